@@ -1,0 +1,45 @@
+# The front door. CMake does the building; see CMakePresets.json for other configurations.
+
+DEMOS := cardiac/ventricle
+VENV := build/venv
+
+.PHONY: all demo test test-slow lint format docs clean
+
+all: build/build.ninja
+	@cmake --build build --target program
+
+build/build.ninja: | build/packages-build
+	cmake --preset default
+
+build/packages-%: tools/packages/%.txt
+	@tools/install-packages $<
+	@mkdir -p build && touch $@
+
+$(VENV)/ready: tools/packages/python.txt | build/packages-test
+	python3 -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet --requirement $<
+	@touch $@
+
+demo: all
+	@set -e; for demo in $(DEMOS); do build/vivace run examples/$$demo/case.toml --out build/demo/$$demo --force; echo; done
+	@echo "Open in a browser:"; for demo in $(DEMOS); do echo "  $(CURDIR)/build/demo/$$demo/report.html"; done
+
+test: build/build.ninja $(VENV)/ready
+	cmake --build build
+	ctest --test-dir build --output-on-failure --label-exclude slow
+	$(VENV)/bin/pytest
+
+test-slow: test
+	ctest --test-dir build --output-on-failure --label-regex slow
+
+lint: build/build.ninja build/packages-lint $(VENV)/ready
+	tools/lint
+
+format: build/packages-lint $(VENV)/ready
+	tools/lint --fix
+
+docs: all
+	for model in $(notdir $(wildcard src/vivace/models/*)); do build/vivace schema $$model --markdown > docs/$$model-keys.md; done
+
+clean:
+	rm -rf build

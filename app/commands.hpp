@@ -1,0 +1,38 @@
+#pragma once
+
+// What each command does, apart from how its arguments are spelled (main.cpp).
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "vivace/comm/launch.hpp"
+#include "vivace/core/error.hpp"
+#include "vivace/core/json.hpp"
+#include "vivace/engine/context.hpp"
+
+namespace vivace::app {
+
+struct Arguments {
+    std::string subject;  ///< the case, file, model, example or workload that a command is about
+    std::string folder;
+    std::string device = "auto";
+    int threads = 0;
+    std::vector<std::string> settings;
+    std::string max_time;
+    bool resume = false, force = false, quiet = false, json = false, markdown = false;
+};
+
+using Command = Exit(const Arguments&, const Launch&);
+Command run_command, check_command, new_command, inspect_command, report_command, schema_command, bench_command,
+    info_command;
+
+Context open_context(const Arguments& arguments, const Launch& launch, Log& log, bool gains_from_gpu = true);
+
+/// Prints names and their values in two columns.
+void print_aligned(const std::vector<std::pair<std::string, std::string>>& rows);
+
+/// Prints a tree as JSON, or for people.
+void print_facts(const Json& facts, bool as_json);
+
+}  // namespace vivace::app

@@ -1,0 +1,32 @@
+#include <nlohmann/json.hpp>
+
+#include "commands.hpp"
+#include "vivace/engine/checkpoint.hpp"
+
+namespace vivace::app {
+namespace {
+
+namespace fs = std::filesystem;
+
+Json describe_checkpoint(const fs::path& folder) {
+    Json manifest = read_manifest(folder);
+    Json facts{{"kind", "checkpoint"}, {"shards", manifest["checksums"].size()}};
+    for (const char* key : {"format", "version", "task", "position", "state_hash"}) facts[key] = manifest[key];
+    return facts;
+}
+
+Json describe(const fs::path& path) {
+    if (!fs::exists(path)) throw InputError("{} does not exist.", path.string());
+    if (path.filename() == "manifest.json") return describe_checkpoint(path.parent_path());
+    if (fs::is_directory(path)) return describe_checkpoint(has_checkpoint(path) ? path : path / "checkpoint");
+    throw InputError("{} is not a kind of file that Vivace reads.", path.string());
+}
+
+}  // namespace
+
+Exit inspect_command(const Arguments& arguments, const Launch& /*launch*/) {
+    print_facts(describe(arguments.subject), arguments.json);
+    return Exit::finished;
+}
+
+}  // namespace vivace::app

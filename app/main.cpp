@@ -1,0 +1,104 @@
+#include <CLI/CLI.hpp>
+
+#include <csignal>
+
+#include "commands.hpp"
+#include "vivace/core/resources.hpp"
+
+namespace vivace::app {
+namespace {
+
+Exit dispatch(int argc, char** argv, const Launch& launch) {
+    CLI::App program("Vivace: fast simulation of living matter. Start with `vivace new`.", "vivace");
+    program.set_version_flag("--version", std::string(build().version));
+    program.require_subcommand(0, 1);
+
+    Arguments arguments;
+    Command* chosen = nullptr;
+    const auto add = [&](const char* name, Command* command, const char* summary) {
+        return program.add_subcommand(name, summary)->callback([&chosen, command] { chosen = command; });
+    };
+    const auto add_device = [&](CLI::App* command) {
+        command->add_option("--device", arguments.device, "auto, cpu, cuda or cuda:N");
+        command
+            ->add_option("--threads", arguments.threads, "For each rank; by default the cores, shared among the ranks")
+            ->check(CLI::Range(1, 4096));
+    };
+    const auto add_case = [&](CLI::App* command) {
+        command->add_option("CASE", arguments.subject, "A case file")->required();
+        command->add_option("--set", arguments.settings, "Change a key of the case, as in --set time.end=100")
+            ->type_name("KEY=VALUE")
+            ->allow_extra_args(false);
+        add_device(command);
+    };
+
+    CLI::App* run = add("run", run_command, "Run a case");
+    add_case(run);
+    run->add_option("--out", arguments.folder, "The results folder; by default NAME-results for NAME.toml")
+        ->type_name("DIR");
+    CLI::Option* resume =
+        run->add_flag("--resume", arguments.resume, "Go on from the folder's checkpoint, if it has one");
+    run->add_flag("--force", arguments.force, "Replace the results in the folder")->excludes(resume);
+    run->add_option("--max-time", arguments.max_time,
+                    "Stop with a checkpoint after this wall time, such as 2h or 90min");
+    run->add_flag("--quiet", arguments.quiet, "Print only warnings and errors");
+
+    add_case(add("check", check_command, "Validate a case; print it resolved, with its sizes and the memory it needs"));
+
+    CLI::App* make = add("new", new_command, "List the examples, or write one to start from");
+    make->add_option("EXAMPLE", arguments.subject, "Its name in the list");
+    make->add_option("DIR", arguments.folder, "Where to write it");
+
+    CLI::App* inspect = add("inspect", inspect_command, "Say what is in an input file or a checkpoint");
+    inspect->add_option("FILE", arguments.subject, "A mesh, a checkpoint or a results folder")->required();
+    inspect->add_flag("--json", arguments.json, "As JSON");
+
+    add("report", report_command, "Write a results folder's report.html again")
+        ->add_option("DIR", arguments.folder, "A results folder")
+        ->required();
+
+    CLI::App* schema = add("schema", schema_command, "Print the JSON Schema of a model's cases, for editors");
+    schema->add_option("MODEL", arguments.subject, "A model's name")->required();
+    schema->add_flag("--markdown", arguments.markdown, "As a page for people");
+
+    CLI::App* bench = add("bench", bench_command, "List the benchmarks, or run one");
+    bench->add_option("NAME", arguments.subject, "Its name in the list");
+    bench->add_flag("--json", arguments.json, "As JSON");
+    add_device(bench);
+
+    add("info", info_command, "Print the version, SIMD level, devices and MPI library");
+
+    try {
+        program.parse(argc, argv);
+    } catch (const CLI::Success& request) {
+        if (launch.world().is_root()) program.exit(request);
+        return Exit::finished;
+    } catch (const CLI::ParseError& error) {
+        throw InputError("{}\nSee `vivace --help`.", error.what());
+    }
+    if (chosen == nullptr) throw InputError("name a command.\n\n{}", program.help());
+    const bool on_all_ranks = chosen == run_command || chosen == check_command || chosen == bench_command;
+    return on_all_ranks || launch.world().is_root() ? chosen(arguments, launch) : Exit::finished;
+}
+
+}  // namespace
+}  // namespace vivace::app
+
+int main(int argc, char** argv) {
+    using vivace::Exit;
+    std::signal(SIGXFSZ, SIG_IGN);  // a file size limit is then an error to report, like a full disk
+    const vivace::Launch launch;
+    const auto fail = [&](Exit status, const std::string& message) {
+        launch.fail("error: " + message, static_cast<int>(status));
+        return static_cast<int>(status);
+    };
+    try {
+        return static_cast<int>(vivace::app::dispatch(argc, argv, launch));
+    } catch (const vivace::Error& error) {
+        return fail(error.status(), error.what());
+    } catch (const std::bad_alloc&) {
+        return fail(Exit::other, "the memory ran out.");
+    } catch (const std::exception& error) {
+        return fail(Exit::other, error.what());
+    }
+}

@@ -1,0 +1,45 @@
+#include <nlohmann/json.hpp>
+
+#include "commands.hpp"
+#include "vivace/core/document.hpp"
+#include "vivace/engine/report.hpp"
+
+namespace vivace::app {
+namespace {
+
+std::string plain(const Json& value) {
+    if (value.is_string()) return value;
+    if (value.is_number_float()) return fmt::format("{:.6g}", value.get<double>());
+    if (!value.is_structured()) return value.dump();
+    std::string text;
+    for (const auto& [key, item] : value.items())
+        text += (text.empty() ? "" : ", ") + (value.is_object() ? key + " " : "") + plain(item);
+    return text;
+}
+
+void add_rows(const Json& tree, const std::string& path, std::vector<std::pair<std::string, std::string>>& rows) {
+    for (const auto& [key, value] : tree.items()) {
+        if (value.is_object() || (value.is_array() && !value.empty() && value[0].is_object())) {
+            add_rows(value, key_path(path, key), rows);
+        } else {
+            rows.emplace_back(key_path(path, key), plain(value));
+        }
+    }
+}
+
+}  // namespace
+
+void print_aligned(const std::vector<std::pair<std::string, std::string>>& rows) {
+    std::size_t width = 0;
+    for (const auto& row : rows) width = std::max(width, row.first.size());
+    for (const auto& [name, value] : rows) fmt::print("  {:{}}  {}\n", name, width, value);
+}
+
+void print_facts(const Json& facts, bool as_json) {
+    if (as_json) return fmt::print("{}", json_text(facts));
+    std::vector<std::pair<std::string, std::string>> rows;
+    add_rows(facts, "", rows);
+    print_aligned(rows);
+}
+
+}  // namespace vivace::app

@@ -1,0 +1,110 @@
+// The commands that take a case or a device.
+
+#include "vivace/engine/run.hpp"
+
+#include "commands.hpp"
+#include "vivace/core/text.hpp"
+#include "vivace/study/models.hpp"
+
+namespace vivace::app {
+namespace {
+
+Log::Level log_level(const Arguments& arguments, const Launch& launch) {
+    if (!launch.world().is_root()) return Log::Level::silent;
+    return arguments.quiet ? Log::Level::warnings : Log::Level::everything;
+}
+
+double wall_seconds(const std::string& text) {
+    std::optional<double> seconds;
+    try {
+        const Quantity time = parse_quantity(text);
+        seconds = time.unit.empty() ? time.value : value_in(time, "s");
+    } catch (const InputError&) {
+        seconds.reset();
+    }
+    if (!seconds || !(*seconds >= 0)) throw InputError("--max-time {} is not a time such as 30s, 90min or 2h.", text);
+    return *seconds;
+}
+
+void print_summary(const RunResult& result, const std::filesystem::path& folder) {
+    const Json& performance = result.summary["performance"];
+    std::vector<std::pair<std::string, std::string>> rows;
+    for (const auto& [label, value] : result.outcome.facts) rows.emplace_back(label, value);
+    rows.emplace_back(
+        "Time", fmt::format("{} after {} of set-up, on {}", format_seconds(performance["solve_seconds"]),
+                            format_seconds(performance["setup_seconds"]), performance["hardware"].get<std::string>()));
+    rows.emplace_back("Report", folder / "report.html");
+    fmt::print("{}\n", result.outcome.answer);
+    print_aligned(rows);
+    if (!result.finished) fmt::print("To go on, give the same command with --resume.\n");
+}
+
+}  // namespace
+
+Context open_context(const Arguments& arguments, const Launch& launch, Log& log, bool gains_from_gpu) {
+    const int threads = arguments.threads > 0 ? arguments.threads : default_threads(launch.ranks_on_host());
+    const std::string name = arguments.device == "auto" && !gains_from_gpu ? "cpu" : arguments.device;
+    return {Device::open(name, threads, launch.rank_on_host()), launch.world(), log, launch.ranks_on_host()};
+}
+
+Exit run_command(const Arguments& arguments, const Launch& launch) {
+    const std::filesystem::path file = arguments.subject;
+    RunOptions options{arguments.folder.empty() ? file.stem().string() + "-results" : arguments.folder};
+    if (arguments.resume) options.mode = ResultsFolder::Mode::resume;
+    if (arguments.force) options.mode = ResultsFolder::Mode::force;
+    if (!arguments.max_time.empty()) options.max_seconds = wall_seconds(arguments.max_time);
+    LoadedCase loaded = load_case(file, arguments.settings);
+    options.title = file.stem() == "case" ? loaded.document().folder().lexically_normal().filename() : file.stem();
+
+    Log log(log_level(arguments, launch));
+    const RunResult result =
+        run(loaded, open_context(arguments, launch, log, loaded.parameters().gains_from_gpu()), options);
+    if (launch.world().is_root() && !arguments.quiet) print_summary(result, options.out);
+    return result.finished ? Exit::finished : Exit::stopped;
+}
+
+Exit check_command(const Arguments& arguments, const Launch& launch) {
+    LoadedCase loaded = load_case(arguments.subject, arguments.settings);
+    Log log(log_level(arguments, launch));
+    const Context context = open_context(arguments, launch, log, loaded.parameters().gains_from_gpu());
+    const Plan plan = loaded.prepare(context);
+    if (!launch.world().is_root()) return Exit::finished;
+    fmt::print("{}\n", to_toml(loaded.resolved()));  // the rest are comments, so that the output is itself a case
+    for (const auto& [name, size] : plan.sizes) fmt::print("# {}: {}\n", name, size);
+    fmt::print("# memory: about {} on the CPU alone; with a GPU, {} on the card and {} on the host\n",
+               format_bytes(plan.memory.host + plan.memory.device), format_bytes(plan.memory.device),
+               format_bytes(plan.memory.host));
+    return Exit::finished;
+}
+
+Exit bench_command(const Arguments& arguments, const Launch& launch) {
+    std::vector<std::string> names;
+    Json list = Json::object();
+    for (const Model& model : models()) {
+        for (const Model::Benchmark& benchmark : model.benchmarks) {
+            names.push_back(benchmark.name);
+            list[benchmark.name] = benchmark.summary;
+            if (benchmark.name != arguments.subject) continue;
+            // A workload's name says which device it is meant for.
+            Arguments chosen = arguments;
+            if (chosen.device == "auto" && benchmark.name.ends_with("-gpu")) chosen.device = "cuda";
+            Log log(log_level(arguments, launch));
+            const Context context = open_context(chosen, launch, log, !benchmark.name.ends_with("-cpu"));
+            Json facts{{"name", benchmark.name},
+                       {"hardware", context.device.model()},
+                       {"threads", context.device.threads()},
+                       {"ranks", context.ranks.size()}};
+            facts.update(benchmark.run(context));
+            log.clear_bar();
+            if (launch.world().is_root()) print_facts(facts, arguments.json);
+            return Exit::finished;
+        }
+    }
+    if (!arguments.subject.empty()) {
+        throw InputError("there is no benchmark \"{}\"; {}", arguments.subject, suggestion(arguments.subject, names));
+    }
+    if (launch.world().is_root()) print_facts(list, arguments.json);
+    return Exit::finished;
+}
+
+}  // namespace vivace::app

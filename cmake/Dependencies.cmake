@@ -1,0 +1,45 @@
+# Everything comes from the system or from a conda environment; nothing is downloaded.
+
+# For libraries that ship no CMake package.
+function(find_plain target header library)
+  find_path(${target}_INCLUDE ${header} REQUIRED)
+  find_library(${target}_LIBRARY ${library} REQUIRED)
+  add_library(${target} UNKNOWN IMPORTED)
+  set_target_properties(${target} PROPERTIES
+    IMPORTED_LOCATION ${${target}_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${${target}_INCLUDE})
+endfunction()
+
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
+find_package(nlohmann_json REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(pugixml REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_package(ZLIB REQUIRED)
+find_plain(Metis metis.h metis)
+find_plain(Udunits udunits2.h udunits2)
+find_plain(Xxhash xxhash.h xxhash)
+
+set(public_libraries fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
+set(private_libraries HDF5::HDF5 Metis pugixml::pugixml tomlplusplus::tomlplusplus Udunits Xxhash ZLIB::ZLIB)
+
+find_path(UDUNITS_DATA udunits2.xml PATH_SUFFIXES share/xml/udunits share/udunits REQUIRED)
+file(GLOB python_plotly $ENV{CONDA_PREFIX}/lib/python3*/site-packages/plotly/package_data)
+find_file(PLOTLY_JS NAMES plotly.min.js plotly.js HINTS ${python_plotly}
+  PATH_SUFFIXES share/python3-plotly lib/python3/dist-packages/plotly/package_data REQUIRED)
+
+if(with_cuda)
+  find_package(CUDAToolkit REQUIRED)
+  list(APPEND private_libraries CUDA::cudart_static)
+endif()
+
+set(with_mpi OFF)
+if(VIVACE_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI COMPONENTS CXX)
+  if(MPI_FOUND)
+    set(with_mpi ON)
+    list(APPEND private_libraries MPI::MPI_CXX)
+  endif()
+endif()

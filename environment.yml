@@ -1,0 +1,26 @@
+# The way without root:  conda env create -f environment.yml && conda activate vivace && make demo
+# For a GPU, add cuda-nvcc, cuda-cudart-static and cuda-cccl, or have the CUDA toolkit's nvcc on the PATH.
+name: vivace
+channels: [conda-forge]
+dependencies:
+  - c-compiler
+  - ccache
+  - cli11
+  - cmake>=3.25
+  - cxx-compiler
+  - fmt
+  - gmock
+  - gtest
+  - hdf5
+  - make
+  - metis
+  - ninja
+  - nlohmann_json
+  - openmpi
+  - plotly
+  - pugixml
+  - python>=3.11
+  - tomlplusplus
+  - udunits2
+  - xxhash
+  - zlib

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace vivace {
+
+/// The processes of a run, and the few ways in which they talk; collectives.hpp builds the rest on these.
+/// Every rank must make the same calls in the same order.
+class Communicator {
+public:
+    struct Send {
+        int to;
+        std::span<const std::byte> bytes;
+    };
+    struct Receive {
+        int from;
+        std::span<std::byte> bytes;
+    };
+
+    /// Messages in flight. Their memory must be left alone until wait() returns.
+    class Transfer {
+    public:
+        virtual ~Transfer() = default;
+        virtual void wait() = 0;
+    };
+
+    virtual ~Communicator() = default;
+    virtual int rank() const = 0;
+    virtual int size() const = 0;
+    bool is_root() const { return rank() == 0; }
+
+    /// Starts messages of known sizes. Those between one pair of ranks, or from a rank to itself, match in order.
+    virtual std::unique_ptr<Transfer> post(std::span<const Send> sends, std::span<const Receive> receives) const = 0;
+
+    /// Fills `all` with every rank's `own`, in rank order.
+    virtual void all_gather(std::span<const std::byte> own, std::span<std::byte> all) const = 0;
+
+    /// The ranks that name the same group.
+    virtual std::unique_ptr<Communicator> split(int group) const = 0;
+};
+
+/// One process on its own.
+const Communicator& serial();
+
+}  // namespace vivace

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+
+#include "vivace/comm/communicator.hpp"
+
+namespace vivace {
+
+/// The processes that were started together: MPI's world under mpirun or srun, and otherwise this one alone.
+/// A program makes one, first of all.
+class Launch {
+public:
+    Launch();
+    Launch(const Launch&) = delete;
+    Launch& operator=(const Launch&) = delete;
+    ~Launch();
+
+    const Communicator& world() const { return world_ ? *world_ : serial(); }
+    int rank_on_host() const { return rank_on_host_; }
+    int ranks_on_host() const { return ranks_on_host_; }
+
+    /// Prints a failure once. Where the other ranks do not fail too, it ends them all, so that none waits for ever.
+    void fail(const std::string& message, int status) const;
+
+    /// The MPI library, or "" in a build without one.
+    static std::string library();
+
+private:
+    std::unique_ptr<Communicator> world_;
+    int rank_on_host_ = 0;
+    int ranks_on_host_ = 1;
+};
+
+/// Whether this process was started by an MPI launcher. Starting MPI costs a run on its own half a second.
+bool under_launcher();
+
+}  // namespace vivace

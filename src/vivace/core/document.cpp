@@ -1,0 +1,142 @@
+#include "vivace/core/document.hpp"
+
+#include <toml++/toml.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <vector>
+
+#include "vivace/core/error.hpp"
+#include "vivace/core/text.hpp"
+
+namespace vivace {
+namespace {
+
+/// Turns TOML into the tree, calling `found(path, line)` for every value.
+template <class Found> Json to_tree(const toml::node& node, const std::string& path, const Found& found) {
+    if (!path.empty()) found(path, node.source().begin.line);
+    if (const toml::table* table = node.as_table()) {
+        std::vector<std::pair<std::string, const toml::node*>> entries;
+        for (const auto& [key, value] : *table) entries.emplace_back(key.str(), &value);
+        std::sort(entries.begin(), entries.end(),  // toml++ sorts keys by name; the author's order can matter
+                  [](const auto& a, const auto& b) { return a.second->source().begin < b.second->source().begin; });
+        Json object = Json::object();
+        for (const auto& [key, value] : entries) object[key] = to_tree(*value, key_path(path, key), found);
+        return object;
+    }
+    if (const toml::array* array = node.as_array()) {
+        Json list = Json::array();
+        for (const toml::node& item : *array)
+            list.push_back(to_tree(item, fmt::format("{}[{}]", path, list.size()), found));
+        return list;
+    }
+    if (const auto* text = node.as_string()) return text->get();
+    if (const auto* integer = node.as_integer()) return integer->get();
+    if (const auto* real = node.as_floating_point()) return real->get();
+    if (const auto* flag = node.as_boolean()) return flag->get();
+    return nullptr;  // a date or a time of day, which no key accepts
+}
+
+std::string toml_key(const std::string& key) {
+    const auto bare = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-'; };
+    return !key.empty() && std::ranges::all_of(key, bare) ? key : Json(key).dump();
+}
+
+std::string inline_toml(const Json& value) {
+    if (!value.is_structured()) return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+    std::string text;
+    for (const auto& [key, item] : value.items()) {
+        text += (text.empty() ? "" : ", ") + (value.is_object() ? toml_key(key) + " = " : "") + inline_toml(item);
+    }
+    return value.is_array() ? "[" + text + "]" : text.empty() ? "{}" : "{ " + text + " }";
+}
+
+}  // namespace
+
+Document::Document(std::string_view toml, const std::filesystem::path& file)
+    : name_(file.string()), folder_(std::filesystem::absolute(file).parent_path()) {
+    try {
+        root_ = std::make_shared<Json>(to_tree(toml::parse(toml), "", [&](const std::string& path, unsigned line) {
+            origins_[path] = fmt::format("{}:{}", name_, line);
+        }));
+    } catch (const toml::parse_error& error) {
+        throw InputError(
+            "{}:{}: this is not valid TOML ({}). Text and numbers with units go in quotes, as in "
+            "end = \"2 s\", and comments start with #.",
+            name_, error.source().begin.line, error.description());
+    }
+}
+
+void Document::set(std::string_view assignment) {
+    const auto equals = assignment.find('=');
+    const toml::path steps(trimmed(assignment.substr(0, equals)));
+    if (equals == std::string_view::npos || steps.empty()) {
+        throw InputError("--set {}: expected KEY=VALUE, such as time.end=100 or region[0].tag=2.", assignment);
+    }
+    Json root = *root_;
+    Json* place = &root;
+    std::string path;
+    for (const toml::path_component& step : steps) {
+        if (step.type() == toml::path_component_type::key) {
+            if (!place->is_object() && !place->is_null())
+                throw InputError("--set {}: {} is not a table.", assignment, path);
+            place = &(*place)[step.key()];
+            path = key_path(path, step.key());
+        } else {
+            if ((!place->is_array() && !place->is_null()) || step.index() > place->size()) {
+                throw InputError("--set {}: {} has no item {}; they count from 0.", assignment, path, step.index());
+            }
+            place = &(*place)[step.index()];
+            path += fmt::format("[{}]", step.index());
+        }
+        origins_.try_emplace(path, "--set");
+    }
+    std::erase_if(origins_, [&](const auto& origin) {
+        return origin.first.starts_with(path + '.') || origin.first.starts_with(path + '[');
+    });
+    origins_[path] = "--set";
+    const std::string value(trimmed(assignment.substr(equals + 1)));
+    try {
+        const toml::table parsed = toml::parse("value = " + value);
+        *place =
+            to_tree(parsed.at("value"), path, [&](const std::string& inner, unsigned) { origins_[inner] = "--set"; });
+    } catch (const toml::parse_error&) {
+        *place = value;
+    }
+    root_ = std::make_shared<Json>(std::move(root));
+}
+
+std::string Document::where(std::string path) const {
+    while (!path.empty() && !gives(path)) {
+        const auto cut = path.find_last_of(".[");
+        path.resize(cut == std::string::npos ? 0 : cut);
+    }
+    return path.empty() ? name_ : origins_.at(path);
+}
+
+std::string key_path(std::string_view parent, std::string_view key) {
+    return fmt::format("{}{}{}", parent, parent.empty() || key.empty() ? "" : ".", key);
+}
+
+std::string to_toml(const Json& table) {
+    const auto assignments = [](const Json& section) {
+        std::string text;
+        for (const auto& [key, value] : section.items()) text += toml_key(key) + " = " + inline_toml(value) + "\n";
+        return text;
+    };
+    Json head = Json::object();
+    std::string sections;
+    for (const auto& [key, value] : table.items()) {
+        if (value.is_object()) {
+            sections += "\n[" + toml_key(key) + "]\n" + assignments(value);
+        } else if (value.is_array() && !value.empty() &&
+                   std::all_of(value.begin(), value.end(), [](const Json& item) { return item.is_object(); })) {
+            for (const Json& item : value) sections += "\n[[" + toml_key(key) + "]]\n" + assignments(item);
+        } else {
+            head[key] = value;
+        }
+    }
+    return assignments(head) + sections;
+}
+
+}  // namespace vivace

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <chrono>
+#include <string>
+#include <vector>
+
+namespace vivace {
+
+class Stopwatch {
+public:
+    double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+
+private:
+    using Clock = std::chrono::steady_clock;
+    Clock::time_point start_ = Clock::now();
+};
+
+/// What a run says on standard error as it goes: notes, warnings and progress.
+class Log {
+public:
+    enum class Level { silent, warnings, everything };
+    explicit Log(Level level = Level::silent) : level_(level) {}
+    Log(const Log&) = delete;
+    Log& operator=(const Log&) = delete;
+    ~Log() { clear_bar(); }
+
+    template <class... Args> void note(fmt::format_string<Args...> format, Args&&... args) {
+        print(Level::everything, fmt::format(format, std::forward<Args>(args)...));
+    }
+
+    /// A warning is given once, and is kept for the summary and the report.
+    template <class... Args> void warn(fmt::format_string<Args...> format, Args&&... args) {
+        add_warning(fmt::format(format, std::forward<Args>(args)...));
+    }
+
+    /// A bar with the time left on a terminal; elsewhere a line every half minute.
+    void progress(double fraction, const std::string& position);
+    void clear_bar();
+
+    const std::vector<std::string>& warnings() const { return warnings_; }
+
+private:
+    void print(Level needed, const std::string& line);
+    void add_warning(const std::string& warning);
+
+    Level level_;
+    std::vector<std::string> warnings_;
+    Stopwatch since_first_, since_shown_;
+    double first_fraction_ = -1;
+    bool bar_shown_ = false;
+};
+
+}  // namespace vivace

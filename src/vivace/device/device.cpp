@@ -1,0 +1,111 @@
+#include "vivace/device/device.hpp"
+
+#include <omp.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+#include <limits>
+#include <optional>
+#include <thread>
+
+#include "vivace/core/error.hpp"
+#include "vivace/core/log.hpp"
+#include "vivace/core/text.hpp"
+#include "vivace/device/buffer.hpp"
+#include "vivace/device/cuda.hpp"
+#include "vivace/device/for_each.hpp"
+
+namespace vivace {
+namespace {
+
+/// The rest of the first line of a system file that starts with `label`.
+std::string system_entry(const char* file, std::string_view label) {
+    std::ifstream stream(file);
+    for (std::string line; std::getline(stream, line);) {
+        if (line.starts_with(label)) return std::string(trimmed(line.substr(label.size())));
+    }
+    return "";
+}
+
+std::optional<double> system_number(const char* file, std::string_view label) {
+    const std::string entry = system_entry(file, label);
+    return parse_number<double>(entry.substr(0, entry.find(' ')));
+}
+
+/// The least of what the machine, the container and `ulimit -v` leave us.
+std::size_t free_host_bytes() {
+    constexpr double unlimited = 0x1p62;
+    double bytes = system_number("/proc/meminfo", "MemAvailable:").value_or(unlimited / 1024) * 1024;
+    bytes = std::min(bytes, system_number("/sys/fs/cgroup/memory.max", "").value_or(unlimited) -
+                                system_number("/sys/fs/cgroup/memory.stat", "anon ").value_or(0));
+    if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0) {
+        bytes = std::min(bytes, static_cast<double>(limit.rlim_cur) -
+                                    system_number("/proc/self/status", "VmSize:").value_or(0) * 1024);
+    }
+    return static_cast<std::size_t>(std::max(bytes, 0.0));
+}
+
+}  // namespace
+
+Device Device::open(std::string_view name, int threads, int local_rank) {
+    if (name == "cpu" || (name == "auto" && cuda::count() == 0)) return cpu(threads);
+    const auto chosen = name.starts_with("cuda:") ? parse_number<std::int64_t>(name.substr(5)) : std::nullopt;
+    if (name != "auto" && name != "cuda" && !chosen) {
+        throw InputError("--device {} is not known; choose from auto, cpu, cuda or cuda:N.", name);
+    }
+    const int count = cuda::count();
+    if (count == 0) throw InputError("--device {}: {}. Use --device cpu.", name, cuda::why_absent());
+    if (chosen && (*chosen < 0 || *chosen >= count)) {
+        throw InputError("--device {}: this machine has {} GPU(s), numbered from 0.", name, count);
+    }
+    const int gpu = chosen ? static_cast<int>(*chosen) : local_rank % count;
+    cuda::select(gpu);
+    return {gpu, threads};
+}
+
+std::string Device::name() const { return is_gpu() ? fmt::format("cuda:{}", gpu_) : "cpu"; }
+
+std::string Device::model() const {
+    if (is_gpu()) return cuda::model(gpu_);
+    const std::string entry = system_entry("/proc/cpuinfo", "model name");
+    return entry.empty() ? "CPU" : std::string(trimmed(entry.substr(1)));
+}
+
+std::size_t Device::free_bytes() const { return is_gpu() ? cuda::free_bytes() : free_host_bytes(); }
+
+std::size_t Device::peak_bytes() const {
+    if (is_gpu()) return Memory::peak_gpu_bytes();
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    return static_cast<std::size_t>(usage.ru_maxrss) * 1024;
+}
+
+void Device::synchronize() const {
+    if (is_gpu()) cuda::synchronize();
+}
+
+double Device::measure_bandwidth() const {
+    const std::size_t bytes = is_gpu() ? 1U << 30 : 1U << 28;
+    const Buffer<std::byte> from(*this, bytes);
+    Buffer<std::byte> to(*this, bytes);
+    double best = std::numeric_limits<double>::infinity();
+    for (int trial = 0; trial < 5; ++trial) {
+        synchronize();
+        const Stopwatch watch;
+        to.copy_from(from);
+        synchronize();
+        best = std::min(best, watch.seconds());
+    }
+    return 2 * static_cast<double>(bytes) / best;
+}
+
+int default_threads(int ranks_on_host) {
+    // OpenMP's own count honors OMP_NUM_THREADS and the cores that a launcher has bound us to.
+    const int allowed = omp_get_max_threads();
+    if (ranks_on_host == 1 || std::getenv("OMP_NUM_THREADS") != nullptr) return allowed;
+    return std::clamp(static_cast<int>(std::thread::hardware_concurrency()) / ranks_on_host, 1, allowed);
+}
+
+}  // namespace vivace

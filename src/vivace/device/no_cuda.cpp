@@ -1,0 +1,23 @@
+#include "vivace/core/error.hpp"
+#include "vivace/device/cuda.hpp"
+
+namespace vivace::cuda {
+namespace {
+
+[[noreturn]] void absent() { throw SystemError("{}.", why_absent()); }
+
+}  // namespace
+
+int count() { return 0; }
+std::string why_absent() { return "this program was built without CUDA"; }
+std::string model(int /*gpu*/) { absent(); }
+void select(int /*gpu*/) { absent(); }
+std::size_t free_bytes() { absent(); }
+void* allocate(std::size_t /*bytes*/, bool /*pinned*/) { absent(); }
+void release(void* /*memory*/, bool /*pinned*/) { absent(); }
+void zero(void* /*memory*/, std::size_t /*bytes*/) { absent(); }
+void copy(void* /*to*/, const void* /*from*/, std::size_t /*bytes*/) { absent(); }
+void synchronize() { absent(); }
+void check_launch() { absent(); }
+
+}  // namespace vivace::cuda

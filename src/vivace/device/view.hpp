@@ -1,0 +1,89 @@
+#pragma once
+
+// How kernels reach memory.
+
+#include "vivace/device/batch.hpp"
+
+namespace vivace {
+
+/// A buffer's elements as a kernel sees them. Only code that runs on the buffer's device may touch them.
+template <class T> class View {
+public:
+    View() = default;
+    VIVACE_INLINE explicit View(T* data) : data_(data) {}
+    template <std::same_as<std::remove_const_t<T>> U> VIVACE_INLINE View(View<U> writable) : data_(writable.data()) {}
+
+    VIVACE_INLINE T& operator[](std::size_t i) const { return data_[i]; }
+    VIVACE_INLINE View operator+(std::size_t offset) const { return View(data_ + offset); }
+    VIVACE_INLINE T* data() const { return data_; }
+
+private:
+    T* data_ = nullptr;
+};
+
+/// The N consecutive elements that one call of a kernel works on.
+template <int N> struct Lanes { std::size_t first; };
+
+template <class T, int N> VIVACE_INLINE Batch<std::remove_const_t<T>, N> load(View<T> view, Lanes<N> at) {
+    if constexpr (N == 1) {
+        return view[at.first];
+    } else {
+        Batch<std::remove_const_t<T>, N> batch;
+        memcpy(&batch.raw, &view[at.first], sizeof batch.raw);
+        return batch;
+    }
+}
+
+template <class T, int N>
+VIVACE_INLINE void store(View<T> view, Lanes<N> at, const std::type_identity_t<Batch<T, N>>& batch) {
+    if constexpr (N == 1) {
+        view[at.first] = batch.raw;
+    } else {
+        memcpy(&view[at.first], &batch.raw, sizeof batch.raw);
+    }
+}
+
+/// Changes only the lanes where `mask` holds.
+template <class T, int N>
+VIVACE_INLINE void store_where(const typename Batch<T, N>::Truth& mask, View<T> view, Lanes<N> at,
+                               const std::type_identity_t<Batch<T, N>>& batch) {
+    if constexpr (N == 1) {
+        if (mask.raw) store(view, at, batch);
+    } else {
+        store(view, at, select(mask, batch, load(view, at)));
+    }
+}
+
+template <class T, int N>
+VIVACE_INLINE Batch<std::remove_const_t<T>, N> gather(View<T> view, const Batch<std::int32_t, N>& index) {
+    return Batch<std::remove_const_t<T>, N>::from(simd::gather(view.data(), index.raw));
+}
+
+/// A gather from 16 values, at the price of a shuffle.
+template <int N>
+VIVACE_INLINE Batch<std::int32_t, N> look_up(const std::int32_t* table, const Batch<std::int32_t, N>& index) {
+    return Batch<std::int32_t, N>::from(simd::look_up(table, index.raw));
+}
+
+/// Returns the value before the addition. Integers only: their sum does not depend on the order.
+template <std::integral T> VIVACE_INLINE T atomic_add(T& target, std::type_identity_t<T> value) {
+#ifdef __CUDA_ARCH__
+    using Word = std::conditional_t<sizeof(T) == 4, unsigned, unsigned long long>;
+    return static_cast<T>(atomicAdd(reinterpret_cast<Word*>(&target), static_cast<Word>(value)));
+#else
+    return __atomic_fetch_add(&target, value, __ATOMIC_RELAXED);
+#endif
+}
+
+VIVACE_INLINE void atomic_min(std::uint64_t& target, std::uint64_t value) {
+#ifdef __CUDA_ARCH__
+    atomicMin(reinterpret_cast<unsigned long long*>(&target), static_cast<unsigned long long>(value));
+#else
+    std::uint64_t seen = __atomic_load_n(&target, __ATOMIC_RELAXED);
+    while (value < seen &&
+           !__atomic_compare_exchange_n(&target, &seen, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+    }
+#endif
+}
+
+}  // namespace vivace

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "vivace/core/read_keys.hpp"
+#include "vivace/engine/context.hpp"
+
+namespace vivace {
+
+class Job;
+
+enum class Accuracy { fast, reference };
+
+/// The [output] table of any case. A model may derive from it to add keys.
+struct Output {
+    double checkpoint_every = 900;
+    void declare(Keys& keys);
+};
+
+/// The [output] table of a simulation.
+struct TimedOutput : Output {
+    TimedOutput(std::string unit, std::vector<std::string> offered, std::vector<std::string> chosen)
+        : time_unit(std::move(unit)), available(std::move(offered)), fields(std::move(chosen)) {}
+
+    std::string time_unit;
+    std::vector<std::string> available;
+    std::vector<std::string> fields;
+    std::optional<double> every;
+
+    void declare(Keys& keys);
+    /// Fills in `every`: a round number, and at least `shortest`, that gives about 50 rows up to `end`.
+    void settle(double end, double shortest = 0);
+};
+
+/// What a case will take, known before any of it is spent.
+struct Plan {
+    std::vector<std::pair<std::string, std::string>> sizes;  ///< for people: {"unknowns", "161280"}
+    MemoryNeed memory;
+    std::vector<std::string> files;             ///< that the model writes, beyond the engine's own
+    std::vector<std::filesystem::path> inputs;  ///< that it read, beyond those that keys name
+};
+
+/// The parameters of one task of one model, and the way from them to a job.
+class Case {
+public:
+    virtual ~Case() = default;
+
+    Accuracy accuracy = Accuracy::fast;
+    std::int64_t seed = 1;
+    std::optional<std::filesystem::path> start_from;
+
+    virtual void declare(Keys& keys) = 0;
+    virtual void check(Problems& /*problems*/) {}
+    virtual const Output& output_keys() const = 0;
+
+    /// Whether `--device auto` should take a GPU that is there.
+    virtual bool gains_from_gpu() const { return true; }
+
+    /// Reads the input files, and finds whatever else can be wrong without heavy work. It may fill in defaults.
+    /// `problems` gives messages the case's file and line.
+    virtual Plan prepare(const Context& context, Problems& problems) = 0;
+
+    /// Sets up, after prepare(). The job may refer to this case.
+    virtual std::unique_ptr<Job> start(const Context& context) = 0;
+
+protected:
+    /// For the declare() of a simulation that can begin from another run's state.
+    void declare_start_from(Keys& keys);
+};
+
+}  // namespace vivace

@@ -1,0 +1,20 @@
+#include "vivace/engine/context.hpp"
+
+#include "vivace/core/error.hpp"
+#include "vivace/core/text.hpp"
+
+namespace vivace {
+
+void require_memory(const Context& context, MemoryNeed need, std::string_view what) {
+    const auto require = [&](Device device, double bytes) {
+        const auto free = static_cast<double>(device.free_bytes());
+        if (bytes <= free) return;
+        throw InputError(
+            "{} needs about {} of {}memory, and {} is free. Make it smaller or coarser, or use a larger machine.", what,
+            format_bytes(bytes), device.is_gpu() ? "GPU " : "", format_bytes(free));
+    };
+    if (context.device.is_gpu()) require(context.device, need.device);
+    require(context.device.host(), context.ranks_on_host * (need.host + (context.device.is_gpu() ? 0 : need.device)));
+}
+
+}  // namespace vivace

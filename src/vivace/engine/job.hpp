@@ -1,0 +1,32 @@
+#pragma once
+
+#include "vivace/engine/archive.hpp"
+
+namespace vivace {
+
+class ResultsFolder;
+struct Outcome;
+
+/// What the run loop drives: work that comes in short pieces, between any two of which it can be saved and stopped.
+/// Models do not implement this; they write a Simulation or a Task, and the engine makes a job of it.
+/// Every call is collective. `folder` is null on all ranks but the root.
+class Job : public Stateful {
+public:
+    struct Progress {
+        double fraction;
+        std::string position;  ///< "120 of 500 ms"
+        std::int64_t steps;
+    };
+    virtual Progress progress() const = 0;
+    virtual bool finished() const = 0;
+
+    virtual void work() = 0;
+    /// Takes the output that is due, if any. Called before the first piece of work and after each.
+    virtual void record(ResultsFolder* /*folder*/) {}
+    /// Writes the files that hold what was recorded, also after a failure.
+    virtual void flush(ResultsFolder* /*folder*/) {}
+    /// Says what was found, finished or not.
+    virtual void conclude(Outcome& outcome, ResultsFolder* folder) = 0;
+};
+
+}  // namespace vivace

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "vivace/engine/case.hpp"
+
+namespace vivace {
+
+/// All that the rest of Vivace knows of a model.
+struct Model {
+    struct TaskKind {
+        std::string name;
+        std::string summary;
+        std::unique_ptr<Case> (*make)();
+    };
+    /// A workload on generated input. It returns its time, its memory, its share of the hardware's limit and its
+    /// error against reference accuracy.
+    struct Benchmark {
+        std::string name;
+        std::string summary;
+        Json (*run)(const Context&);
+    };
+
+    std::string name;
+    std::string summary;
+    std::vector<TaskKind> tasks;  ///< the first is the default
+    std::vector<Benchmark> benchmarks;
+};
+
+template <class Parameters> std::unique_ptr<Case> make_case() { return std::make_unique<Parameters>(); }
+
+/// A case of a known model, read into its typed parameters.
+class LoadedCase {
+public:
+    /// Throws InputError, naming every key that is wrong.
+    LoadedCase(const Model& model, Document document);
+
+    const std::string& model() const { return model_; }
+    const std::string& task() const { return task_; }
+    const Document& document() const { return document_; }
+    Case& parameters() const { return *parameters_; }
+
+    /// Reads the inputs, and checks that the case fits in memory. The plan lists every input.
+    Plan prepare(const Context& context);
+
+    /// With every default filled in; complete after prepare().
+    Json resolved();
+
+private:
+    std::string model_, task_;
+    Document document_;
+    std::unique_ptr<Case> parameters_;
+    std::vector<std::filesystem::path> inputs_;
+};
+
+/// JSON Schema for the cases of a model.
+Json schema_of(const Model& model);
+
+/// The Markdown page that lists a model's keys.
+std::string reference_of(const Model& model);
+
+}  // namespace vivace

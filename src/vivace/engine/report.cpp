@@ -1,0 +1,59 @@
+#include "vivace/engine/report.hpp"
+
+#include "vivace/core/error.hpp"
+#include "vivace/core/resources.hpp"
+#include "vivace/engine/outcome.hpp"
+#include "vivace/io/files.hpp"
+
+namespace vivace {
+namespace {
+
+Json read_json(const std::filesystem::path& file) {
+    Json tree = Json::parse(read_file(file), nullptr, false);
+    if (!tree.is_object()) throw InputError("{} is damaged.", file.string());
+    return tree;
+}
+
+/// JSON that cannot end the <script> element that holds it, whatever names the user chose.
+std::string inert(const std::string& json) {
+    std::string text;
+    for (const char letter : json) letter == '<' ? text += "\\u003c" : text += letter;
+    return text;
+}
+
+}  // namespace
+
+std::string json_text(const Json& tree, int indent) {
+    return tree.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+Json report_data(const std::string& title, const Outcome& outcome) {
+    Json data{{"format", 1},
+              {"title", title},
+              {"answer", outcome.answer},
+              {"facts", Json::array()},
+              {"figures", Json::array()}};
+    for (const auto& [label, value] : outcome.facts) data["facts"].push_back({{"label", label}, {"value", value}});
+    for (const Figure& figure : outcome.figures) data["figures"].push_back(to_json(figure));
+    return data;
+}
+
+std::string report_page(const std::filesystem::path& folder) {
+    const Json summary = read_json(folder / "summary.json");
+    Json data = read_json(folder / "report.json");
+    data["summary"] = summary;
+    data["case"] = read_file(folder / "case.toml");
+
+    std::string page;
+    std::string_view rest = resource("web/report.html");
+    for (std::size_t open = 0; (open = rest.find("{{")) != std::string_view::npos;) {
+        const std::size_t close = rest.find("}}", open);
+        const std::string_view name = rest.substr(open + 2, close - open - 2);
+        page += rest.substr(0, open);
+        name == "data" ? page += inert(json_text(data, -1)) : page += resource(name);
+        rest.remove_prefix(close + 2);
+    }
+    return page.append(rest);
+}
+
+}  // namespace vivace

@@ -1,0 +1,140 @@
+#include "vivace/engine/results_folder.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <sstream>
+
+#include "vivace/core/error.hpp"
+#include "vivace/engine/checkpoint.hpp"
+#include "vivace/io/files.hpp"
+
+namespace vivace {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* ledger_name = "vivace.files";
+
+/// The list is only a file in the folder, so a name from it is not trusted to stay inside.
+bool is_inside(const fs::path& folder, const fs::path& file) {
+    const fs::path relative = (fs::weakly_canonical(file.parent_path()) / file.filename())
+                                  .lexically_normal()
+                                  .lexically_relative(fs::weakly_canonical(folder));
+    return !relative.empty() && *relative.begin() != ".." && relative != ".";
+}
+
+}  // namespace
+
+ResultsFolder::ResultsFolder(fs::path path, Mode mode, const std::vector<std::string>& files,
+                             const std::vector<fs::path>& inputs)
+    : path_(std::move(path)) {
+    if (fs::exists(path_) && !fs::is_directory(path_))
+        throw InputError("--out {} is a file, not a folder.", path_.string());
+    const bool is_ours = fs::exists(path_ / ledger_name);
+    if (is_ours) {
+        std::istringstream names(read_file(path_ / ledger_name));
+        for (std::string name; std::getline(names, name);) {
+            if (is_inside(fs::absolute(path_), fs::absolute(path_) / name)) own_.insert(name);
+        }
+    }
+    std::vector<std::string> planned{"case.toml",   "summary.json", "report.html",
+                                     "report.json", "series.csv",   "fields.vtkhdf"};
+    planned.insert(planned.end(), files.begin(), files.end());
+    if (!is_ours) planned.insert(planned.end(), {"frames", "checkpoint"});
+    for (const std::string& name : planned) {
+        if (!fs::exists(path_ / name) || own_.contains(name)) continue;
+        throw InputError("{} is in the way, and Vivace did not write it. Move it, or choose another folder with --out.",
+                         (path_ / name).string());
+    }
+    if (!is_ours) return;
+
+    for (const fs::path& input : inputs) {
+        const std::string name = fs::weakly_canonical(input).lexically_relative(fs::weakly_canonical(path_));
+        if (name == "." || own_.contains(name)) {
+            throw InputError("the case reads {}, which this run would replace. Choose another folder with --out.",
+                             input.string());
+        }
+    }
+    lock();
+    try {
+        if (mode == Mode::fresh && !own_.empty()) {
+            throw InputError(
+                "{} already holds results. Add --resume to go on with them, --force to replace them, or "
+                "choose another folder with --out.",
+                path_.string());
+        }
+        if (mode == Mode::resume && !has_checkpoint(path_ / "checkpoint") && fs::exists(path_ / "summary.json")) {
+            throw InputError("{} holds results but no checkpoint to resume from. Use --force to start again.",
+                             path_.string());
+        }
+    } catch (...) {
+        close(ledger_);
+        throw;
+    }
+}
+
+ResultsFolder::~ResultsFolder() {
+    if (ledger_ >= 0) close(ledger_);
+}
+
+void ResultsFolder::lock() {
+    std::error_code failure;
+    fs::create_directories(path_, failure);
+    ledger_ = ::open((path_ / ledger_name).c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    if (ledger_ < 0)
+        throw InputError("cannot write to {}: {}.", path_.string(), failure ? failure.message() : std::strerror(errno));
+    // Other failures mean a file system without locks, which must not keep a cluster's users from running.
+    if (flock(ledger_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+        close(std::exchange(ledger_, -1));
+        throw InputError("another run is writing to {}. Wait for it, or choose another folder with --out.",
+                         path_.string());
+    }
+}
+
+void ResultsFolder::open(bool keep_results) {
+    if (ledger_ < 0) {
+        lock();
+        if (fs::file_size(path_ / ledger_name) > 0)
+            throw InputError("another run has just written to {}.", path_.string());
+    }
+    if (keep_results) return;
+    remove_checkpoint(path_ / "checkpoint");  // first, so that a kill cannot leave one without its frames
+    for (const std::string& name : own_) remove(name);
+    std::error_code not_empty;
+    for (const char* folder : {"frames", "checkpoint"}) fs::remove(path_ / folder, not_empty);
+    own_.clear();
+    fs::resize_file(path_ / ledger_name, 0);
+}
+
+void ResultsFolder::claim(const std::string& name) {
+    if (own_.contains(name)) return;
+    if (fs::exists(path_ / name))
+        throw SystemError("{} is in the way, and Vivace did not write it.", (path_ / name).string());
+    const std::string line = name + "\n";
+    if (::write(ledger_, line.data(), line.size()) != std::ssize(line) || fdatasync(ledger_) != 0) {
+        throw SystemError("cannot write to {}: {}.", path_.string(), std::strerror(errno));
+    }
+    own_.insert(name);
+}
+
+void ResultsFolder::publish(const std::string& name, const std::function<void(const fs::path&)>& write) {
+    claim(name);
+    fs::create_directories((path_ / name).parent_path());
+    vivace::publish(path_ / name, write);
+}
+
+void ResultsFolder::write(const std::string& name, std::string_view bytes) {
+    publish(name, [&](const fs::path& file) { write_file(file, bytes); });
+}
+
+void ResultsFolder::remove(const std::string& name) {
+    if (!own_.contains(name)) return;
+    fs::remove(path_ / name);
+    fs::remove(partial_name(path_ / name));
+}
+
+}  // namespace vivace

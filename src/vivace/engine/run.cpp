@@ -1,0 +1,178 @@
+#include "vivace/engine/run.hpp"
+
+#include "vivace/comm/collectives.hpp"
+#include "vivace/core/error.hpp"
+#include "vivace/core/resources.hpp"
+#include "vivace/engine/checkpoint.hpp"
+#include "vivace/engine/fingerprint.hpp"
+#include "vivace/engine/job.hpp"
+#include "vivace/engine/report.hpp"
+#include "vivace/engine/signals.hpp"
+
+namespace vivace {
+namespace {
+
+class Run {
+public:
+    Run(LoadedCase& loaded, const Context& context, const RunOptions& options)
+        : loaded_(loaded),
+          context_(context),
+          ranks_(context.ranks),
+          options_(options),
+          checkpoint_(options.out / "checkpoint") {}
+
+    RunResult execute() {
+        set_up();
+        RunResult result;
+        try {
+            loop();
+        } catch (const NumericalError& error) {
+            result.outcome.answer = error.what();
+            job_->flush(folder_.get());
+            write_summary("failed", result);
+            throw;
+        }
+        save();  // also at the end: a later run may start from it, or extend it
+        result.finished = job_->finished();
+        job_->flush(folder_.get());
+        job_->conclude(result.outcome, folder_.get());
+        if (!result.finished)
+            result.outcome.answer.insert(0, fmt::format("Stopped at {}. ", job_->progress().position));
+        write_summary(result.finished ? "finished" : "stopped", result);
+        return result;
+    }
+
+private:
+    /// Everything that can find bad input comes before the folder is opened.
+    void set_up() {
+        const Plan plan = loaded_.prepare(context_);
+        for (const auto& [name, size] : plan.sizes) context_.log.note("{}: {}", name, size);
+        const Json resolved = loaded_.resolved();
+        bool resuming = false;
+        on_root(ranks_, [&] {
+            folder_ = std::make_unique<ResultsFolder>(options_.out, options_.mode, plan.files, plan.inputs);
+            checksums_ = input_checksums(plan.inputs);
+            fingerprint_ = fingerprint(resolved, checksums_);
+            resuming = options_.mode == ResultsFolder::Mode::resume && has_checkpoint(checkpoint_);
+            if (resuming) take_up(read_manifest(checkpoint_));
+        });
+        resuming = all_gather(ranks_, static_cast<int>(resuming))[0] != 0;
+
+        job_ = loaded_.parameters().start(context_);
+        if (resuming) {
+            read_checkpoint(checkpoint_, *job_, Archive::Purpose::resume, ranks_);
+            context_.log.note("resuming at {}", job_->progress().position);
+        } else if (const auto& earlier = loaded_.parameters().start_from) {
+            if (read_manifest(*earlier / "checkpoint").value("task", "") != task_name()) {
+                throw InputError("{}: start_from names a run that is not a {}.", loaded_.document().where("start_from"),
+                                 task_name());
+            }
+            read_checkpoint(*earlier / "checkpoint", *job_, Archive::Purpose::start_from, ranks_);
+        }
+        on_root(ranks_, [&] {
+            folder_->open(resuming);
+            folder_->write("case.toml", to_toml(resolved));
+        });
+        setup_seconds_ = clock_.seconds();
+    }
+
+    void take_up(const Json& manifest) {
+        require_same_case(manifest.value("case", Json::object()), fingerprint_, loaded_.document());
+        solve_seconds_ = manifest.value("solve_seconds", 0.0);
+        for (const Json& warning : manifest.value("warnings", Json::array()))
+            context_.log.warn("{}", warning.get<std::string>());
+    }
+
+    void loop() {
+        struct Votes {
+            int stop = 0, save = 0;
+            void operator+=(const Votes& other) { stop += other.stop, save += other.save; }
+        };
+        Stopwatch since_saved;
+        job_->record(folder_.get());
+        while (!job_->finished()) {
+            const Job::Progress progress = job_->progress();
+            context_.log.progress(progress.fraction, progress.position);
+            const Stopwatch working;
+            job_->work();
+            context_.device.synchronize();
+            solve_seconds_ += working.seconds();
+            job_->record(folder_.get());
+
+            const bool stop =
+                StopSignals::received() || (options_.max_seconds && clock_.seconds() >= *options_.max_seconds);
+            const bool due = since_saved.seconds() >= loaded_.parameters().output_keys().checkpoint_every;
+            const Votes votes = all_sum(ranks_, Votes{stop ? 1 : 0, due ? 1 : 0});
+            if (votes.stop > 0) break;
+            if (votes.save > 0 && !job_->finished()) {
+                save();
+                since_saved = {};
+            }
+        }
+        context_.log.clear_bar();
+    }
+
+    std::string task_name() const { return loaded_.model() + " " + loaded_.task(); }
+
+    void save() {
+        hash_ = state_hash(*job_, ranks_, context_.device);
+        const Json about{{"version", build().version},
+                         {"task", task_name()},
+                         {"position", job_->progress().position},
+                         {"state_hash", hash_},
+                         {"solve_seconds", solve_seconds_},
+                         {"warnings", context_.log.warnings()},
+                         {"case", fingerprint_}};
+        write_checkpoint(checkpoint_, *job_, about, ranks_);
+    }
+
+    void write_summary(const std::string& status, RunResult& result) {
+        const Device device = context_.device;
+        const bool failed = status == "failed";
+        result.summary = {
+            {"format", 1},
+            {"model", loaded_.model()},
+            {"task", loaded_.task()},
+            {"status", status},
+            {"results", result.outcome.results},
+            {"warnings", context_.log.warnings()},
+            {"state_hash", failed ? Json() : Json(hash_)},
+            {"performance",
+             {{"setup_seconds", setup_seconds_},
+              {"solve_seconds", solve_seconds_},
+              {"steps", job_->progress().steps},
+              {"peak_bytes", std::ranges::max(all_gather(ranks_, device.peak_bytes()))},
+              {"device", device.is_gpu() ? "cuda" : "cpu"},
+              {"hardware", device.model()},
+              {"threads", device.threads()},
+              {"ranks", ranks_.size()}}},
+            {"provenance", {{"version", build().version}, {"commit", build().commit}, {"inputs", checksums_}}}};
+        if (failed) result.summary["error"] = result.outcome.answer;
+        on_root(ranks_, [&] {
+            folder_->write("report.json", json_text(report_data(options_.title, result.outcome), -1));
+            folder_->write("summary.json", json_text(result.summary));
+            folder_->write("report.html", report_page(options_.out));
+        });
+    }
+
+    const StopSignals signals_;
+    const Stopwatch clock_;
+    LoadedCase& loaded_;
+    const Context& context_;
+    const Communicator& ranks_;
+    const RunOptions& options_;
+    const std::filesystem::path checkpoint_;
+    std::unique_ptr<ResultsFolder> folder_;  // on the root alone, like the next two
+    Json checksums_, fingerprint_;
+    std::unique_ptr<Job> job_;
+    std::string hash_;
+    double setup_seconds_ = 0, solve_seconds_ = 0;
+};
+
+}  // namespace
+
+RunResult run(LoadedCase& loaded, const Context& context, const RunOptions& options) {
+    return Run(loaded, context, options).execute();
+}
+
+}  // namespace vivace

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "vivace/engine/model.hpp"
+#include "vivace/engine/outcome.hpp"
+#include "vivace/engine/results_folder.hpp"
+
+namespace vivace {
+
+struct RunOptions {
+    std::filesystem::path out;
+    ResultsFolder::Mode mode = ResultsFolder::Mode::fresh;
+    std::optional<double> max_seconds = std::nullopt;
+    std::string title = {};  ///< of the report
+};
+
+struct RunResult {
+    bool finished = false;  ///< or else stopped, with a checkpoint
+    Outcome outcome;
+    Json summary;
+};
+
+/// Runs a case into a results folder. Bad input is found before the folder is touched. A numerical failure is
+/// written there and then thrown. Collective.
+RunResult run(LoadedCase& loaded, const Context& context, const RunOptions& options);
+
+}  // namespace vivace

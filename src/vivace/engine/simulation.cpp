@@ -1,0 +1,96 @@
+#include "vivace/engine/simulation.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "vivace/comm/collectives.hpp"
+#include "vivace/engine/results_folder.hpp"
+
+namespace vivace {
+namespace {
+
+class TimeLoop final : public Job {
+public:
+    TimeLoop(std::unique_ptr<Simulation> simulation, double end, TimedOutput output, const Communicator& ranks)
+        : simulation_(std::move(simulation)), end_(end), output_(std::move(output)), ranks_(ranks) {}
+
+    Progress progress() const override {
+        const double time = simulation_->time();
+        return {time / end_, fmt::format("{:.6g} of {:.6g} {}", time, end_, output_.time_unit), simulation_->steps()};
+    }
+
+    bool finished() const override { return reached(simulation_->time(), end_); }
+
+    void work() override { simulation_->advance(next_output_); }
+
+    void record(ResultsFolder* folder) override {
+        const double time = simulation_->time();
+        if (reached(time, next_output_) && (series_.rows.empty() || series_.rows.back()[0] < time))
+            take_output(time, folder);
+        const double every = output_.every.value();
+        next_output_ = std::min(end_, (std::floor(time / every * (1 + 1e-10)) + 1) * every);
+    }
+
+    void state(Archive& archive) override {
+        simulation_->state(archive);
+        if (archive.purpose() == Archive::Purpose::start_from) return;
+        Json output{{"columns", series_.columns}, {"rows", series_.rows}, {"frames", frames_.save()}};
+        archive.note("output", output);
+        if (!archive.restoring()) return;
+        output.at("columns").get_to(series_.columns);
+        output.at("rows").get_to(series_.rows);
+        frames_.load(output.at("frames"));
+        next_output_ = end_;  // nothing is due until record() has looked at the clock
+    }
+
+    void flush(ResultsFolder* folder) override {
+        on_root(ranks_, [&] {
+            folder->write("series.csv", to_csv(series_));
+            frames_.assemble(*folder, simulation_->geometry());
+        });
+    }
+
+    void conclude(Outcome& outcome, ResultsFolder* folder) override {
+        simulation_->conclude(outcome, {series_, frames_, folder});
+    }
+
+private:
+    void take_output(double time, ResultsFolder* folder) {
+        series_.columns = {"time"};
+        std::vector<double> values{time};
+        for (const auto& [name, value] : simulation_->observe()) {
+            series_.columns.push_back(name);
+            values.push_back(value);
+        }
+        series_.rows.push_back(std::move(values));
+        const std::vector<Field> fields =
+            output_.fields.empty() ? std::vector<Field>() : simulation_->fields(output_.fields);
+        on_root(ranks_, [&] {
+            if (!fields.empty()) frames_.add(*folder, time, fields);
+            if (since_written_.seconds() < 5) return;  // often enough to watch a long run
+            folder->write("series.csv", to_csv(series_));
+            since_written_ = {};
+        });
+    }
+
+    std::unique_ptr<Simulation> simulation_;
+    double end_;
+    TimedOutput output_;
+    const Communicator& ranks_;
+    double next_output_ = 0;
+    Series series_;
+    Frames frames_;
+    Stopwatch since_written_;
+};
+
+}  // namespace
+
+void advance_to(Simulation& simulation, double until) {
+    while (!reached(simulation.time(), until)) simulation.advance(until);
+}
+
+std::unique_ptr<Job> time_loop(std::unique_ptr<Simulation> simulation, double end, const TimedOutput& output,
+                               const Communicator& ranks) {
+    return std::make_unique<TimeLoop>(std::move(simulation), end, output, ranks);
+}
+
+}  // namespace vivace

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "vivace/engine/case.hpp"
+#include "vivace/engine/frames.hpp"
+#include "vivace/engine/job.hpp"
+#include "vivace/io/csv.hpp"
+
+namespace vivace {
+
+/// What the engine has kept of a simulation, for its last word.
+struct History {
+    const Series& series;
+    const Frames& frames;   ///< complete on the root only
+    ResultsFolder* folder;  ///< null on other ranks
+};
+
+/// A model in time, spread over the ranks of its context: in space, or by replicas. Every call is collective.
+class Simulation : public Stateful {
+public:
+    using Row = std::vector<std::pair<std::string, double>>;
+
+    virtual double time() const = 0;
+    virtual std::int64_t steps() const = 0;
+
+    /// Moves toward `until` by steps of its own choosing. It returns on reaching or passing it, or earlier at a
+    /// natural pause: about once a second, and at the same step on every rank. Where it pauses must not change a bit.
+    virtual void advance(double until) = 0;
+
+    /// A row of series.csv, less the time; the same on every rank.
+    virtual Row observe() = 0;
+
+    /// The named fields, whole, on the root, and what they lie on. A model that declares no fields needs neither.
+    virtual std::vector<Field> fields(const std::vector<std::string>& /*names*/) { return {}; }
+    virtual Geometry geometry() const { return Image{}; }
+
+    /// Gives the results so far, and writes the model's own files.
+    virtual void conclude(Outcome& outcome, const History& history) = 0;
+};
+
+/// Whether `time` has come to `target`, allowing for rounding.
+inline bool reached(double time, double target) { return time >= target - 1e-11 * std::abs(target); }
+
+/// Advances through any pauses.
+void advance_to(Simulation& simulation, double until);
+
+/// A plain run: the simulation from now to `end`, with a row and a frame at each output time.
+std::unique_ptr<Job> time_loop(std::unique_ptr<Simulation> simulation, double end, const TimedOutput& output,
+                               const Communicator& ranks);
+
+}  // namespace vivace

@@ -1,0 +1,77 @@
+#include "vivace/io/files.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+#include <memory>
+
+#include "vivace/core/error.hpp"
+
+namespace vivace {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::ifstream open_input(const fs::path& file) {
+    if (fs::exists(file) && !fs::is_regular_file(file)) throw InputError("{} is not a file.", file.string());
+    std::ifstream stream(file, std::ios::binary);
+    if (!stream) throw InputError("cannot read {}: {}.", file.string(), std::strerror(errno));
+    return stream;
+}
+
+void force_to_disk(const fs::path& path) {
+    const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+    const int failure = descriptor < 0 || fsync(descriptor) != 0 ? errno : 0;
+    close(descriptor);
+    // Some network file systems cannot sync a folder, and say so with EINVAL.
+    if (failure != 0 && failure != EINVAL)
+        throw SystemError("cannot write {}: {}.", path.string(), std::strerror(failure));
+}
+
+}  // namespace
+
+std::string read_file(const fs::path& file, std::size_t limit) {
+    std::ifstream stream = open_input(file);
+    std::string bytes(std::min<std::size_t>(fs::file_size(file), limit), '\0');
+    if (!stream.read(bytes.data(), std::ssize(bytes))) throw InputError("cannot read all of {}.", file.string());
+    return bytes;
+}
+
+void write_file(const fs::path& file, std::string_view bytes) {
+    std::ofstream stream(file, std::ios::binary);
+    stream << bytes;
+    stream.close();
+    if (!stream) throw SystemError("cannot write {}: {}.", file.string(), std::strerror(errno));
+}
+
+fs::path partial_name(const fs::path& file) { return file.parent_path() / ("." + file.filename().string() + ".part"); }
+
+void publish(const fs::path& file, const std::function<void(const fs::path&)>& write) {
+    const fs::path partial = partial_name(file);
+    try {
+        write(partial);
+        force_to_disk(partial);
+    } catch (...) {
+        std::error_code ignored;
+        fs::remove(partial, ignored);
+        throw;
+    }
+    fs::rename(partial, file);
+    force_to_disk(fs::absolute(file).parent_path());
+}
+
+std::string checksum(const fs::path& file) {
+    std::ifstream stream = open_input(file);
+    const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(XXH3_createState(), &XXH3_freeState);
+    XXH3_64bits_reset(state.get());
+    for (std::string block(1U << 20, '\0'); stream.read(block.data(), std::ssize(block)).gcount() > 0;) {
+        XXH3_64bits_update(state.get(), block.data(), static_cast<std::size_t>(stream.gcount()));
+    }
+    return fmt::format("{:016x}", XXH3_64bits_digest(state.get()));
+}
+
+}  // namespace vivace

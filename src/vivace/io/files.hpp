@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <string_view>
+
+namespace vivace {
+
+/// A file's bytes, or its first `limit`. Throws InputError.
+std::string read_file(const std::filesystem::path& file, std::size_t limit = std::string::npos);
+
+void write_file(const std::filesystem::path& file, std::string_view bytes);
+
+/// Has `write` make the file under a temporary name, forces it to disk and renames it: it is never seen half written.
+void publish(const std::filesystem::path& file, const std::function<void(const std::filesystem::path&)>& write);
+
+/// The temporary name that publish() uses, and that a killed run may leave behind.
+std::filesystem::path partial_name(const std::filesystem::path& file);
+
+/// XXH3 of the content, as 16 hexadecimal digits.
+std::string checksum(const std::filesystem::path& file);
+
+}  // namespace vivace

@@ -1,0 +1,140 @@
+#include "vivace/io/hdf5.hpp"
+
+#include <hdf5.h>
+
+#include <bit>
+#include <cerrno>
+#include <cstring>
+#include <utility>
+
+#include "vivace/core/error.hpp"
+
+namespace vivace::hdf5 {
+namespace {
+
+/// Owns an HDF5 object of any kind.
+class Handle {
+public:
+    explicit Handle(hid_t id) : id_(id) {}
+    Handle(Handle&& other) noexcept : id_(std::exchange(other.id_, -1)) {}
+    Handle& operator=(Handle&&) = delete;
+    ~Handle() {
+        if (id_ >= 0) H5Idec_ref(id_);
+    }
+    operator hid_t() const { return id_; }
+
+private:
+    hid_t id_;
+};
+
+hid_t native(NumberType type) {
+    const auto size = std::countr_zero(type.bytes);
+    if (type.kind == NumberType::Kind::real) return type.bytes == 4 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
+    if (type.kind == NumberType::Kind::integer) {
+        return std::vector{H5T_NATIVE_INT8, H5T_NATIVE_INT16, H5T_NATIVE_INT32, H5T_NATIVE_INT64}[size];
+    }
+    return std::vector{H5T_NATIVE_UINT8, H5T_NATIVE_UINT16, H5T_NATIVE_UINT32, H5T_NATIVE_UINT64}[size];
+}
+
+Handle space_of(const std::vector<hsize_t>& sizes) {
+    return Handle(sizes.empty() ? H5Screate(H5S_SCALAR)
+                                : H5Screate_simple(static_cast<int>(sizes.size()), sizes.data(), nullptr));
+}
+
+Handle without_times(hid_t kind) {
+    Handle properties(H5Pcreate(kind));
+    H5Pset_obj_track_times(properties, false);
+    return properties;
+}
+
+}  // namespace
+
+File::File(std::filesystem::path path, bool create) : path_(std::move(path)), writing_(create) {
+    H5dont_atexit();  // its clean-up crashes on a file that a full disk kept from closing
+    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+    const Handle access(H5Pcreate(H5P_FILE_ACCESS));
+    H5Pset_file_locking(access, false, true);  // the results folder has one lock for everything
+    errno = 0;
+    id_ = checked(create ? H5Fcreate(path_.c_str(), H5F_ACC_TRUNC, without_times(H5P_FILE_CREATE), access)
+                         : H5Fopen(path_.c_str(), H5F_ACC_RDONLY, access),
+                  "the header");
+}
+
+File::File(const std::filesystem::path& path) : File(path, false) {}
+
+File::~File() {
+    if (id_ >= 0) H5Fclose(id_);
+}
+
+void File::create(const std::filesystem::path& path, const std::function<void(File&)>& fill) {
+    File file(path, true);
+    fill(file);
+    file.checked(H5Fclose(std::exchange(file.id_, -1)), "the end");
+}
+
+std::int64_t File::checked(std::int64_t status, const std::string& object) const {
+    if (status >= 0) return status;
+    if (writing_) throw SystemError("cannot write {} of {}: {}.", object, path_.string(), std::strerror(errno));
+    throw InputError("cannot read {} of {}; the file is missing, damaged or of another kind.", object, path_.string());
+}
+
+void File::add_group(const std::string& name) {
+    if (name.empty() || has(name)) return;
+    add_group(std::filesystem::path(name).parent_path());
+    H5Gclose(checked(H5Gcreate2(id_, name.c_str(), H5P_DEFAULT, without_times(H5P_GROUP_CREATE), H5P_DEFAULT), name));
+}
+
+void File::add_array(const std::string& name, NumberType type, const Shape& shape) {
+    add_group(std::filesystem::path(name).parent_path());
+    H5Dclose(checked(H5Dcreate2(id_, name.c_str(), native(type), space_of({shape.begin(), shape.end()}), H5P_DEFAULT,
+                                without_times(H5P_DATASET_CREATE), H5P_DEFAULT),
+                     name));
+}
+
+void File::write_part(const std::string& name, NumberType type, const void* data, std::size_t first,
+                      std::size_t count) {
+    if (count == 0) return;
+    const Handle array(checked(H5Dopen2(id_, name.c_str(), H5P_DEFAULT), name));
+    const Handle space(H5Dget_space(array));
+    std::vector<hsize_t> sizes(H5Sget_simple_extent_ndims(space));
+    std::vector<hsize_t> start(sizes.size());
+    H5Sget_simple_extent_dims(space, sizes.data(), nullptr);
+    start[0] = first;
+    sizes[0] = count;
+    H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(), nullptr, sizes.data(), nullptr);
+    checked(H5Dwrite(array, native(type), space_of(sizes), space, H5P_DEFAULT, data), name);
+    checked(H5Dflush(array), name);  // or a small array's failure would surface only as it closes, unseen
+}
+
+void File::attach(const std::string& object, const std::string& name, const std::string& text) {
+    if (text.empty()) return;
+    const Handle type(H5Tcopy(H5T_C_S1));
+    H5Tset_size(type, text.size());
+    H5Tset_strpad(type, H5T_STR_NULLPAD);
+    const Handle attribute(H5Acreate_by_name(id_, object.c_str(), name.c_str(), type, space_of({}), H5P_DEFAULT,
+                                             H5P_DEFAULT, H5P_DEFAULT));
+    checked(H5Awrite(attribute, type, text.data()), name);
+}
+
+void File::attach(const std::string& object, const std::string& name, NumberType type, const void* data,
+                  const Shape& shape) {
+    const Handle attribute(H5Acreate_by_name(id_, object.c_str(), name.c_str(), native(type),
+                                             space_of({shape.begin(), shape.end()}), H5P_DEFAULT, H5P_DEFAULT,
+                                             H5P_DEFAULT));
+    checked(H5Awrite(attribute, native(type), data), name);
+}
+
+bool File::has(const std::string& name) const { return H5Lexists(id_, name.c_str(), H5P_DEFAULT) > 0; }
+
+std::size_t File::size(const std::string& name) const {
+    const Handle array(checked(H5Dopen2(id_, name.c_str(), H5P_DEFAULT), name));
+    return static_cast<std::size_t>(checked(H5Sget_simple_extent_npoints(Handle(H5Dget_space(array))), name));
+}
+
+void File::read(const std::string& name, NumberType type, void* data) const {
+    if (size(name) == 0) return;
+    const Handle array(H5Dopen2(id_, name.c_str(), H5P_DEFAULT));
+    checked(H5Dread(array, native(type), H5S_ALL, H5S_ALL, H5P_DEFAULT, data), name);
+}
+
+}  // namespace vivace::hdf5

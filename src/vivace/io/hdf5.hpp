@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+namespace vivace {
+
+/// A number type, known at run time.
+struct NumberType {
+    enum class Kind { real, integer, natural } kind;
+    std::size_t bytes;
+
+    template <class T> static constexpr NumberType of() {
+        static_assert(std::is_arithmetic_v<T>);
+        return {std::is_floating_point_v<T> ? Kind::real
+                : std::is_signed_v<T>       ? Kind::integer
+                                            : Kind::natural,
+                sizeof(T)};
+    }
+};
+
+namespace hdf5 {
+
+using Shape = std::vector<std::size_t>;
+
+/// An open HDF5 file. Arrays are named by their path in it; groups appear as they are needed.
+/// Files hold no time stamps, so equal content gives equal bytes.
+class File {
+public:
+    /// Makes a file, has `fill` write to it, and closes it, which is when a full disk may show.
+    static void create(const std::filesystem::path& path, const std::function<void(File&)>& fill);
+
+    explicit File(const std::filesystem::path& path);  ///< for reading
+    File(const File&) = delete;
+    File& operator=(const File&) = delete;
+    ~File();
+
+    void add_group(const std::string& name);
+    void add_array(const std::string& name, NumberType type, const Shape& shape);
+    /// Fills `count` entries of the array's first axis, from `first` on.
+    void write_part(const std::string& name, NumberType type, const void* data, std::size_t first, std::size_t count);
+
+    template <class T> void write(const std::string& name, const T* data, const Shape& shape) {
+        add_array(name, NumberType::of<T>(), shape);
+        write_part(name, NumberType::of<T>(), data, 0, shape[0]);
+    }
+    template <class T> void write(const std::string& name, const std::vector<T>& values) {
+        write(name, values.data(), {values.size()});
+    }
+
+    /// An attribute of a group or array. Text has a fixed length and no terminator; an empty shape is a scalar.
+    void attach(const std::string& object, const std::string& name, const std::string& text);
+    void attach(const std::string& object, const std::string& name, NumberType type, const void* data,
+                const Shape& shape);
+    template <class T> void attach(const std::string& object, const std::string& name, const std::vector<T>& values) {
+        attach(object, name, NumberType::of<T>(), values.data(), {values.size()});
+    }
+
+    bool has(const std::string& name) const;
+    std::size_t size(const std::string& name) const;  ///< how many numbers an array holds
+    /// Reads a whole array, converting it to `type`.
+    void read(const std::string& name, NumberType type, void* data) const;
+    template <class T> std::vector<T> read(const std::string& name) const {
+        std::vector<T> values(size(name));
+        read(name, NumberType::of<T>(), values.data());
+        return values;
+    }
+
+private:
+    File(std::filesystem::path path, bool create);
+    std::int64_t checked(std::int64_t status, const std::string& object) const;
+
+    std::filesystem::path path_;
+    bool writing_;
+    std::int64_t id_ = -1;
+};
+
+}  // namespace hdf5
+}  // namespace vivace

@@ -1,0 +1,42 @@
+#include "vivace/io/mesh.hpp"
+
+#include <algorithm>
+
+namespace vivace {
+
+Vec3 Mesh::centroid(std::size_t e) const {
+    Vec3 sum{};
+    for (const std::int32_t point : element(e)) sum += points[point];
+    return (1.0 / corners) * sum;
+}
+
+double Mesh::measure(std::size_t e) const {
+    const auto edge = [&, at = element(e)](int corner) { return points[at[corner]] - points[at[0]]; };
+    if (corners == 2) return norm(edge(1));
+    const Vec3 area = cross(edge(1), edge(2));
+    return corners == 3 ? norm(area) / 2 : std::abs(dot(area, edge(3))) / 6;
+}
+
+double Mesh::mean_edge(std::size_t e) const {
+    const auto at = element(e);
+    double sum = 0;
+    for (int a = 0; a < corners; ++a) {
+        for (int b = 0; b < a; ++b) sum += norm(points[at[a]] - points[at[b]]);
+    }
+    return 2 * sum / (corners * (corners - 1));
+}
+
+std::string Mesh::element_kind() const { return corners == 2 ? "lines" : corners == 3 ? "triangles" : "tetrahedra"; }
+
+Bounds bounds_of(std::span<const Vec3> points) {
+    Bounds box{points.front(), points.front()};
+    for (const Vec3& point : points) {
+        for (int axis = 0; axis < 3; ++axis) {
+            box.low[axis] = std::min(box.low[axis], point[axis]);
+            box.high[axis] = std::max(box.high[axis], point[axis]);
+        }
+    }
+    return box;
+}
+
+}  // namespace vivace

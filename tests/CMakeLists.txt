@@ -1,0 +1,26 @@
+find_package(GTest REQUIRED)
+
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp *.cu)
+if(NOT with_cuda)
+  list(FILTER test_sources EXCLUDE REGEX "\\.cu$")
+endif()
+add_executable(vivace-tests ${test_sources})
+set_target_properties(vivace-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_include_directories(vivace-tests PRIVATE .)
+target_compile_options(vivace-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)  # the hot code is in the library
+target_link_libraries(vivace-tests PRIVATE vivace GTest::gmock)
+
+# Tests with "Slow" in their names are left to `make test-slow`.
+function(add_suite name filter)
+  add_test(NAME ${name} COMMAND ${ARGN} $<TARGET_FILE:vivace-tests> --gtest_brief=1 --gtest_filter=${filter}
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 3000 ENVIRONMENT
+    "OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1;OMPI_MCA_rmaps_base_oversubscribe=1;PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe;OMPI_MCA_pml=ob1;OMPI_MCA_btl=self,vader")
+endfunction()
+
+add_suite(one-rank "-*Slow*")
+add_suite(slow "*Slow*")
+set_tests_properties(slow PROPERTIES LABELS slow)
+if(with_mpi)
+  add_suite(three-ranks "Backends/*-*Slow*" ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3)  # three, so that splits are uneven
+endif()

@@ -1,0 +1,62 @@
+"""Fixtures for the tests that use the program as people do."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+MPI = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_btl": "self,vader",
+    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
+}
+
+
+class Program:
+    """build/vivace, or $VIVACE_PROGRAM, started in a scratch folder."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.path = os.environ.get("VIVACE_PROGRAM", ROOT / "build/vivace")
+        self.environment = os.environ | MPI
+
+    def start(self, *arguments, ranks=1, **options):
+        command = [*(["mpirun", "-n", ranks] if ranks > 1 else []), self.path, *arguments]
+        streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        return subprocess.Popen(list(map(str, command)), cwd=self.folder, env=self.environment, **streams, **options)
+
+    def __call__(self, *arguments, status=0, **options):
+        """Runs to the end, checks the exit status, and returns the process with its output."""
+        process = self.start(*arguments, **options)
+        process.out, process.err = process.communicate(timeout=900)
+        assert process.returncode == status, process.err
+        return process
+
+    def run(self, case, *arguments, out="out", **options):
+        """Runs a case, and returns its summary.json."""
+        self("run", case, "--out", out, *arguments, **options)
+        return json.loads((self.folder / out / "summary.json").read_text())
+
+    def require_mpi(self):
+        if "not in this build" in self("info").out:
+            pytest.skip("built without MPI")
+
+
+@pytest.fixture
+def vivace(tmp_path):
+    return Program(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = Path(os.environ.get("VIVACE_SHARED", ROOT.parent / "shared"))
+    if not folder.exists():
+        assert "CI" not in os.environ, f"{folder} is missing"
+        pytest.skip("needs the sample files; set VIVACE_SHARED")
+    return folder
