@@ -2,6 +2,7 @@
 
 #include "commands.hpp"
 #include "vivace/engine/checkpoint.hpp"
+#include "vivace/io/meshes/describe_mesh.hpp"
 
 namespace vivace::app {
 namespace {
@@ -19,6 +20,7 @@ Json describe(const fs::path& path) {
     if (!fs::exists(path)) throw InputError("{} does not exist.", path.string());
     if (path.filename() == "manifest.json") return describe_checkpoint(path.parent_path());
     if (fs::is_directory(path)) return describe_checkpoint(has_checkpoint(path) ? path : path / "checkpoint");
+    if (is_mesh_file(path)) return describe_mesh(read_mesh(path));
     throw InputError("{} is not a kind of file that Vivace reads.", path.string());
 }
 

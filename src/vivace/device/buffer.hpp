@@ -64,6 +64,14 @@ public:
     }
     std::vector<T> download() const { return download(0, size_); }
 
+    /// For a buffer that was filled on the host: itself, or a copy if `target` is a GPU.
+    Buffer moved_to(Device target) && {
+        if (!target.is_gpu()) return std::move(*this);
+        Buffer copy(target, size_);
+        copy.upload({data(), size_});
+        return copy;
+    }
+
     void copy_from(const Buffer& other) {
         assert(other.size_ == size_);
         memory_.copy(data(), other.data(), size_ * sizeof(T));

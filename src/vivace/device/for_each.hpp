@@ -62,7 +62,9 @@ template <class Kernel> void for_each(Device device, std::size_t first, std::siz
     }
     if constexpr (BatchKernel<Kernel>) {
         constexpr int width = simd_width<typename Kernel::Lane>;
-        const auto batch = [first, kernel](std::size_t i) { kernel(Lanes<width>{first + i * width}); };
+        const auto batch = [ first, kernel ](std::size_t i) __attribute__((flatten)) {
+            kernel(Lanes<width>{first + i * width});
+        };
         parallel_for(device, (end - first + width - 1) / width, batch, grain / width);
     } else {
         parallel_for(

@@ -28,6 +28,8 @@ double Mesh::mean_edge(std::size_t e) const {
 
 std::string Mesh::element_kind() const { return corners == 2 ? "lines" : corners == 3 ? "triangles" : "tetrahedra"; }
 
+std::string Mesh::measure_name() const { return corners == 2 ? "length" : corners == 3 ? "area" : "volume"; }
+
 Bounds bounds_of(std::span<const Vec3> points) {
     Bounds box{points.front(), points.front()};
     for (const Vec3& point : points) {

@@ -36,6 +36,7 @@ struct Mesh {
     double measure(std::size_t e) const;  ///< its length, area or volume
     double mean_edge(std::size_t e) const;
     std::string element_kind() const;  ///< "tetrahedra"
+    std::string measure_name() const;  ///< "volume"
 };
 
 /// The smallest box around some points.

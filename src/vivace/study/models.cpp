@@ -5,11 +5,14 @@
 #include "vivace/core/error.hpp"
 #include "vivace/core/text.hpp"
 #include "vivace/io/files.hpp"
+#include "vivace/models/cardiac/model.hpp"
 
 namespace vivace {
 
 const std::vector<Model>& models() {
-    static const std::vector<Model> all{};
+    static const std::vector<Model> all{
+        cardiac::model(),
+    };
     return all;
 }
 

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "vivace/comm/halo.hpp"
+#include "vivace/engine/context.hpp"
+#include "vivace/models/cardiac/kernels.hpp"
+#include "vivace/models/cardiac/rows.hpp"
+
+namespace vivace::cardiac {
+
+/// Which rank holds each unknown.
+struct Partition {
+    std::vector<std::int32_t> owned;  ///< this rank's, ascending
+    std::vector<std::int32_t> owner;  ///< of every unknown; empty on one rank
+};
+
+/// One rank's part of the diffusion step, on its device.
+///
+/// A field holds the rank's own rows, and after them its copies of other ranks' (the ghosts). The rows that read no
+/// ghost come first, so that they can be worked on while the ghosts travel.
+template <class Real> class Diffusion {
+public:
+    /// Row i of `rows` is that of `partition.owned[i]`, and is multiplied by `scale[i]`: the step over its capacity.
+    Diffusion(const Rows& rows, std::span<const double> scale, const Partition& partition, const Context& context);
+
+    /// The unknown in each of this rank's rows.
+    const std::vector<std::int32_t>& unknowns() const { return unknowns_; }
+    std::size_t rows() const { return unknowns_.size(); }
+    std::size_t padded_rows() const { return slices_.size() * Slice::rows; }
+    Buffer<Real> make_field() const { return {device_, padded_rows() + ghosts_}; }
+
+    Stencil<Real> stencil() const { return {slices_.view(), weights_.view(), codes_.view()}; }
+    std::size_t bytes() const;
+
+    /// Runs a kernel that applies the stencil to `field`, over all rows.
+    template <class Kernel> void sweep(Buffer<Real>& field, const Kernel& kernel) {
+        halo_->begin(field.view());
+        for_each(device_, 0, interior_, kernel);
+        halo_->end(field.view());
+        for_each(device_, interior_, rows(), kernel);
+    }
+
+    /// Takes `count` steps of `field`. With `keep` = 0 each gives only its change.
+    void step(Buffer<Real>& field, Buffer<Real>& scratch, int count, Real keep = 1);
+
+private:
+    Device device_;
+    std::vector<std::int32_t> unknowns_;
+    std::size_t interior_ = 0, ghosts_ = 0;
+    Buffer<Slice> slices_;
+    Buffer<Real> weights_;
+    Buffer<std::uint16_t> codes_;
+    std::unique_ptr<Halo<Real>> halo_;
+};
+
+}  // namespace vivace::cardiac

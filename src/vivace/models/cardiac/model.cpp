@@ -1,0 +1,17 @@
+#include "vivace/models/cardiac/model.hpp"
+
+#include "vivace/models/cardiac/benchmarks.hpp"
+#include "vivace/models/cardiac/cell_case.hpp"
+#include "vivace/models/cardiac/tissue_case.hpp"
+
+namespace vivace::cardiac {
+
+Model model() {
+    return {"cardiac",
+            "The electrical wave in heart muscle, by the monodomain equation.",
+            {{"tissue", "A wave in a cable, a surface or a volume.", make_case<TissueCase>},
+             {"cell", "One paced cell. The results describe its last beat.", make_case<CellCase>}},
+            benchmarks()};
+}
+
+}  // namespace vivace::cardiac

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "vivace/engine/model.hpp"
+
+namespace vivace::cardiac {
+
+Model model();
+
+}  // namespace vivace::cardiac

@@ -1,0 +1,332 @@
+#include "vivace/models/cardiac/monodomain.hpp"
+
+#include <limits>
+#include <numeric>
+#include <utility>
+
+#include "vivace/comm/collectives.hpp"
+#include "vivace/core/error.hpp"
+
+namespace vivace::cardiac {
+namespace {
+
+constexpr std::uint64_t no_failure = std::numeric_limits<std::uint64_t>::max();
+constexpr std::int64_t longest_stretch = 4096;  // steps between pauses
+
+template <class Real> class Solver final : public Monodomain {
+    static constexpr std::size_t class_stride = Step<Real, false>::class_stride;
+
+public:
+    Solver(Diffusion<Real> diffusion, int substeps, Membranes membranes, const Context& context)
+        : context_(context),
+          device_(context.device),
+          diffusion_(std::move(diffusion)),
+          substeps_(substeps),
+          setup_(std::move(membranes)),
+          lazy_steps_(setup_.numerics.lazy_steps.value()),
+          rows_(diffusion_.rows()),
+          stride_(diffusion_.padded_rows() |
+                  Slice::rows),  // an odd count of slices keeps arrays in different cache sets
+          voltage_(diffusion_.make_field()),
+          scratch_(diffusion_.make_field()),
+          states_(device_, tp06::state_count * stride_),
+          last_voltage_(device_, stride_),
+          held_rate_(device_, stride_),
+          last_phase_(device_, stride_),
+          beat_times_(device_, 2 * (1 + setup_.kept_beats) * stride_),
+          activations_(device_, stride_),
+          excited_(device_, stride_),
+          classes_(device_, setup_.classes.size() * class_stride),
+          first_failure_(device_, std::vector{no_failure}) {
+        ids_ = for_rows<std::uint64_t>(rows_, [&](std::int32_t unknown) { return setup_.ids[unknown]; });
+        const double total = std::accumulate(setup_.mass.begin(), setup_.mass.end(), 0.0);
+        share_ = {device_, for_rows<double>(rows_, [&](std::int32_t unknown) { return setup_.mass[unknown] / total; })};
+        cell_class_ = {device_, for_rows<std::uint16_t>(diffusion_.padded_rows(), [&](std::int32_t unknown) {
+                           return setup_.cell_class[unknown];
+                       })};
+        const auto initial = [&](const auto& value) {
+            return for_rows<Real>(diffusion_.padded_rows(),
+                                  [&](std::int32_t unknown) { return value(class_of(unknown).initial); });
+        };
+        const std::vector<Real> rest = initial([](const CellState& cell) { return cell.voltage; });
+        voltage_.upload(rest);
+        last_voltage_.upload(rest);
+        for (int k = 0; k < tp06::state_count; ++k)
+            states_.upload(initial([&](const CellState& cell) { return cell.states[k]; }), k * stride_);
+        const std::vector<double> never(stride_, -1);
+        for (std::size_t first = 0; first < beat_times_.size(); first += stride_) beat_times_.upload(never, first);
+        find_sampled_rows();
+    }
+
+    std::int64_t steps() const override { return step_; }
+
+    Samples advance(double until) override {
+        const double updates_a_second = device_.is_gpu() ? 5e9 : 2e7;
+        const double updates_a_step = static_cast<double>(setup_.ids.size()) * substeps_ / context_.ranks.size();
+        const auto affordable =
+            std::clamp<std::int64_t>(std::llround(updates_a_second / updates_a_step), 10, longest_stretch);
+        const std::int64_t count = std::ranges::min(
+            all_gather(context_.ranks, std::clamp<std::int64_t>(step_at(until, setup_.dt) - step_, 1, affordable)));
+        setup_.numerics.method == Method::grl1 ? take_steps<true>(count) : take_steps<false>(count);
+        check_for_failure();
+        return collect_samples(count + 1);
+    }
+
+    Moments moments() const override {
+        return all_sum(context_.ranks,
+                       reduce(device_, rows_, MomentsOf<Real>{voltage_.view(), share_.view(), excited_.view()}));
+    }
+
+    const std::vector<std::int32_t>& unknowns() const override { return diffusion_.unknowns(); }
+    std::vector<float> voltage() const override { return as_floats(voltage_.download(0, rows_)); }
+    std::vector<float> field(tp06::State which) const override {
+        return as_floats(states_.download(which * stride_, rows_));
+    }
+    std::vector<std::int32_t> activations() const override { return activations_.download(0, rows_); }
+    std::vector<double> beat_times(int beat, bool repolarization) const override {
+        return beat_times_.download((2 * beat + (repolarization ? 1 : 0)) * stride_, rows_);
+    }
+    CellState cell(std::size_t row) const override {
+        CellState cell{voltage_.download(row, 1)[0]};
+        for (int k = 0; k < tp06::state_count; ++k) cell.states[k] = states_.download(k * stride_ + row, 1)[0];
+        return cell;
+    }
+
+    double bytes_per_step() const override {
+        const double evaluation = 2.0 * sizeof(Real) * (tp06::state_count + 1) / lazy_steps_;
+        return substeps_ * static_cast<double>(diffusion_.bytes() + 2 * sizeof(Real) * rows_) +
+               (2 * sizeof(Real) + evaluation) * static_cast<double>(rows_);
+    }
+
+    void state(Archive& archive) override {
+        const bool new_case = archive.purpose() == Archive::Purpose::start_from;
+        if (!new_case) archive.value("step", step_);
+        archive.table("unknowns", ids_);
+        archive.array("V", voltage_);
+        for (int k = 0; k < tp06::state_count; ++k) archive.array(state_name(k), states_, k * stride_);
+        archive.array("last_voltage", last_voltage_);
+        archive.array("held_rate", held_rate_);
+        archive.array("excited", excited_);
+        exchange_ages(archive);
+        exchange_types(archive);
+        if (new_case) return;
+        archive.array("activations", activations_);
+        for (std::size_t map = 0; map * stride_ < beat_times_.size(); ++map) {
+            archive.array(fmt::format("{}_{}", map % 2 == 0 ? "activation" : "repolarization", map / 2), beat_times_,
+                          map * stride_);
+        }
+    }
+
+private:
+    /// A value for each row. Those of the padding are the last row's, so that it holds sound cells too.
+    template <class T, class Value> std::vector<T> for_rows(std::size_t count, const Value& value) const {
+        std::vector<T> values(count);
+        parallel_for(
+            device_, count,
+            [&](std::size_t row) { values[row] = static_cast<T>(value(unknowns()[std::min(row, rows_ - 1)])); }, 4096);
+        return values;
+    }
+    static std::vector<float> as_floats(const std::vector<Real>& values) { return {values.begin(), values.end()}; }
+    const Membranes::Class& class_of(std::int32_t unknown) const { return setup_.classes[setup_.cell_class[unknown]]; }
+    int phase() const { return step_ == 0 ? 0 : static_cast<int>((step_ - 1) % lazy_steps_) + 1; }
+
+    /// Between two pauses a step's diffusion waits to be fused with the next step's cell model. The pauses change
+    /// no bit, since either way the same operations come in the same order.
+    template <bool Generalized> void take_steps(std::int64_t count) {
+        Step<Real, Generalized> kernel{};
+        kernel.stencil = diffusion_.stencil();
+        kernel.states = states_.view();
+        kernel.last_voltage = last_voltage_.view();
+        kernel.held_rate = held_rate_.view();
+        kernel.last_phase = last_phase_.view();
+        kernel.cell_class = cell_class_.view();
+        kernel.classes = classes_.view();
+        kernel.maps = {beat_times_.view(), activations_.view(), excited_.view(), stride_, setup_.kept_beats};
+        kernel.first_failure = first_failure_.view();
+        kernel.stride = stride_;
+        kernel.rows = rows_;
+        kernel.method = setup_.numerics.method;
+        kernel.dt = setup_.dt;
+        kernel.activation_level = static_cast<Real>(setup_.thresholds.activation);
+        kernel.repolarization_level = static_cast<Real>(setup_.thresholds.repolarization);
+
+        set_stimuli(step_ - 1, true);
+        for (std::int64_t k = 0; k < count; ++k, ++step_) {
+            const bool switched = set_stimuli(step_, false);  // a held rate includes the stimulus
+            kernel.stimulating = std::ranges::find(acting_, true) != acting_.end();
+            kernel.step = step_;
+            kernel.phase = phase();
+            kernel.next_phase = static_cast<int>(step_ % lazy_steps_);
+            kernel.tolerance =
+                static_cast<Real>(switched || kernel.next_phase == 0 ? -1 : setup_.numerics.lazy_tolerance);
+            kernel.diffusing = k > 0;
+            if (kernel.diffusing) diffusion_.step(voltage_, scratch_, substeps_ - 1);
+            kernel.from = voltage_.view();
+            kernel.to = scratch_.view();
+            kernel.diffusing ? diffusion_.sweep(voltage_, kernel) : for_each(device_, rows_, kernel);
+            sample(k, kernel.diffusing);
+            std::swap(voltage_, scratch_);
+        }
+        diffusion_.step(voltage_, scratch_, substeps_);
+        sample(count, false);
+    }
+
+    /// Returns whether the stimuli at this step differ from those set last.
+    bool set_stimuli(std::int64_t step, bool always) {
+        bool switched = always;
+        acting_.resize(setup_.stimuli.size());
+        for (std::size_t s = 0; s < acting_.size(); ++s) {
+            const bool acts = setup_.stimuli[s].acts_at(step, setup_.dt);
+            switched = switched || acts != acting_[s];
+            acting_[s] = acts;
+        }
+        if (!switched) return false;
+        std::vector<Real> table;
+        for (const Membranes::Class& kind : setup_.classes) {
+            for (const double value : kind.cell.parameters()) table.push_back(static_cast<Real>(value));
+            double stimulus = 0;
+            for (const std::size_t s : kind.stimuli) stimulus += acting_[s] ? setup_.stimuli[s].amplitude : 0;
+            table.push_back(static_cast<Real>(stimulus));
+        }
+        classes_.upload(table);
+        return true;
+    }
+
+    void find_sampled_rows() {
+        std::vector<std::int32_t> rows;
+        std::vector<std::size_t> own;
+        for (std::size_t s = 0; s < setup_.sampled.size(); ++s) {
+            const auto row = std::ranges::find(unknowns(), setup_.sampled[s]);
+            if (row == unknowns().end()) continue;
+            rows.push_back(static_cast<std::int32_t>(row - unknowns().begin()));
+            own.push_back(s);
+        }
+        sampled_rows_ = {device_, rows};
+        samples_ = {device_, rows.size() * (longest_stretch + 1)};
+        sample_order_ = all_join(context_.ranks, own);
+    }
+
+    void sample(std::int64_t slot, bool diffusing) {
+        const std::size_t count = sampled_rows_.size();
+        for_each(device_, count,
+                 Sample<Real>{diffusion_.stencil(), voltage_.view(), sampled_rows_.view(),
+                              samples_.view() + slot * count, diffusing});
+    }
+
+    Samples collect_samples(std::int64_t slots) const {
+        const std::size_t count = sampled_rows_.size();
+        const std::vector<Real> by_time = samples_.download(0, count * slots);
+        std::vector<double> by_row(by_time.size());
+        for (std::size_t i = 0; i < by_time.size(); ++i) by_row[i % count * slots + i / count] = by_time[i];
+        by_row = all_join(context_.ranks, by_row);
+        Samples samples(sample_order_.size());
+        for (std::size_t s = 0; s < samples.size(); ++s)
+            samples[sample_order_[s]].assign(&by_row[s * slots], &by_row[s * slots] + slots);
+        return samples;
+    }
+
+    void check_for_failure() const {
+        std::uint64_t first = first_failure_.download()[0];
+        if (first != no_failure)
+            first += unknowns()[static_cast<std::uint32_t>(first)] - std::int64_t{static_cast<std::uint32_t>(first)};
+        first = std::ranges::min(all_gather(context_.ranks, first));
+        if (first == no_failure) return;
+        const std::int64_t step = step_ - static_cast<std::uint32_t>(step_ - (first >> 32));
+        const bool explicit_gates = setup_.numerics.method == Method::fe;
+        throw NumericalError(
+            "the voltage is NaN or beyond {} mV at {:.6g} ms {}. The likely cause is {}.",
+            Step<Real, false>::highest_voltage, static_cast<double>(step) * setup_.dt,
+            setup_.place(static_cast<std::int32_t>(first)),
+            explicit_gates ? "the method \"fe\", which needs a time.step of 0.002 ms or less"
+                           : "a stimulus that is too strong, a time.step that is too long, or an extreme conductance");
+    }
+
+    /// How many steps ago each cell was evaluated. Unlike its phase, that means the same in any case.
+    void exchange_ages(Archive& archive) {
+        std::vector<std::int8_t> ages = last_phase_.download(0, rows_);
+        const auto mirror = [&] {
+            std::ranges::for_each(ages, [&](std::int8_t& age) { age = static_cast<std::int8_t>(phase() - age); });
+        };
+        mirror();
+        archive.array("age", ages);
+        mirror();
+        if (archive.restoring()) last_phase_.upload(ages);
+    }
+
+    /// Sodium and potassium are offsets from values that depend on the cell's type, which a new case may change.
+    void exchange_types(Archive& archive) {
+        auto types = for_rows<std::uint8_t>(rows_, [&](std::int32_t unknown) { return class_of(unknown).cell.type; });
+        archive.array("type", types);
+        if (archive.purpose() != Archive::Purpose::start_from) return;
+        for (const auto& [state, base] : {std::pair{tp06::na_i, tp06::na_base}, {tp06::k_i, tp06::k_base}}) {
+            std::vector<Real> offsets = states_.download(state * stride_, rows_);
+            for (std::size_t row = 0; row < rows_; ++row) {
+                Cell cell = class_of(unknowns()[row]).cell;
+                const Cell::Type type = std::exchange(cell.type, static_cast<Cell::Type>(types[row]));
+                if (type != cell.type)
+                    offsets[row] +=
+                        static_cast<Real>(cell.parameters()[base] - class_of(unknowns()[row]).cell.parameters()[base]);
+            }
+            states_.upload(offsets, state * stride_);
+        }
+    }
+
+    Context context_;
+    Device device_;
+    Diffusion<Real> diffusion_;
+    int substeps_;
+    Membranes setup_;
+    int lazy_steps_;
+    std::size_t rows_, stride_;
+    std::vector<std::uint64_t> ids_;
+
+    std::int64_t step_ = 0;
+    Buffer<Real> voltage_, scratch_, states_, last_voltage_, held_rate_;
+    Buffer<std::int8_t> last_phase_;
+    Buffer<double> beat_times_;
+    Buffer<std::int32_t> activations_;
+    Buffer<std::uint8_t> excited_;
+
+    Buffer<Real> classes_;
+    Buffer<std::uint64_t> first_failure_;
+    Buffer<std::uint16_t> cell_class_;
+    Buffer<double> share_;
+    std::vector<bool> acting_;
+
+    Buffer<std::int32_t> sampled_rows_;
+    Buffer<Real> samples_;
+    std::vector<std::size_t> sample_order_;
+};
+
+}  // namespace
+
+template <class Real>
+std::unique_ptr<Monodomain> make_monodomain(Diffusion<Real> diffusion, int substeps, Membranes membranes,
+                                            const Context& context) {
+    return std::make_unique<Solver<Real>>(std::move(diffusion), substeps, std::move(membranes), context);
+}
+template std::unique_ptr<Monodomain> make_monodomain(Diffusion<float>, int, Membranes, const Context&);
+template std::unique_ptr<Monodomain> make_monodomain(Diffusion<double>, int, Membranes, const Context&);
+
+std::unique_ptr<Monodomain> make_single_cells(Membranes membranes, const Context& context) {
+    const Context alone{context.device, serial(), context.log};
+    for (std::size_t cell = 0; cell < membranes.classes.size(); ++cell) {
+        membranes.cell_class.push_back(static_cast<std::uint16_t>(cell));
+        membranes.ids.push_back(static_cast<std::int32_t>(cell));
+        membranes.mass.push_back(1);
+    }
+    membranes.place = [](std::int32_t) { return "in a single cell"; };
+    const Partition whole{membranes.ids, {}};
+    const Rows none(alone.device, whole.owned, [](std::int32_t, Rows::Builder&) {});
+    if (membranes.numerics.precision == CellNumerics::Precision::single) {
+        return make_monodomain(Diffusion<float>(none, {}, whole, alone), 1, std::move(membranes), alone);
+    }
+    return make_monodomain(Diffusion<double>(none, {}, whole, alone), 1, std::move(membranes), alone);
+}
+
+double cell_bytes(CellNumerics::Precision precision, int kept_beats) {
+    return (tp06::state_count + 4) * (precision == CellNumerics::Precision::single ? 4 : 8) + 16 * (1 + kept_beats) +
+           16;
+}
+
+}  // namespace vivace::cardiac

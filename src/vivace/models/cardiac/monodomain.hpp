@@ -1,0 +1,75 @@
+#pragma once
+
+#include <functional>
+
+#include "vivace/engine/archive.hpp"
+#include "vivace/models/cardiac/cell.hpp"
+#include "vivace/models/cardiac/diffusion.hpp"
+#include "vivace/models/cardiac/numerics.hpp"
+
+namespace vivace::cardiac {
+
+/// The cells at a tissue's unknowns, and what is done to them.
+struct Membranes {
+    /// Cells that are alike: those of one region, under the same stimuli.
+    struct Class {
+        Cell cell;
+        CellState initial;
+        std::vector<std::size_t> stimuli;
+    };
+    std::vector<Class> classes;
+    std::vector<Pulses> stimuli;
+
+    // For each of the whole tissue's unknowns:
+    std::vector<std::uint16_t> cell_class;
+    std::vector<std::int32_t> ids;  ///< in the user's numbering
+    std::vector<double> mass;
+
+    std::vector<std::int32_t> sampled;                       ///< unknowns whose voltage is wanted at every step
+    std::function<std::string(std::int32_t unknown)> place;  ///< for a message
+
+    CellNumerics numerics;
+    double dt = 0;
+    Thresholds thresholds;
+    int kept_beats = 0;
+};
+
+/// dV/dt = div(D grad V) - I_ion + stimulus, on one rank's part of a tissue. A step advances the cells, and then
+/// diffuses their new voltage. Calls that return the same on every rank are collective.
+class Monodomain : public Stateful {
+public:
+    /// The voltage of each sampled unknown, at the first step and after each.
+    using Samples = std::vector<std::vector<double>>;
+
+    virtual std::int64_t steps() const = 0;
+
+    /// Takes steps toward `until`, for at most about a second. Throws NumericalError if the voltage runs away.
+    virtual Samples advance(double until) = 0;
+
+    /// Of the voltage; `flagged` is the share of the tissue that is excited.
+    virtual Moments moments() const = 0;
+
+    // This rank's rows:
+    virtual const std::vector<std::int32_t>& unknowns() const = 0;
+    virtual std::vector<float> voltage() const = 0;
+    virtual std::vector<float> field(tp06::State which) const = 0;
+    virtual CellState cell(std::size_t row) const = 0;
+    /// The times of a kept beat, counted from 1, or of the latest, which is 0.
+    virtual std::vector<double> beat_times(int beat, bool repolarization) const = 0;
+    virtual std::vector<std::int32_t> activations() const = 0;
+
+    /// The fewest bytes that this rank's part moves in a step, on average.
+    virtual double bytes_per_step() const = 0;
+};
+
+template <class Real>
+std::unique_ptr<Monodomain> make_monodomain(Diffusion<Real> diffusion, int substeps, Membranes membranes,
+                                            const Context& context);
+
+/// One cell of each class, with nothing between them, on this rank alone.
+std::unique_ptr<Monodomain> make_single_cells(Membranes membranes, const Context& context);
+
+/// What a device holds for each unknown beside the matrix.
+double cell_bytes(CellNumerics::Precision precision, int kept_beats);
+
+}  // namespace vivace::cardiac

@@ -1,0 +1,101 @@
+#include "vivace/models/cardiac/numerics.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace vivace::cardiac {
+namespace {
+
+constexpr int most_lazy_steps = 100;  // a cell's phase is one signed byte
+
+}  // namespace
+
+void CellNumerics::declare(Keys& keys) {
+    keys.add("method", method,
+             "Forward Euler; Rush-Larsen for all gates, or for m alone; or first-order generalized Rush-Larsen.")
+        .choices({"fe", "rl", "lrl", "grl1"});
+    keys.add("precision", precision, "Single when fast, double for reference.").choices({"single", "double"});
+    keys.add(
+            "lazy_steps", lazy_steps,
+            "A quiet cell is evaluated only every so many steps. When fast, tissue takes those in 0.2 ms; otherwise 1.")
+        .at_least(1)
+        .at_most(most_lazy_steps);
+    keys.add("lazy_tolerance", lazy_tolerance, "A cell is quiet until its voltage has moved by this much.")
+        .unit("mV")
+        .at_least(0)
+        .at_most(5);
+}
+
+void CellNumerics::settle(Accuracy accuracy, double step, double lazy_time, Problems& problems) {
+    const bool fast = accuracy == Accuracy::fast;
+    if (!precision) precision = fast ? Precision::single : Precision::full;
+    if (!lazy_steps) {
+        lazy_steps = fast && method == Method::rl
+                         ? static_cast<int>(std::clamp<double>(lazy_time / step + 1e-9, 1, most_lazy_steps))
+                         : 1;
+    }
+    if (*lazy_steps > 1 && method != Method::rl) {
+        problems.add("numerics.lazy_steps",
+                     "must be 1 unless the method is \"rl\", which alone can catch up on skipped steps.");
+    }
+}
+
+void TissueNumerics::declare(Keys& keys) {
+    keys.add("scheme", scheme, "Finite volumes (the default on tetrahedra) or lumped linear elements.")
+        .choices({"fv", "fem"});
+    CellNumerics::declare(keys);
+    keys.add("diffusion_substeps", diffusion_substeps,
+             "Diffusion steps in each time step. By default the fewest that are stable.")
+        .at_least(1);
+    keys.add("capacity_floor", capacity_floor,
+             "The share that may be added to the tissue's capacity, to keep slivers from setting the sub-steps. 0.01 "
+             "when fast, else 0.")
+        .at_least(0)
+        .below(1);
+    keys.add("growth_check", growth_check,
+             "Look for growing modes of the finite volumes before the run, and repair them.");
+}
+
+void TissueNumerics::settle(Accuracy accuracy, double step, Problems& problems) {
+    CellNumerics::settle(accuracy, step, 0.2, problems);
+    if (!capacity_floor) capacity_floor = accuracy == Accuracy::fast ? 0.01 : 0;
+}
+
+void Thresholds::declare(Keys& keys) {
+    keys.add("activation", activation, "A rested cell is activated as it rises through this.").unit("mV");
+    keys.add("repolarization", repolarization, "It is repolarized as it falls through this.").unit("mV");
+}
+
+void Thresholds::check(Problems& problems) const {
+    if (repolarization >= activation)
+        problems.add("repolarization", "must be below the activation threshold, {} mV.", activation);
+}
+
+void Pulses::declare_timing(Keys& keys) {
+    keys.add("duration", duration, "Of each pulse.").unit("ms").above(0);
+    keys.add("start", start, "Of the first pulse.").unit("ms").at_least(0);
+    keys.add("period", period, "From one pulse to the next.").unit("ms").above(0);
+    keys.add("beats", beats, "How many pulses.").at_least(1);
+}
+
+void Pulses::check_timing(std::string_view table, double step, Problems& problems) const {
+    if (duration < step * (1 - 1e-9))
+        problems.add(key_path(table, "duration"), "is shorter than the time step, {} ms.", step);
+    if (beats > 1 && duration >= period)
+        problems.add(key_path(table, "duration"), "must be shorter than the period, {} ms.", period);
+}
+
+bool Pulses::acts_at(std::int64_t step, double dt) const {
+    const double beat = std::min(std::floor(((static_cast<double>(step) + 1e-6) * dt - start) / period), beats - 1.0);
+    return beat >= 0 && step < step_at(start + beat * period + duration, dt);
+}
+
+std::int64_t step_at(double time, double dt) {
+    return static_cast<std::int64_t>(std::min(std::ceil(time / dt * (1 - 1e-11)), 1e18));
+}
+
+void declare_time_step(Keys& keys, double& step) {
+    keys.add("step", step, "Of the cell model.").unit("ms").at_least(1e-6).at_most(1);
+}
+
+}  // namespace vivace::cardiac

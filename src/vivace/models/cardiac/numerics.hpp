@@ -1,0 +1,63 @@
+#pragma once
+
+#include "vivace/engine/case.hpp"
+#include "vivace/models/cardiac/step.hpp"
+
+namespace vivace::cardiac {
+
+/// How cells are stepped. What the case leaves open, settle() fills in by its accuracy.
+struct CellNumerics {
+    enum class Precision { single, full };
+    Method method = Method::rl;
+    std::optional<Precision> precision;
+    std::optional<int> lazy_steps;
+    double lazy_tolerance = 0.2;
+
+    void declare(Keys& keys);
+    /// `lazy_time` is how long a quiet cell goes unevaluated on the fast path.
+    void settle(Accuracy accuracy, double step, double lazy_time, Problems& problems);
+};
+
+enum class Scheme { fv, fem };
+
+struct TissueNumerics : CellNumerics {
+    std::optional<Scheme> scheme;
+    std::optional<int> diffusion_substeps;
+    std::optional<double> capacity_floor;
+    bool growth_check = true;
+
+    void declare(Keys& keys);
+    void settle(Accuracy accuracy, double step, Problems& problems);
+};
+
+/// The voltages at which a cell counts as activated and as repolarized.
+struct Thresholds {
+    double activation = 0;
+    double repolarization = -70;
+
+    void declare(Keys& keys);
+    void check(Problems& problems) const;
+};
+
+/// A train of square pulses.
+struct Pulses {
+    double amplitude = 0;  ///< pA/pF; positive excites
+    double duration = 2;
+    double start = 0;
+    double period = 1000;
+    int beats = 1;
+
+    /// Declares all but the amplitude.
+    void declare_timing(Keys& keys);
+    void check_timing(std::string_view table, double step, Problems& problems) const;
+
+    /// A pulse acts on the steps that start during it.
+    bool acts_at(std::int64_t step, double dt) const;
+};
+
+/// The first step that starts at or after `time`.
+std::int64_t step_at(double time, double dt);
+
+void declare_time_step(Keys& keys, double& step);
+
+}  // namespace vivace::cardiac

@@ -1,0 +1,62 @@
+#include "vivace/models/cardiac/probes.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace vivace::cardiac {
+
+Probes::Probes(const TissueKeys& keys, const std::vector<std::vector<std::int32_t>>& unknowns)
+    : keys_(keys), traces_{{"time"}, {}} {
+    for (std::size_t probe = 0; probe < unknowns.size(); ++probe) {
+        sampled_.insert(sampled_.end(), unknowns[probe].begin(), unknowns[probe].end());
+        first_.push_back(sampled_.size());
+        traces_.columns.push_back(keys.probes[probe].name);
+    }
+    crossings_.resize(sampled_.size());
+}
+
+void Probes::add(const Monodomain::Samples& samples, std::int64_t first_step) {
+    if (samples.empty()) return;
+    const double dt = keys_.time.step;
+    const std::int64_t stride = step_at(keys_.output.trace_every, dt);
+    for (std::size_t k = first_step == 0 ? 0 : 1; k < samples[0].size(); ++k) {
+        const std::int64_t step = first_step + static_cast<std::int64_t>(k);
+        for (std::size_t s = 0; k > 0 && s < samples.size(); ++s) {
+            const double before = samples[s][k - 1];
+            const double after = samples[s][k];
+            const bool excited = crossings_[s].size() % 2 == 1;
+            const double level = excited ? keys_.maps.repolarization : keys_.maps.activation;
+            if (excited ? before > level && after <= level : before < level && after >= level) {
+                crossings_[s].push_back((static_cast<double>(step - 1) + crossing(before, after, level)) * dt);
+            }
+        }
+        if (step % stride != 0) continue;
+        std::vector<double>& row = traces_.rows.emplace_back(first_.size());
+        row[0] = static_cast<double>(step) * dt;
+        for (std::size_t probe = 0; probe + 1 < first_.size(); ++probe) {
+            for (std::size_t s = first_[probe]; s < first_[probe + 1]; ++s) row[probe + 1] += samples[s][k];
+            row[probe + 1] /= static_cast<double>(first_[probe + 1] - first_[probe]);
+        }
+    }
+}
+
+Probes::Beats Probes::beats(std::size_t probe) const {
+    const std::span tied(&crossings_[first_[probe]], first_[probe + 1] - first_[probe]);
+    Beats beats;
+    for (std::size_t k = 0; k < std::ranges::min(tied, {}, &std::vector<double>::size).size(); ++k) {
+        double mean = 0;
+        for (const std::vector<double>& times : tied) mean += times[k] / static_cast<double>(tied.size());
+        (k % 2 == 0 ? beats.activation : beats.repolarization).push_back(mean);
+        if (k % 2 == 1) beats.duration.push_back(mean - beats.activation.back());
+    }
+    return beats;
+}
+
+void Probes::state(Archive& archive) {
+    if (archive.purpose() == Archive::Purpose::start_from) return;
+    Json record{{"crossings", crossings_}, {"traces", traces_.rows}};
+    archive.note("probes", record);
+    record.at("crossings").get_to(crossings_);
+    record.at("traces").get_to(traces_.rows);
+}
+
+}  // namespace vivace::cardiac

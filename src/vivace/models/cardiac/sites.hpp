@@ -1,0 +1,15 @@
+#pragma once
+
+// From places in a case to unknowns.
+
+#include "vivace/models/cardiac/tissue.hpp"
+
+namespace vivace::cardiac {
+
+/// The unknowns that a stimulus reaches; perhaps none.
+std::vector<std::int32_t> select_unknowns(const Tissue& tissue, const Stimulus& stimulus);
+
+/// Those nearest a point: several, where they tie.
+std::vector<std::int32_t> nearest_unknowns(const Tissue& tissue, const Vec3& point);
+
+}  // namespace vivace::cardiac

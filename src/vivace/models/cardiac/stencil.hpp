@@ -1,0 +1,75 @@
+#pragma once
+
+#include "vivace/device/view.hpp"
+
+namespace vivace::cardiac {
+
+/// Thirty-two consecutive rows of a sparse matrix, stored entry by entry across the rows (sliced ELL), so that a
+/// warp or a SIMD batch reads whole cache lines. Short rows are padded with zero weights.
+///
+/// A space-filling order keeps a slice's columns in a few clusters, though these may lie far apart. So a column
+/// takes 16 bits: 4 choose one of the slice's windows, and 12 are an offset into it. A slice whose columns need
+/// more windows than there are stores them whole, as a plane of low halves and a plane of high halves.
+struct alignas(64) Slice {
+    static constexpr int rows = 32;
+    static constexpr int offset_bits = 12;
+    static constexpr int windows = 12;
+
+    std::int32_t window[windows];
+    std::uint32_t first_weight, first_code;  ///< in units of `rows`
+    std::int32_t width;                      ///< entries in each row; even
+    std::int32_t compact;
+};
+
+/// One explicit step of diffusion: x_i + sum_j w_ij (x_j - x_i). Differences keep a uniform field exactly uniform,
+/// and leave no diagonal to store.
+template <class Real> struct Stencil {
+    View<const Slice> slices;
+    View<const Real> weights;
+    View<const std::uint16_t> codes;
+
+    /// The sum, given x_i.
+    template <int N>
+    VIVACE_INLINE Batch<Real, N> change(View<const Real> x, Lanes<N> i, const Batch<Real, N>& own) const {
+        const Slice& slice = slices[i.first / Slice::rows];
+        return slice.compact ? sum<true>(slice, x, i, own) : sum<false>(slice, x, i, own);
+    }
+
+private:
+    template <bool Compact, int N>
+    VIVACE_INLINE Batch<Real, N> sum(const Slice& slice, View<const Real> x, Lanes<N> i,
+                                     const Batch<Real, N>& own) const {
+        using V = Batch<Real, N>;
+        using Index = Batch<std::int32_t, N>;
+        // A GPU thread hides the memory's latency by asking for a whole row before it uses any of it.
+        constexpr int ahead = N == 1 && Compact ? 16 : 2;
+        const int width = slice.width;
+        const Lanes<N> lanes{i.first % Slice::rows};
+        View<const Real> weight = weights + std::size_t{slice.first_weight} * Slice::rows;
+        View<const std::uint16_t> code = codes + std::size_t{slice.first_code} * Slice::rows;
+        V total = 0;
+        for (int left = width; left > 0; left -= ahead) {
+            V w[ahead];
+            Index c[ahead];
+            VIVACE_UNROLL
+            for (int k = 0; k < ahead; ++k) {
+                const bool stored = k < 2 || (k & ~1) < left;
+                w[k] = stored ? load(weight + k * Slice::rows, lanes) : V(0);
+                c[k] = stored ? convert<std::int32_t>(load(code + k * Slice::rows, lanes)) : Index(0);
+            }
+            VIVACE_UNROLL
+            for (int k = 0; k < ahead; ++k) {
+                const Index column =
+                    Compact
+                        ? look_up(slice.window, c[k] >> Slice::offset_bits) + (c[k] & ((1 << Slice::offset_bits) - 1))
+                        : c[k] | convert<std::int32_t>(load(code + (width + k) * Slice::rows, lanes)) << 16;
+                total = multiply_add(w[k], gather(x, column) - own, total);
+            }
+            weight = weight + ahead * Slice::rows;
+            code = code + ahead * Slice::rows;
+        }
+        return total;
+    }
+};
+
+}  // namespace vivace::cardiac

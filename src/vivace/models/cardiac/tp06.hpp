@@ -1,0 +1,163 @@
+#pragma once
+
+// The human ventricular cell of ten Tusscher and Panfilov (2006), with the constants of its CellML version.
+// Units: ms, mV, mM; currents in pA/pF, which is mV/ms. V is a Batch; `parameter(p)` gives one for each Parameter.
+
+#include <array>
+
+#include "vivace/core/math.hpp"
+
+namespace vivace::cardiac::tp06 {
+
+enum State { m, h, j, xr1, xr2, xs, d, f, f2, s, r, f_cass, ryr, ca_i, ca_sr, ca_ss, na_i, k_i, state_count };
+inline constexpr int voltage_gates = f_cass;  // the states before this one depend on the voltage alone
+
+// In single precision a step's change of sodium or potassium is below the spacing of numbers near 10 or 137 mM.
+// Those two states are therefore offsets from the parameters na_base and k_base.
+enum Parameter {
+    g_na,
+    g_k1,
+    g_kr,
+    g_ks,
+    g_to,
+    g_cal,
+    g_bna,
+    g_bca,
+    g_pk,
+    g_pca,
+    p_nak,
+    k_naca,
+    is_endo,
+    na_base,
+    k_base,
+    parameter_count
+};
+inline constexpr int conductances = is_endo;
+
+template <class V> using States = std::array<V, state_count>;
+
+inline constexpr double faraday = 96485.3415;
+inline constexpr double rt_f = 8314.472 * 310 / faraday;
+inline constexpr double k_o = 5.4, ca_o = 2, na_o = 140, na_o_cubed = na_o * na_o * na_o;
+inline constexpr double cytoplasm = 0.016404, reticulum = 0.001094, subspace = 0.00005468;  // volumes
+/// mM/ms in the cytoplasm for a current of 1 pA/pF.
+inline constexpr double per_current = 0.185 / (cytoplasm * faraday);
+
+template <class V> VIVACE_INLINE V falling(const V& v, double half, double width) {
+    return 1 / (1 + math::exp((v - half) * (1 / width)));
+}
+template <class V> VIVACE_INLINE V rising(const V& v, double half, double width) { return falling(v, half, -width); }
+template <class V> VIVACE_INLINE V bell(const V& v, double center, double spread) {
+    return math::exp(square(v - center) * (-1 / spread));
+}
+
+/// z / (exp(z) - 1), which is 0/0 at zero.
+template <class V> VIVACE_INLINE V bernoulli(const V& z) { return select(z == 0, 1, z / math::expm1(z)); }
+
+/// Calls `relax(gate, steady, rate)` for each voltage gate, which obeys dw/dt = rate (steady - w).
+template <class V, class Parameters, class Relax>
+VIVACE_INLINE void voltage_gate_kinetics(const V& v, const Parameters& parameter, const Relax& relax) {
+    using math::exp;
+    relax(m, square(rising(v, -56.86, 9.03)), 10 / (rising(v, -60, 5) * (falling(v, -35, 5) + falling(v, 50, 200))));
+
+    // The rates of h and j jump at -40 mV. A whole batch is usually on one side.
+    const auto low = v < -40;
+    V h_rate = 0;
+    V j_rate = 0;
+    if (any(!low)) {
+        h_rate = (0.77 / 0.13) * rising(v, -10.66, 11.1);
+        j_rate = 0.6 * exp(0.057 * v) * rising(v, -32, 10);
+    }
+    if (any(low)) {
+        h_rate =
+            select(low, 0.057 * exp((v + 80) * (-1 / 6.8)) + 2.7 * exp(0.079 * v) + 310000 * exp(0.3485 * v), h_rate);
+        const V opening =
+            (-25428 * exp(0.2444 * v) - 6.948e-6 * exp(-0.04391 * v)) * (v + 37.78) * falling(v, -79.23, 1 / 0.311);
+        j_rate = select(low, opening + 0.02424 * exp(-0.01052 * v) * rising(v, -40.14, 1 / 0.1378), j_rate);
+    }
+    const V available = square(falling(v, -71.55, 7.43));
+    relax(h, available, h_rate);
+    relax(j, available, j_rate);
+
+    relax(xr1, rising(v, -26, 7), (1 / 2700.0) * (1 + exp((v + 45) * -0.1)) * (1 + exp((v + 30) * (1 / 11.5))));
+    relax(xr2, falling(v, -88, 24), (1 / 3.36) * (1 + exp((v + 60) * -0.05)) * (1 + exp((v - 60) * 0.05)));
+    relax(xs, rising(v, -5, 14), 1 / (1400 * sqrt(rising(v, 5, 6)) * falling(v, 35, 15) + 80));
+    relax(d, rising(v, -8, 7.5), 1 / ((1.4 * rising(v, -35, 13) + 0.25) * 1.4 * falling(v, -5, 5) + rising(v, 50, 20)));
+    const V recovery = falling(v, -30, 10);
+    relax(f, falling(v, -20, 7), 1 / (1102.5 * bell(v, -27, 225) + 200 * rising(v, 13, 10) + 180 * recovery + 20));
+    relax(f2, 0.67 * falling(v, -35, 7) + 0.33, 1 / (562 * bell(v, -27, 240) + 31 * rising(v, 25, 10) + 80 * recovery));
+    relax(r, rising(v, 20, 6), 1 / (9.5 * bell(v, -40, 1800) + 0.8));
+
+    const auto endo = parameter(is_endo) != 0;
+    V s_time = 0;
+    if (any(!endo)) s_time = 85 * bell(v, -45, 320) + 5 * falling(v, 20, 5) + 3;
+    if (any(endo)) s_time = select(endo, 1000 * bell(v, -67, 1000) + 8, s_time);
+    relax(s, falling(select(endo, v + 8, v), -20, 5), 1 / s_time);
+}
+
+/// The same for the one gate that follows calcium.
+template <class V, class Relax>
+VIVACE_INLINE void calcium_gate_kinetics(const V& subspace_calcium, const Relax& relax) {
+    const V q = 1 / (1 + square(20 * subspace_calcium));
+    relax(f_cass, 0.6 * q + 0.4, 1 / (80 * q + 2));
+}
+
+/// The share of a change in total calcium that stays free, beside a buffer.
+template <class V> VIVACE_INLINE V free_share(const V& calcium, double buffer, double half) {
+    const V bound = square(calcium + half);
+    return bound / (bound + buffer * half);
+}
+
+/// Returns dV/dt without a stimulus, and sets dy/dt for the states after the gates.
+template <class V, class Parameters>
+VIVACE_INLINE V derivatives(const V& v, const States<V>& y, const Parameters& parameter, States<V>& dy) {
+    using math::exp;
+    using math::log;
+    const V sodium = parameter(na_base) + y[na_i];
+    const V potassium = parameter(k_base) + y[k_i];
+    const V over_na = v + rt_f * log(sodium * (1 / na_o));  // V less each reversal potential
+    const V over_k = v + rt_f * log(potassium * (1 / k_o));
+    const V over_ks = v + rt_f * log((potassium + 0.03 * sodium) * (1 / (k_o + 0.03 * na_o)));
+    const V over_ca = v + (rt_f / 2) * log(y[ca_i] * (1 / ca_o));
+
+    const V i_na = (parameter(g_na) * cube(y[m]) * y[h] * y[j] + parameter(g_bna)) * over_na;
+
+    const V open = 0.1 * falling(over_k, 200, 1 / 0.06);
+    const V closed = (3 * exp(0.0002 * (over_k + 100)) + exp(0.1 * (over_k - 10))) * rising(over_k, 0, 2);
+    const V i_k = (parameter(g_k1) * open / (open + closed) + parameter(g_kr) * y[xr1] * y[xr2] +
+                   parameter(g_to) * y[r] * y[s] + parameter(g_pk) * rising(v, 25, 5.98)) *
+                      over_k +
+                  parameter(g_ks) * square(y[xs]) * over_ks;
+
+    const V z = (v - 15) * (2 / rt_f);
+    const V i_cal = parameter(g_cal) * y[d] * y[f] * y[f2] * y[f_cass] * (2 * faraday) * bernoulli(z) *
+                    (0.25 * y[ca_ss] * exp(z) - ca_o);
+    const V i_ca = parameter(g_bca) * over_ca + parameter(g_pca) * y[ca_i] / (y[ca_i] + 0.0005);
+
+    const V field = v * (1 / rt_f);
+    const V i_nak = parameter(p_nak) * (k_o / (k_o + 1)) * sodium /
+                    ((sodium + 40) * (1 + 0.1245 * exp(-0.1 * field) + 0.0353 * exp(-field)));
+    const V inward = exp(-0.65 * field);
+    const V i_naca = parameter(k_naca) *
+                     (ca_o * exp(0.35 * field) * cube(sodium) - (2.5 * na_o_cubed) * inward * y[ca_i]) /
+                     (((cube(87.5) + na_o_cubed) * (1.38 + ca_o)) * (1 + 0.1 * inward));
+
+    const V load = 2.5 - 1.5 * square(y[ca_sr]) / (square(y[ca_sr]) + square(1.5));
+    const V trigger = 0.15 * square(y[ca_ss]);
+    const V release = 0.102 * trigger * y[ryr] / (0.06 * load + trigger) * (y[ca_sr] - y[ca_ss]);
+    const V uptake = 0.006375 * square(y[ca_i]) / (square(y[ca_i]) + square(0.00025));
+    const V leak = 0.00036 * (y[ca_sr] - y[ca_i]);
+    const V transfer = 0.0038 * (y[ca_ss] - y[ca_i]);
+
+    dy[ryr] = -0.045 * load * y[ca_ss] * y[ryr] + 0.005 * (1 - y[ryr]);
+    dy[ca_i] = ((leak - uptake) * (reticulum / cytoplasm) + transfer - (i_ca - 2 * i_naca) * (per_current / 2)) *
+               free_share(y[ca_i], 0.2, 0.001);
+    dy[ca_sr] = (uptake - release - leak) * free_share(y[ca_sr], 10, 0.3);
+    dy[ca_ss] = (release * (reticulum / subspace) - (i_cal * (per_current / 2) + transfer) * (cytoplasm / subspace)) *
+                free_share(y[ca_ss], 0.4, 0.00025);
+    dy[na_i] = (i_na + 3 * (i_nak + i_naca)) * -per_current;
+    dy[k_i] = (i_k - 2 * i_nak) * -per_current;
+    return -(i_na + i_k + i_cal + i_ca + i_nak + i_naca);
+}
+
+}  // namespace vivace::cardiac::tp06
