@@ -66,6 +66,8 @@ template <class T, int N> struct Batch {
     VIVACE_INLINE friend Batch min(const Batch& a, const Batch& b) { return from(b.raw < a.raw ? b.raw : a.raw); }
     VIVACE_INLINE friend Batch max(const Batch& a, const Batch& b) { return from(a.raw < b.raw ? b.raw : a.raw); }
     VIVACE_INLINE friend Batch abs(const Batch& a) { return max(a, -a); }
+    /// The same bits as 1 / a while both are normal numbers, and quicker on a GPU, which need not look for others.
+    VIVACE_INLINE friend Batch reciprocal(const Batch& a) { return from(simd::reciprocal(a.raw)); }
     VIVACE_INLINE friend Batch sqrt(const Batch& a) { return from(simd::sqrt(a.raw)); }
     VIVACE_INLINE friend Batch multiply_add(const Batch& a, const Batch& b, const Batch& c) {
         return from(simd::multiply_add(a.raw, b.raw, c.raw));

@@ -1,7 +1,7 @@
 #pragma once
 
 // The only file that names an instruction set. Each operation has a plain form, for one lane and for any other
-// processor, and overloads for AVX2 and AVX-512.
+// processor, and overloads for AVX2, AVX-512 or CUDA.
 
 #include <cstddef>
 
@@ -75,6 +75,7 @@ template <class Raw> VIVACE_INLINE bool any(const Raw& mask) {
     for (int i = 0; i < static_cast<int>(sizeof mask / sizeof lane(mask, 0)); ++i) found |= lane(mask, i) != 0;
     return found;
 }
+template <class Raw> VIVACE_INLINE Raw reciprocal(const Raw& x) { return 1 / x; }
 template <class Raw> VIVACE_INLINE Raw sqrt(const Raw& x) {
     return generate<Raw>([&](int i) { return std::sqrt(lane(x, i)); });
 }
@@ -91,6 +92,24 @@ template <class T, class Index> VIVACE_INLINE auto gather(const T* data, const I
 template <class Index> VIVACE_INLINE Index look_up(const std::int32_t* table, const Index& index) {
     return gather(table, index);
 }
+
+#ifdef __CUDA_ARCH__
+// The hardware's estimate, refined by Newton's method until it is correctly rounded. Without the branch that
+// division has for extreme values, the compiler can interleave many of these.
+VIVACE_INLINE float reciprocal(const float& x) {
+    float r;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(r) : "f"(x));
+    return fma(r, fma(-x, r, 1.0F), r);
+}
+VIVACE_INLINE double reciprocal(const double& x) {
+    double r;
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(r) : "d"(x));
+    r = __hiloint2double(__double2hiint(r), 1 << 30);  // off a power of two, or the last step could meet a tie
+    const double error = fma(-x, r, 1.0);
+    r = fma(r, fma(error, error, error), r);
+    return fma(r, fma(-x, r, 1.0), r);
+}
+#endif
 
 #if defined(__AVX2__) && !defined(__CUDACC__)
 VIVACE_INLINE bool any(const Vector<std::int32_t, 8>& m) { return _mm256_movemask_epi8(__m256i(m)) != 0; }

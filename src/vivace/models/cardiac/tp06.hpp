@@ -43,8 +43,32 @@ inline constexpr double cytoplasm = 0.016404, reticulum = 0.001094, subspace = 0
 /// mM/ms in the cytoplasm for a current of 1 pA/pF.
 inline constexpr double per_current = 0.185 / (cytoplasm * faraday);
 
+/// exp of a constant, in plain arithmetic, which every compiler works out in advance. Good to 1e-14 for |x| < 16.
+VIVACE_INLINE double constant_exp(double x) {
+    double sum = 1;
+    VIVACE_UNROLL
+    for (int term = 16; term > 0; --term) sum = 1 + sum * (x / 32) / term;
+    return square(square(square(square(square(sum)))));
+}
+
+/// exp(v / width). Every sigmoid of that width follows from it, and products give other widths, so that most of the
+/// model's exponentials cost a multiplication.
+template <class V> struct Exponential {
+    V value;
+    double width;
+
+    VIVACE_INLINE static Exponential of(const V& v, double width) { return {math::exp(v * (1 / width)), width}; }
+    VIVACE_INLINE Exponential operator*(const Exponential& other) const {
+        return {value * other.value, 1 / (1 / width + 1 / other.width)};
+    }
+    /// exp((v - half) / width)
+    VIVACE_INLINE V from(double half) const { return value * constant_exp(-half / width); }
+    VIVACE_INLINE V falling(double half) const { return reciprocal(multiply_add(value, constant_exp(-half / width), 1)); }
+    VIVACE_INLINE V rising(double half) const { return value * reciprocal(value + constant_exp(half / width)); }
+};
+
 template <class V> VIVACE_INLINE V falling(const V& v, double half, double width) {
-    return 1 / (1 + math::exp((v - half) * (1 / width)));
+    return reciprocal(1 + math::exp((v - half) * (1 / width)));
 }
 template <class V> VIVACE_INLINE V rising(const V& v, double half, double width) { return falling(v, half, -width); }
 template <class V> VIVACE_INLINE V bell(const V& v, double center, double spread) {
@@ -52,13 +76,25 @@ template <class V> VIVACE_INLINE V bell(const V& v, double center, double spread
 }
 
 /// z / (exp(z) - 1), which is 0/0 at zero.
-template <class V> VIVACE_INLINE V bernoulli(const V& z) { return select(z == 0, 1, z / math::expm1(z)); }
+template <class V> VIVACE_INLINE V bernoulli(const V& z) { return select(abs(z) < 1e-30, 1, z * reciprocal(math::expm1(z))); }
 
 /// Calls `relax(gate, steady, rate)` for each voltage gate, which obeys dw/dt = rate (steady - w).
 template <class V, class Parameters, class Relax>
-VIVACE_INLINE void voltage_gate_kinetics(const V& v, const Parameters& parameter, const Relax& relax) {
+VIVACE_INLINE void voltage_gate_kinetics(const V& voltage, const Parameters& parameter, const Relax& relax) {
     using math::exp;
-    relax(m, square(rising(v, -56.86, 9.03)), 10 / (rising(v, -60, 5) * (falling(v, -35, 5) + falling(v, 50, 200))));
+    const V v = min(max(voltage, -300), 300);  // every gate has long saturated, and a float would overflow
+    const auto e120 = Exponential<V>::of(v, 120);
+    const auto e60 = e120 * e120;
+    const auto e30 = e60 * e60;
+    const auto e20 = e30 * e60;
+    const auto e15 = e30 * e30;
+    const auto e10 = e20 * e20;
+    const auto e6 = e10 * e15;
+    const auto e5 = e10 * e10;
+    const auto e14 = Exponential<V>::of(v, 14);
+    const auto e7 = e14 * e14;
+
+    relax(m, square(rising(v, -56.86, 9.03)), 10 * reciprocal(e5.rising(-60) * (e5.falling(-35) + falling(v, 50, 200))));
 
     // The rates of h and j jump at -40 mV. A whole batch is usually on one side.
     const auto low = v < -40;
@@ -66,46 +102,45 @@ VIVACE_INLINE void voltage_gate_kinetics(const V& v, const Parameters& parameter
     V j_rate = 0;
     if (any(!low)) {
         h_rate = (0.77 / 0.13) * rising(v, -10.66, 11.1);
-        j_rate = 0.6 * exp(0.057 * v) * rising(v, -32, 10);
+        j_rate = 0.6 * exp(0.057 * v) * e10.rising(-32);
     }
     if (any(low)) {
-        h_rate =
-            select(low, 0.057 * exp((v + 80) * (-1 / 6.8)) + 2.7 * exp(0.079 * v) + 310000 * exp(0.3485 * v), h_rate);
-        const V opening =
-            (-25428 * exp(0.2444 * v) - 6.948e-6 * exp(-0.04391 * v)) * (v + 37.78) * falling(v, -79.23, 1 / 0.311);
+        h_rate = select(low, 0.057 * exp((v + 80) * (-1 / 6.8)) + 2.7 * exp(0.079 * v) + 310000 * exp(0.3485 * v), h_rate);
+        const V opening = (-25428 * exp(0.2444 * v) - 6.948e-6 * exp(-0.04391 * v)) * (v + 37.78) * falling(v, -79.23, 1 / 0.311);
         j_rate = select(low, opening + 0.02424 * exp(-0.01052 * v) * rising(v, -40.14, 1 / 0.1378), j_rate);
     }
     const V available = square(falling(v, -71.55, 7.43));
     relax(h, available, h_rate);
     relax(j, available, j_rate);
 
-    relax(xr1, rising(v, -26, 7), (1 / 2700.0) * (1 + exp((v + 45) * -0.1)) * (1 + exp((v + 30) * (1 / 11.5))));
-    relax(xr2, falling(v, -88, 24), (1 / 3.36) * (1 + exp((v + 60) * -0.05)) * (1 + exp((v - 60) * 0.05)));
-    relax(xs, rising(v, -5, 14), 1 / (1400 * sqrt(rising(v, 5, 6)) * falling(v, 35, 15) + 80));
-    relax(d, rising(v, -8, 7.5), 1 / ((1.4 * rising(v, -35, 13) + 0.25) * 1.4 * falling(v, -5, 5) + rising(v, 50, 20)));
-    const V recovery = falling(v, -30, 10);
-    relax(f, falling(v, -20, 7), 1 / (1102.5 * bell(v, -27, 225) + 200 * rising(v, 13, 10) + 180 * recovery + 20));
-    relax(f2, 0.67 * falling(v, -35, 7) + 0.33, 1 / (562 * bell(v, -27, 240) + 31 * rising(v, 25, 10) + 80 * recovery));
-    relax(r, rising(v, 20, 6), 1 / (9.5 * bell(v, -40, 1800) + 0.8));
+    relax(xr1, e7.rising(-26), (1 / 2700.0) * (1 + reciprocal(e10.from(-45))) * (1 + exp((v + 30) * (1 / 11.5))));
+    relax(xr2, (e30 * e120).falling(-88), (1 / 3.36) * (1 + reciprocal(e20.from(-60))) * (1 + e20.from(60)));
+    relax(xs, e14.rising(-5), reciprocal(1400 * sqrt(e6.rising(5)) * e15.falling(35) + 80));
+    relax(d, (e15 * e15).rising(-8), reciprocal((1.4 * rising(v, -35, 13) + 0.25) * 1.4 * e5.falling(-5) + e20.rising(50)));
+    const V recovery = e10.falling(-30);
+    relax(f, e7.falling(-20), reciprocal(1102.5 * bell(v, -27, 225) + 200 * e10.rising(13) + 180 * recovery + 20));
+    relax(f2, 0.67 * e7.falling(-35) + 0.33, reciprocal(562 * bell(v, -27, 240) + 31 * e10.rising(25) + 80 * recovery));
+    relax(r, e6.rising(20), reciprocal(9.5 * bell(v, -40, 1800) + 0.8));
 
     const auto endo = parameter(is_endo) != 0;
     V s_time = 0;
-    if (any(!endo)) s_time = 85 * bell(v, -45, 320) + 5 * falling(v, 20, 5) + 3;
+    if (any(!endo)) s_time = 85 * bell(v, -45, 320) + 5 * e5.falling(20) + 3;
     if (any(endo)) s_time = select(endo, 1000 * bell(v, -67, 1000) + 8, s_time);
-    relax(s, falling(select(endo, v + 8, v), -20, 5), 1 / s_time);
+    relax(s, reciprocal(1 + select(endo, e5.from(-28), e5.from(-20))), reciprocal(s_time));
 }
 
 /// The same for the one gate that follows calcium.
-template <class V, class Relax>
-VIVACE_INLINE void calcium_gate_kinetics(const V& subspace_calcium, const Relax& relax) {
-    const V q = 1 / (1 + square(20 * subspace_calcium));
-    relax(f_cass, 0.6 * q + 0.4, 1 / (80 * q + 2));
+template <class V, class Relax> VIVACE_INLINE void calcium_gate_kinetics(const V& subspace_calcium, const Relax& relax) {
+    const V q = reciprocal(1 + square(20 * subspace_calcium));
+    relax(f_cass, 0.6 * q + 0.4, reciprocal(80 * q + 2));
 }
+
+/// part / (part + rest)
+template <class V> VIVACE_INLINE V fraction(const V& part, const std::type_identity_t<V>& rest) { return part * reciprocal(part + rest); }
 
 /// The share of a change in total calcium that stays free, beside a buffer.
 template <class V> VIVACE_INLINE V free_share(const V& calcium, double buffer, double half) {
-    const V bound = square(calcium + half);
-    return bound / (bound + buffer * half);
+    return fraction(square(calcium + half), buffer * half);
 }
 
 /// Returns dV/dt without a stimulus, and sets dy/dt for the states after the gates.
@@ -124,28 +159,25 @@ VIVACE_INLINE V derivatives(const V& v, const States<V>& y, const Parameters& pa
 
     const V open = 0.1 * falling(over_k, 200, 1 / 0.06);
     const V closed = (3 * exp(0.0002 * (over_k + 100)) + exp(0.1 * (over_k - 10))) * rising(over_k, 0, 2);
-    const V i_k = (parameter(g_k1) * open / (open + closed) + parameter(g_kr) * y[xr1] * y[xr2] +
-                   parameter(g_to) * y[r] * y[s] + parameter(g_pk) * rising(v, 25, 5.98)) *
-                      over_k +
-                  parameter(g_ks) * square(y[xs]) * over_ks;
+    const V i_k = (parameter(g_k1) * fraction(open, closed) + parameter(g_kr) * y[xr1] * y[xr2] + parameter(g_to) * y[r] * y[s] +
+                   parameter(g_pk) * rising(v, 25, 5.98)) * over_k + parameter(g_ks) * square(y[xs]) * over_ks;
 
     const V z = (v - 15) * (2 / rt_f);
-    const V i_cal = parameter(g_cal) * y[d] * y[f] * y[f2] * y[f_cass] * (2 * faraday) * bernoulli(z) *
-                    (0.25 * y[ca_ss] * exp(z) - ca_o);
-    const V i_ca = parameter(g_bca) * over_ca + parameter(g_pca) * y[ca_i] / (y[ca_i] + 0.0005);
+    const V inside = 0.25 * y[ca_ss];
+    const V driving = bernoulli(z) * (inside - ca_o) + inside * z;  // B(z) (inside exp(z) - outside)
+    const V i_cal = parameter(g_cal) * y[d] * y[f] * y[f2] * y[f_cass] * (2 * faraday) * driving;
+    const V i_ca = parameter(g_bca) * over_ca + parameter(g_pca) * fraction(y[ca_i], 0.0005);
 
-    const V field = v * (1 / rt_f);
-    const V i_nak = parameter(p_nak) * (k_o / (k_o + 1)) * sodium /
-                    ((sodium + 40) * (1 + 0.1245 * exp(-0.1 * field) + 0.0353 * exp(-field)));
-    const V inward = exp(-0.65 * field);
-    const V i_naca = parameter(k_naca) *
-                     (ca_o * exp(0.35 * field) * cube(sodium) - (2.5 * na_o_cubed) * inward * y[ca_i]) /
-                     (((cube(87.5) + na_o_cubed) * (1.38 + ca_o)) * (1 + 0.1 * inward));
+    const V tenth = exp(v * (-0.1 / rt_f));
+    const V whole = square(square(square(tenth)) * tenth);
+    const V inward = exp(v * (-0.65 / rt_f));  // and exp(0.35 V/RTF) is this over the whole
+    const V i_nak = parameter(p_nak) * (k_o / (k_o + 1)) * sodium * reciprocal((sodium + 40) * (1 + 0.1245 * tenth + 0.0353 * whole));
+    const V i_naca = parameter(k_naca) * inward * (ca_o * cube(sodium) - (2.5 * na_o_cubed) * whole * y[ca_i]) *
+                     reciprocal(((cube(87.5) + na_o_cubed) * (1.38 + ca_o)) * (1 + 0.1 * inward) * whole);
 
-    const V load = 2.5 - 1.5 * square(y[ca_sr]) / (square(y[ca_sr]) + square(1.5));
-    const V trigger = 0.15 * square(y[ca_ss]);
-    const V release = 0.102 * trigger * y[ryr] / (0.06 * load + trigger) * (y[ca_sr] - y[ca_ss]);
-    const V uptake = 0.006375 * square(y[ca_i]) / (square(y[ca_i]) + square(0.00025));
+    const V load = 2.5 - 1.5 * fraction(square(y[ca_sr]), square(1.5));
+    const V release = 0.102 * y[ryr] * fraction(0.15 * square(y[ca_ss]), 0.06 * load) * (y[ca_sr] - y[ca_ss]);
+    const V uptake = 0.006375 * fraction(square(y[ca_i]), square(0.00025));
     const V leak = 0.00036 * (y[ca_sr] - y[ca_i]);
     const V transfer = 0.0038 * (y[ca_ss] - y[ca_i]);
 
