@@ -118,7 +118,8 @@ private:
             return multiply_add(y[gate] - steady, exact ? math::expm1(-exposure) : -exposure, y[gate]);
         };
         const V gate_time = skipped * dt;
-        const V mean_voltage = before + (v - before) * (0.5 - 0.5 * reciprocal(steps));  // over the starts of the skipped steps
+        const V mean_voltage =
+            before + (v - before) * (0.5 - 0.5 * reciprocal(steps));  // over the starts of the skipped steps
         tp06::voltage_gate_kinetics(mean_voltage, parameter, [&](int gate, const V& steady, const V& rate) {
             y[gate] = relaxed(gate, steady, rate * gate_time);
             store_where(due, states + gate * stride, i, y[gate]);

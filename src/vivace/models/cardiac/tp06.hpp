@@ -63,7 +63,9 @@ template <class V> struct Exponential {
     }
     /// exp((v - half) / width)
     VIVACE_INLINE V from(double half) const { return value * constant_exp(-half / width); }
-    VIVACE_INLINE V falling(double half) const { return reciprocal(multiply_add(value, constant_exp(-half / width), 1)); }
+    VIVACE_INLINE V falling(double half) const {
+        return reciprocal(multiply_add(value, constant_exp(-half / width), 1));
+    }
     VIVACE_INLINE V rising(double half) const { return value * reciprocal(value + constant_exp(half / width)); }
 };
 
@@ -76,7 +78,9 @@ template <class V> VIVACE_INLINE V bell(const V& v, double center, double spread
 }
 
 /// z / (exp(z) - 1), which is 0/0 at zero.
-template <class V> VIVACE_INLINE V bernoulli(const V& z) { return select(abs(z) < 1e-30, 1, z * reciprocal(math::expm1(z))); }
+template <class V> VIVACE_INLINE V bernoulli(const V& z) {
+    return select(abs(z) < 1e-30, 1, z * reciprocal(math::expm1(z)));
+}
 
 /// Calls `relax(gate, steady, rate)` for each voltage gate, which obeys dw/dt = rate (steady - w).
 template <class V, class Parameters, class Relax>
@@ -94,7 +98,8 @@ VIVACE_INLINE void voltage_gate_kinetics(const V& voltage, const Parameters& par
     const auto e14 = Exponential<V>::of(v, 14);
     const auto e7 = e14 * e14;
 
-    relax(m, square(rising(v, -56.86, 9.03)), 10 * reciprocal(e5.rising(-60) * (e5.falling(-35) + falling(v, 50, 200))));
+    relax(m, square(rising(v, -56.86, 9.03)),
+          10 * reciprocal(e5.rising(-60) * (e5.falling(-35) + falling(v, 50, 200))));
 
     // The rates of h and j jump at -40 mV. A whole batch is usually on one side.
     const auto low = v < -40;
@@ -105,8 +110,10 @@ VIVACE_INLINE void voltage_gate_kinetics(const V& voltage, const Parameters& par
         j_rate = 0.6 * exp(0.057 * v) * e10.rising(-32);
     }
     if (any(low)) {
-        h_rate = select(low, 0.057 * exp((v + 80) * (-1 / 6.8)) + 2.7 * exp(0.079 * v) + 310000 * exp(0.3485 * v), h_rate);
-        const V opening = (-25428 * exp(0.2444 * v) - 6.948e-6 * exp(-0.04391 * v)) * (v + 37.78) * falling(v, -79.23, 1 / 0.311);
+        h_rate =
+            select(low, 0.057 * exp((v + 80) * (-1 / 6.8)) + 2.7 * exp(0.079 * v) + 310000 * exp(0.3485 * v), h_rate);
+        const V opening =
+            (-25428 * exp(0.2444 * v) - 6.948e-6 * exp(-0.04391 * v)) * (v + 37.78) * falling(v, -79.23, 1 / 0.311);
         j_rate = select(low, opening + 0.02424 * exp(-0.01052 * v) * rising(v, -40.14, 1 / 0.1378), j_rate);
     }
     const V available = square(falling(v, -71.55, 7.43));
@@ -116,7 +123,8 @@ VIVACE_INLINE void voltage_gate_kinetics(const V& voltage, const Parameters& par
     relax(xr1, e7.rising(-26), (1 / 2700.0) * (1 + reciprocal(e10.from(-45))) * (1 + exp((v + 30) * (1 / 11.5))));
     relax(xr2, (e30 * e120).falling(-88), (1 / 3.36) * (1 + reciprocal(e20.from(-60))) * (1 + e20.from(60)));
     relax(xs, e14.rising(-5), reciprocal(1400 * sqrt(e6.rising(5)) * e15.falling(35) + 80));
-    relax(d, (e15 * e15).rising(-8), reciprocal((1.4 * rising(v, -35, 13) + 0.25) * 1.4 * e5.falling(-5) + e20.rising(50)));
+    relax(d, (e15 * e15).rising(-8),
+          reciprocal((1.4 * rising(v, -35, 13) + 0.25) * 1.4 * e5.falling(-5) + e20.rising(50)));
     const V recovery = e10.falling(-30);
     relax(f, e7.falling(-20), reciprocal(1102.5 * bell(v, -27, 225) + 200 * e10.rising(13) + 180 * recovery + 20));
     relax(f2, 0.67 * e7.falling(-35) + 0.33, reciprocal(562 * bell(v, -27, 240) + 31 * e10.rising(25) + 80 * recovery));
@@ -130,13 +138,16 @@ VIVACE_INLINE void voltage_gate_kinetics(const V& voltage, const Parameters& par
 }
 
 /// The same for the one gate that follows calcium.
-template <class V, class Relax> VIVACE_INLINE void calcium_gate_kinetics(const V& subspace_calcium, const Relax& relax) {
+template <class V, class Relax>
+VIVACE_INLINE void calcium_gate_kinetics(const V& subspace_calcium, const Relax& relax) {
     const V q = reciprocal(1 + square(20 * subspace_calcium));
     relax(f_cass, 0.6 * q + 0.4, reciprocal(80 * q + 2));
 }
 
 /// part / (part + rest)
-template <class V> VIVACE_INLINE V fraction(const V& part, const std::type_identity_t<V>& rest) { return part * reciprocal(part + rest); }
+template <class V> VIVACE_INLINE V fraction(const V& part, const std::type_identity_t<V>& rest) {
+    return part * reciprocal(part + rest);
+}
 
 /// The share of a change in total calcium that stays free, beside a buffer.
 template <class V> VIVACE_INLINE V free_share(const V& calcium, double buffer, double half) {
@@ -159,8 +170,10 @@ VIVACE_INLINE V derivatives(const V& v, const States<V>& y, const Parameters& pa
 
     const V open = 0.1 * falling(over_k, 200, 1 / 0.06);
     const V closed = (3 * exp(0.0002 * (over_k + 100)) + exp(0.1 * (over_k - 10))) * rising(over_k, 0, 2);
-    const V i_k = (parameter(g_k1) * fraction(open, closed) + parameter(g_kr) * y[xr1] * y[xr2] + parameter(g_to) * y[r] * y[s] +
-                   parameter(g_pk) * rising(v, 25, 5.98)) * over_k + parameter(g_ks) * square(y[xs]) * over_ks;
+    const V i_k = (parameter(g_k1) * fraction(open, closed) + parameter(g_kr) * y[xr1] * y[xr2] +
+                   parameter(g_to) * y[r] * y[s] + parameter(g_pk) * rising(v, 25, 5.98)) *
+                      over_k +
+                  parameter(g_ks) * square(y[xs]) * over_ks;
 
     const V z = (v - 15) * (2 / rt_f);
     const V inside = 0.25 * y[ca_ss];
@@ -171,7 +184,8 @@ VIVACE_INLINE V derivatives(const V& v, const States<V>& y, const Parameters& pa
     const V tenth = exp(v * (-0.1 / rt_f));
     const V whole = square(square(square(tenth)) * tenth);
     const V inward = exp(v * (-0.65 / rt_f));  // and exp(0.35 V/RTF) is this over the whole
-    const V i_nak = parameter(p_nak) * (k_o / (k_o + 1)) * sodium * reciprocal((sodium + 40) * (1 + 0.1245 * tenth + 0.0353 * whole));
+    const V i_nak = parameter(p_nak) * (k_o / (k_o + 1)) * sodium *
+                    reciprocal((sodium + 40) * (1 + 0.1245 * tenth + 0.0353 * whole));
     const V i_naca = parameter(k_naca) * inward * (ca_o * cube(sodium) - (2.5 * na_o_cubed) * whole * y[ca_i]) *
                      reciprocal(((cube(87.5) + na_o_cubed) * (1.38 + ca_o)) * (1 + 0.1 * inward) * whole);
 

@@ -1,0 +1,88 @@
+#include "support.hpp"
+#include "vivace/engine/outcome.hpp"
+#include "vivace/engine/simulation.hpp"
+#include "vivace/models/cardiac/model.hpp"
+#include "vivace/models/cardiac/monodomain.hpp"
+
+namespace vivace::cardiac {
+namespace {
+
+Json paced(const std::string& keys, const Context& context) {
+    LoadedCase loaded(model(), Document("model = 'cardiac'\ntask = 'cell'\noutput.every = 1e6\n" + keys, "cell.toml"));
+    const std::unique_ptr<Job> job = loaded.parameters().start(context);
+    for (job->record(nullptr); !job->finished(); job->record(nullptr)) job->work();
+    Outcome outcome;
+    job->conclude(outcome, nullptr);
+    return outcome.results;
+}
+
+// The expected values are Myokit's, from the CellML files with an adaptive solver.
+class CardiacCell : public testing::Test {
+protected:
+    Json first_beat(const std::string& keys) {
+        return paced("accuracy = 'reference'\npacing.period = 400\n" + keys, context);
+    }
+    Log log;
+    Context context{Device::cpu(), serial(), log};
+};
+
+TEST_F(CardiacCell, V1MatchesTheCellmlModels) {
+    for (const auto& [cell, apd90, peak] :
+         {std::tuple{"'epi'", 291.46, 37.38},
+          {"'mid'", 354.06, 34.93},
+          {"'endo'", 283.04, 37.68},
+          {"{ scale = { gNa = 0.38, gCaL = 0.31, gKr = 0.30, gKs = 0.20 } }", 330.03, 17.30}}) {
+        const Json results = first_beat(std::string("time.step = 0.001\ncell = ") + cell);
+        EXPECT_NEAR(results["apd90"], apd90, 0.05) << cell;
+        EXPECT_NEAR(results["peak"], peak, 0.2) << cell;
+    }
+}
+
+TEST_F(CardiacCell, V1EachMethodHasItsKnownError) {
+    for (const auto& [method, step, peak_error, apd90_error] : {std::tuple{"fe", 0.002, 0.21, -0.02},
+                                                                {"rl", 0.02, 2.11, -0.13},
+                                                                {"lrl", 0.02, 1.26, -0.10},
+                                                                {"grl1", 0.02, 1.46, -0.03},
+                                                                {"rl", 0.1, 13.3, -1.03},
+                                                                {"lrl", 0.1, 9.35, -0.80},
+                                                                {"grl1", 0.1, 8.47, -0.31}}) {
+        const Json results = first_beat(fmt::format("time.step = {}\nnumerics.method = '{}'", step, method));
+        EXPECT_NEAR(results["peak"], 37.377 + peak_error, 0.05) << method << step;
+        EXPECT_NEAR(results["apd90"], 291.461 + apd90_error, 0.02) << method << step;
+    }
+    EXPECT_THAT(test::message_of<NumericalError>([&] { first_beat("time.step = 0.005\nnumerics.method = 'fe'"); }),
+                testing::HasSubstr("0.002 ms or less"));
+}
+
+TEST_F(CardiacCell, V10SinglePrecisionKeepsTheConcentrationsOverAHundredBeats) {
+    for (const std::string precision : {"single", "double"}) {
+        const Json results = paced("pacing.beats = 100\nnumerics.precision = '" + precision + "'", context);
+        EXPECT_NEAR(results["state"]["K_i"], 136.201, 0.01) << precision;
+        EXPECT_NEAR(results["state"]["Na_i"], 9.318, 0.01) << precision;
+        EXPECT_NEAR(results["apd90"], 302.81, 0.05) << precision;
+    }
+}
+
+using CardiacMethods = test::BackendTest;
+
+TEST_P(CardiacMethods, GiveTheSameBitsOnEveryDevice) {
+    for (const std::string method : {"fe", "rl", "lrl", "grl1"}) {
+        for (const std::string precision : {"single", "double"}) {
+            const std::string keys = fmt::format(
+                "time.step = 0.002\npacing = {{ start = 0, period = 2 }}\nnumerics = {{ method = '{}', precision = "
+                "'{}' }}",
+                method, precision);
+            EXPECT_EQ(paced(keys, context())["state"], paced(keys, plain_context())["state"]) << keys;
+        }
+    }
+}
+
+VIVACE_ON_EVERY_BACKEND(CardiacMethods);
+
+TEST(CardiacFunctions, BernoulliIsSmoothThroughZero) {
+    for (const float z : {-1e-3F, -1e-9F, 0.0F, 1e-9F, 1e-3F})
+        EXPECT_NEAR(tp06::bernoulli(Batch<float, 1>(z))[0], 1 - z / 2, 3e-7);
+}
+
+}  // namespace
+}  // namespace vivace::cardiac
