@@ -101,7 +101,7 @@ function drawScene(place, scene, values, { low, high, colorbar }) {
   };
   // True proportions, but no axis so short that a sheet or a cable collapses.
   const spans = [x, y, z].map((all) => all.reduce((a, b) => Math.max(a, b)) - all.reduce((a, b) => Math.min(a, b)));
-  const [dx, dy, dz] = spans.map((span) => Math.max(span / Math.max(...spans), 0.02) * 1.3);
+  const [dx, dy, dz] = spans.map((span) => Math.max((1.8 * span) / Math.hypot(...spans), 0.03));
   /** @param {string} name */
   const axis = (name) => ({ title: { text: `${name} (${literal(scene.unit)})` }, nticks: 6, showspikes: false });
   Plotly.react(place, [part(true), part(false)], {
@@ -123,8 +123,16 @@ function coloringOf(layer) {
   return { low, high, colorbar: { title: { text: literal(layer.label), side: "right" }, thickness: 14, len: 0.8, outlinewidth: 0 } };
 }
 
+/** The sum of squares about the mean. @param {Values} values */
+function contrastOf(values) {
+  const known = values.flatMap((value) => value ?? []);
+  const mean = known.reduce((sum, value) => sum + value, 0) / known.length;
+  return known.reduce((sum, value) => sum + (value - mean) ** 2, 0);
+}
+
 /**
- * A choice of layer and a slider over its frames, each shown only where there is a choice.
+ * A choice of layer and a slider over its frames, each shown only where there is a choice. It opens on the frame
+ * with the most to see.
  * @param {Layer[]} layers @param {(values: Values, coloring: Coloring) => void} draw
  */
 function layerControls(layers, draw) {
@@ -133,7 +141,8 @@ function layerControls(layers, draw) {
   const play = element("button", {}, "Play");
   const slider = element("input", { type: "range", ariaLabel: "Frame", min: 0, max: layers[0].frames.length - 1 });
   const position = element("output");
-  slider.valueAsNumber = Math.floor(layers[0].frames.length / 2);
+  const contrasts = layers[0].frames.map(({ values }) => contrastOf(values));
+  slider.valueAsNumber = contrasts.indexOf(Math.max(...contrasts));
   const show = () => {
     const { frames } = layers[choice.selectedIndex];
     slider.max = String(frames.length - 1);

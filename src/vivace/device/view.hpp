@@ -43,6 +43,15 @@ VIVACE_INLINE void store(View<T> view, Lanes<N> at, const std::type_identity_t<B
     }
 }
 
+/// Starts fetching what a later load will want.
+template <class T> VIVACE_INLINE void prefetch(const T& element) {
+#ifdef __CUDA_ARCH__
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(&element));
+#else
+    __builtin_prefetch(&element);
+#endif
+}
+
 /// Changes only the lanes where `mask` holds.
 template <class T, int N>
 VIVACE_INLINE void store_where(const typename Batch<T, N>::Truth& mask, View<T> view, Lanes<N> at,

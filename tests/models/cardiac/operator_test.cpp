@@ -98,7 +98,7 @@ private:
         keys.numerics.scheme = scheme;
         keys.mesh.fiber = {{1, 2, 3}};
         keys.regions.emplace_back().diffusivity = {{1, 1 / 7.6, 1 / 7.6}};
-        const Document none("", "");
+        const Document none("", "none.toml");
         Problems problems(none);
         return {std::move(mesh), keys, Device::cpu(), problems};
     }

@@ -20,7 +20,8 @@ public:
             in_.fail("Gmsh format {} is not supported; save as 4.1 or 2.2.", version);
         blocks_ = version == 4.1;
         binary_ = in_.integer("0 for text or 1 for binary") == 1;
-        if (binary_ && (in_.integer("the size of a number") != 8 || integer("1") != 1))
+        const std::int64_t word_size = in_.integer("the size of a number");
+        if (binary_ && (word_size != 8 || integer("1") != 1))
             in_.fail("only 64-bit little-endian binary files are supported.");
         end_section("meshformat");
 

@@ -6,7 +6,7 @@
 namespace vivace::cardiac {
 namespace {
 
-/// The features of one beat, from its voltage at every step since its pulse began. NaN where it has none.
+/// The features of one beat, from its voltage at every step since its period began. NaN where it has none.
 Json features_of(const std::vector<double>& voltage, const CellCase& keys) {
     const auto peak = std::ranges::max_element(voltage);
     const auto time_through = [&](auto from, double level, double sign) {
@@ -16,15 +16,15 @@ Json features_of(const std::vector<double>& voltage, const CellCase& keys) {
         if (before == voltage.end()) return std::numeric_limits<double>::quiet_NaN();
         return (static_cast<double>(before - voltage.begin()) + crossing(before[0], before[1], level)) * keys.time.step;
     };
-    const double latency = time_through(voltage.begin(), keys.thresholds.activation, 1);
-    const auto duration_to = [&](double level) { return time_through(peak, level, -1) - latency; };
+    const double onset = time_through(voltage.begin(), keys.thresholds.activation, 1);
+    const auto duration_to = [&](double level) { return time_through(peak, level, -1) - onset; };
     const double height = *peak - voltage[0];
     return {{"apd90", duration_to(*peak - 0.9 * height)},
             {"apd50", duration_to(*peak - 0.5 * height)},
             {"duration", duration_to(keys.thresholds.repolarization)},
             {"peak", *peak},
             {"rest", voltage[0]},
-            {"latency", latency}};
+            {"latency", onset - keys.pacing.start}};
 }
 
 class PacedCell final : public Simulation {
@@ -47,11 +47,8 @@ public:
         const std::int64_t step = steps();
         const std::vector<double> samples = solver_->advance(until)[0];
         for (std::size_t k = step == 0 ? 0 : 1; k < samples.size(); ++k) {
-            const bool pulse_begins =
-                begun_ < keys_.pacing.beats &&
-                step + static_cast<std::int64_t>(k) ==
-                    step_at(keys_.pacing.start + static_cast<double>(begun_) * keys_.pacing.period, keys_.time.step);
-            if (pulse_begins) {
+            const std::int64_t next_beat = step_at(begun_ * keys_.pacing.period, keys_.time.step);
+            if (begun_ < keys_.pacing.beats && step + static_cast<std::int64_t>(k) == next_beat) {
                 if (begun_++ > 0) earlier_.push_back(features_of(beat_, keys_)["apd90"]);
                 beat_.clear();
             }
@@ -104,7 +101,7 @@ private:
         for (std::size_t k = 0; k < beat_.size(); ++k)
             trace.rows.push_back({start + static_cast<double>(k) * keys_.time.step, beat_[k]});
         outcome.figures.push_back(
-            {"Action potential", "The last beat, from the start of its pulse.", voltage_traces(trace)});
+            {"Action potential", "The last beat.", voltage_traces(trace)});
 
         Curve calcium;
         for (const std::vector<double>& row : series.rows) {

@@ -11,7 +11,7 @@ struct CellNumerics {
     Method method = Method::rl;
     std::optional<Precision> precision;
     std::optional<int> lazy_steps;
-    double lazy_tolerance = 0.2;
+    double lazy_tolerance = 0.1;  // at 0.2 a premature beat's slow upstroke can be off by 3% in velocity
 
     void declare(Keys& keys);
     /// `lazy_time` is how long a quiet cell goes unevaluated on the fast path.

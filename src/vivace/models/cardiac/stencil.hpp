@@ -47,6 +47,10 @@ private:
         const Lanes<N> lanes{i.first % Slice::rows};
         View<const Real> weight = weights + std::size_t{slice.first_weight} * Slice::rows;
         View<const std::uint16_t> code = codes + std::size_t{slice.first_code} * Slice::rows;
+        if constexpr (N == 1) {  // the weights are wanted last, so each thread of a warp sends for one line of them
+            constexpr int line = 128 / sizeof(Real);
+            if (static_cast<int>(lanes.first) * line < width * Slice::rows) prefetch(weight[lanes.first * line]);
+        }
         V total = 0;
         for (int left = width; left > 0; left -= ahead) {
             V w[ahead];

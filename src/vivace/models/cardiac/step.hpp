@@ -70,6 +70,12 @@ template <class Real, bool Generalized> struct Step {
         V v = load(from, i);
         const V before = load(last_voltage, i);
         V rate = load(held_rate, i);
+        if (tolerance < 0) {
+            prefetch(cell_class[i.first]);
+            prefetch(last_phase[i.first]);
+            VIVACE_UNROLL
+            for (int k = 0; k < tp06::state_count; ++k) prefetch(states[k * stride + i.first]);
+        }
         if (diffusing) v += stencil.change(from, i, v);
 
         auto due = !(abs(v - before) <= tolerance);  // NaN is due
