@@ -92,6 +92,16 @@ template <class T, class Index> VIVACE_INLINE auto gather(const T* data, const I
 template <class Index> VIVACE_INLINE Index look_up(const std::int32_t* table, const Index& index) {
     return gather(table, index);
 }
+/// Writes the lanes where the mask holds side by side, and returns how many. It may write a whole vector's length.
+template <class T, class Raw, class Truth> VIVACE_INLINE int store_packed(T* to, const Raw& x, const Truth& mask) {
+    int count = 0;
+    VIVACE_UNROLL
+    for (int i = 0; i < static_cast<int>(sizeof mask / sizeof lane(mask, 0)); ++i) {
+        to[count] = lane(x, i);
+        count += lane(mask, i) != 0 ? 1 : 0;
+    }
+    return count;
+}
 
 #ifdef __CUDA_ARCH__
 // The hardware's estimate, refined by Newton's method until it is correctly rounded. Without the branch that
@@ -164,6 +174,12 @@ VIVACE_INLINE __m512 gather(const float* data, const Vector<std::int32_t, 16>& i
 }
 VIVACE_INLINE Vector<std::int32_t, 16> look_up(const std::int32_t* table, const Vector<std::int32_t, 16>& index) {
     return Vector<std::int32_t, 16>(_mm512_permutexvar_epi32(__m512i(index), _mm512_loadu_si512(table)));
+}
+template <class T, class Raw>
+requires(sizeof(T) == 4) VIVACE_INLINE int store_packed(T* to, const Raw& x, const Vector<std::int32_t, 16>& mask) {
+    const __mmask16 bits = _mm512_test_epi32_mask(__m512i(mask), __m512i(mask));
+    _mm512_storeu_si512(to, _mm512_maskz_compress_epi32(bits, __m512i(x)));  // compressing to memory is slow on AMD
+    return __builtin_popcount(bits);
 }
 #endif
 

@@ -63,6 +63,12 @@ VIVACE_INLINE void store_where(const typename Batch<T, N>::Truth& mask, View<T> 
     }
 }
 
+/// Writes the lanes where `mask` holds side by side, and returns how many. There must be room for all N.
+template <class T, int N, int Bytes>
+VIVACE_INLINE int store_packed(const Mask<Bytes, N>& mask, View<T> view, const Batch<T, N>& batch) {
+    return simd::store_packed(view.data(), batch.raw, mask.raw);
+}
+
 template <class T, int N>
 VIVACE_INLINE Batch<std::remove_const_t<T>, N> gather(View<T> view, const Batch<std::int32_t, N>& index) {
     return Batch<std::remove_const_t<T>, N>::from(simd::gather(view.data(), index.raw));
