@@ -8,10 +8,12 @@ dependencies:
   - cli11
   - cmake>=3.25
   - cxx-compiler
+  - eigen
   - fmt
   - gmock
   - gtest
   - hdf5
+  - libboost-headers
   - make
   - metis
   - ninja

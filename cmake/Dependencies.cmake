@@ -9,7 +9,9 @@ function(find_plain target header library)
     IMPORTED_LOCATION ${${target}_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${${target}_INCLUDE})
 endfunction()
 
+find_package(Boost REQUIRED CONFIG)
 find_package(CLI11 REQUIRED)
+find_package(Eigen3 3.4 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
 find_package(nlohmann_json REQUIRED)
@@ -23,6 +25,7 @@ find_plain(Xxhash xxhash.h xxhash)
 
 set(public_libraries fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
 set(private_libraries HDF5::HDF5 Metis pugixml::pugixml tomlplusplus::tomlplusplus Udunits Xxhash ZLIB::ZLIB)
+list(APPEND private_libraries Boost::headers Eigen3::Eigen)
 
 find_path(UDUNITS_DATA udunits2.xml PATH_SUFFIXES share/xml/udunits share/udunits REQUIRED)
 file(GLOB python_plotly $ENV{CONDA_PREFIX}/lib/python3*/site-packages/plotly/package_data)
