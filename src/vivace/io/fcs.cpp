@@ -1,0 +1,253 @@
+#include "vivace/io/fcs.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "vivace/core/error.hpp"
+#include "vivace/core/scalar.hpp"
+#include "vivace/core/text.hpp"
+#include "vivace/io/files.hpp"
+#include "vivace/numerics/arrays.hpp"
+#include "vivace/numerics/dense.hpp"
+
+namespace vivace {
+namespace {
+
+using Keywords = std::map<std::string, std::string>;
+constexpr std::size_t header_size = 58;
+
+/// With `escapes`, a doubled delimiter stands for itself; without, for an empty value.
+std::vector<std::string> split(std::string_view text, char delimiter, bool escapes = false) {
+    std::vector<std::string> tokens(1);
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        if (text[i] != delimiter) {
+            tokens.back() += text[i];
+        } else if (escapes && text.substr(i + 1).starts_with(delimiter)) {
+            tokens.back() += text[i++];
+        } else {
+            tokens.emplace_back();
+        }
+    }
+    if (tokens.back().find_first_not_of(std::string_view(" \r\n\0", 4)) == std::string::npos) tokens.pop_back();
+    return tokens;
+}
+
+Keywords parse_keywords(std::string_view text) {
+    const char delimiter = text[0];
+    std::vector<std::string> tokens = split(text.substr(1), delimiter, true);
+    bool sound = tokens.size() % 2 == 0;
+    for (std::size_t i = 0; i < tokens.size(); i += 2) sound = sound && tokens[i].find(delimiter) == std::string::npos;
+    if (!sound) tokens = split(text.substr(1), delimiter);
+    Keywords keywords;
+    for (std::size_t i = 0; i + 1 < tokens.size(); i += 2)
+        keywords[lowercase(trimmed(tokens[i]))] = trimmed(tokens[i + 1]);
+    return keywords;
+}
+
+/// One data set. Its errors are the end of a sentence that starts with the file's name.
+class Reader {
+public:
+    explicit Reader(std::string_view bytes) : bytes_(bytes) {
+        if (!bytes.starts_with("FCS")) throw InputError("is not an FCS file, or is damaged: a header is missing.");
+        if (bytes.size() < header_size) throw InputError("is truncated within its header.");
+        set_.version = bytes.substr(0, 6);
+        if (set_.version != "FCS2.0" && set_.version != "FCS3.0" && set_.version != "FCS3.1")
+            throw InputError("is {}; export it as FCS 2.0, 3.0 or 3.1.", excerpt(set_.version));
+        const auto [first, last] = header_span(0);
+        if (first < std::int64_t{header_size} || last <= first) throw InputError("has a damaged header.");
+        if (last > std::ssize(bytes)) throw InputError("is truncated within its keywords.");
+        set_.keywords = parse_keywords(bytes.substr(first, last - first + 1));
+    }
+
+    std::int64_t next() const { return parse_number<std::int64_t>(text("$NEXTDATA")).value_or(0); }
+
+    FcsDataSet read() && {
+        if (const std::string mode = text("$MODE"); !mode.empty() && lowercase(mode) != "l")
+            throw InputError("holds histograms ($MODE {}), not a list of events.", excerpt(mode));
+        const std::string type = lowercase(text("$DATATYPE"));
+        if (type != "i" && type != "f" && type != "d")
+            throw InputError("has $DATATYPE \"{}\"; only I, F and D are read, not ASCII.", excerpt(text("$DATATYPE")));
+        std::string order = text("$BYTEORD");
+        std::erase(order, ' ');
+        const bool big_endian = order == "4,3,2,1" || order == "2,1";
+        if (!big_endian && order != "1,2,3,4" && order != "1,2")
+            throw InputError("has the byte order \"{}\", which is neither little- nor big-endian.", excerpt(order));
+
+        std::vector<std::int64_t> offsets{0};  // of the channels within an event
+        for (std::int64_t n = 1, count = whole("$PAR", 1); n <= count; ++n) {
+            const std::int64_t bits = whole(fmt::format("$P{}B", n), 1);
+            if (bits % 8 != 0 || bits > 64 || (type != "i" && bits != (type == "f" ? 32 : 64)))
+                throw InputError("has {} bits in channel {}; only whole bytes that suit $DATATYPE are read.", bits, n);
+            offsets.push_back(offsets.back() + bits / 8);
+        }
+        const std::string_view data = find_data(offsets.back());
+        for (std::size_t n = 1; n < offsets.size(); ++n) {
+            const auto key = [&](char letter) { return text(fmt::format("$P{}{}", n, letter)); };
+            FcsChannel& channel = set_.channels.emplace_back(FcsChannel{key('N'), key('S'), {}});
+            const double range = parse_number<double>(key('R')).value_or(0);
+            const std::uint64_t mask =  // the bits above an integer's range are flags
+                range > 1 && range < 0x1p63 ? std::bit_ceil(static_cast<std::uint64_t>(std::ceil(range))) - 1 : ~0ULL;
+            const std::int64_t width = offsets[n] - offsets[n - 1];
+            channel.values.reserve(data.size() / offsets.back());
+            for (std::int64_t at = offsets[n - 1]; at < std::ssize(data); at += offsets.back()) {
+                std::uint64_t bits = 0;
+                for (std::int64_t i = 0; i < width; ++i)
+                    bits = bits << 8 | static_cast<unsigned char>(data[at + (big_endian ? i : width - 1 - i)]);
+                channel.values.push_back(type[0] == 'i'   ? static_cast<double>(bits & mask)
+                                         : type[0] == 'd' ? reinterpret<double>(bits)
+                                                          : reinterpret<float>(static_cast<std::uint32_t>(bits)));
+            }
+            scale(channel, split(key('E'), ','), range, parse_number<double>(key('G')).value_or(0));
+        }
+        set_.has_next = next() > 0;
+        return std::move(set_);
+    }
+
+private:
+    struct Span {
+        std::int64_t first, last;  // both included
+    };
+
+    std::string text(const std::string& key) const {
+        const auto found = set_.keywords.find(lowercase(key));
+        return found == set_.keywords.end() ? "" : found->second;
+    }
+
+    std::int64_t whole(const std::string& key, std::int64_t least) const {
+        const auto value = parse_number<std::int64_t>(text(key));
+        if (!value || *value < least) throw InputError("has no valid {} (\"{}\").", key, excerpt(text(key)));
+        return *value;
+    }
+
+    static std::int64_t offset(std::string_view digits) {
+        return std::max<std::int64_t>(parse_number<std::int64_t>(trimmed(digits)).value_or(0), 0);
+    }
+    Span header_span(int segment) const {
+        return {offset(bytes_.substr(10 + 16 * segment, 8)), offset(bytes_.substr(18 + 16 * segment, 8))};
+    }
+
+    /// The keywords and the header each say where the events are, and instruments get either wrong.
+    std::string_view find_data(std::int64_t event_size) {
+        std::vector<Span> spans{{offset(text("$BEGINDATA")), offset(text("$ENDDATA"))}, header_span(1)};
+        std::erase_if(spans, [](const Span& span) { return span.first < std::int64_t{header_size}; });
+        const bool counted = !text("$TOT").empty();
+        if (counted && whole("$TOT", 0) == 0) return {};
+        if (spans.empty()) throw InputError("does not say where its events are.");
+        const std::int64_t events =
+            counted ? whole("$TOT", 0) : std::max<std::int64_t>(spans[0].last - spans[0].first + 1, 0) / event_size;
+        const auto room = [&](const Span& span) {
+            return std::max<std::int64_t>(std::ssize(bytes_) - span.first, 0) / event_size;
+        };
+        const std::int64_t most = room(std::ranges::max(spans, {}, room));
+        if (most < events) throw InputError("is truncated: it announces {} events, and has room for {}.", events, most);
+        std::erase_if(spans, [&](const Span& span) { return room(span) < events || span.first > std::ssize(bytes_); });
+        if (spans.empty()) return {};
+        const auto excess = [&](const Span& span) { return span.last - span.first + 1 - events * event_size; };
+        const Span best = std::ranges::min(spans, {}, [&](const Span& span) { return std::abs(excess(span)); });
+        if (excess(best) != 0 && excess(best) != 1) {
+            set_.warnings.push_back(fmt::format("its {} events take {} bytes, but their segment is said to have {}.",
+                                                events, events * event_size, best.last - best.first + 1));
+        }
+        return bytes_.substr(best.first, events * event_size);
+    }
+
+    void scale(FcsChannel& channel, std::vector<std::string> amplifier, double range, double gain) const {
+        amplifier.resize(2);
+        const double decades = parse_number<double>(trimmed(amplifier[0])).value_or(0);
+        const double lowest = parse_number<double>(trimmed(amplifier[1])).value_or(0);
+        if (equal_ignoring_case(channel.name, "time")) {
+            const double step = parse_number<double>(text("$TIMESTEP")).value_or(1);
+            for (double& value : channel.values) value *= step;
+        } else if (decades > 0) {
+            if (!(range > 0)) throw InputError("gives no range for its logarithmic channel {}.", excerpt(channel.name));
+            for (double& value : channel.values)
+                value = (lowest > 0 ? lowest : 1) * std::pow(10, decades * value / range);
+        } else if (gain > 0) {
+            for (double& value : channel.values) value /= gain;
+        }
+    }
+
+    std::string_view bytes_;
+    FcsDataSet set_;
+};
+
+}  // namespace
+
+const FcsChannel& FcsDataSet::channel(std::string_view wanted) const {
+    wanted = trimmed(wanted);
+    std::vector<const FcsChannel*> found;
+    for (const FcsChannel& channel : channels) {
+        if (equal_ignoring_case(channel.name, wanted) ||
+            (!wanted.empty() && equal_ignoring_case(channel.stain, wanted)))
+            found.push_back(&channel);
+    }
+    if (found.size() == 1) return *found[0];
+    const std::int64_t number = parse_number<std::int64_t>(wanted).value_or(0);
+    if (found.empty() && number >= 1 && number <= std::ssize(channels)) return channels[number - 1];
+    std::string choices;
+    for (const FcsChannel& channel : channels) {
+        if (!found.empty() && std::ranges::find(found, &channel) == found.end()) continue;
+        choices += fmt::format("\n  \"{}\"  {}{}", &channel - channels.data() + 1, excerpt(channel.name),
+                               channel.stain.empty() ? "" : " (" + excerpt(channel.stain) + ")");
+    }
+    const std::string fault = wanted.empty()  ? "needs a channel"
+                              : found.empty() ? fmt::format("has no channel \"{}\"", wanted)
+                                              : fmt::format("has {} channels \"{}\"", found.size(), wanted);
+    throw InputError("{} {}. Choose by number, name or stain:{}", file, fault, choices);
+}
+
+std::string FcsDataSet::spillover() const {
+    for (const char* key : {"$spillover", "spill", "$spill"}) {
+        if (keywords.contains(key)) return keywords.at(key);
+    }
+    return "";
+}
+
+void FcsDataSet::compensate() {
+    const std::vector<std::string> fields = split(spillover(), ',');
+    if (fields.empty()) throw InputError("{} has no spillover matrix to compensate with.", file);
+    const std::int64_t n = parse_number<std::int64_t>(trimmed(fields[0])).value_or(0);
+    if (n < 1 || n > std::ssize(channels) || std::ssize(fields) != 1 + n + n * n)
+        throw InputError("{} has a spillover matrix of the wrong size.", file);
+    std::vector<std::size_t> members;
+    Columns spill(n);  // a column for each detector, with a row for each dye
+    for (std::int64_t i = 0; i < n; ++i) {
+        const auto named = std::ranges::find(channels, trimmed(fields[1 + i]), &FcsChannel::name);
+        members.push_back((named != channels.end() ? &*named : &channel(fields[1 + i])) - channels.data());
+        for (std::int64_t j = 0; j < n; ++j)
+            spill[j].push_back(parse_number<double>(trimmed(fields[1 + n + i * n + j])).value_or(NAN));
+    }
+    const std::optional<Columns> unmix = inverse(spill);
+    if (!unmix) throw InputError("{} has a spillover matrix that cannot be inverted.", file);
+    Columns dyes(n, std::vector<double>(events()));
+    for (std::int64_t dye = 0; dye < n; ++dye) {
+        for (std::int64_t i = 0; i < n; ++i) add_scaled(dyes[dye], (*unmix)[dye][i], channels[members[i]].values);
+    }
+    for (std::int64_t dye = 0; dye < n; ++dye) channels[members[dye]].values = std::move(dyes[dye]);
+}
+
+bool is_fcs(const std::filesystem::path& file) {
+    const std::string start = read_file(file, 5);
+    const std::string extension = lowercase(file.extension().string());
+    return (start.starts_with("FCS") && start.ends_with('.')) || extension == ".fcs" || extension == ".lmd";
+}
+
+FcsDataSet read_fcs(const std::filesystem::path& file, int data_set) {
+    const std::string bytes = read_file(file);
+    try {
+        std::string_view rest = bytes;
+        for (int number = 1; number < data_set; ++number) {
+            const std::int64_t next = Reader(rest).next();
+            if (next <= 0) throw InputError("has no data set {}, only {}.", data_set, number);
+            if (next >= std::ssize(rest)) throw InputError("is truncated before data set {}.", number + 1);
+            rest.remove_prefix(next);
+        }
+        FcsDataSet set = Reader(rest).read();
+        set.file = file.string();
+        return set;
+    } catch (const InputError& error) {
+        throw InputError("{} {}", file.string(), error.what());
+    }
+}
+
+}  // namespace vivace

@@ -1,0 +1,171 @@
+#include "vivace/io/table.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "vivace/core/error.hpp"
+#include "vivace/core/text.hpp"
+#include "vivace/io/files.hpp"
+
+namespace vivace {
+namespace {
+
+using Row = TextTable::Row;
+
+std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
+    std::string result;
+    for (auto at = text.find(from); at != std::string::npos; at = text.find(from)) {
+        result.append(text.substr(0, at)).append(to);
+        text.remove_prefix(at + from.size());
+    }
+    return result.append(text);
+}
+
+/// The number, if the text is one with this decimal mark. Thousands may be grouped.
+std::optional<double> read_number(std::string text, char mark) {
+    const std::string separators{mark == '.' ? ',' : '.', ' ', '\''};
+    const auto is_separator = [&](char c) { return separators.find(c) != std::string::npos; };
+    if (const auto group = text.find_first_of(separators); group != std::string::npos) {
+        const std::size_t first = text.find_first_not_of("+-");
+        const std::size_t end = std::min(text.find_first_not_of("0123456789" + separators, first), text.size());
+        if (group == first || group > first + 3 || text[first] == '0' || group > end || (end - group) % 4 != 0)
+            return {};
+        for (std::size_t i = group; i < text.size(); ++i) {
+            if (is_separator(text[i]) != (i < end && (i - group) % 4 == 0)) return {};
+        }
+        std::erase_if(text, is_separator);
+    }
+    std::ranges::replace(text, mark, '.');
+    return parse_number<double>(text);
+}
+
+bool is_number(const std::string& cell) { return read_number(cell, '.') || read_number(cell, ','); }
+
+std::size_t numbers_in(const Row& row) { return std::ranges::count_if(row.cells, is_number); }
+
+std::vector<std::string> split(std::string_view line, char separator) {
+    std::vector<std::string> cells(1);
+    bool quoted = false;
+    for (std::size_t i = 0; i < line.size(); ++i) {
+        const bool separates = line[i] == separator || (separator == ' ' && line[i] == '\t');
+        if (line[i] == '"' && quoted && line.substr(i + 1).starts_with('"')) {
+            cells.back() += line[i++];
+        } else if (line[i] == '"' && (quoted || trimmed(cells.back()).empty())) {
+            quoted = !quoted;
+        } else if (separates && !quoted) {
+            cells.emplace_back();
+        } else {
+            cells.back() += line[i];
+        }
+    }
+    for (std::string& cell : cells) cell = std::string(trimmed(cell));
+    if (separator == ' ') std::erase(cells, "");
+    while (!cells.empty() && cells.back().empty()) cells.pop_back();
+    return cells;
+}
+
+/// Up to `most` rows that hold something.
+std::vector<Row> split_rows(std::string_view text, char separator, std::size_t most = std::string::npos) {
+    std::vector<Row> rows;
+    for (std::size_t line = 1; !text.empty() && rows.size() < most; ++line) {
+        const std::size_t end = std::min(text.find('\n'), text.size());
+        Row row{line, split(text.substr(0, end), separator)};
+        if (!row.cells.empty() && !row.cells[0].starts_with('#')) rows.push_back(std::move(row));
+        text.remove_prefix(std::min(end + 1, text.size()));
+    }
+    return rows;
+}
+
+/// The one that cuts the most numbers out of the first rows.
+char separator_of(std::string_view text) {
+    return std::ranges::max({'\t', ';', ',', '|', ' '}, {}, [&](char separator) {
+        std::size_t numbers = 0;
+        for (const Row& row : split_rows(text, separator, 300)) numbers += row.cells.size() > 1 ? numbers_in(row) : 0;
+        return numbers;
+    });
+}
+
+/// The first row that is shaped like most rows with numbers: as wide, and with its first number in their place.
+std::vector<Row>::iterator first_data_row(std::vector<Row>& rows) {
+    using Shape = std::pair<std::size_t, std::ptrdiff_t>;
+    const auto shape_of = [](const Row& row) {
+        return Shape{row.cells.size(), std::ranges::find_if(row.cells, is_number) - row.cells.begin()};
+    };
+    std::map<Shape, std::size_t> counts;
+    for (const Row& row : rows) counts[shape_of(row)] += numbers_in(row);
+    if (counts.empty()) return rows.end();
+    const auto [usual, numbers] = *std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; });
+    return std::ranges::find_if(rows, [&, usual = usual, numbers = numbers](const Row& row) {
+        const std::size_t own = numbers_in(row);
+        const bool only_numbers = own > 1 && own == row.cells.size();
+        return numbers > 0 && (only_numbers || shape_of(row) == usual);
+    });
+}
+
+/// The mark that more cells need, or 0.
+char decimal_mark_of(const std::vector<Row>& rows) {
+    std::ptrdiff_t lead = 0;
+    bool told = false;
+    for (const Row& row : rows) {
+        for (const std::string& cell : row.cells) {
+            lead += (read_number(cell, '.') ? 1 : 0) - (read_number(cell, ',') ? 1 : 0);
+            told = told || lead != 0;
+        }
+    }
+    return lead < 0 ? ',' : told ? '.' : '\0';
+}
+
+}  // namespace
+
+TextTable::TextTable(const std::filesystem::path& file) : file_(file.string()) {
+    std::string text = read_file(file);
+    if (text.find('\0') != std::string::npos)
+        throw InputError("{} is not a table in plain text. Save it as CSV or tab-separated text, in UTF-8.", file_);
+    using Change = std::pair<std::string_view, std::string_view>;
+    for (const auto& [from, to] : {Change{"\uFEFF", ""}, Change{"\r\n", "\n"}, Change{"\r", "\n"},
+                                   Change{"\u2212", "-"}, Change{"\u00A0", " "}, Change{"\u202F", " "}}) {
+        text = replaced(text, from, to);
+    }
+    rows_ = split_rows(text, separator_of(text));
+    const auto first = first_data_row(rows_);
+    if (first == rows_.end()) throw InputError("{} holds no rows of numbers.", file_);
+    if (first != rows_.begin() && first[-1].cells.size() >= first->cells.size()) names_ = first[-1].cells;
+    rows_.erase(rows_.begin(), first);
+
+    for (const Row& row : rows_) columns_ = std::max(columns_, row.cells.size());
+    for (Row& row : rows_) row.cells.resize(columns_);
+    if (!names_.empty()) names_.resize(columns_);
+    while (std::ranges::all_of(rows_, [](const Row& row) { return row.cells[0].empty(); })) {  // a margin
+        for (Row& row : rows_) row.cells.erase(row.cells.begin());
+        if (!names_.empty()) names_.erase(names_.begin());
+        --columns_;
+    }
+    decimal_mark_ = decimal_mark_of(rows_);
+}
+
+std::size_t TextTable::column(std::string_view name) const {
+    const auto matches = [&](const std::string& other) { return equal_ignoring_case(other, trimmed(name)); };
+    const auto count = std::ranges::count_if(names_, matches);
+    if (count == 0) throw InputError("{} has no column \"{}\"; {}", file_, name, suggestion(name, names_));
+    if (count > 1) throw InputError("{} has {} columns named \"{}\".", file_, count, name);
+    return std::ranges::find_if(names_, matches) - names_.begin();
+}
+
+double TextTable::number(std::size_t row, std::size_t column) const {
+    const std::string& cell = text(row, column);
+    if (cell.empty()) throw InputError("{}: column {} is empty.", where(row), column + 1);
+    const std::optional<double> value = read_number(cell, decimal_mark_ == ',' ? ',' : '.');
+    if (!value && is_number(cell))
+        throw InputError("{}: \"{}\" has another decimal mark than the rest of the file.", where(row), excerpt(cell));
+    if (!value || !std::isfinite(*value)) throw InputError("{}: \"{}\" is not a number.", where(row), excerpt(cell));
+    if (decimal_mark_ == 0 && cell.find(',') != std::string::npos) {
+        throw InputError("{}: the comma in \"{}\" may mark decimals or thousands. Save the file with decimal points.",
+                         where(row), excerpt(cell));
+    }
+    return *value;
+}
+
+std::string TextTable::where(std::size_t row) const { return fmt::format("{}:{}", file_, rows_[row].line); }
+
+}  // namespace vivace

@@ -1,0 +1,46 @@
+#pragma once
+
+// Tables of text as people save them: separated by tabs, semicolons, commas, bars or blanks; with or without
+// quotes, a title, a header, # comments and empty rows; with decimal points or commas.
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace vivace {
+
+class TextTable {
+public:
+    /// Throws InputError unless the file has rows of numbers.
+    explicit TextTable(const std::filesystem::path& file);
+
+    /// The header's names; none if there is no header.
+    const std::vector<std::string>& names() const { return names_; }
+    std::size_t rows() const { return rows_.size(); }
+    std::size_t columns() const { return columns_; }
+
+    /// The column of a name, in any letter case. Throws InputError with the choices.
+    std::size_t column(std::string_view name) const;
+
+    const std::string& text(std::size_t row, std::size_t column) const { return rows_[row].cells[column]; }
+
+    /// Throws InputError, naming the line, unless the cell is a finite number that can be read in only one way.
+    double number(std::size_t row, std::size_t column) const;
+
+    /// "file.csv:12", for messages.
+    std::string where(std::size_t row) const;
+
+    struct Row {
+        std::size_t line;
+        std::vector<std::string> cells;
+    };
+
+private:
+    std::string file_;
+    std::vector<std::string> names_;
+    std::vector<Row> rows_;
+    std::size_t columns_ = 0;
+    char decimal_mark_ = 0;  ///< or 0 if no cell tells
+};
+
+}  // namespace vivace
