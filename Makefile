@@ -1,6 +1,6 @@
 # The front door. CMake does the building; see CMakePresets.json for other configurations.
 
-DEMOS := cardiac/ventricle
+DEMOS := cardiac/ventricle proliferation/fit
 VENV := build/venv
 
 .PHONY: all demo test test-slow lint format docs clean

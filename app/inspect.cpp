@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "commands.hpp"
+#include "inspect_data.hpp"
 #include "vivace/engine/checkpoint.hpp"
 #include "vivace/io/meshes/describe_mesh.hpp"
 
@@ -21,6 +22,7 @@ Json describe(const fs::path& path) {
     if (path.filename() == "manifest.json") return describe_checkpoint(path.parent_path());
     if (fs::is_directory(path)) return describe_checkpoint(has_checkpoint(path) ? path : path / "checkpoint");
     if (is_mesh_file(path)) return describe_mesh(read_mesh(path));
+    if (is_measurement(path)) return describe_measurement(path);
     throw InputError("{} is not a kind of file that Vivace reads.", path.string());
 }
 

@@ -50,8 +50,15 @@ Exit dispatch(int argc, char** argv, const Launch& launch) {
     make->add_option("DIR", arguments.folder, "Where to write it");
 
     CLI::App* inspect = add("inspect", inspect_command, "Say what is in an input file or a checkpoint");
-    inspect->add_option("FILE", arguments.subject, "A mesh, a checkpoint or a results folder")->required();
+    inspect->add_option("FILE", arguments.subject, "A mesh, FCS file, table, checkpoint or results folder")->required();
     inspect->add_flag("--json", arguments.json, "As JSON");
+
+    CLI::App* bring = add("import", import_command, "Turn another program's project into a case");
+    bring->add_option("FILE", arguments.subject, "A ProCell project (.prc) or cuProCell's types file")->required();
+    bring->add_option("--out", arguments.folder, "The case file; by default it is printed")->type_name("FILE");
+    bring->add_option("--set", arguments.settings, "Set a key of the case, as in --set task=fit")
+        ->type_name("KEY=VALUE")
+        ->allow_extra_args(false);
 
     add("report", report_command, "Write a results folder's report.html again")
         ->add_option("DIR", arguments.folder, "A results folder")

@@ -6,12 +6,14 @@
 #include "vivace/core/text.hpp"
 #include "vivace/io/files.hpp"
 #include "vivace/models/cardiac/model.hpp"
+#include "vivace/models/proliferation/model.hpp"
 
 namespace vivace {
 
 const std::vector<Model>& models() {
     static const std::vector<Model> all{
         cardiac::model(),
+        proliferation::model(),
     };
     return all;
 }

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "vivace/models/proliferation/misfit.hpp"
+
+namespace vivace::proliferation {
+
+class FitCase final : public ExperimentCase {
+public:
+    enum class Source { exact, simulation };
+    struct Options {
+        std::optional<std::vector<std::string>> candidates;
+        Shape law = Shape::normal;
+        Measure objective = Measure::deviance;
+        Source method = Source::exact;
+        int swarms = 8;
+        SwarmSize swarm{50, 100};
+        bool polish = true;
+        bool profile = true;
+        int bootstrap = 200;
+        double max_divisions = 1e13;
+        void declare(Keys& keys);
+    };
+    struct OwnCandidate {
+        std::string name;
+        std::vector<PopulationKeys<Adjustable>> populations;
+        void declare(Keys& keys);
+        void check(Problems& problems) const;
+    };
+    /// One start and one end, among replicates.
+    struct Pair {
+        std::optional<std::size_t> initial;  ///< none if the sample has its own
+        std::size_t sample;
+    };
+
+    Options options;
+    LabelKeys<Adjustable> label;
+    std::vector<OwnCandidate> own_candidates;
+
+    std::vector<Candidate> candidates;  ///< after check()
+    std::vector<Sample> fitted;         ///< after prepare(): the samples that are not held out
+    std::vector<Pair> pairs;
+
+    void declare(Keys& keys) override;
+    void check(Problems& problems) override;
+    bool gains_from_gpu() const override { return options.method == Source::simulation; }
+    Plan prepare(const Context& context, Problems& problems) override;
+    std::unique_ptr<Job> start(const Context& context) override;
+
+    Misfit misfit() const { return {fitted, options.objective, resolution()}; }
+    int degrees_of_freedom() const;
+
+private:
+    void check_simulated(Problems& problems) const;
+    void warn_of_confounding(Log& log) const;
+};
+
+}  // namespace vivace::proliferation
