@@ -20,7 +20,7 @@ from procell.procell_core import Simulator
 
 
 def generated_histogram() -> str:
-    up_to = [round(53546 * NormalDist(770, 80).cdf(channel)) for channel in range(1024)] + [53546]
+    up_to = [round(60000 * NormalDist(770, 80).cdf(channel)) for channel in range(1024)] + [60000]
     return "".join(f"{10 ** (i / 256)}\t{up_to[i + 1] - up_to[i]}\n" for i in range(1024))
 
 

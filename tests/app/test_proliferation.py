@@ -139,7 +139,7 @@ def test_simulations_scatter_about_the_exact_mean(vivace, cases):
 @pytest.mark.parametrize(
     ("case", "changes"),
     [
-        (SIMULATE, ["replicas=1", "founders=6e6"]),
+        (SIMULATE, ["replicas=1", "founders=2e7"]),
         (SIMULATE, ["replicas=700"]),
         (FIT, ["fit.swarms=2", "fit.iterations=20", "fit.bootstrap=10", "fit.candidates=['PQ','SF']"]),
         (PEAKS, []),

@@ -21,12 +21,12 @@ Hypothesis marrow() {
             Start::procell};
 }
 
-/// 53,546 log-normal founders in 1,024 channels, chased for 10 days.
+/// 60,000 log-normal founders in 1,024 channels, chased for 10 days.
 Dilution ten_days() {
     std::vector<Histogram::Row> rows;
-    const auto up_to = [](int channel) { return std::round(53546 * normal_cdf((channel - 770) / 80.0)); };
+    const auto up_to = [](int channel) { return std::round(60000 * normal_cdf((channel - 770) / 80.0)); };
     for (int i = 0; i < 1024; ++i)
-        rows.push_back({std::pow(10, i / 256.0), (i < 1023 ? up_to(i + 1) : 53546) - up_to(i)});
+        rows.push_back({std::pow(10, i / 256.0), (i < 1023 ? up_to(i + 1) : 60000) - up_to(i)});
     return {Histogram(rows), std::make_shared<Cytometer>(Bins(100, 10, 1e4), 11), 240};
 }
 

@@ -30,7 +30,7 @@ std::vector<double> all_generations(const Census& census) {
 std::string format_count(double cells) {
     if (cells < 100 || cells >= 1e12) return fmt::format("{:.3g}", cells);
     std::string text = fmt::format("{:.0f}", cells);
-    for (auto at = std::ssize(text) - 3; at > 0; at -= 3) text.insert(at, ",");
+    for (auto at = std::ssize(text) - 3; at > 0; at -= 3) text.insert(text.begin() + at, ',');
     return text;
 }
 
