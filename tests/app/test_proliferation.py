@@ -206,11 +206,13 @@ def test_gates_nest_on_any_axes(vivace, events, axes, plot):
         (["population[0].cycle={mean='30 min', sd=0.1}"], "absurdly many divisions"),
         (["task=simulate", "population[0].cycle={mean=3, sd=0.5}"], r"would take \S+ divisions"),
         (["threshold=1e6"], "leaves no cell"),
+        (["initial.file=top.txt"], 'top.txt:2: the row above, "n/a" and "5", is neither'),
         (["initial.file=bad.txt"], "bad.txt:2: the count -1 is negative"),
     ],
 )
 def test_bad_input_is_refused_with_its_cause(vivace, events, changes, message):
     (vivace.folder / "cut.fcs").write_bytes((vivace.folder / "a.fcs").read_bytes()[:-100])
+    (vivace.folder / "top.txt").write_text("n/a\t5\n2\t1\n3\t1\n")
     (vivace.folder / "bad.txt").write_text("1\t5\n2\t-1\n")
     assert re.search(message, vivace("run", "case.toml", "--out", "out", *settings(*changes), status=2).err, re.S)
     assert not (vivace.folder / "out").exists()

@@ -29,7 +29,7 @@ std::string unescaped(std::string_view text, bool latin) {
             i += 1 + digits.size();
         } else if (!latin && code == '\\' && i + 1 < text.size()) {
             const std::size_t control = std::string_view("nrt").find(text[++i]);
-            code = control < 3 ? "\n\r\t"[control] : text[i];
+            code = static_cast<unsigned char>(control < 3 ? "\n\r\t"[control] : text[i]);
         }
         latin ? add_character(code) : result.push_back(static_cast<char>(code));
     }

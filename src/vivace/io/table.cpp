@@ -79,7 +79,7 @@ std::vector<Row> split_rows(std::string_view text, char separator, std::size_t m
 
 /// The one that cuts the most numbers out of the first rows.
 char separator_of(std::string_view text) {
-    return std::ranges::max({'\t', ';', ',', '|', ' '}, {}, [&](char separator) {
+    return std::ranges::max(std::string_view("\t;,| "), {}, [&](char separator) {
         std::size_t numbers = 0;
         for (const Row& row : split_rows(text, separator, 300)) numbers += row.cells.size() > 1 ? numbers_in(row) : 0;
         return numbers;

@@ -74,6 +74,12 @@ TEST(Generations, TheClosedFormJoinsTheGrid) {
     }
 }
 
+TEST(Generations, TheGammaSeriesJoinsTheAsymptoticForm) {
+    const double sd = 50 / std::sqrt(200);
+    EXPECT_THAT(chances_of({Shape::gamma, 50, sd + 1e-10}, Start::birth, 245),
+                Pointwise(DoubleNear(1e-9), chances_of({Shape::gamma, 50, sd - 1e-10}, Start::birth, 245)));
+}
+
 TEST(Generations, Cyton2) {
     const Population cyton{"",
                            1,

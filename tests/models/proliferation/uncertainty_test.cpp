@@ -38,6 +38,20 @@ TEST(Uncertainty, IntervalsCoverTheTruthAsOftenAsTheyClaim) {
     RecordProperty("covered_of_300", covered);
 }
 
+TEST(Uncertainty, CountingAloneGivesANarrowIntervalForTheMarrow) {
+    VIVACE_NEEDS_SHARED();
+    const Candidate candidate("SFQ", {named_populations("SFQ", Shape::normal), {}, Start::procell});
+    const Dilution dilution = chased(leukemia("t10d_UT1_BM"), 240);
+    const Cytometer& cytometer = dilution.cytometer();
+    const std::vector<Sample> samples{
+        {"", dilution, Observation(cytometer.bins().count(leukemia("t10d_DOX3_BM"), 11), cytometer)}};
+    Misfit misfit(samples, Measure::deviance, fast_resolution);
+    const Minimum best = polish(misfit.residuals_of(candidate), {0.1, 0.5, 0.1, 0.5, 0.5, 0.5});
+    const auto [low, high] = profile_interval(candidate, misfit, best, 0, 1);
+    EXPECT_NEAR(low, 0.0405, 0.001);
+    EXPECT_NEAR(high, 0.069, 0.001);
+}
+
 TEST(Candidates, SharesKeepTheirBoundsAndSumToOne) {
     const Candidate candidate("", {{{"a", {0.1, 0.5}}, {"b", 0.2}, {"c", {0, 1}}, {"d", {0.3, 0.4}}}, {}});
     ASSERT_EQ(candidate.dimensions(), 2);

@@ -72,6 +72,10 @@ Histogram read_histogram(const std::filesystem::path& file) {
     if (table.columns() < 2) throw InputError("{} needs two columns: fluorescence and count.", file.string());
     const std::vector<std::string>& names = table.names();
     const std::size_t counts = !names.empty() && names_counts(names[0]) && !names_counts(names[1]) ? 0 : 1;
+    if (!names.empty() && parse_number<double>(names[1])) {
+        throw InputError("{}: the row above, \"{}\" and \"{}\", is neither a header nor two numbers.", table.where(0),
+                         excerpt(names[0]), excerpt(names[1]));
+    }
     std::vector<Histogram::Row> rows;
     for (std::size_t i = 0; i < table.rows(); ++i) {
         const auto [level, count] =
@@ -79,10 +83,13 @@ Histogram read_histogram(const std::filesystem::path& file) {
         if (count < 0) throw InputError("{}: the count {} is negative.", table.where(i), count);
         if (std::max(count, std::abs(level)) > 1e30)
             throw InputError("{}: a number is absurdly large.", table.where(i));
-        double parts = 0;  // cuProCell may follow the count with its parts, by population
-        for (std::size_t column = 2; column < table.columns(); ++column)
-            parts += parse_number<double>(table.text(i, column)).value_or(NAN);
-        if (table.columns() > 2 && !(std::abs(parts - count) <= 1e-6 * count)) {
+        std::vector<double> parts;  // notes may follow the count, or cuProCell's counts by population
+        for (std::size_t column = 2; column < table.columns(); ++column) {
+            const std::string& text = table.text(i, column);
+            if (!text.empty() && text.find_first_not_of("0123456789+-.,eE") == std::string::npos)
+                parts.push_back(table.number(i, column));
+        }
+        if (!parts.empty() && std::abs(std::reduce(parts.begin(), parts.end()) - count) > 1e-6 * count) {
             throw InputError(
                 "{}: the table has {} columns, but a histogram has two: fluorescence and count. Decimal "
                 "commas need another separator than commas.",

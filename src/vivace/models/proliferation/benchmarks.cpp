@@ -23,10 +23,9 @@ Hypothesis marrow() {
 
 /// 60,000 log-normal founders in 1,024 channels, chased for 10 days.
 Dilution ten_days() {
-    std::vector<Histogram::Row> rows;
+    std::vector<Histogram::Row> rows(1024);
     const auto up_to = [](int channel) { return std::round(60000 * normal_cdf((channel - 770) / 80.0)); };
-    for (int i = 0; i < 1024; ++i)
-        rows.push_back({std::pow(10, i / 256.0), (i < 1023 ? up_to(i + 1) : 60000) - up_to(i)});
+    for (int i = 0; i < 1024; ++i) rows[i] = {std::pow(10, i / 256.0), (i < 1023 ? up_to(i + 1) : 60000) - up_to(i)};
     return {Histogram(rows), std::make_shared<Cytometer>(Bins(100, 10, 1e4), 11), 240};
 }
 

@@ -143,7 +143,8 @@ private:
                 ? sample_of(case_.pairs[item.number])
                 : resampled(case_.fitted, candidate.hypothesis_at(best.point), case_.resolution(), dispersion,
                             {std::uint64_t(case_.seed), stream::bootstrap, item.number});
-        Misfit misfit(samples, options_.objective, case_.resolution());
+        // Resampled histograms have few cells in their tails, where Hellinger's distance would bias the estimates.
+        Misfit misfit(samples, item.kind == Kind::pair ? options_.objective : Measure::deviance, case_.resolution());
         Minimum found = polish(misfit.residuals_of(candidate), best.point, {.tolerance = 1e-6});
         if (item.kind == Kind::pair) {  // another animal may be in another valley
             const SwarmResult swarm =

@@ -14,7 +14,7 @@ namespace vivace::proliferation {
 namespace {
 
 std::string shown(const std::optional<Interval>& interval) {
-    return interval ? fmt::format("{:.3g} to {:.3g}", interval->low, interval->high) : "";
+    return interval ? fmt::format("{:.3g}–{:.3g}", interval->low, interval->high) : "";
 }
 
 std::string flags_of(const Estimate& estimate) {

@@ -49,6 +49,7 @@ void Adjustable::declare(Keys& keys) {
 void Adjustable::check(Problems& problems) {
     if (!problems.given("min") && !problems.given("max")) {
         if (value) min = max = std::nullopt;
+        if (value == 0.0 && !domain.may_be_zero) problems.add("", "needs a value, or a min and a max.");
         return;
     }
     if (problems.given("value")) problems.add("value", "fixes the number, so it cannot have a min or a max.");

@@ -10,10 +10,6 @@ constexpr double far = 6.4;  // standard deviations, beyond which 8e-11 remains
 
 double gamma_shape(const Law& law) { return square(law.mean / law.sd); }
 
-template <class Function> Doubles each_lane(const Doubles& x, const Function& f) {
-    return Doubles::from(simd::generate<Doubles::Raw>([&](int lane) { return f(x[lane]); }));
-}
-
 /// Calls `use` with a function of positive times x. That gives the probability of a time
 /// below x, and the integral of time over that event.
 template <class Use> auto with_functions(const Law& law, const Use& use) {
@@ -38,11 +34,10 @@ template <class Use> auto with_functions(const Law& law, const Use& use) {
             return Values{normal_at(z).cdf, mean * normal_at(z - log.sd).cdf};
         });
     }
-    const double shape = gamma_shape(law);
-    return use([=](const Doubles& x) {
-        const Doubles y = x * (shape / mean);
-        const Doubles cdf = each_lane(y, [&](double lane) { return gamma_cdf(shape, lane); });
-        return Values{cdf, mean * (cdf - each_lane(y, [&](double lane) { return gamma_density(shape + 1, lane); }))};
+    const Gamma gamma(gamma_shape(law));
+    return use([=, rate = gamma_shape(law) / mean](const Doubles& x) {
+        const auto [cdf, next_cdf] = gamma.at(x * rate);
+        return Values{cdf, mean * next_cdf};
     });
 }
 
@@ -88,7 +83,7 @@ Interval support(const Law& law) {
 double quantile(const Law& law, double p) {
     const auto z = [](double below) { return normal_quantile(Batch<double, 1>(below))[0]; };
     if (law.sd == 0) return law.mean;
-    if (law.shape == Shape::gamma) return law.mean / gamma_shape(law) * gamma_quantile(gamma_shape(law), p);
+    if (law.shape == Shape::gamma) return law.mean / gamma_shape(law) * Gamma(gamma_shape(law)).quantile(p);
     if (law.shape == Shape::normal) return law.mean + law.sd * z(std::lerp(normal_cdf(-law.mean / law.sd), 1.0, p));
     const Moments log = log_moments(law);
     return std::exp(log.mean + log.sd * z(p));
