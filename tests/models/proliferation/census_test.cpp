@@ -108,6 +108,17 @@ TEST(ExpectedCensus, WithDeathDecayUnevenPartitionAndAutofluorescence) {
     }
 }
 
+TEST(ExpectedCensus, AnUnstainedControlActsLikeItsDistribution) {
+    std::vector<Histogram::Row> control;
+    for (int i = -500; i <= 500; ++i) control.push_back({200 + 0.8 * i, std::exp(-square(i / 100.0) / 2)});
+    const auto histogram = [](const Autofluorescence& background) {
+        const auto cytometer = std::make_shared<Cytometer>(Bins(30, 50, 1e4), 100, background);
+        return expected_census(published_marrow(), {Histogram({{5000, 1}}), cytometer, 240}, fast_resolution)
+            .histogram();
+    };
+    EXPECT_THAT(histogram({Histogram(control)}), Pointwise(DoubleNear(0.005), histogram({Histogram({{200, 1}}), 80})));
+}
+
 TEST(ExpectedCensus, DaughtersAtTheThresholdVanishButDimFoundersAreCounted) {
     const Hypothesis once{{{"", 1, Law{Shape::normal, 10, 0.1}}}, {}, Start::birth};
     const Histogram founders({{5, 1}, {22, 10}, {22.1, 100}});

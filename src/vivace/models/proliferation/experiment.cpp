@@ -125,6 +125,12 @@ Plan ExperimentCase::load(const Context& context, Problems& problems, bool smoot
             context.log.note("{}: {:.0f} cells below the threshold are left out", file, sample.below_threshold);
         if (sample.above_bins > 0)
             context.log.warn("{}: {:.0f} cells above bins.max are left out.", file, sample.above_bins);
+        if (const double dim = start.cells_before(start.first_above(threshold)) / start.cells(); dim > 0.01) {
+            context.log.warn(
+                "{:.0f}% of the initial cells are not above the threshold. The shares include them, and "
+                "so does the Hellinger distance; gate them out if they are unlabeled.",
+                100 * dim);
+        }
         if (axes_differ(start, end)) {
             context.log.warn(
                 "{} has an axis up to {:.6g}, and its initial file up to {:.6g}. Were they measured alike?", file,

@@ -91,7 +91,10 @@ Plan FitCase::prepare(const Context& context, Problems& problems) {
         problems.add("bins.count", "is too low for the {} free parameters of {}.", candidate.dimensions(),
                      candidate.name());
     }
-    if (options.method == Source::simulation) check_simulated(problems);
+    if (options.method == Source::simulation) {
+        check_simulated(problems);
+        plan.memory = {plan.memory.host + counter_bytes(), counter_bytes()};
+    }
     warn_of_confounding(context.log);
     plan.sizes.emplace_back("candidates", std::to_string(candidates.size()));
     plan.files.emplace_back("parameters.csv");
@@ -117,6 +120,18 @@ void FitCase::check_simulated(Problems& problems) const {
                  "is {:.3g}, but these swarms may take {:.3g} divisions. Raise it, or use the "
                  "exact method.",
                  options.max_divisions, divisions);
+}
+
+double FitCase::counter_bytes() const {
+    std::size_t populations = 0;
+    for (const Candidate& candidate : candidates)
+        populations = std::max(populations, candidate.outline().populations.size());
+    std::size_t counters = 0;
+    for (const Sample& sample : fitted) {
+        counters += std::min<std::size_t>(sample.dilution.founders().rows().size(), 4096) *
+                    (sample.dilution.last_visible(candidates[0].outline().label) + 1);
+    }
+    return 8.0 * options.swarm.particles * static_cast<double>(populations * counters);
 }
 
 void FitCase::warn_of_confounding(Log& log) const {

@@ -51,6 +51,7 @@ public:
 
 private:
     void check_simulated(Problems& problems) const;
+    double counter_bytes() const;
     void warn_of_confounding(Log& log) const;
 };
 
