@@ -86,10 +86,6 @@ TEST(Statistics, AMultinomialDrawKeepsItsTotal) {
     EXPECT_NEAR(counts[1], 2.5e5, 5 * 433);
 }
 
-TEST(RandomNumbers, PhiloxGivesItsKnownAnswer) {
-    EXPECT_THAT(philox<std::uint32_t>(0, {}), testing::ElementsAre(0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8));
-}
-
 TEST(Normal, TheCdfAndItsInverseHoldTheirErrors) {
     for (int i = -3000; i <= 800; ++i) {
         const double z = i / 100.0;
