@@ -1,0 +1,185 @@
+#pragma once
+
+// for_each.hpp for stencils: the launchers over a box of a grid. A kernel names its `Lane` type, and has
+//
+//     template <int N> VIVACE_INLINE void operator()(const Voxels<Lane, N>& at) const;
+//
+// For CUDA, some .cu file includes launch_voxels.cuh and says VIVACE_FOR_EACH_VOXEL(Kernel).
+
+#include <limits>
+
+#include "vivace/core/exact_sum.hpp"
+#include "vivace/device/for_each.hpp"
+#include "vivace/device/voxels.hpp"
+
+namespace vivace {
+
+/// A kernel that works in place on the voxels whose x + y + z has the parity `color`, and reads the others.
+/// Its operator() returns the new values, and commit() stores them.
+template <class Kernel>
+concept ColoredKernel = requires(Kernel kernel) {
+    kernel.color;
+};
+
+/// What a reduction's kernel returns: numbers to add up, and numbers to take the highest of.
+template <class Value, int Sums, int Highs> struct Terms {
+    std::array<Value, Sums> sums;
+    std::array<Value, Highs> highs;
+};
+
+/// The result of a reduction, with the same bits in any order. NaN counts as the highest number, infinity.
+template <int Sums, int Highs> struct Totals {
+    static constexpr double infinity = std::numeric_limits<double>::infinity();
+    struct High {
+        double value = -infinity;
+    };
+    std::array<ExactSum, Sums> sums{};
+    std::array<High, Highs> highs{};
+
+    double sum(int i) const { return sums[i].value(); }
+    double high(int i) const { return highs[i].value; }
+
+    VIVACE_INLINE void raise(int i, double x) {
+        if (!(x <= highs[i].value)) highs[i].value = x > highs[i].value ? x : infinity;
+    }
+    VIVACE_INLINE Totals& operator+=(const Totals& other) {
+        if constexpr (Sums > 0) {
+            for (int i = 0; i < Sums; ++i) sums[i] += other.sums[i];
+        }
+        if constexpr (Highs > 0) {
+            for (int i = 0; i < Highs; ++i) raise(i, other.highs[i].value);
+        }
+        return *this;
+    }
+};
+
+template <class Value, int Sums, int Highs> Totals<Sums, Highs> totals_for(const Terms<Value, Sums, Highs>&);
+template <class Kernel>
+using TotalsOf = decltype(totals_for(std::declval<Kernel>()(std::declval<Voxels<typename Kernel::Lane, 1>>())));
+
+namespace cuda {
+template <class Kernel> void for_each_voxel(const Layout& layout, const Box& box, const Kernel& kernel);
+template <class Kernel> TotalsOf<Kernel> reduce_voxels(const Layout& layout, const Box& box, const Kernel& kernel);
+/// Runs `program(team)` in one block of threads, so that many small launches become one. Each of its calls
+/// `team.for_each(layout, box, kernel)` ends before the next begins.
+template <class Program> void run_in_one_block(const Program& program);
+}  // namespace cuda
+
+namespace detail {
+
+/// Calls `visit` on the batches that cover some rows of the box. They are aligned with the layout, so no batch
+/// reaches into another thread's row.
+template <class Real, class Visit>
+VIVACE_INLINE void each_batch(const Layout& layout, const Box& box, int first_row, int end_row, const Visit& visit) {
+    constexpr int width = simd_width<Real>;
+    using At = Voxels<Real, width>;
+    const int start = box.first[0] - (box.first[0] - layout.first[0]) % width;
+    int y = box.first[1] + first_row % box.length(1);
+    int z = box.first[2] + first_row / box.length(1);
+    for (int row = first_row; row < end_row; ++row) {
+        for (int x = start; x < box.end[0]; x += width) {
+            At at(layout, {x, y, z});
+            at.all_active = x >= box.first[0] && x + width <= box.end[0];
+            if (!at.all_active) {
+                at.active = (At::lane_numbers() >= box.first[0] - x) & (At::lane_numbers() < box.end[0] - x);
+            }
+            visit(at);
+        }
+        if (++y == box.end[1]) y = box.first[1], ++z;
+    }
+}
+
+/// The rows of a box, in pieces that are each worth a thread's while.
+struct RowPieces {
+    int rows, rows_each;
+    explicit RowPieces(const Box& box) : rows(box.length(1) * box.length(2)), rows_each(8192 / box.length(0) + 1) {}
+    std::size_t count() const { return (rows + rows_each - 1) / rows_each; }
+    int first(std::size_t piece) const { return std::min(rows, static_cast<int>(piece) * rows_each); }
+};
+
+// These take their arguments by value, so that no store can alias them.
+
+template <class Kernel>
+__attribute__((flatten, noinline)) void run_rows(Layout layout, Box box, int first, int end, Kernel kernel) {
+    using Real = typename Kernel::Lane;
+    if constexpr (ColoredKernel<Kernel>) {
+        // Each store waits for the next batch's loads, which overlap it and would otherwise stall until it is done.
+        using At = Voxels<Real, simd_width<Real>>;
+        const auto parity = batch_of<Real, simd_width<Real>>([](int lane) { return static_cast<Real>(lane % 2); });
+        At held(layout, layout.first);
+        held.all_active = false;
+        decltype(kernel(held)) values{};
+        bool holding = false;
+        each_batch<Real>(layout, box, first, end, [&](const At& at) {
+            const auto next = kernel(at);
+            if (holding) kernel.commit(held, values);
+            const int odd = (at.position[0] + at.position[1] + at.position[2] + kernel.color) & 1;
+            held.index = at.index;
+            held.active = at.active & (parity == odd);
+            values = next;
+            holding = true;
+        });
+        kernel.commit(held, values);
+    } else {
+        each_batch<Real>(layout, box, first, end, kernel);
+    }
+}
+
+template <class Kernel, int Sums, int Highs>
+__attribute__((flatten, noinline)) void reduce_rows(Layout layout, Box box, int first, int end, Kernel kernel,
+                                                    Totals<Sums, Highs>& result) {
+    using Real = typename Kernel::Lane;
+    constexpr int width = simd_width<Real>;
+    using Value = Batch<Real, width>;
+    constexpr Real infinity = std::numeric_limits<Real>::infinity();
+    Totals<Sums, Highs> totals;
+    std::array<Value, Highs> highs;
+    for (Value& high : highs) high = -infinity;
+    each_batch<Real>(layout, box, first, end, [&](const Voxels<Real, width>& at) {
+        const Terms<Value, Sums, Highs> terms = kernel(at);
+        for (int i = 0; i < Sums; ++i) {
+            const Value term = select(at.active, terms.sums[i], Value(0));
+            if (!any(term != 0)) continue;
+            for (int lane = 0; lane < width; ++lane) totals.sums[i] += ExactSum(term[lane]);
+        }
+        VIVACE_UNROLL
+        for (int i = 0; i < Highs; ++i) {
+            const Value term = select(terms.highs[i] < infinity, terms.highs[i], Value(infinity));
+            highs[i] = max(highs[i], select(at.active, term, highs[i]));
+        }
+    });
+    for (int i = 0; i < Highs; ++i) {
+        for (int lane = 0; lane < width; ++lane) totals.raise(i, highs[i][lane]);
+    }
+    result = totals;
+}
+
+}  // namespace detail
+
+template <class Kernel> void for_each_voxel(Device device, const Layout& layout, const Box& box, const Kernel& kernel) {
+    if (box.size() == 0) return;
+    if constexpr (cuda::built) {
+        if (device.is_gpu()) return cuda::for_each_voxel(layout, box, kernel);
+    }
+    const detail::RowPieces pieces(box);
+    parallel_for(device, pieces.count(),
+                 [&](std::size_t i) { detail::run_rows(layout, box, pieces.first(i), pieces.first(i + 1), kernel); });
+}
+
+/// The kernel returns Terms, and may store too. For CUDA, some .cu file says VIVACE_REDUCE_VOXELS(Kernel).
+template <class Kernel>
+TotalsOf<Kernel> reduce_voxels(Device device, const Layout& layout, const Box& box, const Kernel& kernel) {
+    if constexpr (cuda::built) {
+        if (device.is_gpu()) return cuda::reduce_voxels(layout, box, kernel);
+    }
+    const detail::RowPieces pieces(box);
+    std::vector<TotalsOf<Kernel>> parts(pieces.count());
+    parallel_for(device, parts.size(), [&](std::size_t i) {
+        detail::reduce_rows(layout, box, pieces.first(i), pieces.first(i + 1), kernel, parts[i]);
+    });
+    TotalsOf<Kernel> totals;
+    for (const auto& part : parts) totals += part;
+    return totals;
+}
+
+}  // namespace vivace
