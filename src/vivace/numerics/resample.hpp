@@ -1,0 +1,112 @@
+#pragma once
+
+// Kernels between a grid and the one of twice its spacing.
+
+#include "vivace/numerics/grid.hpp"
+
+namespace vivace {
+
+/// The fine voxels in a coarse one.
+template <class Real> struct Children {
+    Layout fine;
+    std::array<Real, 3> last_share;  ///< of the first child in the last coarse voxel; 1 if it is the only one
+
+    static Children in(const Grid<Real>& grid) {
+        Children children{grid.layout(), {}};
+        for (int axis = 0; axis < 3; ++axis) {
+            const bool odd = grid.layout().cells[axis] % 2 == 1;
+            children.last_share[axis] = static_cast<Real>(odd ? 1 : 1 / (1 + grid.last_width(axis)));
+        }
+        return children;
+    }
+
+    /// The means, by volume, of the K numbers that `value(child)` gives. With a `normal` axis, the means by area
+    /// over the low face along it.
+    template <int K, int N, class Value>
+    VIVACE_INLINE std::array<Batch<Real, N>, K> mean(const Voxels<Real, N>& at, const Value& value,
+                                                     int normal = -1) const {
+        using V = Batch<Real, N>;
+        const auto share = [&](int axis) {
+            return axis == normal ? V(1) : at.where(axis, at.last(axis), last_share[axis], 0.5);
+        };
+        const V share_x = share(0);
+        const Real share_y = share(1)[0];
+        const Real share_z = share(2)[0];
+        std::array<V, K> sum;
+        for (V& term : sum) term = 0;
+        for (int z = 0; z < (share_z < 1 ? 2 : 1); ++z) {
+            for (int y = 0; y < (share_y < 1 ? 2 : 1); ++y) {
+                const Voxels<Real, N> row(fine, {2 * at.position[0], 2 * at.position[1] + y, 2 * at.position[2] + z});
+                const std::array<V, K> left = value(row);
+                const std::array<V, K> right = value(row.shifted(0, N));
+                const Real weight = (y == 0 ? share_y : 1 - share_y) * (z == 0 ? share_z : 1 - share_z);
+                VIVACE_UNROLL
+                for (int k = 0; k < K; ++k) {
+                    const auto lane = [&](int i) { return i < N ? left[k][i] : right[k][i - N]; };
+                    const V first = batch_of<Real, N>([&](int i) { return lane(2 * i); });
+                    const V second = batch_of<Real, N>([&](int i) { return lane(2 * i + 1); });
+                    sum[k] += weight * select(share_x < 1, share_x * first + (1 - share_x) * second, first);
+                }
+            }
+        }
+        return sum;
+    }
+};
+
+/// The coarse field's value in each fine voxel's parent, or in a neighbor of the parent.
+template <class Real, int N>
+VIVACE_INLINE Batch<Real, N> of_parent(const Voxels<Real, N>& at, const Layout& coarse, View<const Real> field,
+                                       const Int3& shift = {}) {
+    const Int3& p = at.position;
+    const auto parents =
+        Voxels<Real, N>(coarse, {p[0] / 2 + shift[0], p[1] / 2 + shift[1], p[2] / 2 + shift[2]})(field);
+    return batch_of<Real, N>([&](int i) { return parents[i / 2]; });
+}
+
+/// Runs on the coarse grid.
+template <class Real> struct Average {
+    using Lane = Real;
+    Children<Real> children;
+    View<const Real> fine;
+    View<Real> coarse;
+
+    template <int N> VIVACE_INLINE void operator()(const Voxels<Real, N>& at) const {
+        at.set(coarse, children.template mean<1>(at, [&](const auto& child) { return std::array{child(fine)}; })[0]);
+    }
+};
+
+/// Trilinear, and constant beyond the outermost centers. Runs on the fine grid.
+template <class Real> struct Interpolate {
+    using Lane = Real;
+    Layout parents;
+    View<const Real> coarse;
+    View<Real> fine;
+
+    template <int N> VIVACE_INLINE void operator()(const Voxels<Real, N>& at) const {
+        using V = Batch<Real, N>;
+        const auto side = [&](int axis) {
+            const int p = at.position[axis];
+            return p == 0 || p == 2 * parents.cells[axis] - 1 ? 0 : 2 * (p % 2) - 1;
+        };
+        const auto blend = [](const V& near, const V& far) { return near + 0.25 * (far - near); };
+        const auto along_x = [&](int y, int z) {
+            const V near = of_parent(at, parents, coarse, {0, y, z});
+            if constexpr (N == 1) {
+                return blend(near, of_parent(at, parents, coarse, {side(0), y, z}));
+            } else {
+                const V below = at.where(0, 0, near, of_parent(at, parents, coarse, {-1, y, z}));
+                const V above = at.where(0, 2 * parents.cells[0] - 1, near, of_parent(at, parents, coarse, {1, y, z}));
+                return blend(near, batch_of<Real, N>([&](int i) { return i % 2 == 0 ? below[i] : above[i]; }));
+            }
+        };
+        const auto along_y = [&](int z) { return blend(along_x(0, z), along_x(side(1), z)); };
+        at.set(fine, blend(along_y(0), along_y(side(2))));
+    }
+};
+
+/// `coarse` is `fine.coarser()`. Defined for float and double.
+template <class Real>
+GridField<Real> averaged(const Grid<Real>& fine, const GridField<Real>& field, Grid<Real>& coarse);
+template <class Real> GridField<Real> interpolated(Grid<Real>& coarse, GridField<Real>& field, Grid<Real>& fine);
+
+}  // namespace vivace
