@@ -1,0 +1,43 @@
+#pragma once
+
+#include "vivace/core/read_keys.hpp"
+
+namespace vivace {
+
+/// A [[drug]], described once for every model that takes one. A model ignores the effects that are another's.
+/// Its plasma level is the sum of a constant, of doses that are cleared at a first-order rate, and of a table.
+/// In every model its times are in days and its concentrations in uM.
+struct Drug {
+    struct Dose {
+        double time = 0, concentration = 0, duration = 0;
+        void declare(Keys& keys);
+    };
+    struct Sample {
+        double time = 0, concentration = 0;
+        void declare(Keys& keys);
+    };
+    struct Block {
+        double ic50 = 0, hill = 1;
+        void declare(Keys& keys);
+    };
+
+    std::string name;
+    double concentration = 0;
+    std::vector<Dose> doses;
+    double half_life = 0.5;
+    std::vector<Sample> table;
+    double ec50 = 0.3, max_kill = 1.5;
+    Named<Block> block;
+
+    void declare(Keys& keys);
+    void check(Problems& problems) const;
+
+    /// The plasma level. A bolus counts from its own time on.
+    double level(double time) const;
+    /// The exact mean of the level between two times.
+    double mean_level(double from, double to) const;
+    /// The times at which the level jumps or bends, which a step should not cross.
+    std::vector<double> events() const;
+};
+
+}  // namespace vivace
