@@ -4,6 +4,7 @@
 #include "inspect_data.hpp"
 #include "vivace/engine/checkpoint.hpp"
 #include "vivace/io/meshes/describe_mesh.hpp"
+#include "vivace/io/nifti.hpp"
 
 namespace vivace::app {
 namespace {
@@ -17,12 +18,24 @@ Json describe_checkpoint(const fs::path& folder) {
     return facts;
 }
 
+Json describe_image(const Scan& scan) {
+    Json facts{{"kind", "NIfTI image"}, {"cells", scan.cells}, {"volumes", scan.volumes()}};
+    facts["spacing"] = std::array<double, 3>(scan.placement.spacing());
+    facts["origin"] = std::array<double, 3>(scan.placement.origin);
+    facts["range"] = {std::ranges::min(scan.values), std::ranges::max(scan.values)};
+    if (const auto labels = scan.labels(); labels.size() <= 64) {
+        for (const auto& [label, voxels] : labels) facts["labels"][std::to_string(label)] = voxels;
+    }
+    return facts;
+}
+
 Json describe(const fs::path& path) {
     if (!fs::exists(path)) throw InputError("{} does not exist.", path.string());
     if (path.filename() == "manifest.json") return describe_checkpoint(path.parent_path());
     if (fs::is_directory(path)) return describe_checkpoint(has_checkpoint(path) ? path : path / "checkpoint");
     if (is_mesh_file(path)) return describe_mesh(read_mesh(path));
     if (is_measurement(path)) return describe_measurement(path);
+    if (is_nifti_name(path)) return describe_image(read_nifti(path));
     throw InputError("{} is not a kind of file that Vivace reads.", path.string());
 }
 

@@ -1,0 +1,124 @@
+#include "vivace/models/tumor/benchmarks.hpp"
+
+#include <ctime>
+#include <nlohmann/json.hpp>
+
+#include "vivace/models/tumor/model.hpp"
+#include "vivace/models/tumor/simulation.hpp"
+#include "vivace/numerics/manufactured.hpp"
+
+namespace vivace::tumor {
+namespace {
+
+/// A tumor in the middle of a cube of voxels of 0.02 mm.
+class Workload {
+public:
+    Workload(const Context& context, int cells, const std::string& shape, const char* accuracy)
+        : context_(context),
+          voxels_(cube(1.0 * cells)),
+          loaded_(model(), Document(fmt::format("model = 'tumor'\naccuracy = '{0}'\ntime.end = 10\noutput.fields = []\n"
+                                                "grid = {{ cells = [{1}, {1}, {1}], spacing = 0.02 }}\ninitial.{2}",
+                                                accuracy, cells, shape),
+                                    "benchmark.toml")) {
+        loaded_.prepare(context);
+        simulation_ = make_simulation(dynamic_cast<const TumorCase&>(loaded_.parameters()), context);
+    }
+
+    Simulation& simulation() { return *simulation_; }
+
+    /// Times what `work` does to the simulation.
+    template <class Work> Json timed(const Work& work) {
+        context_.device.synchronize();
+        const std::int64_t before = simulation_->steps();
+        const Stopwatch watch;
+        work();
+        context_.device.synchronize();
+        const auto steps = static_cast<double>(simulation_->steps() - before);
+        const double seconds = watch.seconds() / steps;
+        const auto bytes = static_cast<double>(all_sum(context_.ranks, context_.device.peak_bytes()));
+        return {{"steps", steps},
+                {"seconds_per_step", seconds},
+                {"voxel_steps_per_second", voxels_ / seconds},
+                {"bytes_per_voxel", bytes / voxels_}};
+    }
+
+    /// By a count of the fields that the kernels of a fast step read and write, each once.
+    double share_of_bandwidth(double seconds_per_step) const {
+        constexpr double fields_moved = 470;
+        return fields_moved * sizeof(float) * voxels_ / seconds_per_step / context_.device.measure_bandwidth();
+    }
+
+    double observed(const std::string& name) {
+        const Simulation::Row row = simulation_->observe();
+        return std::ranges::find(row, name, &Simulation::Row::value_type::first)->second;
+    }
+
+private:
+    Context context_;
+    double voxels_;
+    LoadedCase loaded_;
+    std::unique_ptr<Simulation> simulation_;
+};
+
+Json whole_model(const Context& context) {
+    const auto run = [&](const char* accuracy) {
+        Workload workload(context, 256, "box = { center = [2.56, 2.56, 2.56], half = [0.8, 0.8, 0.8] }", accuracy);
+        advance_to(workload.simulation(), 9);
+        Json facts = workload.timed([&] { advance_to(workload.simulation(), 10); });
+        facts["share_of_bandwidth"] = workload.share_of_bandwidth(facts["seconds_per_step"]);
+        for (const char* name : {"viable", "ledger_error"}) facts[name] = workload.observed(name);
+        return facts;
+    };
+    Json fast = run("fast");
+    const Json reference = run("reference");
+    fast["reference_seconds_per_step"] = reference["seconds_per_step"];
+    fast["viable_error"] = fast["viable"].get<double>() / reference["viable"].get<double>() - 1;
+    return fast;
+}
+
+Json large(const Context& context) {
+    Workload workload(context, 512, "ball = { center = [5.12, 5.12, 5.12], radius = 2.56 }", "fast");
+    Simulation& simulation = workload.simulation();
+    Json facts = workload.timed([&] {
+        while (simulation.steps() < 20) simulation.advance(simulation.time() + 0.005);  // one step, if the flow allows
+    });
+    facts["share_of_bandwidth"] = workload.share_of_bandwidth(facts["seconds_per_step"]);
+    facts["ledger_error"] = workload.observed("ledger_error");
+    return facts;
+}
+
+Json multigrid(const Context& context) {
+    constexpr int cells = 128;
+    Grid<double> grid(context.device, context.ranks, 3, {cells, cells, cells}, 1.0 / cells);
+    Manufactured manufactured(grid);
+    Json best;
+    for (int trial = 0; trial < 3; ++trial) {
+        const ScalarProblem<double> problem = manufactured.problem();
+        const Stopwatch watch;
+        const std::clock_t start = std::clock();
+        const Convergence result = Multigrid<double>(grid).solve(problem, {.tolerance = 1e-8, .full_start = true});
+        const double processor_seconds = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+        if (trial > 0 && watch.seconds() > best["seconds"]) continue;
+        best = {{"seconds", watch.seconds()},
+                {"processor_seconds", processor_seconds},
+                {"cycles", result.cycles},
+                {"residual", result.residual}};
+    }
+    best["largest_error"] = manufactured.largest_error();
+    best["peak_bytes"] = context.device.peak_bytes();
+    // A cycle makes eight half sweeps and two residuals over five fields, and a seventh as much on the coarser levels.
+    const double bytes = best["cycles"].get<double>() * 60 * 8 / 7 * sizeof(double) * cube(1.0 * cells);
+    best["share_of_bandwidth"] = bytes / best["seconds"].get<double>() / context.device.measure_bandwidth();
+    return best;
+}
+
+}  // namespace
+
+std::vector<Model::Benchmark> benchmarks() {
+    return {
+        {"tumor-gpu", "The whole tumor model on 256^3 voxels, from day 9 to day 10.", whole_model},
+        {"tumor-large", "The first 20 steps of a large tumor on 512^3 voxels.", large},
+        {"multigrid-cpu", "Diffusion with a varying coefficient on 128^3 voxels, to a residual of 1e-8.", multigrid}};
+}
+
+}  // namespace vivace::tumor

@@ -1,0 +1,243 @@
+#include "vivace/models/tumor/case.hpp"
+
+#include "vivace/comm/collectives.hpp"
+#include "vivace/comm/partition.hpp"
+#include "vivace/models/tumor/fields.hpp"
+#include "vivace/models/tumor/simulation.hpp"
+#include "vivace/models/tumor/sources.hpp"
+
+namespace vivace::tumor {
+namespace {
+
+std::vector<std::string> field_names() {
+    std::vector<std::string> names;
+    for (const FieldKind& kind : field_kinds) names.emplace_back(kind.name);
+    return names;
+}
+
+}  // namespace
+
+void Time::declare(Keys& keys) {
+    keys.add("end", end, "Of the run.").unit("day").above(0).required();
+    keys.add("step", step, "The longest step. Fast flow or fast death shortens it.").unit("day").at_least(1e-8);
+}
+
+void Blockade::declare(Keys& keys) {
+    keys.add("start", start, "When it begins.").unit("day").at_least(0).required();
+    keys.add("end", end, "When it ends.").unit("day").required();
+    keys.add("level", level, "From 0, no effect, to 1, no suppression left.").at_least(0).at_most(1);
+}
+
+void Blockade::check(Problems& problems) const {
+    if (end <= start) problems.add("end", "must be later than the start.");
+}
+
+void Fraction::declare(Keys& keys) {
+    keys.add("time", time, "When it is given.").unit("day").at_least(0).required();
+    keys.add("dose", dose, "Everywhere; or, with a map, where the map is 1 (by default 1 Gy).").unit("Gy").at_least(0);
+    keys.add("map", map, "A NIfTI image of the dose, in the scan's coordinates or else the grid's; zero beyond it.");
+}
+
+void Fraction::check(Problems& problems) {
+    if (!dose && !map) problems.add("", "needs a dose or a map.");
+    dose = dose.value_or(1);
+}
+
+void Numerics::declare(Keys& keys) {
+    keys.add("precision", precision, "By default single if fast, and double for reference.")
+        .choices({"single", "double"});
+    keys.add(
+        "fixed_cycles", fixed_cycles,
+        "One multigrid cycle for each solve and two for the pressure; every 64th step converges. By default if fast.");
+    keys.add("coarse_solutes", coarse_solutes,
+             "Solutes and elasticity on a grid of twice the spacing. By default if fast and the spacing is 0.04 mm or "
+             "less.");
+    keys.add("tolerance", tolerance, "The relative residual at which a solve has converged.").above(0).below(1);
+    keys.add("most_cycles", most_cycles, "A solve that needs more has failed.").at_least(1);
+    keys.add("elastic_every", elastic_every, "Steps between elastic solves.").at_least(1);
+    keys.add("elastic_tolerance", elastic_tolerance, "By default 1e-3 if fast, and 1e-6 for reference.")
+        .above(0)
+        .below(1);
+}
+
+TumorOutput::TumorOutput() : TimedOutput("day", field_names(), {"viable", "dead", "matrix", "blood", "oxygen", "ph"}) {}
+
+void TumorOutput::declare(Keys& keys) {
+    TimedOutput::declare(keys);
+    keys.add("nifti", nifti, "Whether to write the last fields as NIfTI too. By default if the case has an image.");
+}
+
+void TumorCase::declare(Keys& keys) {
+    keys.add("grid", grid, "The box.");
+    keys.add("time", time, "The clock.");
+    keys.add("medium", medium, "A spheroid in culture: no vessels, and the open walls hold the blood's levels.");
+    keys.add("initial", initial, "The tumor at the start: the union of these regions.").or_single();
+    declare_start_from(keys);
+    constants.declare(keys);
+    const auto declare_immune = [this](Keys& inner) {
+        constants.immune.declare(inner);
+        inner.add("blockade", blockades, "Times under a checkpoint inhibitor. Where they overlap, the highest counts.");
+    };
+    const auto declare_radiation = [this](Keys& inner) {
+        constants.radiation.declare(inner);
+        inner.add("fractions", fractions, "The schedule.");
+    };
+    keys.add_slot("immune", {Slot::Table{declare_immune, [this](Problems& p) { constants.immune.check(p); }}},
+                  "T cells.");
+    keys.add_slot("radiation", {Slot::Table{declare_radiation, [](Problems&) {}}}, "Radiotherapy.");
+    keys.add("drug", drugs, "Cytotoxic drugs. Their death rates add up.");
+    keys.add("numerics", numerics, "The shortcuts, one by one.");
+    keys.add("output", output, "What is written.");
+}
+
+void TumorCase::check(Problems& problems) {
+    const bool has_image = std::ranges::any_of(initial, [](const Region& region) { return region.image.has_value(); });
+    if (grid.lengths.empty() && !has_image) problems.add("grid.cells", "is missing. Give the voxels along each axis.");
+    if (drugs.size() > Exposure::most_drugs) problems.add("drug", "lists more than {} drugs.", Exposure::most_drugs);
+    Constants& c = constants;
+    for (const auto& [key, value] : {std::pair{"oxygen.host_uptake", &c.oxygen.host_uptake},
+                                     {"drug_delivery.host_uptake", &c.drug_delivery.host_uptake},
+                                     {"blood.initial", &c.blood.initial},
+                                     {"blood.renewal", &c.blood.renewal},
+                                     {"lymph.initial", &c.lymph.initial},
+                                     {"lymph.renewal", &c.lymph.renewal}}) {
+        if (medium && !problems.given(key)) *value = 0;
+    }
+    std::ranges::stable_sort(fractions, {}, &Fraction::time);
+
+    const bool fast = accuracy == Accuracy::fast;
+    numerics.precision = numerics.precision.value_or(fast ? Numerics::Precision::single : Numerics::Precision::double_);
+    numerics.fixed_cycles = numerics.fixed_cycles.value_or(fast);
+    numerics.coarse_solutes = numerics.coarse_solutes.value_or(fast && grid.spacing < 0.0401);
+    numerics.elastic_tolerance = numerics.elastic_tolerance.value_or(fast ? 1e-3 : 1e-6);
+    output.nifti = output.nifti.value_or(has_image);
+    output.settle(time.end, time.step);
+}
+
+void TumorCase::check_solvable(Problems& problems) const {
+    bool any_open = false;
+    for (int axis = 0; axis < grid.dimensions(); ++axis) any_open |= grid.is_open(axis, 0) || grid.is_open(axis, 1);
+    const bool grows = constants.growth.law != Growth::Law::none;
+    if (!any_open && (grows || medium)) {
+        problems.add(
+            "grid", "has mirrors on every wall, so the {} singular. Make one wall \"open\".",
+            grows ? "tissue has nowhere to grow, and the pressure is" : "medium cannot reach it, and the solutes are");
+    }
+    if (grows && constants.interface.flow_mobility == 0) {
+        problems.add("interface.flow_mobility",
+                     "is 0, so the tissue cannot make room. That needs growth.law = \"none\".");
+    }
+    if (medium) return;
+    const char* cure = "which makes the solutes singular. For a tumor without vessels set medium = true";
+    if (constants.blood.initial == 0) problems.add("blood.initial", "is 0, {}.", cure);
+    for (const auto& [name, solute] : {std::pair<const char*, const Exchanged*>{"oxygen", &constants.oxygen},
+                                       {"glucose", &constants.glucose},
+                                       {"lactate", &constants.lactate},
+                                       {"bicarbonate", &constants.bicarbonate},
+                                       {"carbon_dioxide", &constants.carbon_dioxide}}) {
+        if (solute->vessel_exchange == 0) problems.add(fmt::format("{}.vessel_exchange", name), "is 0, {}.", cure);
+    }
+    for (std::size_t i = 0; i < grid.box().size(); ++i) {
+        if (start_state.at(grid.center_of(grid.box().voxel(i))).vessels > 1e-3) return;
+    }
+    problems.add("initial", "fills the grid and leaves no blood vessels, {}.", cure);
+}
+
+void TumorCase::read_dose_maps(Problems& problems, Log& log) {
+    for (const Fraction& fraction : fractions) {
+        if (!fraction.map || dose_maps.contains(*fraction.map)) continue;
+        const Scan& map = dose_maps[*fraction.map] = read_nifti(*fraction.map);
+        const std::string name = fraction.map->string();
+        if (map.forms_disagree) log.warn("{}: its qform and sform disagree; the sform is used.", name);
+        if (map.volumes() > 1 || !std::ranges::all_of(map.values, [](float dose) { return dose >= 0; })) {
+            problems.add("radiation.fractions", "names {}, which is not one volume of doses from 0 up.", name);
+        } else if (dose_at(fraction, grid.voxel_at(start_state.center())) == 0) {
+            log.warn("{} gives no dose at the tumor's center. Is it in the same coordinates?", name);
+        }
+    }
+}
+
+void TumorCase::warn_of_settings(Log& log) const {
+    const Interface& interface = constants.interface;
+    if (interface.stiffness_ratio() > 40) {
+        log.warn("the surface tension may ripple the tumor's edge. Raise interface.tumor_mobility to {:.3g}.",
+                 interface.tumor_mobility * interface.stiffness_ratio() / 20);
+    }
+    if (grid.spacing > 2.001 * interface.tumor_width) {
+        log.warn(
+            "the grid does not resolve the tumor's edge. Raise interface.tumor_width and matrix_width to {:.3g} mm, "
+            "or refine the grid.",
+            grid.spacing / 2);
+    }
+    const Oxygen& o = constants.oxygen;
+    if (const double reach = std::sqrt(o.diffusivity / (o.tumor_uptake * (1 - constants.matrix.rest_fraction)));
+        grid.spacing > reach) {
+        log.warn("oxygen reaches {:.2g} mm into the tumor, less than a voxel: the viable rim is not resolved.", reach);
+    }
+    if (!blockades.empty() && constants.immune.recruitment == 0) {
+        log.warn("the blockade has no T cells to act on, since immune.recruitment is 0.");
+    }
+}
+
+MemoryNeed TumorCase::memory(const Context& context) const {
+    const Box own = Partition(grid.cells(), context.ranks.size()).box(0);
+    double padded = own.length(0) + 20;
+    for (int axis = 1; axis < grid.dimensions(); ++axis) padded *= own.length(axis) + 5;
+    const double bytes = numerics.precision == Numerics::Precision::single ? 4 : 8;
+    const double halved = std::pow(0.5, grid.dimensions());
+    // The fields of the tissue and their temporaries, of solutes and elasticity, and of the coarser levels.
+    const double fields = (*numerics.coarse_solutes ? 22 + 38 * halved : 40) + 7 * halved / (1 - halved);
+    const auto frame = static_cast<double>(output.fields.size() + 4) * 4 * static_cast<double>(grid.box().size());
+    return {.host = (8 + 2 * bytes) * padded + frame / context.ranks_on_host, .device = fields * bytes * padded};
+}
+
+Plan TumorCase::prepare(const Context& context, Problems& problems) {
+    fail_together(context.ranks, [&] { start_state = Start(initial, constants, grid, context, problems); });
+    problems.raise();
+    Plan plan;
+    plan.memory = memory(context);
+    require_memory(context, plan.memory, "this case");
+    check_solvable(problems);
+    read_dose_maps(problems, context.log);
+    warn_of_settings(context.log);
+    const Int3 cells = grid.cells();
+    plan.sizes = {{"voxels", fmt::format("{} x {} x {}", cells[0], cells[1], cells[2])}};
+    if (*output.nifti) {
+        for (const std::string& field : output.fields) plan.files.push_back(field + ".nii.gz");
+        if (start_state.scan()) plan.files.emplace_back("segmentation.nii.gz");
+    }
+    return plan;
+}
+
+std::unique_ptr<Job> TumorCase::start(const Context& context) {
+    return time_loop(make_simulation(*this, context), time.end, output, context.ranks);
+}
+
+std::vector<double> TumorCase::events() const {
+    std::vector<double> times;
+    for (const Drug& given : drugs) std::ranges::copy(given.events(), std::back_inserter(times));
+    for (const Blockade& blockade : blockades) times.insert(times.end(), {blockade.start, blockade.end});
+    for (const Fraction& fraction : fractions) times.push_back(fraction.time);
+    std::ranges::sort(times);
+    return times;
+}
+
+double TumorCase::blockade_at(double day) const {
+    double level = 0;
+    for (const Blockade& blockade : blockades) {
+        if (blockade.start <= day && day < blockade.end) level = std::max(level, blockade.level);
+    }
+    return level;
+}
+
+double TumorCase::dose_at(const Fraction& fraction, const Int3& voxel) const {
+    if (!fraction.map) return *fraction.dose;
+    const Scan& map = dose_maps.at(*fraction.map);
+    const Vec3 index = map.placement.index(grid.placement.world({{1.0 * voxel[0], 1.0 * voxel[1], 1.0 * voxel[2]}}));
+    for (int axis = 0; axis < 3; ++axis) {
+        if (index[axis] < -0.5 || index[axis] > map.cells[axis] - 0.5) return 0;
+    }
+    return *fraction.dose * map.sample(index);
+}
+
+}  // namespace vivace::tumor

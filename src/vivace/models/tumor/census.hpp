@@ -1,0 +1,65 @@
+#pragma once
+
+// The sums and extremes behind a row of series.csv.
+
+#include "vivace/models/tumor/solutes.hpp"
+
+namespace vivace::tumor {
+
+namespace census {
+enum Sum { viable, dead, matrix_excess, blood_in_tumor, lymph_in_tumor, immune_in_tumor, energy, sums };
+enum High { matrix, myofibroblasts, blood, pressure, negated_fraction, tumor_on_open_wall, highs };
+enum Extreme { negated_oxygen, negated_glucose, negated_ph, lactate, fluid_pressure, extremes };
+}  // namespace census
+
+template <class Real> struct TissueCensus {
+    using Lane = Real;
+    Interface interface;
+    Matrix matrix;
+    TissueView<Real> tissue;
+    Input<Real> pressure;
+    Walls open;
+    Real over_spacing_squared;
+
+    template <int N>
+    VIVACE_INLINE Terms<Batch<Real, N>, census::sums, census::highs> operator()(const Voxels<Real, N>& at) const {
+        using V = Batch<Real, N>;
+        const Fractions<V> solid = tissue(at);
+        const V tumor = solid.tumor();
+        const V excess = solid.matrix - matrix.rest_fraction;
+        V energy = interface.well_depth * square(tumor * solid.host()) + 0.5 * matrix.restoring * square(excess);
+        V on_wall = 0;
+        VIVACE_UNROLL
+        for (int axis = 0; axis < 3; ++axis) {
+            if (at.is_flat(axis)) continue;
+            const Fractions<V> next = tissue(at, axis, 1);
+            const V tumor_rise = next.tumor() - tumor;
+            const V matrix_rise = next.matrix - solid.matrix;
+            energy +=
+                over_spacing_squared *
+                (0.5 * (square(interface.tumor_width * tumor_rise) + square(interface.matrix_width * matrix_rise)) +
+                 square(interface.cross_width) * tumor_rise * matrix_rise);
+            if (open[axis][0]) on_wall = at.where(axis, 0, tumor, on_wall);
+            if (open[axis][1]) on_wall = at.where(axis, at.last(axis), tumor, on_wall);
+        }
+        const V lowest = min(min(solid.viable, solid.dead), min(solid.matrix, solid.host()));
+        return {{solid.viable, solid.dead, excess, tumor * at(tissue.blood), tumor * at(tissue.lymph),
+                 tumor * at(tissue.immune), energy},
+                {solid.matrix, at(tissue.myofibroblasts), at(tissue.blood), at(pressure), -lowest, on_wall}};
+    }
+};
+
+template <class Real> struct SoluteCensus {
+    using Lane = Real;
+    Ions ions;
+    std::array<Input<Real>, solute_count> solutes;
+
+    template <int N>
+    VIVACE_INLINE Terms<Batch<Real, N>, 0, census::extremes> operator()(const Voxels<Real, N>& at) const {
+        const auto ph = ph_of(at(solutes[bicarbonate]), at(solutes[carbon_dioxide]), ions);
+        return {{},
+                {-at(solutes[oxygen]), -at(solutes[glucose]), -ph, at(solutes[lactate]), at(solutes[fluid_pressure])}};
+    }
+};
+
+}  // namespace vivace::tumor

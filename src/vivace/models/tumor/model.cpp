@@ -1,0 +1,15 @@
+#include "vivace/models/tumor/model.hpp"
+
+#include "vivace/models/tumor/benchmarks.hpp"
+#include "vivace/models/tumor/case.hpp"
+
+namespace vivace::tumor {
+
+Model model() {
+    return {"tumor",
+            "How a vascular tumor grows and responds to therapy.",
+            {{"simulate", "Grows a tumor from boxes, balls or a segmented scan.", make_case<TumorCase>}},
+            benchmarks()};
+}
+
+}  // namespace vivace::tumor

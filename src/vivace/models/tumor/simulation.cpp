@@ -1,0 +1,202 @@
+#include "vivace/models/tumor/simulation.hpp"
+
+#include "vivace/models/tumor/census.hpp"
+#include "vivace/models/tumor/fields.hpp"
+#include "vivace/models/tumor/report.hpp"
+#include "vivace/models/tumor/stepper.hpp"
+
+namespace vivace::tumor {
+namespace {
+
+using Values = std::vector<float>;
+
+template <class Function, class... Rest> Values combined(const Function& function, Values first, const Rest&... rest) {
+    for (std::size_t i = 0; i < first.size(); ++i) first[i] = static_cast<float>(function(first[i], rest[i]...));
+    return first;
+}
+
+/// The length of the gradient, by central differences.
+Values slope_of(const Values& values, const Domain& grid) {
+    Values slopes(values.size());
+    const Box box = grid.box();
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        Vec3 gradient{};
+        for (int axis = 0; axis < grid.dimensions(); ++axis) {
+            Int3 below = box.voxel(i);
+            Int3 above = below;
+            below[axis] = std::max(below[axis] - 1, 0);
+            above[axis] = std::min(above[axis] + 1, box.end[axis] - 1);
+            gradient[axis] = (values[box.number(above)] - values[box.number(below)]) / (2 * grid.spacing);
+        }
+        slopes[i] = static_cast<float>(norm(gradient));
+    }
+    return slopes;
+}
+
+template <class Real> class Tumor final : public Simulation {
+public:
+    Tumor(const TumorCase& setup, const Context& context)
+        : setup_(setup), context_(context), stepper_(setup, context) {}
+
+    double time() const override { return stepper_.time; }
+    std::int64_t steps() const override { return stepper_.steps; }
+    Geometry geometry() const override {
+        Image image{.spacing = setup_.grid.spacing};
+        image.cells[1] = 1;
+        std::ranges::copy(setup_.grid.lengths, image.cells.begin());
+        return image;
+    }
+
+    void advance(double until) override {
+        survey_.reset();
+        const Stopwatch watch;
+        do {
+            stepper_.step(until);
+        } while (!reached(time(), until) && all_sum(context_.ranks, watch.seconds() > 1 ? 1 : 0) == 0);
+    }
+
+    void state(Archive& archive) override {
+        if (archive.restoring()) survey_.reset();
+        stepper_.state(archive);
+    }
+
+    Row observe() override {
+        const Constants& c = setup_.constants;
+        Tissue<Real>& tissue = stepper_.tissue;
+        stepper_.space().exchange({{tissue.viable, tissue.dead, tissue.matrix}});
+        const auto solid =
+            stepper_.space().reduce(TissueCensus<Real>{c.interface, c.matrix, tissue.view(), stepper_.pressure,
+                                                       stepper_.open(), Real(1 / square(setup_.grid.spacing))});
+        const auto dissolved = stepper_.solute_space().reduce(SoluteCensus<Real>{c.ions, survey().solutes.view()});
+        const double volume = setup_.grid.voxel_volume();
+        const double tumor = solid.sum(census::viable) + solid.sum(census::dead);
+        const auto in_tumor = [&](census::Sum sum) { return tumor > 0 ? solid.sum(sum) / tumor : 0; };
+        const double ledger_error =
+            stepper_.ledger_peak > 0 ? std::abs(tumor - stepper_.ledger) / stepper_.ledger_peak : 0;
+        const double elastic = survey().elastic_energy * static_cast<double>(setup_.grid.box().size());
+        if (solid.high(census::tumor_on_open_wall) > 0.01) {
+            context_.log.warn("the tumor has reached an open wall, which draws it out. Use a larger grid.");
+        }
+        if (ledger_error > 1e-3) {
+            context_.log.warn("the mass ledger is off by more than 0.1%. Try numerics.fixed_cycles = false.");
+        }
+        Row row{{"viable", volume * solid.sum(census::viable)},
+                {"dead", volume * solid.sum(census::dead)},
+                {"matrix_excess", volume * solid.sum(census::matrix_excess)},
+                {"radius_axis", radius(1)},
+                {"radius_diagonal", radius(setup_.grid.dimensions())},
+                {"oxygen_min", -c.oxygen.pressure_per_level * dissolved.high(census::negated_oxygen)},
+                {"glucose_min", -dissolved.high(census::negated_glucose)},
+                {"lactate_max", dissolved.high(census::lactate)},
+                {"ph_min", -dissolved.high(census::negated_ph)},
+                {"matrix_max", solid.high(census::matrix)},
+                {"myofibroblast_max", solid.high(census::myofibroblasts)},
+                {"blood_in_tumor", in_tumor(census::blood_in_tumor)},
+                {"lymph_in_tumor", in_tumor(census::lymph_in_tumor)},
+                {"immune_in_tumor", in_tumor(census::immune_in_tumor)},
+                {"blood_max", solid.high(census::blood)},
+                {"pressure_max", solid.high(census::pressure)},
+                {"fluid_pressure_max", dissolved.high(census::fluid_pressure)},
+                {"energy", volume * (solid.sum(census::energy) + elastic)},
+                {"fraction_min", -solid.high(census::negated_fraction)},
+                {"ledger_error", ledger_error},
+                {"step", stepper_.last_step},
+                {"cycles", static_cast<double>(stepper_.last_cycles)}};
+        for (const Drug& given : setup_.drugs) row.emplace_back("plasma_" + given.name, given.level(time()));
+        return row;
+    }
+
+    std::vector<Field> fields(const std::vector<std::string>& names) override {
+        std::vector<Field> all;
+        all.reserve(names.size());
+        for (const std::string& name : names)
+            all.push_back({{name, std::string(field_kind(name).unit)}, values_of(name)});
+        return all;
+    }
+
+    void conclude(Outcome& outcome, const History& history) override {
+        report(setup_, *this, history, context_.ranks, outcome);
+    }
+
+private:
+    typename Stepper<Real>::Survey& survey() { return survey_ ? *survey_ : survey_.emplace(stepper_.survey()); }
+
+    /// From the center, along a line that rises on the first `axes` axes, to where the tumor last holds half the cells.
+    double radius(int axes) {
+        const Domain& grid = setup_.grid;
+        const Vec3& center = setup_.start_state.center();
+        std::vector<Int3> line;
+        Vec3 direction{};
+        Int3 p = grid.voxel_at(center);
+        for (int axis = 0; axis < axes; ++axis) direction[axis] = p[axis] + 1 < grid.lengths[axis] ? 1 : -1;
+        while (grid.box().contains(p)) {
+            line.push_back(p);
+            for (int axis = 0; axis < axes; ++axis) p[axis] += static_cast<int>(direction[axis]);
+        }
+        std::vector<double> share = stepper_.space().probe(stepper_.tissue.viable, line);
+        const std::vector<double> dead = stepper_.space().probe(stepper_.tissue.dead, line);
+        const std::vector<double> matrix = stepper_.space().probe(stepper_.tissue.matrix, line);
+        for (std::size_t i = 0; i < line.size(); ++i) share[i] = (share[i] + dead[i]) / (1 - matrix[i]);
+        for (std::size_t i = line.size(); i-- > 0;) {
+            if (share[i] < 0.5) continue;
+            const double further = i + 1 < line.size() ? (share[i] - 0.5) / (share[i] - share[i + 1]) : 0.5;
+            return dot(grid.center_of(line[i]) - center, normalized(direction)) +
+                   further * grid.spacing * norm(direction);
+        }
+        return 0;
+    }
+
+    Values values_of(const std::string& name) {
+        const Constants& c = setup_.constants;
+        const Space<Real>& space = stepper_.space();
+        const auto solute = [&](int which) { return space.collect(stepper_.refined(survey().solutes[which])); };
+        for (const auto& [known, member] : Tissue<Real>::members) {
+            if (name == known) return space.collect(stepper_.tissue.*member);
+        }
+        if (name == "pressure") return space.collect(stepper_.pressure);
+        if (name == "dilation") return space.collect(stepper_.refined(survey().dilation));
+        if (name == "oxygen")
+            return combined([&](double n) { return c.oxygen.pressure_per_level * n; }, solute(oxygen));
+        if (name == "fluid_speed") {
+            return combined([&](double slope) { return c.fluid.conductivity * slope; },
+                            slope_of(solute(fluid_pressure), setup_.grid));
+        }
+        if (name == "host") {
+            Values host = combined([](double viable) { return 1 - viable; }, values_of("viable"));
+            for (const char* other : {"dead", "matrix"})
+                host = combined(std::minus(), std::move(host), values_of(other));
+            return host;
+        }
+        if (name == "ph") {
+            const Values base = solute(bicarbonate);
+            const auto ph = [&](double acid, double b) { return ph_of<Batch<double, 1>>(b, acid, c.ions).raw; };
+            return combined(ph, solute(carbon_dioxide), base);
+        }
+        if (name == "sodium" || name == "chloride") {
+            // Both are in equilibrium with the plasma, at the potential that keeps the tissue neutral.
+            const auto level = [&](double ph, double anions) {
+                const double charge = anions + c.ions.other_anions - std::pow(10, 3 - ph);
+                return std::sqrt(square(charge) / 4 + c.ions.sodium * c.ions.chloride) +
+                       (name == "sodium" ? 0.5 : -0.5) * charge;
+            };
+            Values anions = solute(lactate);
+            anions = combined(std::plus(), std::move(anions), solute(bicarbonate));
+            return combined(level, values_of("ph"), anions);
+        }
+        return solute(static_cast<int>(std::ranges::find(solute_names, name) - solute_names.begin()));
+    }
+
+    const TumorCase& setup_;
+    Context context_;
+    Stepper<Real> stepper_;
+    std::optional<typename Stepper<Real>::Survey> survey_;  // of the present state
+};
+
+}  // namespace
+
+std::unique_ptr<Simulation> make_simulation(const TumorCase& setup, const Context& context) {
+    if (setup.numerics.precision == Numerics::Precision::single) return std::make_unique<Tumor<float>>(setup, context);
+    return std::make_unique<Tumor<double>>(setup, context);
+}
+
+}  // namespace vivace::tumor

@@ -1,0 +1,71 @@
+#pragma once
+
+// The tumor at time 0: boxes, balls and a segmented scan.
+
+#include "vivace/engine/context.hpp"
+#include "vivace/models/tumor/constants.hpp"
+#include "vivace/models/tumor/domain.hpp"
+
+namespace vivace::tumor {
+
+/// An [[initial]] table.
+struct Region {
+    struct Cuboid {
+        std::vector<double> center, half;
+        void declare(Keys& keys);
+    };
+    struct Ball {
+        std::vector<double> center;
+        double radius = 0;
+        void declare(Keys& keys);
+    };
+    struct Labels {
+        std::vector<int> viable, dead;
+        void declare(Keys& keys);
+    };
+    std::optional<Cuboid> box;
+    std::optional<Ball> ball;
+    std::optional<std::filesystem::path> image;
+    std::optional<Labels> labels;
+    double dead = 0, vessels = 0;
+
+    void declare(Keys& keys);
+    void check(Problems& problems) const;
+};
+
+class Start {
+public:
+    /// Each between 0 and 1.
+    struct Shares {
+        double tumor = 0;    ///< of the space that the matrix leaves
+        double dead = 0;     ///< of the tumor
+        double vessels = 1;  ///< of the host's density
+    };
+
+    Start() = default;
+    /// Reads the image, if there is one, and centers the grid on its tumor.
+    Start(const std::vector<Region>& regions, const Constants& constants, Domain& grid, const Context& context,
+          Problems& problems);
+
+    Shares at(const Vec3& point) const;
+    /// Of the first region: radii and profiles are measured from it.
+    const Vec3& center() const { return center_; }
+    /// The size and placement of the image, without its values.
+    const std::optional<Scan>& scan() const { return scan_; }
+
+private:
+    void read_image(const Region& region, const std::string& key, Domain& grid, const Context& context,
+                    Problems& problems);
+    double distance(const Region& region, const Vec3& point) const;
+    double distance_in_image(const Vec3& point) const;
+    double inside(double distance) const { return (1 - std::tanh(steepness_ * distance)) / 2; }
+
+    std::vector<Region> regions_;
+    double steepness_ = 0;
+    Vec3 center_{};
+    std::optional<Scan> scan_;
+    Scan distance_, dead_;  // around the image's tumor, placed in the grid's own coordinates
+    double shift_ = 0;
+};
+
+}  // namespace vivace::tumor

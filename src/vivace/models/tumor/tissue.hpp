@@ -1,0 +1,76 @@
+#pragma once
+
+// What the kernels share.
+
+#include "vivace/core/math.hpp"
+#include "vivace/models/tumor/constants.hpp"
+#include "vivace/numerics/multigrid.hpp"
+
+namespace vivace::tumor {
+
+template <class Real> using Input = View<const Real>;
+
+/// The shares of the solid at some voxels. They add up to 1.
+template <class V> struct Fractions {
+    V viable, dead, matrix;
+    VIVACE_INLINE V tumor() const { return viable + dead; }
+    VIVACE_INLINE V host() const { return 1 - viable - dead - matrix; }
+};
+
+template <class Real> struct TissueView {
+    Input<Real> viable, dead, matrix, blood, lymph, myofibroblasts, immune;
+
+    /// Here, or some voxels along an axis.
+    template <int N>
+    VIVACE_INLINE Fractions<Batch<Real, N>> operator()(const Voxels<Real, N>& at, int axis = 0, int by = 0) const {
+        return {at(viable, axis, by), at(dead, axis, by), at(matrix, axis, by)};
+    }
+};
+
+/// The fields that move with the tissue.
+template <class Real> struct Tissue {
+    GridField<Real> viable, dead, matrix, blood, lymph, myofibroblasts, immune;
+
+    static constexpr std::array<std::pair<const char*, GridField<Real> Tissue::*>, 7> members{
+        {{"viable", &Tissue::viable},
+         {"dead", &Tissue::dead},
+         {"matrix", &Tissue::matrix},
+         {"blood", &Tissue::blood},
+         {"lymph", &Tissue::lymph},
+         {"myofibroblasts", &Tissue::myofibroblasts},
+         {"immune", &Tissue::immune}}};
+
+    TissueView<Real> view() const { return {viable, dead, matrix, blood, lymph, myofibroblasts, immune}; }
+};
+
+template <class V> VIVACE_INLINE V positive(const V& x) { return max(x, V(0)); }
+
+/// x/(x + half) of the positive part.
+template <class V> VIVACE_INLINE V saturating(const V& x, double half) { return positive(x) / (positive(x) + half); }
+
+/// A smooth step from 0 to 1 across the range.
+template <class V> VIVACE_INLINE V ramp(const V& x, const Range& range) {
+    const V t = min(positive((x - range[0]) / (V(range[1]) - range[0])), V(1));
+    return t * t * (3 - 2 * t);
+}
+
+template <class V> VIVACE_INLINE V ph_of(const V& bicarbonate, const V& carbon_dioxide, const Ions& ions) {
+    constexpr double log10_of_e = 0.4342944819032518;
+    const V ratio = max(bicarbonate, V(ions.least_level)) / max(carbon_dioxide, V(ions.least_level));
+    return ions.pka + log10_of_e * math::log(ratio);
+}
+
+/// The value that a flow carries across the face between `below` and `above`: upwind, with van Leer's limited slope.
+template <class V>
+VIVACE_INLINE V carried(const typename V::Truth& upward, const V& far_below, const V& below, const V& above,
+                        const V& far_above) {
+    const V donor = select(upward, below, above);
+    const V behind = donor - select(upward, far_below, far_above);
+    const V ahead = select(upward, above, below) - donor;
+    const auto monotone = behind * ahead > 0;
+    // Both operands stay ordinary numbers: a GPU divides zero on a slow path.
+    const V slope = select(monotone, behind * ahead, V(1)) / select(monotone, behind + ahead, V(1));
+    return select(monotone, donor + slope, donor);
+}
+
+}  // namespace vivace::tumor

@@ -1,0 +1,101 @@
+#include "vivace/models/tumor/views.hpp"
+
+namespace vivace::tumor {
+
+Samples::Samples(const Domain& grid, int axis, int most) {
+    const int length = grid.cells()[axis];
+    const int count = grid.is_halved(axis) ? 2 * length : length;
+    const int first = grid.is_halved(axis) && grid.is_open(axis, 1) ? -length : 0;
+    for (int i = first; i < first + count; i += (count + most - 1) / most) {
+        voxels.push_back(i < 0 ? -1 - i : i < length ? i : 2 * length - 1 - i);
+        coordinates.push_back((i + 0.5) * grid.spacing);
+    }
+}
+
+std::vector<float> slice(const std::vector<float>& field, const Domain& grid, const Samples& xs, const Samples& ys,
+                         int z) {
+    std::vector<float> values;
+    for (const int y : ys.voxels) {
+        for (const int x : xs.voxels) {
+            const float value = field[grid.box().number({x, y, z})];
+            values.push_back(std::abs(value) < 1e-6F ? 0 : value);  // tails would only swell the page
+        }
+    }
+    return values;
+}
+
+Curve radial_profile(const std::vector<float>& field, const Domain& grid, const Vec3& center) {
+    double reach = 0;
+    for (int axis = 0; axis < grid.dimensions(); ++axis) {
+        reach = std::max({reach, center[axis], grid.lengths[axis] * grid.spacing - center[axis]});
+    }
+    struct Shell {
+        double voxels = 0, radius = 0, value = 0;
+    };
+    std::vector<Shell> shells(static_cast<std::size_t>(reach / grid.spacing));
+    const Box box = grid.box();
+    box.each([&](const Int3& p) {
+        const double radius = norm(grid.center_of(p) - center);
+        const auto i = static_cast<std::size_t>(radius / grid.spacing);
+        if (i < shells.size())
+            shells[i] = {shells[i].voxels + 1, shells[i].radius + radius, shells[i].value + field[box.number(p)]};
+    });
+    Curve curve;
+    for (const Shell& shell : shells) {
+        if (shell.voxels == 0) continue;
+        curve.x.push_back(shell.radius / shell.voxels);
+        curve.y.push_back(shell.value / shell.voxels);
+    }
+    return curve;
+}
+
+// A surface net: a point in each cube of samples that the surface cuts, and a quadrilateral around each cut edge.
+std::pair<Scene, std::vector<std::size_t>> surface(const std::vector<float>& share, const Domain& grid) {
+    constexpr int most = 80;
+    const std::array axes{Samples(grid, 0, most), Samples(grid, 1, most), Samples(grid, 2, most)};
+    Box cubes;
+    for (int axis = 0; axis < 3; ++axis) cubes.end[axis] = static_cast<int>(axes[axis].voxels.size()) - 1;
+    const Box box = grid.box();
+    const auto voxel = [&](const Int3& p) {
+        return box.number({axes[0].voxels[p[0]], axes[1].voxels[p[1]], axes[2].voxels[p[2]]});
+    };
+    const auto point = [&](const Int3& p) {
+        return Vec3{{axes[0].coordinates[p[0]], axes[1].coordinates[p[1]], axes[2].coordinates[p[2]]}};
+    };
+    const auto height = [&](const Int3& p) { return share[voxel(p)] - 0.5; };
+    const auto moved = [](Int3 p, int axis, int by) { return p[axis] += by, p; };
+
+    Scene scene{"mm", {}, {}, {}};
+    std::vector<std::size_t> inner_voxels;
+    std::vector<std::int32_t> point_in(cubes.size());
+    cubes.each([&](const Int3& cube) {
+        Vec3 sum{};
+        int cuts = 0;
+        Int3 inner = cube;
+        Box{cube, {cube[0] + 2, cube[1] + 2, cube[2] + 2}}.each([&](const Int3& p) {
+            if (height(p) > height(inner)) inner = p;
+            for (int axis = 0; axis < 3; ++axis) {
+                const Int3 q = moved(p, axis, 1);
+                if (p[axis] > cube[axis] || (height(p) > 0) == (height(q) > 0)) continue;
+                sum += point(p) + height(p) / (height(p) - height(q)) * (point(q) - point(p));
+                ++cuts;
+            }
+        });
+        if (cuts == 0) return;
+        point_in[cubes.number(cube)] = static_cast<std::int32_t>(scene.points.size());
+        scene.points.push_back(1.0 / cuts * sum);
+        inner_voxels.push_back(voxel(inner));
+        for (int axis = 0; axis < 3; ++axis) {
+            const int a = (axis + 1) % 3;
+            const int b = (axis + 2) % 3;
+            if (cube[a] == 0 || cube[b] == 0 || (height(cube) > 0) == (height(moved(cube, axis, 1)) > 0)) continue;
+            std::array corners{cube, moved(cube, a, -1), moved(moved(cube, a, -1), b, -1), moved(cube, b, -1)};
+            if (height(cube) <= 0) std::swap(corners[1], corners[3]);
+            for (const int corner : {0, 1, 2, 0, 2, 3})
+                scene.triangles.push_back(point_in[cubes.number(corners[corner])]);
+        }
+    });
+    return {scene, inner_voxels};
+}
+
+}  // namespace vivace::tumor
