@@ -21,6 +21,11 @@ concept ColoredKernel = requires(Kernel kernel) {
     kernel.color;
 };
 
+/// A kernel that is worth compiling twice for the CPU: once without the tests for walls across y and z.
+/// It must reach no farther than one voxel.
+template <class Kernel>
+concept HotKernel = Kernel::hot;
+
 /// What a reduction's kernel returns: numbers to add up, and numbers to take the highest of.
 template <class Value, int Sums, int Highs> struct Terms {
     std::array<Value, Sums> sums;
@@ -69,22 +74,30 @@ namespace detail {
 
 /// Calls `visit` on the batches that cover some rows of the box. They are aligned with the layout, so no batch
 /// reaches into another thread's row.
-template <class Real, class Visit>
+template <class Kernel, class Visit>
 VIVACE_INLINE void each_batch(const Layout& layout, const Box& box, int first_row, int end_row, const Visit& visit) {
+    using Real = typename Kernel::Lane;
     constexpr int width = simd_width<Real>;
     using At = Voxels<Real, width>;
     const int start = box.first[0] - (box.first[0] - layout.first[0]) % width;
     int y = box.first[1] + first_row % box.length(1);
     int z = box.first[2] + first_row / box.length(1);
     for (int row = first_row; row < end_row; ++row) {
-        for (int x = start; x < box.end[0]; x += width) {
-            At at(layout, {x, y, z});
-            at.all_active = x >= box.first[0] && x + width <= box.end[0];
-            if (!at.all_active) {
-                at.active = (At::lane_numbers() >= box.first[0] - x) & (At::lane_numbers() < box.end[0] - x);
+        const auto run_row = [&](bool inner_row) __attribute__((always_inline)) {
+            for (int x = start; x < box.end[0]; x += width) {
+                At at(layout, {x, y, z});
+                at.inner_row = inner_row;
+                at.all_active = x >= box.first[0] && x + width <= box.end[0];
+                if (!at.all_active) {
+                    at.active = (At::lane_numbers() >= box.first[0] - x) & (At::lane_numbers() < box.end[0] - x);
+                }
+                visit(at);
             }
-            visit(at);
-        }
+        };
+        const auto is_inner = [&](int axis, int p) {
+            return layout.stride[axis] == 0 || (p > 0 && p < layout.cells[axis] - 2);
+        };
+        HotKernel<Kernel>&& is_inner(1, y) && is_inner(2, z) ? run_row(true) : run_row(false);
         if (++y == box.end[1]) y = box.first[1], ++z;
     }
 }
@@ -110,7 +123,7 @@ __attribute__((flatten, noinline)) void run_rows(Layout layout, Box box, int fir
         held.all_active = false;
         decltype(kernel(held)) values{};
         bool holding = false;
-        each_batch<Real>(layout, box, first, end, [&](const At& at) {
+        each_batch<Kernel>(layout, box, first, end, [&](const At& at) {
             const auto next = kernel(at);
             if (holding) kernel.commit(held, values);
             const int odd = (at.position[0] + at.position[1] + at.position[2] + kernel.color) & 1;
@@ -121,7 +134,7 @@ __attribute__((flatten, noinline)) void run_rows(Layout layout, Box box, int fir
         });
         kernel.commit(held, values);
     } else {
-        each_batch<Real>(layout, box, first, end, kernel);
+        each_batch<Kernel>(layout, box, first, end, kernel);
     }
 }
 
@@ -135,7 +148,7 @@ __attribute__((flatten, noinline)) void reduce_rows(Layout layout, Box box, int 
     Totals<Sums, Highs> totals;
     std::array<Value, Highs> highs;
     for (Value& high : highs) high = -infinity;
-    each_batch<Real>(layout, box, first, end, [&](const Voxels<Real, width>& at) {
+    each_batch<Kernel>(layout, box, first, end, [&](const Voxels<Real, width>& at) {
         const Terms<Value, Sums, Highs> terms = kernel(at);
         for (int i = 0; i < Sums; ++i) {
             const Value term = select(at.active, terms.sums[i], Value(0));

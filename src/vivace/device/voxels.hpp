@@ -41,6 +41,7 @@ template <class Real, int N> struct Voxels {
     int index;
     Truth active;  ///< the lanes that a store changes
     bool all_active;
+    bool inner_row = false;  ///< known to be far from the walls across y and z
 
     VIVACE_INLINE Voxels(const Layout& grid, const Int3& first)
         : layout(grid), position(first), index(grid.index(first)), active(Value(0) == 0), all_active(true) {}
@@ -59,9 +60,11 @@ template <class Real, int N> struct Voxels {
     }
 
     /// `there` for the voxels whose coordinate along the axis is `coordinate`, and `elsewhere` for the others.
-    VIVACE_INLINE Value where(int axis, int coordinate, const Value& there, const Value& elsewhere) const {
+    VIVACE_INLINE Value where(int axis, int coordinate, Value there, Value elsewhere) const {
+        if (inner_row && axis > 0 && !is_flat(axis)) return elsewhere;
         if (N > 1 && axis == 0) return select(lane_numbers() == coordinate - position[0], there, elsewhere);
-        return position[axis] == coordinate ? there : elsewhere;
+        if (position[axis] == coordinate) elsewhere.raw = there.raw;  // GCC would take a ?: through memory
+        return elsewhere;
     }
 
     VIVACE_INLINE Value operator()(View<const Real> field) const {

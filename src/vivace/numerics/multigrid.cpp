@@ -44,8 +44,8 @@ public:
           equations_{finest},
           sources_(last_ + 1),
           corrections_(last_ + 1) {
-        // Measured to be about the best for two sweeps. The last level is one voxel, which one plain step solves.
-        constexpr std::array overrelaxation{1.0, 1.1, 1.2};
+        // A little over-relaxation saves cycles. The last level is one voxel, which one plain step solves.
+        constexpr std::array overrelaxation{1.0, 1.05, 1.1};
         for (int level = 0; level <= last_; ++level) {
             if (level > 0) add_coarse(level);
             Equations<Real, K>& equations = equations_.back();
@@ -60,21 +60,25 @@ public:
     Convergence run(const Stopping& stopping) {
         constexpr double rounding = 4 * std::numeric_limits<Real>::epsilon();
         constexpr double nothing = sizeof(Real) == 4 ? 1e-12 : 1e-30;
-        double scale = nothing;
-        if (stopping.tolerance) {
-            const auto first = measure();
-            scale = std::max({scale, first.high(0), first.high(1)});
+        const auto next_cycle = [&](int done) { done == 0 && stopping.full_start ? full_cycle(0) : cycle(0); };
+        Convergence result;
+        if (!stopping.tolerance) {
+            while (result.cycles < stopping.cycles) next_cycle(result.cycles++);
+            return result;
         }
-        Convergence result{.failed = stopping.tolerance.has_value()};
-        while (result.cycles < stopping.cycles) {
-            result.cycles++ == 0 && stopping.full_start ? full_cycle(0) : cycle(0);
-            if (!stopping.tolerance) continue;
-            const auto now = measure();
+        Totals<0, 3> now = measure();
+        const double scale = std::max({nothing, now.high(0), now.high(1)});
+        const auto excess = [&] {
+            return now.high(0) / std::max({*stopping.tolerance * scale, rounding * now.high(2), nothing});
+        };
+        do {
+            // A cycle gains two digits at the very most, so there is no use in measuring after each.
+            const double surely_needed = std::max(1.0, std::floor(std::log10(excess()) / 2));
+            for (int i = 0; i < surely_needed && result.cycles < stopping.cycles; ++i) next_cycle(result.cycles++);
+            now = measure();
             result.residual = now.high(0) / scale;
-            if (!std::isfinite(result.residual)) break;
-            result.failed = now.high(0) > std::max({*stopping.tolerance * scale, rounding * now.high(2), nothing});
-            if (!result.failed) break;
-        }
+            result.failed = !std::isfinite(result.residual) || excess() > 1;
+        } while (result.failed && std::isfinite(result.residual) && result.cycles < stopping.cycles);
         return result;
     }
 
@@ -123,7 +127,41 @@ private:
         return grid(0).reduce(MeasureResidual<Real, K>{equations_[0]});
     }
 
+    /// On a CPU, a grid beyond the cache takes all half sweeps in one pass, each a plane and a row behind the last. A
+    /// thread's slab narrows by a plane with each of them, and the wedges left between the slabs come afterwards.
+    void smooth_in_one_pass(int level, int halves) {
+        const Grid<Real>& on = grid(level);
+        const int planes = on.whole().length(2);
+        const int slabs = on.device().threads();
+        const auto cut = [&](std::size_t slab) { return planes * static_cast<int>(slab) / slabs; };
+        const auto relax = [&](int half, const Box& box) {
+            const Relax<Real, K> kernel{equations_[level], half % 2};
+            for_each_voxel(Device::cpu(), on.layout(), box.intersection(on.whole()), kernel);
+        };
+        const Int3 cells = on.layout().cells;
+        const int rows = std::max(8, 16384 / static_cast<int>(sizeof(Real)) / cells[0]);  // a band fits the cache
+        parallel_for(on.device(), slabs, [&](std::size_t slab) {
+            for (int band = 0; band < cells[1] + halves - 1; band += rows) {
+                for (int z = cut(slab); z < cut(slab + 1); ++z) {
+                    for (int half = 0; half < halves && z - half >= cut(slab) + half; ++half) {
+                        relax(half, {{0, band - half, z - half}, {cells[0], band + rows - half, z - half + 1}});
+                    }
+                }
+            }
+        });
+        parallel_for(on.device(), slabs + 1, [&](std::size_t slab) {
+            for (int half = 1; half < halves; ++half) {
+                relax(half, {{0, 0, cut(slab) - half}, {cells[0], cells[1], cut(slab) + half}});
+            }
+        });
+    }
+
     void smooth(int level, int halves) {
+        const Grid<Real>& on = grid(level);
+        const int planes_each = on.whole().length(2) / on.device().threads();
+        if (!on.device().is_gpu() && on.ranks().size() == 1 && planes_each >= 2 * halves && on.whole().size() > 32768) {
+            return smooth_in_one_pass(level, halves);
+        }
         for (int half = 0; half < halves; ++half) {
             grid(level).for_each(ghosts(level), Relax<Real, K>{equations_[level], half % 2});
         }

@@ -69,6 +69,7 @@ template <class Real, int K> struct Equations {
 /// Half a Gauss-Seidel sweep.
 template <class Real, int K> struct Relax {
     using Lane = Real;
+    static constexpr bool hot = true;
     Equations<Real, K> equations;
     int color;
 
@@ -93,6 +94,7 @@ template <class Real, int K> struct Relax {
 /// Makes the fine residual the coarse source. Runs on the coarse level.
 template <class Real, int K> struct Restrict {
     using Lane = Real;
+    static constexpr bool hot = true;
     Equations<Real, K> fine;
     std::array<View<Real>, K> source, correction;
 
@@ -141,6 +143,7 @@ template <class Real> struct AverageFaces {
 /// The largest residual, source, and term whose rounding is in the residual.
 template <class Real, int K> struct MeasureResidual {
     using Lane = Real;
+    static constexpr bool hot = true;
     Equations<Real, K> equations;
 
     template <int N> VIVACE_INLINE Terms<Batch<Real, N>, 0, 3> operator()(const Voxels<Real, N>& at) const {
