@@ -1,8 +1,8 @@
 #include "vivace/io/nifti.hpp"
 
-#include <nifti2_io.h>
 #include <zlib.h>
 
+#include <bit>
 #include <cerrno>
 #include <cstring>
 #include <map>
@@ -11,17 +11,18 @@
 #include "vivace/core/error.hpp"
 #include "vivace/core/text.hpp"
 
+// The header is read here, since the NIfTI library is not on conda-forge, and pads a truncated file with zeros.
+
 namespace vivace {
 namespace {
 
 namespace fs = std::filesystem;
 
 using Stream = std::unique_ptr<gzFile_s, decltype(&gzclose)>;
-using Header = std::unique_ptr<nifti_image, decltype(&nifti_image_free)>;
 
 constexpr std::size_t piece = 1U << 24;
 
-// The library reads only headers here: it would pad a truncated file with zeros, and believe any count.
+/// zlib passes a plain file through.
 std::string unpacked(const fs::path& file) {
     const Stream stream(gzopen(file.c_str(), "rb"), &gzclose);
     if (!stream) throw InputError("cannot read {}: {}.", file.string(), std::strerror(errno));
@@ -34,37 +35,118 @@ std::string unpacked(const fs::path& file) {
     return bytes;
 }
 
-Header header_of(const std::string& bytes, const fs::path& file) {
-    nifti_set_debug_level(0);
-    const auto as = [&]<class Raw>(Raw raw) {
-        if (bytes.size() < sizeof raw) throw InputError("{} is truncated: its header is incomplete.", file.string());
-        std::memcpy(&raw, bytes.data(), sizeof raw);
-        return raw;
-    };
-    const int version = nifti_header_version(bytes.data(), sizeof(as(nifti_1_header{})));
-    if (version != 1 && version != 2) throw InputError("{} is not a NIfTI image.", file.string());
-    if (bytes[version == 1 ? 345 : 5] != '+') {
-        throw InputError("{} is the header of a pair of files. Save the image as one .nii file.", file.string());
+/// A file's bytes, in either byte order.
+struct Bytes {
+    std::string data;
+    bool swapped = false;
+
+    template <class T> double at(std::size_t offset, std::size_t item = 0) const {
+        std::array<char, sizeof(T)> raw{};
+        std::memcpy(raw.data(), &data[offset + item * sizeof(T)], sizeof(T));
+        if (swapped) std::ranges::reverse(raw);
+        return static_cast<double>(std::bit_cast<T>(raw));
     }
-    Header header(version == 1 ? nifti_convert_n1hdr2nim(as(nifti_1_header{}), nullptr)
-                               : nifti_convert_n2hdr2nim(as(nifti_2_header{}), nullptr),
-                  &nifti_image_free);
-    if (!header) throw InputError("{} has a damaged header.", file.string());
-    return header;
+};
+
+/// Where a version of the format keeps each field of the header.
+struct Offsets {
+    std::size_t size, magic, dim, datatype, pixdim, data, scale, units, codes, quaternion, rows;
+};
+constexpr Offsets nifti1{348, 344, 40, 70, 76, 108, 112, 123, 252, 256, 280};
+constexpr Offsets nifti2{540, 4, 16, 12, 104, 168, 176, 500, 344, 352, 400};
+
+/// The fields of a header, whose widths depend on its version.
+struct Header {
+    const Bytes& bytes;
+    const Offsets& at;
+
+    bool wide() const { return at.size == nifti2.size; }
+    double real(std::size_t offset, int i) const {
+        return wide() ? bytes.at<double>(offset, i) : bytes.at<float>(offset, i);
+    }
+    double dim(int i) const { return wide() ? bytes.at<std::int64_t>(at.dim, i) : bytes.at<std::int16_t>(at.dim, i); }
+    int code(int i) const {
+        return static_cast<int>(wide() ? bytes.at<std::int32_t>(at.codes, i) : bytes.at<std::int16_t>(at.codes, i));
+    }
+    double data_offset() const { return wide() ? bytes.at<std::int64_t>(at.data) : bytes.at<float>(at.data); }
+    double to_mm() const {
+        const int unit =
+            static_cast<int>(wide() ? bytes.at<std::int32_t>(at.units) : bytes.at<std::uint8_t>(at.units)) & 7;
+        return unit == 1 ? 1e3 : unit == 3 ? 1e-3 : 1;
+    }
+
+    Placement sform() const {
+        const auto column = [&](int j) {
+            return to_mm() * Vec3{{real(at.rows, j), real(at.rows, 4 + j), real(at.rows, 8 + j)}};
+        };
+        return {column(3), {column(0), column(1), column(2)}, code(1)};
+    }
+
+    /// Or, where the header has none, the spacing alone.
+    Placement qform() const {
+        const auto triple = [&](int i) {
+            return code(0) > 0 ? Vec3{{real(at.quaternion, i), real(at.quaternion, i + 1), real(at.quaternion, i + 2)}}
+                               : Vec3{};
+        };
+        const Vec3 v = triple(0);
+        const double rest = 1 - dot(v, v);
+        const double w = rest < 1e-7 ? 0 : std::sqrt(rest);  // a half turn, but for rounding
+        Placement placement{to_mm() * triple(3), {}, std::max(code(0), 1)};
+        for (int axis = 0; axis < 3; ++axis) {
+            const bool flipped = axis == 2 && code(0) > 0 && real(at.pixdim, 0) < 0;
+            Vec3 step{};
+            step[axis] = (flipped ? -1 : 1) * (axis < dim(0) ? to_mm() * std::abs(real(at.pixdim, axis + 1)) : 1);
+            placement.steps[axis] = step + 2 * cross(v, w * step + cross(v, step));
+        }
+        return placement;
+    }
+};
+
+/// Finds the version and the byte order.
+Header header_of(Bytes& bytes, const fs::path& file) {
+    if (bytes.data.size() < 4) throw InputError("{} is truncated: it has no header.", file.string());
+    for (const bool swapped : {false, true}) {
+        bytes.swapped = swapped;
+        for (const Offsets* at : {&nifti1, &nifti2}) {
+            if (bytes.at<std::int32_t>(0) != static_cast<double>(at->size)) continue;
+            if (bytes.data.size() < at->size) throw InputError("{} is truncated within its header.", file.string());
+            if (bytes.data.compare(at->magic, 2, "n+") == 0) return {bytes, *at};
+            throw InputError("{} is the header of a pair of files. Save the image as one .nii file.", file.string());
+        }
+    }
+    throw InputError("{} is not a NIfTI image.", file.string());
 }
 
-Placement placement_of(const nifti_dmat44& matrix, double to_mm, int space) {
-    const auto column = [&](int j) { return to_mm * Vec3{{matrix.m[0][j], matrix.m[1][j], matrix.m[2][j]}}; };
-    return {column(3), {column(0), column(1), column(2)}, std::max(space, 1)};
+template <class T> std::vector<float> decode(const Header& header, double count, const fs::path& file) {
+    const double needed = header.data_offset() + count * sizeof(T);
+    if (needed > static_cast<double>(header.bytes.data.size())) {
+        throw InputError("{} is truncated: its header promises {:.0f} bytes, and it has {}.", file.string(), needed,
+                         header.bytes.data.size());
+    }
+    const bool scaled = std::isnormal(header.real(header.at.scale, 0));
+    const double slope = scaled ? header.real(header.at.scale, 0) : 1;
+    const double intercept = scaled ? header.real(header.at.scale, 1) : 0;
+    const auto first = static_cast<std::size_t>(header.data_offset());
+    std::vector<float> values(static_cast<std::size_t>(count));
+    for (std::size_t i = 0; i < values.size(); ++i)
+        values[i] = static_cast<float>(header.bytes.at<T>(first, i) * slope + intercept);
+    return values;
 }
 
-template <class T> void decode(const char* data, const nifti_image& header, std::vector<float>& values) {
-    const bool scaled = header.scl_slope != 0 && std::isfinite(header.scl_slope);
-    for (float& value : values) {
-        T raw;
-        std::memcpy(&raw, std::exchange(data, data + sizeof raw), sizeof raw);
-        value = static_cast<float>(scaled ? raw * header.scl_slope + header.scl_inter : raw);
+/// The vector part of the unit quaternion that turns the axes into these directions; its scalar part is not negative.
+Vec3 quaternion_of(const std::array<Vec3, 3>& r) {
+    // Row i is 4 q[i] q for q = (x, y, z, w); the one with the largest diagonal is the most accurate.
+    const double trace = r[0][0] + r[1][1] + r[2][2];
+    std::array<std::array<double, 4>, 4> products{};
+    for (int i = 0; i < 3; ++i) {
+        for (int j = 0; j < 3; ++j) products[i][j] = r[i][j] + r[j][i] + (i == j ? 1 - trace : 0);
+        products[i][3] = products[3][i] = r[(i + 1) % 3][(i + 2) % 3] - r[(i + 2) % 3][(i + 1) % 3];
     }
+    products[3][3] = 1 + trace;
+    int best = 3;
+    for (int i = 0; i < 3; ++i) best = products[i][i] > products[best][best] ? i : best;
+    const auto& row = products[best];
+    return (row[3] < 0 ? -0.5 : 0.5) / std::sqrt(row[best]) * Vec3{{row[0], row[1], row[2]}};
 }
 
 }  // namespace
@@ -105,47 +187,38 @@ bool is_nifti_name(const fs::path& file) {
 }
 
 Scan read_nifti(const fs::path& file) {
-    std::string bytes = unpacked(file);
+    Bytes bytes{unpacked(file)};
     const Header header = header_of(bytes, file);
-    const std::map<int, decltype(&decode<float>)> decoders{
-        {DT_UINT8, decode<std::uint8_t>},   {DT_INT8, decode<std::int8_t>},     {DT_UINT16, decode<std::uint16_t>},
-        {DT_INT16, decode<std::int16_t>},   {DT_UINT32, decode<std::uint32_t>}, {DT_INT32, decode<std::int32_t>},
-        {DT_UINT64, decode<std::uint64_t>}, {DT_INT64, decode<std::int64_t>},   {DT_FLOAT32, decode<float>},
-        {DT_FLOAT64, decode<double>}};
-    if (!decoders.contains(header->datatype)) {
-        throw InputError("{} holds voxels of type {}; expected integers or real numbers.", file.string(),
-                         nifti_datatype_string(header->datatype));
+    const std::map<double, decltype(&decode<float>)> decoders{
+        {2, decode<std::uint8_t>},    {4, decode<std::int16_t>},    {8, decode<std::int32_t>},
+        {16, decode<float>},          {64, decode<double>},         {256, decode<std::int8_t>},
+        {512, decode<std::uint16_t>}, {768, decode<std::uint32_t>}, {1024, decode<std::int64_t>},
+        {1280, decode<std::uint64_t>}};
+    const double type = bytes.at<std::int16_t>(header.at.datatype);
+    if (!decoders.contains(type)) {
+        throw InputError("{} holds voxels of type {}; expected integers or real numbers.", file.string(), type);
     }
     Scan scan{{1, 1, 1}, {}, {}};
     double count = 1;
-    for (int axis = 0; axis < header->ndim; ++axis) {
-        count *= static_cast<double>(header->dim[axis + 1]);
-        if (axis < 3) scan.cells[axis] = static_cast<int>(header->dim[axis + 1]);
+    bool sound =
+        header.dim(0) >= 1 && header.dim(0) <= 7 && header.data_offset() >= static_cast<double>(header.at.size);
+    for (int axis = 0; sound && axis < header.dim(0); ++axis) {
+        const double length = header.dim(axis + 1);
+        sound = length >= 1 && length < 1e9;
+        count *= length;
+        if (sound && axis < 3) scan.cells[axis] = static_cast<int>(length);
     }
-    const double needed = static_cast<double>(header->iname_offset) + count * header->nbyper;
-    if (count < 1 || header->iname_offset < 0) throw InputError("{} has a damaged header.", file.string());
-    if (needed > static_cast<double>(bytes.size())) {
-        throw InputError("{} is truncated: its header promises {:.0f} bytes, and it has {}.", file.string(), needed,
-                         bytes.size());
-    }
-    scan.values.resize(static_cast<std::size_t>(count));
-    char* data = bytes.data() + header->iname_offset;
-    if (header->byteorder != nifti_short_order() && header->nbyper > 1) {
-        nifti_swap_Nbytes(std::ssize(scan.values), header->nbyper, data);
-    }
-    decoders.at(header->datatype)(data, *header, scan.values);
+    if (!sound) throw InputError("{} has a damaged header.", file.string());
+    scan.values = decoders.at(type)(header, count, file);
 
-    const double to_mm = header->xyz_units == NIFTI_UNITS_METER    ? 1e3
-                         : header->xyz_units == NIFTI_UNITS_MICRON ? 1e-3
-                                                                   : 1;
-    const Placement qform = placement_of(header->qto_xyz, to_mm, header->qform_code);  // or else the spacing alone
-    scan.placement = header->sform_code > 0 ? placement_of(header->sto_xyz, to_mm, header->sform_code) : qform;
+    const Placement qform = header.qform();
+    scan.placement = header.code(1) > 0 ? header.sform() : qform;
     const auto& steps = scan.placement.steps;
     if (!std::isnormal(dot(steps[0], cross(steps[1], steps[2])))) {
         throw InputError("{} gives its voxels no volume: the header's spacing or orientation is damaged.",
                          file.string());
     }
-    if (header->qform_code > 0) {
+    if (header.code(0) > 0) {
         Box{{}, {2, 2, 2}}.each([&](const Int3& corner) {
             const Vec3 index{
                 {1.0 * corner[0] * scan.cells[0], 1.0 * corner[1] * scan.cells[1], 1.0 * corner[2] * scan.cells[2]}};
@@ -156,25 +229,29 @@ Scan read_nifti(const fs::path& file) {
 }
 
 void write_nifti(const fs::path& file, const Scan& scan) {
-    const std::array<std::int64_t, 8> dims{3, scan.cells[0], scan.cells[1], scan.cells[2], 1, 1, 1, 1};
-    const Header image(nifti_make_new_nim(dims.data(), DT_FLOAT32, 0), &nifti_image_free);
-    for (int i = 0; i < 3; ++i) {
-        for (int j = 0; j < 3; ++j) image->sto_xyz.m[i][j] = scan.placement.steps[j][i];
-        image->sto_xyz.m[i][3] = scan.placement.origin[i];
-    }
-    nifti_dmat44_to_quatern(image->sto_xyz, &image->quatern_b, &image->quatern_c, &image->quatern_d, &image->qoffset_x,
-                            &image->qoffset_y, &image->qoffset_z, &image->dx, &image->dy, &image->dz, &image->qfac);
-    image->qform_code = image->sform_code = scan.placement.space;
-    image->xyz_units = NIFTI_UNITS_MM;
-    image->nifti_type = NIFTI_FTYPE_NIFTI1_1;
-    struct {
-        nifti_1_header header;
-        std::int32_t extensions;
-    } start{};
-    image->iname_offset = sizeof start;
-    if (nifti_convert_nim2n1hdr(image.get(), &start.header) != 0) {
-        throw SystemError("cannot write {}: the image is too large for NIfTI-1.", file.string());
-    }
+    if (std::ranges::max(scan.cells) > 32767)
+        throw SystemError("cannot write {}: it is too long for NIfTI-1.", file.string());
+    std::array<char, 352> start{};
+    const auto put = [&]<class T>(std::size_t offset, T /*type*/, std::initializer_list<double> numbers) {
+        for (const double number : numbers) {
+            const auto raw = static_cast<T>(number);
+            std::memcpy(&start[std::exchange(offset, offset + sizeof raw)], &raw, sizeof raw);
+        }
+    };
+    const auto& [origin, steps, space] = scan.placement;
+    const Vec3 spacing = scan.placement.spacing();
+    const double handedness = dot(steps[0], cross(steps[1], steps[2])) < 0 ? -1 : 1;
+    const Vec3 turn = quaternion_of({normalized(steps[0]), normalized(steps[1]), handedness * normalized(steps[2])});
+    put(0, std::int32_t{}, {nifti1.size});
+    put(nifti1.dim, std::int16_t{}, {3, 1.0 * scan.cells[0], 1.0 * scan.cells[1], 1.0 * scan.cells[2], 1, 1, 1, 1});
+    put(nifti1.datatype, std::int16_t{}, {16, 32});  // single precision, and its bits
+    put(nifti1.pixdim, float{}, {handedness, spacing[0], spacing[1], spacing[2], 1, 1, 1, 1});
+    put(nifti1.data, float{}, {start.size()});
+    put(nifti1.units, char{}, {2});  // mm
+    put(nifti1.codes, std::int16_t{}, {1.0 * space, 1.0 * space});
+    put(nifti1.quaternion, float{}, {turn[0], turn[1], turn[2], origin[0], origin[1], origin[2]});
+    for (int i = 0; i < 3; ++i) put(nifti1.rows + 16 * i, float{}, {steps[0][i], steps[1][i], steps[2][i], origin[i]});
+    put(nifti1.magic, char{}, {'n', '+', '1'});
     Stream stream(gzopen(file.c_str(), "wb1"), &gzclose);
     if (!stream || gzfwrite(&start, sizeof start, 1, stream.get()) != 1 ||
         gzfwrite(scan.values.data(), sizeof(float), scan.values.size(), stream.get()) != scan.values.size() ||

@@ -1,0 +1,127 @@
+"""The tumor model, as people use it."""
+
+import gzip
+import json
+from pathlib import Path
+
+import nibabel
+import numpy as np
+import pytest
+import pyvista
+
+EXAMPLES = Path(__file__).parents[2] / "examples/tumor"
+THERAPY = EXAMPLES / "therapy/case.toml"
+SCAN = EXAMPLES / "segmentation/case.toml"
+MASK = EXAMPLES / "segmentation/mask.nii.gz"
+
+
+def settings(*assignments):
+    return [word for assignment in assignments for word in ("--set", assignment)]
+
+
+def centroid(image):
+    weights = image.get_fdata()
+    index = [np.average(axis, weights=weights) for axis in np.indices(weights.shape)]
+    return nibabel.affines.apply_affine(image.affine, index)
+
+
+@pytest.mark.parametrize("name", ["cube", "segmentation", "spheroid", "therapy"])
+def test_an_example_runs_from_a_fresh_copy(vivace, name):
+    vivace("new", f"tumor/{name}", "copy")
+    results = vivace.run("copy/case.toml", *settings("time.end=0.2"))["results"]
+    assert results["viable"] > 0
+    assert results["ledger_error"] < 1e-4
+    assert pyvista.read(vivace.folder / "out/fields.vtkhdf")["viable"].max() > 0.7
+    assert vivace.run("out/case.toml", out="again")["results"] == results
+
+
+def test_a_run_resumed_at_a_dose_on_other_ranks_gives_it_once(vivace):
+    vivace.require_mpi()
+    early = settings("radiation.fractions=[{time=0.25,dose=2}]", "output.fields=[]")
+    whole = vivace.run(THERAPY, *early, *settings("time.end=0.5"), out="whole")
+    vivace.run(THERAPY, *early, *settings("time.end=0.25"))
+    resumed = vivace.run(THERAPY, *early, *settings("time.end=0.5"), "--resume", "--threads", 1, ranks=3)
+    assert resumed["state_hash"] == whole["state_hash"]
+
+
+def test_a_new_case_starts_from_an_earlier_tumor(vivace):
+    first = vivace.run(THERAPY, *settings("time.end=0.5"), out="first")["results"]
+    start = f'start_from="{vivace.folder / "first"}"'
+    vivace.run(THERAPY, *settings("time.end=0.1", "accuracy=reference", start))
+    series = np.genfromtxt(vivace.folder / "out/series.csv", delimiter=",", names=True)
+    assert series["dead"][0] == pytest.approx(first["dead"])
+    other = settings(start, "grid.cells=[32,32]")
+    assert "another grid" in vivace("run", THERAPY, "--out", "bad", *other, status=2).err
+
+
+@pytest.mark.parametrize("scan", ["CT", "MR_T1"])
+def test_a_sarcoma_runs_and_its_output_overlays_the_scan(vivace, shared, scan):
+    file = shared / f"data/tumor/sarcoma_STS_002_{scan}_mask.nii.gz"
+    start = f'initial=[{{image="{file}",labels=[1],vessels=0.3}}]'
+    coarse = ["grid.spacing=2", "grid.cells=[48,48,48]", "interface.tumor_width=1", "interface.matrix_width=1"]
+    vivace.run(SCAN, *settings(start, "time.end=1", *coarse))
+    series = np.genfromtxt(vivace.folder / "out/series.csv", delimiter=",", names=True)
+    assert series["viable"][0] / 0.8 == pytest.approx(53295, rel=1e-4)
+
+    mask = nibabel.load(file)
+    viable = nibabel.load(vivace.folder / "out/viable.nii.gz")
+    assert np.allclose(viable.get_qform(), viable.get_sform(), atol=1e-4)
+    assert np.linalg.norm(centroid(viable) - centroid(mask)) < 0.5
+    grown = nibabel.load(vivace.folder / "out/segmentation.nii.gz")
+    assert np.allclose(grown.affine, mask.affine, atol=1e-4)
+    before, after = mask.get_fdata() > 0, grown.get_fdata() > 0
+    assert 2 * (before & after).sum() / (before.sum() + after.sum()) > 0.93
+
+
+def test_a_dose_map_kills_only_where_it_lies(vivace):
+    mask = nibabel.load(MASK)
+    dose = np.zeros(mask.shape, np.float32)
+    dose[:30] = 50
+    nibabel.save(nibabel.Nifti1Image(dose, mask.affine), vivace.folder / "dose.nii")
+    fractions = f'radiation.fractions=[{{time=0,map="{vivace.folder / "dose.nii"}"}}]'
+    vivace.run(SCAN, *settings("time.end=0.01", fractions))
+    grown = nibabel.load(vivace.folder / "out/segmentation.nii.gz").get_fdata()
+    assert (grown[:28] == 2).any() and not (grown[:28] == 1).any()
+    assert (grown[33:] == mask.get_fdata()[33:]).mean() > 0.98
+
+
+@pytest.mark.parametrize(
+    ("case", "setting", "cause"),
+    [
+        (THERAPY, "grid.high=mirror", "singular"),
+        (THERAPY, "blood.initial=0", "medium = true"),
+        (THERAPY, "initial[0].box.half=[9,9]", "leaves no blood vessels"),
+        (THERAPY, "initial[0].box.center=[9,9]", "outside the grid"),
+        (THERAPY, "initial[0].box.center=[0,0,0]", "must list 2 numbers"),
+        (THERAPY, "interface.tumor_mobility=0.2", "unstable"),
+        (THERAPY, "interface.cross_width=0.03", "unstable"),
+        (THERAPY, 'drug=[{name="a"}]', "never given"),
+        (SCAN, "initial[0].labels.viable=[3]", "names the label 3, but the image holds 1 ("),
+        (SCAN, "grid.cells=[8,8,8]", "cannot hold"),
+    ],
+)
+def test_bad_settings_are_refused_by_name(vivace, case, setting, cause):
+    assert cause in vivace("run", case, "--out", "out", "--set", setting, status=2).err
+    assert not (vivace.folder / "out").exists()
+
+
+def test_a_truncated_image_is_refused(vivace):
+    (vivace.folder / "cut.nii").write_bytes(gzip.decompress(MASK.read_bytes())[:5000])
+    assert "truncated" in vivace("check", SCAN, "--set", f'initial[0].image="{vivace.folder}/cut.nii"', status=2).err
+
+
+def test_inspect_lists_an_images_labels(vivace):
+    labels = json.loads(vivace("inspect", MASK, "--json").out)["labels"]
+    assert labels == {str(label): (nibabel.load(MASK).get_fdata() == label).sum() for label in (1, 2)}
+
+
+def test_a_failed_solve_names_its_field_and_time(vivace):
+    failed = vivace("run", THERAPY, "--out", "out", "--set", "numerics.most_cycles=1", status=3)
+    assert "on day 0" in failed.err and "oxygen did not converge" in failed.err
+
+
+def test_a_failure_keeps_the_last_checkpoint(vivace):
+    overdose = settings("drug[0].max_kill=1e30", "drug[0].doses=[{time=0.5,concentration=1}]")
+    failed = vivace("run", THERAPY, "--out", "out", *overdose, *settings("output.checkpoint_every=0"), status=3)
+    assert "on day 0.5" in failed.err
+    assert json.loads(vivace("inspect", "out", "--json").out)["position"].startswith("0.5 of")
