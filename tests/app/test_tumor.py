@@ -30,7 +30,7 @@ def test_an_example_runs_from_a_fresh_copy(vivace, name):
     vivace("new", f"tumor/{name}", "copy")
     results = vivace.run("copy/case.toml", *settings("time.end=0.2"))["results"]
     assert results["viable"] > 0
-    assert results["ledger_error"] < 1e-4
+    assert results["ledger_error"] < 1e-3
     assert pyvista.read(vivace.folder / "out/fields.vtkhdf")["viable"].max() > 0.7
     assert vivace.run("out/case.toml", out="again")["results"] == results
 

@@ -29,10 +29,10 @@ struct Box {
 
     /// The i-th voxel, with x varying fastest.
     template <class Index> constexpr Int3 voxel(Index i) const {
-        const Index row = i / static_cast<Index>(length(0));
-        return {first[0] + static_cast<int>(i - row * length(0)),
-                first[1] + static_cast<int>(row % static_cast<Index>(length(1))),
-                first[2] + static_cast<int>(row / static_cast<Index>(length(1)))};
+        const auto width = static_cast<Index>(end[0] - first[0]);
+        const auto height = static_cast<Index>(end[1] - first[1]);
+        return {first[0] + static_cast<int>(i % width), first[1] + static_cast<int>(i / width % height),
+                first[2] + static_cast<int>(i / width / height)};
     }
     /// The inverse of voxel().
     constexpr std::size_t number(const Int3& p) const {

@@ -80,8 +80,8 @@ VIVACE_INLINE void each_batch(const Layout& layout, const Box& box, int first_ro
     constexpr int width = simd_width<Real>;
     using At = Voxels<Real, width>;
     const int start = box.first[0] - (box.first[0] - layout.first[0]) % width;
-    int y = box.first[1] + first_row % box.length(1);
-    int z = box.first[2] + first_row / box.length(1);
+    int y = box.first[1] + first_row % (box.end[1] - box.first[1]);
+    int z = box.first[2] + first_row / (box.end[1] - box.first[1]);
     for (int row = first_row; row < end_row; ++row) {
         const auto run_row = [&](bool inner_row) __attribute__((always_inline)) {
             for (int x = start; x < box.end[0]; x += width) {
@@ -105,7 +105,8 @@ VIVACE_INLINE void each_batch(const Layout& layout, const Box& box, int first_ro
 /// The rows of a box, in pieces that are each worth a thread's while.
 struct RowPieces {
     int rows, rows_each;
-    explicit RowPieces(const Box& box) : rows(box.length(1) * box.length(2)), rows_each(8192 / box.length(0) + 1) {}
+    explicit RowPieces(const Box& box)
+        : rows(box.length(1) * box.length(2)), rows_each(8192 / (box.length(0) + 1) + 1) {}
     std::size_t count() const { return (rows + rows_each - 1) / rows_each; }
     int first(std::size_t piece) const { return std::min(rows, static_cast<int>(piece) * rows_each); }
 };

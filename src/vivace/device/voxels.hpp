@@ -36,15 +36,15 @@ template <class Real, int N> struct Voxels {
     using Value = Batch<Real, N>;
     using Truth = typename Value::Truth;
 
+    Truth active;  ///< the lanes that a store changes
     const Layout& layout;
     Int3 position;  ///< of the first lane
     int index;
-    Truth active;  ///< the lanes that a store changes
-    bool all_active;
+    bool all_active = true;
     bool inner_row = false;  ///< known to be far from the walls across y and z
 
     VIVACE_INLINE Voxels(const Layout& grid, const Int3& first)
-        : layout(grid), position(first), index(grid.index(first)), active(Value(0) == 0), all_active(true) {}
+        : active(Value(0) == 0), layout(grid), position(first), index(grid.index(first)) {}
 
     VIVACE_INLINE bool is_flat(int axis) const { return axis > 0 && layout.stride[axis] == 0; }
     VIVACE_INLINE int last(int axis) const { return layout.cells[axis] - 1; }

@@ -31,7 +31,7 @@ struct Scan {
     bool forms_disagree = false;  ///< the header's two placements; the sform was taken
 
     Box box() const { return {{}, cells}; }
-    std::size_t volumes() const { return values.size() / box().size(); }
+    std::size_t volumes() const { return values.size() / cells[0] / cells[1] / cells[2]; }
     /// Trilinear in the first volume, at a fractional index; beyond the image, the nearest voxel's value.
     double sample(const Vec3& index) const;
     /// The rounded values other than 0, each with its number of voxels.

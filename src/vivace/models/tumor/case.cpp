@@ -11,6 +11,7 @@ namespace {
 
 std::vector<std::string> field_names() {
     std::vector<std::string> names;
+    names.reserve(field_kinds.size());
     for (const FieldKind& kind : field_kinds) names.emplace_back(kind.name);
     return names;
 }
