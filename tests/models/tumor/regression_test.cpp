@@ -41,6 +41,7 @@ void expect_run(const Context& context, const std::string& name, const std::stri
         }
     }
     EXPECT_EQ(trial.simulation->time(), last_day);
+    recorded(name + (share > 0.01 ? "_coarse" : ""), trial.on_day(last_day).at("viable"));
 }
 
 std::string daily(const std::string& what) {

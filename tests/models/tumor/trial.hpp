@@ -36,6 +36,12 @@ struct Trial {
     }
 };
 
+/// Keeps a figure for the docs, in the file that --gtest_output names.
+inline double recorded(const std::string& name, double value) {
+    testing::Test::RecordProperty(name, fmt::format("{:.7g}", value));
+    return value;
+}
+
 inline const std::string reference = "accuracy = 'reference'\n";
 
 /// A quadrant or an octant, with the tumor's center in its mirrored corner.

@@ -63,7 +63,7 @@ TEST_P(TumorPhysics, AFlatInterfaceTakesItsExactProfileAndEnergy) {
             sum += 0.25 * square(tumor[i] * (0.8 - tumor[i])) +
                    0.5 * square(0.02 * (tumor[i] - tumor[std::max(i - 1, 0)]) / h);
         }
-        EXPECT_NEAR(sum * h, energy, 5e-4 * energy);
+        EXPECT_NEAR(recorded(fmt::format("energy_{}", cells), sum * h), energy, 5e-4 * energy);
     }
 }
 
@@ -81,7 +81,7 @@ TEST_P(TumorPhysics, ASpinodalWaveGrowsAtTheSchemesExactRate) {
     const double discrete = square(2 * std::sin(k * 0.005) / 0.01);
     const double y = step * 0.4 * discrete;
     const double factor = 1 - y * (-0.16 + 4e-4 * discrete) / (1 + y * (0.5 + 4e-4 * discrete));
-    EXPECT_NEAR(std::log(gain) / 0.2, std::log(factor) / step, 1e-5);
+    EXPECT_NEAR(recorded("rate", std::log(gain) / 0.2), std::log(factor) / step, 1e-5);
 }
 
 TEST_P(TumorPhysics, WithoutSourcesTheEnergyFallsAndTheMassHolds) {
@@ -119,7 +119,8 @@ double greenspan_radius(const Context& context, int dimensions, double width, do
                                                "oxygen = {{ tumor_uptake = 4000, host_uptake = 0 }}",
                                                dimensions == 3 ? ", 0" : "", width, 0.02 / width, apoptosis));
     const double volume = trial.on_day(5).at("viable");
-    return dimensions == 2 ? std::sqrt(volume / pi) : std::cbrt(0.75 * volume / pi);
+    return recorded(fmt::format("radius_{}d_{}", dimensions, width),
+                    dimensions == 2 ? std::sqrt(volume / pi) : std::cbrt(0.75 * volume / pi));
 }
 
 TEST_P(TumorPhysics, ADiscGrowsTowardGreenspansRadius) {
@@ -146,7 +147,8 @@ TEST_P(TumorPhysics, AnInclusionOfMatrixContractsAsEshelbyFound) {
         });
         Elasticity<double> elasticity(space, Matrix{});
         EXPECT_LT(elasticity.equilibrate(matrix, 1e-6), 40);
-        EXPECT_NEAR(space.probe(elasticity.response(matrix).dilation, {Int3{}})[0] / 3, strain, -0.005 * strain);
+        const double dilation = space.probe(elasticity.response(matrix).dilation, {Int3{}})[0];
+        EXPECT_NEAR(recorded(fmt::format("strain_{}", cells), dilation / 3), strain, -0.005 * strain);
     }
 }
 
@@ -156,7 +158,7 @@ TEST_P(TumorPhysics, ADropHoldsItsLaplacePressure) {
     Stepper<double> stepper(*setting, context());
     while (stepper.time < 2) stepper.step(2);
     const std::vector<double> ends = stepper.space().probe(stepper.pressure, {{0, 0, 0}, {63, 63, 0}});
-    EXPECT_NEAR(ends[0] - ends[1], 0.07857, 0.03 * 0.07857);
+    EXPECT_NEAR(recorded("jump", ends[0] - ends[1]), 0.07857, 0.03 * 0.07857);
 }
 
 TEST(TumorRadiation, OxygenTriplesTheEffectiveDose) {

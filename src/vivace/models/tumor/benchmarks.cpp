@@ -10,16 +10,18 @@
 namespace vivace::tumor {
 namespace {
 
-/// A tumor in the middle of a cube of voxels of 0.02 mm.
+/// A tumor in a cube of voxels of 0.02 mm.
 class Workload {
 public:
-    Workload(const Context& context, int cells, const std::string& shape, const char* accuracy)
+    Workload(const Context& context, int cells, const std::string& shape, const char* accuracy = "fast",
+             const char* low = "open")
         : context_(context),
           voxels_(cube(1.0 * cells)),
-          loaded_(model(), Document(fmt::format("model = 'tumor'\naccuracy = '{0}'\ntime.end = 10\noutput.fields = []\n"
-                                                "grid = {{ cells = [{1}, {1}, {1}], spacing = 0.02 }}\ninitial.{2}",
-                                                accuracy, cells, shape),
-                                    "benchmark.toml")) {
+          loaded_(model(),
+                  Document(fmt::format("model = 'tumor'\naccuracy = '{0}'\ntime.end = 10\noutput.fields = []\n"
+                                       "grid = {{ cells = [{1}, {1}, {1}], spacing = 0.02, low = '{3}' }}\ninitial.{2}",
+                                       accuracy, cells, shape, low),
+                           "benchmark.toml")) {
         loaded_.prepare(context);
         simulation_ = make_simulation(dynamic_cast<const TumorCase&>(loaded_.parameters()), context);
     }
@@ -44,7 +46,7 @@ public:
 
     /// By a count of the fields that the kernels of a fast step read and write, each once.
     double share_of_bandwidth(double seconds_per_step) const {
-        constexpr double fields_moved = 470;
+        constexpr double fields_moved = 525;  // adhesion 250, stroma 90, pressure 80, solutes 60, the rest 45
         return fields_moved * sizeof(float) * voxels_ / seconds_per_step / context_.device.measure_bandwidth();
     }
 
@@ -61,23 +63,23 @@ private:
 };
 
 Json whole_model(const Context& context) {
-    const auto run = [&](const char* accuracy) {
-        Workload workload(context, 256, "box = { center = [2.56, 2.56, 2.56], half = [0.8, 0.8, 0.8] }", accuracy);
-        advance_to(workload.simulation(), 9);
-        Json facts = workload.timed([&] { advance_to(workload.simulation(), 10); });
-        facts["share_of_bandwidth"] = workload.share_of_bandwidth(facts["seconds_per_step"]);
-        for (const char* name : {"viable", "ledger_error"}) facts[name] = workload.observed(name);
-        return facts;
-    };
-    Json fast = run("fast");
-    const Json reference = run("reference");
-    fast["reference_seconds_per_step"] = reference["seconds_per_step"];
-    fast["viable_error"] = fast["viable"].get<double>() / reference["viable"].get<double>() - 1;
-    return fast;
+    Json facts;
+    {
+        Workload fast(context, 256, "box = { center = [2.56, 2.56, 2.56], half = [0.8, 0.8, 0.8] }");
+        advance_to(fast.simulation(), 9);
+        facts = fast.timed([&] { advance_to(fast.simulation(), 10); });
+        facts["share_of_bandwidth"] = fast.share_of_bandwidth(facts["seconds_per_step"]);
+        for (const char* name : {"viable", "ledger_error"}) facts[name] = fast.observed(name);
+    }
+    // By symmetry an octant gives the same answer, for an eighth of the work.
+    Workload reference(context, 128, "box = { center = [0, 0, 0], half = [0.8, 0.8, 0.8] }", "reference", "mirror");
+    advance_to(reference.simulation(), 10);
+    facts["viable_error"] = facts["viable"].get<double>() / reference.observed("viable") - 1;
+    return facts;
 }
 
 Json large(const Context& context) {
-    Workload workload(context, 512, "ball = { center = [5.12, 5.12, 5.12], radius = 2.56 }", "fast");
+    Workload workload(context, 512, "ball = { center = [5.12, 5.12, 5.12], radius = 2.56 }");
     Simulation& simulation = workload.simulation();
     Json facts = workload.timed([&] {
         while (simulation.steps() < 20) simulation.advance(simulation.time() + 0.005);  // one step, if the flow allows

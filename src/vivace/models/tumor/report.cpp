@@ -152,10 +152,11 @@ void report(const TumorCase& setup, Simulation& simulation, const History& histo
             write("segmentation", segmentation(*setup.start_state.scan(), share, viable_lead));
         auto [scene, voxels] = surface(share.values, grid);
         if (scene.triangles.empty()) return;
-        for (auto field = last.rbegin(); field != last.rend(); ++field) {
+        for (const Field& field : last) {
             Values values;
-            for (const std::size_t voxel : voxels) values.push_back(field->values[voxel]);
-            scene.layers.push_back({label_of(field->name), {{fmt::format("day {:.4g}", now), values}}});
+            for (const std::size_t voxel : voxels) values.push_back(field.values[voxel]);
+            scene.layers.insert(scene.layers.begin(),
+                                {label_of(field.name), {{fmt::format("day {:.4g}", now), values}}});
         }
         outcome.figures.push_back(
             {"Surface", "Where half the cells are tumor, colored by what lies just inside.", scene});

@@ -44,17 +44,17 @@ bool has_labels(const Scan& scan, const Region& region, const std::string& key, 
 
 }  // namespace
 
-void Region::Cuboid::declare(Keys& keys) {
+void Cuboid::declare(Keys& keys) {
     keys.add("center", center, "A number for each axis.").unit("mm").required().or_single();
     keys.add("half", half, "Half its length along each axis.").unit("mm").above(0).required().or_single();
 }
 
-void Region::Ball::declare(Keys& keys) {
+void Ball::declare(Keys& keys) {
     keys.add("center", center, "A number for each axis.").unit("mm").required().or_single();
     keys.add("radius", radius, "Of the ball.").unit("mm").above(0).required();
 }
 
-void Region::Labels::declare(Keys& keys) {
+void Labels::declare(Keys& keys) {
     keys.add("viable", viable, "The labels of living tumor.").or_single();
     keys.add("dead", dead, "The labels of necrosis.").or_single();
 }

@@ -8,21 +8,24 @@
 
 namespace vivace::tumor {
 
+struct Cuboid {
+    std::vector<double> center, half;
+    void declare(Keys& keys);
+};
+
+struct Ball {
+    std::vector<double> center;
+    double radius = 0;
+    void declare(Keys& keys);
+};
+
+struct Labels {
+    std::vector<int> viable, dead;
+    void declare(Keys& keys);
+};
+
 /// An [[initial]] table.
 struct Region {
-    struct Cuboid {
-        std::vector<double> center, half;
-        void declare(Keys& keys);
-    };
-    struct Ball {
-        std::vector<double> center;
-        double radius = 0;
-        void declare(Keys& keys);
-    };
-    struct Labels {
-        std::vector<int> viable, dead;
-        void declare(Keys& keys);
-    };
     std::optional<Cuboid> box;
     std::optional<Ball> ball;
     std::optional<std::filesystem::path> image;
