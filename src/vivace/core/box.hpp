@@ -29,8 +29,8 @@ struct Box {
 
     /// The i-th voxel, with x varying fastest.
     template <class Index> constexpr Int3 voxel(Index i) const {
-        const auto width = static_cast<Index>(end[0] - first[0]);
-        const auto height = static_cast<Index>(end[1] - first[1]);
+        const auto width = static_cast<Index>(std::max(length(0), 1));
+        const auto height = static_cast<Index>(std::max(length(1), 1));
         return {first[0] + static_cast<int>(i % width), first[1] + static_cast<int>(i / width % height),
                 first[2] + static_cast<int>(i / width / height)};
     }

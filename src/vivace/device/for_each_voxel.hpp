@@ -80,8 +80,9 @@ VIVACE_INLINE void each_batch(const Layout& layout, const Box& box, int first_ro
     constexpr int width = simd_width<Real>;
     using At = Voxels<Real, width>;
     const int start = box.first[0] - (box.first[0] - layout.first[0]) % width;
-    int y = box.first[1] + first_row % (box.end[1] - box.first[1]);
-    int z = box.first[2] + first_row / (box.end[1] - box.first[1]);
+    const int height = std::max(box.length(1), 1);
+    int y = box.first[1] + first_row % height;
+    int z = box.first[2] + first_row / height;
     for (int row = first_row; row < end_row; ++row) {
         const auto run_row = [&](bool inner_row) __attribute__((always_inline)) {
             for (int x = start; x < box.end[0]; x += width) {

@@ -85,16 +85,16 @@ TEST_P(TumorPhysics, ASpinodalWaveGrowsAtTheSchemesExactRate) {
 }
 
 TEST_P(TumorPhysics, WithoutSourcesTheEnergyFallsAndTheMassHolds) {
+    const std::string start = reference + corner(2, 64, 0.04) + square_tumor;
     struct Variant {
         double flow, step, rise, leak;
         int steps;
     };
     for (const Variant& v : {Variant{0, 0.05, 0, 1e-14, 100}, {1, 0.05, 0, 1e-9, 30}, {0, 100, 1e-7, 1e-14, 10}}) {
         const Trial trial(context(),
-                          reference + corner(2, 64, 0.04) + square_tumor +
-                              fmt::format("growth.law = 'none'\ninterface.flow_mobility = {}\ntime.step = {}\n"
-                                          "numerics = {{ elastic_every = 1, tolerance = {} }}",
-                                          v.flow, v.step, v.flow > 0 ? 1e-9 : 1e-6));
+                          start + fmt::format("growth.law = 'none'\ninterface.flow_mobility = {}\ntime.step = {}\n"
+                                              "numerics = {{ elastic_every = 1, tolerance = {} }}",
+                                              v.flow, v.step, v.flow > 0 ? 1e-9 : 1e-6));
         auto row = trial.on_day(0);
         const double mass = row.at("viable");
         EXPECT_NEAR(row.at("energy") / 4, 2.22180e-3, 1e-8);

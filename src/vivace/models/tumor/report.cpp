@@ -150,16 +150,18 @@ void report(const TumorCase& setup, Simulation& simulation, const History& histo
         }
         if (*setup.output.nifti && setup.start_state.scan())
             write("segmentation", segmentation(*setup.start_state.scan(), share, viable_lead));
-        auto [scene, voxels] = surface(share.values, grid);
+        auto [scene, weights] = surface(share.values, grid);
         if (scene.triangles.empty()) return;
         for (const Field& field : last) {
-            Values values;
-            for (const std::size_t voxel : voxels) values.push_back(field.values[voxel]);
+            Values values(weights.size());
+            for (std::size_t i = 0; i < values.size(); ++i) {
+                for (const auto& [voxel, weight] : weights[i])
+                    values[i] += static_cast<float>(weight * field.values[voxel]);
+            }
             scene.layers.insert(scene.layers.begin(),
                                 {label_of(field.name), {{fmt::format("day {:.4g}", now), values}}});
         }
-        outcome.figures.push_back(
-            {"Surface", "Where half the cells are tumor, colored by what lies just inside.", scene});
+        outcome.figures.push_back({"Surface", "Where half the cells are tumor.", scene});
     });
 }
 

@@ -50,7 +50,7 @@ Curve radial_profile(const std::vector<float>& field, const Domain& grid, const 
 }
 
 // A surface net: a point in each cube of samples that the surface cuts, and a quadrilateral around each cut edge.
-std::pair<Scene, std::vector<std::size_t>> surface(const std::vector<float>& share, const Domain& grid) {
+std::pair<Scene, std::vector<Weights>> surface(const std::vector<float>& share, const Domain& grid) {
     constexpr int most = 80;
     const std::array axes{Samples(grid, 0, most), Samples(grid, 1, most), Samples(grid, 2, most)};
     Box cubes;
@@ -66,25 +66,27 @@ std::pair<Scene, std::vector<std::size_t>> surface(const std::vector<float>& sha
     const auto moved = [](Int3 p, int axis, int by) { return p[axis] += by, p; };
 
     Scene scene{"mm", {}, {}, {}};
-    std::vector<std::size_t> inner_voxels;
+    std::vector<Weights> all_weights;
     std::vector<std::int32_t> point_in(cubes.size());
     cubes.each([&](const Int3& cube) {
         Vec3 sum{};
         int cuts = 0;
-        Int3 inner = cube;
+        Weights weights;
         Box{cube, {cube[0] + 2, cube[1] + 2, cube[2] + 2}}.each([&](const Int3& p) {
-            if (height(p) > height(inner)) inner = p;
             for (int axis = 0; axis < 3; ++axis) {
                 const Int3 q = moved(p, axis, 1);
                 if (p[axis] > cube[axis] || (height(p) > 0) == (height(q) > 0)) continue;
-                sum += point(p) + height(p) / (height(p) - height(q)) * (point(q) - point(p));
+                const double along = height(p) / (height(p) - height(q));
+                sum += point(p) + along * (point(q) - point(p));
+                weights.insert(weights.end(), {{voxel(p), 1 - along}, {voxel(q), along}});
                 ++cuts;
             }
         });
         if (cuts == 0) return;
         point_in[cubes.number(cube)] = static_cast<std::int32_t>(scene.points.size());
         scene.points.push_back(1.0 / cuts * sum);
-        inner_voxels.push_back(voxel(inner));
+        for (auto& entry : weights) entry.second /= cuts;
+        all_weights.push_back(std::move(weights));
         for (int axis = 0; axis < 3; ++axis) {
             const int a = (axis + 1) % 3;
             const int b = (axis + 2) % 3;
@@ -95,7 +97,7 @@ std::pair<Scene, std::vector<std::size_t>> surface(const std::vector<float>& sha
                 scene.triangles.push_back(point_in[cubes.number(corners[corner])]);
         }
     });
-    return {scene, inner_voxels};
+    return {scene, all_weights};
 }
 
 }  // namespace vivace::tumor

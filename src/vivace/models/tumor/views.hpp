@@ -21,7 +21,10 @@ std::vector<float> slice(const std::vector<float>& field, const Domain& grid, co
 /// The mean over shells around a point, out to the farthest wall.
 Curve radial_profile(const std::vector<float>& field, const Domain& grid, const Vec3& center);
 
-/// Where `share` is one half, with no layers; and for each of its points, the nearest voxel inside.
-std::pair<Scene, std::vector<std::size_t>> surface(const std::vector<float>& share, const Domain& grid);
+/// The voxels that a point lies between, each with its weight.
+using Weights = std::vector<std::pair<std::size_t, double>>;
+
+/// Where `share` is one half, with no layers; and the weights of each of its points.
+std::pair<Scene, std::vector<Weights>> surface(const std::vector<float>& share, const Domain& grid);
 
 }  // namespace vivace::tumor
