@@ -5,6 +5,7 @@ if(NOT with_cuda)
   list(FILTER test_sources EXCLUDE REGEX "\\.cu$")
 endif()
 add_executable(vivace-tests ${test_sources})
+compile_by_folder(vivace-tests)
 set_target_properties(vivace-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_include_directories(vivace-tests PRIVATE .)
 target_compile_options(vivace-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)  # the hot code is in the library

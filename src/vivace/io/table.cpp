@@ -44,7 +44,7 @@ bool is_number(const std::string& cell) { return read_number(cell, '.') || read_
 
 std::size_t numbers_in(const Row& row) { return std::ranges::count_if(row.cells, is_number); }
 
-std::vector<std::string> split(std::string_view line, char separator) {
+std::vector<std::string> cells_of(std::string_view line, char separator) {
     std::vector<std::string> cells(1);
     bool quoted = false;
     for (std::size_t i = 0; i < line.size(); ++i) {
@@ -70,7 +70,7 @@ std::vector<Row> split_rows(std::string_view text, char separator, std::size_t m
     std::vector<Row> rows;
     for (std::size_t line = 1; !text.empty() && rows.size() < most; ++line) {
         const std::size_t end = std::min(text.find('\n'), text.size());
-        Row row{line, split(text.substr(0, end), separator)};
+        Row row{line, cells_of(text.substr(0, end), separator)};
         if (!row.cells.empty() && !row.cells[0].starts_with('#')) rows.push_back(std::move(row));
         text.remove_prefix(std::min(end + 1, text.size()));
     }

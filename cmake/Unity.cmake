@@ -1,0 +1,17 @@
+# Most of a file's compile time goes to the same library headers and templates, so a folder's files are compiled, and
+# checked by clang-tidy, as one unit. Names that are local to a file must therefore differ within its folder.
+set(VIVACE_SEPARATE "" CACHE STRING "A pattern for files to compile one by one, which is quicker while editing them")
+
+function(compile_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  get_target_property(files ${target} SOURCES)
+  list(FILTER files INCLUDE REGEX "\\.cpp$")
+  if(VIVACE_SEPARATE)
+    list(FILTER files EXCLUDE REGEX "${VIVACE_SEPARATE}")
+  endif()
+  foreach(file IN LISTS files)
+    cmake_path(GET file PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${file} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
