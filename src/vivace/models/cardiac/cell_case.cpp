@@ -100,8 +100,7 @@ private:
         Series trace{{"time", ""}, {}};
         for (std::size_t k = 0; k < beat_.size(); ++k)
             trace.rows.push_back({start + static_cast<double>(k) * keys_.time.step, beat_[k]});
-        outcome.figures.push_back(
-            {"Action potential", "The last beat.", voltage_traces(trace)});
+        outcome.figures.push_back({"Action potential", "The last beat.", voltage_traces(trace)});
 
         Curve calcium;
         for (const std::vector<double>& row : series.rows) {
