@@ -61,6 +61,7 @@ public:
         constexpr double rounding = 4 * std::numeric_limits<Real>::epsilon();
         constexpr double nothing = sizeof(Real) == 4 ? 1e-12 : 1e-30;
         const auto next_cycle = [&](int done) { done == 0 && stopping.full_start ? full_cycle(0) : cycle(0); };
+        light_ = stopping.light;
         Convergence result;
         if (!stopping.tolerance) {
             while (result.cycles < stopping.cycles) next_cycle(result.cycles++);
@@ -196,12 +197,13 @@ private:
 
     void cycle(int level) {
         if (level == last_) return smooth(level, 1);
-        if (cycle_in_one_launch(level)) return;
-        smooth(level, 2 * sweeps);
+        const bool light = level == 0 && light_;
+        if (!light && cycle_in_one_launch(level)) return;
+        smooth(level, light ? 2 : 2 * sweeps);
         restrict_from(level);
         cycle(level + 1);
         correct(level);
-        smooth(level, 2 * sweeps);
+        smooth(level, light ? 2 : 2 * sweeps);
     }
 
     void full_cycle(int level) {
@@ -215,6 +217,7 @@ private:
 
     Multigrid& owner_;
     int last_;
+    bool light_ = false;
     std::vector<Equations<Real, K>> equations_;
     std::vector<std::array<View<Real>, K>> sources_;
     std::vector<std::array<GridField<Real>, K>> corrections_;

@@ -42,6 +42,7 @@ struct Stopping {
     /// device.
     std::optional<double> tolerance = {};
     bool full_start = false;  ///< the first cycle is a full-multigrid one: for a poor first guess
+    bool light = false;       ///< one sweep each way on the finest level, not two: for a very good one
 };
 
 struct Convergence {

@@ -61,6 +61,12 @@ TEST_P(TumorRuns, TheFirstDayMatchesInTwoAndThreeDimensions) {
 
 TEST_P(TumorRuns, TheFastPathKeepsTheVolumeWithinTwoPercent) { expect_run(context(), "R1", quadrant, 10, 0.02); }
 
+TEST_P(TumorRuns, TheFastPathDoesNotRippleOnAFinerGrid) {
+    const Trial trial(context(), corner(2, 128, 0.02) + square_tumor);
+    EXPECT_NEAR(trial.on_day(10).at("radius_axis"), 1.536, 0.01);  // the reference's
+    EXPECT_LT(trial.simulation->steps(), 240);                     // a ripple shows as short steps
+}
+
 TEST_P(TumorRuns, SlowEveryTherapyMatches) {
     const std::string immune = "immune.recruitment = 1\n";
     for (const auto& [name, keys] : std::map<std::string, std::string>{

@@ -230,12 +230,14 @@ template <class Real> void Stepper<Real>::relax(Phase phase, double step) {
     const bool is_tumor = phase == Phase::tumor;
     const double mobility = is_tumor ? interface.tumor_mobility : interface.matrix_mobility;
     GridField<Real>& potential = is_tumor ? tumor_potential_ : matrix_potential_;
-    evaluate_potential(phase, potential);
-    if (mobility == 0) return;
+    if (mobility == 0) return evaluate_potential(phase, potential);
     GridVector<Real> faces = space_.scratch_vector();
     space_.for_each_face(Mobility<Real>{phase, tissue.view(), Real(step * mobility / 2), faces});
     {
-        const GridField<Real> source = space_.copy_of(potential);
+        // The solve starts from the last step's potential. The source is far rougher, and a single cycle from there
+        // leaves enough of that roughness to ripple the edge on fine grids.
+        GridField<Real> source = space_.scratch();
+        evaluate_potential(phase, source);
         GridField<Real> change = space_.zeros();
         const PhaseProblem<Real> problem{change,
                                          potential,
@@ -243,7 +245,9 @@ template <class Real> void Stepper<Real>::relax(Phase phase, double step) {
                                          faces,
                                          2 * interface.well_depth + (is_tumor ? 0 : c_.matrix.restoring),
                                          square(is_tumor ? interface.tumor_width : interface.matrix_width)};
-        space_.solve(is_tumor ? "the tumor's adhesion" : "the matrix's adhesion", problem, stopping(1));
+        Stopping effort = stopping(1);
+        effort.light = !effort.tolerance;
+        space_.solve(is_tumor ? "the tumor's adhesion" : "the matrix's adhesion", problem, effort);
     }
     const Outgoing<Real> outgoing{faces, potential, Real(1 / square(space_.spacing()))};
     GridField<Real> give = space_.scratch();
