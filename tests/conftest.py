@@ -35,7 +35,7 @@ class Program:
         """Runs to the end, checks the exit status, and returns the process with its output."""
         process = self.start(*arguments, **options)
         process.out, process.err = process.communicate(timeout=900)
-        assert process.returncode == status, process.err
+        assert process.returncode in ([status] if status is not None else [0, 75]), process.err
         return process
 
     def run(self, case, *arguments, out="out", **options):

@@ -60,7 +60,7 @@ Device Device::open(std::string_view name, int threads, int local_rank) {
     if (chosen && (*chosen < 0 || *chosen >= count)) {
         throw InputError("--device {}: this machine has {} GPU(s), numbered from 0.", name, count);
     }
-    const int gpu = chosen ? static_cast<int>(*chosen) : local_rank % count;
+    const int gpu = static_cast<int>(chosen.value_or(local_rank % count));
     cuda::select(gpu);
     return {gpu, threads};
 }

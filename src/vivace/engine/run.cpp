@@ -26,7 +26,8 @@ public:
         RunResult result;
         try {
             loop();
-        } catch (const NumericalError& error) {
+        } catch (const Error& error) {
+            if (error.status() == Exit::other) throw;  // perhaps on this rank alone, and perhaps the disk's fault
             result.outcome.answer = error.what();
             job_->flush(folder_.get());
             write_summary("failed", result);

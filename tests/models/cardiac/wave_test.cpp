@@ -123,6 +123,17 @@ TEST_P(CardiacWave, TheFastPathKeepsTheVelocityWithinOnePercent) {
     }
 }
 
+TEST_P(CardiacWave, TuningGivesTheVelocityOnTheUsersOwnMesh) {
+    VIVACE_NEEDS_SHARED();
+    const std::string region = "region = [{ velocity = { along = 0.6, across = 0.3 } }]\n";
+    for (const auto& [along, velocity] : {std::pair{true, 0.6}, {false, 0.3}}) {
+        EXPECT_NEAR(bar_velocity(Wave(region + bar("scheme = 'fem'", along), context())), velocity, 0.02 * velocity);
+    }
+    std::string keys = cable(0.5, 1, 40);
+    keys.replace(keys.find("diffusivity = 1"), 15, "velocity = 0.5");
+    EXPECT_NEAR(cable_velocity(Wave(keys, context())), 0.5, 0.005);
+}
+
 TEST_P(CardiacWave, NoBitDependsOnDeviceRanksOrPauses) {
     for (const std::string& variant : {std::string(), reference, std::string("numerics.scheme = 'fem'\n")}) {
         const std::string keys = variant + R"(

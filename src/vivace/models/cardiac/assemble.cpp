@@ -90,7 +90,20 @@ void add_volume_row(const Tissue& tissue, std::int32_t unknown, std::span<const 
     }
 }
 
-/// Of each corner's linear shape function, within the element's own line, plane or volume.
+void add_node_row(const Tissue& tissue, std::int32_t unknown, Rows::Builder& row) {
+    const Mesh& mesh = tissue.mesh();
+    const std::int32_t node = tissue.ids()[unknown];
+    for (const std::int32_t element : tissue.elements_at(node)) {
+        const auto corners = mesh.element(element);
+        const std::array<Vec3, 4> gradients = shape_gradients(mesh, element);
+        const Vec3 flux = mesh.measure(element) *
+                          (tissue.diffusivity(element) * gradients[std::ranges::find(corners, node) - corners.begin()]);
+        for (int k = 0; k < mesh.corners; ++k) row.add(tissue.unknown_of()[corners[k]], -dot(gradients[k], flux));
+    }
+}
+
+}  // namespace
+
 std::array<Vec3, 4> shape_gradients(const Mesh& mesh, std::size_t element) {
     const auto edge = [&, at = mesh.element(element)](int corner) {
         return mesh.points[at[corner]] - mesh.points[at[0]];
@@ -106,20 +119,6 @@ std::array<Vec3, 4> shape_gradients(const Mesh& mesh, std::size_t element) {
     gradients[0] = -1.0 * (gradients[1] + gradients[2] + gradients[3]);
     return gradients;
 }
-
-void add_node_row(const Tissue& tissue, std::int32_t unknown, Rows::Builder& row) {
-    const Mesh& mesh = tissue.mesh();
-    const std::int32_t node = tissue.ids()[unknown];
-    for (const std::int32_t element : tissue.elements_at(node)) {
-        const auto corners = mesh.element(element);
-        const std::array<Vec3, 4> gradients = shape_gradients(mesh, element);
-        const Vec3 flux = mesh.measure(element) *
-                          (tissue.diffusivity(element) * gradients[std::ranges::find(corners, node) - corners.begin()]);
-        for (int k = 0; k < mesh.corners; ++k) row.add(tissue.unknown_of()[corners[k]], -dot(gradients[k], flux));
-    }
-}
-
-}  // namespace
 
 Rows assemble(const Tissue& tissue, std::span<const std::int32_t> unknowns, std::span<const std::uint8_t> halvings,
               Device device) {

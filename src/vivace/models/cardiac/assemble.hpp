@@ -10,4 +10,7 @@ namespace vivace::cardiac {
 Rows assemble(const Tissue& tissue, std::span<const std::int32_t> unknowns, std::span<const std::uint8_t> halvings,
               Device device);
 
+/// Of each corner's linear shape function, within the element's own line, plane or volume.
+std::array<Vec3, 4> shape_gradients(const Mesh& mesh, std::size_t element);
+
 }  // namespace vivace::cardiac

@@ -5,28 +5,21 @@
 #include "vivace/comm/collectives.hpp"
 #include "vivace/models/cardiac/model.hpp"
 #include "vivace/models/cardiac/tissue_simulation.hpp"
+#include "vivace/models/cardiac/varp/benchmark.hpp"
 
 namespace vivace::cardiac {
 namespace {
 
 struct Timed {
     double setup_seconds, solve_seconds, steps, unknowns, bytes_per_step;
-    std::array<Probes::Beats, 3> probes;  ///< halfway along the fibers and across them from the corner, and the center
+    int substeps;
+    std::array<Probes::Beats, 2> probes;  ///< along the fibers and across them, from the stimulus
 
     double seconds_a_step() const { return solve_seconds / steps; }
 };
 
-/// Niederer's settings on a slab of any size, at 0.25 mm.
-Timed run_slab(const Vec3& size, double end, const char* accuracy, const Context& context) {
-    const std::string text = fmt::format(R"(
-        model = "cardiac"
-        accuracy = "{}"
-        mesh = {{ box = [{}, {}, {}], spacing = 0.25 }}
-        time = {{ end = {}, step = 0.02 }}
-        stimulus = [{{ box = {{ min = [0, 0, 0], max = [1.5, 1.5, 1.5] }}, amplitude = "50000 uA/cm^3", duration = 2 }}]
-        probe = [{{ name = "along", at = [{}, 0, 0] }}, {{ name = "across", at = [0, {}, 0] }}, {{ name = "center", at = [{}, {}, {}] }}])",
-                                         accuracy, size[0], size[1], size[2], end, size[0] / 2, size[1] / 2,
-                                         size[0] / 2, size[1] / 2, size[2] / 2);
+Timed run_wave(const std::string& keys, double end, const char* accuracy, const Context& context) {
+    const std::string text = fmt::format("model = 'cardiac'\naccuracy = '{}'\ntime.end = {}\n{}", accuracy, end, keys);
     const Stopwatch setup;
     LoadedCase loaded(model(), Document(text, "benchmark"));
     loaded.prepare(context);
@@ -42,7 +35,17 @@ Timed run_slab(const Vec3& size, double end, const char* accuracy, const Context
             static_cast<double>(simulation.steps()),
             static_cast<double>(parameters.tissue().unknowns()),
             all_sum(context.ranks, simulation.solver().bytes_per_step()),
-            {probes.beats(0), probes.beats(1), probes.beats(2)}};
+            simulation.safeguards().substeps,
+            {probes.beats(0), probes.beats(1)}};
+}
+
+/// Niederer's settings on a slab of any size, at 0.25 mm.
+Timed run_slab(const Vec3& size, double end, const char* accuracy, const Context& context) {
+    constexpr auto keys = R"(
+        mesh = {{ box = [{}, {}, {}], spacing = 0.25 }}
+        stimulus = [{{ box = {{ min = [0, 0, 0], max = [1.5, 1.5, 1.5] }}, amplitude = "50000 uA/cm^3", duration = 2 }}]
+        probe = [{{ name = "along", at = [{}, 0, 0] }}, {{ name = "across", at = [0, {}, 0] }}])";
+    return run_wave(fmt::format(keys, size[0], size[1], size[2], size[0] / 2, size[1] / 2), end, accuracy, context);
 }
 
 Json speed_of(const Timed& fast, const Context& context) {
@@ -83,6 +86,21 @@ Json cardiac_gpu(const Context& context) {
     return facts;
 }
 
+Json cardiac_heart(const Context& context) {
+    constexpr auto keys = R"(
+        mesh = { ventricle = { radius = 20, depth = 48, wall = 7.5, base = 10 }, spacing = 0.31 }
+        stimulus = [{ ball = { center = [23.75, 0, 0], radius = 1.5 }, amplitude = "50000 uA/cm^3", duration = 2 }]
+        probe = [{ name = "along", at = [22.4, 7.9, 0] }, { name = "across", at = [23.7, 0, -4] }])";
+    const Timed fast = run_wave(keys, 200, "fast", context);
+    Json facts = speed_of(fast, context);
+    facts["diffusion_substeps"] = fast.substeps;
+    facts["seconds_per_simulated_second"] = fast.solve_seconds * 5;
+    const Timed reference = run_wave(keys, 20, "reference", context);
+    facts["error"] = {{"velocity_along_percent", velocity_error_percent(fast, reference, 0)},
+                      {"velocity_across_percent", velocity_error_percent(fast, reference, 1)}};
+    return facts;
+}
+
 Json cardiac_cpu(const Context& context) {
     // The wave's crossing is timed, which is when the lazy cell model saves least. A whole beat is run on a bar.
     const Vec3 slab{{20, 7, 3}};
@@ -100,7 +118,9 @@ Json cardiac_cpu(const Context& context) {
 
 std::vector<Model::Benchmark> benchmarks() {
     return {{"cardiac-gpu", "One beat, 1 s, in a slab of 12.29 million tetrahedra.", cardiac_gpu},
-            {"cardiac-cpu", "The wave crossing Niederer's slab at 0.25 mm.", cardiac_cpu}};
+            {"cardiac-heart", "The first 200 ms of a beat in an unstructured ventricle of that size.", cardiac_heart},
+            {"cardiac-cpu", "The wave crossing Niederer's slab at 0.25 mm.", cardiac_cpu},
+            {"varp", "Every S2 at two sites of the generated heart, with 2 million tetrahedra.", varp_benchmark}};
 }
 
 }  // namespace vivace::cardiac

@@ -1,5 +1,7 @@
 #include "vivace/models/cardiac/cell.hpp"
 
+#include <algorithm>
+
 namespace vivace::cardiac {
 namespace {
 
@@ -20,22 +22,29 @@ constexpr std::array<Variant, 3> variants{{
 
 const Variant& variant_of(const Cell& cell) { return variants.at(static_cast<std::size_t>(cell.type)); }
 
+constexpr std::array<std::pair<const char*, const char*>, tp06::conductances> currents{
+    {{"gNa", "Fast sodium current."},
+     {"gK1", "Inward rectifier."},
+     {"gKr", "Rapid delayed rectifier (hERG)."},
+     {"gKs", "Slow delayed rectifier."},
+     {"gto", "Transient outward current."},
+     {"gCaL", "L-type calcium current."},
+     {"gbNa", "Background sodium current."},
+     {"gbCa", "Background calcium current."},
+     {"gpK", "Plateau potassium current."},
+     {"gpCa", "Calcium pump."},
+     {"pNaK", "Sodium-potassium pump."},
+     {"kNaCa", "Sodium-calcium exchanger."}}};
+
 }  // namespace
 
+std::vector<std::string> conductance_names() {
+    std::vector<std::string> names(currents.size());
+    std::ranges::transform(currents, names.begin(), [](const auto& current) { return current.first; });
+    return names;
+}
+
 void Cell::Scale::declare(Keys& keys) {
-    constexpr std::array<std::pair<const char*, const char*>, tp06::conductances> currents{
-        {{"gNa", "Fast sodium current."},
-         {"gK1", "Inward rectifier."},
-         {"gKr", "Rapid delayed rectifier (hERG)."},
-         {"gKs", "Slow delayed rectifier."},
-         {"gto", "Transient outward current."},
-         {"gCaL", "L-type calcium current."},
-         {"gbNa", "Background sodium current."},
-         {"gbCa", "Background calcium current."},
-         {"gpK", "Plateau potassium current."},
-         {"gpCa", "Calcium pump."},
-         {"pNaK", "Sodium-potassium pump."},
-         {"kNaCa", "Sodium-calcium exchanger."}}};
     for (std::size_t i = 0; i < currents.size(); ++i)
         keys.add(currents[i].first, factors[i], currents[i].second).at_least(0);
 }

@@ -32,6 +32,9 @@ struct Cell {
     std::vector<std::pair<std::string, double>> named(const CellState& state) const;
 };
 
+/// In the order of `Cell::Scale::factors`.
+std::vector<std::string> conductance_names();
+
 /// The CellML name of a state.
 std::string state_name(int state);
 

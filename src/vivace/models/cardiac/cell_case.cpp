@@ -31,7 +31,7 @@ class PacedCell final : public Simulation {
 public:
     PacedCell(const CellCase& keys, const Context& context) : keys_(keys), is_root_(context.ranks.is_root()) {
         Membranes membranes;
-        membranes.classes = {{keys.cell, keys.cell.initial_state(), {0}}};
+        membranes.classes = {{keys.medication.treated(keys.cell), keys.cell.initial_state(), {0}}};
         membranes.stimuli = {keys.pacing};
         membranes.sampled = {0};
         membranes.numerics = keys.numerics;
@@ -136,6 +136,7 @@ void CellCase::declare(Keys& keys) {
     declare_start_from(keys);
     keys.add("time", time, "In what steps.");
     keys.add("cell", cell, "The cell.").shorthand("type");
+    medication.declare(keys);
     keys.add("pacing", pacing, "The run lasts beats x period.");
     keys.add("thresholds", thresholds, "Where an action potential begins and ends.");
     keys.add("numerics", numerics, "Each key overrides what the accuracy would choose.");
@@ -144,6 +145,7 @@ void CellCase::declare(Keys& keys) {
 
 void CellCase::check(Problems& problems) {
     numerics.settle(accuracy, time.step, 0, problems);
+    medication.check(problems);
     pacing.check_timing("pacing", time.step, problems);
     if (pacing.start >= pacing.period)
         problems.add("pacing.start", "must be within the first period, {} ms.", pacing.period);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "vivace/models/cardiac/cell.hpp"
+#include "vivace/models/cardiac/medication.hpp"
 #include "vivace/models/cardiac/numerics.hpp"
 
 namespace vivace::cardiac {
@@ -17,6 +18,7 @@ struct CellCase final : Case {
     };
     Time time;
     Cell cell;
+    Medication medication;
     Pacing pacing;
     Thresholds thresholds;
     CellNumerics numerics;

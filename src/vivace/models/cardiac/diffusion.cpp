@@ -7,20 +7,21 @@
 #include "vivace/comm/collectives.hpp"
 
 namespace vivace::cardiac {
-namespace {
-
-std::size_t padded(std::size_t rows) { return (rows + Slice::rows - 1) / Slice::rows * Slice::rows; }
 
 /// Where things lie in one rank's fields.
-struct Layout {
+struct RowLayout {
     std::vector<std::int32_t> order;     ///< the assembled row in each of the field's rows
     std::vector<std::int32_t> position;  ///< in the field, of each unknown that is there
     std::size_t interior = 0;
     std::vector<std::vector<std::int32_t>> ghosts;  ///< by their owner
 };
 
-Layout lay_out(const Rows& rows, const Partition& partition, const Communicator& ranks) {
-    Layout layout{
+namespace {
+
+std::size_t padded(std::size_t rows) { return (rows + Slice::rows - 1) / Slice::rows * Slice::rows; }
+
+RowLayout lay_out(const Rows& rows, const Partition& partition, const Communicator& ranks) {
+    RowLayout layout{
         std::vector<std::int32_t>(rows.size()), {}, rows.size(), std::vector<std::vector<std::int32_t>>(ranks.size())};
     std::iota(layout.order.begin(), layout.order.end(), 0);
     if (ranks.size() == 1) {
@@ -53,7 +54,7 @@ Layout lay_out(const Rows& rows, const Partition& partition, const Communicator&
     return layout;
 }
 
-template <class Link> std::vector<Link> link_up(const Layout& layout, const Communicator& ranks) {
+template <class Link> std::vector<Link> link_up(const RowLayout& layout, const Communicator& ranks) {
     const auto wanted = all_to_all<std::int32_t>(ranks, {layout.ghosts.begin(), layout.ghosts.end()});
     std::vector<Link> links;
     for (int rank = 0; rank < ranks.size(); ++rank) {
@@ -86,13 +87,16 @@ template <class Real>
 Diffusion<Real>::Diffusion(const Rows& rows, std::span<const double> scale, const Partition& partition,
                            const Context& context)
     : device_(context.device) {
-    const Layout layout = lay_out(rows, partition, context.ranks);
+    const RowLayout layout = lay_out(rows, partition, context.ranks);
     halo_ =
         std::make_unique<Halo<Real>>(device_, context.ranks, link_up<typename Halo<Real>::Link>(layout, context.ranks));
     interior_ = layout.interior;
     for (const auto& ghosts : layout.ghosts) ghosts_ += ghosts.size();
     unknowns_.reserve(rows.size());
-    for (const std::int32_t row : layout.order) unknowns_.push_back(partition.owned[row]);
+    for (const std::int32_t row : layout.order) {
+        unknowns_.push_back(partition.owned[row]);
+        scales_.push_back(scale.empty() ? 1 : static_cast<float>(scale[row]));
+    }
 
     const auto for_entries = [&](std::size_t slice, const auto& visit) {
         for (std::size_t row = slice * Slice::rows; row < std::min(rows.size(), (slice + 1) * Slice::rows); ++row) {

@@ -24,6 +24,8 @@ public:
 
     /// The unknown in each of this rank's rows.
     const std::vector<std::int32_t>& unknowns() const { return unknowns_; }
+    /// What each row was multiplied by.
+    const std::vector<float>& scales() const { return scales_; }
     std::size_t rows() const { return unknowns_.size(); }
     std::size_t padded_rows() const { return slices_.size() * Slice::rows; }
     Buffer<Real> make_field() const { return {device_, padded_rows() + ghosts_}; }
@@ -45,6 +47,7 @@ public:
 private:
     Device device_;
     std::vector<std::int32_t> unknowns_;
+    std::vector<float> scales_;
     std::size_t interior_ = 0, ghosts_ = 0;
     Buffer<Slice> slices_;
     Buffer<Real> weights_;

@@ -80,6 +80,17 @@ void add_directions(Mesh& mesh, const Ventricle& shape, double depth) {
 
 }  // namespace
 
+void add_cube(Mesh& mesh, std::int32_t node, const std::array<int, 3>& stride, std::int32_t tag) {
+    const int dimension = mesh.corners - 1;
+    std::array walk{0, 1, 2};
+    do {
+        mesh.connectivity.push_back(node);
+        for (int leg = 0; leg < dimension; ++leg)
+            mesh.connectivity.push_back(mesh.connectivity.back() + stride[walk[leg]]);
+        mesh.tags.push_back(tag);
+    } while (std::next_permutation(walk.begin(), walk.begin() + dimension));
+}
+
 Mesh generate_box(const std::vector<double>& lengths, double spacing) {
     const std::size_t dimension = lengths.size();
     std::array<int, 3> cells{};
@@ -95,13 +106,7 @@ Mesh generate_box(const std::vector<double>& lengths, double spacing) {
         const std::array at{node % stride[1], node % stride[2] / stride[1], node / stride[2]};
         mesh.points.push_back({{at[0] * size[0], at[1] * size[1], at[2] * size[2]}});
         if (!std::equal(at.begin(), at.begin() + dimension, cells.begin(), std::less())) continue;
-        std::array walk{0, 1, 2};
-        do {
-            mesh.connectivity.push_back(node);
-            for (std::size_t leg = 0; leg < dimension; ++leg)
-                mesh.connectivity.push_back(mesh.connectivity.back() + stride[walk[leg]]);
-            mesh.tags.push_back(1);
-        } while (std::next_permutation(walk.begin(), walk.begin() + dimension));
+        add_cube(mesh, node, stride, 1);
     }
     return mesh;
 }
@@ -141,6 +146,7 @@ Mesh generate_ventricle(const Ventricle& shape, double spacing) {
 
 double generated_elements(const MeshKeys& keys) {
     const double spacing = keys.spacing.value();
+    if (keys.heart) return 6 * 52'000 * std::pow(keys.heart->size / spacing, 3);
     if (keys.ventricle) {
         const Shell middle(*keys.ventricle, 0.5);
         const double area =

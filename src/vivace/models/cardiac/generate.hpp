@@ -4,14 +4,17 @@
 
 namespace vivace::cardiac {
 
-/// A cable, sheet or slab. Each square or cube is cut along the walks from its lowest corner to its highest, one
-/// axis at a time (Kuhn's triangulation).
+/// Cuts a lattice's square or cube along the walks from its lowest corner, `node`, to its highest, one axis at a
+/// time (Kuhn's triangulation).
+void add_cube(Mesh& mesh, std::int32_t node, const std::array<int, 3>& stride, std::int32_t tag);
+
+/// A cable, sheet or slab of those.
 Mesh generate_box(const std::vector<double>& lengths, double spacing);
 
 /// With fibers, sheets across the wall, and the surfaces 1 "endo", 2 "epi" and 3 "base".
 Mesh generate_ventricle(const Ventricle& shape, double spacing);
 
-/// About how many elements either would have, without making them.
+/// About how many elements a generated mesh would have, without making it.
 double generated_elements(const MeshKeys& keys);
 
 }  // namespace vivace::cardiac

@@ -14,12 +14,22 @@ struct Ventricle {
     void check(Problems& problems) const;
 };
 
+/// Two ventricles, with an infarct in the free wall of the left one. Lengths are those at size 1.
+struct Heart {
+    double size = 1;
+    bool scar = true;
+    double border = 2, channel = 3.5;
+
+    void declare(Keys& keys);
+};
+
 /// The [mesh] table: a file, or a shape to generate.
 struct MeshKeys {
     std::optional<std::filesystem::path> file;
     std::optional<std::string> unit, tag_array, fiber_array, sheet_array;
     std::optional<std::vector<double>> box;
     std::optional<Ventricle> ventricle;
+    std::optional<Heart> heart;
     std::optional<double> spacing;
     std::optional<Vec3> fiber, sheet;
 

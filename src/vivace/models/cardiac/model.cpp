@@ -2,7 +2,9 @@
 
 #include "vivace/models/cardiac/benchmarks.hpp"
 #include "vivace/models/cardiac/cell_case.hpp"
+#include "vivace/models/cardiac/restitution.hpp"
 #include "vivace/models/cardiac/tissue_case.hpp"
+#include "vivace/models/cardiac/varp/case.hpp"
 
 namespace vivace::cardiac {
 
@@ -10,7 +12,9 @@ Model model() {
     return {"cardiac",
             "The electrical wave in heart muscle, by the monodomain equation.",
             {{"tissue", "A wave in a cable, a surface or a volume.", make_case<TissueCase>},
-             {"cell", "One paced cell. The results describe its last beat.", make_case<CellCase>}},
+             {"cell", "One paced cell. The results describe its last beat.", make_case<CellCase>},
+             {"restitution", "How one cell's action potential shortens with its rest.", make_case<RestitutionCase>},
+             {"varp", "Virtual pacing: can premature beats start re-entry?", make_case<VarpCase>}},
             benchmarks()};
 }
 

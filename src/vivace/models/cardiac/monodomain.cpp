@@ -13,20 +13,33 @@ namespace {
 constexpr std::uint64_t no_failure = std::numeric_limits<std::uint64_t>::max();
 constexpr std::int64_t longest_stretch = 4096;  // steps between pauses
 
+/// What never changes, and so is shared by a tissue's branches.
+template <class Real> struct Ground {
+    Context context;
+    Diffusion<Real> diffusion;
+    int substeps;
+    Membranes setup;
+    std::vector<std::uint64_t> ids = {};
+    Buffer<std::uint16_t> cell_class = {};
+    Buffer<double> share = {};
+    Buffer<CurrentSource> sources = {};  ///< made on first use
+};
+
 template <class Real> class Solver final : public Monodomain {
     static constexpr std::size_t class_stride = Step<Real, false>::class_stride;
 
 public:
-    Solver(Diffusion<Real> diffusion, int substeps, Membranes membranes, const Context& context)
-        : context_(context),
-          device_(context.device),
-          diffusion_(std::move(diffusion)),
-          substeps_(substeps),
-          setup_(std::move(membranes)),
+    explicit Solver(std::shared_ptr<Ground<Real>> ground)
+        : ground_(std::move(ground)),
+          context_(ground_->context),
+          device_(context_.device),
+          diffusion_(ground_->diffusion),
+          substeps_(ground_->substeps),
+          setup_(ground_->setup),
           lazy_steps_(setup_.numerics.lazy_steps.value()),
           rows_(diffusion_.rows()),
-          stride_(diffusion_.padded_rows() |
-                  Slice::rows),  // an odd count of slices keeps arrays in different cache sets
+          stride_(diffusion_.padded_rows() | Slice::rows),  // an odd count of slices spreads arrays over cache sets
+          stimuli_(setup_.stimuli),
           voltage_(diffusion_.make_field()),
           scratch_(diffusion_.make_field()),
           states_(device_, tp06::state_count * stride_),
@@ -38,12 +51,18 @@ public:
           excited_(device_, stride_),
           classes_(device_, setup_.classes.size() * class_stride),
           first_failure_(device_, std::vector{no_failure}) {
-        ids_ = for_rows<std::uint64_t>(rows_, [&](std::int32_t unknown) { return setup_.ids[unknown]; });
+        find_sampled_rows();
+    }
+
+    /// Completes the ground, and puts the cells in their initial state.
+    void initialize() {
+        ground_->ids = for_rows<std::uint64_t>(rows_, [&](std::int32_t unknown) { return setup_.ids[unknown]; });
         const double total = std::accumulate(setup_.mass.begin(), setup_.mass.end(), 0.0);
-        share_ = {device_, for_rows<double>(rows_, [&](std::int32_t unknown) { return setup_.mass[unknown] / total; })};
-        cell_class_ = {device_, for_rows<std::uint16_t>(diffusion_.padded_rows(), [&](std::int32_t unknown) {
-                           return setup_.cell_class[unknown];
-                       })};
+        ground_->share = {device_,
+                          for_rows<double>(rows_, [&](std::int32_t unknown) { return setup_.mass[unknown] / total; })};
+        ground_->cell_class = {device_, for_rows<std::uint16_t>(diffusion_.padded_rows(), [&](std::int32_t unknown) {
+                                   return setup_.cell_class[unknown];
+                               })};
         const auto initial = [&](const auto& value) {
             return for_rows<Real>(diffusion_.padded_rows(),
                                   [&](std::int32_t unknown) { return value(class_of(unknown).initial); });
@@ -55,26 +74,82 @@ public:
             states_.upload(initial([&](const CellState& cell) { return cell.states[k]; }), k * stride_);
         const std::vector<double> never(stride_, -1);
         for (std::size_t first = 0; first < beat_times_.size(); first += stride_) beat_times_.upload(never, first);
-        find_sampled_rows();
     }
 
     std::int64_t steps() const override { return step_; }
 
+    /// Between two pauses a step's diffusion waits to be fused with the next step's cell model. The pauses change
+    /// no bit, since either way the same operations come in the same order.
     Samples advance(double until) override {
-        const double updates_a_second = device_.is_gpu() ? 5e9 : 2e7;
-        const double updates_a_step = static_cast<double>(setup_.ids.size()) * substeps_ / context_.ranks.size();
-        const auto affordable =
-            std::clamp<std::int64_t>(std::llround(updates_a_second / updates_a_step), 10, longest_stretch);
-        const std::int64_t count = std::ranges::min(
-            all_gather(context_.ranks, std::clamp<std::int64_t>(step_at(until, setup_.dt) - step_, 1, affordable)));
-        setup_.numerics.method == Method::grl1 ? take_steps<true>(count) : take_steps<false>(count);
+        const std::int64_t count = steps_toward(until, 1);
+        set_stimuli(step_ - 1, true);
+        for (std::int64_t k = 0; k < count; ++k) {
+            if (k > 0) diffusion_.step(voltage_, scratch_, substeps_ - 1);
+            step_cells(k > 0);
+            sample(scratch_, k, k > 0);
+        }
+        diffusion_.step(voltage_, scratch_, substeps_);
+        sample(voltage_, count, false);
         check_for_failure();
         return collect_samples(count + 1);
     }
 
+    void advance_with(std::span<Monodomain* const> others, double until) override {
+        if (others.empty()) return void(advance(until));
+        std::vector<Solver*> all{this};
+        for (Monodomain* other : others) all.push_back(&dynamic_cast<Solver&>(*other));
+        assert(context_.ranks.size() == 1 && all.size() <= most_together);
+        for (Solver* each : all) each->set_stimuli(step_ - 1, true);
+        for (std::int64_t left = steps_toward(until, all.size()); left > 0; --left) {
+            for (Solver* each : all) each->step_cells(false);
+            for (int substep = 0; substep < substeps_; ++substep) {
+                DiffuseTogether<Real> kernel{diffusion_.stencil(), {}, {}, 0};
+                for (Solver* each : all) {
+                    kernel.from[kernel.fields] = each->voltage_.view();
+                    kernel.to[kernel.fields++] = each->scratch_.view();
+                    std::swap(each->voltage_, each->scratch_);
+                }
+                for_each(device_, rows_, kernel);
+            }
+        }
+        for (Solver* each : all) each->check_for_failure();
+    }
+
+    std::unique_ptr<Monodomain> branch() const override {
+        auto copy = std::make_unique<Solver>(ground_);
+        copy->step_ = step_;
+        copy->stimuli_ = stimuli_;
+        const auto take = [&](auto... members) { (((*copy).*members).copy_from(this->*members), ...); };
+        take(&Solver::voltage_, &Solver::states_, &Solver::last_voltage_, &Solver::held_rate_, &Solver::last_phase_,
+             &Solver::beat_times_, &Solver::activations_, &Solver::excited_);
+        return copy;
+    }
+
+    void set_pulses(std::size_t stimulus, const Pulses& pulses) override { stimuli_.at(stimulus) = pulses; }
+
+    void restart_count(int beats) override {
+        std::vector<std::int32_t> counts = activations();
+        for (std::int32_t& count : counts) count = std::min(count - beats, 0);
+        activations_.upload(counts);
+    }
+
     Moments moments() const override {
-        return all_sum(context_.ranks,
-                       reduce(device_, rows_, MomentsOf<Real>{voltage_.view(), share_.view(), excited_.view()}));
+        const MomentsOf<Real> kernel{voltage_.view(), ground_->share.view(), excited_.view()};
+        return all_sum(context_.ranks, reduce(device_, rows_, kernel));
+    }
+
+    std::vector<double> far_field(std::span<const Vec3> points) override {
+        if (ground_->sources.size() == 0) find_sources();
+        diffusion_.sweep(voltage_, Diffuse<Real>{diffusion_.stencil(), voltage_.view(), scratch_.view(), 0});
+        std::vector<double> sums;
+        while (sums.size() < points.size()) {
+            FarField<Real> kernel{scratch_.view(), ground_->sources.view(), {}, 0};
+            for (; kernel.count < kernel.electrodes && sums.size() + kernel.count < points.size(); ++kernel.count)
+                std::ranges::copy(points[sums.size() + kernel.count], kernel.places[kernel.count].begin());
+            const auto totals = all_sum(context_.ranks, reduce(device_, rows_, kernel));
+            for (int e = 0; e < kernel.count; ++e) sums.push_back(totals.at[e].value());
+        }
+        return sums;
     }
 
     const std::vector<std::int32_t>& unknowns() const override { return diffusion_.unknowns(); }
@@ -99,9 +174,13 @@ public:
     }
 
     void state(Archive& archive) override {
-        const bool new_case = archive.purpose() == Archive::Purpose::start_from;
-        if (!new_case) archive.value("step", step_);
-        archive.table("unknowns", ids_);
+        if (archive.purpose() != Archive::Purpose::start_from) archive.value("step", step_);
+        list(archive, "unknowns", step_);
+    }
+
+    void list(Archive& archive, const std::string& table, std::int64_t step) override {
+        step_ = step;
+        archive.table(table, ground_->ids);
         archive.array("V", voltage_);
         for (int k = 0; k < tp06::state_count; ++k) archive.array(state_name(k), states_, k * stride_);
         archive.array("last_voltage", last_voltage_);
@@ -109,7 +188,7 @@ public:
         archive.array("excited", excited_);
         exchange_ages(archive);
         exchange_types(archive);
-        if (new_case) return;
+        if (archive.purpose() == Archive::Purpose::start_from) return;
         archive.array("activations", activations_);
         for (std::size_t map = 0; map * stride_ < beat_times_.size(); ++map) {
             archive.array(fmt::format("{}_{}", map % 2 == 0 ? "activation" : "repolarization", map / 2), beat_times_,
@@ -130,16 +209,32 @@ private:
     const Membranes::Class& class_of(std::int32_t unknown) const { return setup_.classes[setup_.cell_class[unknown]]; }
     int phase() const { return step_ == 0 ? 0 : static_cast<int>((step_ - 1) % lazy_steps_) + 1; }
 
-    /// Between two pauses a step's diffusion waits to be fused with the next step's cell model. The pauses change
-    /// no bit, since either way the same operations come in the same order.
-    template <bool Generalized> void take_steps(std::int64_t count) {
+    /// As many as take about a second.
+    std::int64_t steps_toward(double until, std::size_t branches) const {
+        const double updates_a_second = device_.is_gpu() ? 5e9 : 2e7;
+        const double updates_a_step =
+            static_cast<double>(setup_.ids.size() * branches) * substeps_ / context_.ranks.size();
+        const auto affordable =
+            std::clamp<std::int64_t>(std::llround(updates_a_second / updates_a_step), 10, longest_stretch);
+        return std::ranges::min(
+            all_gather(context_.ranks, std::clamp<std::int64_t>(step_at(until, setup_.dt) - step_, 1, affordable)));
+    }
+
+    /// One step of the cell model, after the last sub-step of the step before if that is still `diffusing`.
+    void step_cells(bool diffusing) {
+        setup_.numerics.method == Method::grl1 ? launch<true>(diffusing) : launch<false>(diffusing);
+        std::swap(voltage_, scratch_);
+        ++step_;
+    }
+
+    template <bool Generalized> void launch(bool diffusing) {
         Step<Real, Generalized> kernel{};
         kernel.stencil = diffusion_.stencil();
         kernel.states = states_.view();
         kernel.last_voltage = last_voltage_.view();
         kernel.held_rate = held_rate_.view();
         kernel.last_phase = last_phase_.view();
-        kernel.cell_class = cell_class_.view();
+        kernel.cell_class = ground_->cell_class.view();
         kernel.classes = classes_.view();
         kernel.maps = {beat_times_.view(), activations_.view(), excited_.view(), stride_, setup_.kept_beats};
         kernel.first_failure = first_failure_.view();
@@ -150,33 +245,34 @@ private:
         kernel.activation_level = static_cast<Real>(setup_.thresholds.activation);
         kernel.repolarization_level = static_cast<Real>(setup_.thresholds.repolarization);
 
-        set_stimuli(step_ - 1, true);
-        for (std::int64_t k = 0; k < count; ++k, ++step_) {
-            const bool switched = set_stimuli(step_, false);  // a held rate includes the stimulus
-            kernel.stimulating = std::ranges::find(acting_, true) != acting_.end();
-            kernel.step = step_;
-            kernel.phase = phase();
-            kernel.next_phase = static_cast<int>(step_ % lazy_steps_);
-            kernel.tolerance =
-                static_cast<Real>(switched || kernel.next_phase == 0 ? -1 : setup_.numerics.lazy_tolerance);
-            kernel.diffusing = k > 0;
-            if (kernel.diffusing) diffusion_.step(voltage_, scratch_, substeps_ - 1);
-            kernel.from = voltage_.view();
-            kernel.to = scratch_.view();
-            kernel.diffusing ? diffusion_.sweep(voltage_, kernel) : for_each(device_, rows_, kernel);
-            sample(k, kernel.diffusing);
-            std::swap(voltage_, scratch_);
+        const bool switched = set_stimuli(step_, false);  // a held rate includes the stimulus
+        kernel.stimulating = std::ranges::find(acting_, true) != acting_.end();
+        kernel.step = step_;
+        kernel.phase = phase();
+        kernel.next_phase = static_cast<int>(step_ % lazy_steps_);
+        kernel.tolerance = static_cast<Real>(switched || kernel.next_phase == 0 ? -1 : setup_.numerics.lazy_tolerance);
+        kernel.diffusing = diffusing;
+        kernel.from = voltage_.view();
+        kernel.to = scratch_.view();
+        diffusing ? diffusion_.sweep(voltage_, kernel) : for_each(device_, rows_, kernel);
+    }
+
+    void find_sources() {
+        std::vector<CurrentSource> sources(rows_);
+        for (std::size_t row = 0; row < rows_; ++row) {
+            const Vec3& at = setup_.positions[unknowns()[row]];
+            sources[row] = {static_cast<float>(at[0]), static_cast<float>(at[1]), static_cast<float>(at[2]),
+                            1 / diffusion_.scales()[row]};
         }
-        diffusion_.step(voltage_, scratch_, substeps_);
-        sample(count, false);
+        ground_->sources = {device_, sources};
     }
 
     /// Returns whether the stimuli at this step differ from those set last.
     bool set_stimuli(std::int64_t step, bool always) {
         bool switched = always;
-        acting_.resize(setup_.stimuli.size());
+        acting_.resize(stimuli_.size());
         for (std::size_t s = 0; s < acting_.size(); ++s) {
-            const bool acts = setup_.stimuli[s].acts_at(step, setup_.dt);
+            const bool acts = stimuli_[s].acts_at(step, setup_.dt);
             switched = switched || acts != acting_[s];
             acting_[s] = acts;
         }
@@ -185,7 +281,7 @@ private:
         for (const Membranes::Class& kind : setup_.classes) {
             for (const double value : kind.cell.parameters()) table.push_back(static_cast<Real>(value));
             double stimulus = 0;
-            for (const std::size_t s : kind.stimuli) stimulus += acting_[s] ? setup_.stimuli[s].amplitude : 0;
+            for (const std::size_t s : kind.stimuli) stimulus += acting_[s] ? stimuli_[s].amplitude : 0;
             table.push_back(static_cast<Real>(stimulus));
         }
         classes_.upload(table);
@@ -206,11 +302,11 @@ private:
         sample_order_ = all_join(context_.ranks, own);
     }
 
-    void sample(std::int64_t slot, bool diffusing) {
+    void sample(const Buffer<Real>& field, std::int64_t slot, bool diffusing) {
         const std::size_t count = sampled_rows_.size();
         for_each(device_, count,
-                 Sample<Real>{diffusion_.stencil(), voltage_.view(), sampled_rows_.view(),
-                              samples_.view() + slot * count, diffusing});
+                 Sample<Real>{diffusion_.stencil(), field.view(), sampled_rows_.view(), samples_.view() + slot * count,
+                              diffusing});
     }
 
     Samples collect_samples(std::int64_t slots) const {
@@ -271,16 +367,17 @@ private:
         }
     }
 
-    Context context_;
+    std::shared_ptr<Ground<Real>> ground_;
+    const Context& context_;
     Device device_;
-    Diffusion<Real> diffusion_;
+    Diffusion<Real>& diffusion_;
     int substeps_;
-    Membranes setup_;
+    const Membranes& setup_;
     int lazy_steps_;
     std::size_t rows_, stride_;
-    std::vector<std::uint64_t> ids_;
 
     std::int64_t step_ = 0;
+    std::vector<Pulses> stimuli_;
     Buffer<Real> voltage_, scratch_, states_, last_voltage_, held_rate_;
     Buffer<std::int8_t> last_phase_;
     Buffer<double> beat_times_;
@@ -289,8 +386,6 @@ private:
 
     Buffer<Real> classes_;
     Buffer<std::uint64_t> first_failure_;
-    Buffer<std::uint16_t> cell_class_;
-    Buffer<double> share_;
     std::vector<bool> acting_;
 
     Buffer<std::int32_t> sampled_rows_;
@@ -303,7 +398,10 @@ private:
 template <class Real>
 std::unique_ptr<Monodomain> make_monodomain(Diffusion<Real> diffusion, int substeps, Membranes membranes,
                                             const Context& context) {
-    return std::make_unique<Solver<Real>>(std::move(diffusion), substeps, std::move(membranes), context);
+    auto solver = std::make_unique<Solver<Real>>(
+        std::make_shared<Ground<Real>>(Ground<Real>{context, std::move(diffusion), substeps, std::move(membranes)}));
+    solver->initialize();
+    return solver;
 }
 template std::unique_ptr<Monodomain> make_monodomain(Diffusion<float>, int, Membranes, const Context&);
 template std::unique_ptr<Monodomain> make_monodomain(Diffusion<double>, int, Membranes, const Context&);

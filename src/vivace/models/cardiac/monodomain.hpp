@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "vivace/core/vec3.hpp"
 #include "vivace/engine/archive.hpp"
 #include "vivace/models/cardiac/cell.hpp"
 #include "vivace/models/cardiac/diffusion.hpp"
@@ -24,6 +25,7 @@ struct Membranes {
     std::vector<std::uint16_t> cell_class;
     std::vector<std::int32_t> ids;  ///< in the user's numbering
     std::vector<double> mass;
+    std::span<const Vec3> positions;
 
     std::vector<std::int32_t> sampled;                       ///< unknowns whose voltage is wanted at every step
     std::function<std::string(std::int32_t unknown)> place;  ///< for a message
@@ -48,6 +50,23 @@ public:
 
     /// Of the voltage; `flagged` is the share of the tissue that is excited.
     virtual Moments moments() const = 0;
+
+    /// The sum of (A V)_i / r_i at each of some points outside the tissue.
+    virtual std::vector<double> far_field(std::span<const Vec3> points) = 0;
+
+    // For a protocol that tries several futures, with the whole tissue on one rank:
+    static constexpr int most_together = DiffuseTogether<float>::most_fields;
+    /// A copy on the same device, which shares the matrix.
+    virtual std::unique_ptr<Monodomain> branch() const = 0;
+    /// Like advance(), for this and for branches that are at the same step, on one read of the matrix.
+    virtual void advance_with(std::span<Monodomain* const> others, double until) = 0;
+    /// Replaces a stimulus's pulses, while neither the old nor the new ones act.
+    virtual void set_pulses(std::size_t stimulus, const Pulses& pulses) = 0;
+    /// Counts activations from now on. A place that has had fewer than `beats` may still be waiting for an earlier
+    /// wave, so its count starts below zero.
+    virtual void restart_count(int beats) = 0;
+    /// Like state(), under another table's name. The step is the caller's to keep.
+    virtual void list(Archive& archive, const std::string& table, std::int64_t step) = 0;
 
     // This rank's rows:
     virtual const std::vector<std::int32_t>& unknowns() const = 0;

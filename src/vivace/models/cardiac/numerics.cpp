@@ -94,6 +94,12 @@ std::int64_t step_at(double time, double dt) {
     return static_cast<std::int64_t>(std::min(std::ceil(time / dt * (1 - 1e-11)), 1e18));
 }
 
+std::vector<double> descending(double longest, double shortest, double step) {
+    std::vector<double> intervals;
+    for (int i = 0; longest - i * step >= shortest - 1e-9; ++i) intervals.push_back(longest - i * step);
+    return intervals;
+}
+
 void declare_time_step(Keys& keys, double& step) {
     keys.add("step", step, "Of the cell model.").unit("ms").at_least(1e-6).at_most(1);
 }

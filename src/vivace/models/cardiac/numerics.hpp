@@ -58,6 +58,9 @@ struct Pulses {
 /// The first step that starts at or after `time`.
 std::int64_t step_at(double time, double dt);
 
+/// The coupling intervals of a scan.
+std::vector<double> descending(double longest, double shortest, double step);
+
 void declare_time_step(Keys& keys, double& step);
 
 }  // namespace vivace::cardiac

@@ -33,6 +33,7 @@ double slack(const Tissue& tissue) { return 1e-6 * tissue.mean_edge(); }
 std::vector<std::int32_t> select_unknowns(const Tissue& tissue, const Stimulus& stimulus) {
     const Mesh& mesh = tissue.mesh();
     if (stimulus.nodes) return on_nodes(tissue, read_node_set(*stimulus.nodes, mesh.points.size()), 4);
+    if (stimulus.ball) return unknowns_near(tissue, stimulus.ball->center, stimulus.ball->radius);
     if (stimulus.surface) {
         const auto surface = mesh.surfaces.find(*stimulus.surface);
         return surface == mesh.surfaces.end() ? std::vector<std::int32_t>()
@@ -40,7 +41,6 @@ std::vector<std::int32_t> select_unknowns(const Tissue& tissue, const Stimulus& 
     }
     return unknowns_where(tissue, [&](std::size_t unknown) {
         const Vec3& at = tissue.positions()[unknown];
-        if (stimulus.ball) return norm(at - stimulus.ball->center) <= stimulus.ball->radius + slack(tissue);
         if (stimulus.box)
             return std::min(std::ranges::min(at - stimulus.box->min), std::ranges::min(stimulus.box->max - at)) >=
                    -slack(tissue);
@@ -53,8 +53,12 @@ std::vector<std::int32_t> select_unknowns(const Tissue& tissue, const Stimulus& 
 std::vector<std::int32_t> nearest_unknowns(const Tissue& tissue, const Vec3& point) {
     double least = std::numeric_limits<double>::infinity();
     for (const Vec3& at : tissue.positions()) least = std::min(least, norm(at - point));
+    return unknowns_near(tissue, point, least);
+}
+
+std::vector<std::int32_t> unknowns_near(const Tissue& tissue, const Vec3& point, double radius) {
     return unknowns_where(tissue, [&](std::size_t unknown) {
-        return norm(tissue.positions()[unknown] - point) <= least + slack(tissue);
+        return norm(tissue.positions()[unknown] - point) <= radius + slack(tissue);
     });
 }
 

@@ -31,14 +31,22 @@ template <class Real> struct Stencil {
     /// The sum, given x_i.
     template <int N>
     VIVACE_INLINE Batch<Real, N> change(View<const Real> x, Lanes<N> i, const Batch<Real, N>& own) const {
+        Batch<Real, N> total = 0;
+        for_entries(i, [&](const auto& weight, const auto& column) {
+            total = multiply_add(weight, gather(x, column) - own, total);
+        });
+        return total;
+    }
+
+    /// Calls `visit(weight, column)` for each entry of the rows, in order.
+    template <int N, class Visit> VIVACE_INLINE void for_entries(Lanes<N> i, const Visit& visit) const {
         const Slice& slice = slices[i.first / Slice::rows];
-        return slice.compact ? sum<true>(slice, x, i, own) : sum<false>(slice, x, i, own);
+        slice.compact ? walk<true>(slice, i, visit) : walk<false>(slice, i, visit);
     }
 
 private:
-    template <bool Compact, int N>
-    VIVACE_INLINE Batch<Real, N> sum(const Slice& slice, View<const Real> x, Lanes<N> i,
-                                     const Batch<Real, N>& own) const {
+    template <bool Compact, int N, class Visit>
+    VIVACE_INLINE void walk(const Slice& slice, Lanes<N> i, const Visit& visit) const {
         using V = Batch<Real, N>;
         using Index = Batch<std::int32_t, N>;
         // A GPU thread hides the memory's latency by asking for a whole row before it uses any of it.
@@ -51,7 +59,6 @@ private:
             constexpr int line = 128 / sizeof(Real);
             if (static_cast<int>(lanes.first) * line < width * Slice::rows) prefetch(weight[lanes.first * line]);
         }
-        V total = 0;
         for (int left = width; left > 0; left -= ahead) {
             V w[ahead];
             Index c[ahead];
@@ -67,12 +74,11 @@ private:
                     Compact
                         ? look_up(slice.window, c[k] >> Slice::offset_bits) + (c[k] & ((1 << Slice::offset_bits) - 1))
                         : c[k] | convert<std::int32_t>(load(code + (width + k) * Slice::rows, lanes)) << 16;
-                total = multiply_add(w[k], gather(x, column) - own, total);
+                visit(w[k], column);
             }
             weight = weight + ahead * Slice::rows;
             code = code + ahead * Slice::rows;
         }
-        return total;
     }
 };
 

@@ -34,7 +34,7 @@ std::uint64_t morton_key(const Vec3& point, const Vec3& low, double side) {
 
 }  // namespace
 
-Tissue::Tissue(Mesh mesh, const TissueKeys& keys, Device device, Problems& problems)
+Tissue::Tissue(Mesh mesh, const SubstrateKeys& keys, Device device, Problems& problems)
     : mesh_(std::move(mesh)), scheme_(keys.numerics.scheme.value()), fiber_(keys.mesh.fiber), sheet_(keys.mesh.sheet) {
     if (scheme_ == Scheme::fv && mesh_.corners != 4) {
         problems.add("numerics.scheme", "= \"fv\" needs a volume of tetrahedra, but the mesh has {}. Use \"fem\".",
@@ -49,7 +49,7 @@ Tissue::Tissue(Mesh mesh, const TissueKeys& keys, Device device, Problems& probl
     number_unknowns(device);
 }
 
-void Tissue::assign_regions(const TissueKeys& keys, Problems& problems) {
+void Tissue::assign_regions(const SubstrateKeys& keys, Problems& problems) {
     const std::set<std::int32_t> tags(mesh_.tags.begin(), mesh_.tags.end());
     std::vector<std::string> tag_names;
     for (const std::int32_t tag : tags) tag_names.push_back(tag_names.size() < 30 ? std::to_string(tag) : "more");
@@ -65,7 +65,7 @@ void Tissue::assign_regions(const TissueKeys& keys, Problems& problems) {
         if (region.tags.empty() && std::exchange(rest, index))
             problems.add(name, "has no tag, like an earlier one; only one may take the rest.");
         for (const int tag : region.tags) {
-            if (!tags.contains(tag))
+            if (!tags.contains(tag) && !keys.mesh.heart)  // whose scar can be switched off
                 problems.add(name + ".tag", "names {}, which no element has. The mesh has {}.", tag,
                              listed(tag_names, "and"));
             if (!region_of_tag.emplace(tag, index).second)
@@ -73,14 +73,15 @@ void Tissue::assign_regions(const TissueKeys& keys, Problems& problems) {
         }
         Vec3& d = diffusivities_.emplace_back();
         if (!region.conducts) continue;
-        const Anisotropic& given =
-            region.diffusivity ? static_cast<const Anisotropic&>(*region.diffusivity) : region.conductivity.value();
-        d = (region.diffusivity ? 1 : 1 / keys.membrane.capacitance_per_volume()) *
+        const Anisotropic& given = region.diffusivity ? static_cast<const Anisotropic&>(*region.diffusivity)
+                                   : region.velocity  ? static_cast<const Anisotropic&>(*region.velocity)
+                                                      : region.conductivity.value();
+        d = (region.conductivity ? 1 / keys.membrane.capacitance_per_volume() : 1) *
             Vec3{{given.along, given.across.value(), given.normal.value()}};
         if (d[1] != d[0] && !fiber_ && mesh_.fibers.empty()) {
             problems.add(name,
-                         "conducts differently along and across the fibers, but the mesh has none. Give mesh.fiber, or "
-                         "one diffusivity.");
+                         "conducts differently along and across the fibers, but the mesh has none. Give [fibers], "
+                         "mesh.fiber, or one number for all directions.");
         } else if (d[2] != d[1] && !sheet_ && mesh_.sheets.empty()) {
             problems.add(name, "conducts differently normal to the sheets, but the mesh has none.");
         }
@@ -238,7 +239,7 @@ std::size_t Tissue::count_pieces() const {
     return pieces;
 }
 
-void Tissue::warn(Log& log) const {
+void Tissue::warn(const SubstrateKeys& keys, Log& log) const {
     if (mean_edge_ < 0.02 || mean_edge_ > 2) {
         const Bounds bounds = bounds_of(mesh_.points);
         log.warn(
@@ -249,11 +250,10 @@ void Tissue::warn(Log& log) const {
     for (std::size_t region = 0; region < diffusivities_.size(); ++region) {
         const Vec3& d = diffusivities_[region];
         const double finest = 3 * std::sqrt(mesh_.corners == 2 ? d[0] : std::ranges::min(d));  // the spread in 1 ms
-        if (region_edge_[region] <= finest) continue;
+        if (region_edge_[region] <= finest || keys.regions[region].velocity) continue;
         log.warn(
             "the mesh is too coarse for region[{}]: its mean edge is {:.3g} mm, and its conductivity needs {:.3g} mm "
-            "or "
-            "less. The wave may be slow, or stop.",
+            "or less. The wave may be slow, or stop; a velocity in place of the conductivity makes up for that.",
             region, region_edge_[region], finest);
     }
     if (without_fiber_ > 0)

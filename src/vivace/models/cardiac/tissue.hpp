@@ -1,7 +1,7 @@
 #pragma once
 
 #include "vivace/engine/context.hpp"
-#include "vivace/models/cardiac/tissue_keys.hpp"
+#include "vivace/models/cardiac/substrate_keys.hpp"
 
 namespace vivace::cardiac {
 
@@ -18,12 +18,16 @@ struct Tensor : std::array<Vec3, 3> {
 class Tissue {
 public:
     /// The mesh is in mm. Throws InputError where the keys and the mesh do not fit.
-    Tissue(Mesh mesh, const TissueKeys& keys, Device device, Problems& problems);
+    Tissue(Mesh mesh, const SubstrateKeys& keys, Device device, Problems& problems);
 
     const Mesh& mesh() const { return mesh_; }
     Scheme scheme() const { return scheme_; }
     bool conducts(std::size_t element) const { return element_region_[element] >= 0; }
     Tensor diffusivity(std::size_t element) const;
+    /// For a region that asks for a velocity: along, across and normal. It has none until then.
+    void set_diffusivity(std::size_t region, const Vec3& diffusivity) { diffusivities_.at(region) = diffusivity; }
+    /// 0 for a region that has no conducting element.
+    double mean_edge(std::size_t region) const { return region_edge_.at(region); }
 
     std::size_t unknowns() const { return ids_.size(); }
     /// Each unknown's element or node, in the user's numbering.
@@ -56,10 +60,10 @@ public:
 
     double mean_edge() const { return mean_edge_; }
     /// Says what is suspect: the unit, the resolution, elements without fibers, pieces that do not touch.
-    void warn(Log& log) const;
+    void warn(const SubstrateKeys& keys, Log& log) const;
 
 private:
-    void assign_regions(const TissueKeys& keys, Problems& problems);
+    void assign_regions(const SubstrateKeys& keys, Problems& problems);
     void find_incidence();
     void find_faces(Device device, Problems& problems);
     void number_unknowns(Device device);

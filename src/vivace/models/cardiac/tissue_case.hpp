@@ -1,8 +1,8 @@
 #pragma once
 
 #include "vivace/engine/case.hpp"
-#include "vivace/models/cardiac/monodomain.hpp"
-#include "vivace/models/cardiac/tissue.hpp"
+#include "vivace/models/cardiac/substrate.hpp"
+#include "vivace/models/cardiac/tissue_keys.hpp"
 
 namespace vivace::cardiac {
 
@@ -16,17 +16,16 @@ public:
     std::unique_ptr<Job> start(const Context& context) override;
 
     // After prepare():
-    const Tissue& tissue() const { return tissue_.value(); }
+    const Substrate& substrate() const { return substrate_.value(); }
+    const Tissue& tissue() const { return substrate().tissue(); }
     const std::vector<std::vector<std::int32_t>>& probed_unknowns() const { return probed_; }
     /// Pre-paces the cells, if the case asks for that.
     Membranes membranes(const Context& context) const;
 
 private:
-    Mesh load_mesh(const Context& context, Plan& plan, Problems& problems);
-    MemoryNeed memory_need(double elements, int corners, const Context& context) const;
     void find_sites(Log& log, Problems& problems);
 
-    std::optional<Tissue> tissue_;
+    std::optional<Substrate> substrate_;
     std::vector<std::vector<std::int32_t>> stimulated_, probed_;
 };
 

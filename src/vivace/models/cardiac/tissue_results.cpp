@@ -42,12 +42,7 @@ Json beat_results(const Tissue& tissue, const BeatTimes& beat) {
 
 Json results_of(const TissueCase& parameters, const Findings& findings) {
     const Tissue& tissue = parameters.tissue();
-    const Safeguards& safeguards = findings.safeguards;
-    Json results{{"unknowns", tissue.unknowns()},
-                 {"mean_edge", tissue.mean_edge()},
-                 {"diffusion_substeps", safeguards.substeps},
-                 {"added_capacity", safeguards.added_capacity},
-                 {"repaired_share", safeguards.repaired_share}};
+    Json results = parameters.substrate().results(findings.safeguards);
     results.update(beat_results(tissue, findings.beats[0]));
     results["most_activations"] = std::ranges::max(findings.activations);
     results["beats"] = Json::array();
@@ -124,21 +119,24 @@ void write_opencarp_files(const Tissue& tissue, const Findings& findings, const 
     });
 }
 
-}  // namespace
-
-float at_node(const Tissue& tissue, const std::vector<float>& field, std::size_t node) {
-    if (field.empty()) return std::numeric_limits<float>::quiet_NaN();
-    if (tissue.scheme() == Scheme::fem) return field[node];
-    double sum = 0;
-    double volume = 0;
-    for (const std::int32_t element : tissue.elements_at(node)) {
-        if (std::isnan(field[element])) continue;
-        const double mass = tissue.mass()[tissue.unknown_of()[element]];
-        sum += mass * field[element];
-        volume += mass;
+/// The intervals are those of the beat that begins with the last pulse.
+void conclude_ecg(const TissueCase& parameters, const Findings& findings, ResultsFolder& folder, Outcome& outcome) {
+    double onset = 0;
+    for (const Stimulus& stimulus : parameters.stimuli) {
+        const double begun =
+            std::min(std::ceil((findings.time - stimulus.start) / stimulus.period), 1.0 * stimulus.beats);
+        if (begun > 0) onset = std::max(onset, stimulus.start + (begun - 1) * stimulus.period);
     }
-    return static_cast<float>(sum / volume);
+    const Series leads = parameters.substrate().ecg().value().leads(findings.recording);
+    const EcgIntervals intervals = measure_intervals(leads, onset);
+    outcome.results["ecg"] = {{"qrs", intervals.qrs}, {"qt", intervals.qt}};
+    if (!std::isnan(intervals.qrs)) outcome.facts.push_back({"QRS", fmt::format("{:.0f} ms", intervals.qrs)});
+    if (!std::isnan(intervals.qt)) outcome.facts.push_back({"QT", fmt::format("{:.0f} ms", intervals.qt)});
+    for (Figure& figure : ecg_figures(leads, {})) outcome.figures.push_back(std::move(figure));
+    folder.write("ecg.csv", to_csv(leads));
 }
+
+}  // namespace
 
 std::vector<float> known_times(const Tissue& tissue, const std::vector<double>& times) {
     std::vector<float> field = on_mesh(tissue, "", "", times).values;
@@ -150,6 +148,7 @@ void conclude_tissue(const TissueCase& parameters, const Findings& findings, con
     outcome.results = results_of(parameters, findings);
     describe(parameters, findings, outcome);
     outcome.figures = tissue_figures(parameters, findings, history);
+    if (parameters.ecg) conclude_ecg(parameters, findings, *history.folder, outcome);
     write_maps(parameters.tissue(), findings, *history.folder);
     if (!parameters.probes.empty()) history.folder->write("probes.csv", to_csv(findings.probes.traces()));
     if (parameters.output.igb.value()) write_opencarp_files(parameters.tissue(), findings, history);

@@ -1,32 +1,29 @@
 #include "vivace/models/cardiac/tissue_simulation.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include "vivace/comm/collectives.hpp"
-#include "vivace/models/cardiac/partition.hpp"
 #include "vivace/models/cardiac/tissue_results.hpp"
 
 namespace vivace::cardiac {
 
 TissueSimulation::TissueSimulation(const TissueCase& parameters, const Context& context)
     : case_(parameters), context_(context), probes_(parameters, parameters.probed_unknowns()) {
-    case_.numerics.precision == CellNumerics::Precision::single ? set_up<float>() : set_up<double>();
+    Membranes membranes = case_.membranes(context);
+    membranes.sampled = probes_.sampled();
+    std::tie(solver_, safeguards_) = make_solver(case_.tissue(), case_.numerics, std::move(membranes), context);
     all_unknowns_ = join_on_root(context.ranks, solver_->unknowns());
 }
 
-template <class Real> void TissueSimulation::set_up() {
-    const Tissue& tissue = case_.tissue();
-    auto [diffusion, safeguards] =
-        make_safe_diffusion<Real>(tissue, partition(tissue, context_.ranks), case_.numerics, case_.time.step, context_);
-    safeguards_ = safeguards;
-    context_.log.note("diffusion: {} sub-step(s), {:.2g}% added capacity", safeguards.substeps,
-                      100 * safeguards.added_capacity);
-    Membranes membranes = case_.membranes(context_);
-    membranes.sampled = probes_.sampled();
-    solver_ = make_monodomain(std::move(diffusion), safeguards.substeps, std::move(membranes), context_);
-}
-
 void TissueSimulation::advance(double until) {
+    const std::optional<Ecg>& ecg = case_.substrate().ecg();
+    if (ecg) {
+        ecg->record(*solver_, recording_);
+        until = std::min(until, ecg->next_time(steps()));
+    }
     const std::int64_t first = steps();
     probes_.add(solver_->advance(until), first);
+    if (ecg) ecg->record(*solver_, recording_);
 }
 
 Simulation::Row TissueSimulation::observe() {
@@ -80,10 +77,14 @@ std::vector<Field> TissueSimulation::fields(const std::vector<std::string>& name
 void TissueSimulation::state(Archive& archive) {
     solver_->state(archive);
     probes_.state(archive);
+    if (!case_.ecg || archive.purpose() == Archive::Purpose::start_from) return;
+    Json recording = recording_;
+    archive.note("ecg", recording);
+    recording.get_to(recording_);
 }
 
 void TissueSimulation::conclude(Outcome& outcome, const History& history) {
-    Findings findings{time(), safeguards_, probes_, {}, collected(solver_->activations())};
+    Findings findings{time(), safeguards_, probes_, recording_, {}, collected(solver_->activations())};
     for (int which = 0; which <= case_.maps.beats.value(); ++which) findings.beats.push_back(beat(which));
     on_root(context_.ranks, [&] { conclude_tissue(case_, findings, history, outcome); });
 }

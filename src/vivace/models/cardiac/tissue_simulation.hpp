@@ -2,7 +2,6 @@
 
 #include "vivace/engine/simulation.hpp"
 #include "vivace/models/cardiac/probes.hpp"
-#include "vivace/models/cardiac/stability.hpp"
 #include "vivace/models/cardiac/tissue_case.hpp"
 
 namespace vivace::cardiac {
@@ -29,17 +28,18 @@ public:
     const Monodomain& solver() const { return *solver_; }
     const Safeguards& safeguards() const { return safeguards_; }
     const Probes& probes() const { return probes_; }
+    const Ecg::Recording& recording() const { return recording_; }
     /// A kept beat, counted from 1, or the latest, which is 0. On the root. Collective.
     BeatTimes beat(int which) const;
 
 private:
-    template <class Real> void set_up();
     /// A value for every unknown on the root, from one for each row on each rank.
     template <class T> std::vector<T> collected(const std::vector<T>& rows) const;
 
     const TissueCase& case_;
     Context context_;
     Probes probes_;
+    Ecg::Recording recording_;
     Safeguards safeguards_;
     std::unique_ptr<Monodomain> solver_;
     std::vector<std::int32_t> all_unknowns_;  // on the root: those of all ranks' rows

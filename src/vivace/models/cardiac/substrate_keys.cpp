@@ -1,0 +1,102 @@
+#include "vivace/models/cardiac/substrate_keys.hpp"
+
+#include "vivace/models/cardiac/heart.hpp"
+
+namespace vivace::cardiac {
+namespace {
+
+/// Healthy muscle, a border zone with Arevalo et al.'s remodeled currents, and scar. The velocities are our choice.
+std::vector<Region> infarcted_regions() {
+    Region healthy;
+    healthy.tags = {heart_tag::healthy};
+    healthy.velocity = {{0.7, 0.4, 0.4}};
+    Region border;
+    border.tags = {heart_tag::border, heart_tag::channel};
+    border.velocity = {{0.33, 0.33, 0.33}};
+    border.cell.scale.factors[tp06::g_na] = 0.38;
+    border.cell.scale.factors[tp06::g_cal] = 0.31;
+    border.cell.scale.factors[tp06::g_kr] = 0.3;
+    border.cell.scale.factors[tp06::g_ks] = 0.2;
+    Region scar;
+    scar.tags = {heart_tag::scar};
+    scar.conducts = false;
+    return {healthy, border, scar};
+}
+
+}  // namespace
+
+void Anisotropic::declare_in(Keys& keys, const char* unit) {
+    keys.add("along", along, "Along the fibers.").unit(unit).above(0).required();
+    keys.add("across", across, "Across them, in the sheet. By default as along.").unit(unit).above(0);
+    keys.add("normal", normal, "Normal to the sheet; needs sheets in the mesh. By default as across.")
+        .unit(unit)
+        .above(0);
+}
+
+void Anisotropic::check(Problems& /*problems*/) {
+    across = across.value_or(along);
+    normal = normal.value_or(*across);
+}
+
+void Region::declare(Keys& keys) {
+    keys.add("tag", tags, "The tag or tags of its elements. Without one, all that no other region has.").or_single();
+    keys.add("conducts", conducts, "False for scar: its elements are left out, and no current crosses its surface.");
+    keys.add("cell", cell, "Its cells.").shorthand("type");
+    keys.add("diffusivity", diffusivity, "One number, or a table. Give this, a conductivity or a velocity.")
+        .shorthand("along");
+    keys.add("conductivity", conductivity,
+             "The monodomain's. By default that of Niederer et al. 2011: 0.133 along, 0.0176 across.")
+        .shorthand("along");
+    keys.add("velocity", velocity, "Tunes the diffusivity, so that a plane wave has this speed at the mesh's own size.")
+        .shorthand("along");
+    keys.add("layers", layers,
+             "The depths in the wall, from 0 inside to 1 outside, where endo cells give way to mid, and mid to epi. "
+             "They replace cell.type.")
+        .at_least(0)
+        .at_most(1);
+}
+
+void Region::check(Problems& problems) {
+    if (layers && (*layers)[0] > (*layers)[1]) problems.add("layers", "must be in ascending order.");
+    const int given = int{diffusivity.has_value()} + int{conductivity.has_value()} + int{velocity.has_value()};
+    if (given > 1) problems.add("", "gives more than one of diffusivity, conductivity and velocity; keep one.");
+    if (given > 0 || !conducts) return;
+    const auto in_series = [](double inside, double outside) { return inside * outside / (inside + outside); };
+    conductivity = {{in_series(0.17, 0.62), in_series(0.019, 0.24), in_series(0.019, 0.24)}};
+}
+
+void Membrane::declare(Keys& keys) {
+    keys.add("surface_to_volume", surface_to_volume, "Membrane area in a volume of tissue.").unit("1/mm").above(0);
+    keys.add("capacitance", capacitance, "Of an area of membrane.").unit("uF/mm^2").above(0);
+}
+
+void Prepacing::declare(Keys& keys) {
+    keys.add("beats", beats, "How many.").at_least(1).required();
+    keys.add("period", period, "From one to the next, and from the last to time 0.").unit("ms").above(0);
+    keys.add("amplitude", amplitude, "Of each pulse.").unit("pA/pF");
+    keys.add("duration", duration, "Of each pulse.").unit("ms").above(0);
+}
+
+void SubstrateKeys::declare(Keys& keys) {
+    keys.add("mesh", mesh, "The tissue's shape.").required();
+    keys.add("region", regions, "The cells and the coupling of a part of the mesh. Every tag needs a region.");
+    keys.add("membrane", membrane, "What converts conductivities, and currents per volume.");
+    keys.add("anatomy", anatomy, "The ventricles' surfaces, for fibers, layers, standard sites and standard leads.");
+    keys.add("fibers", fibers, "Make fibers and sheets by rule, in place of the mesh's own.");
+    medication.declare(keys);
+    keys.add("prepacing", prepacing, "Pace one cell of each region first, and start the region in its state.");
+    keys.add("ecg", ecg, "Record a pseudo-ECG.");
+    keys.add("numerics", numerics, "Each key overrides what the accuracy would choose.");
+}
+
+void SubstrateKeys::settle(Accuracy accuracy, double step, Problems& problems) {
+    numerics.settle(accuracy, step, problems);
+    medication.check(problems);
+    if (prepacing) prepacing->check_timing("prepacing", step, problems);
+    if (fibers && mesh.fiber && !mesh.box) problems.add("fibers", "and mesh.fiber both give the fibers; keep one.");
+    if (mesh.heart && !mesh.fiber && !fibers) fibers.emplace();
+    if (regions.empty() && mesh.heart) regions = infarcted_regions();
+    if (regions.empty()) regions.emplace_back().check(problems);
+}
+
+}  // namespace vivace::cardiac

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "vivace/models/cardiac/tissue_keys.hpp"
+
+namespace vivace::cardiac {
+
+/// What is done at each site.
+struct Protocol {
+    struct Pulse {
+        Quantity amplitude{100, "pA/pF"};
+        double duration = 2, radius = 1;
+        void declare(Keys& keys);
+    };
+    struct Train {
+        int beats = 8;
+        double period = 600;
+        void declare(Keys& keys);
+    };
+    struct Premature {
+        int beats = 3;
+        double longest = 400, shortest = 250, step = 10;
+        void declare(Keys& keys);
+        void check(Problems& problems) const;
+    };
+    struct Reentry {
+        double voltage = -60;
+        int activations = 3;
+        void declare(Keys& keys);
+    };
+    Pulse stimulus;
+    Train train;
+    Premature premature;
+    double watch = 2000;
+    double capture_distance = 5;
+    Reentry reentry;
+    bool exhaustive = false;
+    std::optional<int> together;
+
+    void declare(Keys& keys);
+    void check(Problems& problems) const;
+};
+
+struct SiteKeys {
+    std::optional<std::string> name, standard;
+    std::optional<Vec3> at;
+    std::optional<double> radius;
+    std::optional<std::filesystem::path> nodes;
+
+    void declare(Keys& keys);
+    void check(Problems& problems);
+};
+
+}  // namespace vivace::cardiac
