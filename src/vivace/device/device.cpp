@@ -77,9 +77,8 @@ std::size_t Device::free_bytes() const { return is_gpu() ? cuda::free_bytes() : 
 
 std::size_t Device::peak_bytes() const {
     if (is_gpu()) return Memory::peak_gpu_bytes();
-    rusage usage{};
-    getrusage(RUSAGE_SELF, &usage);
-    return static_cast<std::size_t>(usage.ru_maxrss) * 1024;
+    // getrusage() would count what the program that started this one had.
+    return static_cast<std::size_t>(system_number("/proc/self/status", "VmHWM:").value_or(0) * 1024);
 }
 
 void Device::synchronize() const {

@@ -21,7 +21,7 @@ concept ColoredKernel = requires(Kernel kernel) {
     kernel.color;
 };
 
-/// A kernel that is worth compiling twice for the CPU: once without the tests for walls across y and z.
+/// A kernel that is worth compiling twice for the CPU: once without the tests for walls.
 /// It must reach no farther than one voxel.
 template <class Kernel>
 concept HotKernel = Kernel::hot;
@@ -84,21 +84,28 @@ VIVACE_INLINE void each_batch(const Layout& layout, const Box& box, int first_ro
     int y = box.first[1] + first_row % height;
     int z = box.first[2] + first_row / height;
     for (int row = first_row; row < end_row; ++row) {
-        const auto run_row = [&](bool inner_row) __attribute__((always_inline)) {
-            for (int x = start; x < box.end[0]; x += width) {
-                At at(layout, {x, y, z});
-                at.inner_row = inner_row;
-                at.all_active = x >= box.first[0] && x + width <= box.end[0];
-                if (!at.all_active) {
-                    at.active = (At::lane_numbers() >= box.first[0] - x) & (At::lane_numbers() < box.end[0] - x);
-                }
-                visit(at);
-            }
-        };
         const auto is_inner = [&](int axis, int p) {
             return layout.stride[axis] == 0 || (p > 0 && p < layout.cells[axis] - 2);
         };
-        HotKernel<Kernel>&& is_inner(1, y) && is_inner(2, z) ? run_row(true) : run_row(false);
+        const bool inner_row = HotKernel<Kernel> && is_inner(1, y) && is_inner(2, z);
+        const int inner_end = inner_row ? std::min(box.end[0], layout.cells[0] - 2) : 0;
+        for (int x = start; x < box.end[0]; x += width) {
+            At at(layout, {x, y, z});
+            at.all_active = x >= box.first[0] && x + width <= box.end[0];
+            if (!at.all_active) {
+                at.active = (At::lane_numbers() >= box.first[0] - x) & (At::lane_numbers() < box.end[0] - x);
+            }
+            visit(at);
+            if constexpr (HotKernel<Kernel>) {
+                constexpr int span = ColoredKernel<Kernel> ? 2 * width : width;
+                for (; x + width + span <= inner_end; x += span) {
+                    At next(layout, {x + width, y, z});
+                    next.inner = true;
+                    next.alternate = ColoredKernel<Kernel>;
+                    visit(next);
+                }
+            }
+        }
         if (++y == box.end[1]) y = box.first[1], ++z;
     }
 }
@@ -119,22 +126,33 @@ __attribute__((flatten, noinline)) void run_rows(Layout layout, Box box, int fir
     using Real = typename Kernel::Lane;
     if constexpr (ColoredKernel<Kernel>) {
         // Each store waits for the next batch's loads, which overlap it and would otherwise stall until it is done.
-        using At = Voxels<Real, simd_width<Real>>;
-        const auto parity = batch_of<Real, simd_width<Real>>([](int lane) { return static_cast<Real>(lane % 2); });
+        constexpr int width = simd_width<Real>;
+        using At = Voxels<Real, width>;
         At held(layout, layout.first);
         held.all_active = false;
         decltype(kernel(held)) values{};
-        bool holding = false;
+        int batches_held = 0;
+        const auto commit = [&] {
+            if (batches_held == 1) kernel.commit(held, values);
+            if (batches_held < 2) return;
+            VIVACE_UNROLL
+            for (int half = 0; half < 2; ++half) {
+                auto spread = values;
+                for (auto& value : spread)
+                    value = batch_of<Real, width>([&](int lane) { return value[(lane & ~1) + half]; });
+                kernel.commit(held.shifted(0, half * width), spread);
+            }
+        };
         each_batch<Kernel>(layout, box, first, end, [&](const At& at) {
-            const auto next = kernel(at);
-            if (holding) kernel.commit(held, values);
-            const int odd = (at.position[0] + at.position[1] + at.position[2] + kernel.color) & 1;
+            const int odd = (layout.first[0] + at.position[1] + at.position[2] + kernel.color) & 1;  // batches are even
+            const auto next = kernel(at.alternate ? at.shifted(0, odd) : at);
+            commit();
             held.index = at.index;
-            held.active = at.active & (parity == odd);
+            held.active = at.active & (At::lane_parities() == odd);
             values = next;
-            holding = true;
+            batches_held = at.alternate ? 2 : 1;
         });
-        kernel.commit(held, values);
+        commit();
     } else {
         each_batch<Kernel>(layout, box, first, end, kernel);
     }

@@ -38,10 +38,13 @@ template <class Real, int N> struct Voxels {
 
     Truth active;  ///< the lanes that a store changes
     const Layout& layout;
-    Int3 position;  ///< of the first lane
-    int index;
+    Int3 position;                                          ///< of the first lane
+    std::conditional_t<N == 1, int, std::ptrdiff_t> index;  // whichever its device adds to an address for free
     bool all_active = true;
-    bool inner_row = false;  ///< known to be far from the walls across y and z
+    bool inner = false;  ///< known to be far from the walls
+    /// For reading one color of a checkerboard, far from the walls: every second of 2N voxels, the first half's in
+    /// the even lanes and the second half's in the odd ones.
+    bool alternate = false;
 
     VIVACE_INLINE Voxels(const Layout& grid, const Int3& first)
         : active(Value(0) == 0), layout(grid), position(first), index(grid.index(first)) {}
@@ -50,6 +53,9 @@ template <class Real, int N> struct Voxels {
     VIVACE_INLINE int last(int axis) const { return layout.cells[axis] - 1; }
     VIVACE_INLINE static Value lane_numbers() {
         return batch_of<Real, N>([](int lane) { return static_cast<Real>(lane); });
+    }
+    VIVACE_INLINE static Value lane_parities() {
+        return batch_of<Real, N>([](int lane) { return static_cast<Real>(lane % 2); });
     }
 
     VIVACE_INLINE Voxels shifted(int axis, int by) const {
@@ -61,14 +67,17 @@ template <class Real, int N> struct Voxels {
 
     /// `there` for the voxels whose coordinate along the axis is `coordinate`, and `elsewhere` for the others.
     VIVACE_INLINE Value where(int axis, int coordinate, Value there, Value elsewhere) const {
-        if (inner_row && axis > 0 && !is_flat(axis)) return elsewhere;
+        if (inner && !is_flat(axis)) return elsewhere;
         if (N > 1 && axis == 0) return select(lane_numbers() == coordinate - position[0], there, elsewhere);
         if (position[axis] == coordinate) elsewhere.raw = there.raw;  // GCC would take a ?: through memory
         return elsewhere;
     }
 
     VIVACE_INLINE Value operator()(View<const Real> field) const {
-        return load(View<const Real>(field.data() + index), Lanes<N>{0});
+        const View<const Real> row(field.data() + index);
+        const Value first = load(row, Lanes<N>{0});
+        if (N == 1 || !alternate) return first;
+        return select(lane_parities() == 0, first, load(row, Lanes<N>{N - 1}));
     }
 
     /// The value one voxel below (-1) or above (+1), or `outside` where that is beyond the grid.

@@ -128,24 +128,45 @@ private:
         return grid(0).reduce(MeasureResidual<Real, K>{equations_[0]});
     }
 
-    /// On a CPU, a grid beyond the cache takes all half sweeps in one pass, each a plane and a row behind the last. A
-    /// thread's slab narrows by a plane with each of them, and the wedges left between the slabs come afterwards.
-    void smooth_in_one_pass(int level, int halves) {
+    Restrict<Real, K> restriction(int level) const {
+        return {equations_[level], sources_[level + 1], equations_[level + 1].unknown};
+    }
+
+    bool takes_one_pass(int level, int halves) {
         const Grid<Real>& on = grid(level);
-        const int planes = on.whole().length(2);
+        const int planes_each = on.whole().length(2) / on.device().threads();
+        return !on.device().is_gpu() && on.ranks().size() == 1 && planes_each >= 2 * halves &&
+               on.whole().size() > 32768;
+    }
+
+    /// On a CPU, a grid beyond the cache takes all half sweeps in one pass, each a plane and a row behind the last, and
+    /// then the restriction. A thread's slab narrows by a plane with each, and what is left between the slabs comes
+    /// afterwards.
+    void smooth_in_one_pass(int level, int halves, bool restricting) {
+        const Grid<Real>& on = grid(level);
+        const Grid<Real>& coarse = grid(level + 1);
+        const Int3 cells = on.layout().cells;
         const int slabs = on.device().threads();
-        const auto cut = [&](std::size_t slab) { return planes * static_cast<int>(slab) / slabs; };
+        const auto cut = [&](std::size_t slab) { return cells[2] * static_cast<int>(slab) / slabs; };
         const auto relax = [&](int half, const Box& box) {
             const Relax<Real, K> kernel{equations_[level], half % 2};
             for_each_voxel(Device::cpu(), on.layout(), box.intersection(on.whole()), kernel);
         };
-        const Int3 cells = on.layout().cells;
-        const int rows = std::max(8, 16384 / static_cast<int>(sizeof(Real)) / cells[0]);  // a band fits the cache
+        const auto restrict_to = [&](const Box& box) {
+            if (restricting)
+                for_each_voxel(Device::cpu(), coarse.layout(), box.intersection(coarse.whole()), restriction(level));
+        };
+        const auto first_parent = [&](std::size_t slab) { return (cut(slab) + halves + 1) / 2; };
+        const int rows = 2 * std::max(4, 8192 / static_cast<int>(sizeof(Real)) / cells[0]);  // a band fits the cache
         parallel_for(on.device(), slabs, [&](std::size_t slab) {
-            for (int band = 0; band < cells[1] + halves - 1; band += rows) {
+            for (int band = 0; band < cells[1] + halves; band += rows) {
                 for (int z = cut(slab); z < cut(slab + 1); ++z) {
                     for (int half = 0; half < halves && z - half >= cut(slab) + half; ++half) {
                         relax(half, {{0, band - half, z - half}, {cells[0], band + rows - half, z - half + 1}});
+                    }
+                    if (const int parent = (z - halves) / 2; z % 2 == 1 && parent >= first_parent(slab)) {
+                        restrict_to(
+                            {{0, (band - halves) / 2, parent}, {cells[0], (band + rows - halves) / 2, parent + 1}});
                     }
                 }
             }
@@ -155,17 +176,18 @@ private:
                 relax(half, {{0, 0, cut(slab) - half}, {cells[0], cells[1], cut(slab) + half}});
             }
         });
+        parallel_for(on.device(), slabs + 1, [&](std::size_t slab) {
+            const int first = slab == 0 ? 0 : std::max((cut(slab) - halves) / 2, first_parent(slab - 1));
+            restrict_to({{0, 0, first}, {cells[0], cells[1], first_parent(slab)}});
+        });
     }
 
-    void smooth(int level, int halves) {
-        const Grid<Real>& on = grid(level);
-        const int planes_each = on.whole().length(2) / on.device().threads();
-        if (!on.device().is_gpu() && on.ranks().size() == 1 && planes_each >= 2 * halves && on.whole().size() > 32768) {
-            return smooth_in_one_pass(level, halves);
-        }
+    void smooth(int level, int halves, bool then_restrict = false) {
+        if (takes_one_pass(level, halves)) return smooth_in_one_pass(level, halves, then_restrict);
         for (int half = 0; half < halves; ++half) {
             grid(level).for_each(ghosts(level), Relax<Real, K>{equations_[level], half % 2});
         }
+        if (then_restrict) restrict_from(level);
     }
 
     void restrict_from(int level) {
@@ -173,8 +195,7 @@ private:
         if (owner_.coarser_[level].gather) {  // the kernel clears only this rank's part
             for (int k = 0; k < K; ++k) corrections_[level + 1][k].buffer().zero();
         }
-        const Restrict<Real, K> kernel{equations_[level], sources_[level + 1], equations_[level + 1].unknown};
-        fill(level + 1, kernel, kernel.source);
+        fill(level + 1, restriction(level), sources_[level + 1]);
     }
 
     void correct(int level) {
@@ -199,8 +220,7 @@ private:
         if (level == last_) return smooth(level, 1);
         const bool light = level == 0 && light_;
         if (!light && cycle_in_one_launch(level)) return;
-        smooth(level, light ? 2 : 2 * sweeps);
-        restrict_from(level);
+        smooth(level, light ? 2 : 2 * sweeps, true);
         cycle(level + 1);
         correct(level);
         smooth(level, light ? 2 : 2 * sweeps);

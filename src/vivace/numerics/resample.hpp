@@ -37,7 +37,7 @@ template <class Real> struct Children {
         for (int z = 0; z < (share_z < 1 ? 2 : 1); ++z) {
             for (int y = 0; y < (share_y < 1 ? 2 : 1); ++y) {
                 Voxels<Real, N> row(fine, {2 * at.position[0], 2 * at.position[1] + y, 2 * at.position[2] + z});
-                row.inner_row = at.inner_row;
+                row.inner = at.inner;
                 const std::array<V, K> left = value(row);
                 const std::array<V, K> right = value(row.shifted(0, N));
                 const Real weight = (y == 0 ? share_y : 1 - share_y) * (z == 0 ? share_z : 1 - share_z);
