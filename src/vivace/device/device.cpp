@@ -51,16 +51,15 @@ std::size_t free_host_bytes() {
 
 Device Device::open(std::string_view name, int threads, int local_rank) {
     if (name == "cpu" || (name == "auto" && cuda::count() == 0)) return cpu(threads);
-    const auto chosen = name.starts_with("cuda:") ? parse_number<std::int64_t>(name.substr(5)) : std::nullopt;
-    if (name != "auto" && name != "cuda" && !chosen) {
+    const bool numbered = name.starts_with("cuda:");
+    const std::int64_t chosen = numbered ? parse_number<std::int64_t>(name.substr(5)).value_or(-1) : 0;
+    if (name != "auto" && name != "cuda" && !(numbered && chosen >= 0)) {
         throw InputError("--device {} is not known; choose from auto, cpu, cuda or cuda:N.", name);
     }
     const int count = cuda::count();
     if (count == 0) throw InputError("--device {}: {}. Use --device cpu.", name, cuda::why_absent());
-    if (chosen && (*chosen < 0 || *chosen >= count)) {
-        throw InputError("--device {}: this machine has {} GPU(s), numbered from 0.", name, count);
-    }
-    const int gpu = static_cast<int>(chosen.value_or(local_rank % count));
+    if (chosen >= count) throw InputError("--device {}: this machine has {} GPU(s), numbered from 0.", name, count);
+    const int gpu = numbered ? static_cast<int>(chosen) : local_rank % count;
     cuda::select(gpu);
     return {gpu, threads};
 }

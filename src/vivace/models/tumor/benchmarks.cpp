@@ -46,7 +46,7 @@ public:
 
     /// By a count of the fields that the kernels of a fast step read and write, each once.
     double share_of_bandwidth(double seconds_per_step) const {
-        constexpr double fields_moved = 457;  // adhesion 182, stroma 90, pressure 80, solutes 60, the rest 45
+        constexpr double fields_moved = 489;  // adhesion 214, stroma 90, pressure 80, solutes 60, the rest 45
         return fields_moved * sizeof(float) * voxels_ / seconds_per_step / context_.device.measure_bandwidth();
     }
 

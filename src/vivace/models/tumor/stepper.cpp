@@ -246,7 +246,7 @@ template <class Real> void Stepper<Real>::relax(Phase phase, double step) {
                                          2 * interface.well_depth + (is_tumor ? 0 : c_.matrix.restoring),
                                          square(is_tumor ? interface.tumor_width : interface.matrix_width)};
         Stopping effort = stopping(1);
-        effort.light = !effort.tolerance;
+        effort.light = !effort.tolerance && !is_tumor;  // the matrix is less mobile, and has no sharp edge
         space_.solve(is_tumor ? "the tumor's adhesion" : "the matrix's adhesion", problem, effort);
     }
     const Outgoing<Real> outgoing{faces, potential, Real(1 / square(space_.spacing()))};

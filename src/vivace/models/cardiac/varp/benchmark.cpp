@@ -36,6 +36,7 @@ Json varp_benchmark(const Context& context) {
         protocol.premature.beats = 1
         site = [{ standard = "apex" }, { standard = "mid_inferoseptal" }])",
                              context);
+    context.log.note("two sites: {}", facts.dump());
     const double seconds = facts["solve_seconds"];
     facts["minutes_for_19_sites"] = (facts["setup_seconds"].get<double>() + seconds * 19 / 2) / 60;
     // As if each branch read the matrix for itself, so sharing it can take this above 1.
