@@ -120,6 +120,8 @@ char decimal_mark_of(const std::vector<Row>& rows) {
 
 TextTable::TextTable(const std::filesystem::path& file) : file_(file.string()) {
     std::string text = read_file(file);
+    using namespace std::string_view_literals;
+    text.resize(std::min({text.find("\n\0\r"sv), text.find("\n\0\n"sv), text.size()}));  // Zeiss's footer follows
     if (text.find('\0') != std::string::npos)
         throw InputError("{} is not a table in plain text. Save it as CSV or tab-separated text, in UTF-8.", file_);
     using Change = std::pair<std::string_view, std::string_view>;
@@ -127,9 +129,12 @@ TextTable::TextTable(const std::filesystem::path& file) : file_(file.string()) {
                                    Change{"\u2212", "-"}, Change{"\u00A0", " "}, Change{"\u202F", " "}}) {
         text = replaced(text, from, to);
     }
-    rows_ = split_rows(text, separator_of(text));
+    const char separator = separator_of(text);
+    rows_ = split_rows(text, separator);
     const auto first = first_data_row(rows_);
     if (first == rows_.end()) throw InputError("{} holds no rows of numbers.", file_);
+    if (first != rows_.begin() && first[-1].cells.size() == 1 && first[-1].cells[0].find('"') != std::string::npos)
+        first[-1].cells = cells_of(first[-1].cells[0], separator);  // a header that was quoted again as a whole
     if (first != rows_.begin() && first[-1].cells.size() >= first->cells.size()) names_ = first[-1].cells;
     rows_.erase(rows_.begin(), first);
 
