@@ -7,6 +7,7 @@
 #include "vivace/io/files.hpp"
 #include "vivace/models/cardiac/model.hpp"
 #include "vivace/models/proliferation/model.hpp"
+#include "vivace/models/receptors/model.hpp"
 #include "vivace/models/tumor/model.hpp"
 
 namespace vivace {
@@ -15,6 +16,7 @@ const std::vector<Model>& models() {
     static const std::vector<Model> all{
         cardiac::model(),
         proliferation::model(),
+        receptors::model(),
         tumor::model(),
     };
     return all;

@@ -1,0 +1,115 @@
+// The task `analyze`: the spatial statistics of a measured table.
+
+#include "vivace/engine/outcome.hpp"
+#include "vivace/engine/results_folder.hpp"
+#include "vivace/engine/task.hpp"
+#include "vivace/io/csv.hpp"
+#include "vivace/models/receptors/drawings.hpp"
+#include "vivace/models/receptors/measured.hpp"
+#include "vivace/models/receptors/spatial.hpp"
+#include "vivace/models/receptors/tasks.hpp"
+
+namespace vivace::receptors {
+namespace {
+
+struct AnalysisCase final : Case {
+    MeasuredKeys table;
+    Boundary boundary = Boundary::reflecting;
+    SpatialKeys spatial;
+    Output output;
+
+    Measured measured;
+    Membrane window;
+    std::vector<Point> points, centers;
+
+    void declare(Keys& keys) override {
+        keys.add("points", table, "The measurement.").required();
+        keys.add("boundary", boundary, "Whether the window wraps round, as a simulation's may.").choices({"periodic", "edges"});
+        keys.add("spatial", spatial, "What is counted, and how far.");
+        keys.add("output", output, "What is written.");
+    }
+    const Output& output_keys() const override { return output; }
+    bool gains_from_gpu() const override { return false; }
+
+    Plan prepare(const Context& /*context*/, Problems& problems) override {
+        measured = table.read(true);
+        window = {*measured.window, boundary};
+        if (window.area() == 0) problems.add("points.file", "has its points on one line. Give points.window.");
+        problems.raise();
+        spatial.settle(measured.channels, window, 500, problems);
+        problems.raise();
+        points = centers = {};
+        for (const Measured::Dot& dot : measured.dots) {
+            if (spatial.is_counted(dot.channel)) points.push_back(dot);
+            if (spatial.is_center(dot.channel)) centers.push_back(dot);
+        }
+        if (spatial.around.empty() ? points.size() < 2 : points.empty() || centers.empty())
+            problems.add("points.file", "has no pair of the chosen points in the window.");
+        return {{{"points", std::to_string(points.size() + centers.size())}}, {}, {"spatial.csv"}, {}};
+    }
+
+    std::unique_ptr<Job> start(const Context& context) override;
+};
+
+class Analysis final : public Task {
+public:
+    explicit Analysis(const AnalysisCase& parameters) : case_(parameters) {}
+
+    std::string item_name() const override { return "tables"; }
+    std::size_t items() const override { return 1; }
+
+    Results run(std::size_t /*first*/, std::size_t /*end*/, const Results& /*done*/, const Context& /*context*/) override {
+        const Ripley found = ripley(case_.window, case_.points, case_.spatial.around.empty() ? nullptr : &case_.centers, case_.spatial.radii);
+        return Results(1, Json{{"radii", case_.spatial.radii}, {"k", found.k}, {"h", found.h}, {"g", found.g}});
+    }
+
+    void conclude(const Results& done, Outcome& outcome, ResultsFolder& folder) override {
+        const Measured& measured = case_.measured;
+        const std::vector<double>& radii = case_.spatial.radii;
+        const std::vector<double> h = done[0]["h"];
+        const std::vector<double> g = done[0]["g"];
+        const double density = 1e6 * static_cast<double>(case_.points.size()) / case_.window.area();
+        outcome.results = {{"rows", measured.rows},
+                           {"in_window", measured.in_window},
+                           {"after_merging", measured.dots.size()},
+                           {"points", case_.points.size()},
+                           {"window", case_.window.size},
+                           {"density", density},
+                           {"median_precision", measured.median_precision.value_or(NAN)},
+                           {"spatial", done[0]}};
+        Series table{{"radius", "k", "h", "g"}, {}};
+        for (std::size_t i = 0; i < radii.size(); ++i) table.rows.push_back({radii[i], done[0]["k"][i], h[i], g[i]});
+        folder.write("spatial.csv", to_csv(table));
+
+        const auto peak = std::ranges::max_element(h) - h.begin();
+        outcome.answer = fmt::format("Of {} points, Ripley's H is highest at {:g} nm, where it is {:.4g} nm; random points have 0.",
+                                     case_.points.size(), radii[peak], h[peak]);
+        outcome.facts = {{"Points", std::to_string(case_.points.size())}, {"Density", fmt::format("{:.4g} per µm²", density)}};
+        if (measured.median_precision) outcome.facts.push_back({"Median precision", fmt::format("{:.3g} nm", *measured.median_precision)});
+        const bool unmerged = case_.table.merge == 0;
+        outcome.figures = spatial_figures({{"", radii, h}}, {{"", radii, g}},
+                                          unmerged ? " A molecule that blinks looks like a cluster; points.merge joins its blinks." : "");
+        outcome.figures.push_back(map());
+    }
+
+private:
+    Figure map() const {
+        const std::size_t stride = (case_.points.size() + case_.centers.size()) / 8000 + 1;
+        Plot plot{{"x (nm)"}, {"y (nm)"}, {}, {}, true};
+        for (const auto& [name, points] : {std::pair{"counted", &case_.points}, {"centers", &case_.centers}}) {
+            Curve& curve = plot.curves.emplace_back(Curve{case_.centers.empty() ? "" : name, {}, {}, Curve::Style::points});
+            for (std::size_t i = 0; i < points->size(); i += stride) curve.x.push_back((*points)[i].x), curve.y.push_back((*points)[i].y);
+        }
+        return {"The points", fmt::format("From the window's corner{}.", stride > 1 ? fmt::format("; one in {} is drawn", stride) : ""), plot};
+    }
+
+    const AnalysisCase& case_;
+};
+
+std::unique_ptr<Job> AnalysisCase::start(const Context& context) { return task_loop(std::make_unique<Analysis>(*this), context); }
+
+}  // namespace
+
+std::unique_ptr<Case> make_analysis() { return std::make_unique<AnalysisCase>(); }
+
+}  // namespace vivace::receptors

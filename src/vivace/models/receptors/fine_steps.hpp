@@ -1,0 +1,245 @@
+#pragma once
+
+// The fine steps of one span of level 0, in which no list changes. Most near pairs are couples, of which neither
+// particle has another partner: they need no memory and no barrier. All the others form the crowd, which may be of
+// any size, and takes an ordinary loop over its pairs. Its drifts are added as integers, so in any order.
+
+#include "vivace/models/receptors/laws.hpp"
+#include "vivace/models/receptors/motion.hpp"
+
+namespace vivace::receptors {
+
+struct Pair {
+    std::int32_t first, second;
+};
+
+template <class T> struct List {
+    T* items;
+    int size;
+
+    template <int N> VIVACE_INLINE int batches() const { return (size + N - 1) / N; }
+    template <int N> VIVACE_INLINE int lanes(int batch) const { return N == 1 ? 1 : std::min(N, size - batch * N); }
+    /// `value(item)` for the items of a batch. Spare lanes repeat the last item.
+    template <int N, class Value> VIVACE_INLINE Indices<N> batch(int batch, const Value& value) const {
+        std::array<std::int32_t, N> values;
+        for (int lane = 0; lane < N; ++lane) values[lane] = value(items[std::min(batch * N + lane, size - 1)]);
+        return load(View(values.data()), Lanes<N>{0});
+    }
+    template <int N> VIVACE_INLINE Indices<N> batch(int number) const {
+        return batch<N>(number, [](std::int32_t item) { return item; });
+    }
+};
+
+template <class Law, int N> class FineSteps {
+public:
+    using Real = typename Law::Real;
+    using Reals = Batch<Real, N>;
+
+    VIVACE_INLINE FineSteps(const Law& law, const Motion<Real>& motion, std::int64_t first_step, int steps,
+                            std::int64_t& clamps)
+        : law_(law), motion_(motion), first_step_(first_step), steps_(steps), clamps_(clamps) {}
+
+    /// Particles without a partner, which only the plain scheme steps finely.
+    template <class Team> VIVACE_INLINE void move_singles(const Team& team, List<std::int32_t> singles) const {
+        team.each(singles.batches<N>(), [&](int batch) {
+            const Indices<N> ids = singles.batch<N>(batch);
+            Walker<Real, N> walker = motion_.wake(ids, motion_.species_of(ids), first_step_);
+            for (int step = 0; step < steps_; ++step) motion_.step(walker, {0, 0, 0});
+            motion_.rest(walker, ids, singles.lanes<N>(batch));
+        });
+    }
+
+    template <class Team> VIVACE_INLINE void move_couples(const Team& team, List<Pair> couples) const {
+        // A step is one long chain of dependent operations. A CPU core overlaps those of several batches, if they
+        // take each stage in turn.
+        constexpr int together = N == 1 ? 1 : 4;
+        const int batches = couples.batches<N>();
+        team.each((batches + together - 1) / together, [&](int chunk) {
+            const int first = chunk * together;
+            const int count = together == 1 ? 1 : std::min(together, batches - first);
+            std::array<Couple, together> all;
+            for (int c = 0; c < count; ++c) wake(all[c], couples, first + c);
+            for (int step = 0; step < steps_; ++step) {
+                for (int c = 0; c < count; ++c) {
+                    const auto& [a, b] = all[c].walkers;
+                    all[c].apart = separation(motion_.sheet.between(a.x, b.x, 0), motion_.sheet.between(a.y, b.y, 1));
+                }
+                for (int c = 0; c < count; ++c) {
+                    auto& [a, b] = all[c].walkers;
+                    const auto drift = drifts(all[c].link, all[c].apart, a.angle, b.angle);
+                    motion_.step(a, drift[0]);
+                    motion_.step(b, drift[1]);
+                }
+            }
+            for (int c = 0; c < count; ++c) {
+                const int lanes = couples.lanes<N>(first + c);
+                VIVACE_UNROLL
+                for (int end = 0; end < 2; ++end) motion_.rest(all[c].walkers[end], all[c].link.ends[end], lanes);
+                count_clamps(all[c].link, lanes);
+            }
+        });
+    }
+
+    static constexpr std::size_t crowd_bytes(std::size_t members, std::size_t pairs) {
+        return (members + N - 1) / N * (sizeof(Walker<Real, N>) + 6 * sizeof(Reals)) +
+               (pairs + N - 1) / N * sizeof(Link);
+    }
+
+    /// `seats` gives each member's place in its list.
+    template <class Team>
+    VIVACE_INLINE void move_crowd(const Team& team, List<std::int32_t> members, List<Pair> pairs,
+                                  const std::int32_t* seats, std::byte* room) const {
+        const int batches = members.batches<N>();
+        const Crowd crowd(team.quick_memory(crowd_bytes(members.size, pairs.size), room), batches, pairs.batches<N>());
+        team.each(batches, [&](int batch) {
+            const Indices<N> ids = members.batch<N>(batch);
+            crowd.walkers[batch] = motion_.wake(ids, motion_.species_of(ids), first_step_);
+            crowd.show(crowd.walkers[batch], batch);
+        });
+        team.each(pairs.batches<N>(), [&](int batch) {
+            Link link = link_of(pairs, batch);
+            for (Indices<N>& ids : link.ends) ids = fetch(seats, ids);
+            crowd.links[batch] = link;
+        });
+        team.sync();
+        for (int step = 0; step < steps_; ++step) {
+            team.each(pairs.batches<N>(), [&](int batch) { push(team, crowd, crowd.links[batch], pairs.lanes<N>(batch)); });
+            team.sync();
+            team.each(batches, [&](int batch) {
+                const Lanes<N> at{static_cast<std::size_t>(batch) * N};
+                Walker<Real, N>& walker = crowd.walkers[batch];
+                walker.x += load(crowd.pushed.x, at);
+                walker.y += load(crowd.pushed.y, at);
+                walker.angle += load(crowd.pushed.angle, at);
+                motion_.step(walker, {0, 0, 0});
+                crowd.show(walker, batch);
+            });
+            team.sync();
+        }
+        team.each(batches, [&](int batch) {
+            motion_.rest(crowd.walkers[batch], members.batch<N>(batch), members.lanes<N>(batch));
+        });
+        team.each(pairs.batches<N>(), [&](int batch) { count_clamps(crowd.links[batch], pairs.lanes<N>(batch)); });
+    }
+
+private:
+    /// What stays the same about a batch of pairs.
+    struct Link {
+        std::array<Indices<N>, 2> ends;
+        typename Law::template Constants<N> constants;
+        std::array<Reals, 2> mobility, spin;
+        Reals strongest;  ///< the force that moves the more mobile particle by a tenth of the contact distance
+        Reals clamps;
+    };
+
+    struct Couple {
+        std::array<Walker<Real, N>, 2> walkers;
+        Link link;
+        Separation<Real, N> apart;
+    };
+
+    struct Crowd {
+        struct Coordinates {
+            View<Word<Real>> x, y;
+            View<std::uint32_t> angle;
+        };
+        Walker<Real, N>* walkers;
+        Link* links;
+        Coordinates shown, pushed;
+
+        VIVACE_INLINE Crowd(std::byte* room, int batches, int link_batches)
+            : walkers(reinterpret_cast<Walker<Real, N>*>(room)), links(reinterpret_cast<Link*>(walkers + batches)) {
+            const auto array = [&](int k) { return reinterpret_cast<Word<Real>*>(links + link_batches) + k * batches * N; };
+            shown = {View(array(0)), View(array(1)), View(reinterpret_cast<std::uint32_t*>(array(2)))};
+            pushed = {View(array(3)), View(array(4)), View(reinterpret_cast<std::uint32_t*>(array(5)))};
+        }
+
+        VIVACE_INLINE void show(const Walker<Real, N>& walker, int batch) const {
+            const Lanes<N> at{static_cast<std::size_t>(batch) * N};
+            store(shown.x, at, walker.x);
+            store(shown.y, at, walker.y);
+            store(shown.angle, at, walker.angle);
+            store(pushed.x, at, 0);
+            store(pushed.y, at, 0);
+            store(pushed.angle, at, 0);
+        }
+    };
+
+    VIVACE_INLINE Link link_of(List<Pair> pairs, int batch) const {
+        const Indices<N> first = pairs.batch<N>(batch, [](Pair pair) { return pair.first; });
+        const Indices<N> second = pairs.batch<N>(batch, [](Pair pair) { return pair.second; });
+        const Indices<N> a = motion_.species_of(first);
+        const Indices<N> b = motion_.species_of(second);
+        const std::array<Reals, 2> mobility{motion_.mobility[a], motion_.mobility[b]};
+        return {{first, second},
+                law_.constants(a, b),
+                mobility,
+                {motion_.spin[a], motion_.spin[b]},
+                (motion_.stride[a] + motion_.stride[b]) / max(max(mobility[0], mobility[1]), 1e-20),
+                0};
+    }
+
+    VIVACE_INLINE void wake(Couple& couple, List<Pair> couples, int batch) const {
+        couple.link = link_of(couples, batch);
+        VIVACE_UNROLL
+        for (int end = 0; end < 2; ++end) {
+            const Indices<N>& ids = couple.link.ends[end];
+            couple.walkers[end] = motion_.wake(ids, motion_.species_of(ids), first_step_);
+        }
+    }
+
+    VIVACE_INLINE std::array<Drift<Real, N>, 2> drifts(Link& link, const Separation<Real, N>& apart,
+                                                       const Angles<N>& first, const Angles<N>& second) const {
+        const Forces<Real, N> forces = law_.forces(link.constants, apart, first, second);
+        const auto within = [](const Reals& value, const Reals& limit) { return max(min(value, limit), -limit); };
+        Reals largest = max(abs(forces.along[0]), abs(forces.along[1]));
+        if constexpr (Law::pushes_across) largest = max(largest, abs(forces.across));
+        link.clamps = select(largest > link.strongest, link.clamps + 1, link.clamps);
+
+        const auto drift_of = [&](int end) {
+            const Reals along = within(forces.along[end], link.strongest) * link.mobility[end];
+            Drift<Real, N> drift{along * apart.x, along * apart.y, within(forces.torque[end] * link.spin[end], 0.45)};
+            if constexpr (Law::pushes_across) {
+                const Reals across = within(end == 0 ? forces.across : -forces.across, link.strongest) * link.mobility[end];
+                drift.x = multiply_add(-across, apart.y, drift.x);
+                drift.y = multiply_add(across, apart.x, drift.y);
+            }
+            return drift;
+        };
+        return {drift_of(0), drift_of(1)};
+    }
+
+    template <class Team> VIVACE_INLINE void push(const Team& team, const Crowd& crowd, Link& link, int lanes) const {
+        const auto ends_of = [&](auto values) { return std::array{fetch(values.data(), link.ends[0]), fetch(values.data(), link.ends[1])}; };
+        const auto x = ends_of(crowd.shown.x);
+        const auto y = ends_of(crowd.shown.y);
+        const auto angle = ends_of(crowd.shown.angle);
+        const Sheet<Real>& sheet = motion_.sheet;
+        const auto drift = drifts(link, separation(sheet.between(x[0], x[1], 0), sheet.between(y[0], y[1], 1)), angle[0], angle[1]);
+        VIVACE_UNROLL
+        for (int end = 0; end < 2; ++end) {
+            const auto dx = nearest<Word<Real>>(drift[end].x, sheet.per_nm[0]);
+            const auto dy = nearest<Word<Real>>(drift[end].y, sheet.per_nm[1]);
+            const auto turn = nearest<std::uint32_t>(drift[end].angle, units_per_radian);
+            for (int lane = 0; lane < lanes; ++lane) {
+                const int seat = link.ends[end][lane];
+                team.add(crowd.pushed.x[seat], dx[lane]);
+                team.add(crowd.pushed.y[seat], dy[lane]);
+                team.add(crowd.pushed.angle[seat], turn[lane]);
+            }
+        }
+    }
+
+    VIVACE_INLINE void count_clamps(const Link& link, int lanes) const {
+        if (!any(link.clamps > 0)) return;
+        for (int lane = 0; lane < lanes; ++lane) atomic_add(clamps_, static_cast<std::int64_t>(link.clamps[lane]));
+    }
+
+    const Law& law_;
+    const Motion<Real>& motion_;
+    std::int64_t first_step_;
+    int steps_;
+    std::int64_t& clamps_;
+};
+
+}  // namespace vivace::receptors

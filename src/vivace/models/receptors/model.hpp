@@ -1,0 +1,9 @@
+#pragma once
+
+#include "vivace/engine/model.hpp"
+
+namespace vivace::receptors {
+
+Model model();
+
+}  // namespace vivace::receptors
