@@ -22,6 +22,7 @@ public:
 
     __device__ int number() const { return scope_ == Scope::grid ? 0 : blockIdx.x; }
     __device__ bool leads() const { return rank() == 0; }
+    __device__ static constexpr bool is_alone() { return false; }
 
     template <class Body> __device__ __forceinline__ void each(int count, const Body& body) const {
         const int stride = size();

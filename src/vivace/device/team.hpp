@@ -37,6 +37,8 @@ public:
 
     int number() const { return number_; }
     bool leads() const { return rank_ == 0; }
+    /// Whether this thread is the whole team, and so may trade a branch for a plain write that changes nothing.
+    bool is_alone() const { return size_ == 1; }
 
     /// This thread's share of the calls `body(i)`, for i below `count`. The leader's share is the smallest.
     template <class Body> VIVACE_INLINE void each(int count, const Body& body) const {
@@ -52,8 +54,8 @@ public:
 
     /// Has as many of the first threads as are worth their barriers call `body(crew)`, for loops of `count` elements.
     template <class Body> VIVACE_INLINE void delegate(int count, const Body& body) const {
-        const bool alone = count < 256 * size_;
-        if (!alone || leads()) body(alone ? HostTeam(number_) : *this);
+        const bool few = count < 256 * size_;
+        if (!few || leads()) body(few ? HostTeam(number_) : *this);
     }
 
     /// Memory for one crew's own use: quicker than `otherwise`, where the device has such and the bytes fit.

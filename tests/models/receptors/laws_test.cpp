@@ -138,8 +138,8 @@ TEST(ReceptorLaws, BearingsAreAsExactAsStated) {
 
 TEST(ReceptorLaws, TheFineNoiseHasFiveMomentsOfTheNormal) {
     std::vector<double> moments(5);
-    for (std::uint32_t level = 0; level < 1024; ++level) {
-        for (int power = 1; power <= 5; ++power) moments[power - 1] += std::pow(matched_normal<1>(level << 13)[0], power) / 1024;
+    for (std::uint32_t level = 0; level < 8; ++level) {
+        for (int power = 1; power <= 5; ++power) moments[power - 1] += std::pow(matched_normal<1>(level)[0], power) / 8;
     }
     EXPECT_THAT(moments, testing::Pointwise(testing::DoubleNear(1e-6), std::vector<double>{0, 1, 0, 3, 0}));
 }

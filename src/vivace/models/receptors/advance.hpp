@@ -139,24 +139,24 @@ private:
             const ListedPair pair = above[p];
             const bool near = audit(pair) < reach_squared(level, pair);
             above[p].dropped = near ? 0 : 1;
-            if (!near) return;
-            list[take(Counter::pairs)] = {{pair.first, pair.second}, 0};
-            count_partners(pair);
+            append_if(near, Counter::pairs, list, {{pair.first, pair.second}, 0});
+            count_partners_if(near, pair);
         });
         team_.sync();
         pair_counts_[level] = close(Counter::pairs);
     }
 
-    VIVACE_INLINE void count_partners(Pair pair) const {
-        team_.add(particle(pair.first).partners, 1);
-        team_.add(particle(pair.second).partners, 1);
+    VIVACE_INLINE void count_partners_if(bool near, Pair pair) const {
+        if (!team_.is_alone() && !near) return;
+        team_.add(particle(pair.first).partners, near ? 1 : 0);
+        team_.add(particle(pair.second).partners, near ? 1 : 0);
     }
 
     /// Sorts the particles of the level above by how they will move, and moves those that go no further down.
     VIVACE_INLINE void split(int level, std::int64_t start, std::int64_t steps) {
         const bool is_top = level == top();
         if (is_top) {
-            team_.each(pair_counts_[level], [&](int p) { count_partners(pairs_of(level)[p]); });
+            team_.each(pair_counts_[level], [&](int p) { count_partners_if(true, pairs_of(level)[p]); });
             team_.sync();
         }
         const std::int32_t* const above = members_of(level + 1);
@@ -166,12 +166,12 @@ private:
             const int id = is_top ? group_.first + i : above[i];
             Particle<Real>& one = particle(id);
             if (is_top) before(id) = {one.x, one.y};
-            if (one.partners == 0) {
-                alone[take(Counter::singles)] = id;
-            } else if (level > 0) {
-                members[take(Counter::members)] = id;
+            const int partners = one.partners;
+            append_if(partners == 0, Counter::singles, alone, id);
+            if (level > 0) {
+                append_if(partners > 0, Counter::members, members, id);
                 one.partners = 0;
-            } else if (one.partners > 1) {
+            } else if (partners > 1) {
                 seat(id);
             }
         });
@@ -228,7 +228,17 @@ private:
     VIVACE_INLINE int take(Counter name) const {
         return static_cast<int>(team_.add(job_.counters[team_.number()].of[name], 1) - ends_[name]);
     }
-    /// Its length, after a barrier. Another must pass before the same counter is used again.
+    template <class T> VIVACE_INLINE void append_if(bool wanted, Counter name, T* list, const T& item) const {
+        if (team_.is_alone()) {  // these choices are too random for a CPU to predict
+            std::uint32_t& counter = job_.counters[team_.number()].of[name];
+            const std::uint32_t place = counter;
+            list[place - ends_[name]] = item;
+            counter = place + (wanted ? 1 : 0);
+        } else if (wanted) {
+            list[take(name)] = item;
+        }
+    }
+    /// A list's length, after a barrier. Another must pass before the same counter is used again.
     VIVACE_INLINE int close(Counter name) {
         const std::uint32_t begin = ends_[name];
         ends_[name] = job_.counters[team_.number()].of[name];

@@ -39,15 +39,17 @@ template <class Real> struct Cells {
         const std::size_t number = team.number();
         const View<std::int32_t> head = heads + number * groups.most_replicas * columns * rows;
         const View<std::int32_t> next = nexts + number * groups.most_particles();
-        const auto cell_of = [&](int i, int right = 0, int up = 0) {
+        const auto place_of = [*this, group, particles](int i) {
             const Particle<Real>& particle = particles[group.first + i];
-            const auto place = [&](Word<Real> x, int cells, int by) {
-                const auto fraction = static_cast<std::uint32_t>(x >> (8 * sizeof x - 32)) << (walls ? 1 : 0);
-                const int moved = static_cast<int>(multiply_high(fraction, cells)) + by;
-                return moved < 0 ? cells - 1 : moved == cells ? 0 : moved;
+            const auto place = [&](Word<Real> x, int cells) -> int {
+                return multiply_high(static_cast<std::uint32_t>(x >> (8 * sizeof x - 32)) << (walls ? 1 : 0), cells);
             };
             const int replica = group.replicas == 1 ? 0 : i / groups.particles_each;
-            return (replica * rows + place(particle.y, rows, up)) * columns + place(particle.x, columns, right);
+            return std::array{place(particle.x, columns), place(particle.y, rows), replica * rows};
+        };
+        const auto cell_of = [&](int i) {
+            const auto [column, row, first_row] = place_of(i);
+            return (first_row + row) * columns + column;
         };
         team.each(group.count, [&](int i) { next[i] = team.exchange(head[cell_of(i)], i + 1); });
         team.sync();
@@ -56,10 +58,15 @@ template <class Real> struct Cells {
             std::array<std::int32_t, 5> lists;
             int count = 0;
             const auto add = [&](std::int32_t list) { lists[count] = list, count += list != 0 ? 1 : 0; };
+            const auto [column, row, first_row] = place_of(i);
+            const int left = column == 0 ? columns - 1 : column - 1;
+            const int right = column + 1 == columns ? 0 : column + 1;
+            const View<std::int32_t> here = head + (first_row + row) * columns;
+            const View<std::int32_t> above = head + (first_row + (row + 1 == rows ? 0 : row + 1)) * columns;
             add(next[i]);
-            if (columns > 1) add(head[cell_of(i, 1, 0)]);
-            if (rows > 1) add(head[cell_of(i, 0, 1)]);
-            if (columns > 1 && rows > 1) add(head[cell_of(i, 1, 1)]), add(head[cell_of(i, -1, 1)]);
+            if (columns > 1) add(here[right]);
+            if (rows > 1) add(above[column]);
+            if (columns > 1 && rows > 1) add(above[left]), add(above[right]);
             while (count > 0) {
                 const int j = lists[--count] - 1;
                 add(next[j]);

@@ -44,7 +44,7 @@ public:
         team.each(singles.batches<N>(), [&](int batch) {
             const Indices<N> ids = singles.batch<N>(batch);
             Walker<Real, N> walker = motion_.wake(ids, motion_.species_of(ids), first_step_);
-            for (int step = 0; step < steps_; ++step) motion_.step(walker, {0, 0, 0});
+            for (int step = 0; step < steps_; ++step) motion_.step(walker, step, {0, 0, 0});
             motion_.rest(walker, ids, singles.lanes<N>(batch));
         });
     }
@@ -52,24 +52,30 @@ public:
     template <class Team> VIVACE_INLINE void move_couples(const Team& team, List<Pair> couples) const {
         // A step is one long chain of dependent operations. A CPU core overlaps those of several batches, if they
         // take each stage in turn.
-        constexpr int together = N == 1 ? 1 : 4;
+        constexpr int together = N == 1 ? 1 : 8;
         const int batches = couples.batches<N>();
         team.each((batches + together - 1) / together, [&](int chunk) {
             const int first = chunk * together;
             const int count = together == 1 ? 1 : std::min(together, batches - first);
             std::array<Couple, together> all;
             for (int c = 0; c < count; ++c) wake(all[c], couples, first + c);
+            const auto stage = [&](const auto& work) {
+                for (int c = 0; c < count; ++c) work(all[c]);
+            };
+            const Motion<Real> motion = motion_;  // a copy, which no store can alias
             for (int step = 0; step < steps_; ++step) {
-                for (int c = 0; c < count; ++c) {
-                    const auto& [a, b] = all[c].walkers;
-                    all[c].apart = separation(motion_.sheet.between(a.x, b.x, 0), motion_.sheet.between(a.y, b.y, 1));
-                }
-                for (int c = 0; c < count; ++c) {
-                    auto& [a, b] = all[c].walkers;
-                    const auto drift = drifts(all[c].link, all[c].apart, a.angle, b.angle);
-                    motion_.step(a, drift[0]);
-                    motion_.step(b, drift[1]);
-                }
+                stage([&](Couple& couple) {
+                    const auto& [a, b] = couple.walkers;
+                    couple.apart.measure(motion.sheet.between(a.x, b.x, 0), motion.sheet.between(a.y, b.y, 1));
+                });
+                stage([&](Couple& couple) { couple.apart.aim(); });
+                stage([&](Couple& couple) {
+                    find_drifts(couple.link, couple.apart, couple.walkers[0].angle, couple.walkers[1].angle, couple.drifts);
+                });
+                stage([&](Couple& couple) {
+                    motion.step(couple.walkers[0], step, couple.drifts[0]);
+                    motion.step(couple.walkers[1], step, couple.drifts[1]);
+                });
             }
             for (int c = 0; c < count; ++c) {
                 const int lanes = couples.lanes<N>(first + c);
@@ -111,7 +117,7 @@ public:
                 walker.x += load(crowd.pushed.x, at);
                 walker.y += load(crowd.pushed.y, at);
                 walker.angle += load(crowd.pushed.angle, at);
-                motion_.step(walker, {0, 0, 0});
+                motion_.step(walker, step, {0, 0, 0});
                 crowd.show(walker, batch);
             });
             team.sync();
@@ -136,6 +142,7 @@ private:
         std::array<Walker<Real, N>, 2> walkers;
         Link link;
         Separation<Real, N> apart;
+        std::array<Drift<Real, N>, 2> drifts;
     };
 
     struct Crowd {
@@ -188,25 +195,26 @@ private:
         }
     }
 
-    VIVACE_INLINE std::array<Drift<Real, N>, 2> drifts(Link& link, const Separation<Real, N>& apart,
-                                                       const Angles<N>& first, const Angles<N>& second) const {
-        const Forces<Real, N> forces = law_.forces(link.constants, apart, first, second);
-        const auto within = [](const Reals& value, const Reals& limit) { return max(min(value, limit), -limit); };
+    VIVACE_INLINE void find_drifts(Link& link, const Separation<Real, N>& apart, const Angles<N>& first,
+                                   const Angles<N>& second, std::array<Drift<Real, N>, 2>& drifts) const {
+        Forces<Real, N> forces = law_.forces(link.constants, apart, first, second);
         Reals largest = max(abs(forces.along[0]), abs(forces.along[1]));
         if constexpr (Law::pushes_across) largest = max(largest, abs(forces.across));
-        link.clamps = select(largest > link.strongest, link.clamps + 1, link.clamps);
-
-        const auto drift_of = [&](int end) {
-            const Reals along = within(forces.along[end], link.strongest) * link.mobility[end];
-            Drift<Real, N> drift{along * apart.x, along * apart.y, within(forces.torque[end] * link.spin[end], 0.45)};
-            if constexpr (Law::pushes_across) {
-                const Reals across = within(end == 0 ? forces.across : -forces.across, link.strongest) * link.mobility[end];
-                drift.x = multiply_add(-across, apart.y, drift.x);
-                drift.y = multiply_add(across, apart.x, drift.y);
-            }
-            return drift;
-        };
-        return {drift_of(0), drift_of(1)};
+        if (any(largest > link.strongest)) [[unlikely]] {
+            const auto within = [&](const Reals& force) { return max(min(force, link.strongest), -link.strongest); };
+            link.clamps = select(largest > link.strongest, link.clamps + 1, link.clamps);
+            forces.along[0] = within(forces.along[0]);
+            forces.along[1] = within(forces.along[1]);
+            forces.across = within(forces.across);
+        }
+        VIVACE_UNROLL
+        for (int end = 0; end < 2; ++end) {
+            const Reals along = forces.along[end] * link.mobility[end];
+            const Reals across = (end == 0 ? forces.across : -forces.across) * link.mobility[end];
+            drifts[end].x = Law::pushes_across ? multiply_add(-across, apart.y, along * apart.x) : along * apart.x;
+            drifts[end].y = Law::pushes_across ? multiply_add(across, apart.x, along * apart.y) : along * apart.y;
+            drifts[end].angle = forces.torque[end] * link.spin[end];
+        }
     }
 
     template <class Team> VIVACE_INLINE void push(const Team& team, const Crowd& crowd, Link& link, int lanes) const {
@@ -215,17 +223,26 @@ private:
         const auto y = ends_of(crowd.shown.y);
         const auto angle = ends_of(crowd.shown.angle);
         const Sheet<Real>& sheet = motion_.sheet;
-        const auto drift = drifts(link, separation(sheet.between(x[0], x[1], 0), sheet.between(y[0], y[1], 1)), angle[0], angle[1]);
+        std::array<Drift<Real, N>, 2> drift;
+        find_drifts(link, separation(sheet.between(x[0], x[1], 0), sheet.between(y[0], y[1], 1)), angle[0], angle[1], drift);
         VIVACE_UNROLL
         for (int end = 0; end < 2; ++end) {
             const auto dx = nearest<Word<Real>>(drift[end].x, sheet.per_nm[0]);
             const auto dy = nearest<Word<Real>>(drift[end].y, sheet.per_nm[1]);
             const auto turn = nearest<std::uint32_t>(drift[end].angle, units_per_radian);
-            for (int lane = 0; lane < lanes; ++lane) {
-                const int seat = link.ends[end][lane];
-                team.add(crowd.pushed.x[seat], dx[lane]);
-                team.add(crowd.pushed.y[seat], dy[lane]);
-                team.add(crowd.pushed.angle[seat], turn[lane]);
+            const auto add_lanes = [&, seats = link.ends[end], pushed = crowd.pushed](const auto& add) {
+                VIVACE_UNROLL
+                for (int lane = 0; lane < N; ++lane) {
+                    if (lane == lanes) break;
+                    add(pushed.x[seats[lane]], dx[lane]);
+                    add(pushed.y[seats[lane]], dy[lane]);
+                    add(pushed.angle[seats[lane]], turn[lane]);
+                }
+            };
+            if (team.is_alone()) {
+                add_lanes([](auto& sum, auto term) { sum += term; });
+            } else {
+                add_lanes([](auto& sum, auto term) { atomic_add(sum, term); });
             }
         }
     }

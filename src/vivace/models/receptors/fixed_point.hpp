@@ -6,6 +6,7 @@
 #include <array>
 #include <numbers>
 
+#include "vivace/device/lane_tools.hpp"
 #include "vivace/device/view.hpp"
 
 namespace vivace::receptors {
@@ -23,12 +24,10 @@ template <class Real, class Unsigned, int N> VIVACE_INLINE Batch<Real, N> signed
     return convert<Real>(reinterpret<std::make_signed_t<Unsigned>>(x));
 }
 
-/// The whole number nearest to x * scale, for a positive scale, modulo the range of Unsigned.
+/// The whole number nearest to x * scale, modulo the range of Unsigned.
 template <class Unsigned, class Real, int N>
 VIVACE_INLINE Batch<Unsigned, N> nearest(const Batch<Real, N>& x, std::type_identity_t<Real> scale) {
-    const auto sign = reinterpret<Word<Real>>(x) & reinterpret<Word<Real>>(Real(-0.0));
-    const auto half = reinterpret<Real>(sign | reinterpret<Word<Real>>(Real(0.5)));
-    return reinterpret<Unsigned>(convert<std::make_signed_t<Unsigned>>(multiply_add(x, scale, half)));
+    return reinterpret<Unsigned>(round_to<std::make_signed_t<Unsigned>>(x * scale));
 }
 
 /// Any number of periods, as a fraction of one.

@@ -13,14 +13,23 @@ template <class Real, int N> struct Separation {
     Batch<Real, N> distance, inverse;
     Batch<Real, N> x, y;  ///< the unit vector
     Angles<N> direction;
+
+    VIVACE_INLINE void measure(const Batch<Real, N>& dx, const Batch<Real, N>& dy) {
+        // The last term is lost in rounding, but for particles on one spot. Those feel no force, and part by diffusion.
+        distance = sqrt(multiply_add(dx, dx, multiply_add(dy, dy, sizeof(Real) == 4 ? 1e-8 : 1e-18)));
+        inverse = reciprocal(distance);
+        x = dx * inverse;
+        y = dy * inverse;
+    }
+    VIVACE_INLINE void aim() { direction = bearing(x, y); }
 };
 
 template <class Real, int N>
 VIVACE_INLINE Separation<Real, N> separation(const Batch<Real, N>& dx, const Batch<Real, N>& dy) {
-    // Particles on the same spot have no direction, feel no force, and part by diffusion.
-    const auto distance = sqrt(max(multiply_add(dx, dx, dy * dy), 1e-3));
-    const auto inverse = reciprocal(distance);
-    return {distance, inverse, dx * inverse, dy * inverse, bearing(dx * inverse, dy * inverse)};
+    Separation<Real, N> apart;
+    apart.measure(dx, dy);
+    apart.aim();
+    return apart;
 }
 
 /// In kT/nm and kT/rad, on the first particle and on the second.
@@ -70,7 +79,7 @@ template <class Precise> struct GatedLaw {
         const auto own_open = abs(own) <= pair.gate[0];
         const auto other_open = abs(other) <= pair.gate[1];
 
-        const auto u = cube(square(apart.inverse * contact));
+        const auto u = cube(square(min(apart.inverse * contact, 100)));  // so that a float cannot overflow
         const auto scale = select(apart.distance < cutoff, apart.inverse * (12 * depth) * u, 0);
         const auto fade = max(multiply_add(apart.distance, -inverse_cutoff, 1), 0);
         return {{scale * select(other_open, 1 - u, -u), scale * select(own_open, u - 1, u)},

@@ -75,9 +75,13 @@ double automatic_step(const System& system, Integrator integrator) {
 }
 
 double longest_step(const System& system) {
+    double torque = system.gated ? 2 * std::ranges::max(system.gated->torque) : 0;
+    for (const Rule& rule : system.gated ? std::vector<Rule>() : system.rules)
+        torque = std::max(torque, 2 * rule.depth / std::sin(rule.half_angle / 2));
     return 1 / largest_among_pairs(system, [&](int a, int b) {
+               const double turning = std::max(8.0, system.species[a].sites.empty() ? 0 : torque / 0.45);
                return std::max(relative_diffusion(system, a, b) / std::pow(0.15 * system.contact(a, b), 2),
-                               8 * system.species[a].rotational_diffusion);
+                               turning * system.species[a].rotational_diffusion);
            });
 }
 

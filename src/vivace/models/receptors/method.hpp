@@ -32,7 +32,7 @@ struct Method {
 
 /// The step that keeps the bias of bond probabilities near 1% or less, as a round number.
 double automatic_step(const System& system, Integrator integrator);
-/// The step beyond which one random kick could carry a particle through another, or turn it half round.
+/// The step beyond which one step could carry a particle through another, or turn it half round.
 double longest_step(const System& system);
 
 /// These take the members of `method` that are declared before the one they choose.

@@ -49,11 +49,13 @@ template <int N> VIVACE_INLINE Batch<std::uint32_t, N> next_word(std::array<Batc
     return word;
 }
 
-/// One of 1024 values, picked by bits 13 to 22 of the word, whose first five moments are the standard normal's.
-/// That is all that a scheme of weak order two sees of its noise, and it costs a tenth of a Gaussian.
+/// One of eight values, picked by the word's lowest bits, whose first five moments are the standard normal's. That is
+/// all that a scheme of weak order two sees of its noise, and ten of them cost one random word.
 template <int N> VIVACE_INLINE Batch<float, N> matched_normal(const Batch<std::uint32_t, N>& word) {
-    const auto even = reinterpret<float>((word & 0x7FE000) | 0x3F800000) - (1.5F - 0x1p-11F);
-    return even * multiply_add(even * even, 14.148809824088527, 1.2156571850677804);
+    return one_of_eight(word, [](const Batch<float, N>& level) {
+        const auto even = level - 3.5;
+        return even * (even * even * 0.0392988694 + 0.0471360952);
+    });
 }
 
 template <class Real, int N> struct Walker {
@@ -61,6 +63,7 @@ template <class Real, int N> struct Walker {
     Angles<N> angle;
     std::array<Batch<Real, N>, 3> kick;
     std::array<Batch<std::uint32_t, N>, 4> random;
+    Batch<std::uint32_t, N> unused_bits;
     Batch<Real, N> spread, twirl;  ///< nm and radians for a kick of 1
 };
 
@@ -107,6 +110,7 @@ template <class Real> struct Motion {
                 batch(angle),
                 {batch(kick[0]), batch(kick[1]), batch(kick[2])},
                 draw(ids, step),
+                0,
                 sqrt(variance * mobility[species]),
                 sqrt(variance * spin[species])};
     }
@@ -122,12 +126,13 @@ template <class Real> struct Motion {
         }
     }
 
-    /// One fine step.
-    template <int N> VIVACE_INLINE void step(Walker<Real, N>& walker, const Drift<Real, N>& drift) const {
+    /// The fine step of this number in its span.
+    template <int N> VIVACE_INLINE void step(Walker<Real, N>& walker, int number, const Drift<Real, N>& drift) const {
         std::array<Batch<Real, N>, 3> kick;
         if constexpr (std::is_same_v<Real, float>) {
-            const auto word = next_word(walker.random);
-            kick = {matched_normal(word >> 9), matched_normal(word << 1), matched_normal(word << 11)};
+            const auto bits = number % 3 == 0 ? next_word(walker.random) : walker.unused_bits;
+            kick = {matched_normal(bits), matched_normal(bits >> 3), matched_normal(bits >> 6)};
+            walker.unused_bits = bits >> 9;
         } else {
             for (auto& one : kick) one = normal_quantile(uniform<Real>(next_word(walker.random)));
         }
@@ -135,7 +140,8 @@ template <class Real> struct Motion {
         walker.x = sheet.inside(walker.x + nearest<Word<Real>>(multiply_add(noise(0), walker.spread, drift.x), sheet.per_nm[0]));
         walker.y = sheet.inside(walker.y + nearest<Word<Real>>(multiply_add(noise(1), walker.spread, drift.y), sheet.per_nm[1]));
         walker.angle += nearest<std::uint32_t>(multiply_add(noise(2), walker.twirl, drift.angle), units_per_radian);
-        walker.kick = kick;
+        VIVACE_UNROLL
+        for (int k = 0; k < 3; ++k) walker.kick[k].raw = kick[k].raw;
     }
 
     /// Free motion over any number of steps, which is exactly one Gaussian.
