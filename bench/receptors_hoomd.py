@@ -72,7 +72,9 @@ def main(program: str) -> None:
     seconds = PARTICLES * END / STEP / rate
     ours = json.loads(subprocess.check_output([program, "bench", "receptors-cpu", "--json"]))
     print(f"HOOMD-blue {hoomd.version.version}: {rate:.3g} particle-steps/s, so {seconds / 86400:.2f} days for 100 ms")
-    print(f"Vivace: {ours['cpu_seconds_for_100_ms']:.1f} s, {seconds / ours['cpu_seconds_for_100_ms']:.0f} times faster")
+    print(
+        f"Vivace: {ours['cpu_seconds_for_100_ms']:.1f} s, {seconds / ours['cpu_seconds_for_100_ms']:.0f} times faster"
+    )
     plain = ours["plain_particle_steps_per_second"]
     print(f"Vivace's plain scheme: {plain:.3g} particle-steps/s, {plain / rate:.0f} times faster")
 

@@ -228,7 +228,9 @@ def test_a_run_starts_from_a_microscopes_table(vivace, tmp_path, shared):
     pushed = vivace.run("case.toml", *mapped)["results"]
     assert pushed["counts"] == {"monomer": 7, "dimer": 3272, "ligand": 2608}
     assert pushed["start"]["pushed"] > 100 and pushed["stepping"]["clamps"] == 0
-    assert "outside the membrane" in vivace("check", "case.toml", *mapped, "--set", "membrane.size=[99, 99]", status=2).err
+    assert (
+        "outside the membrane" in vivace("check", "case.toml", *mapped, "--set", "membrane.size=[99, 99]", status=2).err
+    )
 
     cropped = settings("start.window=[25000, 15000, 30000, 25000]", "start.fractions={ dimer = 1, ligand = 3 }")
     summary = vivace.run("case.toml", *cropped, *settings("start.overlaps=drop"), out="cropped")

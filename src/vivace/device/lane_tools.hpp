@@ -26,10 +26,12 @@ template <class Integer, class Real, int N> VIVACE_INLINE Batch<Integer, N> roun
 
 /// `value(i)` for the lowest three bits i of each lane. `value` takes and gives batches of float. Where it is
 /// constant, the compiler works out its eight values, and a shuffle picks among them.
-template <int N, class Value> VIVACE_INLINE Batch<float, N> one_of_eight(const Batch<std::uint32_t, N>& bits, const Value& value) {
+template <int N, class Value>
+VIVACE_INLINE Batch<float, N> one_of_eight(const Batch<std::uint32_t, N>& bits, const Value& value) {
     using Floats = Batch<float, N>;
 #if defined(__AVX2__) && !defined(__CUDACC__)
-    [[maybe_unused]] const Floats all = value(Floats::from(simd::generate<typename Floats::Raw>([](int lane) { return lane % 8; })));
+    [[maybe_unused]] const Floats all =
+        value(Floats::from(simd::generate<typename Floats::Raw>([](int lane) { return lane % 8; })));
     if constexpr (N == 8) return Floats::from(_mm256_permutevar8x32_ps(all.raw, __m256i(bits.raw)));
 #ifdef __AVX512F__
     if constexpr (N == 16) return Floats::from(_mm512_permutexvar_ps(__m512i(bits.raw), all.raw));

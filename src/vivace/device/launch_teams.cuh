@@ -100,6 +100,6 @@ template <class Kernel> int resident_threads() {
 
 }  // namespace vivace::cuda
 
-#define VIVACE_TEAMS(...)                                                            \
+#define VIVACE_TEAMS(...)                                                             \
     template void ::vivace::cuda::run_teams(::vivace::Formation, const __VA_ARGS__&); \
     template int ::vivace::cuda::resident_threads<__VA_ARGS__>()

@@ -97,7 +97,8 @@ void add_gsd_frame(GsdChunks& chunks, const DiscFrame& frame, bool is_first) {
     std::vector<std::int32_t> clusters;
     for (const DiscFrame::Disc& disc : frame.discs) {
         positions.insert(positions.end(), {float(disc.x - frame.size[0] / 2), float(disc.y - frame.size[1] / 2), 0});
-        orientations.insert(orientations.end(), {float(std::cos(disc.angle / 2)), 0, 0, float(std::sin(disc.angle / 2))});
+        orientations.insert(orientations.end(),
+                            {float(std::cos(disc.angle / 2)), 0, 0, float(std::sin(disc.angle / 2))});
         diameters.push_back(2 * disc.radius);
         types.push_back(disc.type);
         clusters.push_back(disc.cluster);

@@ -42,18 +42,23 @@ void expect_forces(const System& system, const Encounter& pair, const std::vecto
 
 TEST(ReceptorLaws, V2TheGatedLawGivesTheWorkedValues) {
     const System system = tnf_2012();
-    expect_forces<GatedLaw>(system, {dimer, ligand, {6.5, 0}, 20, 170}, {2.61336, 0, -1.33398, -2.61336, 0, 1.09631, 1});
+    expect_forces<GatedLaw>(system, {dimer, ligand, {6.5, 0}, 20, 170},
+                            {2.61336, 0, -1.33398, -2.61336, 0, 1.09631, 1});
     expect_forces<GatedLaw>(system, {dimer, ligand, {6.5, 0}, 75, 170}, {2.61336, 0, -1.60793, 4.23910, 0, 1.09631, 0});
     expect_forces<GatedLaw>(system, {dimer, dimer, {6.5, 0}, 0, 0}, {-4.23910, 0, 0, 4.23910, 0, 0, 0});
-    expect_forces<GatedLaw>(system, {monomer, monomer, {0, 7}, -80, 120}, {0, 2.46139, -4.49663, 0, -2.46139, -13.15577, 1});
-    expect_forces<GatedLaw>(system, {monomer, ligand, {5, 4}, 10, 0}, {1.92020, 1.53616, 1.00708, -1.92020, -1.53616, -30.24235, 1});
+    expect_forces<GatedLaw>(system, {monomer, monomer, {0, 7}, -80, 120},
+                            {0, 2.46139, -4.49663, 0, -2.46139, -13.15577, 1});
+    expect_forces<GatedLaw>(system, {monomer, ligand, {5, 4}, 10, 0},
+                            {1.92020, 1.53616, 1.00708, -1.92020, -1.53616, -30.24235, 1});
     expect_forces<GatedLaw>(system, {dimer, ligand, {10.01, 0}, 20, 170}, {0, 0, 0, 0, 0, 0, 0});
 }
 
 TEST(ReceptorLaws, V2ThePatchyLawGivesTheWorkedValues) {
     const System system = patchy_system(100, 0, 1, 1, 10);
-    expect_forces<PatchyLaw>(system, {dimer, ligand, {6.5, 0}, 5, 172}, {2.89380, 2.01887, -16.73904, -2.89380, -2.01887, 29.86170, 1});
-    expect_forces<PatchyLaw>(system, {dimer, ligand, {4, 4}, 40, 228}, {-4.06780, -1.32422, 25.86327, 4.06780, 1.32422, -14.88897, 1});
+    expect_forces<PatchyLaw>(system, {dimer, ligand, {6.5, 0}, 5, 172},
+                             {2.89380, 2.01887, -16.73904, -2.89380, -2.01887, 29.86170, 1});
+    expect_forces<PatchyLaw>(system, {dimer, ligand, {4, 4}, 40, 228},
+                             {-4.06780, -1.32422, 25.86327, 4.06780, 1.32422, -14.88897, 1});
 }
 
 /// The definition, with a sum over all pairs of sites.
@@ -82,7 +87,8 @@ TEST(ReceptorLaws, PatchyForcesAreTheEnergysGradientForUnevenSitesAndRadii) {
     System system;
     system.stiffness = 150;
     system.site_kinds = {"a", "b", "c"};
-    system.species = {{"small", 1, 2, 1, 1, 1, {{0, 0.2}, {1, 2.0}, {0, -1.7}}}, {"large", 1, 4.5, 1, 1, 1, {{2, 1.0}, {1, -2.1}}}};
+    system.species = {{"small", 1, 2, 1, 1, 1, {{0, 0.2}, {1, 2.0}, {0, -1.7}}},
+                      {"large", 1, 4.5, 1, 1, 1, {{2, 1.0}, {1, -2.1}}}};
     system.rules = {{"ac", {0, 2}, 9, 1.5, 0.9}, {"bb", {1, 1}, 5, 3, 0.5}, {"bc", {1, 2}, 7, 2, 0.7}};
     RandomStream random(1, 0);
     int bonded = 0;
@@ -91,7 +97,11 @@ TEST(ReceptorLaws, PatchyForcesAreTheEnergysGradientForUnevenSitesAndRadii) {
         const int second = trial / 2 % 2;
         const double r = system.contact(first, second) - 1 + 4.5 * random.uniform();
         const double direction = 2 * pi * random.uniform();
-        Encounter pair{first, second, {r * std::cos(direction), r * std::sin(direction)}, 360 * random.uniform(), 360 * random.uniform()};
+        Encounter pair{first,
+                       second,
+                       {r * std::cos(direction), r * std::sin(direction)},
+                       360 * random.uniform(),
+                       360 * random.uniform()};
         const auto slope = [&](double& coordinate) {
             coordinate += 1e-6;
             const double above = patchy_energy(system, pair);
@@ -100,11 +110,13 @@ TEST(ReceptorLaws, PatchyForcesAreTheEnergysGradientForUnevenSitesAndRadii) {
             coordinate += 1e-6;
             return (above - below) / 2e-6;
         };
-        const bool attracts = patchy_energy(system, pair) < system.stiffness * square(std::max(0.0, 1 - r / system.contact(first, second))) - 1e-12;
+        const bool attracts = patchy_energy(system, pair) <
+                              system.stiffness * square(std::max(0.0, 1 - r / system.contact(first, second))) - 1e-12;
         const std::vector<double> found = forces_in<PatchyLaw<double>>(system, pair);
-        const std::vector<double> expected{slope(pair.at.x),  slope(pair.at.y),  -slope(pair.first_degrees) / degree,
-                                           -slope(pair.at.x), -slope(pair.at.y), -slope(pair.second_degrees) / degree,
-                                           attracts ? 1 : found[6]};
+        const std::vector<double> expected{
+            slope(pair.at.x),       slope(pair.at.y),  -slope(pair.first_degrees) / degree,
+            -slope(pair.at.x),      -slope(pair.at.y), -slope(pair.second_degrees) / degree,
+            attracts ? 1 : found[6]};
         ASSERT_THAT(found, testing::Pointwise(testing::DoubleNear(1e-4), expected)) << trial;
         bonded += attracts ? 1 : 0;
     }
@@ -145,7 +157,8 @@ TEST(ReceptorLaws, TheFineNoiseHasFiveMomentsOfTheNormal) {
 }
 
 TEST(ReceptorLaws, BandsUseStudentsT) {
-    for (const auto& [freedom, point] : {std::pair{1, 12.7062}, {2, 4.30265}, {7, 2.36462}, {31, 2.03951}, {1000, 1.96234}})
+    for (const auto& [freedom, point] :
+         {std::pair{1, 12.7062}, {2, 4.30265}, {7, 2.36462}, {31, 2.03951}, {1000, 1.96234}})
         EXPECT_NEAR(student_975(freedom), point, 1e-4);
     EXPECT_NEAR(estimate_from({1, 2, NAN, 3}).margin, 4.30265 / std::sqrt(3), 1e-4);
     EXPECT_TRUE(std::isnan(estimate_from({1}).margin));

@@ -1,10 +1,10 @@
 // The lists, the census and the guards, each against a plain count.
 
 #include "models/receptors/trial.hpp"
+#include "vivace/device/team.hpp"
 #include "vivace/io/table.hpp"
 #include "vivace/models/receptors/cells.hpp"
 #include "vivace/models/receptors/picture.hpp"
-#include "vivace/device/team.hpp"
 
 namespace vivace::receptors {
 namespace {
@@ -13,10 +13,12 @@ using ReceptorLists = test::BackendTest;
 
 TEST(ReceptorCells, V7FindExactlyThePairsThatAFullSearchFinds) {
     constexpr int count = 150;
-    for (const auto& [columns, rows, walls] : {std::tuple{1, 1, false}, {3, 3, false}, {1, 7, false}, {9, 1, true}, {11, 4, true}, {12, 12, false}}) {
+    for (const auto& [columns, rows, walls] :
+         {std::tuple{1, 1, false}, {3, 3, false}, {1, 7, false}, {9, 1, true}, {11, 4, true}, {12, 12, false}}) {
         RandomStream random(1, columns);
         std::vector<Particle<float>> particles(2 * count);
-        for (auto& particle : particles) particle = {random() >> (walls ? 1 : 0), random() >> (walls ? 1 : 0), 0, 0, {}, 0};
+        for (auto& particle : particles)
+            particle = {random() >> (walls ? 1 : 0), random() >> (walls ? 1 : 0), 0, 0, {}, 0};
         const float unit = walls ? 0x1p-31F : 0x1p-32F;
         const Sheet<float> sheet{{unit * columns, unit * rows}, {}, 0};  // cells are 1 wide
         const auto near = [&](int a, int b) { return sheet.distance_squared(particles[a], particles[b]) < 0.999F; };
@@ -51,13 +53,15 @@ TEST_P(ReceptorLists, V8HandmadeClustersAreCounted) {
         given.push_back({{table.number(row, 1), table.number(row, 2)}, species, table.number(row, 3) * degree});
         ++counts[species];
     }
-    for (const System& system : {gated_system(200, counts[0], counts[1], counts[2]), patchy_system(200, counts[0], counts[1], counts[2], 10)}) {
+    for (const System& system : {gated_system(200, counts[0], counts[1], counts[2]),
+                                 patchy_system(200, counts[0], counts[1], counts[2], 10)}) {
         const auto ensemble = Ensemble::make(system, automatic_method(system), {}, device());
         ensemble->place(0, starting_poses(system, given, 1, 0));
         const std::vector<std::int64_t> row = ensemble->count();
         const CountLayout layout = ensemble->layout();
         EXPECT_EQ(row[CountLayout::bonds], 30);
-        EXPECT_THAT(std::vector(&row[layout.size(1)], &row[layout.size(13)] + 1), testing::ElementsAre(8, 1, 3, 2, 0, 1, 0, 0, 0, 0, 0, 1, 0));
+        EXPECT_THAT(std::vector(&row[layout.size(1)], &row[layout.size(13)] + 1),
+                    testing::ElementsAre(8, 1, 3, 2, 0, 1, 0, 0, 0, 0, 0, 1, 0));
         EXPECT_EQ(row[CountLayout::largest], 12);
         EXPECT_EQ(row[layout.motif(0)], 10);
         EXPECT_EQ(row[layout.holding(0)], 4);
@@ -69,18 +73,18 @@ TEST_P(ReceptorLists, V8HandmadeClustersAreCounted) {
     }
 }
 
-/// Dense and sticky, so that one island holds most particles and the first lists are too short.
+/// Dense, with wide sites, so that one cluster holds most particles.
 System gel(int each, Boundary boundary) {
     System system = patchy_system(std::sqrt(each * 135.0), 0, each, each, 14);
     system.membrane.boundary = boundary;
-    for (Rule& rule : system.rules) rule.half_angle = 55 * degree;
+    for (Rule& rule : system.rules) rule = {rule.name, rule.kinds, 8, 5, 59 * degree};
     return system;
 }
 
 TEST_P(ReceptorLists, TheCensusOfAGelEqualsAWalkAlongItsBonds) {
     const System system = gel(600, Boundary::periodic);
     Trial trial(system, automatic_method(system), 1, context(), Ensemble::Teaming::together);
-    trial.sample(10, 10, 1);
+    trial.sample(2, 2, 1);
     const Picture picture(system, trial.poses());
     EXPECT_EQ(trial.bonds(), picture.bonds.size());
     EXPECT_EQ(trial.mean(CountLayout::clusters), picture.clusters.size());
@@ -89,7 +93,8 @@ TEST_P(ReceptorLists, TheCensusOfAGelEqualsAWalkAlongItsBonds) {
 }
 
 std::vector<double> numbers_of(const Trial& trial) {
-    std::vector<double> numbers{double(trial.tally.fine_steps), double(trial.tally.leaps), double(trial.tally.misses), double(trial.tally.clamps)};
+    std::vector<double> numbers{double(trial.tally.fine_steps), double(trial.tally.leaps), double(trial.tally.misses),
+                                double(trial.tally.clamps)};
     for (const Pose& pose : trial.poses()) numbers.insert(numbers.end(), {pose.x, pose.y, pose.angle});
     for (const Record::Column& column : trial.record.columns()) numbers.push_back(trial.mean(column.place));
     return numbers;

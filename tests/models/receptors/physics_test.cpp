@@ -46,9 +46,11 @@ TEST_P(ReceptorPhysics, V1FreeParticlesDiffuse) {
 TEST_P(ReceptorPhysics, EachSpeciesDiffusesAtItsOwnRateInEveryMethod) {
     System system;
     system.membrane.size = {4e4, 1e4};
-    system.species = {{"quick", 4000, 2, 2.5, 0.3}, {"slow", 4000, 5, 0.2, 0.05}, {"anchored", 100, 3, 0, 0}, {"absent", 0, 9, 7, 1}};
-    for (const auto& [integrator, scheme, precision] :
-         {std::tuple{averaged, Scheme::multirate, Precision::full}, {euler, Scheme::plain, Precision::single}, {averaged, Scheme::plain, Precision::full}}) {
+    system.species = {
+        {"quick", 4000, 2, 2.5, 0.3}, {"slow", 4000, 5, 0.2, 0.05}, {"anchored", 100, 3, 0, 0}, {"absent", 0, 9, 7, 1}};
+    for (const auto& [integrator, scheme, precision] : {std::tuple{averaged, Scheme::multirate, Precision::full},
+                                                        {euler, Scheme::plain, Precision::single},
+                                                        {averaged, Scheme::plain, Precision::full}}) {
         Method method = automatic_method(system, 0.005, integrator, scheme);
         method.precision = precision;
         Trial trial(system, method, 1, context());
@@ -57,7 +59,9 @@ TEST_P(ReceptorPhysics, EachSpeciesDiffusesAtItsOwnRateInEveryMethod) {
         const std::vector<Pose> end = trial.poses();
         for (int s = 0; s < 3; ++s) {
             const Species& species = system.species[s];
-            const auto part = [&](const std::vector<Pose>& all) { return std::span(all).subspan(4000 * s, species.count); };
+            const auto part = [&](const std::vector<Pose>& all) {
+                return std::span(all).subspan(4000 * s, species.count);
+            };
             const Spreading found = spreading(system.membrane, part(start), part(end));
             EXPECT_NEAR(found.squared, 12 * species.diffusion, 0.065 * 12 * species.diffusion) << species.name;
             EXPECT_NEAR(found.alignment, std::exp(-3 * species.rotational_diffusion), s == 2 ? 1e-12 : 0.04);
@@ -113,7 +117,9 @@ double mean_time_to_meet(const Context& context, int replicas, int looks) {
     return replicas * looks * between_looks / all_sum(context.ranks, catches) - between_looks / 2;
 }
 
-TEST_P(ReceptorPhysics, V3TwoParticlesMeetWhenTheorySays) { EXPECT_NEAR(mean_time_to_meet(context(), 200, 600) / 952, 1, 0.09); }
+TEST_P(ReceptorPhysics, V3TwoParticlesMeetWhenTheorySays) {
+    EXPECT_NEAR(mean_time_to_meet(context(), 200, 600) / 952, 1, 0.09);
+}
 
 TEST_P(ReceptorPhysics, V3Slow) { EXPECT_NEAR(mean_time_to_meet(context(), 1000, 1200) / 952, 1, 0.03); }
 

@@ -41,10 +41,10 @@ template <class Law> struct Advance {
     int capacity = 0;  ///< pairs in a list
     std::size_t crowd_bytes = 0;
     View<ListCounters> counters{};
-    View<ListedPair> pairs{};     ///< a list for each level
-    View<Pair> fine_pairs{};      ///< couples from the front, and the crowd's from the back
+    View<ListedPair> pairs{};      ///< a list for each level
+    View<Pair> fine_pairs{};       ///< couples from the front, and the crowd's from the back
     View<std::int32_t> members{};  ///< a list for each level, then the singles, then the crowd's seats
-    View<Spot<Real>> before{};    ///< where each particle began the top span
+    View<Spot<Real>> before{};     ///< where each particle began the top span
     View<std::byte> crowd{};
 
     /// A group whose top list does not fit stops between two spans and says so, to go on with more room.
@@ -128,7 +128,8 @@ private:
     /// Returns the square of the pair's distance.
     VIVACE_INLINE Real audit(const ListedPair& pair) const {
         const Real squared = job_.motion.sheet.distance_squared(particle(pair.first), particle(pair.second));
-        if ((pair.dropped != 0) & (squared < reach_squared(job_.levels, pair))) atomic_add(job_.status->tally.misses, 1);
+        if ((pair.dropped != 0) & (squared < reach_squared(job_.levels, pair)))
+            atomic_add(job_.status->tally.misses, 1);
         return squared;
     }
 
@@ -213,7 +214,8 @@ private:
         const List<Pair> crowded{fine_pairs() + couples.size, close(Counter::crowded)};
         const List<std::int32_t> crowd{members_of(0), member_counts_[0]};
         Tally& tally = job_.status->tally;
-        if (team_.leads()) atomic_add(tally.fine_steps, std::int64_t{steps} * (singles.size + 2 * couples.size + crowd.size));
+        if (team_.leads())
+            atomic_add(tally.fine_steps, std::int64_t{steps} * (singles.size + 2 * couples.size + crowd.size));
         const FineSteps<Law, width> fine(job_.law, job_.motion, start, steps, tally.clamps);
         if (crowd.size > 0) {
             team_.delegate(std::max(crowd.size, crowded.size), [&](const Team& crew) {
@@ -263,7 +265,9 @@ private:
         return &job_.members[(number() * (job_.levels + 2) + level) * most_particles()];
     }
     VIVACE_INLINE std::int32_t* seats() const { return members_of(job_.levels + 1) - group_.first; }
-    VIVACE_INLINE Spot<Real>& before(int id) const { return job_.before[number() * most_particles() + id - group_.first]; }
+    VIVACE_INLINE Spot<Real>& before(int id) const {
+        return job_.before[number() * most_particles() + id - group_.first];
+    }
 
     const Advance<Law>& job_;
     const Team team_;

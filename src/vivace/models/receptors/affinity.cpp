@@ -31,7 +31,8 @@ double association_constant(const Rule& rule, double contact, double stiffness) 
     const auto over_angles = [&](double well) {
         double sum = 0;
         for (const Node& first : angles) {
-            for (const Node& second : angles) sum += first.weight * second.weight * std::exp(well * first.at * second.at);
+            for (const Node& second : angles)
+                sum += first.weight * second.weight * std::exp(well * first.at * second.at);
         }
         return sum / (pi * pi);
     };

@@ -24,7 +24,8 @@ struct AnalysisCase final : Case {
 
     void declare(Keys& keys) override {
         keys.add("points", table, "The measurement.").required();
-        keys.add("boundary", boundary, "Whether the window wraps round, as a simulation's may.").choices({"periodic", "edges"});
+        keys.add("boundary", boundary, "Whether the window wraps round, as a simulation's may.")
+            .choices({"periodic", "edges"});
         keys.add("spatial", spatial, "What is counted, and how far.");
         keys.add("output", output, "What is written.");
     }
@@ -58,8 +59,10 @@ public:
     std::string item_name() const override { return "tables"; }
     std::size_t items() const override { return 1; }
 
-    Results run(std::size_t /*first*/, std::size_t /*end*/, const Results& /*done*/, const Context& /*context*/) override {
-        const Ripley found = ripley(case_.window, case_.points, case_.spatial.around.empty() ? nullptr : &case_.centers, case_.spatial.radii);
+    Results run(std::size_t /*first*/, std::size_t /*end*/, const Results& /*done*/,
+                const Context& /*context*/) override {
+        const Ripley found = ripley(case_.window, case_.points, case_.spatial.around.empty() ? nullptr : &case_.centers,
+                                    case_.spatial.radii);
         return Results(1, Json{{"radii", case_.spatial.radii}, {"k", found.k}, {"h", found.h}, {"g", found.g}});
     }
 
@@ -82,13 +85,17 @@ public:
         folder.write("spatial.csv", to_csv(table));
 
         const auto peak = std::ranges::max_element(h) - h.begin();
-        outcome.answer = fmt::format("Of {} points, Ripley's H is highest at {:g} nm, where it is {:.4g} nm; random points have 0.",
-                                     case_.points.size(), radii[peak], h[peak]);
-        outcome.facts = {{"Points", std::to_string(case_.points.size())}, {"Density", fmt::format("{:.4g} per µm²", density)}};
-        if (measured.median_precision) outcome.facts.push_back({"Median precision", fmt::format("{:.3g} nm", *measured.median_precision)});
+        outcome.answer =
+            fmt::format("Of {} points, Ripley's H is highest at {:g} nm, where it is {:.4g} nm; random points have 0.",
+                        case_.points.size(), radii[peak], h[peak]);
+        outcome.facts = {{"Points", std::to_string(case_.points.size())},
+                         {"Density", fmt::format("{:.4g} per µm²", density)}};
+        if (measured.median_precision)
+            outcome.facts.push_back({"Median precision", fmt::format("{:.3g} nm", *measured.median_precision)});
         const bool unmerged = case_.table.merge == 0;
-        outcome.figures = spatial_figures({{"", radii, h}}, {{"", radii, g}},
-                                          unmerged ? " A molecule that blinks looks like a cluster; points.merge joins its blinks." : "");
+        outcome.figures = spatial_figures(
+            {{"", radii, h}}, {{"", radii, g}},
+            unmerged ? " A molecule that blinks looks like a cluster; points.merge joins its blinks." : "");
         outcome.figures.push_back(map());
     }
 
@@ -97,16 +104,23 @@ private:
         const std::size_t stride = (case_.points.size() + case_.centers.size()) / 8000 + 1;
         Plot plot{{"x (nm)"}, {"y (nm)"}, {}, {}, true};
         for (const auto& [name, points] : {std::pair{"counted", &case_.points}, {"centers", &case_.centers}}) {
-            Curve& curve = plot.curves.emplace_back(Curve{case_.centers.empty() ? "" : name, {}, {}, Curve::Style::points});
-            for (std::size_t i = 0; i < points->size(); i += stride) curve.x.push_back((*points)[i].x), curve.y.push_back((*points)[i].y);
+            Curve& curve =
+                plot.curves.emplace_back(Curve{case_.centers.empty() ? "" : name, {}, {}, Curve::Style::points});
+            for (std::size_t i = 0; i < points->size(); i += stride)
+                curve.x.push_back((*points)[i].x), curve.y.push_back((*points)[i].y);
         }
-        return {"The points", fmt::format("From the window's corner{}.", stride > 1 ? fmt::format("; one in {} is drawn", stride) : ""), plot};
+        return {
+            "The points",
+            fmt::format("From the window's corner{}.", stride > 1 ? fmt::format("; one in {} is drawn", stride) : ""),
+            plot};
     }
 
     const AnalysisCase& case_;
 };
 
-std::unique_ptr<Job> AnalysisCase::start(const Context& context) { return task_loop(std::make_unique<Analysis>(*this), context); }
+std::unique_ptr<Job> AnalysisCase::start(const Context& context) {
+    return task_loop(std::make_unique<Analysis>(*this), context);
+}
 
 }  // namespace
 

@@ -78,9 +78,10 @@ Json against_reference(const System& system, int replicas, double duration, cons
     };
     const double fast = bonds_by(automatic_method(system), 2);
     const double reference = bonds_by(plain_method(system, Precision::full), 3);
-    return {{"compared", fmt::format("bonds among {} particles after {:g} us", replicas * system.particles(), duration)},
-            {"error_against_reference", fast / reference - 1},
-            {"in_standard_errors", (fast - reference) / std::sqrt(fast + reference)}};
+    return {
+        {"compared", fmt::format("bonds among {} particles after {:g} us", replicas * system.particles(), duration)},
+        {"error_against_reference", fast / reference - 1},
+        {"in_standard_errors", (fast - reference) / std::sqrt(fast + reference)}};
 }
 
 Json cost_of(const Workload::Timing& timing, double seconds, const Context& context) {

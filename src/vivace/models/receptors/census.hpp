@@ -18,7 +18,7 @@ template <class Law> struct Census {
     const Particle<Real>* particles;
     Cells<Real> cells;
     Real cutoff_squared = 0;
-    Column<std::int32_t> chains{};                     ///< by species
+    Column<std::int32_t> chains{};                         ///< by species
     Column<std::int32_t> center{}, partner{}, at_least{};  ///< by motif
     CountLayout layout{};
     View<std::int32_t> scratch{};  ///< `fields()` for each particle of each team
@@ -61,7 +61,8 @@ private:
             const auto apart = separation(sheet.template between<1>(first.x, second.x, 0),
                                           sheet.template between<1>(first.y, second.y, 1));
             const int rule = law.template forces<1>(law.template constants<1>(first.species, second.species), apart,
-                                                    first.angle, second.angle).bond.raw;
+                                                    first.angle, second.angle)
+                                 .bond.raw;
             if (rule < 0) return;
             team.add(cell(a, layout.bonds), 1);
             team.add(cell(a, layout.rule(rule)), 1);
@@ -86,7 +87,8 @@ private:
             for (int m = 0; m < layout.motifs; ++m) {
                 if (species != center[m] || at(id, first_of_motifs + 2 * m) < at_least[m]) continue;
                 team.add(cell(id, layout.motif(m)), 1);
-                if (team.add(at(cluster, first_of_motifs + 2 * m + 1), 1) == 0) team.add(cell(id, layout.holding(m)), 1);
+                if (team.add(at(cluster, first_of_motifs + 2 * m + 1), 1) == 0)
+                    team.add(cell(id, layout.holding(m)), 1);
             }
         });
         // A replica's largest size gathers, negated, in the parent of its first particle, which is surely a root.

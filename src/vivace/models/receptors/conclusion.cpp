@@ -39,8 +39,8 @@ Survey survey_of(const MembraneCase& parameters, int replica, std::vector<Pose> 
             composition += fmt::format(",{}", cluster.composition[s]);
         }
         const Point center = system.membrane.inside(cluster.center);
-        rows += fmt::format("{},{},{},{},{:.3f},{:.3f}{}\n", replica, cluster.members[0], cluster.members.size(), chains,
-                            center.x, center.y, composition);
+        rows += fmt::format("{},{},{},{},{:.3f},{:.3f}{}\n", replica, cluster.members[0], cluster.members.size(),
+                            chains, center.x, center.y, composition);
     }
     Survey survey{{rows.begin(), rows.end()}, {}};
 
@@ -53,8 +53,10 @@ Survey survey_of(const MembraneCase& parameters, int replica, std::vector<Pose> 
         if (spatial.is_center(name)) centers.push_back(picture.poses[i]);
     }
     const auto add_curves = [&] {
-        const Ripley found = ripley(system.membrane, points, spatial.around.empty() ? nullptr : &centers, spatial.radii);
-        for (const auto* curve : {&found.k, &found.h, &found.g}) survey.spatial.insert(survey.spatial.end(), curve->begin(), curve->end());
+        const Ripley found =
+            ripley(system.membrane, points, spatial.around.empty() ? nullptr : &centers, spatial.radii);
+        for (const auto* curve : {&found.k, &found.h, &found.g})
+            survey.spatial.insert(survey.spatial.end(), curve->begin(), curve->end());
     };
     add_curves();
     RandomStream random(parameters.seed, stream::microscope, replica);
@@ -89,7 +91,8 @@ void conclude_spatial(const MembraneCase& parameters, const Survey& survey, Outc
         std::vector<Estimate> estimates;
         for (std::size_t i = 0; i < radii.size(); ++i) {
             std::vector<double> values(parameters.replicas);
-            for (std::size_t r = 0; r < values.size(); ++r) values[r] = survey.spatial[(r * spatial_names.size() + c) * radii.size() + i];
+            for (std::size_t r = 0; r < values.size(); ++r)
+                values[r] = survey.spatial[(r * spatial_names.size() + c) * radii.size() + i];
             estimates.push_back(estimate_from(values));
             csv += csv_row(radii[i], spatial_names[c], estimates.back());
         }
@@ -131,12 +134,14 @@ Json setting_results(const EndedRun& run) {
     for (const Rule& rule : system.gated ? std::vector<Rule>() : system.rules) {
         const std::optional<double> contact = contact_of(system, rule);
         results["rules"][rule.name] = {
-            {"depth", rule.depth}, {"kd", contact ? 1e6 / association_constant(rule, *contact, system.stiffness) : NAN}};
+            {"depth", rule.depth},
+            {"kd", contact ? 1e6 / association_constant(rule, *contact, system.stiffness) : NAN}};
     }
     if (parameters.start_keys) {
         const StartTable& table = parameters.start_table;
-        results["start"] = {{"rows", table.rows},     {"in_window", table.in_window}, {"after_merging", table.after_merging},
-                            {"pushed", table.pushed}, {"dropped", table.dropped},     {"placed", table.particles.size()}};
+        results["start"] = {
+            {"rows", table.rows},     {"in_window", table.in_window}, {"after_merging", table.after_merging},
+            {"pushed", table.pushed}, {"dropped", table.dropped},     {"placed", table.particles.size()}};
     }
     return results;
 }
@@ -144,33 +149,45 @@ Json setting_results(const EndedRun& run) {
 void conclude_stepping(const EndedRun& run, Outcome& outcome) {
     const Tally& tally = run.membranes.tally();
     const auto fine = static_cast<double>(tally.fine_steps);
-    const double all = static_cast<double>(run.membranes.steps()) * run.parameters.system.particles() * run.parameters.replicas;
-    outcome.results["stepping"] = {{"step", run.parameters.method.step}, {"fine_steps", tally.fine_steps},
-                                   {"leaps", tally.leaps},               {"saving", all / (fine + tally.leaps)},
-                                   {"misses", tally.misses},             {"clamps", tally.clamps}};
+    const double all =
+        static_cast<double>(run.membranes.steps()) * run.parameters.system.particles() * run.parameters.replicas;
+    outcome.results["stepping"] = {
+        {"step", run.parameters.method.step},   {"fine_steps", tally.fine_steps}, {"leaps", tally.leaps},
+        {"saving", all / (fine + tally.leaps)}, {"misses", tally.misses},         {"clamps", tally.clamps}};
     if (tally.clamps > 1e-8 * fine) {
         run.context.log.warn("The drift was cut short {} times in {:.3g} fine steps of particles. Shorten time.step.",
                              tally.clamps, fine);
     }
     if (tally.misses > 2 + 1e-8 * fine)
-        run.context.log.warn("{} pairs met while they were left out of the lists. Raise numerics.safety.", tally.misses);
+        run.context.log.warn("{} pairs met while they were left out of the lists. Raise numerics.safety.",
+                             tally.misses);
 }
 
+/// To two digits of the margin, or three of a value without one.
 std::string with_margin(const Estimate& estimate) {
-    const auto digits = [](double value, int count) {
-        return std::abs(value) >= std::pow(10, count - 1) ? fmt::format("{:.0f}", value) : fmt::format("{:.{}g}", value, count);
-    };
-    return digits(estimate.mean, 4) + (estimate.count > 1 ? " ± " + digits(estimate.margin, 2) : "");
+    const double scale = estimate.margin > 0 ? estimate.margin : estimate.mean / 10;
+    const int decimals = scale > 0 ? std::clamp(1 - static_cast<int>(std::floor(std::log10(scale))), 0, 4) : 0;
+    return fmt::format("{:.{}f}", estimate.mean, decimals) +
+           (estimate.count > 1 ? fmt::format(" ± {:.{}f}", estimate.margin, decimals) : "");
+}
+
+std::string period_between(double from, double to) {
+    const double unit = to >= 2000 ? 1000 : 1;
+    return (from == to ? "At" : fmt::format("From {:g} to", from / unit)) +
+           fmt::format(" {:g} {}", to / unit, unit > 1 ? "ms" : "µs");
 }
 
 void conclude_counts(const EndedRun& run, Outcome& outcome) {
     const Record& record = run.record;
     const std::vector<double>& times = record.times();
-    const std::size_t first = std::ranges::count_if(times, [&](double time) { return !reached(time, *run.parameters.output.average_from); });
+    const std::size_t first =
+        std::ranges::count_if(times, [&](double time) { return !reached(time, *run.parameters.output.average_from); });
     for (const auto& [name, from] : {std::pair<std::string, std::size_t>{"final", times.size() - 1}, {"mean", first}}) {
         for (const Record::Column& column : record.columns()) {
             const Estimate estimate = record.estimate(column.place, from, times.size());
-            const auto entry = [&](Json& table) -> Json& { return (column.group.empty() ? table : table[column.group])[column.name]; };
+            const auto entry = [&](Json& table) -> Json& {
+                return (column.group.empty() ? table : table[column.group])[column.name];
+            };
             entry(outcome.results[name]) = estimate.mean;
             entry(outcome.results[name + "_margin"]) = estimate.margin;
         }
@@ -182,10 +199,10 @@ void conclude_counts(const EndedRun& run, Outcome& outcome) {
     outcome.facts = {{"Bonds", shown(CountLayout::bonds)},
                      {"Clusters", shown(CountLayout::clusters)},
                      {"Largest cluster", shown(CountLayout::largest)}};
-    for (int m = 0; m < std::ssize(motifs); ++m) outcome.facts.push_back({motifs[m].name, shown(record.layout().motif(m))});
+    for (int m = 0; m < std::ssize(motifs); ++m)
+        outcome.facts.push_back({motifs[m].name, shown(record.layout().motif(m))});
     outcome.answer = fmt::format(
-        "{}, {} particles have {} bonds in {} clusters{}. {}",
-        from + 1 == times.size() ? fmt::format("At {:g} us", times.back()) : fmt::format("From {:g} to {:g} us", times[from], times.back()),
+        "{}, {} particles have {} bonds in {} clusters{}. {}", period_between(times[from], times.back()),
         run.parameters.system.particles(), shown(CountLayout::bonds), shown(CountLayout::clusters),
         motifs.empty() ? "" : fmt::format(", with {} of the motif {}", shown(record.layout().motif(0)), motifs[0].name),
         run.parameters.replicas > 1
@@ -200,9 +217,11 @@ void conclude_run(const EndedRun& run, Outcome& outcome, ResultsFolder* folder) 
     const std::size_t end = run.record.times().size();
     const auto largest_in = [&](int replica) { return run.record.value(CountLayout::largest, replica, end - 1, end); };
     int shown = 0;
-    for (int replica = 0; replica < run.parameters.replicas; ++replica) shown = largest_in(replica) > largest_in(shown) ? replica : shown;
+    for (int replica = 0; replica < run.parameters.replicas; ++replica)
+        shown = largest_in(replica) > largest_in(shown) ? replica : shown;
     const bool is_own = shown >= run.membranes.first_replica() && shown < run.membranes.end_replica();
-    std::vector<Pose> poses = join_on_root(run.context.ranks, is_own ? run.membranes.poses(shown) : std::vector<Pose>());
+    std::vector<Pose> poses =
+        join_on_root(run.context.ranks, is_own ? run.membranes.poses(shown) : std::vector<Pose>());
     const Survey survey = survey_all(run);
 
     on_root(run.context.ranks, [&] {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <functional>
 
 namespace vivace::receptors {
 namespace {
@@ -24,43 +25,53 @@ void draw_disc(Curve& curve, const Species& species, Point center, double angle)
     for (int i = 0; i <= corners; ++i) rim[i] = toward(center, 2 * pi * i / corners, species.radius);
     stroke(curve, rim);
     for (const Species::Site& site : species.sites) {
-        stroke(curve, {toward(center, angle + site.angle, 0.6 * species.radius), toward(center, angle + site.angle, species.radius)});
+        stroke(curve, {toward(center, angle + site.angle, 0.6 * species.radius),
+                       toward(center, angle + site.angle, species.radius)});
     }
 }
 
-Plot over_time(const Record& record, const std::string& label, const std::vector<std::pair<std::string, int>>& places) {
+using Course = std::function<Estimate(std::size_t time)>;
+
+Plot over_time(const Record& record, const std::string& label,
+               const std::vector<std::pair<std::string, Course>>& courses) {
     const std::vector<double>& times = record.times();
     const bool in_ms = times.back() >= 2000;
     const std::size_t stride = times.size() / 500 + 1;
     Plot plot{{in_ms ? "Time (ms)" : "Time (µs)"}, {label}, {}};
-    for (const auto& [name, place] : places) {
+    for (const auto& [name, course] : courses) {
         std::vector<double> x;
         std::vector<Estimate> estimates;
         for (std::size_t time = 0; time < times.size(); time += stride) {
             x.push_back(times[time] / (in_ms ? 1000 : 1));
-            estimates.push_back(record.estimate(place, time));
+            estimates.push_back(course(time));
         }
         plot.curves.push_back(banded(name, x, estimates));
     }
     return plot;
 }
 
+Course course_of(const Record& record, int place) {
+    return [&record, place](std::size_t time) { return record.estimate(place, time); };
+}
 
 Figure sizes_over_time(const Record& record) {
-    const CountLayout& layout = record.layout();
-    std::vector<std::pair<std::string, int>> places;
-    const auto seen = [&](int size) { return record.estimate(layout.size(size), 0, record.times().size()).mean > 0; };
-    for (int size = 2; size <= std::min(layout.sizes, 7); ++size) {
-        if (size == 2 || seen(size)) places.emplace_back(fmt::format("{} particles", size), layout.size(size));
-    }
-    if (seen(layout.sizes + 1)) places.emplace_back(fmt::format("over {}", layout.sizes), layout.size(layout.sizes + 1));
-    Plot plot = over_time(record, "Clusters", places);
+    const int last = std::min(record.layout().sizes + 1, 6);
+    std::vector<std::pair<std::string, Course>> courses;
+    for (int size = 2; size < last; ++size)
+        courses.emplace_back(fmt::format("{} particles", size), course_of(record, record.layout().size(size)));
+    courses.emplace_back(fmt::format("{} or more", last),
+                         [&](std::size_t time) { return record.estimate_from_size(last, time); });
+    Plot plot = over_time(record, "Clusters", courses);
+    while (plot.curves.size() > 1 && std::ranges::max(plot.curves.back().y) == 0) plot.curves.pop_back();
     // Where pairs dwarf the rest, only a logarithmic axis shows both.
-    plot.y.logarithmic = plot.curves.size() > 1 && std::ranges::max(plot.curves[0].y) > 10 * std::ranges::max(plot.curves[1].y);
+    plot.y.logarithmic =
+        plot.curves.size() > 1 && std::ranges::max(plot.curves[0].y) > 10 * std::ranges::max(plot.curves[1].y);
     for (Curve& curve : plot.curves) {
-        for (std::size_t i = 0; i < curve.low.size(); ++i) curve.low[i] = std::max(curve.low[i], plot.y.logarithmic ? curve.y[i] / 5 : 0);
+        for (std::size_t i = 0; i < curve.low.size(); ++i)
+            curve.low[i] = std::max(curve.low[i], plot.y.logarithmic ? curve.y[i] / 5 : 0);
     }
-    return {"Cluster sizes over time", "The mean over the replicas, with its 95% confidence band. A size counts particles.", plot};
+    return {"Cluster sizes over time",
+            "The mean over the replicas, with its 95% confidence band. A size counts particles.", plot};
 }
 
 Figure size_distribution(const Record& record, std::size_t first) {
@@ -70,16 +81,19 @@ Figure size_distribution(const Record& record, std::size_t first) {
         std::vector<double> sizes;
         std::vector<Estimate> estimates;
         for (int size = 1; size <= layout.sizes + 1; ++size) {
-            const Estimate estimate = record.estimate(in_chains ? layout.chains(size) : layout.size(size), first, record.times().size());
+            const Estimate estimate =
+                record.estimate(in_chains ? layout.chains(size) : layout.size(size), first, record.times().size());
             if (estimate.mean > 0) sizes.push_back(size), estimates.push_back(estimate);
         }
-        Curve& bars = plot.curves.emplace_back(banded(in_chains ? "in receptor chains" : "in particles", sizes, estimates));
+        Curve& bars =
+            plot.curves.emplace_back(banded(in_chains ? "in receptor chains" : "in particles", sizes, estimates));
         bars.style = Curve::Style::bars;
         for (std::size_t i = 0; i < bars.low.size(); ++i) bars.low[i] = std::max(bars.low[i], bars.y[i] / 5);
     }
     return {"Distribution of sizes",
-            fmt::format("The mean from {:g} µs on. A microscope counts receptor chains. Sizes above {} stand together at {}.",
-                        record.times()[first], layout.sizes, layout.sizes + 1),
+            fmt::format(
+                "The mean from {:g} µs on. A microscope counts receptor chains. Sizes above {} stand together at {}.",
+                record.times()[first], layout.sizes, layout.sizes + 1),
             plot};
 }
 
@@ -99,11 +113,11 @@ Curve banded(std::string name, std::vector<double> x, const std::vector<Estimate
 
 std::vector<Figure> count_figures(const Record& record, std::size_t first) {
     const auto group = [&](const std::string& name) {
-        std::vector<std::pair<std::string, int>> places;
+        std::vector<std::pair<std::string, Course>> courses;
         for (const Record::Column& column : record.columns()) {
-            if (column.group == name) places.emplace_back(column.name, column.place);
+            if (column.group == name) courses.emplace_back(column.name, course_of(record, column.place));
         }
-        return places;
+        return courses;
     };
     std::vector<Figure> figures{sizes_over_time(record)};
     if (record.layout().rules > 0) {
@@ -133,7 +147,8 @@ Figure membrane_figure(const System& system, const Picture& picture, int replica
         Curve& curve = plot.curves[size > 5 ? 3 : std::min(size - 1, 2)];
         curve.x.push_back(pose.x), curve.y.push_back(pose.y);
     }
-    std::string caption = fmt::format("Replica {} at the end{}. Dots are not to scale.", replica, share < 1 ? ", in one corner" : "");
+    std::string caption =
+        fmt::format("Replica {} at the end{}. Dots are not to scale.", replica, share < 1 ? ", in one corner" : "");
     if (plot.curves[0].x.size() > 1000) {  // they would hide the clusters
         caption += fmt::format(" The {} free particles are left out.", plot.curves[0].x.size());
         plot.curves[0].x = plot.curves[0].y = {};
@@ -147,12 +162,14 @@ Figure close_ups(const System& system, const Picture& picture) {
     double cell = 0;
     std::vector<int> place(picture.poses.size(), -1);  // of the clusters that are drawn, by member
     std::string sizes;
-    for (std::size_t discs = 0; count < std::min<std::size_t>(picture.clusters.size(), 6) && discs < most_discs; ++count) {
+    for (std::size_t discs = 0; count < std::min<std::size_t>(picture.clusters.size(), 6) && discs < most_discs;
+         ++count) {
         const Picture::Cluster& cluster = picture.clusters[count];
         for (std::size_t m = 0; m < cluster.members.size() && discs < most_discs; ++m, ++discs) {
             const int i = cluster.members[m];
             place[i] = static_cast<int>(count);
-            const double out = std::max(std::abs(picture.unwrapped[i].x - cluster.center.x), std::abs(picture.unwrapped[i].y - cluster.center.y));
+            const double out = std::max(std::abs(picture.unwrapped[i].x - cluster.center.x),
+                                        std::abs(picture.unwrapped[i].y - cluster.center.y));
             cell = std::max(cell, 2 * out + 3 * system.species[picture.species[i]].radius);
         }
         sizes += fmt::format("{}{}", count > 0 ? ", " : "", cluster.members.size());
@@ -160,12 +177,15 @@ Figure close_ups(const System& system, const Picture& picture) {
     const auto drawn_at = [&](int i) {
         const Point center = picture.clusters[place[i]].center;
         const int row = count > 3 && place[i] < 3 ? 1 : 0;
-        return Point{picture.unwrapped[i].x - center.x + cell * (place[i] % 3), picture.unwrapped[i].y - center.y + cell * row};
+        return Point{picture.unwrapped[i].x - center.x + cell * (place[i] % 3),
+                     picture.unwrapped[i].y - center.y + cell * row};
     };
     Plot plot{{"x (nm)"}, {"y (nm)"}, {}, {}, true};
     for (const Species& species : system.species) plot.curves.push_back({species.name, {}, {}});
     for (int i = 0; i < std::ssize(place); ++i) {
-        if (place[i] >= 0) draw_disc(plot.curves[picture.species[i]], system.species[picture.species[i]], drawn_at(i), picture.poses[i].angle);
+        if (place[i] >= 0)
+            draw_disc(plot.curves[picture.species[i]], system.species[picture.species[i]], drawn_at(i),
+                      picture.poses[i].angle);
     }
     Curve& bonds = plot.curves.emplace_back(Curve{"bonds", {}, {}});
     for (const DiscFrame::Bond& bond : picture.bonds) {
@@ -176,8 +196,8 @@ Figure close_ups(const System& system, const Picture& picture) {
     }
     const bool cut = picture.clusters[0].members.size() > most_discs;
     return {"The largest clusters",
-            fmt::format("Of that replica, to scale and side by side, with {} particles{}. Ticks mark binding sites.", sizes,
-                        cut ? fmt::format(", of which {} are drawn", most_discs) : ""),
+            fmt::format("Of that replica, to scale and side by side, with {} particles{}. Ticks mark binding sites.",
+                        sizes, cut ? fmt::format(", of which {} are drawn", most_discs) : ""),
             plot};
 }
 

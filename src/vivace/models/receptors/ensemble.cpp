@@ -41,13 +41,16 @@ template <class Kernel> Deployment deploy(Device device, int particles, const En
             constexpr int smallest = 128;
             constexpr int largest = Kernel::most_threads;
             const int resident = cuda::resident_threads<Kernel>();
-            const bool few_and_large = 2 * options.replicas * std::int64_t{largest} <= resident && particles > 20 * largest;
+            const bool few_and_large =
+                2 * options.replicas * std::int64_t{largest} <= resident && particles > 20 * largest;
             if (options.teaming == Ensemble::Teaming::together ||
                 (options.teaming == Ensemble::Teaming::automatic && few_and_large))
                 return {{1, resident}, 1};
             const int teams = std::clamp(options.replicas, 1, resident / smallest);
-            const auto useful = std::min<std::int64_t>(resident / teams, std::int64_t{particles} * options.replicas / teams);
-            return {{teams, static_cast<int>(std::bit_floor<unsigned>(std::clamp<int>(useful, smallest, largest)))}, teams};
+            const auto useful =
+                std::min<std::int64_t>(resident / teams, std::int64_t{particles} * options.replicas / teams);
+            return {{teams, static_cast<int>(std::bit_floor<unsigned>(std::clamp<int>(useful, smallest, largest)))},
+                    teams};
         }
     }
     return on_threads(device.threads(), particles, options);
@@ -79,8 +82,12 @@ public:
         std::vector<Particle<Real>> particles(species_.size());
         for (std::size_t i = 0; i < particles.size(); ++i) {
             const Point point = membrane_.inside(poses[i]);
-            particles[i] = {to_word(point.x, 0), to_word(point.y, 1),
-                            static_cast<std::uint32_t>(std::llround(poses[i].angle * units_per_radian)), species_[i], {}, 0};
+            particles[i] = {to_word(point.x, 0),
+                            to_word(point.y, 1),
+                            static_cast<std::uint32_t>(std::llround(poses[i].angle * units_per_radian)),
+                            species_[i],
+                            {},
+                            0};
         }
         particles_.upload(particles, replica * species_.size());
     }
@@ -119,7 +126,8 @@ public:
         constexpr int shift = 64 - 8 * sizeof(Word<Real>);
         std::vector<Particle<Real>> particles = particles_.download();
         archive.table("replicas", ids_);
-        const auto exchange = [&]<class Stored>(const std::string& name, Stored /*type*/, const auto& member, int up = 0) {
+        const auto exchange = [&]<class Stored>(const std::string& name, Stored /*type*/, const auto& member,
+                                                int up = 0) {
             std::vector<Stored> values(particles.size());
             const auto scale = static_cast<Stored>(std::uint64_t{1} << up);
             for (std::size_t i = 0; i < values.size(); ++i) values[i] = member(particles[i]) * scale;
@@ -169,7 +177,10 @@ private:
             const auto cells = static_cast<int>(std::min(membrane_.size[axis] / side, 8.0 * system.particles()));
             return cells < 3 ? 1 : cells;
         };
-        return {along(0), along(1), !membrane_.periodic(), groups_,
+        return {along(0),
+                along(1),
+                !membrane_.periodic(),
+                groups_,
                 for_teams<std::int32_t>(std::size_t{1} * groups_.most_replicas * along(0) * along(1), fixed_),
                 for_teams<std::int32_t>(groups_.most_particles(), fixed_)};
     }
@@ -186,7 +197,8 @@ private:
             return square(level < method.levels ? method.reach(system, level, a, b) : system.cutoff(a, b));
         });
         advance_.counters = for_teams<ListCounters>(1, fixed_);
-        advance_.members = for_teams<std::int32_t>(std::size_t{1} * (method.levels + 2) * groups_.most_particles(), fixed_);
+        advance_.members =
+            for_teams<std::int32_t>(std::size_t{1} * (method.levels + 2) * groups_.most_particles(), fixed_);
         advance_.before = for_teams<Spot<Real>>(groups_.most_particles(), fixed_);
         advance_.status = status_.view().data();
         advance_.clocks = clocks_.view();

@@ -27,7 +27,8 @@ double student_975(int freedom) {
     const double wanted = 0.95 * cosine_power_integral(freedom - 1, pi / 2);
     double low = 0;
     double high = pi / 2;
-    while (high - low > 1e-13) (cosine_power_integral(freedom - 1, (low + high) / 2) > wanted ? high : low) = (low + high) / 2;
+    while (high - low > 1e-13)
+        (cosine_power_integral(freedom - 1, (low + high) / 2) > wanted ? high : low) = (low + high) / 2;
     return known[freedom] = std::sqrt(freedom) * std::tan(low);
 }
 

@@ -50,39 +50,29 @@ public:
     }
 
     template <class Team> VIVACE_INLINE void move_couples(const Team& team, List<Pair> couples) const {
-        // A step is one long chain of dependent operations. A CPU core overlaps those of several batches, if they
-        // take each stage in turn.
-        constexpr int together = N == 1 ? 1 : 8;
-        const int batches = couples.batches<N>();
-        team.each((batches + together - 1) / together, [&](int chunk) {
-            const int first = chunk * together;
-            const int count = together == 1 ? 1 : std::min(together, batches - first);
-            std::array<Couple, together> all;
-            for (int c = 0; c < count; ++c) wake(all[c], couples, first + c);
-            const auto stage = [&](const auto& work) {
-                for (int c = 0; c < count; ++c) work(all[c]);
-            };
+        in_stages<Couple>(team, couples.batches<N>(), [&](const auto& stage) {
+            stage([&](Couple& couple, int batch) { wake(couple, couples, batch); });
             const Motion<Real> motion = motion_;  // a copy, which no store can alias
             for (int step = 0; step < steps_; ++step) {
-                stage([&](Couple& couple) {
+                stage([&](Couple& couple, int) {
                     const auto& [a, b] = couple.walkers;
                     couple.apart.measure(motion.sheet.between(a.x, b.x, 0), motion.sheet.between(a.y, b.y, 1));
                 });
-                stage([&](Couple& couple) { couple.apart.aim(); });
-                stage([&](Couple& couple) {
-                    find_drifts(couple.link, couple.apart, couple.walkers[0].angle, couple.walkers[1].angle, couple.drifts);
+                stage([&](Couple& couple, int) { couple.apart.aim(); });
+                stage([&](Couple& couple, int) {
+                    find_drifts(couple.link, couple.apart, couple.walkers[0].angle, couple.walkers[1].angle,
+                                couple.drifts);
                 });
-                stage([&](Couple& couple) {
+                stage([&](Couple& couple, int) {
                     motion.step(couple.walkers[0], step, couple.drifts[0]);
                     motion.step(couple.walkers[1], step, couple.drifts[1]);
                 });
             }
-            for (int c = 0; c < count; ++c) {
-                const int lanes = couples.lanes<N>(first + c);
-                VIVACE_UNROLL
-                for (int end = 0; end < 2; ++end) motion_.rest(all[c].walkers[end], all[c].link.ends[end], lanes);
-                count_clamps(all[c].link, lanes);
-            }
+            stage([&](const Couple& couple, int batch) {
+                motion_.rest(couple.walkers[0], couple.link.ends[0], couples.lanes<N>(batch));
+                motion_.rest(couple.walkers[1], couple.link.ends[1], couples.lanes<N>(batch));
+                count_clamps(couple.link, couples.lanes<N>(batch));
+            });
         });
     }
 
@@ -109,7 +99,7 @@ public:
         });
         team.sync();
         for (int step = 0; step < steps_; ++step) {
-            team.each(pairs.batches<N>(), [&](int batch) { push(team, crowd, crowd.links[batch], pairs.lanes<N>(batch)); });
+            push_crowd(team, crowd, pairs);
             team.sync();
             team.each(batches, [&](int batch) {
                 const Lanes<N> at{static_cast<std::size_t>(batch) * N};
@@ -138,11 +128,14 @@ private:
         Reals clamps;
     };
 
-    struct Couple {
-        std::array<Walker<Real, N>, 2> walkers;
-        Link link;
+    struct Contact {
         Separation<Real, N> apart;
         std::array<Drift<Real, N>, 2> drifts;
+    };
+
+    struct Couple : Contact {
+        std::array<Walker<Real, N>, 2> walkers;
+        Link link;
     };
 
     struct Crowd {
@@ -156,7 +149,9 @@ private:
 
         VIVACE_INLINE Crowd(std::byte* room, int batches, int link_batches)
             : walkers(reinterpret_cast<Walker<Real, N>*>(room)), links(reinterpret_cast<Link*>(walkers + batches)) {
-            const auto array = [&](int k) { return reinterpret_cast<Word<Real>*>(links + link_batches) + k * batches * N; };
+            const auto array = [&](int k) {
+                return reinterpret_cast<Word<Real>*>(links + link_batches) + k * batches * N;
+            };
             shown = {View(array(0)), View(array(1)), View(reinterpret_cast<std::uint32_t*>(array(2)))};
             pushed = {View(array(3)), View(array(4)), View(reinterpret_cast<std::uint32_t*>(array(5)))};
         }
@@ -171,6 +166,21 @@ private:
             store(pushed.angle, at, 0);
         }
     };
+
+    /// A step is one long chain of dependent operations. A CPU core overlaps the chains of several batches only if
+    /// they take each short stage in turn. So `plan(stage)` is called for a few batches at a time, and each
+    /// `stage(work)` in it calls `work(state, batch)` for all of those.
+    template <class State, class Team, class Plan>
+    VIVACE_INLINE static void in_stages(const Team& team, int batches, const Plan& plan) {
+        constexpr int together = N == 1 ? 1 : 8;
+        team.each((batches + together - 1) / together, [&](int chunk) {
+            const int count = together == 1 ? 1 : std::min(together, batches - chunk * together);
+            std::array<State, together> states;
+            plan([&](const auto& work) {
+                for (int i = 0; i < count; ++i) work(states[i], chunk * together + i);
+            });
+        });
+    }
 
     VIVACE_INLINE Link link_of(List<Pair> pairs, int batch) const {
         const Indices<N> first = pairs.batch<N>(batch, [](Pair pair) { return pair.first; });
@@ -217,34 +227,45 @@ private:
         }
     }
 
-    template <class Team> VIVACE_INLINE void push(const Team& team, const Crowd& crowd, Link& link, int lanes) const {
-        const auto ends_of = [&](auto values) { return std::array{fetch(values.data(), link.ends[0]), fetch(values.data(), link.ends[1])}; };
-        const auto x = ends_of(crowd.shown.x);
-        const auto y = ends_of(crowd.shown.y);
-        const auto angle = ends_of(crowd.shown.angle);
-        const Sheet<Real>& sheet = motion_.sheet;
-        std::array<Drift<Real, N>, 2> drift;
-        find_drifts(link, separation(sheet.between(x[0], x[1], 0), sheet.between(y[0], y[1], 1)), angle[0], angle[1], drift);
-        VIVACE_UNROLL
-        for (int end = 0; end < 2; ++end) {
-            const auto dx = nearest<Word<Real>>(drift[end].x, sheet.per_nm[0]);
-            const auto dy = nearest<Word<Real>>(drift[end].y, sheet.per_nm[1]);
-            const auto turn = nearest<std::uint32_t>(drift[end].angle, units_per_radian);
-            const auto add_lanes = [&, seats = link.ends[end], pushed = crowd.pushed](const auto& add) {
+    template <class Team> VIVACE_INLINE void push_crowd(const Team& team, const Crowd crowd, List<Pair> pairs) const {
+        const Sheet<Real> sheet = motion_.sheet;
+        const auto shown = [&](auto values, int batch, int end) {
+            return fetch(values.data(), crowd.links[batch].ends[end]);
+        };
+        in_stages<Contact>(team, pairs.batches<N>(), [&](const auto& stage) {
+            stage([&](Contact& contact, int batch) {
+                contact.apart.measure(sheet.between(shown(crowd.shown.x, batch, 0), shown(crowd.shown.x, batch, 1), 0),
+                                      sheet.between(shown(crowd.shown.y, batch, 0), shown(crowd.shown.y, batch, 1), 1));
+            });
+            stage([&](Contact& contact, int) { contact.apart.aim(); });
+            stage([&](Contact& contact, int batch) {
+                find_drifts(crowd.links[batch], contact.apart, shown(crowd.shown.angle, batch, 0),
+                            shown(crowd.shown.angle, batch, 1), contact.drifts);
+            });
+            stage([&](const Contact& contact, int batch) {
+                const int lanes = pairs.lanes<N>(batch);
                 VIVACE_UNROLL
-                for (int lane = 0; lane < N; ++lane) {
-                    if (lane == lanes) break;
-                    add(pushed.x[seats[lane]], dx[lane]);
-                    add(pushed.y[seats[lane]], dy[lane]);
-                    add(pushed.angle[seats[lane]], turn[lane]);
+                for (int end = 0; end < 2; ++end) {
+                    const Indices<N>& seats = crowd.links[batch].ends[end];
+                    const auto dx = nearest<Word<Real>>(contact.drifts[end].x, sheet.per_nm[0]);
+                    const auto dy = nearest<Word<Real>>(contact.drifts[end].y, sheet.per_nm[1]);
+                    const auto turn = nearest<std::uint32_t>(contact.drifts[end].angle, units_per_radian);
+                    const auto add_lanes = [&](const auto& add) {
+                        for (int lane = 0; lane < lanes; ++lane) {
+                            const int seat = seats[lane];
+                            add(crowd.pushed.x[seat], dx[lane]);
+                            add(crowd.pushed.y[seat], dy[lane]);
+                            add(crowd.pushed.angle[seat], turn[lane]);
+                        }
+                    };
+                    if (team.is_alone()) {
+                        add_lanes([](auto& sum, auto term) { sum += term; });
+                    } else {
+                        add_lanes([](auto& sum, auto term) { atomic_add(sum, term); });
+                    }
                 }
-            };
-            if (team.is_alone()) {
-                add_lanes([](auto& sum, auto term) { sum += term; });
-            } else {
-                add_lanes([](auto& sum, auto term) { atomic_add(sum, term); });
-            }
-        }
+            });
+        });
     }
 
     VIVACE_INLINE void count_clamps(const Link& link, int lanes) const {

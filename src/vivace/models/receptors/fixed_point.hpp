@@ -71,7 +71,7 @@ template <class Real, int N> VIVACE_INLINE Angles<N> bearing(const Batch<Real, N
     const auto across = abs(x);
     const auto up = abs(y);
     const auto sine = multiply_add(min(across, up), 0.9238795325112867, max(across, up) * -0.3826834323650898);
-    const auto rest = sine * taylor<ArcsineSeries, sizeof(Real) == 4 ? 6 : 10>(sine * sine);
+    const auto rest = sine * taylor < ArcsineSeries, sizeof(Real) == 4 ? 6 : 10 > (sine * sine);
     Angles<N> angle = reinterpret<std::uint32_t>(convert<std::int32_t>(rest)) + half_turn / 8;
     angle = select(up > across, half_turn / 2 - angle, angle);
     angle = select(x < 0, half_turn - angle, angle);

@@ -57,9 +57,12 @@ template <class Precise> PatchyLaw<Precise>::PatchyLaw(const System& system, Col
 
     site_kinds = static_cast<int>(system.site_kinds.size()) + 1;
     const auto number_of = [&](int pair) {
-        return first_rule(system, [&](const Rule& one) { return one.joins(pair / site_kinds - 1, pair % site_kinds - 1); });
+        return first_rule(system,
+                          [&](const Rule& one) { return one.joins(pair / site_kinds - 1, pair % site_kinds - 1); });
     };
-    const auto rule_of = [&](int pair) { return number_of(pair) < 0 ? Rule{"", {}, 0, 1, pi} : system.rules[number_of(pair)]; };
+    const auto rule_of = [&](int pair) {
+        return number_of(pair) < 0 ? Rule{"", {}, 0, 1, pi} : system.rules[number_of(pair)];
+    };
     const int pairs = site_kinds * site_kinds;
     rule = columns.make<std::int32_t>(pairs, number_of);
     depth = columns.make<Real>(pairs, [&](int pair) { return rule_of(pair).depth; });

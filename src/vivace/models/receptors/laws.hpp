@@ -65,7 +65,10 @@ template <class Precise> struct GatedLaw {
     template <int N> VIVACE_INLINE Constants<N> constants(const Indices<N>& first, const Indices<N>& second) const {
         const Indices<N> forth = first * 3 + second;
         const Indices<N> back = second * 3 + first;
-        return {{sites[forth], sites[back]}, offset[forth], {gate[forth], gate[back]}, {torque[forth], torque[back]},
+        return {{sites[forth], sites[back]},
+                offset[forth],
+                {gate[forth], gate[back]},
+                {torque[forth], torque[back]},
                 rule[forth]};
     }
 

@@ -50,7 +50,8 @@ void MembraneCase::OutputKeys::declare(Keys& keys) {
 
 void MembraneCase::declare(Keys& keys) {
     keys.add("replicas", replicas, "Independent runs, which give the error bars.").at_least(1);
-    keys.add("cluster_sizes", cluster_sizes, "Sizes up to this are counted one by one, and larger ones together. By default 16.")
+    keys.add("cluster_sizes", cluster_sizes,
+             "Sizes up to this are counted one by one, and larger ones together. By default 16.")
         .at_least(1)
         .at_most(10000);
     declare_start_from(keys);
@@ -97,13 +98,15 @@ void MembraneCase::build_system(Problems& problems, Log& log) {
     system_keys.scale_torques(system);
 
     if (narrowest <= 2 * system.cutoff()) {
-        problems.add("membrane.size", "is too small: each side must be above {:g} nm, which is twice the range of the forces.",
+        problems.add("membrane.size",
+                     "is too small: each side must be above {:g} nm, which is twice the range of the forces.",
                      2 * system.cutoff());
     } else if (particles == 0) {
         problems.add("", "has no particles.");
     } else if (some_at_random && coverage(system) > fullest_coverage) {
-        problems.add("membrane.size", "is too full: the particles would cover {:.0f}% of it, and at most {:.0f}% can be "
-                                      "placed at random. Enlarge it, or use fewer particles.",
+        problems.add("membrane.size",
+                     "is too full: the particles would cover {:.0f}% of it, and at most {:.0f}% can be "
+                     "placed at random. Enlarge it, or use fewer particles.",
                      100 * coverage(system), 100 * fullest_coverage);
     } else if (particles * replicas > 2.5e8) {
         problems.add("replicas", "would hold {:.3g} particles in all, and 2.5e8 is the most. Split the run by seeds.",
@@ -127,12 +130,14 @@ void MembraneCase::choose_method(Problems& problems, Log& log) {
 
     const double advised = automatic_step(system, method.integrator);
     if (method.step > longest_step(system)) {
-        problems.add("time.step", "is too long: particles would jump through each other. Leave it out, for {:g} us.", advised);
+        problems.add("time.step", "is too long: particles would jump through each other. Leave it out, for {:g} us.",
+                     advised);
     } else if (method.step > 2.5 * advised) {
         log.warn("time.step is {:.2g} times the automatic step of {:g} us, so bonds may come out too weak.",
                  method.step / advised, advised);
     }
-    if (time.end / method.step > 1e15) problems.add("time.end", "is {:.3g} steps, which is too many.", time.end / method.step);
+    if (time.end / method.step > 1e15)
+        problems.add("time.end", "is {:.3g} steps, which is too many.", time.end / method.step);
     if (scheme == Scheme::plain && method.levels > 1) problems.add("numerics.levels", "must be 1 in the plain scheme.");
 }
 
@@ -145,19 +150,22 @@ Plan MembraneCase::prepare(const Context& context, Problems& problems) {
     output.average_from = output.average_from.value_or(time.end / 2);
     output.frames_every = output.frames_every.value_or(time.end / 60);
     const int ranks = context.ranks.size();
-    if (replicas < ranks) context.log.warn("Ranks share out replicas, so {} of the {} have no work.", ranks - replicas, ranks);
+    if (replicas < ranks)
+        context.log.warn("Ranks share out replicas, so {} of the {} have no work.", ranks - replicas, ranks);
 
     Plan plan;
     plan.sizes = {{"particles", fmt::format("{} in each of {} replicas", system.particles(), replicas)},
                   {"steps", fmt::format("{:.4g} of {:g} us", time.end / method.step, method.step)}};
     if (start_keys) {
-        plan.sizes.emplace_back("start table", fmt::format("{} rows, {} in the window, {} after merging; {} pushed, {} dropped",
-                                                           start_table.rows, start_table.in_window, start_table.after_merging,
-                                                           start_table.pushed, start_table.dropped));
+        plan.sizes.emplace_back(
+            "start table",
+            fmt::format("{} rows, {} in the window, {} after merging; {} pushed, {} dropped", start_table.rows,
+                        start_table.in_window, start_table.after_merging, start_table.pushed, start_table.dropped));
     }
     const int own = first_replica(1, ranks);
     const double rows = time.end / std::max(*output.every, method.step) + 2;
-    const CountLayout layout{static_cast<int>(system.rules.size()), static_cast<int>(system.motifs.size()), *cluster_sizes};
+    const CountLayout layout{static_cast<int>(system.rules.size()), static_cast<int>(system.motifs.size()),
+                             *cluster_sizes};
     plan.memory = {(80.0 * own + 200.0 * std::min(own, context.device.threads())) * system.particles() +
                        layout.width() * rows * (32.0 * replicas + 200),
                    Ensemble::bytes_needed(system, method, own)};

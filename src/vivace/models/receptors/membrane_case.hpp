@@ -58,7 +58,9 @@ struct MembraneCase final : Case {
     std::unique_ptr<Job> start(const Context& context) override;
 
     /// Replicas are dealt to the ranks in order, and the root has the first.
-    int first_replica(int rank, int ranks) const { return static_cast<int>((std::int64_t{replicas} * rank + ranks - 1) / ranks); }
+    int first_replica(int rank, int ranks) const {
+        return static_cast<int>((std::int64_t{replicas} * rank + ranks - 1) / ranks);
+    }
 
 private:
     void build_system(Problems& problems, Log& log);

@@ -11,7 +11,8 @@ namespace vivace::receptors {
 namespace {
 
 std::unique_ptr<Ensemble> placed_ensemble(const MembraneCase& parameters, const Context& context, int first, int end) {
-    const Ensemble::Options options{end - first, static_cast<std::uint64_t>(parameters.seed), first, *parameters.cluster_sizes};
+    const Ensemble::Options options{end - first, static_cast<std::uint64_t>(parameters.seed), first,
+                                    *parameters.cluster_sizes};
     std::unique_ptr<Ensemble> ensemble;
     fail_together(context.ranks, [&] {
         ensemble = Ensemble::make(parameters.system, parameters.method, options, context.device);
@@ -40,7 +41,8 @@ void place_all(Ensemble& ensemble, const System& system, const std::vector<Place
         std::vector<std::exception_ptr> errors(poses.size());
         parallel_for(device, poses.size(), [&](std::size_t i) {
             try {
-                poses[i] = starting_poses(system, given, options.seed, options.first_replica + first + static_cast<int>(i));
+                poses[i] =
+                    starting_poses(system, given, options.seed, options.first_replica + first + static_cast<int>(i));
             } catch (...) {
                 errors[i] = std::current_exception();
             }
@@ -94,9 +96,10 @@ void Membranes::state(Archive& archive) {
     Json arrangement = arrangement_of(case_);
     archive.value("arrangement", arrangement);
     if (arrangement != arrangement_of(case_)) {
-        throw InputError("start_from names a run with other replicas, counts or another membrane: {}, not {}. To add or "
-                         "remove particles, name its particles.csv as start.file.",
-                         arrangement.dump(), arrangement_of(case_).dump());
+        throw InputError(
+            "start_from names a run with other replicas, counts or another membrane: {}, not {}. To add or "
+            "remove particles, name its particles.csv as start.file.",
+            arrangement.dump(), arrangement_of(case_).dump());
     }
     archive.value("clock", clock_);
     ensemble_->state(archive);

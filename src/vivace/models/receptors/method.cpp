@@ -87,7 +87,8 @@ double longest_step(const System& system) {
 
 int automatic_span(const System& system, const Method& method) {
     // For a reach of about 1.5 cut-offs, and no fewer steps than repay the making of lists.
-    const double diffusion = largest_among_pairs(system, [&](int a, int b) { return relative_diffusion(system, a, b); });
+    const double diffusion =
+        largest_among_pairs(system, [&](int a, int b) { return relative_diffusion(system, a, b); });
     const double steps = std::pow(system.cutoff() / 10, 2) / (2 * diffusion * method.step);
     return static_cast<int>(std::bit_floor(static_cast<unsigned>(std::clamp(1.4 * steps, 32.0, 1024.0))));
 }
@@ -95,11 +96,12 @@ int automatic_span(const System& system, const Method& method) {
 int automatic_levels(const System& system, const Method& method) {
     if (method.scheme == Scheme::plain) return 1;
     int levels = 1;
-    for (; levels < most_levels; ++levels) {
+    constexpr std::int64_t longest_span = 1 << 24;  // a run can stop only between two
+    for (; method.steps_of(levels) <= longest_span; ++levels) {
         const double reach = method.reach(system, levels);
         const double neighbors = (system.particles() - 1) * pi * reach * reach / system.membrane.area();
-        // Beyond this, most particles would have a partner anyway. A membrane at rest has nothing to gain.
-        if (neighbors > 0.7 || 2 * reach > std::ranges::min(system.membrane.size) || reach == system.cutoff()) break;
+        // Beyond this, most particles would have a partner anyway.
+        if (neighbors > 0.7 || 2 * reach > std::ranges::min(system.membrane.size)) break;
     }
     return levels;
 }

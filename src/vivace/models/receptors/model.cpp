@@ -8,7 +8,8 @@ namespace vivace::receptors {
 Model model() {
     return {"receptors",
             "Whether receptors and ligands on a membrane form signaling clusters.",
-            {{"simulate", "Brownian motion of discs with binding sites, in as many replicas as asked.", make_case<MembraneCase>},
+            {{"simulate", "Brownian motion of discs with binding sites, in as many replicas as asked.",
+              make_case<MembraneCase>},
              {"analyze", "Ripley's K and the pair correlation of a measured table of points.", make_analysis}},
             {{"receptors-cpu", "The TNF case of Braun et al. (2012) on one core: 8 ms of its 100.", benchmark_cpu},
              {"receptors-gpu", "1,000 replicas of that: 3 ms of their 100.", benchmark_replicas},

@@ -137,8 +137,10 @@ template <class Real> struct Motion {
             for (auto& one : kick) one = normal_quantile(uniform<Real>(next_word(walker.random)));
         }
         const auto noise = [&](int k) { return multiply_add(walker.kick[k], memory, kick[k]); };
-        walker.x = sheet.inside(walker.x + nearest<Word<Real>>(multiply_add(noise(0), walker.spread, drift.x), sheet.per_nm[0]));
-        walker.y = sheet.inside(walker.y + nearest<Word<Real>>(multiply_add(noise(1), walker.spread, drift.y), sheet.per_nm[1]));
+        walker.x = sheet.inside(walker.x +
+                                nearest<Word<Real>>(multiply_add(noise(0), walker.spread, drift.x), sheet.per_nm[0]));
+        walker.y = sheet.inside(walker.y +
+                                nearest<Word<Real>>(multiply_add(noise(1), walker.spread, drift.y), sheet.per_nm[1]));
         walker.angle += nearest<std::uint32_t>(multiply_add(noise(2), walker.twirl, drift.angle), units_per_radian);
         VIVACE_UNROLL
         for (int k = 0; k < 3; ++k) walker.kick[k].raw = kick[k].raw;

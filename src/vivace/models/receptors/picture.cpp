@@ -16,7 +16,8 @@ template <class Law> std::vector<DiscFrame::Bond> bonds_in(const System& system,
         grid.each_near(picture.poses[i], [&](int j, Point way, double) {
             if (j <= i) return;
             const auto constants = law.template constants<1>(picture.species[i], picture.species[j]);
-            const int rule = law.forces(constants, separation<double, 1>(way.x, way.y), angle_of(i), angle_of(j)).bond[0];
+            const int rule =
+                law.forces(constants, separation<double, 1>(way.x, way.y), angle_of(i), angle_of(j)).bond[0];
             if (rule >= 0) bonds.push_back({std::uint32_t(rule), std::uint32_t(i), std::uint32_t(j)});
         });
     }

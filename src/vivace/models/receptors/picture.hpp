@@ -8,7 +8,7 @@ namespace vivace::receptors {
 /// One replica in full, for files and figures: which particles are bonded, and the shape of each cluster.
 struct Picture {
     struct Cluster {
-        std::vector<int> members;  ///< the first has the smallest number, and names the cluster
+        std::vector<int> members;      ///< the first has the smallest number, and names the cluster
         std::vector<int> composition;  ///< by species
         Point center;
     };

@@ -34,11 +34,13 @@ std::size_t push_apart(const System& system, std::vector<Placed>& particles) {
                 const double contact = system.contact(particles[i].species, particles[j].species);
                 if (j == i || distance >= contact) return;
                 const double half = (1.02 * contact - distance) / 2;
-                const Point away = distance > 0 ? Point{-way.x / distance, -way.y / distance} : Point{i < j ? -1.0 : 1.0, 0};
+                const Point away =
+                    distance > 0 ? Point{-way.x / distance, -way.y / distance} : Point{i < j ? -1.0 : 1.0, 0};
                 push = {push.x + half * away.x, push.y + half * away.y};
                 moved[i] = overlapping = true;
             });
-            static_cast<Point&>(particles[i]) = system.membrane.inside({particles[i].x + push.x, particles[i].y + push.y});
+            static_cast<Point&>(particles[i]) =
+                system.membrane.inside({particles[i].x + push.x, particles[i].y + push.y});
         }
     }
     return std::count(moved.begin(), moved.end(), true);
@@ -89,9 +91,10 @@ std::vector<Pose> starting_poses(const System& system, const std::vector<Placed>
             failures = is_free ? 0 : failures + 1;
             if (is_free) put(point, s, below(2 * pi));
             if (failures > 200000) {
-                throw InputError("the membrane is too full: there is room for only {} of the {} of \"{}\". Enlarge "
-                                 "membrane.size, or use fewer particles.",
-                                 by_species[s].size(), system.species[s].count, system.species[s].name);
+                throw InputError(
+                    "the membrane is too full: there is room for only {} of the {} of \"{}\". Enlarge "
+                    "membrane.size, or use fewer particles.",
+                    by_species[s].size(), system.species[s].count, system.species[s].name);
             }
         }
     }

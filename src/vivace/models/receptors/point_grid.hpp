@@ -7,7 +7,8 @@
 
 namespace vivace::receptors {
 
-/// Finds the points within a radius of another, on the host, for set-up and analysis. Points may be added as it is used.
+/// Finds the points within a radius of another, on the host, for set-up and analysis. Points may be added as it is
+/// used.
 class PointGrid {
 public:
     PointGrid(const Membrane& membrane, double radius, std::size_t expected) : membrane_(membrane), radius_(radius) {

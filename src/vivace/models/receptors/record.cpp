@@ -28,7 +28,8 @@ Record::Record(const System& system, CountLayout layout, int replicas) : layout_
                 {"", "bond_length", CountLayout::bond_length}};
     for (int r = 0; r < layout.rules; ++r) columns_.push_back({"rules", system.rules[r].name, layout.rule(r)});
     for (int m = 0; m < layout.motifs; ++m) columns_.push_back({"motifs", system.motifs[m].name, layout.motif(m)});
-    for (int m = 0; m < layout.motifs; ++m) columns_.push_back({"clusters_with", system.motifs[m].name, layout.holding(m)});
+    for (int m = 0; m < layout.motifs; ++m)
+        columns_.push_back({"clusters_with", system.motifs[m].name, layout.holding(m)});
     const auto name_of = [&](int size) { return size > layout.sizes ? "larger" : std::to_string(size); };
     for (int n = 1; n <= layout.sizes + 1; ++n) columns_.push_back({"cluster_sizes", name_of(n), layout.size(n)});
     for (int n = 1; n <= layout.sizes + 1; ++n) columns_.push_back({"cluster_chains", name_of(n), layout.chains(n)});
@@ -57,10 +58,20 @@ Estimate Record::estimate(int place, std::size_t first, std::size_t end) const {
     return estimate_from(std::move(values));
 }
 
+Estimate Record::estimate_from_size(int size, std::size_t time) const {
+    std::vector<double> values(replicas_);
+    for (int replica = 0; replica < replicas_; ++replica) {
+        for (int n = size; n <= layout_.sizes + 1; ++n)
+            values[replica] += value(layout_.size(n), replica, time, time + 1);
+    }
+    return estimate_from(std::move(values));
+}
+
 void Record::write_ensemble(std::ostream& csv) const {
     csv << "time,quantity,mean,sd,n,low,high\n";
     for (std::size_t time = 0; time < times_.size(); ++time) {
-        for (const Column& column : columns_) csv << csv_row(times_[time], column.dotted(), estimate(column.place, time));
+        for (const Column& column : columns_)
+            csv << csv_row(times_[time], column.dotted(), estimate(column.place, time));
     }
 }
 
@@ -70,7 +81,8 @@ void Record::write_replicas(std::ostream& csv) const {
     for (std::size_t time = 0; time < times_.size(); ++time) {
         for (int replica = 0; replica < replicas_; ++replica) {
             csv << '\n' << csv_number(times_[time]) << ',' << replica;
-            for (const Column& column : columns_) csv << ',' << csv_number(value(column.place, replica, time, time + 1));
+            for (const Column& column : columns_)
+                csv << ',' << csv_number(value(column.place, replica, time, time + 1));
         }
     }
     csv << '\n';

@@ -37,6 +37,8 @@ public:
     /// Over the replicas. Times of one replica are correlated, and so never count as samples.
     Estimate estimate(int place, std::size_t first, std::size_t end) const;
     Estimate estimate(int place, std::size_t time) const { return estimate(place, time, time + 1); }
+    /// Of the clusters of at least this size.
+    Estimate estimate_from_size(int size, std::size_t time) const;
 
     void write_ensemble(std::ostream& csv) const;
     void write_replicas(std::ostream& csv) const;

@@ -14,15 +14,19 @@ namespace {
 /// The species that a channel is named after, in any letter case. A preset's also go by their initials.
 int namesake(const System& system, const std::string& channel) {
     const std::vector<std::string> names = species_names(system);
+    if (index_of(names, channel) < 0 && channel.starts_with('\''))  // the mark that keeps text from being a formula
+        return namesake(system, channel.substr(1));
     for (int s = 0; s < system.kinds() && index_of(names, channel) < 0; ++s) {
-        if (equal_ignoring_case(channel, names[s]) || (system.gated && lowercase(channel) == names[s].substr(0, 1))) return s;
+        if (equal_ignoring_case(channel, names[s]) || (system.gated && lowercase(channel) == names[s].substr(0, 1)))
+            return s;
     }
     return index_of(names, channel);
 }
 
 int species_named(const System& system, const std::string& name, const char* key, Problems& problems) {
     const std::vector<std::string> names = species_names(system);
-    if (index_of(names, name) < 0) problems.add(key, "names \"{}\", which is no species; {}", name, suggestion(name, names));
+    if (index_of(names, name) < 0)
+        problems.add(key, "names \"{}\", which is no species; {}", name, suggestion(name, names));
     problems.raise();
     return index_of(names, name);
 }
@@ -30,7 +34,8 @@ int species_named(const System& system, const std::string& name, const char* key
 std::vector<int> species_by_lot(const StartKeys& keys, std::size_t dots, const System& system, std::uint64_t seed,
                                 Problems& problems) {
     std::vector<double> weights(system.kinds());
-    for (const auto& [name, share] : keys.fractions) weights[species_named(system, name, "start.fractions", problems)] = share;
+    for (const auto& [name, share] : keys.fractions)
+        weights[species_named(system, name, "start.fractions", problems)] = share;
     RandomStream random(seed, stream::species);
     std::vector<int> species(dots);
     for (int& s : species) {
@@ -58,12 +63,15 @@ std::vector<int> species_by_channel(const StartKeys& keys, const Measured& measu
                      listed(species_names(system)));
     }
     if (measured.channels.empty() && system.kinds() > 1) {
-        problems.add("start.fractions", "is missing. The table has no channels, so say what its points are, as in "
-                                        "fractions = {{ \"{}\" = 1 }}.", system.species[0].name);
+        problems.add("start.fractions",
+                     "is missing. The table has no channels, so say what its points are, as in "
+                     "fractions = {{ \"{}\" = 1 }}.",
+                     system.species[0].name);
     }
     problems.raise();
     std::vector<int> species(measured.dots.size());
-    std::ranges::transform(measured.dots, species.begin(), [&](const Measured::Dot& dot) { return species_of[dot.channel]; });
+    std::ranges::transform(measured.dots, species.begin(),
+                           [&](const Measured::Dot& dot) { return species_of[dot.channel]; });
     return species;
 }
 
@@ -96,8 +104,10 @@ StartTable StartKeys::assign(const Measured& measured, const System& system, std
         const Measured::Dot& dot = measured.dots[i];
         if (species[i] < 0) continue;
         if (dot.x < 0 || dot.y < 0 || dot.x > width * (1 + 1e-9) || dot.y > height * (1 + 1e-9)) {
-            problems.add("start.file", "has a point at ({:g}, {:g}) nm, outside the membrane of {:g} by {:g} nm. Enlarge "
-                                       "membrane.size, or choose a start.window.", dot.x, dot.y, width, height);
+            problems.add("start.file",
+                         "has a point at ({:g}, {:g}) nm, outside the membrane of {:g} by {:g} nm. Enlarge "
+                         "membrane.size, or choose a start.window.",
+                         dot.x, dot.y, width, height);
             problems.raise();
         }
         table.particles.push_back({system.membrane.inside(dot), species[i], dot.angle});
@@ -105,7 +115,8 @@ StartTable StartKeys::assign(const Measured& measured, const System& system, std
     // A table with angles is a state of the model, whose soft discs do dent each other a little.
     const double share = measured.dots[0].angle ? 0.75 : 1;
     std::vector<Placed> trial = table.particles;
-    if (overlaps == Overlaps::push && drop_overlaps(system, trial, share) > 0) table.pushed = push_apart(system, table.particles);
+    if (overlaps == Overlaps::push && drop_overlaps(system, trial, share) > 0)
+        table.pushed = push_apart(system, table.particles);
     table.dropped = drop_overlaps(system, table.particles, share);
     return table;
 }

@@ -108,9 +108,14 @@ void SystemKeys::RuleKeys::declare(Keys& keys) {
         .unit("um^-2")
         .unit("nM")
         .above(0);
-    keys.add("height", height, "Of the layer that the sites are confined to; for a kd in solution.").unit("nm").above(0);
+    keys.add("height", height, "Of the layer that the sites are confined to; for a kd in solution.")
+        .unit("nm")
+        .above(0);
     keys.add("range", range, "Of the well, beyond contact.").unit("nm").above(0);
-    keys.add("half_angle", half_angle, "A site binds within this angle of its direction.").unit("deg").at_least(1).at_most(180);
+    keys.add("half_angle", half_angle, "A site binds within this angle of its direction.")
+        .unit("deg")
+        .at_least(1)
+        .at_most(180);
 }
 
 void SystemKeys::RuleKeys::check(Problems& problems) const {
@@ -145,7 +150,8 @@ void SystemKeys::declare(Keys& keys) {
 
 void SystemKeys::check(Problems& problems) const {
     const auto refuse = [&](const char* key, bool given) {
-        if (given) problems.add(key, "{}", preset ? "does not go with a preset, which has its own." : "needs a preset.");
+        if (given)
+            problems.add(key, "{}", preset ? "does not go with a preset, which has its own." : "needs a preset.");
     };
     if (preset) {
         refuse("species", !species.empty());
@@ -188,11 +194,13 @@ System SystemKeys::from_preset(bool has_table) {
 
 void SystemKeys::scale_torques(System& system) const {
     if (forces.torque != ForceKeys::Torque::per_count) return;
-    for (int s = 0; s < 3; ++s) system.gated->torque[s] = system.species[s].count > 0 ? 1e4 / system.species[s].count : 0;
+    for (int s = 0; s < 3; ++s)
+        system.gated->torque[s] = system.species[s].count > 0 ? 1e4 / system.species[s].count : 0;
 }
 
 System SystemKeys::from_species(bool has_table, Problems& problems) {
-    if (!membrane.size) problems.add("membrane.size", "is missing. Give a width and a height, such as [\"1 um\", \"1 um\"].");
+    if (!membrane.size)
+        problems.add("membrane.size", "is missing. Give a width and a height, such as [\"1 um\", \"1 um\"].");
     problems.raise();
     System system;
     forces.stiffness = system.stiffness = forces.stiffness.value_or(system.stiffness);
@@ -200,15 +208,18 @@ System SystemKeys::from_species(bool has_table, Problems& problems) {
         const std::string key = fmt::format("species[{}]", system.kinds());
         if (index_of(species_names(system), given.name) >= 0) problems.add(key + ".name", "is used twice.");
         if (!given.count && !given.density && !has_table) problems.add(key, "needs a count or a density.");
-        const double by_density = std::round(given.density.value_or(0) * 1e-6 * (*membrane.size)[0] * (*membrane.size)[1]);
-        if (by_density > most_of_a_species) problems.add(key + ".density", "gives {:.3g} particles, which is too many.", by_density);
+        const double by_density =
+            std::round(given.density.value_or(0) * 1e-6 * (*membrane.size)[0] * (*membrane.size)[1]);
+        if (by_density > most_of_a_species)
+            problems.add(key + ".density", "gives {:.3g} particles, which is too many.", by_density);
         problems.raise();
         system.species.push_back({given.name, given.count.value_or(static_cast<int>(by_density)), given.radius,
                                   given.diffusion, *given.rotational_diffusion, given.chains});
         for (const auto& [kind, angles] : given.sites) {
             for (const double angle : angles) {
                 if (index_of(system.site_kinds, kind) < 0) system.site_kinds.push_back(kind);
-                system.species.back().sites.push_back({index_of(system.site_kinds, kind), std::fmod(angle, 360) * degree});
+                system.species.back().sites.push_back(
+                    {index_of(system.site_kinds, kind), std::fmod(angle, 360) * degree});
             }
         }
     }
@@ -218,7 +229,8 @@ System SystemKeys::from_species(bool has_table, Problems& problems) {
 void SystemKeys::add_rule(System& system, std::size_t number, Problems& problems, Log& log) const {
     const RuleKeys& given = rules[number];
     const std::string key = fmt::format("rule[{}]", number);
-    Rule rule{given.sites[0] + "-" + given.sites[1], {}, given.depth.value_or(0), given.range, given.half_angle * degree};
+    Rule rule{
+        given.sites[0] + "-" + given.sites[1], {}, given.depth.value_or(0), given.range, given.half_angle * degree};
     for (int end = 0; end < 2; ++end) {
         rule.kinds[end] = index_of(system.site_kinds, given.sites[end]);
         if (rule.kinds[end] >= 0) continue;
@@ -231,8 +243,9 @@ void SystemKeys::add_rule(System& system, std::size_t number, Problems& problems
     }
     const std::optional<double> contact = contact_of(system, rule);
     if (given.kd && !contact) {
-        return problems.add(key + ".kd", "would mean another depth for each pair of radii that carry these sites. "
-                                         "Give a depth, or give each species' site a name and a rule of its own.");
+        return problems.add(key + ".kd",
+                            "would mean another depth for each pair of radii that carry these sites. "
+                            "Give a depth, or give each species' site a name and a rule of its own.");
     }
     if (given.kd) {
         const double kd = given.kd->value * (given.height ? molecules_per_nanomolar * *given.height : 1);
@@ -242,8 +255,9 @@ void SystemKeys::add_rule(System& system, std::size_t number, Problems& problems
             return 1e6 / association_constant(rule, *contact, system.stiffness);
         };
         if (!depth) {
-            return problems.add(key + ".kd", "is {:.3g} um^-2, but sites of this shape reach only from {:.3g} to {:.3g}.",
-                                kd, kd_at(deepest_well), kd_at(0));
+            return problems.add(key + ".kd",
+                                "is {:.3g} um^-2, but sites of this shape reach only from {:.3g} to {:.3g}.", kd,
+                                kd_at(deepest_well), kd_at(0));
         }
         rule.depth = *depth;
     }
@@ -254,7 +268,8 @@ void SystemKeys::add_rule(System& system, std::size_t number, Problems& problems
             takes_several = takes_several || (system.binds(rule, a, b) && rule.half_angle >= widest);
         }
     }
-    if (takes_several) log.warn("The sites of the rule {} are wide or far-reaching enough to bind two partners at once.", rule.name);
+    if (takes_several)
+        log.warn("The sites of the rule {} are wide or far-reaching enough to bind two partners at once.", rule.name);
     system.rules.push_back(rule);
 }
 

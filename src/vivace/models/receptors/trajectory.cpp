@@ -32,7 +32,8 @@ public:
         const std::size_t rows = membranes_.record().times().size();
         loop_->record(folder);
         if (case_.output.trajectory.empty() || membranes_.record().times().size() == rows) return;
-        const bool due = steps_.empty() || reached(membranes_.time(), time_of(steps_.size() - 1) + *case_.output.frames_every);
+        const bool due =
+            steps_.empty() || reached(membranes_.time(), time_of(steps_.size() - 1) + *case_.output.frames_every);
         if (!due && !finished()) return;
         on_root(ranks_, [&] { write_frame(*folder); });
         steps_.push_back(membranes_.steps());
@@ -71,7 +72,8 @@ private:
         if (std::ssize(numbers) != std::int64_t{3} * case_.system.particles())
             throw SystemError("{} is not a frame of this run.", (folder.path() / name_of(number)).string());
         std::vector<Pose> poses;
-        for (std::size_t i = 0; i < numbers.size(); i += 3) poses.push_back({{numbers[i], numbers[i + 1]}, numbers[i + 2]});
+        for (std::size_t i = 0; i < numbers.size(); i += 3)
+            poses.push_back({{numbers[i], numbers[i + 1]}, numbers[i + 2]});
         DiscFrame frame = Picture(case_.system, std::move(poses)).frame(case_.system);
         frame.step = steps_[number];
         frame.time = time_of(number);
@@ -83,7 +85,9 @@ private:
         std::size_t end = steps_.size();
         while (std::filesystem::exists(folder.path() / name_of(end))) ++end;
         while (end > steps_.size()) folder.remove(name_of(--end));
-        const auto wanted = [&](const std::string& format) { return !steps_.empty() && index_of(case_.output.trajectory, format) >= 0; };
+        const auto wanted = [&](const std::string& format) {
+            return !steps_.empty() && index_of(case_.output.trajectory, format) >= 0;
+        };
         if (wanted("gsd")) {
             folder.publish("trajectory.gsd", [&](const std::filesystem::path& file) {
                 write_gsd(file, steps_.size(), [&](std::size_t frame) { return read_frame(folder, frame); });
