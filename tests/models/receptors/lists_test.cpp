@@ -118,6 +118,19 @@ TEST_P(ReceptorLists, NoBitDependsOnTheDeviceTheThreadsOrTheRanks) {
     }
 }
 
+TEST_P(ReceptorLists, SpeciesThatAreAbsentChangeNoBit) {
+    const System few = patchy_system(120, 8, 20, 20, 12);
+    System many = few;  // whose tables are too long to be looked up by a shuffle
+    for (int i = 0; i < 20; ++i) {
+        many.species.push_back({"absent", 0, 1, 5, 5, 1, {{4 + i, 0}}});
+        many.site_kinds.emplace_back("unused");
+    }
+    const auto numbers = [&](const System& system) {
+        return numbers_of(Trial(system, automatic_method(system), 3, context()).sample(20, 20, 1));
+    };
+    EXPECT_EQ(numbers(few), numbers(many));
+}
+
 TEST_P(ReceptorLists, ListsGrowWhenParticlesStartInOneCorner) {
     const System system = patchy_system(3000, 0, 200, 200, 10);
     const Method method = automatic_method(system);

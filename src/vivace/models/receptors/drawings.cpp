@@ -45,7 +45,7 @@ Plot over_time(const Record& record, const std::string& label,
             x.push_back(times[time] / (in_ms ? 1000 : 1));
             estimates.push_back(course(time));
         }
-        plot.curves.push_back(banded(name, x, estimates));
+        for (double& low : plot.curves.emplace_back(banded(name, x, estimates)).low) low = std::max(low, 0.0);
     }
     return plot;
 }
@@ -54,7 +54,7 @@ Course course_of(const Record& record, int place) {
     return [&record, place](std::size_t time) { return record.estimate(place, time); };
 }
 
-Figure sizes_over_time(const Record& record) {
+std::vector<Figure> sizes_over_time(const Record& record) {
     const int last = std::min(record.layout().sizes + 1, 6);
     std::vector<std::pair<std::string, Course>> courses;
     for (int size = 2; size < last; ++size)
@@ -63,15 +63,14 @@ Figure sizes_over_time(const Record& record) {
                          [&](std::size_t time) { return record.estimate_from_size(last, time); });
     Plot plot = over_time(record, "Clusters", courses);
     while (plot.curves.size() > 1 && std::ranges::max(plot.curves.back().y) == 0) plot.curves.pop_back();
-    // Where pairs dwarf the rest, only a logarithmic axis shows both.
-    plot.y.logarithmic =
-        plot.curves.size() > 1 && std::ranges::max(plot.curves[0].y) > 10 * std::ranges::max(plot.curves[1].y);
-    for (Curve& curve : plot.curves) {
-        for (std::size_t i = 0; i < curve.low.size(); ++i)
-            curve.low[i] = std::max(curve.low[i], plot.y.logarithmic ? curve.y[i] / 5 : 0);
+    const std::string caption = "The mean over the replicas, with its 95% confidence band.";
+    std::vector<Figure> figures;
+    if (plot.curves.size() > 1 && std::ranges::max(plot.curves[0].y) > 10 * std::ranges::max(plot.curves[1].y)) {
+        figures.push_back({"Pairs over time", caption, Plot{plot.x, plot.y, {plot.curves[0]}}});  // they dwarf the rest
+        plot.curves.erase(plot.curves.begin());
     }
-    return {"Cluster sizes over time",
-            "The mean over the replicas, with its 95% confidence band. A size counts particles.", plot};
+    figures.push_back({"Cluster sizes over time", caption, plot});
+    return figures;
 }
 
 Figure size_distribution(const Record& record, std::size_t first) {
@@ -88,7 +87,7 @@ Figure size_distribution(const Record& record, std::size_t first) {
         Curve& bars =
             plot.curves.emplace_back(banded(in_chains ? "in receptor chains" : "in particles", sizes, estimates));
         bars.style = Curve::Style::bars;
-        for (std::size_t i = 0; i < bars.low.size(); ++i) bars.low[i] = std::max(bars.low[i], bars.y[i] / 5);
+        for (double& low : bars.low) low = std::max(low, 0.0);
     }
     return {"Distribution of sizes",
             fmt::format(
@@ -119,7 +118,7 @@ std::vector<Figure> count_figures(const Record& record, std::size_t first) {
         }
         return courses;
     };
-    std::vector<Figure> figures{sizes_over_time(record)};
+    std::vector<Figure> figures = sizes_over_time(record);
     if (record.layout().rules > 0) {
         figures.push_back({"Bonds", "By rule. The averages mean little until these curves have leveled off.",
                            over_time(record, "Bonds", group("rules"))});
