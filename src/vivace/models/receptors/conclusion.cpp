@@ -165,7 +165,8 @@ void conclude_stepping(const EndedRun& run, Outcome& outcome) {
 
 /// To two digits of the margin, or three of a value without one.
 std::string with_margin(const Estimate& estimate) {
-    const double scale = estimate.margin > 0 ? estimate.margin : estimate.mean / 10;
+    const bool is_whole = estimate.mean == std::round(estimate.mean);
+    const double scale = estimate.margin > 0 ? estimate.margin : is_whole ? 0 : estimate.mean / 10;
     const int decimals = scale > 0 ? std::clamp(1 - static_cast<int>(std::floor(std::log10(scale))), 0, 4) : 0;
     return fmt::format("{:.{}f}", estimate.mean, decimals) +
            (estimate.count > 1 ? fmt::format(" ± {:.{}f}", estimate.margin, decimals) : "");

@@ -87,7 +87,9 @@ void MembraneCase::build_system(Problems& problems, Log& log) {
     if (!system_keys.membrane.size) system_keys.membrane.size = measured.window;
     system = system_keys.build(start_keys.has_value(), problems, log);
     const double narrowest = std::ranges::min(system.membrane.size);
-    if (start_keys && narrowest > 0) start_table = start_keys->assign(measured, system, seed, problems);
+    if (narrowest == 0) problems.add("start.file", "has its points on one line. Give membrane.size or start.window.");
+    problems.raise();
+    if (start_keys) start_table = start_keys->assign(measured, system, seed, problems);
     if (start_table.dropped > 0) {
         log.warn("{} of the start table's points overlapped others, and were dropped.", start_table.dropped);
     }
