@@ -36,7 +36,10 @@ Json describe(const fs::path& path) {
     if (is_mesh_file(path)) return describe_mesh(read_mesh(path));
     if (is_measurement(path)) return describe_measurement(path);
     if (is_nifti_name(path)) return describe_image(read_nifti(path));
-    throw InputError("{} is not a kind of file that Vivace reads.", path.string());
+    throw InputError(
+        "{} is not a kind of file that `inspect` describes: a mesh, an FCS file, a table, a NIfTI image or a "
+        "checkpoint. `check` reads a case with all its files, and `import` another program's project.",
+        path.string());
 }
 
 }  // namespace

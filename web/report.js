@@ -17,7 +17,9 @@ function showReport(page, report) {
   }
   for (const figure of report.figures) addFigure(page, figure);
 
-  const rows = Object.entries({ ...performance, state_hash }).map(([name, value]) => [
+  /** @type {Record<string, number | string | null>} */
+  const run = { ...performance, state_hash };
+  const rows = Object.entries(run).map(([name, value]) => [
     name.replaceAll("_", " "),
     typeof value === "number" ? value.toLocaleString("en-US") : String(value ?? "none"),
   ]);

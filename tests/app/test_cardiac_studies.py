@@ -84,6 +84,14 @@ def test_a_train_that_is_too_quick_fails(vivace, ring):
         (["mesh={ box = [9, 2, 2], spacing = 0.5 }", "region=[]", "site=[]"], "a standard site needs that surface"),
         (["ecg.electrodes.a=[3.5, 0, 0]"], "is in the tissue"),
         (["drug=[{ name = 'a', concentration = 1, block.gKx.ic50 = 1 }]"], "not one of the cell's conductances"),
+        (
+            [
+                "mesh.spacing=0.01",
+                "mesh.ventricle={ radius = 0.1, depth = 0.2, wall = 0.03, base = 0 }",
+                "region=[{ velocity = 1 }]",
+            ],
+            "unit right?",
+        ),
         (["region[1]={ velocity = 0.01 }"], "velocity cannot be reached"),
     ],
 )
@@ -95,8 +103,9 @@ def test_a_study_that_cannot_work_says_why(vivace, tmp_path, assignments, messag
 
 def test_drugs_scale_conductances_and_combine(vivace, tmp_path):
     (tmp_path / "cell.toml").write_text(CELL)
-    drugs = """drug=[{ name = 'a', concentration = '3 nM', block.gKr.ic50 = '1 nM' },
-        { name = 'b', doses = [{ time = 0, concentration = 4 }], half_life = '1 h', block.gkr = { ic50 = 1, hill = 2 } }]"""
+    first = "{ name = 'a', concentration = '3 nM', block.gKr.ic50 = '1 nM' }"
+    course = "doses = [{ time = 0, concentration = 4 }], half_life = '1 h'"
+    drugs = f"drug=[{first}, {{ name = 'b', {course}, block.gkr = {{ ic50 = 1, hill = 2 }} }}]"
     treated = vivace.run("cell.toml", *settings(drugs, "drug_time=1 h"))["results"]["apd90"]
     assert treated == pytest.approx(
         vivace.run("cell.toml", *settings("cell.scale.gKr=0.05"), out="b")["results"]["apd90"]

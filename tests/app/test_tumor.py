@@ -105,6 +105,15 @@ def test_bad_settings_are_refused_by_name(vivace, case, setting, cause):
     assert not (vivace.folder / "out").exists()
 
 
+@pytest.mark.parametrize(
+    ("setting", "cause"),
+    [("grid={}", "mm across. Try"), ("grid.low=mirror", "a copy of"), ("grid.cells=[40, 40]", "three")],
+)
+def test_a_grid_that_does_not_suit_the_image_is_refused(vivace, setting, cause):
+    vivace("new", "tumor/segmentation", "mine")
+    assert cause in vivace("check", "mine/case.toml", "--set", setting, status=2).err
+
+
 def test_a_truncated_image_is_refused(vivace):
     (vivace.folder / "cut.nii").write_bytes(gzip.decompress(MASK.read_bytes())[:5000])
     assert "truncated" in vivace("check", SCAN, "--set", f'initial[0].image="{vivace.folder}/cut.nii"', status=2).err

@@ -108,6 +108,11 @@ Vec3 tuned_diffusivity(const Tissue& tissue, const SubstrateKeys& keys, std::siz
                        Problems& problems) {
     const Velocity& wanted = keys.regions[region].velocity.value();
     const Vec3 target{{wanted.along, wanted.across.value(), wanted.normal.value()}};
+    if (tissue.mean_edge(region) < 0.02) {  // the bar would be huge
+        problems.add(fmt::format("region[{}].velocity", region),
+                     "cannot be tuned at a mean edge of {:.3g} mm. Is mesh.unit right?", tissue.mean_edge(region));
+        return target;
+    }
     const Bar bar(tissue, keys, region, dt, device);
     const int directions = tissue.mesh().corners - 1;
     Vec3 diffusivity{}, last_diffusivity{}, last_velocity{};

@@ -183,7 +183,10 @@ private:
         if (std::min({point[0], point[1], 1 - point[0], 1 - point[1]}) == 0)
             log_.warn("{}: the undivided peak or the ratio is on a bound, so generations may be miscounted.", name);
         if (peaks.cells.back() > 0.1 * sum_of(peaks.cells))
-            log_.warn("{}: over a tenth of the cells are in the last generation. Raise `generations`.", name);
+            log_.warn(
+                "{}: over a tenth of the cells are in the last generation. Raise `generations`, or gate them out if "
+                "they are unlabeled.",
+                name);
     }
 
     const PeaksCase& case_;

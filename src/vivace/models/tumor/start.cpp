@@ -132,20 +132,28 @@ void Start::read_image(const Region& region, const std::string& key, Domain& gri
     for (int axis = 0; axis < 3; ++axis) {
         needed[axis] = static_cast<int>(std::min(std::ceil(extent.length(axis) * spacing[axis] / grid.spacing), 1e9));
     }
+    if (const double across = std::ranges::max(needed) * grid.spacing;
+        grid.lengths.empty() && std::ranges::max(needed) > (problems.given("grid.spacing") ? 1024 : 128)) {
+        return problems.add(
+            "grid.spacing",
+            "is {} mm, but the image's tumor is {:.3g} mm across. Try {:.2g} mm, with half of that for "
+            "interface.tumor_width and matrix_width; the example tumor/segmentation has rates to match.",
+            grid.spacing, across, across / 32);
+    }
     if (grid.lengths.empty()) {
-        if (std::ranges::max(needed) > 1024) {
-            return problems.add("grid.spacing",
-                                "is {} mm, but the image's tumor is {:.3g} mm across. Choose a larger spacing.",
-                                grid.spacing, std::ranges::max(needed) * grid.spacing);
-        }
         for (const int length : needed) grid.lengths.push_back((2 * length + 7) / 8 * 8);
     }
-    if (const Int3 cells = grid.cells();
-        grid.dimensions() < 3 || cells[0] < needed[0] || cells[1] < needed[1] || cells[2] < needed[2]) {
+    if (grid.dimensions() < 3)
+        return problems.add("grid.cells", "must list three lengths, since the case has an image.");
+    if (grid.is_halved(0) || grid.is_halved(1) || grid.is_halved(2))
+        return problems.add("grid", "has an axis with one mirror, which would add a copy of the image's whole tumor.");
+    if (const Int3 cells = grid.cells(); cells[0] < needed[0] || cells[1] < needed[1] || cells[2] < needed[2]) {
         return problems.add("grid.cells", "cannot hold the image's tumor, which spans [{}, {}, {}] voxels of {} mm.",
                             needed[0], needed[1], needed[2], grid.spacing);
     }
-    require_memory(context, {.host = 4.0 * static_cast<double>(grid.box().size())}, "this grid");
+    const auto size = static_cast<double>(grid.box().size());  // the search below takes long, so a rough check first
+    require_memory(context, {.host = 4 * size, .device = 100 * size / context.ranks.size()},
+                   fmt::format("a grid of {:.3g} voxels (grid.spacing)", size));
 
     // Only the tumor's surroundings are kept, with room for the tail of its edge.
     Box kept;
