@@ -29,4 +29,6 @@ StopSignals::~StopSignals() {
 
 bool StopSignals::received() { return signals_received > 0; }
 
+void StopSignals::request() { signals_received |= 1; }
+
 }  // namespace vivace

@@ -15,6 +15,8 @@ public:
     ~StopSignals();
 
     static bool received();
+    /// Has the effect of the first signal: for a model that cannot go on here, but could on a larger machine.
+    static void request();
 
 private:
     static constexpr std::array handled{SIGINT, SIGTERM, SIGUSR1};

@@ -61,6 +61,7 @@ private:
             series_.columns.push_back(name);
             values.push_back(value);
         }
+        simulation_->record(series_.rows.size(), folder);
         series_.rows.push_back(std::move(values));
         const std::vector<Field> fields =
             output_.fields.empty() ? std::vector<Field>() : simulation_->fields(output_.fields);

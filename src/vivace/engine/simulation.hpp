@@ -33,6 +33,9 @@ public:
     virtual std::vector<Field> fields(const std::vector<std::string>& /*names*/) { return {}; }
     virtual Geometry geometry() const { return Image{}; }
 
+    /// Writes the model's own files for the output with this number. `folder` is null on all ranks but the root.
+    virtual void record(std::size_t /*output*/, ResultsFolder* /*folder*/) {}
+
     /// Gives the results so far, and writes the model's own files.
     virtual void conclude(Outcome& outcome, const History& history) = 0;
 };
