@@ -113,6 +113,44 @@ function drawScene(place, scene, values, { low, high, colorbar }) {
   }, CONFIG);
 }
 
+/**
+ * Markers are sized in pixels, so the axes are fixed, and the same for all frames.
+ * @param {HTMLElement} place @param {SectionData} section @param {Values} values @param {Coloring} coloring
+ * @param {number} layer @param {number} frame
+ */
+function drawSection(place, section, values, { low, high, colorbar }, layer, frame) {
+  /** @param {"x" | "y"} axis */
+  const rangeOf = (axis) => {
+    let [from, to] = [Infinity, -Infinity];
+    for (const discs of section.frames) {
+      discs[axis].forEach((at, i) => ([from, to] = [Math.min(from, at - 2 * discs.radius[i]), Math.max(to, at + 2 * discs.radius[i])]));
+    }
+    return from < to ? [from, to] : [-1, 1];
+  };
+  const [xs, ys] = [rangeOf("x"), rangeOf("y")];
+  const margin = { l: 70, r: 230, t: 10, b: 50, autoexpand: false };
+  const room = [Math.max(place.clientWidth - margin.l - margin.r, 200), 520];
+  const scale = Math.min(room[0] / (xs[1] - xs[0]), room[1] / (ys[1] - ys[0]));
+  /** @param {Axis} axis @param {number[]} ends @param {number} pixels */
+  const axisLayout = (axis, [from, to], pixels) => ({
+    title: { text: literal(axis.label) }, range: [-1, 1].map((side) => (from + to + (side * pixels) / scale) / 2),
+    fixedrange: true, showgrid: false, zeroline: false, showline: true, linecolor: "#9aa5b1", ticks: "outside",
+  });
+  const { x, y, radius } = section.frames[frame];
+  /** @param {(i: number) => boolean} chosen @param {object} colors */
+  const discs = (chosen, colors) => ({
+    mode: "markers", x: x.filter((_, i) => chosen(i)), y: y.filter((_, i) => chosen(i)),
+    marker: { size: radius.filter((_, i) => chosen(i)).map((r) => 2 * r * scale), opacity: 1, line: { width: 0.5, color: "#ffffff" }, ...colors },
+  });
+  const traces = layer > 0
+    ? [discs(() => true, { color: values, cmin: low, cmax: high, colorscale: COLOR_SCALE, colorbar })]
+    : section.groups.map((name, group) => ({ ...discs((i) => values[i] === group, { color: PALETTE[group % PALETTE.length] }), name: literal(name) }));
+  Plotly.react(place, traces, {
+    height: room[1] + margin.t + margin.b, margin, font: { family: "system-ui, sans-serif" }, showlegend: layer === 0,
+    legend: { itemsizing: "constant" }, xaxis: axisLayout(section.x, xs, room[0]), yaxis: axisLayout(section.y, ys, room[1]),
+  }, CONFIG);
+}
+
 /** One color range for all of a layer's frames. @param {Layer} layer @returns {Coloring} */
 function coloringOf(layer) {
   let [low, high] = [Infinity, -Infinity];
@@ -133,7 +171,7 @@ function contrastOf(values) {
 /**
  * A choice of layer and a slider over its frames, each shown only where there is a choice. It opens on the frame
  * with the most to see.
- * @param {Layer[]} layers @param {(values: Values, coloring: Coloring) => void} draw
+ * @param {Layer[]} layers @param {(values: Values, coloring: Coloring, layer: number, frame: number) => void} draw
  */
 function layerControls(layers, draw) {
   const colorings = layers.map(coloringOf);
@@ -142,13 +180,13 @@ function layerControls(layers, draw) {
   const slider = element("input", { type: "range", ariaLabel: "Frame", min: 0, max: layers[0].frames.length - 1 });
   const position = element("output");
   const contrasts = layers[0].frames.map(({ values }) => contrastOf(values));
-  slider.valueAsNumber = contrasts.indexOf(Math.max(...contrasts));
+  slider.valueAsNumber = contrasts.lastIndexOf(Math.max(...contrasts));
   const show = () => {
     const { frames } = layers[choice.selectedIndex];
     slider.max = String(frames.length - 1);
     slider.hidden = play.hidden = frames.length < 2;
     position.value = frames[slider.valueAsNumber].label;
-    draw(frames[slider.valueAsNumber].values, colorings[choice.selectedIndex]);
+    draw(frames[slider.valueAsNumber].values, colorings[choice.selectedIndex], choice.selectedIndex, slider.valueAsNumber);
   };
   let timer = 0;
   const step = () => {
@@ -180,6 +218,7 @@ function addFigure(parent, figure) {
   parent.append(element("section", {}, element("h2", {}, figure.title), element("p", { className: "caption" }, figure.caption), place));
   if (figure.kind === "table") place.append(tableOf(figure.columns, figure.rows));
   if (figure.kind === "plot") drawPlot(place, figure);
-  if (figure.kind === "heatmap") place.after(layerControls(figure.layers, (...frame) => drawHeatmap(place, figure, ...frame)));
-  if (figure.kind === "scene") place.after(layerControls(figure.layers, (...frame) => drawScene(place, figure, ...frame)));
+  if (figure.kind === "heatmap") place.after(layerControls(figure.layers, (values, coloring) => drawHeatmap(place, figure, values, coloring)));
+  if (figure.kind === "scene") place.after(layerControls(figure.layers, (values, coloring) => drawScene(place, figure, values, coloring)));
+  if (figure.kind === "section") place.after(layerControls(figure.layers, (...frame) => drawSection(place, figure, ...frame)));
 }

@@ -68,6 +68,15 @@ Json data_of(const Scene& scene) {
             {"layers", data_of(scene.layers)}};
 }
 
+Json data_of(const Section& section) {
+    Json frames = Json::array();
+    for (const Section::Discs& discs : section.frames)
+        frames.push_back(
+            {{"x", rounded(discs.x, 5)}, {"y", rounded(discs.y, 5)}, {"radius", rounded(discs.radius, 3)}});
+    return {{"kind", "section"}, {"x", data_of(section.x)},  {"y", data_of(section.y)},
+            {"frames", frames},  {"groups", section.groups}, {"layers", data_of(section.layers)}};
+}
+
 Json data_of(const Table& table) { return {{"kind", "table"}, {"columns", table.columns}, {"rows", table.rows}}; }
 
 }  // namespace

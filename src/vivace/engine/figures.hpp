@@ -63,6 +63,17 @@ struct Scene {
     std::vector<Layer> layers;
 };
 
+/// Discs in a plane, which may be others in each frame: a cut through a tissue.
+struct Section {
+    struct Discs {
+        std::vector<float> x, y, radius;
+    };
+    Axis x, y;
+    std::vector<Discs> frames;
+    std::vector<std::string> groups;  ///< what the first layer's values 0, 1, ... stand for
+    std::vector<Layer> layers;
+};
+
 struct Table {
     std::vector<std::string> columns;
     std::vector<std::vector<std::string>> rows;
@@ -71,7 +82,7 @@ struct Table {
 struct Figure {
     std::string title;
     std::string caption;
-    std::variant<Plot, Heatmap, Scene, Table> content;
+    std::variant<Plot, Heatmap, Scene, Section, Table> content;
 };
 
 Json to_json(const Figure& figure);
