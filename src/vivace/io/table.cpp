@@ -78,8 +78,8 @@ std::vector<Row> split_rows(std::string_view text, char separator, std::size_t m
 }
 
 /// The one that cuts the most numbers out of the first rows.
-char separator_of(std::string_view text) {
-    return std::ranges::max(std::string_view("\t;,| "), {}, [&](char separator) {
+char separator_of(std::string_view text, std::string_view candidates) {
+    return std::ranges::max(candidates, {}, [&](char separator) {
         std::size_t numbers = 0;
         for (const Row& row : split_rows(text, separator, 300)) numbers += row.cells.size() > 1 ? numbers_in(row) : 0;
         return numbers;
@@ -118,7 +118,7 @@ char decimal_mark_of(const std::vector<Row>& rows) {
 
 }  // namespace
 
-TextTable::TextTable(const std::filesystem::path& file) : file_(file.string()) {
+TextTable::TextTable(const std::filesystem::path& file, Shape shape) : file_(file.string()) {
     std::string text = read_file(file);
     using namespace std::string_view_literals;
     text.resize(std::min({text.find("\n\0\r"sv), text.find("\n\0\n"sv), text.size()}));  // Zeiss's footer follows
@@ -129,14 +129,20 @@ TextTable::TextTable(const std::filesystem::path& file) : file_(file.string()) {
                                    Change{"\u2212", "-"}, Change{"\u00A0", " "}, Change{"\u202F", " "}}) {
         text = replaced(text, from, to);
     }
-    const char separator = separator_of(text);
-    rows_ = split_rows(text, separator);
-    const auto first = first_data_row(rows_);
-    if (first == rows_.end()) throw InputError("{} holds no rows of numbers.", file_);
-    if (first != rows_.begin() && first[-1].cells.size() == 1 && first[-1].cells[0].find('"') != std::string::npos)
-        first[-1].cells = cells_of(first[-1].cells[0], separator);  // a header that was quoted again as a whole
-    if (first != rows_.begin() && first[-1].cells.size() >= first->cells.size()) names_ = first[-1].cells;
-    rows_.erase(rows_.begin(), first);
+    if (shape == Shape::ragged) {
+        rows_ = split_rows(text, separator_of(text, "\t;,|"));  // its words may hold blanks
+        std::erase_if(rows_, [](const Row& row) { return row.cells[0].starts_with("//"); });
+        if (rows_.empty()) return;
+    } else {
+        const char separator = separator_of(text, "\t;,| ");
+        rows_ = split_rows(text, separator);
+        const auto first = first_data_row(rows_);
+        if (first == rows_.end()) throw InputError("{} holds no rows of numbers.", file_);
+        if (first != rows_.begin() && first[-1].cells.size() == 1 && first[-1].cells[0].find('"') != std::string::npos)
+            first[-1].cells = cells_of(first[-1].cells[0], separator);  // a header that was quoted again as a whole
+        if (first != rows_.begin() && first[-1].cells.size() >= first->cells.size()) names_ = first[-1].cells;
+        rows_.erase(rows_.begin(), first);
+    }
 
     for (const Row& row : rows_) columns_ = std::max(columns_, row.cells.size());
     for (Row& row : rows_) row.cells.resize(columns_);

@@ -11,8 +11,12 @@ namespace vivace {
 
 class TextTable {
 public:
-    /// Throws InputError unless the file has rows of numbers.
-    explicit TextTable(const std::filesystem::path& file);
+    /// `ragged` is for formats whose rows differ in length or are mostly words. Every row is then kept, a header too,
+    /// and a row that starts with // is a comment.
+    enum class Shape { regular, ragged };
+
+    /// Throws InputError unless a regular table has rows of numbers.
+    explicit TextTable(const std::filesystem::path& file, Shape shape = Shape::regular);
 
     /// The header's names; none if there is no header.
     const std::vector<std::string>& names() const { return names_; }
