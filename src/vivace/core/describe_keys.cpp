@@ -78,16 +78,20 @@ Json schema_of(const Slot& slot, const Key& key) {
     const auto text = [&] { return key.words.empty() ? Json{{"type", "string"}} : Json{{"enum", key.words}}; };
     const auto real = [&] { return number_schema(Json::array({"number", "string"}), key); };
     return std::visit(
-        Overloaded{[](bool*) {
-                       return Json{{"type", "boolean"}};
-                   },
-                   [&](int*) { return number_schema("integer", key); },
-                   [&](std::int64_t*) { return number_schema("integer", key); }, [&](double*) { return real(); },
-                   [&](Quantity*) { return real(); }, [&](std::string*) { return text(); },
-                   [&](std::filesystem::path*) { return text(); }, [&](const Slot::Choice&) { return text(); },
-                   [&](const Slot::Optional& optional) { return schema_of(optional.value(), key); },
-                   [&](const Slot::Table& table) { return table_schema(table, key); },
-                   [&](const Slot::List& list) { return list_schema(list, key); }},
+        Overloaded{
+            [](bool*) {
+                return Json{{"type", "boolean"}};
+            },
+            [&](int*) { return number_schema("integer", key); },
+            [&](std::int64_t*) { return number_schema("integer", key); }, [&](double*) { return real(); },
+            [&](Quantity*) { return real(); }, [&](std::string*) { return text(); },
+            [&](std::filesystem::path*) { return text(); }, [&](const Slot::Choice&) { return text(); },
+            [&](const Slot::Optional& optional) {
+                const Json schema = schema_of(optional.value(), key);
+                return key.words == std::vector<std::string>{"auto"} ? Json{{"anyOf", {schema, text()}}} : schema;
+            },
+            [&](const Slot::Table& table) { return table_schema(table, key); },
+            [&](const Slot::List& list) { return list_schema(list, key); }},
         slot.place);
 }
 

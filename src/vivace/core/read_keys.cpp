@@ -105,7 +105,11 @@ public:
                                   },
                                   [&](std::filesystem::path* file) { *file = to_input(value); },
                                   [&](const Slot::Choice& choice) { choice.set(to_choice(value, key)); },
-                                  [&](const Slot::Optional& optional) { read(value, optional.value(), key, path); },
+                                  [&](const Slot::Optional& optional) {
+                                      const bool left_open =
+                                          value == "auto" && key.words == std::vector<std::string>{"auto"};
+                                      if (!left_open) read(value, optional.value(), key, path);
+                                  },
                                   [&](const Slot::Table& table) { read_table(value, table, key, path); },
                                   [&](const Slot::List& list) { read_list(value, list, key, path); }},
                        slot.place);
