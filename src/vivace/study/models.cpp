@@ -5,6 +5,7 @@
 #include "vivace/core/error.hpp"
 #include "vivace/core/text.hpp"
 #include "vivace/io/files.hpp"
+#include "vivace/models/agents/model.hpp"
 #include "vivace/models/cardiac/model.hpp"
 #include "vivace/models/proliferation/model.hpp"
 #include "vivace/models/receptors/model.hpp"
@@ -14,6 +15,7 @@ namespace vivace {
 
 const std::vector<Model>& models() {
     static const std::vector<Model> all{
+        agents::model(),
         cardiac::model(),
         proliferation::model(),
         receptors::model(),

@@ -1,0 +1,153 @@
+#include "vivace/models/agents/benchmarks.hpp"
+
+#include <ctime>
+#include <nlohmann/json.hpp>
+#include <numeric>
+
+#include "vivace/core/error.hpp"
+#include "vivace/models/agents/model.hpp"
+#include "vivace/models/agents/report.hpp"
+
+namespace vivace::agents {
+namespace {
+
+/// Crowded cells that relax, on a lattice of 14 um.
+std::string block_case(const Int3& count) {
+    const int half = 7 * std::ranges::max(count) + 60;
+    return fmt::format(
+        "domain = {{ min = [-{0}, -{0}, -{0}], max = [{0}, {0}, {0}] }}\n"
+        "type.cell = {{ cycle = 'none', set = {{ apoptosis = 0 }} }}\n"
+        "cells.lattice = {{ count = [{1}, {2}, {3}], spacing = 14, jitter = 2, disorder = 'residues' }}\n",
+        half, count[0], count[1], count[2]);
+}
+
+/// Cells that divide with oxygen and room, and die without oxygen.
+std::string spheroid_case(double radius, double half, const char* oxygen, double uptake) {
+    return fmt::format(
+        "domain = {{ min = [-{0}, -{0}, -{0}], max = [{0}, {0}, {0}] }}\n"
+        "substance.oxygen = {{ diffusion = 1e5, initial = 15, dirichlet = 15, {2} }}\n"
+        "cells.ball = {{ radius = {1}, spacing = 15 }}\n"
+        "[type.tumor]\nset = {{ 'oxygen uptake' = {3}, 'cycle entry' = 0, necrosis = 0.0028 }}\n"
+        "rules = [{{ signal = 'oxygen', increases = 'cycle entry', to = 0.002, half_max = 10, power = 4 }},"
+        "{{ signal = 'pressure', decreases = 'cycle entry', to = 0, half_max = 2, power = 4 }},"
+        "{{ signal = 'oxygen', decreases = 'necrosis', to = 0, half_max = 5, power = 8 }}]\n",
+        half, radius, oxygen, uptake);
+}
+
+class Workload {
+public:
+    Workload(const Context& context, const std::string& keys)
+        : context_(context),
+          loaded_(model(), Document("model = 'agents'\ntime.end = 1\nlineage = false\n" + keys, "benchmark.toml")) {
+        loaded_.prepare(context);
+        tissue_.emplace(dynamic_cast<const AgentsCase&>(loaded_.parameters()).blueprint, 1, context);
+    }
+
+    /// Times the steps up to `end` minutes, the making of lists included.
+    Json run(double end) {
+        const Stopwatch watch;
+        const std::clock_t start = std::clock();
+        const std::int64_t steps = std::llround(end / tissue_->plan().dt);
+        while (tissue_->steps() < steps) {
+            if (!tissue_->step()) throw InputError("{}", tissue_->shortage());
+        }
+        const double seconds = watch.seconds();
+        const double processor_seconds = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+        const Timing timing = all_sum(context_.ranks, tissue_->timing());
+        Json facts{{"cells", tissue_->ledger().cells()},
+                   {"steps", steps},
+                   {"seconds", seconds},
+                   {"processor_seconds", processor_seconds},
+                   {"updates_per_second", timing.cell_steps / seconds},
+                   {"list_builds", tissue_->timing().list_builds}};
+        const double total = std::accumulate(timing.seconds.begin(), timing.seconds.end(), 0.0);
+        for (int part = 0; part < Timing::parts; ++part) {
+            if (timing.seconds[part] > 0) facts["share_of_time"][Timing::names[part]] = timing.seconds[part] / total;
+        }
+        return facts;
+    }
+
+    double observed(const std::string& name) {
+        const Census census = take_census(*tissue_);
+        return std::ranges::find(census.readings, name, column_of)->value;
+    }
+
+    void add_memory(Json& facts) const {
+        const auto bytes = static_cast<double>(all_sum(context_.ranks, context_.device.peak_bytes()));
+        facts["bytes_per_cell"] = bytes / facts["cells"].get<double>();
+    }
+
+    /// By the bytes that a step between two builds must move: a list of 21, and 130 of state.
+    static void add_bandwidth(Json& facts, Device device) {
+        facts["share_of_bandwidth"] =
+            (21 * 4 + 130) * facts["updates_per_second"].get<double>() / device.measure_bandwidth();
+    }
+
+private:
+    Context context_;
+    LoadedCase loaded_;
+    std::optional<Tissue> tissue_;
+};
+
+/// 32^3 cells for 10 min, and the error of their radius of gyration against PhysiCell's double precision.
+Json small_block(const Context& context) {
+    Workload block(context, block_case({32, 32, 32}));
+    Json facts = block.run(10);
+    facts["radius_of_gyration_error"] = block.observed("radius_of_gyration") - 224.276992;
+    return facts;
+}
+
+Json on_one_core(const Context& context) {
+    Json facts{{"block", small_block(context)}};
+    Workload::add_bandwidth(facts["block"], context.device);
+    for (const std::string solver : {"implicit", "lod"}) {
+        Workload spheroid(context, spheroid_case(75, 180, ("decay = 0.1, solver = '" + solver + "'").c_str(), 20));
+        Json& found = facts["spheroid_" + solver] = spheroid.run(1440);
+        for (const char* name : {"live", "radius_of_gyration", "substances.oxygen.min"})
+            found[name] = spheroid.observed(name);
+    }
+    return facts;
+}
+
+Json large_block(const Context& context, int side, double minutes) {
+    Json facts;
+    {
+        Workload block(context, block_case({side, side, side}));
+        facts = block.run(minutes);
+        block.add_memory(facts);
+    }
+    Workload::add_bandwidth(facts, context.device);
+    facts["radius_of_gyration_error"] = small_block(context)["radius_of_gyration_error"];
+    return facts;
+}
+
+Json growth(const Context& context) {
+    // With a small spheroid's uptake nearly all would die. This one leaves a small necrotic core, and most cells
+    // dividing.
+    Workload spheroid(context, spheroid_case(2005, 2400, "decay = 0", 0.2));
+    Json facts = spheroid.run(360);
+    spheroid.add_memory(facts);
+    Workload::add_bandwidth(facts, context.device);
+    for (const char* name : {"births", "deaths", "substances.oxygen.min"}) facts[name] = spheroid.observed(name);
+    return facts;
+}
+
+Json halo_share(const Context& context) {
+    const auto side = static_cast<int>(std::ceil(std::cbrt(1e5 * context.ranks.size())));
+    return Workload(context, block_case({side, side, side})).run(30);
+}
+
+}  // namespace
+
+std::vector<Model::Benchmark> benchmarks() {
+    return {
+        {"agents-cpu", "32,768 crowded cells for 10 min, and a spheroid's day with each of two solvers.", on_one_core},
+        {"agents-gpu", "Ten million crowded cells for 10 min.",
+         [](const Context& context) { return large_block(context, 216, 10); }},
+        {"agents-large", "A hundred million crowded cells for 2 min.",
+         [](const Context& context) { return large_block(context, 465, 2); }},
+        {"agents-growth", "A spheroid of ten million cells divides, dies and takes up oxygen for 6 h.", growth},
+        {"agents-halo-cpu", "100,000 crowded cells for each rank, for 30 min: the share of halo work.", halo_share}};
+}
+
+}  // namespace vivace::agents

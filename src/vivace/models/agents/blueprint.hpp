@@ -1,0 +1,69 @@
+#pragma once
+
+#include "vivace/engine/drug.hpp"
+#include "vivace/models/agents/forces.hpp"
+#include "vivace/models/agents/keys.hpp"
+#include "vivace/models/agents/sites.hpp"
+#include "vivace/models/agents/vocabulary.hpp"
+
+namespace vivace::agents {
+
+/// A [[cells]] table, with what its Sites will view on a device.
+struct Group {
+    Sites sites{};
+    std::vector<ListedCell> listed;
+    std::vector<double> values;
+    std::vector<int> behaviors;
+
+    /// For use on the host.
+    Sites on_host() const {
+        Sites view = sites;
+        view.listed = View<const ListedCell>(listed.data());
+        return view;
+    }
+};
+
+struct SubstancePlan {
+    std::string name;
+    SubstanceKeys keys;
+    const Drug* drug;
+    int every;  ///< mechanics steps between implicit solves
+};
+
+/// A case with its names resolved and its files read: all that a Tissue is made from.
+struct Blueprint {
+    Space space{};
+    std::optional<Int3> boxes;
+    bool soft_wall = false;
+
+    double dt = 0;
+    int diffusion_steps = 1;  ///< in a mechanics step
+    int phenotype_every = 1;
+    double tolerance = 0;
+    bool rules_first = false, lineage = false;
+
+    Vocabulary words;
+    std::vector<CellType> types;
+    std::vector<double> base;
+    std::vector<int> column, conserved;
+    std::vector<Response> responses;
+    std::vector<Rule> rules;
+    std::vector<SubstancePlan> substances;
+    std::vector<Group> groups;
+    double initial_cells = 0;  ///< roughly, for a large ball
+
+    // What the cells can do, so that nothing is spent on the rest.
+    OptionalColumns columns;
+    Law law = Law::none;
+    ForceConstants forces{};
+    bool cuts_off = false;
+    bool alike = false, affinities = false;
+    bool transforms = false, senses_contact = false, contact_events = false;
+    RangeRule range{};
+
+    bool needs_traits() const { return senses_contact || contact_events || (law != Law::none && !alike); }
+    /// On the device, with lists of this width.
+    double bytes_per_cell(int width) const;
+};
+
+}  // namespace vivace::agents

@@ -1,0 +1,195 @@
+#include "vivace/models/agents/case.hpp"
+
+#include "vivace/comm/collectives.hpp"
+#include "vivace/core/text.hpp"
+#include "vivace/models/agents/compile.hpp"
+#include "vivace/models/agents/simulation.hpp"
+#include "vivace/models/agents/substance.hpp"
+
+namespace vivace::agents {
+
+double Blueprint::bytes_per_cell(int width) const {
+    const double state = 88 + (columns.motility ? 12 : 0) + (columns.damage ? 24 : 0) +
+                         8 * static_cast<double>(columns.behaviors.size());
+    const double work =
+        108 + (needs_traits() ? 16 : 0) + (contact_events ? 16 : 0) + (affinities ? 4 * words.number().types : 0);
+    return 1.125 * (state + work + 4 * width);
+}
+
+void AgentsCase::declare(Keys& keys) {
+    keys.add("replicas", replicas, "Runs that differ in their random numbers. The results are their means.")
+        .at_least(1)
+        .at_most(100000);
+    keys.add("lineage", lineage,
+             "Whether to keep every birth, for lineage.csv. By default up to a million initial cells.");
+    keys.add("rules_file", rules_file, "A cell_rules.csv as PhysiCell reads it.");
+    declare_start_from(keys);
+    keys.add("domain", domain, "Space.").required();
+    keys.add("time", time, "The clocks.");
+    keys.add("substance", substances, "What diffuses, by name.");
+    keys.add("type", types, "The cell types, by name.");
+    keys.add("cells", groups, "The cells at the start.").or_single();
+    keys.add("drug", drugs, "Dosing schedules, for a substance's dirichlet.drug.");
+    keys.add("numerics", numerics, "How it is solved.");
+    keys.add("output", output, "What is written.");
+}
+
+void AgentsCase::check(Problems& problems) {
+    if (types.empty()) problems.add("type", "is missing. Describe a cell type, as in [type.tumor].");
+    if (types.size() > Status::most_types) problems.add("type", "lists more than {} types.", Status::most_types);
+    if (groups.empty() && substances.empty() && !start_from)
+        problems.add("cells", "is missing. Add a [[cells]] table.");
+    const bool has_compartments =
+        std::ranges::any_of(types, [](const auto& type) { return type.second.volume.law == VolumeLaw::compartments; });
+    if (!time.phenotype_step)
+        time.phenotype_step = time.step * (has_compartments ? std::clamp(std::round(6 / time.step), 1.0, 1e8) : 1);
+    if (!time.diffusion_step) time.diffusion_step = time.step / std::min(std::ceil(time.step / 0.01 * (1 - 1e-9)), 1e8);
+    numerics.tolerance = numerics.tolerance.value_or(accuracy == Accuracy::fast ? 1e-4 : 1e-8);
+
+    std::vector<std::string> names;
+    for (const auto& [name, keys] : substances) {
+        if (trimmed(name).empty() || name.find('/') != std::string::npos || name == ".")
+            problems.add("substance." + name, "needs a name, without a slash in it.");
+        names.push_back(name);
+    }
+    output.fields = *(output.substances = output.substances.value_or(names));
+    for (const std::string& name : output.fields) {
+        if (std::ranges::count(names, name) == 0)
+            problems.add("output.fields", "names \"{}\", which is no substance; {}", name, suggestion(name, names));
+    }
+    output.settle(time.end, time.step);
+}
+
+bool AgentsCase::gains_from_gpu() const {
+    // Below this a step is over before a kernel has started.
+    constexpr double enough = 10000;
+    double cells = start_from ? enough : 0;
+    for (const GroupKeys& group : groups) {
+        std::error_code unknown;
+        if (group.file) cells += static_cast<double>(file_size(*group.file, unknown)) / 50;
+        if (group.random_box) cells += static_cast<double>(group.random_box->count);
+        if (const auto& ball = group.ball)
+            cells += ball->count ? static_cast<double>(*ball->count)
+                                 : 4 * std::pow(ball->radius / *ball->spacing, domain.space.dimensions);
+        if (const auto& lattice = group.lattice)
+            cells += 1.0 * lattice->count[0] * lattice->count[1] * (lattice->count.size() > 2 ? lattice->count[2] : 1);
+    }
+    return cells >= enough || Box{{}, domain.space.voxels}.size() * substances.size() > 200000;
+}
+
+void AgentsCase::plan_substances(Problems& problems) {
+    const Space& space = domain.space;
+    std::vector<std::string> drug_names;
+    for (const Drug& drug : drugs) drug_names.push_back(drug.name);
+    std::vector<bool> used(drugs.size());
+    for (auto& [name, keys] : substances) {
+        const std::string path = "substance." + name;
+        const Drug* drug = nullptr;
+        if (!keys.dirichlet.drug && std::ranges::count(drug_names, name) > 0) keys.dirichlet.drug = name;
+        if (const auto& wanted = keys.dirichlet.drug) {
+            const std::size_t index = std::ranges::find(drug_names, *wanted) - drug_names.begin();
+            if (index == drugs.size()) {
+                problems.add(path + ".dirichlet.drug", "names no [[drug]]; {}", suggestion(*wanted, drug_names));
+            } else {
+                drug = &drugs[index], used[index] = true;
+            }
+        }
+        if (keys.step && keys.solver != Solver::implicit)
+            problems.add(path + ".step", "is for the implicit solver; the others take time.diffusion_step.");
+        const int every = multiple_of(keys.step.value_or(*time.phenotype_step), time.step);
+        if (every == 0) problems.add(path + ".step", "must be a multiple of time.step, {} min.", time.step);
+        const double stiffness = keys.decay + 4 * space.dimensions * keys.diffusion / square(space.voxel);
+        if (keys.solver == Solver::explicit_ && stiffness * *time.diffusion_step > 2) {
+            problems.add(path + ".solver",
+                         "is explicit, which is unstable with a time.diffusion_step above {:.4g} min. Shorten that, or "
+                         "use \"implicit\".",
+                         2 / stiffness);
+        }
+        for (int face = 0; face < 2 * space.dimensions; ++face) {
+            if (!keys.dirichlet.on(face) || (!space.is_periodic() && space.voxels[face / 2] >= 3)) continue;
+            problems.add(path + ".dirichlet",
+                         "needs faces: bounds that are not periodic, and three voxels or more along {}.",
+                         "xyz"[face / 2]);
+            break;
+        }
+        blueprint.substances.push_back({name, keys, drug, every});
+    }
+    for (std::size_t i = 0; i < drugs.size(); ++i) {
+        if (!used[i])
+            problems.add(fmt::format("drug[{}]", i),
+                         "reaches no substance. Give one its name, or set that substance's dirichlet.drug.");
+    }
+    for (int axis = 0; axis < space.dimensions && space.is_periodic() && !substances.empty(); ++axis) {
+        if (multiple_of(space.side(axis), space.voxel) == 0)
+            return problems.add("domain.voxel", "must divide each side of a periodic domain.");
+    }
+}
+
+MemoryNeed AgentsCase::memory(const Context& context) const {
+    const double ranks = context.ranks.size();
+    const double copies = replicas == 1 ? 1 : std::ceil(replicas / ranks);
+    const double share = replicas == 1 && ranks > 1 ? 1.3 / ranks : 1;  // with ghosts
+    const double cells = blueprint.initial_cells * share;
+    const Int3& n = domain.space.voxels;
+    const double voxels = (n[0] + 20.0) * (n[1] + 5) * (domain.space.dimensions == 3 ? n[2] + 5 : 1);
+    MemoryNeed need{40 * cells, cells * blueprint.bytes_per_cell(blueprint.law == Law::none ? 0 : 32)};
+    for (const SubstancePlan& substance : blueprint.substances) {
+        const bool shared = is_shared_out(substance.keys, domain.space);
+        need.device += 8 * voxels * (shared ? 14 * share : substance.keys.solver == Solver::implicit ? 7 : 2);
+        need.host += 24 * voxels * (shared ? share : 1);
+    }
+    return {need.host, need.device * copies};
+}
+
+Plan AgentsCase::prepare(const Context& context, Problems& problems) {
+    blueprint = {};
+    blueprint.space = domain.space;
+    blueprint.boxes = domain.boxes;
+    blueprint.soft_wall = domain.soft_wall;
+    blueprint.dt = time.step;
+    blueprint.diffusion_steps = multiple_of(time.step, *time.diffusion_step);
+    blueprint.phenotype_every = multiple_of(*time.phenotype_step, time.step);
+    blueprint.tolerance = *numerics.tolerance;
+    blueprint.rules_first = numerics.rules_first;
+    plan_substances(problems);
+    fail_together(context.ranks, [&] {
+        compile_groups(*this, problems, context.log);
+        compile_biology(*this, problems, context.log);
+    });
+    problems.raise();
+
+    using Snapshots = AgentsOutput::Snapshots;
+    const double cells = blueprint.initial_cells;
+    lineage = blueprint.lineage = lineage.value_or(cells <= 1e6);
+    output.cells = output.cells.value_or(cells <= 1e5   ? Snapshots::all
+                                         : cells <= 2e6 ? Snapshots::last
+                                                        : Snapshots::none);
+    for (const SubstancePlan& substance : blueprint.substances) {
+        if (substance.keys.solver == Solver::lod &&
+            substance.keys.diffusion * *time.diffusion_step > square(domain.voxel)) {
+            context.log.note(
+                "{} has the lod solver, to match PhysiCell. At this step it overstates gradients; \"implicit\" is "
+                "closer to the equations.",
+                substance.name);
+        }
+    }
+    if (domain.boxes && replicas == 1 && static_cast<int>(Box{{}, *domain.boxes}.size()) < context.ranks.size())
+        context.log.warn("there are fewer boxes than ranks, so some ranks have no cells.");
+
+    Plan plan;
+    plan.memory = memory(context);
+    plan.sizes = {{"cells", fmt::format("{:.0f}", cells)}};
+    const Int3& n = domain.space.voxels;
+    if (!substances.empty()) plan.sizes.emplace_back("voxels", fmt::format("{} x {} x {}", n[0], n[1], n[2]));
+    plan.files = {"profile.csv", "timing.csv"};
+    if (*output.cells != Snapshots::none) plan.files.insert(plan.files.end(), {"final_cells.csv", "cells.vtkhdf"});
+    if (*lineage) plan.files.emplace_back("lineage.csv");
+    if (replicas > 1) plan.files.emplace_back("replicas.csv");
+    return plan;
+}
+
+std::unique_ptr<Job> AgentsCase::start(const Context& context) {
+    return time_loop(make_simulation(*this, context), time.end, output, context.ranks);
+}
+
+}  // namespace vivace::agents

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "vivace/models/agents/blueprint.hpp"
+#include "vivace/models/agents/type_keys.hpp"
+
+namespace vivace::agents {
+
+class AgentsCase final : public Case {
+public:
+    int replicas = 1;
+    std::optional<bool> lineage;
+    std::optional<std::filesystem::path> rules_file;
+    DomainKeys domain;
+    TimeKeys time;
+    Named<SubstanceKeys> substances;
+    Named<TypeKeys> types;
+    std::vector<GroupKeys> groups;
+    std::vector<Drug> drugs;
+    NumericsKeys numerics;
+    AgentsOutput output;
+
+    Blueprint blueprint;  ///< made by prepare()
+
+    void declare(Keys& keys) override;
+    void check(Problems& problems) override;
+    const Output& output_keys() const override { return output; }
+    bool gains_from_gpu() const override;
+    Plan prepare(const Context& context, Problems& problems) override;
+    std::unique_ptr<Job> start(const Context& context) override;
+
+private:
+    void plan_substances(Problems& problems);
+    MemoryNeed memory(const Context& context) const;
+};
+
+}  // namespace vivace::agents

@@ -1,0 +1,288 @@
+#include <map>
+#include <set>
+
+#include "vivace/core/error.hpp"
+#include "vivace/core/text.hpp"
+#include "vivace/models/agents/compile.hpp"
+#include "vivace/models/agents/tables.hpp"
+
+namespace vivace::agents {
+namespace {
+
+class BiologyCompiler {
+public:
+    BiologyCompiler(AgentsCase& setup, Problems& problems, Log& log)
+        : setup_(setup),
+          plan_(setup.blueprint),
+          words_(plan_.words),
+          number_(words_.number()),
+          problems_(problems),
+          log_(log) {}
+
+    void run() {
+        plan_.column.assign(number_.behaviors(), -1);
+        plan_.conserved.assign(number_.customs, 0);
+        for (int type = 0; type < number_.types; ++type) add_type(type);
+        std::set<std::filesystem::path> files;
+        if (setup_.rules_file) files.insert(*setup_.rules_file);
+        for (const auto& [name, keys] : setup_.types) {
+            if (keys.rules_file) files.insert(*keys.rules_file);
+        }
+        for (const auto& file : files) std::ranges::copy(read_rules(file, words_), std::back_inserter(stated_));
+        for (const StatedRule& stated : stated_) {
+            if (stated.base) base(stated.type, stated.behavior) = *stated.base;
+            named_.emplace(stated.type, stated.behavior);
+        }
+        for (int type = 0; type < number_.types; ++type) add_responses(type), settle_motility(type);
+        for (const Group& group : plan_.groups) {
+            for (const int which : group.behaviors) give_column(which);
+        }
+        find_ranges();
+        choose_law();
+        find_abilities();
+    }
+
+private:
+    double& base(int type, int which) { return plan_.base[type * number_.behaviors() + which]; }
+    std::string path_of(int type) const { return "type." + words_.types()[type]; }
+
+    void give_column(int which) {
+        if (plan_.column[which] >= 0) return;
+        plan_.column[which] = static_cast<int>(plan_.columns.behaviors.size());
+        plan_.columns.behaviors.push_back(words_.behavior_name(which));
+    }
+
+    static CellType constants_of(const TypeKeys& keys) {
+        const double total = keys.volume.size();
+        const double nucleus = keys.volume.nucleus.value_or(total * 540 / 2494);
+        const double solid = 1 - keys.volume.fluid_fraction;
+        const CycleModel& cycle = keys.cycle_model();
+        unsigned fixed = keys.cycle.fixed ? 0 : cycle.fixed;
+        for (const int phase : keys.cycle.fixed.value_or(std::vector<int>())) fixed |= 1U << phase;
+        return {.pushes = keys.force.law != Law::none,
+                .density = keys.force.density,
+                .mass = keys.force.mass.value_or(0),
+                .adherence = keys.force.adherence,
+                .volume_law = keys.volume.law,
+                .fluid = keys.volume.fluid_fraction * total,
+                .nuclear = solid * nucleus,
+                .cytoplasm = solid * (total - nucleus),
+                .fluid_fraction = keys.volume.fluid_fraction,
+                .rates = {keys.volume.rates, keys.death.apoptotic, keys.death.swelling, keys.death.lysed},
+                .rupture = keys.death.rupture,
+                .apoptosis_duration = keys.death.apoptosis_duration,
+                .lysed_duration = keys.death.lysed_duration,
+                .division_diameter = keys.division.diameter,
+                .division_probability = keys.division.probability,
+                .fallback = -1,
+                .phases = cycle.phases,
+                .fixed_phases = fixed,
+                .doubling_phases = cycle.doubling,
+                .dividing_phases = cycle.dividing,
+                .motile = false,
+                .normalizes_gradients = keys.motility.normalize_gradients,
+                .step_length = keys.motility.step_length,
+                .step_cube = keys.motility.step_cube,
+                .sensing_radius = keys.sensing_radius.value_or(0),
+                .first_response = 0,
+                .end_response = 0};
+    }
+
+    void add_type(int type) {
+        const TypeKeys& keys = setup_.types[type].second;
+        const std::string path = path_of(type);
+        CellType& constants = plan_.types.emplace_back(constants_of(keys));
+        if (keys.division.fallback)
+            looking_up(problems_, path + ".division.fallback",
+                       [&] { constants.fallback = words_.type(*keys.division.fallback); });
+        for (int which = 0; which < number_.behaviors(); ++which) plan_.base.push_back(words_.default_of(which));
+        std::ranges::copy(keys.cycle_model().exit_rates, &base(type, behavior::phase_exit));
+        if (keys.volume.law != VolumeLaw::compartments) base(type, behavior::apoptosis) = 0;
+        const auto assign = [&](const std::string& key, const std::string& name, double value) {
+            looking_up(problems_, path + key, [&] {
+                for (const int which : words_.behaviors(name)) {
+                    words_.check_value(which, value);
+                    base(type, which) = value;
+                    named_.emplace(type, which);
+                }
+            });
+        };
+        for (const auto& [name, value] : keys.custom) assign(".custom." + name, "custom:" + name, value);
+        for (const auto& [name, value] : keys.set) assign(".set." + name, name, value);
+        for (const std::string& name : keys.conserved) {
+            looking_up(problems_, path + ".conserved", [&] {
+                const int which = words_.behaviors("custom:" + name)[0];
+                plan_.conserved[which - number_.custom(0)] = 1;
+                give_column(which);
+            });
+        }
+        for (std::size_t i = 0; i < keys.rules.size(); ++i) {
+            const RuleKeys& given = keys.rules[i];
+            looking_up(problems_, fmt::format("{}.rules[{}]", path, i), [&] {
+                const Rule rule{words_.signal(given.signal), given.shape,
+                                given.increases.has_value(), given.dead,
+                                given.half_max.value_or(0),  given.power.value_or(0),
+                                given.from.value_or(0),      given.until.value_or(0)};
+                for (const int which : words_.behaviors(given.increases ? *given.increases : *given.decreases)) {
+                    words_.check_value(which, given.to);
+                    stated_.push_back({type, which, rule, given.to, {}});
+                }
+            });
+        }
+    }
+
+    /// In the order of the behaviors, so that the order of the rows does not matter.
+    void add_responses(int type) {
+        std::map<int, std::vector<const StatedRule*>> by_behavior;
+        for (const StatedRule& stated : stated_) {
+            if (stated.type == type) by_behavior[stated.behavior].push_back(&stated);
+        }
+        plan_.types[type].first_response = static_cast<int>(plan_.responses.size());
+        for (const auto& [which, rules] : by_behavior) {
+            Response response{which, static_cast<int>(plan_.rules.size()), 0, 0, 0, false};
+            Extent up;
+            Extent down;
+            for (const StatedRule* stated : rules) {
+                plan_.rules.push_back(stated->rule);
+                (stated->rule.increases ? up : down) += stated->saturation;
+                response.applies_to_dead = response.applies_to_dead || stated->rule.applies_to_dead;
+            }
+            const double usual = base(type, which);  // which competes only where rules pull both ways
+            response.highest = down.empty() ? up.high : std::max(up.high, usual);
+            response.lowest = up.empty() ? down.low : std::min(down.low, usual);
+            response.end_rule = static_cast<int>(plan_.rules.size());
+            plan_.responses.push_back(response);
+            give_column(which);
+            if (which < behavior::apoptosis && which >= plan_.types[type].phases)
+                log_.warn("a rule for the {} of {} has no effect: its cycle lacks that phase.",
+                          words_.behavior_name(which), words_.types()[type]);
+        }
+        plan_.types[type].end_response = static_cast<int>(plan_.responses.size());
+    }
+
+    void settle_motility(int type) {
+        bool asked = named_.contains({type, behavior::speed});
+        for (int i = 0; i < number_.substances; ++i)
+            asked = asked || named_.contains({type, number_.of(behavior::chemotaxis, i)});
+        std::optional<bool>& enabled = setup_.types[type].second.motility.enabled;
+        enabled = plan_.types[type].motile = enabled.value_or(asked);
+        plan_.columns.motility = plan_.columns.motility || *enabled;
+    }
+
+    /// The values that each behavior can take, in any cell.
+    void find_ranges() {
+        ranges_.resize(number_.behaviors());
+        for (std::size_t i = 0; i < plan_.base.size(); ++i) ranges_[i % ranges_.size()] += plan_.base[i];
+        for (const StatedRule& stated : stated_) ranges_[stated.behavior] += stated.saturation;
+        for (const Group& group : plan_.groups) {
+            for (std::size_t i = 0; i < group.values.size(); ++i)
+                ranges_[group.behaviors[i % group.behaviors.size()]] += group.values[i];
+        }
+    }
+    bool varies(int which) const { return ranges_[which].low != ranges_[which].high; }
+    Extent over_types(behavior::OfType which) const {
+        Extent all;
+        for (int type = 0; type < number_.types; ++type) all += ranges_[number_.of(which, type)];
+        return all;
+    }
+
+    double largest_radius() const {
+        double volume = 0;
+        for (const CellType& type : plan_.types) volume = std::max(volume, type.volume());
+        for (const Group& group : plan_.groups) {
+            volume = std::max(volume, group.sites.volume);
+            for (const ListedCell& cell : group.listed) volume = std::max(volume, cell.volume);
+        }
+        return radius_of(volume);
+    }
+
+    void choose_law() {
+        const TypeKeys::Force* first = nullptr;
+        plan_.alike = true;
+        for (const auto& [name, keys] : setup_.types) {
+            const TypeKeys::Force& force = keys.force;
+            if (force.law == Law::none) plan_.alike = false;
+            if (force.law == Law::none) continue;
+            if (first == nullptr) first = &force;
+            if (force.law != first->law || force.cutoff != first->cutoff || force.stiffness != first->stiffness)
+                problems_.add(
+                    "type." + name + ".force",
+                    "has another law, cutoff or stiffness than a type before it. Types share these, or have \"none\".");
+        }
+        if (first == nullptr) return;
+        plan_.law = first->law;
+        plan_.cuts_off = first->cutoff == TypeKeys::Force::Cutoff::largest_diameter;
+        const Extent affinity = over_types(behavior::affinity);
+        const double repulsion = ranges_[behavior::repulsion].high;
+        const double adhesion = ranges_[behavior::adhesion].high;
+        const double distance = ranges_[behavior::adhesion_distance].high;
+        plan_.affinities = plan_.law == Law::quadratic && (affinity.low != 1 || affinity.high != 1);
+        plan_.alike = plan_.alike && plan_.law == Law::quadratic && !plan_.affinities && distance > 0;
+        // A state from another run may hold other values in a column.
+        for (const int which : {behavior::repulsion, behavior::adhesion, behavior::adhesion_distance})
+            plan_.alike = plan_.alike && !varies(which) && plan_.column[which] < 0;
+
+        // 32 bits hold the sum of 128 of the strongest terms.
+        const double strongest = plan_.law == Law::quadratic ? std::max(repulsion, adhesion * affinity.high)
+                                 : plan_.law == Law::cortex  ? 16 * (largest_radius() + cortex_thickness)
+                                                             : 2 * largest_radius() * *first->stiffness;
+        if (strongest > 1e12) problems_.add("type", "has forces of more than 1e12 um/min.");
+        plan_.forces = {std::ldexp(1.0F, 23 - std::ilogb(std::clamp(strongest, 8.0, 1e12))),
+                        static_cast<float>(repulsion),
+                        static_cast<float>(adhesion),
+                        static_cast<float>(1 / distance),
+                        static_cast<float>(first->stiffness.value_or(0)),
+                        std::numeric_limits<float>::infinity()};
+    }
+
+    void find_abilities() {
+        const auto can_be = [&](int which) { return ranges_[which].high > 0; };
+        plan_.transforms = over_types(behavior::transform).high > 0;
+        plan_.contact_events = over_types(behavior::eat).high > 0 || over_types(behavior::attack).high > 0 ||
+                               can_be(behavior::eat_apoptotic) || can_be(behavior::eat_necrotic);
+        plan_.columns.damage = plan_.contact_events || can_be(behavior::damage_rate);
+        for (const Rule& rule : plan_.rules) {
+            const Signal::Kind kind = rule.signal.kind;
+            plan_.senses_contact = plan_.senses_contact || rule.signal.counts_contacts();
+            plan_.columns.damage = plan_.columns.damage || (kind >= Signal::damage && kind <= Signal::attacking);
+        }
+        double sensing = 0;
+        bool by_adhesion = false;
+        const bool contacts = plan_.senses_contact || plan_.contact_events;
+        for (const CellType& type : plan_.types) {
+            const auto senses = [](const Rule& rule) { return rule.signal.counts_contacts(); };
+            bool uses = plan_.contact_events;
+            for (int r = type.first_response; r < type.end_response; ++r) {
+                const Response& response = plan_.responses[r];
+                uses = uses ||
+                       std::any_of(&plan_.rules[response.first_rule], plan_.rules.data() + response.end_rule, senses);
+            }
+            sensing = std::max(sensing, contacts ? type.sensing_radius : 0);
+            by_adhesion = by_adhesion || (uses && type.sensing_radius == 0);
+        }
+        plan_.range = {plan_.law, by_adhesion, static_cast<float>(sensing / 2)};
+        const double reach =
+            2 * plan_.range.of(static_cast<float>(largest_radius()), ranges_[behavior::adhesion_distance].high);
+        for (int axis = 0; plan_.space.is_periodic() && axis < plan_.space.dimensions; ++axis) {
+            if (plan_.space.side(axis) > 2 * reach) continue;
+            return problems_.add(
+                "domain", "is periodic, so each side must be longer than twice the cells' reach of {:.4g} um.", reach);
+        }
+    }
+
+    AgentsCase& setup_;
+    Blueprint& plan_;
+    const Vocabulary& words_;
+    const Numbering& number_;
+    Problems& problems_;
+    Log& log_;
+    std::vector<StatedRule> stated_;
+    std::set<std::pair<int, int>> named_;  // the types and behaviors that the case speaks of
+    std::vector<Extent> ranges_;
+};
+
+}  // namespace
+
+void compile_biology(AgentsCase& setup, Problems& problems, Log& log) { BiologyCompiler(setup, problems, log).run(); }
+
+}  // namespace vivace::agents

@@ -1,0 +1,73 @@
+#include "vivace/device/launch_voxels.cuh"
+#include "vivace/models/agents/census.hpp"
+#include "vivace/models/agents/contacts.hpp"
+#include "vivace/models/agents/diffusion.hpp"
+#include "vivace/models/agents/exchange.hpp"
+#include "vivace/models/agents/forces.hpp"
+#include "vivace/models/agents/motion.hpp"
+#include "vivace/models/agents/phenotype.hpp"
+#include "vivace/models/agents/secretion.hpp"
+#include "vivace/models/agents/sites.hpp"
+
+using namespace vivace::agents;
+
+#define FOR_EACH_COLUMN(Kernel)             \
+    VIVACE_FOR_EACH(Kernel<std::uint32_t>); \
+    VIVACE_FOR_EACH(Kernel<std::uint64_t>); \
+    VIVACE_FOR_EACH(Kernel<float>);         \
+    VIVACE_FOR_EACH(Kernel<double>)
+
+FOR_EACH_COLUMN(GatherRows);
+FOR_EACH_COLUMN(PackColumn);
+FOR_EACH_COLUMN(UnpackColumn);
+VIVACE_REDUCE(PlaceCells);
+VIVACE_FOR_EACH(Adopt);
+
+VIVACE_FOR_EACH(CountLayers);
+VIVACE_FOR_EACH(FindMigrants);
+VIVACE_FOR_EACH(MarkGone);
+VIVACE_FOR_EACH(FindGhosts);
+VIVACE_FOR_EACH(PackBodies);
+VIVACE_FOR_EACH(CopyRows<Body>);
+VIVACE_FOR_EACH(CopyRows<std::uint64_t>);
+
+VIVACE_REDUCE(SurveyCells);
+VIVACE_FOR_EACH(FindBins);
+VIVACE_FOR_EACH(Describe);
+VIVACE_FOR_EACH(ListCandidates);
+VIVACE_FOR_EACH(Search<1>);
+
+VIVACE_FOR_EACH(Forces<Law::quadratic, true>);
+VIVACE_FOR_EACH(Forces<Law::quadratic, false>);
+VIVACE_FOR_EACH(Forces<Law::cortex, false>);
+VIVACE_FOR_EACH(Forces<Law::spring, false>);
+VIVACE_FOR_EACH(Choose);
+VIVACE_FOR_EACH(Receive);
+VIVACE_FOR_EACH(Settle);
+VIVACE_FOR_EACH(Move);
+VIVACE_FOR_EACH(Phenotype);
+VIVACE_FOR_EACH(FindMothers);
+VIVACE_FOR_EACH(Divide);
+
+VIVACE_REDUCE(FindLargestRates);
+VIVACE_FOR_EACH(Deposit);
+VIVACE_FOR_EACH(MapCells);
+VIVACE_FOR_EACH(KeyMaps);
+VIVACE_FOR_EACH(ChainMaps);
+VIVACE_FOR_EACH(ApplyMaps);
+VIVACE_FOR_EACH(Assemble);
+VIVACE_FOR_EACH(SweepRows);
+VIVACE_FOR_EACH(CopyVoxels<double>);
+VIVACE_FOR_EACH(CopyVoxels<std::int64_t>);
+VIVACE_FOR_EACH_VOXEL(HoldFaces);
+VIVACE_FOR_EACH_VOXEL(ForwardEuler);
+VIVACE_FOR_EACH_VOXEL(SweepAcross);
+VIVACE_FOR_EACH_VOXEL(ChebyshevStep);
+VIVACE_FOR_EACH_VOXEL(WeighWalls);
+VIVACE_REDUCE_VOXELS(MeasureSystem);
+VIVACE_REDUCE_VOXELS(SumLevels);
+
+VIVACE_REDUCE(SumMoments);
+VIVACE_REDUCE(SumSpread);
+VIVACE_FOR_EACH(CountCells);
+VIVACE_FOR_EACH(FindCut);

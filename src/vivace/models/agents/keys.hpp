@@ -1,0 +1,112 @@
+#pragma once
+
+// The tables of a case, other than the cell types.
+
+#include "vivace/engine/case.hpp"
+#include "vivace/models/agents/space.hpp"
+
+namespace vivace::agents {
+
+/// Two or three coordinates; z is 0 where it is left out.
+Point point_of(const std::vector<double>& coordinates);
+
+struct DomainKeys {
+    std::vector<double> min, max;
+    double voxel = 20;
+    std::optional<int> dimensions;
+    Bounds bounds = Bounds::wall;
+    bool soft_wall = false;
+    std::optional<Int3> boxes;
+    Space space{};
+
+    void declare(Keys& keys);
+    void check(Problems& problems);
+};
+
+struct TimeKeys {
+    double end = 0, step = 0.1;
+    std::optional<double> diffusion_step, phenotype_step;
+
+    void declare(Keys& keys);
+    void check(Problems& problems) const;
+};
+
+/// How often `part` goes into `whole`, or 0 if that is no whole number.
+int multiple_of(double whole, double part);
+
+enum class Solver { implicit, lod, explicit_ };
+
+struct DirichletKeys {
+    static constexpr std::array face_names{"xmin", "xmax", "ymin", "ymax", "zmin", "zmax"};
+    std::optional<double> all;
+    std::array<std::optional<double>, 6> faces;
+    std::optional<std::string> drug;
+
+    void declare(Keys& keys);
+    std::optional<double> on(int face) const;
+};
+
+struct SubstanceKeys {
+    double diffusion = 0, decay = 0, initial = 0;
+    std::string unit;
+    DirichletKeys dirichlet;
+    Solver solver = Solver::implicit;
+    std::optional<double> step;
+
+    void declare(Keys& keys);
+};
+
+/// A [[cells]] table.
+struct GroupKeys {
+    struct Ball {
+        double radius = 0;
+        std::optional<double> spacing;
+        std::optional<std::int64_t> count;
+        std::vector<double> center{0, 0, 0};
+        void declare(Keys& keys);
+        void check(Problems& problems) const;
+    };
+    struct Lattice {
+        enum class Disorder { random, residues };
+        std::vector<int> count;
+        double spacing = 0, jitter = 0;
+        Disorder disorder = Disorder::random;
+        std::vector<double> center{0, 0, 0};
+        void declare(Keys& keys);
+        void check(Problems& problems) const;
+    };
+    struct RandomBox {
+        std::int64_t count = 0;
+        std::optional<std::vector<double>> min, max;
+        void declare(Keys& keys);
+        void check(Problems& problems) const;
+    };
+
+    std::optional<std::string> type;
+    std::optional<std::filesystem::path> file;
+    std::optional<Ball> ball;
+    std::optional<Lattice> lattice;
+    std::optional<RandomBox> random_box;
+    std::optional<std::vector<std::vector<double>>> points;
+    std::optional<double> volume, diameter;
+
+    void declare(Keys& keys);
+    void check(Problems& problems) const;
+};
+
+struct NumericsKeys {
+    std::optional<double> tolerance;
+    bool rules_first = false;
+    void declare(Keys& keys);
+};
+
+struct AgentsOutput : TimedOutput {
+    enum class Snapshots { all, last, none };
+    std::optional<std::vector<std::string>> substances;
+    std::optional<Snapshots> cells;
+
+    AgentsOutput() : TimedOutput("min", {}, {}) {}
+    void declare(Keys& keys);
+};
+
+}  // namespace vivace::agents

@@ -1,0 +1,133 @@
+#include "vivace/models/agents/vocabulary.hpp"
+
+#include <algorithm>
+
+#include "vivace/core/error.hpp"
+#include "vivace/core/text.hpp"
+
+namespace vivace::agents {
+namespace {
+
+std::string plain_spelling(std::string_view name) {
+    std::string plain;
+    for (const char letter : lowercase(trimmed(name))) {
+        if (letter != ' ' || !(plain.ends_with(' ') || plain.ends_with(':'))) plain += letter;
+    }
+    return plain;
+}
+
+std::size_t place_of(std::string_view name, const std::vector<std::string>& names, const char* kind) {
+    auto found = std::ranges::find(names, name);
+    if (found == names.end()) found = std::ranges::find(names, plain_spelling(name), plain_spelling);
+    if (found == names.end())
+        throw InputError("\"{}\" is not a known {}; {}", excerpt(name), kind, suggestion(name, names));
+    return found - names.begin();
+}
+
+}  // namespace
+
+Vocabulary::Vocabulary(std::vector<std::string> substances, std::vector<std::string> types,
+                       std::vector<std::string> customs)
+    : number_{static_cast<int>(substances.size()), static_cast<int>(types.size()), static_cast<int>(customs.size())},
+      types_(std::move(types)),
+      customs_(std::move(customs)),
+      behavior_names_(number_.behaviors()),
+      defaults_(number_.behaviors()) {
+    name_behaviors(substances);
+    name_signals(substances);
+}
+
+void Vocabulary::name_behaviors(const std::vector<std::string>& substances) {
+    using namespace behavior;
+    const auto name = [&](int which, const std::string& words, double fallback = 0) {
+        behavior_names_[which] = words;
+        defaults_[which] = fallback;
+        behaviors_.add(words, {which});
+    };
+    name(phase_exit, "cycle entry");
+    behaviors_.add("exit from cycle phase 0", {phase_exit});
+    for (int phase = 1; phase < most_phases; ++phase)
+        name(phase_exit + phase, fmt::format("exit from cycle phase {}", phase));
+    name(apoptosis, "apoptosis", 5.31667e-5);
+    name(necrosis, "necrosis");
+    name(speed, "migration speed", 1);
+    name(bias, "migration bias", 0.5);
+    name(persistence, "migration persistence time", 1);
+    name(adhesion, "cell-cell adhesion", 0.4);
+    name(repulsion, "cell-cell repulsion", 10);
+    name(adhesion_distance, "relative maximum adhesion distance", 1.25);
+    name(movable, "is_movable", 1);
+    for (const char* other : {"is movable", "movable"}) behaviors_.add(other, {movable});
+    name(eat_apoptotic, "phagocytose apoptotic cell");
+    name(eat_necrotic, "phagocytose necrotic cell");
+    name(eat_other_dead, "phagocytose other dead cell");
+    behaviors_.add("phagocytose dead cell", {eat_apoptotic, eat_necrotic, eat_other_dead});
+    name(attack_damage, "attack damage rate", 1);
+    name(attack_duration, "attack duration", 0.1);
+    name(damage_rate, "damage rate");
+    name(repair_rate, "damage repair rate");
+    name(growth_rate, "growth rate", 300);
+    for (int i = 0; i < number_.substances; ++i) {
+        name(number_.of(secretion, i), substances[i] + " secretion");
+        name(number_.of(secretion_target, i), substances[i] + " secretion target", 1);
+        name(number_.of(uptake, i), substances[i] + " uptake");
+        name(number_.of(net_export, i), substances[i] + " export");
+        name(number_.of(chemotaxis, i), "chemotactic response to " + substances[i]);
+    }
+    for (int i = 0; i < number_.types; ++i) {
+        name(number_.of(affinity, i), "adhesive affinity to " + types_[i], 1);
+        name(number_.of(transform, i), "transform to " + types_[i]);
+        behaviors_.add("transition to " + types_[i], {number_.of(transform, i)});
+        name(number_.of(eat, i), "phagocytose " + types_[i]);
+        name(number_.of(attack, i), "attack " + types_[i]);
+        name(number_.of(immunogenicity, i), "immunogenicity to " + types_[i], 1);
+    }
+    for (int i = 0; i < number_.customs; ++i) name(number_.custom(i), "custom:" + customs_[i]);
+}
+
+void Vocabulary::name_signals(const std::vector<std::string>& substances) {
+    constexpr std::array fixed{"pressure",
+                               "volume",
+                               "time",
+                               "damage",
+                               "damage delivered",
+                               "attacking",
+                               "dead",
+                               "apoptotic",
+                               "necrotic",
+                               "contact with live cell",
+                               "contact with dead cell",
+                               "contact with apoptotic cell",
+                               "contact with necrotic cell"};
+    static_assert(fixed.size() == Signal::type_contact);
+    for (int i = 0; i < number_.substances; ++i) {
+        signals_.add(substances[i], {Signal::substance, i});
+        signals_.add(substances[i] + " gradient", {Signal::gradient, i});
+    }
+    for (std::size_t kind = 0; kind < fixed.size(); ++kind)
+        signals_.add(fixed[kind], {static_cast<Signal::Kind>(kind), 0});
+    for (int i = 0; i < number_.types; ++i) signals_.add("contact with " + types_[i], {Signal::type_contact, i});
+    for (int i = 0; i < number_.customs; ++i) signals_.add("custom:" + customs_[i], {Signal::custom, i});
+}
+
+int Vocabulary::type(std::string_view name) const { return static_cast<int>(place_of(name, types_, "cell type")); }
+
+Signal Vocabulary::signal(std::string_view name) const {
+    return signals_.meanings[place_of(name, signals_.names, "signal")];
+}
+
+std::vector<int> Vocabulary::behaviors(std::string_view name) const {
+    return behaviors_.meanings[place_of(name, behaviors_.names, "behavior")];
+}
+
+void Vocabulary::check_value(int which, double value) const {
+    bool is_signed = which == behavior::growth_rate || which >= number_.custom(0);
+    for (int i = 0; i < number_.substances; ++i)
+        is_signed =
+            is_signed || which == number_.of(behavior::net_export, i) || which == number_.of(behavior::chemotaxis, i);
+    const double most = which == behavior::bias ? 1 : which == behavior::adhesion_distance ? 100 : 1e100;
+    if (value < 0 && !is_signed) throw InputError("{} cannot be negative.", behavior_name(which));
+    if (std::abs(value) > most) throw InputError("{} can be {} at most.", behavior_name(which), most);
+}
+
+}  // namespace vivace::agents
