@@ -127,10 +127,13 @@ std::string to_toml(const Json& table) {
     Json head = Json::object();
     std::string sections;
     for (const auto& [key, value] : table.items()) {
-        if (value.is_object()) {
+        const auto is_table = [](const Json& item) { return item.is_object(); };
+        if (value.is_object() && !value.empty() && std::all_of(value.begin(), value.end(), is_table)) {
+            for (const auto& [name, item] : value.items())
+                sections += "\n[" + toml_key(key) + "." + toml_key(name) + "]\n" + assignments(item);
+        } else if (value.is_object()) {
             sections += "\n[" + toml_key(key) + "]\n" + assignments(value);
-        } else if (value.is_array() && !value.empty() &&
-                   std::all_of(value.begin(), value.end(), [](const Json& item) { return item.is_object(); })) {
+        } else if (value.is_array() && !value.empty() && std::all_of(value.begin(), value.end(), is_table)) {
             for (const Json& item : value) sections += "\n[[" + toml_key(key) + "]]\n" + assignments(item);
         } else {
             head[key] = value;
