@@ -3,7 +3,9 @@
 #include <nlohmann/json.hpp>
 
 #include "commands.hpp"
+#include "vivace/core/text.hpp"
 #include "vivace/io/files.hpp"
+#include "vivace/models/agents/import.hpp"
 
 namespace vivace::app {
 
@@ -16,7 +18,7 @@ Exit import_command(const Arguments& arguments, const Launch& /*launch*/) {
         Json flat = document.root().empty() ? Json::object() : document.root().flatten();
         Json keys = document.root();
         for (const auto& [pointer, value] : flat.items()) {
-            if (pointer.ends_with("/file") && value.is_string())
+            if ((pointer.ends_with("/file") || pointer.ends_with("/rules_file")) && value.is_string())
                 keys[Json::json_pointer(pointer)] = fs::absolute(value.get<std::string>()).string();
         }
         return keys;
@@ -24,8 +26,16 @@ Exit import_command(const Arguments& arguments, const Launch& /*launch*/) {
     const fs::path out = arguments.folder;
     if (fs::exists(out)) throw InputError("{} already exists; name another file.", out.string());
     Log log(Log::Level::warnings);
-    const Json imported = proliferation::import_case(arguments.subject, with_settings(""), log);
-    const std::string text = to_toml(with_settings(to_toml(imported)));
+    const bool is_physicell = lowercase(fs::path(arguments.subject).extension().string()) == ".xml";
+    const Json imported = is_physicell ? agents::import_case(arguments.subject, log)
+                                       : proliferation::import_case(arguments.subject, with_settings(""), log);
+    std::string text;
+    for (std::string warning : is_physicell ? log.warnings() : std::vector<std::string>()) {
+        std::ranges::replace_if(
+            warning, [](unsigned char letter) { return letter < ' '; }, ' ');
+        text += "# Note: " + warning + "\n";
+    }
+    text += to_toml(with_settings(to_toml(imported)));
     if (out.empty()) {
         fmt::print("{}", text);
     } else {

@@ -54,7 +54,10 @@ Exit dispatch(int argc, char** argv, const Launch& launch) {
     inspect->add_flag("--json", arguments.json, "As JSON");
 
     CLI::App* bring = add("import", import_command, "Turn another program's project into a case");
-    bring->add_option("FILE", arguments.subject, "A ProCell project (.prc) or cuProCell's types file")->required();
+    bring
+        ->add_option("FILE", arguments.subject,
+                     "PhysiCell's settings (.xml), a ProCell project (.prc) or cuProCell's types file")
+        ->required();
     bring->add_option("--out", arguments.folder, "The case file; by default it is printed")->type_name("FILE");
     bring->add_option("--set", arguments.settings, "Set a key of the case, as in --set task=fit")
         ->type_name("KEY=VALUE")

@@ -63,7 +63,7 @@ void Vocabulary::name_behaviors(const std::vector<std::string>& substances) {
     name(eat_other_dead, "phagocytose other dead cell");
     behaviors_.add("phagocytose dead cell", {eat_apoptotic, eat_necrotic, eat_other_dead});
     name(attack_damage, "attack damage rate", 1);
-    name(attack_duration, "attack duration", 0.1);
+    name(attack_duration, "attack duration", 30);
     name(damage_rate, "damage rate");
     name(repair_rate, "damage repair rate");
     name(growth_rate, "growth rate", 300);

@@ -1,0 +1,47 @@
+#include "vivace/models/agents/settings.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "vivace/core/error.hpp"
+#include "vivace/core/text.hpp"
+#include "vivace/io/files.hpp"
+
+namespace vivace::agents {
+
+Settings::Settings(const std::filesystem::path& file, Log& log) : file_(file), text_(read_file(file)), log_(log) {
+    const pugi::xml_parse_result parsed = document_.load_buffer(text_.data(), text_.size());
+    if (!parsed) throw InputError("{}: this is not valid XML ({}).", at_offset(parsed.offset), parsed.description());
+    if (!root())
+        throw InputError("{} is not a PhysiCell settings file: it has no <PhysiCell_settings>.", file.string());
+}
+
+std::string Settings::at_offset(std::ptrdiff_t offset) const {
+    const auto end = text_.begin() + std::clamp<std::ptrdiff_t>(offset, 0, std::ssize(text_));
+    return fmt::format("{}:{}", file_.string(), 1 + std::count(text_.begin(), end, '\n'));
+}
+
+std::string Settings::where(pugi::xml_node node) const { return at_offset(node.offset_debug()); }
+
+std::optional<double> Settings::number(pugi::xml_node node) const {
+    const std::string_view text = trimmed(node.text().get());
+    if (text.empty()) return {};
+    const std::optional<double> value = parse_number<double>(text);
+    if (!value || !std::isfinite(*value))
+        throw InputError("{}: <{}> holds \"{}\", which is not a number.", where(node), node.name(), excerpt(text));
+    return value;
+}
+
+double Settings::required_number(pugi::xml_node parent, const char* path) const {
+    if (const auto value = number(parent.first_element_by_path(path))) return *value;
+    throw InputError("{}: <{}> has no {}.", where(parent), parent.name(), path);
+}
+
+void Settings::copy(pugi::xml_node node, Json& keys, const std::string& key) const {
+    if (const auto value = number(node)) keys[key] = *value;
+}
+
+bool Settings::is_true(std::string_view text) {
+    return equal_ignoring_case(trimmed(text), "true") || trimmed(text) == "1";
+}
+
+}  // namespace vivace::agents

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <pugixml.hpp>
+
+#include "vivace/core/document.hpp"
+#include "vivace/core/log.hpp"
+#include "vivace/models/agents/vocabulary.hpp"
+
+namespace vivace::agents {
+
+/// A PhysiCell_settings.xml, whose errors name the file and the line.
+class Settings {
+public:
+    Settings(const std::filesystem::path& file, Log& log);
+
+    pugi::xml_node root() const { return document_.child("PhysiCell_settings"); }
+    const std::filesystem::path& file() const { return file_; }
+    std::string where(pugi::xml_node node) const;
+
+    /// Nothing if the node is missing or empty.
+    std::optional<double> number(pugi::xml_node node) const;
+    double required_number(pugi::xml_node parent, const char* path) const;
+    /// Sets `keys[key]` if the node holds a number.
+    void copy(pugi::xml_node node, Json& keys, const std::string& key) const;
+
+    static bool is_true(std::string_view text);
+    static bool is_true(pugi::xml_node node) { return is_true(node.text().get()); }
+    static bool is_enabled(pugi::xml_node node) { return is_true(node.attribute("enabled").value()); }
+
+    void leave_out(pugi::xml_node node, std::string_view what) const {
+        log_.warn("{}: not imported: {}.", where(node), what);
+    }
+
+private:
+    std::string at_offset(std::ptrdiff_t offset) const;
+
+    std::filesystem::path file_;
+    std::string text_;
+    pugi::xml_document document_;
+    Log& log_;
+};
+
+/// The [type] table, from the cell definitions.
+Json import_types(const Settings& settings, const Vocabulary& words);
+
+}  // namespace vivace::agents

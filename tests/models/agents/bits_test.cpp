@@ -1,0 +1,118 @@
+// V13: one hash on any device, threads, ranks and boxes, and through a checkpoint.
+
+#include <nlohmann/json.hpp>
+
+#include "models/agents/dish.hpp"
+#include "vivace/engine/checkpoint.hpp"
+
+namespace vivace::agents {
+namespace {
+
+/// Everything at once: three solvers, migration, attacks, eating, divisions and removals.
+const std::string melee = cube_of(100) + R"(
+time = { phenotype_step = 1, diffusion_step = 0.05 }
+substance.food = { diffusion = 1e3, initial = 1 }
+substance.scent = { diffusion = 1e3, decay = 0.1, solver = 'lod' }
+substance.waste = { diffusion = 100, solver = 'explicit' }
+cells = [{ type = 'prey', lattice = { count = [11, 11, 11], spacing = 20 } },
+         { type = 'hunter', random_box = { count = 900, min = [-100, -100, -100], max = [0, 100, 100] } }]
+[type.prey]
+death.apoptosis_duration = 3
+set = { 'cycle entry' = 0.05, 'food uptake' = 1, 'scent secretion' = 5, 'adhesive affinity to hunter' = 0.5, 'waste export' = 10 }
+rules = [{ signal = 'damage', increases = 'apoptosis', to = 1, half_max = 2, power = 4 },
+         { signal = 'contact with hunter', increases = 'transform to hunter', to = 0.05, half_max = 2, power = 2 },
+         { signal = 'food gradient', increases = 'cell-cell repulsion', to = 30, half_max = 0.001, power = 2 }]
+[type.hunter]
+volume.total = 900
+set = { 'chemotactic response to scent' = 1, 'migration speed' = 6, 'attack prey' = 0.3, 'attack duration' = 2, 'phagocytose apoptotic cell' = 1, 'scent uptake' = 3 }
+)";
+
+struct Course {
+    Recipe recipe;
+    Context context;
+    std::unique_ptr<Simulation> simulation;
+
+    Course(const Context& where, const std::string& keys, const std::vector<std::string>& settings)
+        : recipe(where, keys, settings), context(where), simulation(make_simulation(*recipe, where)) {}
+
+    std::string hash_at(double time) const {
+        advance_to(*simulation, time);
+        return state_hash(*simulation, context.ranks, context.device);
+    }
+    std::map<std::string, double> census() const {
+        const Simulation::Row row = simulation->observe();
+        return {row.begin(), row.end()};
+    }
+};
+
+class AgentBits : public test::BackendTest {
+protected:
+    /// Half the way on the test's backend and some boxes; the rest from a checkpoint, on others.
+    std::map<std::string, double> expect_one_hash(const std::string& keys, std::vector<std::string> settings,
+                                                  double end) {
+        const Course plain(plain_context(), keys, settings);
+        const test::Scratch scratch;
+        settings.emplace_back("domain.boxes=[4, 3, 2]");
+        const Course first(context(), keys, settings);
+        EXPECT_EQ(first.hash_at(end / 2), plain.hash_at(end / 2));
+        write_checkpoint(scratch / "half", *first.simulation, Json::object(), context().ranks);
+
+        settings.back() = "domain.boxes=auto";
+        const Course second(context(), keys, settings);
+        const Course threaded({Device::cpu(2), serial(), context().log}, keys, settings);
+        const std::string hash = plain.hash_at(end);
+        for (const Course* resumed : {&second, &threaded}) {
+            read_checkpoint(scratch / "half", *resumed->simulation, Archive::Purpose::resume, resumed->context.ranks);
+            if (resumed == &threaded && test::world().size() > 1) continue;  // threads and ranks would fight for cores
+            EXPECT_EQ(resumed->hash_at(end), hash);
+            const auto counts = resumed->census();
+            if (resumed->context.ranks.is_root()) {
+                EXPECT_EQ(counts, plain.census());
+            }
+        }
+        return plain.census();
+    }
+};
+
+TEST_P(AgentBits, Spheroid) { EXPECT_GT(expect_one_hash(spheroid, {}, 60)["births"], 20); }
+
+TEST_P(AgentBits, SlowSpheroidForHalfADay) { EXPECT_GT(expect_one_hash(spheroid, {}, 720)["removed"], 0); }
+
+TEST_P(AgentBits, EveryEventWithinEachBounds) {
+    for (const char* bounds : {"wall", "periodic", "open", "absorb"}) {  // the lattice lies on faces and cuts
+        auto counts = expect_one_hash(melee, {fmt::format("domain.bounds={}", bounds)}, 7);
+        for (const char* event : {"births", "removed", "eaten"}) EXPECT_GT(counts[event], 0) << event;
+        EXPECT_EQ(counts["live"] + counts["apoptotic"],
+                  1331 + 900 + counts["births"] - counts["removed"] - counts["eaten"] - counts["absorbed"]);
+    }
+}
+
+TEST_P(AgentBits, TwoDimensions) {
+    expect_one_hash(example("soma_clustering"),
+                    {"domain={ min = [-160, -160], max = [160, 160], bounds = 'periodic' }",
+                     "cells[0].random_box={ count = 300 }", "cells[1].random_box={ count = 300 }"},
+                    0.4);
+}
+
+TEST_P(AgentBits, MultigridAndCellsThatLeaveTheirBoxesEmpty) {
+    const std::string swarm = R"(domain = { min = [0, 0, 0], max = [900, 820, 740] }
+        time = { step = 0.1, phenotype_step = 4 }
+        substance.lure = { diffusion = 1e5, dirichlet = { xmin = 0, xmax = 9 } }
+        cells.ball = { radius = 60, spacing = 16, center = [100, 400, 400] }
+        type.a.set = { 'lure uptake' = 1, 'chemotactic response to lure' = 1, 'migration speed' = 30, 'migration bias' = 0.9 })";
+    expect_one_hash(swarm, {}, 16);
+    Dish moving(context(), swarm);
+    EXPECT_EQ(moving.at(16).tissue.timing().rebalances > 1, context().ranks.size() > 1);
+    EXPECT_GT(take_census(moving.tissue).centroid[0], 400);
+}
+
+TEST_P(AgentBits, Replicas) { EXPECT_GT(expect_one_hash(spheroid, {"replicas=2"}, 24)["live_sd"], 0); }
+
+VIVACE_ON_EVERY_BACKEND(AgentBits);
+
+TEST(AgentSeed, ChangesTheHash) {
+    EXPECT_NE(Course(alone(), spheroid, {}).hash_at(6), Course(alone(), spheroid, {"seed=2"}).hash_at(6));
+}
+
+}  // namespace
+}  // namespace vivace::agents

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <map>
+
+#include "support.hpp"
+#include "vivace/core/resources.hpp"
+#include "vivace/models/agents/model.hpp"
+#include "vivace/models/agents/report.hpp"
+#include "vivace/models/agents/simulation.hpp"
+#include "vivace/models/agents/snapshots.hpp"
+
+namespace vivace::agents {
+
+inline Context alone() {
+    static Log log;
+    return {Device::cpu(), serial(), log};
+}
+
+/// A prepared case, from its keys and some --set's.
+class Recipe {
+public:
+    Recipe(const Context& context, const std::string& keys, const std::vector<std::string>& settings = {})
+        : loaded_(model(), document(keys, settings)) {
+        loaded_.prepare(context);
+    }
+    const AgentsCase& operator*() const { return dynamic_cast<const AgentsCase&>(loaded_.parameters()); }
+
+private:
+    static Document document(const std::string& keys, const std::vector<std::string>& settings) {
+        Document read(keys, "case.toml");
+        for (const char* setting : {"model=agents", "time.end=1"}) read.set(setting);
+        for (const std::string& setting : settings) read.set(setting);
+        return read;
+    }
+    LoadedCase loaded_;
+};
+
+/// One tissue under way.
+struct Dish {
+    Recipe recipe;
+    Tissue tissue;
+
+    Dish(const Context& context, const std::string& keys, const std::vector<std::string>& settings = {})
+        : recipe(context, keys, settings), tissue((*recipe).blueprint, (*recipe).seed, context) {}
+
+    Dish& at(double minutes) {
+        while (tissue.steps() < std::llround(minutes / tissue.plan().dt) && tissue.step()) {
+        }
+        return *this;
+    }
+
+    std::map<std::string, double> census() {
+        std::map<std::string, double> values;
+        for (const Census::Reading& reading : take_census(tissue).readings) values[column_of(reading)] = reading.value;
+        return values;
+    }
+
+    /// By id, on every rank.
+    Records cells() {
+        Records all = gather_cells(tissue);
+        all.words = broadcast(tissue.context().ranks, all.words);
+        return all;
+    }
+    double value(std::size_t row, const std::string& column) {
+        return cells().get<double>(row, tissue.cells().column(column));
+    }
+    std::vector<Point> positions() {
+        const Records all = cells();
+        std::vector<Point> points(all.size());
+        for (std::size_t row = 0; row < all.size(); ++row) {
+            for (int axis = 0; axis < 3; ++axis) points[row][axis] = all.get<double>(row, Records::x + axis);
+        }
+        return points;
+    }
+    double distance(std::size_t a, std::size_t b) {
+        const std::vector<Point> points = positions();
+        return length_of(plus(points[a], -1, points[b]));
+    }
+    /// On the root.
+    double level(int substance, const Int3& voxel) const {
+        const std::vector<float> all = tissue.substance(substance).collect();
+        return all.empty() ? 0 : all[Box{{}, tissue.plan().space.voxels}.number(voxel)];
+    }
+};
+
+inline std::string cube_of(double half) {
+    return fmt::format("domain = {{ min = [-{0}, -{0}, -{0}], max = [{0}, {0}, {0}] }}\n", half);
+}
+inline std::string example(const std::string& name) {
+    return std::string(resource("examples/agents/" + name + "/case.toml"));
+}
+
+/// A type that neither cycles nor dies.
+inline const std::string inert = "type.a = { cycle = 'none', set.apoptosis = 0 }\n";
+
+/// 515 cells that divide with oxygen and room, and die without oxygen.
+inline const std::string spheroid = cube_of(180) + R"(
+substance.oxygen = { diffusion = 1e5, decay = 0.1, initial = 15, dirichlet = 15 }
+cells = [{ ball = { radius = 75, spacing = 15 } }]
+[type.tumor]
+set = { 'oxygen uptake' = 20, 'cycle entry' = 0, necrosis = 0.0028 }
+rules = [{ signal = 'oxygen', increases = 'cycle entry', to = 0.002, half_max = 10, power = 4 },
+         { signal = 'pressure', decreases = 'cycle entry', to = 0, half_max = 2, power = 4 },
+         { signal = 'oxygen', decreases = 'necrosis', to = 0, half_max = 5, power = 8 }]
+)";
+
+}  // namespace vivace::agents
