@@ -17,14 +17,14 @@ substance.waste = { diffusion = 100, solver = 'explicit' }
 cells = [{ type = 'prey', lattice = { count = [11, 11, 11], spacing = 20 } },
          { type = 'hunter', random_box = { count = 900, min = [-100, -100, -100], max = [0, 100, 100] } }]
 [type.prey]
-death.apoptosis_duration = 3
+death.apoptosis_duration = 2
 set = { 'cycle entry' = 0.05, 'food uptake' = 1, 'scent secretion' = 5, 'adhesive affinity to hunter' = 0.5, 'waste export' = 10 }
 rules = [{ signal = 'damage', increases = 'apoptosis', to = 1, half_max = 2, power = 4 },
          { signal = 'contact with hunter', increases = 'transform to hunter', to = 0.05, half_max = 2, power = 2 },
          { signal = 'food gradient', increases = 'cell-cell repulsion', to = 30, half_max = 0.001, power = 2 }]
 [type.hunter]
 volume.total = 900
-set = { 'chemotactic response to scent' = 1, 'migration speed' = 6, 'attack prey' = 0.3, 'attack duration' = 2, 'phagocytose apoptotic cell' = 1, 'scent uptake' = 3 }
+set = { 'chemotactic response to scent' = 1, 'migration speed' = 6, 'attack prey' = 0.3, 'attack duration' = 2, 'phagocytose apoptotic cell' = 0.3, 'scent uptake' = 3 }
 )";
 
 struct Course {

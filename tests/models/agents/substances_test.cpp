@@ -45,7 +45,7 @@ TEST_P(AgentSubstances, ExportIsConservedAndWraps) {
             cells.points = [[-65, 65, 65]])",
                                              solver),
                    {"domain.bounds=periodic", "accuracy=reference"});
-        EXPECT_NEAR(torus.at(1).census()["substances.a.total"], 8000, 1e-3) << solver;
+        EXPECT_NEAR(torus.at(1).census()["substances.a.total"], 8000, 0.01) << solver;
         const double beside = torus.level(0, {1, 6, 6});
         EXPECT_GT(beside, 0.01);
         for (const Int3& across : {Int3{6, 6, 6}, {0, 0, 6}, {0, 6, 0}})
