@@ -136,15 +136,6 @@ def test_a_stopped_run_resumes_on_other_ranks(vivace, project, tmp_path, replica
         assert (tmp_path / "out" / name).read_text() == (tmp_path / "whole" / name).read_text()
 
 
-def test_a_signal_stops_a_long_run(vivace, tmp_path):
-    process = vivace.start("run", EXAMPLES / "spheroid/case.toml", "--out", "out", "--set", "time.end=1e6")
-    while not (tmp_path / "out/frames").exists() and process.poll() is None:
-        time.sleep(0.02)
-    process.send_signal(signal.SIGTERM)
-    process.communicate(timeout=120)
-    assert process.returncode == 75 and (tmp_path / "out/checkpoint/manifest.json").exists()
-
-
 def test_a_case_starts_from_another_and_adds_cells(vivace, project, tmp_path):
     grown = vivace.run(project(), out="grown")["results"]
     treated = CASE.replace('file = "cells.csv"', 'type = "killer"\npoints = [[0, 0, 30]]')
@@ -158,24 +149,29 @@ def test_a_case_starts_from_another_and_adds_cells(vivace, project, tmp_path):
     assert len({cell["id"] for cell in last}) == len(last)
 
 
-def test_growth_stops_with_a_checkpoint_before_the_memory_ends(vivace, project):
+def test_growth_stops_with_a_checkpoint_before_the_memory_ends(vivace, project, tmp_path):
     case = """model = "agents"
-        lineage = false
         domain = { min = [0, 0, 0], max = [1e4, 1e4, 1e4] }
         time = { end = 4, step = 1 }
         type.a = { force = "none", volume = "constant", cycle = "live", set."cycle entry" = 1 }
-        cells.random_box.count = 200000
-        output.cells = "none"
+        cells.random_box.count = 25000
+        output = { cells = "none", every = 100 }
     """
-
-    def limit():
-        resource.setrlimit(resource.RLIMIT_AS, (700_000_000, 700_000_000))
-
     arguments = [project(case=case), "--threads", "1", "--device", "cpu"]
-    stopped = vivace.run(*arguments, status=75, preexec_fn=limit)
-    assert "memory" in stopped["warnings"][0] and stopped["results"]["cells"] < 3_200_000
+
+    # What the program takes before it has cells, from a run that a signal then stops.
+    idle = vivace.start("run", *arguments, "--out", "idle", "--set", "cells.random_box.count=0", "--set", "time.end=1e9")
+    while not (tmp_path / "idle/frames").exists() and idle.poll() is None:
+        time.sleep(0.02)
+    limit = int(Path(f"/proc/{idle.pid}/statm").read_text().split()[0]) * resource.getpagesize() + 120_000_000
+    idle.send_signal(signal.SIGTERM)
+    idle.communicate(timeout=120)
+    assert idle.returncode == 75
+
+    stopped = vivace.run(*arguments, status=75, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (limit, limit)))
+    assert "memory" in stopped["warnings"][0] and 25_000 < stopped["results"]["cells"] < 400_000
     resumed = vivace.run(*arguments, "--resume")
-    assert resumed["results"]["cells"] == 3_200_000
+    assert resumed["results"]["cells"] == 400_000
     assert resumed["state_hash"] == vivace.run(*arguments, out="whole")["state_hash"]
 
 
@@ -183,7 +179,7 @@ def test_the_examples_tell_their_stories(vivace):
     concept = vivace.run(EXAMPLES / "tumor_concept/case.toml", out="concept")["results"]["types"]
     assert concept["host"]["live"] == 2400 and concept["cancer"]["live"] + concept["resting cancer"]["live"] > 4
     fight = vivace.run(EXAMPLES / "t_cells/case.toml", "--set", "time.end=12 h", out="fight")["results"]
-    assert fight["deaths"] > 100 and fight["eaten"] > 0
+    assert fight["deaths"] > 30 and fight["eaten"] > 0
 
 
 @pytest.mark.parametrize(

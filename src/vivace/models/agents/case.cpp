@@ -1,7 +1,10 @@
 #include "vivace/models/agents/case.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include "vivace/comm/collectives.hpp"
 #include "vivace/core/text.hpp"
+#include "vivace/io/files.hpp"
 #include "vivace/models/agents/compile.hpp"
 #include "vivace/models/agents/simulation.hpp"
 #include "vivace/models/agents/substance.hpp"
@@ -157,6 +160,12 @@ Plan AgentsCase::prepare(const Context& context, Problems& problems) {
         compile_biology(*this, problems, context.log);
     });
     problems.raise();
+    if (start_from && exists(*start_from / "summary.json")) {
+        const Json summary = Json::parse(read_file(*start_from / "summary.json"), nullptr, false);
+        const Json::json_pointer stored("/results/cells");
+        if (summary.contains(stored) && summary[stored].is_number())
+            blueprint.initial_cells += summary[stored].get<double>();
+    }
 
     using Snapshots = AgentsOutput::Snapshots;
     const double cells = blueprint.initial_cells;

@@ -23,20 +23,15 @@ struct FixedFaces {
     }
 };
 
-/// Along an edge the later face wins.
+struct HeldVoxel {
+    int index, face;
+};
+
 struct HoldFaces {
-    using Lane = double;
-    FixedFaces faces;
+    View<const HeldVoxel> voxels;
+    std::array<double, 6> levels;
     View<double> level;
-    template <int N> VIVACE_INLINE void operator()(const Voxels<double, N>& at) const {
-        Levels<N> value = at(level);
-        VIVACE_UNROLL
-        for (int face = 0; face < 6; ++face) {
-            if (faces.fixed[face])
-                value = at.where(face / 2, face % 2 == 0 ? 0 : at.last(face / 2), faces.level[face], value);
-        }
-        at.set(level, value);
-    }
+    VIVACE_INLINE void operator()(std::size_t i) const { level[voxels[i].index] = levels[voxels[i].face]; }
 };
 
 /// The sum over the neighbors of their excess.

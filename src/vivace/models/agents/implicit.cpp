@@ -30,7 +30,7 @@ public:
     void before_cells(const World& world, std::size_t cells) override {
         if (world.step % own_.every != 0) return;
         const FixedFaces faces = faces_during(world.time, dt_);
-        if (faces.any()) grid_.for_each(HoldFaces{faces, level_});
+        hold(faces);
         const auto [sink_units, gain_units] = deposit({world, index_}, cells);
         GridField<double> absorption = grid_.scratch();
         GridField<double> source = grid_.scratch();

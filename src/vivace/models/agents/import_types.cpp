@@ -55,8 +55,8 @@ public:
                 keys["set"][words_->behavior_name(which)] = base_[which];
         }
         if (!keys["motility"].contains("enabled")) keys["motility"]["enabled"] = false;
-        for (const auto& [name, table] : Json(keys).items()) {
-            if (table.is_null()) keys.erase(name);
+        for (const char* table : {"volume", "death"}) {
+            if (keys[table].is_null()) keys.erase(table);
         }
         return keys;
     }

@@ -59,7 +59,7 @@ VIVACE_FOR_EACH(Assemble);
 VIVACE_FOR_EACH(SweepRows);
 VIVACE_FOR_EACH(CopyVoxels<double>);
 VIVACE_FOR_EACH(CopyVoxels<std::int64_t>);
-VIVACE_FOR_EACH_VOXEL(HoldFaces);
+VIVACE_FOR_EACH(HoldFaces);
 VIVACE_FOR_EACH_VOXEL(ForwardEuler);
 VIVACE_FOR_EACH_VOXEL(SweepAcross);
 VIVACE_FOR_EACH_VOXEL(ChebyshevStep);

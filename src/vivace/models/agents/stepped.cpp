@@ -71,12 +71,12 @@ private:
         const FixedFaces faces = faces_during(time, dt_);
         const Box free = faces.free(plan_.space.voxels);
         const bool wraps = plan_.space.is_periodic();
-        if (faces.any()) grid_.for_each(HoldFaces{faces, level_});
+        hold(faces);
         if (own_.keys.solver == Solver::explicit_) {
             GridField<double> next = grid_.scratch();
             grid_.for_each(ForwardEuler{level_, next, 1 - own_.keys.decay * dt_, link_, wraps});
             std::swap(level_, next);
-            if (faces.any()) grid_.for_each(HoldFaces{faces, level_});
+            hold(faces);
         }
         for (int axis = 0; axis < plan_.space.dimensions && own_.keys.solver == Solver::lod; ++axis) {
             const LineSolver solver{rows_[axis].view(), plan_.space.voxels[axis], faces.fixed[2 * axis],

@@ -20,7 +20,22 @@ Substance::Substance(const Blueprint& plan, int index, Device device, const Comm
       shared_out_(is_shared_out(own_.keys, plan.space)),
       grid_(device, shared_out_ ? ranks : serial(), plan.space.dimensions, plan.space.voxels, plan.space.voxel),
       level_(grid_.field_of([&](const Int3&) { return own_.keys.initial; })) {
-    grid_.for_each(HoldFaces{faces_during(0, 0), level_});
+    const FixedFaces faces = faces_during(0, 0);
+    std::vector<HeldVoxel> held;
+    Box rest = grid_.whole();
+    for (int face = 5; face >= 0; --face) {  // along an edge the later face wins
+        if (!faces.fixed[face]) continue;
+        const int axis = face / 2;
+        Box layer = rest;
+        face % 2 == 0 ? layer.end[axis] = ++rest.first[axis] : layer.first[axis] = --rest.end[axis];
+        for (const int voxel : grid_.indices(layer.intersection(grid_.own()))) held.push_back({voxel, face});
+    }
+    held_ = {device, held};
+    hold(faces);
+}
+
+void Substance::hold(const FixedFaces& faces) {
+    for_each(device_, held_.size(), HoldFaces{held_.view(), faces.level, level_});
 }
 
 FixedFaces Substance::faces_during(double start, double length) const {

@@ -40,6 +40,7 @@ public:
 protected:
     /// With a drug's mean level over a step.
     FixedFaces faces_during(double start, double length) const;
+    void hold(const FixedFaces& faces);
     Patches home() const;
     void fetch_window();
 
@@ -57,6 +58,7 @@ protected:
 private:
     std::pair<std::size_t, std::size_t> share_of_whole() const;
 
+    Buffer<HeldVoxel> held_;
     Buffer<double> window_;
 };
 

@@ -153,7 +153,7 @@ Tally Tissue::take_tally() {
     }
     counts_.ledger.apoptoses += all.apoptoses, counts_.ledger.necroses += all.necroses;
     counts_.ledger.removed += all.removed, counts_.ledger.eaten += all.eaten, counts_.ledger.absorbed += all.absorbed;
-    must_sort_ = must_sort_ || own.removed + own.eaten + own.absorbed > 0;
+    must_sort_ = must_sort_ || all.removed + all.eaten + all.absorbed > 0;
     stale_ = stale_ || all.strayed + all.eaten + all.absorbed > 0;
     hasty_ = hasty_ || all.hasty > 0;
     return all;
@@ -271,8 +271,10 @@ bool Tissue::step() {
         }
         if (phenotype_due) run_phenotype();
     }
-    if (counts_.awaits_divisions != 0 && !divide()) return false;
-    refresh();
+    const bool divides = counts_.awaits_divisions != 0;
+    if (divides && !divide()) return false;
+    // Cells that only move have no use for new lists until the next step.
+    if (plan_.law != Law::none || plan_.contact_events || must_sort_ || divides) refresh();
     run_mechanics();
     if (!substances_.empty()) {
         const Timer timer(*this, Timing::substances);
