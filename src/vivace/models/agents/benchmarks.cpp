@@ -133,7 +133,7 @@ Json growth(const Context& context) {
 }
 
 Json halo_share(const Context& context) {
-    const auto side = static_cast<int>(std::ceil(std::cbrt(1e5 * context.ranks.size())));
+    const int side = 2 * static_cast<int>(std::ceil(std::cbrt(1e5 * context.ranks.size()) / 2));
     return Workload(context, block_case({side, side, side})).run(30);
 }
 

@@ -57,7 +57,7 @@ struct Blueprint {
     Law law = Law::none;
     ForceConstants forces{};
     bool cuts_off = false;
-    bool alike = false, affinities = false;
+    bool passive = false, alike = false, affinities = false;
     bool transforms = false, senses_contact = false, contact_events = false;
     RangeRule range{};
 

@@ -246,6 +246,12 @@ private:
             plan_.senses_contact = plan_.senses_contact || rule.signal.counts_contacts();
             plan_.columns.damage = plan_.columns.damage || (kind >= Signal::damage && kind <= Signal::attacking);
         }
+        const auto is_special = [](const CellType& type) {
+            return !type.pushes || type.step_length > 0 || type.step_cube > 0;
+        };
+        plan_.passive = plan_.law != Law::cortex && !plan_.soft_wall && !plan_.columns.motility &&
+                        !plan_.contact_events && ranges_[behavior::movable].low >= 0.5 &&
+                        std::ranges::none_of(plan_.types, is_special);
         double sensing = 0;
         bool by_adhesion = false;
         const bool contacts = plan_.senses_contact || plan_.contact_events;

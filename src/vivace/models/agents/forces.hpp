@@ -33,11 +33,16 @@ template <Law law, bool Alike> struct Forces {
 
     template <int N> using Floats = Batch<float, N>;
     template <int N> using Words = std::array<Batch<std::uint32_t, N>, 4>;
+    template <int N> using Integers = Batch<std::int32_t, N>;
+
+    template <int N> VIVACE_INLINE static Floats<N> real(const Batch<std::uint32_t, N>& bits) {
+        return reinterpret<float>(bits);
+    }
 
     /// To the nearest integer, and the same for a term and its opposite.
-    template <int N> VIVACE_INLINE static Batch<std::int32_t, N> rounded(const Floats<N>& x) {
+    template <int N> VIVACE_INLINE static Batch<std::uint32_t, N> rounded(const Floats<N>& x) {
         const auto half = (reinterpret<std::uint32_t>(x) & 0x80000000U) | reinterpret<std::uint32_t>(0.5F);
-        return convert<std::int32_t>(x + reinterpret<float>(half));
+        return reinterpret<std::uint32_t>(convert<std::int32_t>(x + real(half)));
     }
 
     /// Cells at one point part along a direction that is drawn from their ids.
@@ -56,35 +61,59 @@ template <Law law, bool Alike> struct Forces {
         }
     }
 
+    /// The slow half of a pair's work, which is begun a turn ahead of the other, so that the two overlap.
+    template <int N> struct Pair {
+        std::array<Floats<N>, 3> apart;
+        Floats<N> distance, per_distance, closeness, other_radius;
+    };
+
+    /// Past the end of a list lie rows of earlier lists, which are safe to read.
+    template <int N>
+    VIVACE_INLINE Pair<N> measure(std::size_t first, const Words<N>& body, const std::int32_t* others,
+                                  const Mask<4, N>& counts) const {
+        const Words<N> other = gather_quads<N>(nearby.bodies, others);
+        std::array<Floats<N>, 3> d{ticks_between(body[0], other[0]), ticks_between(body[1], other[1]),
+                                   ticks_between(body[2], other[2])};
+        const auto squared = [&] { return multiply_add(d[0], d[0], multiply_add(d[1], d[1], d[2] * d[2])); };
+        if (const auto coincide = counts & (squared() == 0); any(coincide)) [[unlikely]]
+            part(first, others, coincide, d);
+        const Floats<N> distance = sqrt(squared());
+        return {d, distance, reciprocal(distance), distance * reciprocal(real(body[3]) + real(other[3])),
+                real(other[3])};
+    }
+
+    /// The root of the product of two cells' affinities to each other's types.
+    template <int N>
+    VIVACE_INLINE Floats<N> affinity(const Integers<N>& rows, const Words<N>& traits, const Integers<N>& other_rows,
+                                     const Words<N>& other_traits, const Mask<4, N>& counts) const {
+        const auto of = [&](const Integers<N>& row, const Words<N>& toward) {
+            const Integers<N> index = row * world.biology.number.types + reinterpret<std::int32_t>(toward[3] & 0xFF);
+            return gather(root_affinity, select(counts, index, Integers<N>(0)));
+        };
+        return of(rows, other_traits) * of(other_rows, traits);
+    }
+
     template <int N> VIVACE_INLINE void operator()(Lanes<N> at) const {
         using F = Floats<N>;
-        using Integers = Batch<std::int32_t, N>;
-        const auto real = [](const auto& bits) { return reinterpret<float>(bits); };
-        const Integers rows = batch_of<std::int32_t, N>([](int n) { return n; }) + static_cast<std::int32_t>(at.first);
+        const Integers<N> rows =
+            batch_of<std::int32_t, N>([](int n) { return n; }) + static_cast<std::int32_t>(at.first);
         std::array<std::int32_t, N> row_list;
         store(View<std::int32_t>(row_list.data()), Lanes<N>{0}, rows);
         const Words<N> body = gather_quads<N>(nearby.bodies, row_list.data());
         Words<N> traits{};
         if constexpr (!Alike) traits = gather_quads<N>(nearby.traits, row_list.data());
 
-        const Integers count = load(nearby.count, at);
-        std::array<Integers, 3> sum{0, 0, 0};
-        Integers pressure = 0;
+        Integers<N> left = load(nearby.count, at);
+        std::array<Batch<std::uint32_t, N>, 3> sum{0, 0, 0};  // unsigned, so that they wrap
+        Batch<std::uint32_t, N> pressure = 0;
         F bound = 0;
         const std::int32_t* others = nearby.entries.data() + Nearby::first_entry(at.first, nearby.width);
-        for (int k = 0; any(count > k); ++k, others += Nearby::tile) {
-            // A list that has ended holds rows of earlier lists, which are safe to read.
-            const Words<N> other = gather_quads<N>(nearby.bodies, others);
-            std::array<F, 3> d{ticks_between(body[0], other[0]), ticks_between(body[1], other[1]),
-                               ticks_between(body[2], other[2])};
-            const auto squared = [&] { return multiply_add(d[0], d[0], multiply_add(d[1], d[1], d[2] * d[2])); };
-            auto counts = count > k;
-            if (const auto coincide = counts & (squared() == 0); any(coincide)) [[unlikely]]
-                part(at.first, others, coincide, d);
-            const F distance = sqrt(squared());
-            const F radii = max(real(body[3]) + real(other[3]), F(1));
-            const F closeness = distance * reciprocal(radii);
-            const F overlap = square(max(1 - closeness, F(0)));
+        Pair<N> next = measure<N>(at.first, body, others, left > 0);
+        for (; any(left > 0); left -= 1, others += Nearby::tile) {
+            const Pair<N> pair = next;
+            next = measure<N>(at.first, body, others + Nearby::tile, left > 1);
+            auto counts = left > 0;
+            const F overlap = square(max(1 - pair.closeness, F(0)));
             Words<N> other_traits{};
             if constexpr (!Alike) {
                 other_traits = gather_quads<N>(nearby.traits, others);
@@ -92,49 +121,41 @@ template <Law law, bool Alike> struct Forces {
             }
             F push;
             if constexpr (law == Law::quadratic && Alike) {
-                const F pull = square(max(1 - closeness * constants.per_adhesion_distance, F(0)));
-                push = constants.repulsion * overlap - constants.adhesion * pull;
+                const F pull =
+                    square(max(multiply_add(pair.closeness, F(-constants.per_adhesion_distance), F(1)), F(0)));
+                push = multiply_add(F(constants.repulsion), overlap, -constants.adhesion * pull);
             } else if constexpr (law == Law::quadratic) {
                 const F pull =
-                    square(max(1 - distance * reciprocal(max(real(traits[2]) + real(other_traits[2]), F(1))), F(0)));
+                    square(max(1 - pair.distance * reciprocal(real(traits[2]) + real(other_traits[2])), F(0)));
                 F adhesion = real(traits[1]) * real(other_traits[1]);
-                if (root_affinity.data() != nullptr) {
-                    const auto affinity = [&](const Integers& of, const Batch<std::uint32_t, N>& to) {
-                        const Integers index = of * world.biology.number.types + reinterpret<std::int32_t>(to & 0xFF);
-                        return gather(root_affinity, select(counts, index, Integers(0)));
-                    };
-                    adhesion *= affinity(rows, other_traits[3]) *
-                                affinity(load(View<const std::int32_t>(others), Lanes<N>{0}), traits[3]);
-                }
+                if (root_affinity.data() != nullptr)
+                    adhesion *= affinity<N>(rows, traits, load(View<const std::int32_t>(others), Lanes<N>{0}),
+                                            other_traits, counts);
                 push = real(traits[0]) * real(other_traits[0]) * overlap - adhesion * pull;
             } else if constexpr (law == Law::cortex) {
                 const F p = real(body[3]) * (1 / ticks_per_um) + cortex_thickness;
-                const F q = real(other[3]) * (1 / ticks_per_um) + cortex_thickness;
-                const F depth = max(p + q - distance * (1 / ticks_per_um), F(0));
-                push = select(distance < constants.cutoff, 2 * depth - sqrt(depth * (p * q) * reciprocal(p + q)), F(0));
+                const F q = pair.other_radius * (1 / ticks_per_um) + cortex_thickness;
+                const F depth = max(p + q - pair.distance * (1 / ticks_per_um), F(0));
+                push = select(pair.distance < constants.cutoff, 2 * depth - sqrt(depth * (p * q) * reciprocal(p + q)),
+                              F(0));
             } else {
-                push = max(radii - distance, F(0)) * (constants.stiffness / ticks_per_um);
+                push =
+                    max(real(body[3]) + pair.other_radius - pair.distance, F(0)) * (constants.stiffness / ticks_per_um);
             }
-            push = select(counts, push * constants.units, F(0));
-            bound += abs(push);
-            const F along = push * reciprocal(max(distance, F(0.5)));
+            bound += select(counts, abs(push), F(0));
+            const F along = select(counts, push * (pair.per_distance * constants.units), F(0));
             VIVACE_UNROLL
-            for (int axis = 0; axis < 3; ++axis) sum[axis] = wrapping_sum(sum[axis], rounded(along * d[axis]));
-            pressure += convert<std::int32_t>(select(counts, multiply_add(overlap, F(pressure_units), F(0.5)), F(0)));
+            for (int axis = 0; axis < 3; ++axis) sum[axis] += rounded(along * pair.apart[axis]);
+            pressure += reinterpret<std::uint32_t>(
+                convert<std::int32_t>(select(counts, multiply_add(overlap, F(pressure_units), F(0.5)), F(0))));
         }
         // A sum that may have overflowed becomes NaN, which stops the run.
-        const F per_unit = select(bound < 0x1p31F, F(1 / constants.units), F(std::numeric_limits<float>::quiet_NaN()));
+        const F per_unit = select(bound * constants.units < 0x1p31F, F(1 / constants.units),
+                                  F(std::numeric_limits<float>::quiet_NaN()));
         VIVACE_UNROLL
-        for (int axis = 0; axis < 3; ++axis) store(force[axis], at, convert<float>(sum[axis]) * per_unit);
-        const F stored =
-            convert<float>(reinterpret<std::uint32_t>(pressure)) * (1 / pressure_units / confluent_pressure);
-        store(world.cells.pressure, at, stored);
-    }
-
-    template <int N>
-    VIVACE_INLINE static Batch<std::int32_t, N> wrapping_sum(const Batch<std::int32_t, N>& a,
-                                                             const Batch<std::int32_t, N>& b) {
-        return reinterpret<std::int32_t>(reinterpret<std::uint32_t>(a) + reinterpret<std::uint32_t>(b));
+        for (int axis = 0; axis < 3; ++axis)
+            store(force[axis], at, convert<float>(reinterpret<std::int32_t>(sum[axis])) * per_unit);
+        store(world.cells.pressure, at, convert<float>(pressure) * (1 / pressure_units / confluent_pressure));
     }
 };
 

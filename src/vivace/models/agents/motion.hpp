@@ -4,8 +4,11 @@
 
 namespace vivace::agents {
 
-/// Moves a cell by the forces on it, its own motility and the bounds.
-struct Move {
+/// Moves a cell by the forces on it, its own motility and the bounds. `Passive` cells all follow their pair forces
+/// and nothing else, which leaves a much smaller kernel.
+template <bool Passive> struct Move {
+    static constexpr unsigned resident_threads = Passive ? 1024 : 640;
+
     World world;
     Law law;
     double dt;
@@ -52,41 +55,51 @@ struct Move {
         return push;
     }
 
-    VIVACE_INLINE Point displacement(std::size_t i, const CellType& type, const Point& x, bool alive) const {
-        const CellViews& cells = world.cells;
-        const Point pushed = read_vector(force, i);
-        Point own{};
-        if (type.motile && alive) own = motility(i, type, x);
-        if (soft_wall) own = plus(own, 1, wall_push(x, cells.radius[i]));
-        if (law == Law::cortex) {
-            constexpr double longest_move = 3;
-            const double mobility = dt / (type.mass > 0 ? type.mass : type.density * cells.volume(i));
-            const double strength = length_of(pushed);
-            if (strength <= type.adherence) return scaled(own, dt);
-            const Point move = plus(scaled(own, dt), mobility, pushed);
-            return strength * mobility > longest_move ? scaled(unit(move), longest_move) : move;
-        }
-        Point velocity = plus(pushed, 1, own);
-        if (!type.pushes) return scaled(velocity, dt);
+    /// Adams and Bashforth's two-step rule.
+    VIVACE_INLINE Point glide(std::size_t i, Point velocity, const Point& before) const {
         if (world.space.dimensions == 2) velocity[2] = 0;
-        const Point move = plus(scaled(velocity, 1.5 * dt), -0.5 * dt, read_vector(cells.last_velocity, i));
-        write_vector(cells.last_velocity, i, velocity);
-        const double squared = square(pushed[0]) + square(pushed[1]) + square(pushed[2]);
-        if (squared * square(2 * dt) > square(double{cells.radius[i]}) && alive) World::raise(world.tally->hasty);
+        write_vector(world.cells.last_velocity, i, velocity);
+        return plus(scaled(velocity, 1.5 * dt), -0.5 * dt, before);
+    }
+
+    VIVACE_INLINE Point displacement(std::size_t i, Status status, const Point& x, const Point& pushed,
+                                     const Point& before) const {
+        const CellType& type = world.biology.types[status.type()];
+        Point own{};
+        if (type.motile && !status.is_dead()) own = motility(i, type, x);
+        if (soft_wall) own = plus(own, 1, wall_push(x, world.cells.radius[i]));
+        Point move = scaled(own, dt);
+        if (law != Law::cortex) {
+            if (type.pushes) move = glide(i, plus(pushed, 1, own), before);
+        } else if (const double strength = length_of(pushed); !(strength <= type.adherence)) {
+            constexpr double longest_move = 3;
+            const double mobility = dt / (type.mass > 0 ? type.mass : type.density * world.cells.volume(i));
+            move = plus(move, mobility, pushed);
+            if (strength * mobility > longest_move) move = scaled(unit(move), longest_move);
+        }
+        if (status.is_dead()) return move;
+        const int dimensions = world.space.dimensions;
+        if (type.step_length > 0)
+            move = plus(move, type.step_length, world.draws(i).direction(Purpose::random_step, dimensions));
+        if (type.step_cube > 0)
+            move = plus(move, type.step_cube, world.draws(i).in_cube(Purpose::random_step, dimensions));
         return move;
     }
 
     VIVACE_INLINE void operator()(std::size_t i) const {
+        // All loads come before any branch or store, so that a GPU waits for memory once.
         const Space& space = world.space;
         const Status status = world.cells.status_of(i);
-        if (status.has(Status::gone) || world.behavior(i, behavior::movable) < 0.5) return;
-        const CellType& type = world.biology.types[status.type()];
+        const Body anchor = anchors[i];
+        const Point pushed = read_vector(force, i);
+        const Point before = read_vector(world.cells.last_velocity, i);
         Point x = world.cells.at(i);
-        Point move = displacement(i, type, x, !status.is_dead());
-        if (type.step_length > 0 && !status.is_dead())
-            move = plus(move, type.step_length, world.draws(i).direction(Purpose::random_step, space.dimensions));
-        if (type.step_cube > 0 && !status.is_dead())
-            move = plus(move, type.step_cube, world.draws(i).in_cube(Purpose::random_step, space.dimensions));
+        if (!Passive && (status.has(Status::gone) || world.behavior(i, behavior::movable) < 0.5)) return;
+        Point move = Passive ? glide(i, pushed, before) : displacement(i, status, x, pushed, before);
+        const double haste =
+            (square(pushed[0]) + square(pushed[1]) + square(pushed[2])) * square(2 * dt * ticks_per_um);
+        if (haste > square(reinterpret<float>(anchor.words[3])) && law != Law::cortex && !status.is_dead())
+            World::raise(world.tally->hasty);
         if (space.dimensions == 2) move[2] = 0;
         if (!(std::fabs(move[0]) + std::fabs(move[1]) + std::fabs(move[2]) < 1e4)) return world.report_broken(i);
 
@@ -104,12 +117,11 @@ struct Move {
             }
         }
         world.cells.put(i, x);
-        follow(i, x);
+        follow(i, x, anchor);
     }
 
     /// Across a periodic face the body goes on, so that the lists and the ghosts stay good.
-    VIVACE_INLINE void follow(std::size_t i, const Point& x) const {
-        const Body anchor = anchors[i];
+    VIVACE_INLINE void follow(std::size_t i, const Point& x, const Body& anchor) const {
         Body body = anchor;
         float strayed = 0;
         VIVACE_UNROLL

@@ -143,14 +143,14 @@ struct Describe {
 
     VIVACE_INLINE void operator()(std::size_t i) const {
         const Point x = world.cells.at(i);
-        const float radius = world.cells.radius[i] * ticks_per_um;
+        const float radius = std::max(world.cells.radius[i] * ticks_per_um, 1.0F);  // forces divide by it
         bodies[i] = anchors[i] = {{ticks_of(x[0]), ticks_of(x[1]), ticks_of(x[2]), reinterpret<std::uint32_t>(radius)}};
         if (traits.data() == nullptr) return;
         const auto root = [&](int which) {
             return static_cast<float>(std::sqrt(std::max(world.behavior(i, which), 0.0)));
         };
         const bool pushes = world.type_of(i).pushes;
-        const float reach = radius * static_cast<float>(world.behavior(i, behavior::adhesion_distance));
+        const float reach = std::max(radius * static_cast<float>(world.behavior(i, behavior::adhesion_distance)), 1.0F);
         traits[i] = Traits{pushes ? root(behavior::repulsion) : 0,
                            pushes ? root(behavior::adhesion) : 0,
                            reach,

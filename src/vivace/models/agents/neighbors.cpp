@@ -81,7 +81,8 @@ void Neighbors::search(const World& world, std::size_t own, std::size_t rows) {
                          shortfall_.view().data()};
     };
     for (std::uint64_t longest = 0;; width_ = static_cast<int>(longest + longest / 8 + 2)) {
-        make_room(entries_, device_, (own + Nearby::tile) * width_);
+        make_room(entries_, device_,
+                  (own + Nearby::tile) * width_);  // the force kernel reads a turn ahead, into the padding
         shortfall_.upload(std::array{nobody});
         if (device_.is_gpu()) {
             for_each(device_, binned, search(std::integral_constant<int, 1>()));

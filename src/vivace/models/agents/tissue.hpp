@@ -13,11 +13,11 @@ struct Ledger {
     std::int64_t cells() const { return initial + births - removed - eaten - absorbed; }
 };
 
-/// Wall time on this rank. `halo` is all the work and waiting that other boxes cause.
+/// Wall time on this rank. `waiting` is the vote after each step, which ends when the slowest rank or the GPU is done.
 struct Timing {
-    enum Part { substances, phenotype, lists, forces, contacts, motion, halo, parts };
-    static constexpr std::array names{"substances",     "phenotype", "neighbor lists",     "forces",
-                                      "contact events", "motion",    "halos and migration"};
+    enum Part { substances, phenotype, lists, forces, contacts, motion, halo, waiting, parts };
+    static constexpr std::array names{"substances",     "phenotype", "neighbor lists",      "forces",
+                                      "contact events", "motion",    "halos and migration", "waiting for the slowest"};
     std::array<double, parts> seconds{};
     double cell_steps = 0, list_builds = 0, rebalances = 0;
 
