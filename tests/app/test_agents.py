@@ -160,7 +160,9 @@ def test_growth_stops_with_a_checkpoint_before_the_memory_ends(vivace, project, 
     arguments = [project(case=case), "--threads", "1", "--device", "cpu"]
 
     # What the program takes before it has cells, from a run that a signal then stops.
-    idle = vivace.start("run", *arguments, "--out", "idle", "--set", "cells.random_box.count=0", "--set", "time.end=1e9")
+    idle = vivace.start(
+        "run", *arguments, "--out", "idle", "--set", "cells.random_box.count=0", "--set", "time.end=1e9"
+    )
     while not (tmp_path / "idle/frames").exists() and idle.poll() is None:
         time.sleep(0.02)
     limit = int(Path(f"/proc/{idle.pid}/statm").read_text().split()[0]) * resource.getpagesize() + 120_000_000
@@ -168,7 +170,9 @@ def test_growth_stops_with_a_checkpoint_before_the_memory_ends(vivace, project, 
     idle.communicate(timeout=120)
     assert idle.returncode == 75
 
-    stopped = vivace.run(*arguments, status=75, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (limit, limit)))
+    stopped = vivace.run(
+        *arguments, status=75, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
+    )
     assert "memory" in stopped["warnings"][0] and 25_000 < stopped["results"]["cells"] < 400_000
     resumed = vivace.run(*arguments, "--resume")
     assert resumed["results"]["cells"] == 400_000

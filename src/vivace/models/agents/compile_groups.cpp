@@ -35,7 +35,7 @@ void shape_sites(const GroupKeys& keys, const Space& space, Sites& sites) {
         sites.lattice = {lattice->count[0], lattice->count[1], lattice->count.size() > 2 ? lattice->count[2] : 1};
         sites.spacing = lattice->spacing;
         sites.jitter = lattice->jitter;
-        sites.residues = lattice->disorder == GroupKeys::Lattice::Disorder::residues;
+        sites.residues = lattice->disorder == LatticeKeys::Disorder::residues;
         sites.count = Box{{}, sites.lattice}.size();
     } else {
         const Point low = keys.random_box->min ? point_of(*keys.random_box->min) : space.low;

@@ -72,7 +72,7 @@ struct Receive : Contacts {
         eater[i] = nobody;
         nearby.each(i, [&](std::size_t j) {
             const bool attacked = cells.target[j] == cells.id[i] && touches(j, i);
-            if (attacked) damage += static_cast<std::int64_t>(std::min(blow(j), 1e8) * units + 0.5);
+            if (attacked) damage += std::llrint(std::min(blow(j), 1e8) * units);
             if (attacked || (cells.target[i] == cells.id[j] && touches(i, j))) {
                 const auto d = nearby.separation(j, i);
                 for (int axis = 0; axis < 3; ++axis) stretch[axis] += static_cast<std::int64_t>(d[axis]);

@@ -110,20 +110,20 @@ void SubstanceKeys::declare(Keys& keys) {
         .above(0);
 }
 
-void GroupKeys::Ball::declare(Keys& keys) {
+void BallKeys::declare(Keys& keys) {
     keys.add("radius", radius, "Within which the centers lie.").unit("um").at_least(0).at_most(farthest).required();
     keys.add("spacing", spacing, "Of a cubic lattice with a site at the center.").unit("um").above(0);
     keys.add("count", count, "Of cells at random places, in place of a lattice.").at_least(0);
     keys.add("center", center, "Of the ball.").unit("um").at_least(-farthest).at_most(farthest);
 }
 
-void GroupKeys::Ball::check(Problems& problems) const {
+void BallKeys::check(Problems& problems) const {
     check_point(problems, "center", center);
     if (spacing.has_value() == count.has_value()) problems.add("", "needs either a spacing or a count.");
     if (spacing && radius / *spacing > 2e5) problems.add("spacing", "is far too small for this radius.");
 }
 
-void GroupKeys::Lattice::declare(Keys& keys) {
+void LatticeKeys::declare(Keys& keys) {
     keys.add("count", count, "Of sites along 2 or 3 axes.").at_least(1).at_most(1e6).required();
     keys.add("spacing", spacing, "Between sites.").unit("um").above(0).at_most(1e4).required();
     keys.add("center", center, "Of the block.").unit("um").at_least(-farthest).at_most(farthest);
@@ -136,18 +136,18 @@ void GroupKeys::Lattice::declare(Keys& keys) {
         .choices({"random", "residues"});
 }
 
-void GroupKeys::Lattice::check(Problems& problems) const {
+void LatticeKeys::check(Problems& problems) const {
     check_point(problems, "center", center);
     if (count.size() != 2 && count.size() != 3) problems.add("count", "must list 2 or 3 numbers.");
 }
 
-void GroupKeys::RandomBox::declare(Keys& keys) {
+void RandomBoxKeys::declare(Keys& keys) {
     keys.add("count", count, "Of cells.").at_least(0).required();
     keys.add("min", min, "The low corner; by default the domain's.").unit("um").at_least(-farthest).at_most(farthest);
     keys.add("max", max, "The high corner; by default the domain's.").unit("um").at_least(-farthest).at_most(farthest);
 }
 
-void GroupKeys::RandomBox::check(Problems& problems) const {
+void RandomBoxKeys::check(Problems& problems) const {
     if (min) check_point(problems, "min", *min);
     if (max) check_point(problems, "max", *max);
 }

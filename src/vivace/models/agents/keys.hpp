@@ -56,37 +56,39 @@ struct SubstanceKeys {
     void declare(Keys& keys);
 };
 
+struct BallKeys {
+    double radius = 0;
+    std::optional<double> spacing;
+    std::optional<std::int64_t> count;
+    std::vector<double> center{0, 0, 0};
+    void declare(Keys& keys);
+    void check(Problems& problems) const;
+};
+
+struct LatticeKeys {
+    enum class Disorder { random, residues };
+    std::vector<int> count;
+    double spacing = 0, jitter = 0;
+    Disorder disorder = Disorder::random;
+    std::vector<double> center{0, 0, 0};
+    void declare(Keys& keys);
+    void check(Problems& problems) const;
+};
+
+struct RandomBoxKeys {
+    std::int64_t count = 0;
+    std::optional<std::vector<double>> min, max;
+    void declare(Keys& keys);
+    void check(Problems& problems) const;
+};
+
 /// A [[cells]] table.
 struct GroupKeys {
-    struct Ball {
-        double radius = 0;
-        std::optional<double> spacing;
-        std::optional<std::int64_t> count;
-        std::vector<double> center{0, 0, 0};
-        void declare(Keys& keys);
-        void check(Problems& problems) const;
-    };
-    struct Lattice {
-        enum class Disorder { random, residues };
-        std::vector<int> count;
-        double spacing = 0, jitter = 0;
-        Disorder disorder = Disorder::random;
-        std::vector<double> center{0, 0, 0};
-        void declare(Keys& keys);
-        void check(Problems& problems) const;
-    };
-    struct RandomBox {
-        std::int64_t count = 0;
-        std::optional<std::vector<double>> min, max;
-        void declare(Keys& keys);
-        void check(Problems& problems) const;
-    };
-
     std::optional<std::string> type;
     std::optional<std::filesystem::path> file;
-    std::optional<Ball> ball;
-    std::optional<Lattice> lattice;
-    std::optional<RandomBox> random_box;
+    std::optional<BallKeys> ball;
+    std::optional<LatticeKeys> lattice;
+    std::optional<RandomBoxKeys> random_box;
     std::optional<std::vector<std::vector<double>>> points;
     std::optional<double> volume, diameter;
 

@@ -19,7 +19,8 @@ void Neighbors::plan(const Survey& own, const Survey& all, const Space& space) {
         Point period = spanned;
         const auto foldable = [&](int axis) { return spanned[axis] * size < longest_folded ? period[axis] : 0; };
         while (period[0] * period[1] * period[2] > most_bins) {
-            const int axis = std::ranges::max({0, 1, 2}, {}, foldable);
+            int axis = foldable(0) > foldable(1) ? 0 : 1;
+            if (foldable(2) > foldable(axis)) axis = 2;
             if (foldable(axis) < 6) break;
             period[axis] = std::ceil(period[axis] / 2);
         }

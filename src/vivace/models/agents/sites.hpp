@@ -110,7 +110,7 @@ struct Adopt {
             return;
         }
         const Status status = cells.status_of(i);
-        const auto clock = static_cast<std::uint32_t>(cells.clock[i] * clock_ratio + 0.5);
+        const auto clock = static_cast<std::uint32_t>(std::llrint(cells.clock[i] * clock_ratio));
         const double goal = cells.goal[i];
         world.become(i, status.type(), true);
         cells.put(i, world.space.wrapped(cells.at(i)));

@@ -55,9 +55,11 @@ CellColumns read_header(const TextTable& table, std::size_t row, const Vocabular
             if (std::exchange(place, column))
                 throw InputError("{}: two columns are named \"{}\".", table.where(row), name);
         };
-        if (name == "x" || name == "y" || name == "z") {
+        // PhysiCell goes by the places of the first columns, so "x (um)" will do there.
+        if (name == "x" || name == "y" || name == "z" || (column < 3 && name.starts_with("xyz"[column]))) {
             claim(columns.position[name[0] - 'x']);
-        } else if (name == "type" || name == "cell type" || name == "cell_type") {
+        } else if (name == "type" || name == "cell type" || name == "cell_type" ||
+                   (column == 3 && name.find("type") != std::string::npos)) {
             claim(columns.type);
         } else if (name == "volume") {
             claim(columns.volume);

@@ -26,7 +26,7 @@ std::size_t place_of(std::string_view name, const std::vector<std::string>& name
 
 }  // namespace
 
-Vocabulary::Vocabulary(std::vector<std::string> substances, std::vector<std::string> types,
+Vocabulary::Vocabulary(const std::vector<std::string>& substances, std::vector<std::string> types,
                        std::vector<std::string> customs)
     : number_{static_cast<int>(substances.size()), static_cast<int>(types.size()), static_cast<int>(customs.size())},
       types_(std::move(types)),

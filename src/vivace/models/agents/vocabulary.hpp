@@ -12,7 +12,8 @@ namespace vivace::agents {
 class Vocabulary {
 public:
     Vocabulary() = default;
-    Vocabulary(std::vector<std::string> substances, std::vector<std::string> types, std::vector<std::string> customs);
+    Vocabulary(const std::vector<std::string>& substances, std::vector<std::string> types,
+               std::vector<std::string> customs);
 
     const Numbering& number() const { return number_; }
     const std::vector<std::string>& types() const { return types_; }
