@@ -1,6 +1,7 @@
 #include "vivace/io/table.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 
@@ -65,13 +66,19 @@ std::vector<std::string> cells_of(std::string_view line, char separator) {
     return cells;
 }
 
+/// A spreadsheet's #DIV/0! or #N/A is not one, or its row would vanish.
+bool starts_comment(const std::string& cell) {
+    constexpr std::array errors{"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"};
+    return cell.starts_with('#') && std::ranges::count(errors, cell) == 0;
+}
+
 /// Up to `most` rows that hold something.
 std::vector<Row> split_rows(std::string_view text, char separator, std::size_t most = std::string::npos) {
     std::vector<Row> rows;
     for (std::size_t line = 1; !text.empty() && rows.size() < most; ++line) {
         const std::size_t end = std::min(text.find('\n'), text.size());
         Row row{line, cells_of(text.substr(0, end), separator)};
-        if (!row.cells.empty() && !row.cells[0].starts_with('#')) rows.push_back(std::move(row));
+        if (!row.cells.empty() && !starts_comment(row.cells[0])) rows.push_back(std::move(row));
         text.remove_prefix(std::min(end + 1, text.size()));
     }
     return rows;
