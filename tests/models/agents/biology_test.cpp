@@ -52,6 +52,12 @@ TEST(AgentBiology, RandomEventsHaveTheirRates) {
     expect_share("births", 0.88 * 0.94 * 0.82 * 0.3);
 }
 
+TEST(AgentBiology, DeathMayLastARandomTime) {
+    Dish dying(alone(), unmoved + R"(cells.random_box.count = 10000
+        type.a = { force = 'none', set.apoptosis = 1, death = { apoptosis_duration = 60, apoptosis_fixed = false } })");
+    EXPECT_NEAR(dying.at(30).census()["cells"], 10000 * std::pow(0.9, 5), 200);
+}
+
 TEST(AgentBiology, RulesCombineInEitherOrder) {  // V8
     const std::string up = "{ signal = 'oxygen', increases = 'cycle entry', to = 0.002, half_max = 10, power = 4 }";
     const std::string down =

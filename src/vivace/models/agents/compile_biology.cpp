@@ -59,6 +59,8 @@ private:
         const CycleModel& cycle = keys.cycle_model();
         unsigned fixed = keys.cycle.fixed ? 0 : cycle.fixed;
         for (const int phase : keys.cycle.fixed.value_or(std::vector<int>())) fixed |= 1U << phase;
+        fixed |= (keys.death.apoptosis_fixed ? 1U << apoptotic : 0) |
+                 (keys.death.lysed_fixed ? 1U << swelling | 1U << lysed : 0);
         return {.pushes = keys.force.law != Law::none,
                 .density = keys.force.density,
                 .mass = keys.force.mass.value_or(0),
@@ -79,6 +81,7 @@ private:
                 .fixed_phases = fixed,
                 .doubling_phases = cycle.doubling,
                 .dividing_phases = cycle.dividing,
+                .may_eat_or_attack = false,
                 .motile = false,
                 .normalizes_gradients = keys.motility.normalize_gradients,
                 .step_length = keys.motility.step_length,
@@ -238,8 +241,23 @@ private:
     void find_abilities() {
         const auto can_be = [&](int which) { return ranges_[which].high > 0; };
         plan_.transforms = over_types(behavior::transform).high > 0;
-        plan_.contact_events = over_types(behavior::eat).high > 0 || over_types(behavior::attack).high > 0 ||
-                               can_be(behavior::eat_apoptotic) || can_be(behavior::eat_necrotic);
+        std::vector<int> assaults{behavior::eat_apoptotic, behavior::eat_necrotic};
+        for (int type = 0; type < number_.types; ++type)
+            assaults.insert(assaults.end(), {number_.of(behavior::eat, type), number_.of(behavior::attack, type)});
+        for (int type = 0; type < number_.types; ++type) {
+            const auto can_do = [&](int which) {
+                const auto is_raised = [&](const StatedRule& stated) {
+                    return stated.type == type && stated.behavior == which && stated.saturation > 0;
+                };
+                const auto is_listed = [&](const Group& group) {
+                    return std::ranges::count(group.behaviors, which) > 0;
+                };
+                return base(type, which) > 0 || std::ranges::any_of(stated_, is_raised) ||
+                       (can_be(which) && std::ranges::any_of(plan_.groups, is_listed));
+            };
+            plan_.types[type].may_eat_or_attack = std::ranges::any_of(assaults, can_do);
+            plan_.contact_events = plan_.contact_events || plan_.types[type].may_eat_or_attack;
+        }
         plan_.columns.damage = plan_.contact_events || can_be(behavior::damage_rate);
         for (const Rule& rule : plan_.rules) {
             const Signal::Kind kind = rule.signal.kind;
@@ -257,7 +275,7 @@ private:
         const bool contacts = plan_.senses_contact || plan_.contact_events;
         for (const CellType& type : plan_.types) {
             const auto senses = [](const Rule& rule) { return rule.signal.counts_contacts(); };
-            bool uses = plan_.contact_events;
+            bool uses = type.may_eat_or_attack;
             for (int r = type.first_response; r < type.end_response; ++r) {
                 const Response& response = plan_.responses[r];
                 uses = uses ||

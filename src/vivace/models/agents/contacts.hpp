@@ -33,7 +33,7 @@ struct Choose : Contacts {
         const Numbering& number = world.biology.number;
         const std::uint64_t before = cells.target[i];
         prey[i] = cells.target[i] = nobody;
-        if (status(i).is_dead()) return;
+        if (status(i).is_dead() || !world.biology.types[status(i).type()].may_eat_or_attack) return;
         double best_prey = 2;
         double best_target = 2;
         nearby.each(i, [&](std::size_t j) {

@@ -133,7 +133,7 @@ private:
                 return;
             }
             keys_["death"][necrosis ? "lysed_duration" : "apoptosis_duration"] = 1 / std::max(rate, 1e-16);
-            if (!fixed) settings_->leave_out(node, "a random duration of death; its mean is taken as fixed");
+            keys_["death"][necrosis ? "lysed_fixed" : "apoptosis_fixed"] = fixed;
         });
         const Node parameters = model.child("parameters");
         read_rates(parameters, "unlysed_fluid_change_rate", "death", necrosis ? "swelling" : "apoptotic");

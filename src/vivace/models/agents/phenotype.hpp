@@ -66,14 +66,18 @@ struct Phenotype : Senses {
         world.stop_exchange(i);
     }
 
-    VIVACE_INLINE bool has_lasted(std::size_t i, double duration) const {
-        return world.cells.clock[i] * dt > duration - dt / 2;
+    VIVACE_INLINE static bool is_among(unsigned phases, int which) { return (phases >> which & 1) != 0; }
+
+    VIVACE_INLINE bool leaves(std::size_t i, const CellType& type, int phase, double rate) const {
+        if (!is_among(type.fixed_phases, phase)) return world.draws(i).happens(rate * dt, Purpose::cycle);
+        return rate > 0 && world.cells.clock[i] * dt > 1 / rate - dt / 2;
     }
 
     VIVACE_INLINE void advance_death(std::size_t i, const CellType& type, int phase) const {
+        const double duration = phase == apoptotic ? type.apoptosis_duration : type.lysed_duration;
         if (phase == swelling && type.volume_law == VolumeLaw::compartments) {
             if (world.cells.volume(i) >= world.cells.goal[i]) enter(i, lysed);
-        } else if (has_lasted(i, phase == apoptotic ? type.apoptosis_duration : type.lysed_duration)) {
+        } else if (duration == 0 || leaves(i, type, phase, 1 / duration)) {
             world.cells.status[i] |= Status::gone;
             atomic_add(world.tally->removed, 1);
         }
@@ -81,12 +85,7 @@ struct Phenotype : Senses {
 
     /// Returns whether the cell divides.
     VIVACE_INLINE bool advance_cycle(std::size_t i, const CellType& type, int phase) const {
-        if (type.phases == 0) return false;
-        const auto is_among = [](unsigned phases, int which) { return (phases >> which & 1) != 0; };
-        const double rate = world.behavior(i, behavior::phase_exit + phase);
-        const bool leaves = is_among(type.fixed_phases, phase) ? rate > 0 && has_lasted(i, 1 / rate)
-                                                               : world.draws(i).happens(rate * dt, Purpose::cycle);
-        if (!leaves) return false;
+        if (type.phases == 0 || !leaves(i, type, phase, world.behavior(i, behavior::phase_exit + phase))) return false;
         const int next = (phase + 1) % type.phases;
         enter(i, next);
         if (is_among(type.doubling_phases, next)) world.cells.goal[i] *= 2;

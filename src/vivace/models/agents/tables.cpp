@@ -150,8 +150,11 @@ Group read_cells(const std::filesystem::path& file, const Vocabulary& words, con
     CellColumns columns;
     std::size_t first = 0;
     while (first < table.rows() && is_heading(table, first)) ++first;
-    if (first > 0) columns = read_header(table, first - 1, words, group, log);
-    if (first == table.rows()) log.warn("{} holds no cells.", file.string());
+    if (first == table.rows()) {
+        log.warn("{} holds no cells.", file.string());
+    } else if (first > 0) {
+        columns = read_header(table, first - 1, words, group, log);
+    }
     for (std::size_t row = first; row < table.rows(); ++row) {
         const std::size_t fields = filled(table, row);
         const auto is_given = [&](const std::optional<std::size_t>& column) {

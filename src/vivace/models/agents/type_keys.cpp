@@ -90,6 +90,8 @@ void TypeKeys::Division::declare(Keys& keys) {
 void TypeKeys::Death::declare(Keys& keys) {
     keys.add("apoptosis_duration", apoptosis_duration, "Until an apoptotic cell is removed.").unit("min").at_least(0);
     keys.add("lysed_duration", lysed_duration, "Until a burst cell is removed.").unit("min").at_least(0);
+    keys.add("apoptosis_fixed", apoptosis_fixed, "Whether that duration is exact, or the mean of a random one.");
+    keys.add("lysed_fixed", lysed_fixed, "Likewise for a burst cell.");
     keys.add("rupture", rupture, "A necrotic cell bursts at this multiple of its volume at death.").at_least(0);
     keys.add("apoptotic", apoptotic, "The compartments' rates in apoptosis.");
     keys.add("swelling", swelling, "Their rates in necrosis, until the cell bursts.");

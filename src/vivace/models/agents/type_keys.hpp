@@ -72,6 +72,7 @@ struct TypeKeys {
     };
     struct Death {
         double apoptosis_duration = 516, lysed_duration = 86400, rupture = 2;
+        bool apoptosis_fixed = true, lysed_fixed = true;
         Rates apoptotic{{0.05, 5.83333e-3, 1.66667e-2}};
         Rates swelling{{1.11667e-2, 2.16667e-3, 5.33333e-5}};
         Rates lysed{{8.33333e-4, 2.16667e-3, 5.33333e-5}};

@@ -19,9 +19,13 @@ std::string plain_spelling(std::string_view name) {
 std::size_t place_of(std::string_view name, const std::vector<std::string>& names, const char* kind) {
     auto found = std::ranges::find(names, name);
     if (found == names.end()) found = std::ranges::find(names, plain_spelling(name), plain_spelling);
-    if (found == names.end())
-        throw InputError("\"{}\" is not a known {}; {}", excerpt(name), kind, suggestion(name, names));
-    return found - names.begin();
+    if (found != names.end()) return found - names.begin();
+    const std::string advice = suggestion(name, names);
+    throw InputError(
+        "\"{}\" is not a known {}; {}", excerpt(name), kind,
+        advice.size() < 400
+            ? advice
+            : "docs/agents.md lists them, and the case must define any substance, type or variable in the name.");
 }
 
 }  // namespace
