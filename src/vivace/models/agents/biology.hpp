@@ -2,6 +2,8 @@
 
 // The case's cell types and rules as kernels read them: tables of numbers, with every name turned into an index.
 
+#include <array>
+
 #include "vivace/device/view.hpp"
 
 namespace vivace::agents {
