@@ -1,6 +1,6 @@
 # The front door. CMake does the building; see CMakePresets.json for other configurations.
 
-DEMOS := cardiac/ventricle proliferation/fit receptors/tnf tumor/spheroid agents/spheroid
+DEMOS := receptors/tnf proliferation/fit agents/spheroid tumor/spheroid cardiac/ventricle
 VENV := build/venv
 
 .PHONY: all demo test test-slow lint format docs clean

@@ -39,6 +39,7 @@ Exit import_command(const Arguments& arguments, const Launch& /*launch*/) {
     if (out.empty()) {
         fmt::print("{}", text);
     } else {
+        fs::create_directories(fs::absolute(out).parent_path());
         publish(out, [&](const fs::path& file) { write_file(file, text); });
         fmt::print("Wrote {}. Give it to `vivace run`.\n", out.string());
     }

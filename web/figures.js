@@ -19,7 +19,10 @@ function element(tag, properties = {}, ...children) {
   return node;
 }
 
-/** Plotly reads some HTML in labels. @param {string} text */
+/**
+ * Plotly reads some HTML in labels.
+ * @param {string} text
+ */
 function literal(text) {
   return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 }
@@ -38,7 +41,7 @@ function flatLayout(figure) {
   };
 }
 
-/** @param {Curve} curve @param {number} index */
+/** @param {Curve} curve @param {number} index @returns {object[]} */
 function curveTraces(curve, index) {
   const color = PALETTE[index % PALETTE.length];
   const shared = { x: curve.x, legendgroup: String(index) };
@@ -151,7 +154,10 @@ function drawSection(place, section, values, { low, high, colorbar }, layer, fra
   }, CONFIG);
 }
 
-/** One color range for all of a layer's frames. @param {Layer} layer @returns {Coloring} */
+/**
+ * One color range for all of a layer's frames.
+ * @param {Layer} layer @returns {Coloring}
+ */
 function coloringOf(layer) {
   let [low, high] = [Infinity, -Infinity];
   for (const { values } of layer.frames) {
@@ -161,7 +167,10 @@ function coloringOf(layer) {
   return { low, high, colorbar: { title: { text: literal(layer.label), side: "right" }, thickness: 14, len: 0.8, outlinewidth: 0 } };
 }
 
-/** The sum of squares about the mean. @param {Values} values */
+/**
+ * The sum of squares about the mean.
+ * @param {Values} values
+ */
 function contrastOf(values) {
   const known = values.flatMap((value) => value ?? []);
   const mean = known.reduce((sum, value) => sum + value, 0) / known.length;

@@ -78,7 +78,7 @@ template <class T> Slot slot_of(T& member) {
         return {&member};
     } else if constexpr (requires { member.has_value(); }) {
         return {Slot::Optional{[&] { return member.has_value(); },
-                               [&] { return slot_of(member ? *member : member.emplace()); }}};
+                               [&] { return slot_of(member ? *member : member.emplace(typename T::value_type{})); }}};
     } else {
         Slot::List list;
         list.size = [&] { return member.size(); };

@@ -70,6 +70,7 @@ template <class Integer> Integer to_integer(const Json& value, const Key& key) {
 }
 
 std::string to_text(const Json& value) {
+    if (value.is_number_integer()) return value.dump();
     if (!value.is_string()) throw InputError("must be text in quotes.");
     return value.get<std::string>();
 }

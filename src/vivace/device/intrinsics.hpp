@@ -86,7 +86,8 @@ template <class Raw> VIVACE_INLINE Raw multiply_high(const Raw& a, const Raw& b)
     return generate<Raw>([&](int i) { return vivace::multiply_high(lane(a, i), lane(b, i)); });
 }
 template <class T, class Index> VIVACE_INLINE auto gather(const T* data, const Index& index) {
-    return generate<Vector<T, sizeof(Index) / sizeof(std::int32_t)>>([&](int i) { return data[lane(index, i)]; });
+    constexpr int bytes = sizeof(Index);
+    return generate<Vector<T, bytes / 4>>([&](int i) { return data[lane(index, i)]; });
 }
 /// A gather from a table of 16, which fits in registers.
 template <class Index> VIVACE_INLINE Index look_up(const std::int32_t* table, const Index& index) {

@@ -38,8 +38,8 @@ template <class Real, int N> struct Voxels {
 
     Truth active;  ///< the lanes that a store changes
     const Layout& layout;
-    Int3 position;                                          ///< of the first lane
     std::conditional_t<N == 1, int, std::ptrdiff_t> index;  // whichever its device adds to an address for free
+    Int3 position;                                          ///< of the first lane
     bool all_active = true;
     bool inner = false;  ///< known to be far from the walls
     /// For reading one color of a checkerboard, far from the walls: every second of 2N voxels, the first half's in
@@ -47,7 +47,7 @@ template <class Real, int N> struct Voxels {
     bool alternate = false;
 
     VIVACE_INLINE Voxels(const Layout& grid, const Int3& first)
-        : active(Value(0) == 0), layout(grid), position(first), index(grid.index(first)) {}
+        : active(Value(0) == 0), layout(grid), index(grid.index(first)), position(first) {}
 
     VIVACE_INLINE bool is_flat(int axis) const { return axis > 0 && layout.stride[axis] == 0; }
     VIVACE_INLINE int last(int axis) const { return layout.cells[axis] - 1; }

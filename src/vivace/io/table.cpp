@@ -89,7 +89,7 @@ char separator_of(std::string_view text, std::string_view candidates) {
     return std::ranges::max(candidates, {}, [&](char separator) {
         std::size_t numbers = 0;
         for (const Row& row : split_rows(text, separator, 300)) numbers += row.cells.size() > 1 ? numbers_in(row) : 0;
-        return numbers;
+        return separator == '\t' || separator == ';' ? 2 * numbers : numbers;  // the others also occur inside numbers
     });
 }
 
@@ -103,11 +103,16 @@ std::vector<Row>::iterator first_data_row(std::vector<Row>& rows) {
     for (const Row& row : rows) counts[shape_of(row)] += numbers_in(row);
     if (counts.empty()) return rows.end();
     const auto [usual, numbers] = *std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; });
-    return std::ranges::find_if(rows, [&, usual = usual, numbers = numbers](const Row& row) {
+    const auto first = std::ranges::find_if(rows, [&, usual = usual, numbers = numbers](const Row& row) {
         const std::size_t own = numbers_in(row);
         const bool only_numbers = own > 1 && own == row.cells.size();
         return numbers > 0 && (only_numbers || shape_of(row) == usual);
     });
+    // A row with some numbers, between a header and the data, is data with a bad cell.
+    const auto is_as_wide = [&](const Row& row) { return row.cells.size() == first->cells.size(); };
+    const bool damaged = first != rows.end() && first - rows.begin() >= 2 && is_as_wide(first[-1]) &&
+                         numbers_in(first[-1]) > 0 && is_as_wide(first[-2]) && numbers_in(first[-2]) == 0;
+    return damaged ? first - 1 : first;
 }
 
 /// The mark that more cells need, or 0.

@@ -15,11 +15,7 @@ namespace vivace {
 
 const std::vector<Model>& models() {
     static const std::vector<Model> all{
-        agents::model(),
-        cardiac::model(),
-        proliferation::model(),
-        receptors::model(),
-        tumor::model(),
+        agents::model(), cardiac::model(), proliferation::model(), receptors::model(), tumor::model(),
     };
     return all;
 }

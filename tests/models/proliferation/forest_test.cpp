@@ -82,6 +82,7 @@ void expect_agreement(const Hypothesis& hypothesis, const Dilution& dilution, Co
     for (std::size_t k = 0; k < exact.size(); ++k) {
         for (std::size_t i = 0; i < exact[k].size(); ++i) {
             std::vector<double> cells;
+            cells.reserve(replicas.size());
             for (const Census& census : replicas)
                 cells.push_back(i < (census.*list)[k].size() ? (census.*list)[k][i] : 0);
             const auto [mean, sd] = moments_of(cells);

@@ -28,7 +28,7 @@ public:
     Ecg(const EcgKeys& keys, double capacitance_per_volume, double dt);
 
     /// Of the first sample after this step.
-    double next_time(std::int64_t step) const { return static_cast<double>((step / stride_ + 1) * stride_) * dt_; }
+    double next_time(std::int64_t step) const { return static_cast<double>(step - step % stride_ + stride_) * dt_; }
     /// Adds a row, if one is due. Collective.
     void record(Monodomain& tissue, Recording& recording) const;
 

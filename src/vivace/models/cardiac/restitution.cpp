@@ -9,7 +9,8 @@
 namespace vivace::cardiac {
 namespace {
 
-constexpr double longest_beat = 800;  // ms to wait for the last one to end
+constexpr double longest_beat = 800;   // ms to wait for the last one to end
+constexpr double longest_latency = 4;  // a later upstroke is marginal, and would give the curve a false cliff
 
 /// The last two beats, from the voltage at every step since the first of their pulses. Both end at 90% of the first
 /// one's fall. Null unless the second began after the first had ended, and rose as an action potential does.
@@ -24,7 +25,8 @@ Json last_beats(const std::vector<double>& voltage, std::int64_t second_pulse, c
             times.push_back((static_cast<double>(k - 1) + crossing(voltage[k - 1], voltage[k], level)) *
                             keys.time.step);
     }
-    if (times.size() < 4 || times[0] >= static_cast<double>(second_pulse) * keys.time.step) return {};
+    const double pulse = static_cast<double>(second_pulse) * keys.time.step;
+    if (times.size() < 4 || times[0] >= pulse || times[2] > pulse + keys.protocol.duration + longest_latency) return {};
     return {{"diastolic_interval", times[2] - times[1]},
             {"apd90", times[3] - times[2]},
             {"apd90_before", times[1] - times[0]}};

@@ -1,5 +1,7 @@
 #include "vivace/models/cardiac/tissue_results.hpp"
 
+#include <set>
+
 #include "vivace/engine/outcome.hpp"
 #include "vivace/engine/results_folder.hpp"
 #include "vivace/io/igb.hpp"
@@ -119,14 +121,15 @@ void write_opencarp_files(const Tissue& tissue, const Findings& findings, const 
     });
 }
 
-/// The intervals are those of the beat that begins with the last pulse.
+/// The intervals are those of the last beat. Stimuli that follow each other within 150 ms make one beat.
 void conclude_ecg(const TissueCase& parameters, const Findings& findings, ResultsFolder& folder, Outcome& outcome) {
-    double onset = 0;
+    std::set<double> last_pulses;
     for (const Stimulus& stimulus : parameters.stimuli) {
         const double begun =
             std::min(std::ceil((findings.time - stimulus.start) / stimulus.period), 1.0 * stimulus.beats);
-        if (begun > 0) onset = std::max(onset, stimulus.start + (begun - 1) * stimulus.period);
+        if (begun > 0) last_pulses.insert(stimulus.start + (begun - 1) * stimulus.period);
     }
+    const double onset = last_pulses.empty() ? 0 : *last_pulses.lower_bound(*last_pulses.rbegin() - 150);
     const Series leads = parameters.substrate().ecg().value().leads(findings.recording);
     const EcgIntervals intervals = measure_intervals(leads, onset);
     outcome.results["ecg"] = {{"qrs", intervals.qrs}, {"qt", intervals.qt}};

@@ -22,6 +22,7 @@ bool has_labels(const Scan& scan, const Region& region, const std::string& key, 
     constexpr std::size_t most_listed = 12;
     const auto found = scan.labels();
     std::vector<std::string> words;
+    words.reserve(found.size());
     for (const auto& [label, voxels] : found) words.push_back(fmt::format("{} ({} voxels)", label, voxels));
     const std::string contents = found.empty() ? "only zeros"
                                  : found.size() > most_listed

@@ -101,7 +101,7 @@ void Scan::try_first_pulse() const {
 /// Pauses fall on fixed times, so that nothing depends on which branches advance together.
 double Scan::next_pause(std::int64_t step, double event) const {
     const std::int64_t stride = step_of(between_looks);
-    const double look = static_cast<double>((step / stride + 1) * stride) * keys_.time.step;
+    const double look = static_cast<double>(step - step % stride + stride) * keys_.time.step;
     const std::optional<Ecg>& ecg = keys_.substrate().ecg();
     return std::min({event, look, ecg ? ecg->next_time(step) : event});
 }
