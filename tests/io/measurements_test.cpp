@@ -27,6 +27,7 @@ TEST(TextTables, ReadTheSameHoweverTheyWereSaved) {
           "# exported\n,\"a \"\"b\"\"\",c\n,-1.5,0\n,2.25,1000\n", "-1.5|0\n2.25|1 000\n"}) {
         EXPECT_THAT(numbers_of(text), ElementsAre(-1.5, 0, 2.25, 1000)) << text;
     }
+    EXPECT_THAT(numbers_of("1 000,5\t2 000\n3 000\t4\n"), ElementsAre(1000.5, 2000, 3000, 4));
 }
 
 TEST(TextTables, NameTheLineOfWhatCannotBeRead) {
@@ -34,6 +35,7 @@ TEST(TextTables, NameTheLineOfWhatCannotBeRead) {
                                         {"1\t2\n2\t3\n4\n", ":3: column 2 is empty"},
                                         {"1\t2,500\n", "may mark decimals or thousands"},
                                         {"1.5\t2\n2.5\t3\n3,5\t4\n", ":3: \"3,5\" has another decimal mark"},
+                                        {"a,b\nn/a,1\n2,3\n4,5\n", ":2: \"n/a\" is not a number"},
                                         {"just words\n", "no rows of numbers"},
                                         {"", "no rows of numbers"}}) {
         EXPECT_THAT(message_of([text = text] { numbers_of(text); }), HasSubstr(message));
