@@ -250,6 +250,10 @@ def test_the_handmade_table_is_taken_as_it_is(vivace, tmp_path, shared):
     assert [first[name] for name in ("bonds", "motifs.signal_competent", "cluster_sizes.12")] == ["30", "10", "1"]
 
 
+def test_a_motif_that_cannot_form_gets_a_warning(vivace, case):
+    assert "expect none" in vivace("check", case, *settings("motif[0].at_least=9")).err
+
+
 @pytest.mark.parametrize("example", ["tnf", "trail", "antibody"])
 def test_examples_run_without_a_warning(vivace, example):
     short = settings("replicas=2", "time.end=1000", "output.average_from=500")

@@ -37,8 +37,9 @@ Localizations read_localizations(const std::filesystem::path& file, std::optiona
     const auto y = column_among(table, {"y_nm", "y [nm]", "Y (nm)", "Position Y [nm]", "Yc", "y [px]"});
     if (!x || !y) {
         throw InputError(
-            "{} has no columns of positions that Vivace knows; it has {}. Name them x_nm and y_nm, or export the table "
-            "from ThunderSTORM, Nanoimager, Elyra or N-STORM in nanometers.",
+            "{} has no columns of positions that Vivace knows; it has {}. Give them in nanometers as x_nm and y_nm, or "
+            "export the table "
+            "from ThunderSTORM, Nanoimager, Elyra or N-STORM.",
             file.string(), table.names().empty() ? "no header" : listed(table.names(), "and"));
     }
     Localizations points{column_among(table, {"x_nm"}).has_value(), numbers(x), numbers(y), {}, {}, {}};

@@ -39,6 +39,16 @@ std::optional<bool> direction_of(const std::string& word) {
     return equal_ignoring_case(word, "decreases") ? std::optional(false) : std::nullopt;
 }
 
+/// What stands in brackets in a column's name.
+std::string unit_in(const std::string& name) {
+    const std::size_t open = std::min(name.find_first_of("(["), name.size() - 1) + 1;
+    return std::string(trimmed(name.substr(open, name.find_first_of(")]", open) - open)));
+}
+
+bool is_micrometer(const std::string& unit) {
+    return unit.empty() || unit == "um" || unit == "\u00B5m" || unit == "\u03BCm" || unit.starts_with("micro");
+}
+
 /// What the columns of a cells.csv hold.
 struct CellColumns {
     std::array<std::optional<std::size_t>, 3> position{0, 1, 2};
@@ -58,6 +68,9 @@ CellColumns read_header(const TextTable& table, std::size_t row, const Vocabular
         // PhysiCell goes by the places of the first columns, so "x (um)" will do there.
         if (name == "x" || name == "y" || name == "z" || (column < 3 && name.starts_with("xyz"[column]))) {
             claim(columns.position[name[0] - 'x']);
+            if (const std::string unit = unit_in(name); !is_micrometer(unit))
+                throw InputError("{}: \"{}\" is in {}, but positions must be in um.", table.where(row), excerpt(name),
+                                 excerpt(unit));
         } else if (name == "type" || name == "cell type" || name == "cell_type" ||
                    (column == 3 && name.find("type") != std::string::npos)) {
             claim(columns.type);
@@ -102,7 +115,8 @@ std::vector<StatedRule> read_rules(const std::filesystem::path& file, const Voca
     for (std::size_t row = 0; row < table.rows(); ++row) {
         const std::size_t fields = filled(table, row);
         const std::optional<bool> increases = fields > 2 ? direction_of(table.text(row, 2)) : std::nullopt;
-        if (rules.empty() && !increases && is_heading(table, row) && row + 1 < table.rows()) continue;
+        const bool names_type = std::ranges::count(words.types(), table.text(row, 0)) > 0;
+        if (rules.empty() && !increases && !names_type && is_heading(table, row) && row + 1 < table.rows()) continue;
         if (fields != 8 && fields != 9) {
             throw InputError(
                 "{}: a rule has 8 fields (type, signal, direction, behavior, saturation, half-max, power, "

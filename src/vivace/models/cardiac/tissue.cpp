@@ -52,6 +52,7 @@ Tissue::Tissue(Mesh mesh, const SubstrateKeys& keys, Device device, Problems& pr
 void Tissue::assign_regions(const SubstrateKeys& keys, Problems& problems) {
     const std::set<std::int32_t> tags(mesh_.tags.begin(), mesh_.tags.end());
     std::vector<std::string> tag_names;
+    tag_names.reserve(tags.size());
     for (const std::int32_t tag : tags) tag_names.push_back(tag_names.size() < 30 ? std::to_string(tag) : "more");
     tag_names.resize(std::min<std::size_t>(tag_names.size(), 31));
     if (keys.regions.size() > std::numeric_limits<std::int16_t>::max())

@@ -45,7 +45,7 @@ struct AnalysisCase final : Case {
             if (spatial.is_center(dot.channel)) centers.push_back(dot);
         }
         if (spatial.around.empty() ? points.size() < 2 : points.empty() || centers.empty())
-            problems.add("points.file", "has no pair of the chosen points in the window.");
+            problems.add("points.file", "has no pair of the chosen points in the window, after any merging.");
         return {{{"points", std::to_string(points.size() + centers.size())}}, {}, {"spatial.csv"}, {}};
     }
 

@@ -108,8 +108,8 @@ void conclude_spatial(const MembraneCase& parameters, const Survey& survey, Outc
 
 void write_final_tables(const EndedRun& run, const Survey& survey, ResultsFolder& folder) {
     const System& system = run.parameters.system;
-    publish_text(folder, "ensemble.csv", [&](std::ostream& csv) { run.membranes.record().write_ensemble(csv); });
-    publish_text(folder, "replicas.csv", [&](std::ostream& csv) { run.membranes.record().write_replicas(csv); });
+    publish_text(folder, "ensemble.csv", [&](std::ostream& csv) { run.membranes.counts().write_ensemble(csv); });
+    publish_text(folder, "replicas.csv", [&](std::ostream& csv) { run.membranes.counts().write_replicas(csv); });
     publish_text(folder, "clusters.csv", [&](std::ostream& csv) {
         csv << "replica,cluster,size,chains,x_nm,y_nm";
         for (const Species& species : system.species) csv << ',' << csv_field("count." + species.name);

@@ -19,7 +19,7 @@ public:
     void conclude(Outcome& outcome, const History& history) override;
     void state(Archive& archive) override;
 
-    const Record& record() const { return record_; }
+    const Record& counts() const { return record_; }
     const Tally& tally() const { return tally_; }  ///< of all ranks
     /// This rank's replicas, from first_replica() up to end_replica().
     int first_replica() const { return case_.first_replica(context_.ranks.rank(), context_.ranks.size()); }

@@ -170,7 +170,7 @@ System SystemKeys::build(bool has_table, Problems& problems, Log& log) {
     System system = preset ? from_preset(has_table) : from_species(has_table, problems);
     system.membrane = {membrane.size.value(), membrane.boundary};
     for (std::size_t r = 0; r < rules.size(); ++r) add_rule(system, r, problems, log);
-    for (std::size_t m = 0; m < motifs.size(); ++m) add_motif(system, m, problems);
+    for (std::size_t m = 0; m < motifs.size(); ++m) add_motif(system, m, problems, log);
     for (int s = 0; s < std::ssize(species); ++s) check_sites(system, s, problems);
     problems.raise();
     return system;
@@ -273,7 +273,7 @@ void SystemKeys::add_rule(System& system, std::size_t number, Problems& problems
     system.rules.push_back(rule);
 }
 
-void SystemKeys::add_motif(System& system, std::size_t number, Problems& problems) const {
+void SystemKeys::add_motif(System& system, std::size_t number, Problems& problems, Log& log) const {
     const MotifKeys& given = motifs[number];
     const std::vector<std::string> names = species_names(system);
     const auto find = [&](const char* key, const std::string& name) {
@@ -283,7 +283,19 @@ void SystemKeys::add_motif(System& system, std::size_t number, Problems& problem
     };
     if (std::ranges::find(system.motifs, given.name, &Motif::name) != system.motifs.end())
         problems.add(fmt::format("motif[{}].name", number), "is used twice.");
-    system.motifs.push_back({given.name, find("center", given.center), find("partner", given.partner), given.at_least});
+    const Motif motif{given.name, find("center", given.center), find("partner", given.partner), given.at_least};
+    system.motifs.push_back(motif);
+    if (preset || motif.center < 0 || motif.partner < 0) return;
+    const auto binds_partner = [&](const Species::Site& own) {
+        return std::ranges::any_of(system.species[motif.partner].sites, [&](const Species::Site& other) {
+            return std::ranges::any_of(system.rules,
+                                       [&](const Rule& rule) { return rule.joins(own.kind, other.kind); });
+        });
+    };
+    const auto sites = std::ranges::count_if(system.species[motif.center].sites, binds_partner);
+    if (sites >= motif.at_least) return;
+    log.warn("the motif \"{}\" needs {} of {}, but {} has {} site(s) that a rule lets bind it, so expect none.",
+             motif.name, motif.at_least, given.partner, given.center, sites);
 }
 
 }  // namespace vivace::receptors

@@ -72,7 +72,7 @@ private:
     System from_preset(bool has_table);
     System from_species(bool has_table, Problems& problems);
     void add_rule(System& system, std::size_t number, Problems& problems, Log& log) const;
-    void add_motif(System& system, std::size_t number, Problems& problems) const;
+    void add_motif(System& system, std::size_t number, Problems& problems, Log& log) const;
 };
 
 /// The place of a name in a list, or -1.

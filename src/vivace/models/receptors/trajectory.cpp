@@ -29,9 +29,9 @@ public:
     void conclude(Outcome& outcome, ResultsFolder* folder) override { loop_->conclude(outcome, folder); }
 
     void record(ResultsFolder* folder) override {
-        const std::size_t rows = membranes_.record().times().size();
+        const std::size_t rows = membranes_.counts().times().size();
         loop_->record(folder);
-        if (case_.output.trajectory.empty() || membranes_.record().times().size() == rows) return;
+        if (case_.output.trajectory.empty() || membranes_.counts().times().size() == rows) return;
         const bool due =
             steps_.empty() || reached(membranes_.time(), time_of(steps_.size() - 1) + *case_.output.frames_every);
         if (!due && !finished()) return;
