@@ -232,12 +232,12 @@ template <class Real> void Stepper<Real>::relax(Phase phase, double step) {
     GridField<Real>& potential = is_tumor ? tumor_potential_ : matrix_potential_;
     if (mobility == 0) return evaluate_potential(phase, potential);
     GridVector<Real> faces = space_.scratch_vector();
-    space_.for_each_face(Mobility<Real>{phase, tissue.view(), Real(step * mobility / 2), faces});
     {
         // The solve starts from the last step's potential. The source is far rougher, and a single cycle from there
         // leaves enough of that roughness to ripple the edge on fine grids.
         GridField<Real> source = space_.scratch();
-        evaluate_potential(phase, source);
+        evaluate_potential(phase, source);  // which also brings the ghosts that the faces need
+        space_.for_each_face(Mobility<Real>{phase, tissue.view(), Real(step * mobility / 2), faces});
         GridField<Real> change = space_.zeros();
         const PhaseProblem<Real> problem{change,
                                          potential,
