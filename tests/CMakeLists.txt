@@ -23,5 +23,6 @@ add_suite(one-rank "-*Slow*")
 add_suite(slow "*Slow*")
 set_tests_properties(slow PROPERTIES LABELS slow)
 if(with_mpi)
-  add_suite(three-ranks "Backends/*-*Slow*" ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3)  # three, so that splits are uneven
+  # Three, so that splits are uneven. The ring's long runs would spend minutes on waiting for each other.
+  add_suite(three-ranks "Backends/*-*Slow*:*CardiacPacing.V8*" ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3)
 endif()
