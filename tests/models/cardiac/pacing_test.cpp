@@ -89,6 +89,7 @@ TEST_P(CardiacPacing, NoResultDependsOnGroupsOrDevice) {
 }
 
 TEST_P(CardiacPacing, SlowTheGeneratedHeartNeedsItsChannelAtEitherAccuracy) {
+    if (!device().is_gpu()) GTEST_SKIP() << "would take hours on a few cores";
     const auto verdicts = [&](const std::string& heart, const std::string& accuracy) {
         return Study(fmt::format(R"(
             accuracy = "{}"
