@@ -33,6 +33,7 @@ test-slow: test
 	ctest --test-dir build --output-on-failure --label-regex slow
 
 lint: build/build.ninja build/packages-lint $(VENV)/ready
+	@cmake --build build --target commit  # a generated header that clang-tidy needs
 	tools/lint
 
 format: build/packages-lint $(VENV)/ready
