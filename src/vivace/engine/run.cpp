@@ -92,8 +92,7 @@ private:
         Stopwatch since_saved;
         job_->record(folder_.get());
         while (!job_->finished()) {
-            const Job::Progress progress = job_->progress();
-            context_.log.progress(progress.fraction, progress.position);
+            show_progress();
             const Stopwatch working;
             job_->work();
             context_.device.synchronize();
@@ -111,6 +110,18 @@ private:
             }
         }
         context_.log.clear_bar();
+    }
+
+    void show_progress() {
+        const Job::Progress progress = job_->progress();
+        context_.log.progress(progress.fraction, progress.position);
+        if (!folder_ || clock_.seconds() < next_shown_) return;
+        next_shown_ = clock_.seconds() + 1;
+        try {
+            folder_->write("progress.json",
+                           json_text({{"fraction", progress.fraction}, {"position", progress.position}}));
+        } catch (const SystemError&) {  // a file that matters will report the same, on all ranks together
+        }
     }
 
     std::string task_name() const { return loaded_.model() + " " + loaded_.task(); }
@@ -153,6 +164,7 @@ private:
             folder_->write("report.json", json_text(report_data(options_.title, result.outcome), -1));
             folder_->write("summary.json", json_text(result.summary));
             folder_->write("report.html", report_page(options_.out));
+            folder_->remove("progress.json");
         });
     }
 
@@ -167,7 +179,7 @@ private:
     Json checksums_, fingerprint_;
     std::unique_ptr<Job> job_;
     std::string hash_;
-    double setup_seconds_ = 0, solve_seconds_ = 0;
+    double setup_seconds_ = 0, solve_seconds_ = 0, next_shown_ = 0;
 };
 
 }  // namespace

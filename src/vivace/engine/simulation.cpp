@@ -67,7 +67,7 @@ private:
             output_.fields.empty() ? std::vector<Field>() : simulation_->fields(output_.fields);
         on_root(ranks_, [&] {
             if (!fields.empty()) frames_.add(*folder, time, fields);
-            if (since_written_.seconds() < 5) return;  // often enough to watch a long run
+            if (since_written_.seconds() < 1) return;  // often enough to watch a run
             folder->write("series.csv", to_csv(series_));
             since_written_ = {};
         });
