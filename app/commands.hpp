@@ -17,13 +17,14 @@ struct Arguments {
     std::string subject;  ///< the case, file, model, example or workload that a command is about
     std::string folder;
     std::string device = "auto";
-    int threads = 0;
+    int threads = 0, ranks = 0;
     std::vector<std::string> settings;
     std::string max_time;
     bool resume = false, force = false, quiet = false, json = false, markdown = false;
 };
 
 using Command = Exit(const Arguments&, const Launch&);
+Command sweep_command, calibrate_command;
 Command run_command, check_command, new_command, inspect_command, report_command, schema_command, bench_command,
     info_command, import_command;
 

@@ -24,26 +24,36 @@ Exit dispatch(int argc, char** argv, const Launch& launch) {
             ->add_option("--threads", arguments.threads, "For each rank; by default the cores, shared among the ranks")
             ->check(CLI::Range(1, 4096));
     };
-    const auto add_case = [&](CLI::App* command) {
-        command->add_option("CASE", arguments.subject, "A case file")->required();
+    const auto add_case = [&](CLI::App* command, const std::string& kind = "CASE") {
+        command->add_option(kind, arguments.subject, "A TOML file")->required();
         command->add_option("--set", arguments.settings, "Change a key of the case, as in --set time.end=100")
             ->type_name("KEY=VALUE")
             ->allow_extra_args(false);
         add_device(command);
     };
 
-    CLI::App* run = add("run", run_command, "Run a case");
-    add_case(run);
-    run->add_option("--out", arguments.folder, "The results folder; by default NAME-results for NAME.toml")
-        ->type_name("DIR");
-    CLI::Option* resume =
-        run->add_flag("--resume", arguments.resume, "Go on from the folder's checkpoint, if it has one");
-    run->add_flag("--force", arguments.force, "Replace the results in the folder")->excludes(resume);
-    run->add_option("--max-time", arguments.max_time,
-                    "Stop with a checkpoint after this wall time, such as 2h or 90min");
-    run->add_flag("--quiet", arguments.quiet, "Print only warnings and errors");
+    const auto add_run = [&](CLI::App* command, const std::string& kind) {
+        add_case(command, kind);
+        command->add_option("--out", arguments.folder, "The results folder; by default NAME-results for NAME.toml")
+            ->type_name("DIR");
+        CLI::Option* resume = command->add_flag("--resume", arguments.resume,
+                                                "Go on from where the folder's work stopped, if it has any");
+        command->add_flag("--force", arguments.force, "Replace the results in the folder")->excludes(resume);
+        command->add_option("--max-time", arguments.max_time,
+                            "Stop with a checkpoint after this wall time, such as 2h or 90min");
+        command->add_flag("--quiet", arguments.quiet, "Print only warnings and errors");
+        return command;
+    };
 
-    add_case(add("check", check_command, "Validate a case; print it resolved, with its sizes and the memory it needs"));
+    add_run(add("run", run_command, "Run a case"), "CASE");
+    add_run(add("sweep", sweep_command, "Run a case over a grid or a sample of values"), "STUDY");
+    add_run(add("calibrate", calibrate_command, "Fit a case's values to measurements"), "STUDY");
+
+    CLI::App* check =
+        add("check", check_command, "Validate a case; print it resolved, with its sizes and the memory it needs");
+    add_case(check);
+    check->add_option("--ranks", arguments.ranks, "Give the memory of one rank among this many")
+        ->check(CLI::Range(1, 1 << 20));
 
     CLI::App* make = add("new", new_command, "List the examples, or write one to start from");
     make->add_option("EXAMPLE", arguments.subject, "Its name in the list");
@@ -87,7 +97,9 @@ Exit dispatch(int argc, char** argv, const Launch& launch) {
         throw InputError("{}\nSee `vivace --help`.", error.what());
     }
     if (chosen == nullptr) throw InputError("name a command.\n\n{}", program.help());
-    const bool on_all_ranks = chosen == run_command || chosen == check_command || chosen == bench_command;
+    const bool on_all_ranks =
+        std::ranges::count(std::array{run_command, sweep_command, calibrate_command, check_command, bench_command},
+                           chosen) > 0;
     return on_all_ranks || launch.world().is_root() ? chosen(arguments, launch) : Exit::finished;
 }
 

@@ -5,6 +5,7 @@
 #include "commands.hpp"
 #include "vivace/core/text.hpp"
 #include "vivace/study/models.hpp"
+#include "vivace/study/study.hpp"
 
 namespace vivace::app {
 namespace {
@@ -26,17 +27,51 @@ double wall_seconds(const std::string& text) {
     return *seconds;
 }
 
-void print_summary(const RunResult& result, const std::filesystem::path& folder) {
-    const Json& performance = result.summary["performance"];
+RunOptions run_options(const Arguments& arguments) {
+    const std::filesystem::path file = arguments.subject;
+    RunOptions options{arguments.folder.empty() ? file.stem().string() + "-results" : arguments.folder};
+    if (arguments.resume) options.mode = ResultsFolder::Mode::resume;
+    if (arguments.force) options.mode = ResultsFolder::Mode::force;
+    if (!arguments.max_time.empty()) options.max_seconds = wall_seconds(arguments.max_time);
+    const bool named_by_folder = file.stem() == "case" || file.stem() == "study";
+    options.title = named_by_folder ? absolute(file).lexically_normal().parent_path().filename() : file.stem();
+    return options;
+}
+
+Exit summarize(const RunResult& result, const Arguments& arguments, const Launch& launch) {
+    if (!launch.world().is_root() || arguments.quiet) return result.finished ? Exit::finished : Exit::stopped;
     std::vector<std::pair<std::string, std::string>> rows;
     for (const auto& [label, value] : result.outcome.facts) rows.emplace_back(label, value);
-    rows.emplace_back(
-        "Time", fmt::format("{} after {} of set-up, on {}", format_seconds(performance["solve_seconds"]),
-                            format_seconds(performance["setup_seconds"]), performance["hardware"].get<std::string>()));
-    rows.emplace_back("Report", folder / "report.html");
+    if (!result.summary.is_null()) {
+        const Json& performance = result.summary["performance"];
+        std::string time = format_seconds(performance["solve_seconds"]);
+        if (performance.contains("hardware")) {
+            time += fmt::format(" after {} of set-up, on {}", format_seconds(performance["setup_seconds"]),
+                                performance["hardware"].get<std::string>());
+        }
+        rows.emplace_back("Time", time);
+        rows.emplace_back("Report", run_options(arguments).out / "report.html");
+    }
     fmt::print("{}\n", result.outcome.answer);
     print_aligned(rows);
     if (!result.finished) fmt::print("To go on, give the same command with --resume.\n");
+    return result.finished ? Exit::finished : Exit::stopped;
+}
+
+Exit run_study(Study& study, const Arguments& arguments, const Launch& launch) {
+    const StudyOptions options{arguments.subject, run_options(arguments), arguments.settings};
+    const Workers workers{std::filesystem::read_symlink("/proc/self/exe"),
+                          arguments.device,
+                          launch.rank_on_host(),
+                          {},
+                          {},
+                          options.run.max_seconds};
+    Log log(log_level(arguments, launch));
+    const Context context = open_context(arguments, launch, log, false);
+    RunResult result;
+    result.finished = !launch.world().is_root();  // the root's exit status tells
+    with_workers(workers, context, [&](const RunAll& run_all) { result = study(options, context, run_all); });
+    return summarize(result, arguments, launch);
 }
 
 }  // namespace
@@ -48,30 +83,31 @@ Context open_context(const Arguments& arguments, const Launch& launch, Log& log,
 }
 
 Exit run_command(const Arguments& arguments, const Launch& launch) {
-    const std::filesystem::path file = arguments.subject;
-    RunOptions options{arguments.folder.empty() ? file.stem().string() + "-results" : arguments.folder};
-    if (arguments.resume) options.mode = ResultsFolder::Mode::resume;
-    if (arguments.force) options.mode = ResultsFolder::Mode::force;
-    if (!arguments.max_time.empty()) options.max_seconds = wall_seconds(arguments.max_time);
-    LoadedCase loaded = load_case(file, arguments.settings);
-    options.title = file.stem() == "case" ? loaded.document().folder().lexically_normal().filename() : file.stem();
-
+    follow_study();
+    const RunOptions options = run_options(arguments);
+    LoadedCase loaded = load_case(arguments.subject, arguments.settings);
     Log log(log_level(arguments, launch));
-    const RunResult result =
-        run(loaded, open_context(arguments, launch, log, loaded.parameters().gains_from_gpu()), options);
-    if (launch.world().is_root() && !arguments.quiet) print_summary(result, options.out);
-    return result.finished ? Exit::finished : Exit::stopped;
+    const Context context = open_context(arguments, launch, log, loaded.parameters().gains_from_gpu());
+    return summarize(run(loaded, context, options), arguments, launch);
+}
+
+Exit sweep_command(const Arguments& arguments, const Launch& launch) { return run_study(sweep, arguments, launch); }
+
+Exit calibrate_command(const Arguments& arguments, const Launch& launch) {
+    return run_study(calibrate, arguments, launch);
 }
 
 Exit check_command(const Arguments& arguments, const Launch& launch) {
     LoadedCase loaded = load_case(arguments.subject, arguments.settings);
     Log log(log_level(arguments, launch));
-    const Context context = open_context(arguments, launch, log, loaded.parameters().gains_from_gpu());
+    Context context = open_context(arguments, launch, log, loaded.parameters().gains_from_gpu());
+    context.planned_ranks = arguments.ranks;
     const Plan plan = loaded.prepare(context);
     if (!launch.world().is_root()) return Exit::finished;
     fmt::print("{}\n", to_toml(loaded.resolved()));  // the rest are comments, so that the output is itself a case
     for (const auto& [name, size] : plan.sizes) fmt::print("# {}: {}\n", name, size);
-    fmt::print("# memory: about {} on the CPU alone; with a GPU, {} on the card and {} on the host\n",
+    fmt::print("# memory{}: about {} on the CPU alone; with a GPU, {} on the card and {} on the host\n",
+               context.sharers() > 1 ? fmt::format(" of each of {} ranks", context.sharers()) : "",
                format_bytes(plan.memory.host + plan.memory.device), format_bytes(plan.memory.device),
                format_bytes(plan.memory.host));
     return Exit::finished;

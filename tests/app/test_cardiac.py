@@ -61,7 +61,7 @@ def test_a_stopped_run_resumes_to_the_same_hash_and_files(vivace, slab, tmp_path
     options = settings("time.end=120", "output.checkpoint_every=0.05", "numerics.growth_check=false")
     whole = vivace.run(slab, *options, out="whole")
     process = vivace.start("run", slab, "--out", "out", *options)
-    while not all((tmp_path / "out" / name).exists() for name in ["checkpoint/manifest.json", "frames/000005.h5"]):
+    while not all((tmp_path / "out" / name).exists() for name in ["checkpoint/manifest.json", "frames/000005-0.h5"]):
         assert process.poll() is None
         time.sleep(0.002)
     process.send_signal(signal.SIGSTOP)

@@ -34,7 +34,8 @@ public:
     }
     Row observe() override { return {{"total", total()}}; }
     std::vector<Field> fields(const std::vector<std::string>& /*names*/) override {
-        return {{{"total", "mM"}, {float(total()), 1}}};
+        const Field field{{"total", "mM"}, {float(total()), 1}, {{}, {2, 1, 1}}};
+        return std::vector(context_.ranks.is_root() ? 1 : 0, field);
     }
     Geometry geometry() const override { return Image{{2, 1, 0}}; }
     void state(Archive& archive) override {
@@ -176,7 +177,7 @@ TEST_P(Engine, ForceRemovesOnlyOurOwnFiles) {
     run_case("time.end = 0.5", "out", Mode::force);
     EXPECT_EQ(read_file(scratch / "out/frames/notes.txt"), "mine");
     EXPECT_EQ(read_file(scratch / "kept.txt"), "mine");
-    EXPECT_FALSE(std::filesystem::exists(scratch / "out/frames/000002.h5"));
+    EXPECT_FALSE(std::filesystem::exists(scratch / "out/frames/000002-0.h5"));
 
     scratch.write("case.toml", "# mine");
     EXPECT_THAT(message_of([&] { run_case("", ".", Mode::force); }), HasSubstr("Vivace did not write it"));

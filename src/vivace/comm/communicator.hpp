@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <vector>
@@ -40,6 +41,15 @@ public:
 
     /// The ranks that name the same group.
     virtual std::unique_ptr<Communicator> split(int group) const = 0;
+
+    /// A number that the ranks on one machine share.
+    virtual int host() const { return 0; }
+
+    /// What this rank has sent to others so far, where that is counted.
+    struct Traffic {
+        std::int64_t messages = 0, bytes = 0, gathers = 0;
+    };
+    virtual Traffic traffic() const { return {}; }
 };
 
 /// One process on its own.

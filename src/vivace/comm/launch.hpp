@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 
 #include "vivace/comm/communicator.hpp"
@@ -31,7 +32,10 @@ private:
     int ranks_on_host_ = 1;
 };
 
-/// Whether this process was started by an MPI launcher. Starting MPI costs a run on its own half a second.
+/// What an MPI launcher sets in the environment of a rank.
+inline constexpr std::array launcher_variables{"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "PMIX_RANK"};
+
+/// Whether this process was started by one. Starting MPI costs a run on its own half a second.
 bool under_launcher();
 
 }  // namespace vivace

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <thread>
 
+#include "vivace/comm/collectives.hpp"
 #include "vivace/comm/launch.hpp"
 #include "vivace/core/log.hpp"
 
@@ -27,7 +28,7 @@ class Mpi final : public Communicator {
     }
 
 public:
-    explicit Mpi(MPI_Comm owned) : handle_(owned) {
+    Mpi(MPI_Comm owned, int host) : handle_(owned), host_(host) {
         MPI_Comm_rank(handle_, &rank_);
         MPI_Comm_size(handle_, &size_);
     }
@@ -37,6 +38,8 @@ public:
 
     int rank() const override { return rank_; }
     int size() const override { return size_; }
+    int host() const override { return host_; }
+    Traffic traffic() const override { return traffic_; }
 
     std::unique_ptr<Transfer> post(std::span<const Send> sends, std::span<const Receive> receives) const override {
         auto requests = std::make_unique<Requests>();
@@ -48,6 +51,7 @@ public:
         for (const Send& send : sends) {
             in_parts(send.bytes, [&](const std::byte* data, int count) {
                 MPI_Isend(data, count, MPI_BYTE, send.to, 0, handle_, &requests->pending.emplace_back());
+                if (send.to != rank_) ++traffic_.messages, traffic_.bytes += count;
             });
         }
         return requests;
@@ -56,30 +60,43 @@ public:
     void all_gather(std::span<const std::byte> own, std::span<std::byte> all) const override {
         const auto count = static_cast<int>(own.size());
         MPI_Allgather(own.data(), count, MPI_BYTE, all.data(), count, MPI_BYTE, handle_);
+        ++traffic_.gathers;
     }
 
     std::unique_ptr<Communicator> split(int group) const override {
         MPI_Comm part = MPI_COMM_NULL;
         MPI_Comm_split(handle_, group, rank_, &part);
-        return std::make_unique<Mpi>(part);
+        return std::make_unique<Mpi>(part, host_);
     }
 
 private:
     MPI_Comm handle_;
+    int host_;
     int rank_ = 0;
     int size_ = 0;
+    mutable Traffic traffic_;
 };
 
-/// Whether every rank gets here in time. The run talks over a copy of the world, so this cannot meet its messages.
-bool all_arrive(double seconds) {
-    MPI_Request barrier = MPI_REQUEST_NULL;
-    MPI_Ibarrier(MPI_COMM_WORLD, &barrier);
-    int arrived = 0;
-    for (const Stopwatch watch; arrived == 0 && watch.seconds() < seconds;) {
-        MPI_Test(&barrier, &arrived, MPI_STATUS_IGNORE);
+// The run talks over a copy of the world, so what follows cannot meet its messages.
+
+bool completes(MPI_Request& request, double seconds) {
+    int done = 0;
+    for (const Stopwatch watch; done == 0 && watch.seconds() < seconds;) {
+        MPI_Test(&request, &done, MPI_STATUS_IGNORE);
         std::this_thread::sleep_for(std::chrono::milliseconds(1));
     }
-    return arrived != 0;
+    return done != 0;
+}
+
+/// Whether no lower rank has failed too.
+bool is_first_to_fail(const Communicator& world) {
+    MPI_Request request = MPI_REQUEST_NULL;
+    for (int higher = world.rank() + 1; higher < world.size(); ++higher) {
+        MPI_Isend(nullptr, 0, MPI_BYTE, higher, 0, MPI_COMM_WORLD, &request);
+        MPI_Request_free(&request);
+    }
+    MPI_Irecv(nullptr, 0, MPI_BYTE, MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &request);
+    return !completes(request, 2);
 }
 
 }  // namespace
@@ -88,13 +105,15 @@ Launch::Launch() {
     if (!under_launcher()) return;
     int provided = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+    int rank = 0;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm handle = MPI_COMM_NULL;
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, rank, MPI_INFO_NULL, &handle);
+    const Mpi neighbors(handle, 0);
+    rank_on_host_ = neighbors.rank();
+    ranks_on_host_ = neighbors.size();
     MPI_Comm_dup(MPI_COMM_WORLD, &handle);
-    world_ = std::make_unique<Mpi>(handle);
-    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, world_->rank(), MPI_INFO_NULL, &handle);
-    const Mpi host(handle);
-    rank_on_host_ = host.rank();
-    ranks_on_host_ = host.size();
+    world_ = std::make_unique<Mpi>(handle, all_gather(neighbors, rank)[0]);
 }
 
 Launch::~Launch() {
@@ -104,9 +123,13 @@ Launch::~Launch() {
 }
 
 void Launch::fail(const std::string& message, int status) const {
-    const bool together = !world_ || all_arrive(world_->is_root() ? 5 : 8);  // the root gives up first, and speaks
-    if (world().is_root() || !together) std::fputs((message + "\n").c_str(), stderr);
-    if (!together) MPI_Abort(MPI_COMM_WORLD, status);
+    const auto speak = [&] { std::fputs((message + "\n").c_str(), stderr); };
+    if (!world_) return speak();
+    MPI_Request all_failed = MPI_REQUEST_NULL;
+    MPI_Ibarrier(MPI_COMM_WORLD, &all_failed);
+    if (completes(all_failed, 5)) return world_->is_root() ? speak() : void();
+    is_first_to_fail(*world_) ? speak() : std::this_thread::sleep_for(std::chrono::seconds(20));
+    MPI_Abort(MPI_COMM_WORLD, status);
 }
 
 std::string Launch::library() {

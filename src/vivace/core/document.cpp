@@ -42,13 +42,11 @@ std::string toml_key(const std::string& key) {
     return !key.empty() && std::ranges::all_of(key, bare) ? key : Json(key).dump();
 }
 
-std::string inline_toml(const Json& value) {
-    if (!value.is_structured()) return value.dump(-1, ' ', false, Json::error_handler_t::replace);
-    std::string text;
-    for (const auto& [key, item] : value.items()) {
-        text += (text.empty() ? "" : ", ") + (value.is_object() ? toml_key(key) + " = " : "") + inline_toml(item);
-    }
-    return value.is_array() ? "[" + text + "]" : text.empty() ? "{}" : "{ " + text + " }";
+Json::json_pointer pointer_to(const std::string& path) {
+    Json::json_pointer pointer;
+    for (const toml::path_component& step : toml::path(path))
+        step.type() == toml::path_component_type::key ? pointer /= step.key() : pointer /= step.index();
+    return pointer;
 }
 
 }  // namespace
@@ -106,6 +104,37 @@ void Document::set(std::string_view assignment) {
     root_ = std::make_shared<Json>(std::move(root));
 }
 
+void Document::fall_back(const std::string& path, const Document& other, const std::string& other_path) {
+    const std::function<void(Json&, const Json&, const std::string&, const std::string&)> merge =
+        [&](Json& own, const Json& theirs, const std::string& here, const std::string& there) {
+            if (own.is_object() && theirs.is_object()) {
+                for (const auto& [key, value] : theirs.items())
+                    merge(own[key], value, key_path(here, key), key_path(there, key));
+            }
+            if (!own.is_null()) return;
+            own = theirs;
+            origins_[here] = other.where(there);
+            for (const auto& [inner, origin] : other.origins_) {
+                if (there.empty()) origins_[key_path(here, inner)] = origin;
+                if (inner.starts_with(there + '.') || inner.starts_with(there + '['))
+                    origins_[here + inner.substr(there.size())] = origin;
+            }
+        };
+    Json root = *root_;
+    merge(root[pointer_to(path)], value_at(other.root(), other_path), path, other_path);
+    root_ = std::make_shared<Json>(std::move(root));
+}
+
+Document Document::part(const std::function<bool(const std::string&)>& keep) const {
+    Json kept = Json::object();
+    for (const auto& [key, value] : root_->items()) {
+        if (keep(key)) kept[key] = value;
+    }
+    Document copy = *this;
+    copy.root_ = std::make_shared<Json>(std::move(kept));
+    return copy;
+}
+
 std::string Document::where(std::string path) const {
     while (!path.empty() && !gives(path)) {
         const auto cut = path.find_last_of(".[");
@@ -116,6 +145,20 @@ std::string Document::where(std::string path) const {
 
 std::string key_path(std::string_view parent, std::string_view key) {
     return fmt::format("{}{}{}", parent, parent.empty() || key.empty() ? "" : ".", key);
+}
+
+Json value_at(const Json& tree, const std::string& path) {
+    const Json::json_pointer pointer = pointer_to(path);
+    return tree.contains(pointer) ? tree[pointer] : Json();
+}
+
+std::string inline_toml(const Json& value) {
+    if (!value.is_structured()) return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+    std::string text;
+    for (const auto& [key, item] : value.items()) {
+        text += (text.empty() ? "" : ", ") + (value.is_object() ? toml_key(key) + " = " : "") + inline_toml(item);
+    }
+    return value.is_array() ? "[" + text + "]" : text.empty() ? "{}" : "{ " + text + " }";
 }
 
 std::string to_toml(const Json& table) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
@@ -20,6 +21,12 @@ public:
     /// Applies "KEY=VALUE", where VALUE is TOML or a bare word.
     void set(std::string_view assignment);
 
+    /// Gives the table at `path` every key of another's table that it lacks, at any depth. They keep their origins.
+    void fall_back(const std::string& path, const Document& other, const std::string& other_path = "");
+
+    /// The same with only those top-level keys that `keep` accepts.
+    Document part(const std::function<bool(const std::string&)>& keep) const;
+
     const Json& root() const { return *root_; }
     const std::filesystem::path& folder() const { return folder_; }
 
@@ -38,6 +45,12 @@ private:
 
 /// The path of `key` in the table at `parent`.
 std::string key_path(std::string_view parent, std::string_view key);
+
+/// The value at a path, or null.
+Json value_at(const Json& tree, const std::string& path);
+
+/// One value as TOML, on one line.
+std::string inline_toml(const Json& value);
 
 /// A tree as TOML, in its own order.
 std::string to_toml(const Json& table);

@@ -13,6 +13,7 @@ void require_memory(const Context& context, MemoryNeed need, std::string_view wh
             "{} needs about {} of {}memory, and {} is free. Make it smaller or coarser, or use a larger machine.", what,
             format_bytes(bytes), device.is_gpu() ? "GPU " : "", format_bytes(free));
     };
+    if (context.planned_ranks > 0) return require(context.device.host(), need.host);  // the rest is another machine's
     if (context.device.is_gpu()) require(context.device, need.device);
     require(context.device.host(), context.ranks_on_host * (need.host + (context.device.is_gpu() ? 0 : need.device)));
 }

@@ -14,6 +14,10 @@ struct Context {
     const Communicator& ranks;
     Log& log;
     int ranks_on_host = 1;  ///< that share this machine's memory
+    int planned_ranks = 0;  ///< where a case is only checked, for a run on that many
+
+    /// How many ranks a case's memory is shared out over.
+    int sharers() const { return planned_ranks > 0 ? planned_ranks : ranks.size(); }
 };
 
 /// The bytes that one rank needs.

@@ -48,7 +48,8 @@ void Drug::Block::declare(Keys& keys) {
 }
 
 void Drug::declare(Keys& keys) {
-    keys.add("name", name, "For the report.").required();
+    keys.add("file", file, "A TOML file with one [[drug]], which gives every key that is not given here.");
+    keys.add("name", name, "For the report. It is required, here or in the file.");
     keys.add("concentration", concentration, "A constant plasma level.").unit("uM").at_least(0);
     keys.add("doses", doses, "Boluses and infusions.");
     keys.add("half_life", half_life, "Of the doses in the plasma.").unit("day").above(0);
@@ -59,6 +60,7 @@ void Drug::declare(Keys& keys) {
 }
 
 void Drug::check(Problems& problems) const {
+    if (!problems.given("name")) problems.add("name", "is missing.");
     if (!problems.given("concentration") && !problems.given("doses") && !problems.given("table")) {
         problems.add("", "is never given. Add a concentration, doses or a table.");
     }

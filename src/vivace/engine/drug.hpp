@@ -21,6 +21,7 @@ struct Drug {
         void declare(Keys& keys);
     };
 
+    std::optional<std::filesystem::path> file;  ///< which has been read into the rest by then
     std::string name;
     double concentration = 0;
     std::vector<Dose> doses;

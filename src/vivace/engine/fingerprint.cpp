@@ -5,6 +5,7 @@
 
 #include "vivace/core/error.hpp"
 #include "vivace/engine/checkpoint.hpp"
+#include "vivace/engine/report.hpp"
 #include "vivace/io/files.hpp"
 
 namespace vivace {
@@ -22,6 +23,8 @@ void flatten(const Json& tree, const std::string& path, Json& flat) {
     if (tree.is_array()) flat[path] = fmt::format("a list of {}", tree.size());
 }
 
+std::string text_of(const Json& value) { return value.is_string() ? value.get<std::string>() : ""; }
+
 std::string shown(const Json& value) { return value.is_null() ? "not set" : value.dump(); }
 
 }  // namespace
@@ -29,9 +32,13 @@ std::string shown(const Json& value) { return value.is_null() ? "not set" : valu
 Json input_checksums(const std::vector<std::filesystem::path>& inputs) {
     Json checksums = Json::object();
     for (const auto& input : inputs) {
-        const bool is_run = std::filesystem::is_directory(input) && has_checkpoint(input / "checkpoint");
-        checksums[input.string()] =
-            is_run ? read_manifest(input / "checkpoint").value("state_hash", "") : checksum(input);
+        if (!std::filesystem::is_directory(input)) {
+            checksums[input.string()] = checksum(input);
+        } else if (has_checkpoint(input / "checkpoint")) {
+            checksums[input.string()] = read_manifest(input / "checkpoint").value("state_hash", "");
+        } else {
+            checksums[input.string()] = text_of(read_summary(input)["state_hash"]);
+        }
     }
     return checksums;
 }

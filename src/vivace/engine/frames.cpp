@@ -2,15 +2,31 @@
 
 #include <fmt/core.h>
 
+#include <bit>
 #include <nlohmann/json.hpp>
+#include <regex>
 
+#include "vivace/comm/streaming.hpp"
 #include "vivace/engine/results_folder.hpp"
+#include "vivace/io/files.hpp"
 #include "vivace/io/hdf5.hpp"
 
 namespace vivace {
 namespace {
 
-std::string frame_name(std::size_t frame) { return fmt::format("frames/{:06}.h5", frame); }
+std::string frame_name(std::size_t frame, int part) { return fmt::format("frames/{:06}-{}.h5", frame, part); }
+
+void write_frame_part(const std::filesystem::path& path, double time, const std::vector<Field>& fields) {
+    publish(path, [&](const std::filesystem::path& partial) {
+        hdf5::File::create(partial, [&](hdf5::File& file) {
+            file.write("time", std::vector{time});
+            for (const Field& field : fields) {
+                file.write("fields/" + field.name, field.values);
+                file.write("boxes/" + field.name, std::bit_cast<std::array<int, 6>>(field.box).data(), {6});
+            }
+        });
+    });
+}
 
 }  // namespace
 
@@ -18,24 +34,61 @@ bool Frames::has(const std::string& field) const {
     return std::ranges::find(fields_, field, &FieldInfo::name) != fields_.end();
 }
 
-void Frames::add(ResultsFolder& folder, double time, const std::vector<Field>& fields) {
-    folder.publish(frame_name(times_.size()), [&](const std::filesystem::path& path) {
-        hdf5::File::create(path, [&](hdf5::File& file) {
-            file.write("time", std::vector{time});
-            for (const Field& field : fields) file.write("fields/" + field.name, field.values);
-        });
+void Frames::add(const Communicator& ranks, ResultsFolder* folder, double time, std::vector<Field> fields) {
+    const int parts = std::ranges::max(all_gather(ranks, fields.empty() ? 0 : ranks.rank() + 1));
+    if (parts == 0) return;
+    std::string place;
+    on_root(ranks, [&] {
+        std::vector<std::string> names(parts);
+        for (int part = 0; part < parts; ++part) names[part] = frame_name(times_.size(), part);
+        folder->claim(names);
+        place = folder->path();
     });
-    times_.push_back(time);
+    place = all_gather_text(ranks, place)[0];
     for (const FieldInfo& field : fields) {
         if (!has(field.name)) fields_.push_back(field);
     }
+    if (ranks.rank() < parts) {
+        writing_ = std::async(std::launch::async, write_frame_part,
+                              place + "/" + frame_name(times_.size(), ranks.rank()), time, std::move(fields));
+    }
+    times_.push_back(time);
+    parts_.push_back(parts);
+}
+
+void Frames::await(const Communicator& ranks) {
+    fail_together(ranks, [&] {
+        if (writing_.valid()) writing_.get();
+    });
 }
 
 std::vector<float> Frames::read(const ResultsFolder& folder, std::size_t frame, const std::string& field) const {
-    const std::filesystem::path path = folder.path() / frame_name(frame);
     if (!has(field)) return {};
-    const hdf5::File file(path);
+    const hdf5::File file(folder.path() / frame_name(frame, 0));
     return file.has("fields/" + field) ? file.read<float>("fields/" + field) : std::vector<float>();
+}
+
+BoxReader Frames::reader(const ResultsFolder& folder, std::size_t frame, const std::string& field) const {
+    std::vector<std::pair<std::filesystem::path, Box>> parts;
+    for (int part = 0; part < parts_[frame]; ++part) {
+        const std::filesystem::path path = folder.path() / frame_name(frame, part);
+        const hdf5::File file(path);
+        if (!file.has("boxes/" + field)) continue;
+        file.read_part("boxes/" + field, NumberType::of<int>(), &parts.emplace_back(path, Box{}).second, 0, 6);
+    }
+    if (parts.empty()) return nullptr;
+    return [parts, name = "fields/" + field](const Box& wanted) {
+        if (wanted.size() == 0) return hdf5::File(parts[0].first).read<float>(name);
+        std::vector<float> values(wanted.size());
+        for (const auto& [path, box] : parts) {
+            const Box shared = box.intersection(wanted);
+            if (shared.size() == 0) continue;
+            const std::size_t first = box.number(shared.first);
+            const std::size_t last = box.number(shared.voxel(shared.size() - 1));
+            copy_overlap(box, hdf5::File(path).read<float>(name, first, last + 1 - first), wanted, values, first);
+        }
+        return values;
+    };
 }
 
 std::vector<std::size_t> Frames::spread(std::size_t count) const {
@@ -48,18 +101,22 @@ std::vector<std::size_t> Frames::spread(std::size_t count) const {
 }
 
 void Frames::assemble(ResultsFolder& folder, const Geometry& geometry) const {
-    std::size_t end = times_.size();
-    while (std::filesystem::exists(folder.path() / frame_name(end))) ++end;
-    while (end > times_.size()) folder.remove(frame_name(--end));
+    const std::regex pattern(R"(frames/(\d{1,9})-(\d{1,9})\.h5)");
+    for (const std::string& name : folder.files()) {
+        std::smatch match;
+        if (!std::regex_match(name, match, pattern)) continue;
+        const std::size_t frame = std::stoul(match[1]);
+        if (frame >= times_.size() || std::stoi(match[2]) >= parts_[frame]) folder.remove(name);
+    }
     if (times_.empty()) return;
     folder.publish("fields.vtkhdf", [&](const std::filesystem::path& file) {
         write_vtkhdf(file, geometry, times_, fields_,
-                     [&](std::size_t frame, std::size_t field) { return read(folder, frame, fields_[field].name); });
+                     [&](std::size_t frame, std::size_t field) { return reader(folder, frame, fields_[field].name); });
     });
 }
 
 Json Frames::save() const {
-    Json saved{{"times", times_}, {"fields", Json::array()}};
+    Json saved{{"times", times_}, {"parts", parts_}, {"fields", Json::array()}};
     for (const FieldInfo& field : fields_) {
         saved["fields"].push_back({{"name", field.name},
                                    {"unit", field.unit},
@@ -71,11 +128,42 @@ Json Frames::save() const {
 
 void Frames::load(const Json& saved) {
     saved.at("times").get_to(times_);
+    saved.at("parts").get_to(parts_);
     fields_.clear();
     for (const Json& field : saved.at("fields")) {
         const auto on = field.at("on_cells") == true ? FieldInfo::On::cells : FieldInfo::On::points;
         fields_.push_back({field.at("name"), field.at("unit"), on, field.at("components")});
     }
+}
+
+void on_root_reading(const Communicator& ranks, const std::vector<Field>& fields,
+                     const std::function<void(const std::vector<BoxReader>&)>& work) {
+    struct Request {
+        std::size_t field;
+        Box box;
+    };
+    std::vector<std::vector<Box>> boxes(fields.size());
+    for (std::size_t i = 0; i < fields.size(); ++i) boxes[i] = all_gather(ranks, fields[i].box);
+    const auto answer = [&](const Request& request) {
+        const Field& own = fields[request.field];
+        const Box shared = own.box.intersection(request.box);
+        std::vector<float> values(shared.size());
+        copy_overlap(own.box, own.values, shared, values);
+        return values;
+    };
+    on_root_asking<Request>(ranks, answer, [&](const auto& ask) {
+        std::vector<BoxReader> readers(fields.size());
+        for (std::size_t i = 0; i < fields.size(); ++i) {
+            readers[i] = [&, i](const Box& wanted) {
+                const std::vector<std::vector<float>> parts = ask({i, wanted});
+                std::vector<float> values(wanted.size());
+                for (int rank = 0; rank < ranks.size(); ++rank)
+                    copy_overlap(boxes[i][rank].intersection(wanted), parts[rank], wanted, values);
+                return values;
+            };
+        }
+        work(readers);
+    });
 }
 
 }  // namespace vivace

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <future>
+
+#include "vivace/comm/communicator.hpp"
 #include "vivace/core/json.hpp"
 #include "vivace/io/vtkhdf.hpp"
 
@@ -7,16 +10,22 @@ namespace vivace {
 
 class ResultsFolder;
 
-/// A run's fields over time. HDF5 has no journal, so a kill during an append could cost every frame: each is its
-/// own file in frames/, and fields.vtkhdf is copied together from them whenever the run stops.
+/// A run's fields over time. HDF5 has no journal, so a kill during an append could cost every frame: each rank's part
+/// of each is its own file in frames/, and fields.vtkhdf is copied together from them whenever the run stops.
 class Frames {
 public:
     const std::vector<double>& times() const { return times_; }
     bool has(const std::string& field) const;
 
-    void add(ResultsFolder& folder, double time, const std::vector<Field>& fields);
-    /// Empty if that frame lacks the field.
+    /// Starts to write a frame, on a thread of its own. `folder` is null on all ranks but the root. Collective.
+    void add(const Communicator& ranks, ResultsFolder* folder, double time, std::vector<Field> fields);
+    /// Waits for that to end. Collective.
+    void await(const Communicator& ranks);
+
+    /// A mesh's field. Empty if that frame lacks it.
     std::vector<float> read(const ResultsFolder& folder, std::size_t frame, const std::string& field) const;
+    /// An image's field. Null if that frame lacks it.
+    BoxReader reader(const ResultsFolder& folder, std::size_t frame, const std::string& field) const;
     /// At most `count` frames, evenly spread, the first and the last among them.
     std::vector<std::size_t> spread(std::size_t count) const;
 
@@ -28,7 +37,13 @@ public:
 
 private:
     std::vector<double> times_;
+    std::vector<int> parts_;  // of each frame; a run may resume on another number of ranks
     std::vector<FieldInfo> fields_;
+    std::future<void> writing_;
 };
+
+/// Runs `work` on the root, with a reader for each of the fields, of which every rank holds a box. Collective.
+void on_root_reading(const Communicator& ranks, const std::vector<Field>& fields,
+                     const std::function<void(const std::vector<BoxReader>&)>& work);
 
 }  // namespace vivace

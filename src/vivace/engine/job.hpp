@@ -23,6 +23,8 @@ public:
     virtual void work() = 0;
     /// Takes the output that is due, if any. Called before the first piece of work and after each.
     virtual void record(ResultsFolder* /*folder*/) {}
+    /// Waits until what was recorded is on disk. Called before each checkpoint, which counts on that.
+    virtual void await_output() {}
     /// Writes the files that hold what was recorded, also after a failure.
     virtual void flush(ResultsFolder* /*folder*/) {}
     /// Says what was found, finished or not.

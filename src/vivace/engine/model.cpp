@@ -9,8 +9,14 @@
 namespace vivace {
 namespace {
 
+std::function<void(Keys&)> hand_offs_of(const Model& model) {
+    return [declare = model.declare_hand_offs, store = std::make_shared<std::any>()](Keys& keys) {
+        if (declare != nullptr) declare(keys, *store);
+    };
+}
+
 /// A case's own keys, after those that all cases have.
-Slot top_level(Case& parameters, std::string& model, std::string& task) {
+Slot top_level(Case& parameters, std::string& model, std::string& task, const std::function<void(Keys&)>& hand_offs) {
     const auto declare = [&](Keys& keys) {
         keys.add("model", model, "Which model runs.").choices({model}).required();
         keys.add("task", task, "What to do with it.").choices({task});
@@ -18,6 +24,7 @@ Slot top_level(Case& parameters, std::string& model, std::string& task) {
             .choices({"fast", "reference"});
         keys.add("seed", parameters.seed, "Of all random numbers.").at_least(0);
         parameters.declare(keys);
+        hand_offs(keys);
     };
     return {Slot::Table{declare, [&](Problems& problems) { parameters.check(problems); }}};
 }
@@ -25,7 +32,7 @@ Slot top_level(Case& parameters, std::string& model, std::string& task) {
 template <class Describe> auto describe(const Model& model, const Model::TaskKind& kind, const Describe& description) {
     std::string model_name = model.name;
     std::string task_name = kind.name;
-    return description(top_level(*kind.make(), model_name, task_name));
+    return description(top_level(*kind.make(), model_name, task_name, hand_offs_of(model)));
 }
 
 const Model::TaskKind& task_of(const Model& model, const Document& document) {
@@ -43,11 +50,12 @@ const Model::TaskKind& task_of(const Model& model, const Document& document) {
 
 }  // namespace
 
-LoadedCase::LoadedCase(const Model& model, Document document) : model_(model.name), document_(std::move(document)) {
+LoadedCase::LoadedCase(const Model& model, Document document)
+    : model_(model.name), document_(std::move(document)), declare_hand_offs_(hand_offs_of(model)) {
     const Model::TaskKind& kind = task_of(model, document_);
     task_ = kind.name;
     parameters_ = kind.make();
-    inputs_ = read_keys(document_, top_level(*parameters_, model_, task_));
+    inputs_ = read_keys(document_, top_level(*parameters_, model_, task_, declare_hand_offs_));
 }
 
 Plan LoadedCase::prepare(const Context& context) {
@@ -59,7 +67,7 @@ Plan LoadedCase::prepare(const Context& context) {
     return plan;
 }
 
-Json LoadedCase::resolved() { return vivace::resolved(top_level(*parameters_, model_, task_)); }
+Json LoadedCase::resolved() { return vivace::resolved(top_level(*parameters_, model_, task_, declare_hand_offs_)); }
 
 Json schema_of(const Model& model) {
     Json tasks = Json::array();

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <any>
+
 #include "vivace/engine/case.hpp"
 
 namespace vivace {
@@ -23,6 +25,8 @@ struct Model {
     std::string summary;
     std::vector<TaskKind> tasks;  ///< the first is the default
     std::vector<Benchmark> benchmarks;
+    /// Declares keys that are not the model's own to read: its hand-offs from other models. They are kept in `store`.
+    void (*declare_hand_offs)(Keys& keys, std::any& store) = nullptr;
 };
 
 template <class Parameters> std::unique_ptr<Case> make_case() { return std::make_unique<Parameters>(); }
@@ -38,6 +42,9 @@ public:
     const Document& document() const { return document_; }
     Case& parameters() const { return *parameters_; }
 
+    /// The files that its keys name.
+    const std::vector<std::filesystem::path>& inputs() const { return inputs_; }
+
     /// Reads the inputs, and checks that the case fits in memory. The plan lists every input.
     Plan prepare(const Context& context);
 
@@ -49,6 +56,7 @@ private:
     Document document_;
     std::unique_ptr<Case> parameters_;
     std::vector<std::filesystem::path> inputs_;
+    std::function<void(Keys&)> declare_hand_offs_;
 };
 
 /// JSON Schema for the cases of a model.

@@ -3,6 +3,7 @@
 #include "vivace/core/error.hpp"
 #include "vivace/core/resources.hpp"
 #include "vivace/engine/outcome.hpp"
+#include "vivace/engine/results_folder.hpp"
 #include "vivace/io/files.hpp"
 
 namespace vivace {
@@ -27,7 +28,12 @@ std::string json_text(const Json& tree, int indent) {
     return tree.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-Json report_data(const std::string& title, const Outcome& outcome) {
+Json read_summary(const std::filesystem::path& folder) {
+    if (!exists(folder / "summary.json")) throw InputError("{} holds no results of Vivace.", folder.string());
+    return read_json(folder / "summary.json");
+}
+
+void write_report(ResultsFolder& folder, const std::string& title, const Outcome& outcome, const Json& summary) {
     Json data{{"format", 1},
               {"title", title},
               {"answer", outcome.answer},
@@ -35,14 +41,17 @@ Json report_data(const std::string& title, const Outcome& outcome) {
               {"figures", Json::array()}};
     for (const auto& [label, value] : outcome.facts) data["facts"].push_back({{"label", label}, {"value", value}});
     for (const Figure& figure : outcome.figures) data["figures"].push_back(to_json(figure));
-    return data;
+    folder.remove("report.html");
+    folder.write("report.json", json_text(data, -1));
+    folder.write("summary.json", json_text(summary));
+    folder.write("report.html", report_page(folder.path()));
 }
 
 std::string report_page(const std::filesystem::path& folder) {
     const Json summary = read_json(folder / "summary.json");
     Json data = read_json(folder / "report.json");
     data["summary"] = summary;
-    data["case"] = read_file(folder / "case.toml");
+    data["case"] = read_file(folder / (summary.value("model", "") == "study" ? "study.toml" : "case.toml"));
 
     std::string page;
     std::string_view rest = resource("web/report.html");

@@ -7,13 +7,17 @@
 
 namespace vivace {
 
+class ResultsFolder;
 struct Outcome;
 
 /// JSON as it is written to files.
 std::string json_text(const Json& tree, int indent = 1);
 
-/// What report.json holds: all that the page shows beyond the summary and the case.
-Json report_data(const std::string& title, const Outcome& outcome);
+/// A results folder's summary.json. Throws InputError.
+Json read_summary(const std::filesystem::path& folder);
+
+/// Writes summary.json, report.json with all that the page shows beyond that and the case, and last the page.
+void write_report(ResultsFolder& folder, const std::string& title, const Outcome& outcome, const Json& summary);
 
 /// The page for a results folder, made from its report.json, summary.json and case.toml. It works offline.
 std::string report_page(const std::filesystem::path& folder);

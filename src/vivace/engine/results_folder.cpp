@@ -41,8 +41,8 @@ ResultsFolder::ResultsFolder(fs::path path, Mode mode, const std::vector<std::st
             if (is_inside(fs::absolute(path_), fs::absolute(path_) / name)) own_.insert(name);
         }
     }
-    std::vector<std::string> planned{"case.toml",   "summary.json", "report.html",
-                                     "report.json", "series.csv",   "fields.vtkhdf"};
+    std::vector<std::string> planned{"case.toml",  "summary.json",  "report.html",  "report.json",
+                                     "series.csv", "fields.vtkhdf", "progress.json"};
     planned.insert(planned.end(), files.begin(), files.end());
     if (!is_ours) planned.insert(planned.end(), {"frames", "checkpoint"});
     for (const std::string& name : planned) {
@@ -103,27 +103,47 @@ void ResultsFolder::open(bool keep_results) {
     }
     if (keep_results) return;
     remove_checkpoint(path_ / "checkpoint");  // first, so that a kill cannot leave one without its frames
-    for (const std::string& name : own_) remove(name);
+    remove("summary.json");  // next, so that a kill leaves a folder in which a run can resume from nothing
     std::error_code not_empty;
-    for (const char* folder : {"frames", "checkpoint"}) fs::remove(path_ / folder, not_empty);
+    fs::remove(path_ / "checkpoint", not_empty);
+    for (const std::string& name : own_) {
+        remove(name);
+        if (fs::path(name).has_parent_path()) fs::remove(path_ / fs::path(name).parent_path(), not_empty);
+    }
     own_.clear();
     fs::resize_file(path_ / ledger_name, 0);
 }
 
-void ResultsFolder::claim(const std::string& name) {
-    if (own_.contains(name)) return;
-    if (fs::exists(path_ / name))
-        throw SystemError("{} is in the way, and Vivace did not write it.", (path_ / name).string());
-    const std::string line = name + "\n";
-    if (::write(ledger_, line.data(), line.size()) != std::ssize(line) || fdatasync(ledger_) != 0) {
-        throw SystemError("cannot write to {}: {}.", path_.string(), std::strerror(errno));
+void ResultsFolder::erase(const fs::path& path) {
+    if (!fs::exists(path / ledger_name)) return;
+    ResultsFolder(path, Mode::force, {}, {}).open(false);
+    fs::remove(path / ledger_name);
+    std::error_code not_empty;
+    fs::remove(path, not_empty);
+}
+
+void ResultsFolder::claim(const std::vector<std::string>& names) {
+    std::string lines;
+    for (const std::string& name : names) {
+        fs::create_directories((path_ / name).parent_path());
+        if (own_.contains(name)) continue;
+        if (fs::exists(path_ / name))
+            throw SystemError("{} is in the way, and Vivace did not write it.", (path_ / name).string());
+        lines += name + "\n";
     }
-    own_.insert(name);
+    if (lines.empty()) return;
+    const std::uintmax_t length = fs::file_size(path_ / ledger_name);
+    errno = ENOSPC;  // which is what a short write means
+    if (::write(ledger_, lines.data(), lines.size()) != std::ssize(lines) || fdatasync(ledger_) != 0) {
+        const std::string reason = std::strerror(errno);
+        fs::resize_file(path_ / ledger_name, length);  // half a name would spoil the next one
+        throw SystemError("cannot write to {}: {}.", path_.string(), reason);
+    }
+    own_.insert(names.begin(), names.end());
 }
 
 void ResultsFolder::publish(const std::string& name, const std::function<void(const fs::path&)>& write) {
-    claim(name);
-    fs::create_directories((path_ / name).parent_path());
+    claim({name});
     vivace::publish(path_ / name, write);
 }
 

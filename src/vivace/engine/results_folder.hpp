@@ -32,9 +32,15 @@ public:
     void write(const std::string& name, std::string_view bytes);
     void remove(const std::string& name);
 
+    /// Lists files that are about to be written, perhaps by other ranks, and makes their folders.
+    void claim(const std::vector<std::string>& names);
+    const std::set<std::string>& files() const { return own_; }
+
+    /// Removes a folder's results, and then the folder unless something else is in it.
+    static void erase(const std::filesystem::path& path);
+
 private:
     void lock();
-    void claim(const std::string& name);
 
     std::filesystem::path path_;
     std::set<std::string> own_;

@@ -55,13 +55,17 @@ private:
             checksums_ = input_checksums(plan.inputs);
             fingerprint_ = fingerprint(resolved, checksums_);
             resuming = options_.mode == ResultsFolder::Mode::resume && has_checkpoint(checkpoint_);
-            if (resuming) take_up(read_manifest(checkpoint_));
         });
-        resuming = all_gather(ranks_, static_cast<int>(resuming))[0] != 0;
+        std::optional<SoundCheckpoint> sound;
+        if (all_gather(ranks_, static_cast<int>(resuming))[0] != 0) {
+            sound.emplace(checkpoint_, ranks_);
+            on_root(ranks_, [&] { take_up(sound->manifest()); });
+        }
 
         job_ = loaded_.parameters().start(context_);
-        if (resuming) {
-            read_checkpoint(checkpoint_, *job_, Archive::Purpose::resume, ranks_);
+        if (sound) {
+            sound->restore(*job_, ranks_);
+            if (!sound->damage().empty()) context_.log.warn("{} The checkpoint before it was used.", sound->damage());
             context_.log.note("resuming at {}", job_->progress().position);
         } else if (const auto& earlier = loaded_.parameters().start_from) {
             if (read_manifest(*earlier / "checkpoint").value("task", "") != task_name()) {
@@ -72,6 +76,7 @@ private:
         }
         on_root(ranks_, [&] {
             folder_->open(resuming);
+            if (sound) sound->discard_damaged();
             folder_->write("case.toml", to_toml(resolved));
         });
         setup_seconds_ = clock_.seconds();
@@ -93,10 +98,7 @@ private:
         job_->record(folder_.get());
         while (!job_->finished()) {
             show_progress();
-            const Stopwatch working;
-            job_->work();
-            context_.device.synchronize();
-            solve_seconds_ += working.seconds();
+            work();
             job_->record(folder_.get());
 
             const bool stop =
@@ -110,6 +112,18 @@ private:
             }
         }
         context_.log.clear_bar();
+    }
+
+    void work() {
+        const Stopwatch working;
+        const Communicator::Traffic before = ranks_.traffic();
+        job_->work();
+        context_.device.synchronize();
+        solve_seconds_ += working.seconds();
+        const Communicator::Traffic after = ranks_.traffic();
+        traffic_.messages += after.messages - before.messages;
+        traffic_.bytes += after.bytes - before.bytes;
+        traffic_.gathers += after.gathers - before.gathers;
     }
 
     void show_progress() {
@@ -127,6 +141,7 @@ private:
     std::string task_name() const { return loaded_.model() + " " + loaded_.task(); }
 
     void save() {
+        job_->await_output();
         hash_ = state_hash(*job_, ranks_, context_.device);
         const Json about{{"version", build().version},
                          {"task", task_name()},
@@ -159,11 +174,14 @@ private:
               {"threads", device.threads()},
               {"ranks", ranks_.size()}}},
             {"provenance", {{"version", build().version}, {"commit", build().commit}, {"inputs", checksums_}}}};
+        if (const auto most = std::ranges::max(all_gather(ranks_, traffic_), {}, &Communicator::Traffic::bytes);
+            most.gathers > 0) {
+            result.summary["performance"].update(
+                {{"sent_bytes", most.bytes}, {"sent_messages", most.messages}, {"gathers", most.gathers}});
+        }
         if (failed) result.summary["error"] = result.outcome.answer;
         on_root(ranks_, [&] {
-            folder_->write("report.json", json_text(report_data(options_.title, result.outcome), -1));
-            folder_->write("summary.json", json_text(result.summary));
-            folder_->write("report.html", report_page(options_.out));
+            write_report(*folder_, options_.title, result.outcome, result.summary);
             folder_->remove("progress.json");
         });
     }
@@ -179,6 +197,7 @@ private:
     Json checksums_, fingerprint_;
     std::unique_ptr<Job> job_;
     std::string hash_;
+    Communicator::Traffic traffic_;
     double setup_seconds_ = 0, solve_seconds_ = 0, next_shown_ = 0;
 };
 

@@ -42,7 +42,10 @@ public:
         next_output_ = end_;  // nothing is due until record() has looked at the clock
     }
 
+    void await_output() override { frames_.await(ranks_); }
+
     void flush(ResultsFolder* folder) override {
+        await_output();
         on_root(ranks_, [&] {
             folder->write("series.csv", to_csv(series_));
             frames_.assemble(*folder, simulation_->geometry());
@@ -63,10 +66,9 @@ private:
         }
         simulation_->record(series_.rows.size(), folder);
         series_.rows.push_back(std::move(values));
-        const std::vector<Field> fields =
-            output_.fields.empty() ? std::vector<Field>() : simulation_->fields(output_.fields);
+        await_output();  // first, so that one frame at most is in memory
+        if (!output_.fields.empty()) frames_.add(ranks_, folder, time, simulation_->fields(output_.fields));
         on_root(ranks_, [&] {
-            if (!fields.empty()) frames_.add(*folder, time, fields);
             if (since_written_.seconds() < 1) return;  // often enough to watch a run
             folder->write("series.csv", to_csv(series_));
             since_written_ = {};

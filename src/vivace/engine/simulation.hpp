@@ -29,7 +29,8 @@ public:
     /// A row of series.csv, less the time; the same on every rank.
     virtual Row observe() = 0;
 
-    /// The named fields, whole, on the root, and what they lie on. A model that declares no fields needs neither.
+    /// The named fields, and what they lie on; a model that declares no fields needs neither. A mesh's are whole, on
+    /// the root. Of an image each rank gives a box of its own, or nothing.
     virtual std::vector<Field> fields(const std::vector<std::string>& /*names*/) { return {}; }
     virtual Geometry geometry() const { return Image{}; }
 

@@ -8,6 +8,7 @@
 #include <cstring>
 #include <fstream>
 #include <memory>
+#include <utility>
 
 #include "vivace/core/error.hpp"
 
@@ -42,8 +43,12 @@ std::string read_file(const fs::path& file, std::size_t limit) {
 }
 
 void write_file(const fs::path& file, std::string_view bytes) {
+    write_pieces(file, [&] { return std::string(std::exchange(bytes, {})); });
+}
+
+void write_pieces(const fs::path& file, const std::function<std::string()>& next) {
     std::ofstream stream(file, std::ios::binary);
-    stream << bytes;
+    for (std::string piece; stream && !(piece = next()).empty();) stream << piece;
     stream.close();
     if (!stream) throw SystemError("cannot write {}: {}.", file.string(), std::strerror(errno));
 }
@@ -72,6 +77,10 @@ std::string checksum(const fs::path& file) {
         XXH3_64bits_update(state.get(), block.data(), static_cast<std::size_t>(stream.gcount()));
     }
     return fmt::format("{:016x}", XXH3_64bits_digest(state.get()));
+}
+
+std::string checksum_of_bytes(std::string_view bytes) {
+    return fmt::format("{:016x}", XXH3_64bits(bytes.data(), bytes.size()));
 }
 
 }  // namespace vivace

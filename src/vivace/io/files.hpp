@@ -11,6 +11,8 @@ namespace vivace {
 std::string read_file(const std::filesystem::path& file, std::size_t limit = std::string::npos);
 
 void write_file(const std::filesystem::path& file, std::string_view bytes);
+/// Writes what `next` returns, until that is empty.
+void write_pieces(const std::filesystem::path& file, const std::function<std::string()>& next);
 
 /// Has `write` make the file under a temporary name, forces it to disk and renames it: it is never seen half written.
 void publish(const std::filesystem::path& file, const std::function<void(const std::filesystem::path&)>& write);
@@ -20,5 +22,6 @@ std::filesystem::path partial_name(const std::filesystem::path& file);
 
 /// XXH3 of the content, as 16 hexadecimal digits.
 std::string checksum(const std::filesystem::path& file);
+std::string checksum_of_bytes(std::string_view bytes);
 
 }  // namespace vivace

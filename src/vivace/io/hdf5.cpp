@@ -2,6 +2,7 @@
 
 #include <hdf5.h>
 
+#include <algorithm>
 #include <bit>
 #include <cerrno>
 #include <cstring>
@@ -41,6 +42,19 @@ Handle space_of(const std::vector<hsize_t>& sizes) {
                                 : H5Screate_simple(static_cast<int>(sizes.size()), sizes.data(), nullptr));
 }
 
+/// Selects a block of an array's space, and returns the space of that block in memory.
+Handle select_block(hid_t space, const Shape& first, const Shape& count) {
+    std::vector<hsize_t> sizes(H5Sget_simple_extent_ndims(space));
+    std::vector<hsize_t> start(sizes.size());
+    H5Sget_simple_extent_dims(space, sizes.data(), nullptr);
+    std::copy_n(first.begin(), std::min(first.size(), start.size()), start.begin());
+    std::copy_n(count.begin(), std::min(count.size(), sizes.size()), sizes.begin());
+    H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(), nullptr, sizes.data(), nullptr);
+    return space_of(sizes);
+}
+
+std::recursive_mutex library_mutex;
+
 Handle without_times(hid_t kind) {
     Handle properties(H5Pcreate(kind));
     H5Pset_obj_track_times(properties, false);
@@ -49,7 +63,8 @@ Handle without_times(hid_t kind) {
 
 }  // namespace
 
-File::File(std::filesystem::path path, bool create) : path_(std::move(path)), writing_(create) {
+File::File(std::filesystem::path path, bool create)
+    : library_(library_mutex), path_(std::move(path)), writing_(create) {
     H5dont_atexit();  // its clean-up crashes on a file that a full disk kept from closing
     H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
     const Handle access(H5Pcreate(H5P_FILE_ACCESS));
@@ -91,18 +106,12 @@ void File::add_array(const std::string& name, NumberType type, const Shape& shap
                      name));
 }
 
-void File::write_part(const std::string& name, NumberType type, const void* data, std::size_t first,
-                      std::size_t count) {
-    if (count == 0) return;
+void File::write_block(const std::string& name, NumberType type, const void* data, const Shape& first,
+                       const Shape& count) {
+    if (std::ranges::count(count, 0) > 0) return;
     const Handle array(checked(H5Dopen2(id_, name.c_str(), H5P_DEFAULT), name));
     const Handle space(H5Dget_space(array));
-    std::vector<hsize_t> sizes(H5Sget_simple_extent_ndims(space));
-    std::vector<hsize_t> start(sizes.size());
-    H5Sget_simple_extent_dims(space, sizes.data(), nullptr);
-    start[0] = first;
-    sizes[0] = count;
-    H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(), nullptr, sizes.data(), nullptr);
-    checked(H5Dwrite(array, native(type), space_of(sizes), space, H5P_DEFAULT, data), name);
+    checked(H5Dwrite(array, native(type), select_block(space, first, count), space, H5P_DEFAULT, data), name);
     checked(H5Dflush(array), name);  // or a small array's failure would surface only as it closes, unseen
 }
 
@@ -129,6 +138,13 @@ bool File::has(const std::string& name) const { return H5Lexists(id_, name.c_str
 std::size_t File::size(const std::string& name) const {
     const Handle array(checked(H5Dopen2(id_, name.c_str(), H5P_DEFAULT), name));
     return static_cast<std::size_t>(checked(H5Sget_simple_extent_npoints(Handle(H5Dget_space(array))), name));
+}
+
+void File::read_part(const std::string& name, NumberType type, void* data, std::size_t first, std::size_t count) const {
+    if (count == 0) return;
+    const Handle array(checked(H5Dopen2(id_, name.c_str(), H5P_DEFAULT), name));
+    const Handle space(H5Dget_space(array));
+    checked(H5Dread(array, native(type), select_block(space, {first}, {count}), space, H5P_DEFAULT, data), name);
 }
 
 void File::read(const std::string& name, NumberType type, void* data) const {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <mutex>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -28,7 +29,8 @@ namespace hdf5 {
 using Shape = std::vector<std::size_t>;
 
 /// An open HDF5 file. Arrays are named by their path in it; groups appear as they are needed.
-/// Files hold no time stamps, so equal content gives equal bytes.
+/// Files hold no time stamps, so equal content gives equal bytes. The library is not safe for threads, so while one
+/// thread has a file open, others wait to open theirs.
 class File {
 public:
     /// Makes a file, has `fill` write to it, and closes it, which is when a full disk may show.
@@ -42,7 +44,12 @@ public:
     void add_group(const std::string& name);
     void add_array(const std::string& name, NumberType type, const Shape& shape);
     /// Fills `count` entries of the array's first axis, from `first` on.
-    void write_part(const std::string& name, NumberType type, const void* data, std::size_t first, std::size_t count);
+    void write_part(const std::string& name, NumberType type, const void* data, std::size_t first, std::size_t count) {
+        write_block(name, type, data, {first}, {count});
+    }
+    /// The same for as many of its leading axes as are given.
+    void write_block(const std::string& name, NumberType type, const void* data, const Shape& first,
+                     const Shape& count);
 
     template <class T> void write(const std::string& name, const T* data, const Shape& shape) {
         add_array(name, NumberType::of<T>(), shape);
@@ -62,11 +69,19 @@ public:
 
     bool has(const std::string& name) const;
     std::size_t size(const std::string& name) const;  ///< how many numbers an array holds
-    /// Reads a whole array, converting it to `type`.
+    /// Reads `count` entries of the first axis, from `first` on, converting them to `type`.
+    void read_part(const std::string& name, NumberType type, void* data, std::size_t first, std::size_t count) const;
+    /// The same for a whole array.
     void read(const std::string& name, NumberType type, void* data) const;
     template <class T> std::vector<T> read(const std::string& name) const {
         std::vector<T> values(size(name));
         read(name, NumberType::of<T>(), values.data());
+        return values;
+    }
+    /// Part of an array that has one axis.
+    template <class T> std::vector<T> read(const std::string& name, std::size_t first, std::size_t count) const {
+        std::vector<T> values(count);
+        read_part(name, NumberType::of<T>(), values.data(), first, count);
         return values;
     }
 
@@ -74,6 +89,7 @@ private:
     File(std::filesystem::path path, bool create);
     std::int64_t checked(std::int64_t status, const std::string& object) const;
 
+    std::unique_lock<std::recursive_mutex> library_;
     std::filesystem::path path_;
     bool writing_;
     std::int64_t id_ = -1;

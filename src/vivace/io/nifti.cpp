@@ -228,8 +228,8 @@ Scan read_nifti(const fs::path& file) {
     return scan;
 }
 
-void write_nifti(const fs::path& file, const Scan& scan) {
-    if (std::ranges::max(scan.cells) > 32767)
+void write_nifti(const fs::path& file, const Int3& cells, const Placement& placement, const BoxReader& read) {
+    if (std::ranges::max(cells) > 32767)
         throw SystemError("cannot write {}: it is too long for NIfTI-1.", file.string());
     std::array<char, 352> start{};
     const auto put = [&]<class T>(std::size_t offset, T /*type*/, std::initializer_list<double> numbers) {
@@ -238,12 +238,12 @@ void write_nifti(const fs::path& file, const Scan& scan) {
             std::memcpy(&start[std::exchange(offset, offset + sizeof raw)], &raw, sizeof raw);
         }
     };
-    const auto& [origin, steps, space] = scan.placement;
-    const Vec3 spacing = scan.placement.spacing();
+    const auto& [origin, steps, space] = placement;
+    const Vec3 spacing = placement.spacing();
     const double handedness = dot(steps[0], cross(steps[1], steps[2])) < 0 ? -1 : 1;
     const Vec3 turn = quaternion_of({normalized(steps[0]), normalized(steps[1]), handedness * normalized(steps[2])});
     put(0, std::int32_t{}, {nifti1.size});
-    put(nifti1.dim, std::int16_t{}, {3, 1.0 * scan.cells[0], 1.0 * scan.cells[1], 1.0 * scan.cells[2], 1, 1, 1, 1});
+    put(nifti1.dim, std::int16_t{}, {3, 1.0 * cells[0], 1.0 * cells[1], 1.0 * cells[2], 1, 1, 1, 1});
     put(nifti1.datatype, std::int16_t{}, {16, 32});  // single precision, and its bits
     put(nifti1.pixdim, float{}, {handedness, spacing[0], spacing[1], spacing[2], 1, 1, 1, 1});
     put(nifti1.data, float{}, {start.size()});
@@ -253,11 +253,22 @@ void write_nifti(const fs::path& file, const Scan& scan) {
     for (int i = 0; i < 3; ++i) put(nifti1.rows + 16 * i, float{}, {steps[0][i], steps[1][i], steps[2][i], origin[i]});
     put(nifti1.magic, char{}, {'n', '+', '1'});
     Stream stream(gzopen(file.c_str(), "wb1"), &gzclose);
-    if (!stream || gzfwrite(&start, sizeof start, 1, stream.get()) != 1 ||
-        gzfwrite(scan.values.data(), sizeof(float), scan.values.size(), stream.get()) != scan.values.size() ||
-        gzclose(stream.release()) != Z_OK) {
-        throw SystemError("cannot write {}: {}.", file.string(), std::strerror(errno));
+    const auto check = [&](bool succeeded) {
+        if (!succeeded) throw SystemError("cannot write {}: {}.", file.string(), std::strerror(errno));
+    };
+    check(stream && gzfwrite(&start, sizeof start, 1, stream.get()) == 1);
+    for (const Box& slab : slabs_of({{}, cells})) {
+        const std::vector<float> values = read(slab);
+        check(gzfwrite(values.data(), sizeof(float), values.size(), stream.get()) == values.size());
     }
+    check(gzclose(stream.release()) == Z_OK);
+}
+
+void write_nifti(const fs::path& file, const Scan& scan) {
+    write_nifti(file, scan.cells, scan.placement, [&](const Box& slab) {
+        const float* first = &scan.values[scan.box().number(slab.first)];
+        return std::vector(first, first + slab.size());
+    });
 }
 
 }  // namespace vivace

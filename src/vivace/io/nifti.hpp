@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "vivace/core/box.hpp"
 #include "vivace/core/vec3.hpp"
+#include "vivace/io/slabs.hpp"
 
 namespace vivace {
 
@@ -45,5 +45,8 @@ Scan read_nifti(const std::filesystem::path& file);
 
 /// One volume, as compressed NIfTI-1 in single precision.
 void write_nifti(const std::filesystem::path& file, const Scan& scan);
+/// The same, a slab at a time.
+void write_nifti(const std::filesystem::path& file, const Int3& cells, const Placement& placement,
+                 const BoxReader& read);
 
 }  // namespace vivace

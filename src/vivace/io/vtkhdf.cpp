@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "vivace/core/error.hpp"
 #include "vivace/io/hdf5.hpp"
 
 namespace vivace {
@@ -59,25 +60,52 @@ void write_geometry(hdf5::File& file, const Image& image, std::size_t /*steps*/)
     file.attach("VTKHDF", "Direction", std::vector<double>{1, 0, 0, 0, 1, 0, 0, 0, 1});
 }
 
-// The shape of one step of a field. Steps follow each other along the first axis.
+using Fetch = std::function<BoxReader(std::size_t step)>;
 
-hdf5::Shape step_shape(const Mesh* mesh, const FieldInfo& field, std::size_t /*steps*/) {
-    return {field.on == FieldInfo::On::cells ? mesh->elements() : mesh->points.size()};
+std::vector<float> values_in(const BoxReader& read, const Box& box, std::size_t count) {
+    return read ? read(box) : std::vector(count, std::numeric_limits<float>::quiet_NaN());
 }
 
-hdf5::Shape step_shape(const Image& image, const FieldInfo& field, std::size_t steps) {
-    hdf5::Shape shape(steps > 1 ? 1 : 0, 1);
-    for (int axis = image.cells[2] > 0 ? 2 : 1; axis >= 0; --axis) {
-        shape.push_back(image.cells[axis] + (field.on == FieldInfo::On::points ? 1 : 0));
+// Steps follow each other along an array's first axis.
+
+void write_steps(hdf5::File& file, const std::string& name, const Mesh* mesh, const FieldInfo& field, std::size_t steps,
+                 const Fetch& fetch) {
+    const std::size_t rows = field.on == FieldInfo::On::cells ? mesh->elements() : mesh->points.size();
+    hdf5::Shape shape{rows * steps};
+    if (field.components > 1) shape.push_back(field.components);
+    file.add_array(name, NumberType::of<float>(), shape);
+    for (std::size_t step = 0; step < steps; ++step) {
+        const std::vector<float> values = values_in(fetch(step), {}, rows * field.components);
+        if (values.size() != rows * field.components) throw SystemError("{} does not fit the mesh.", field.name);
+        file.write_part(name, NumberType::of<float>(), values.data(), step * rows, rows);
     }
-    return shape;
+    write_offsets(file, group_of(field), field.name, steps, rows);
+}
+
+void write_steps(hdf5::File& file, const std::string& name, const Image& image, const FieldInfo& /*field*/,
+                 std::size_t steps, const Fetch& fetch) {
+    const auto shape_of = [&](std::size_t in_time, const Int3& in_space) {
+        hdf5::Shape shape(steps > 1 ? 1 : 0, in_time);
+        for (int axis = image.cells[2] > 0 ? 2 : 1; axis >= 0; --axis) shape.push_back(in_space[axis]);
+        return shape;
+    };
+    Box whole;
+    for (int axis = 0; axis < 3; ++axis) whole.end[axis] = std::max(static_cast<int>(image.cells[axis]), 1);
+    file.add_array(name, NumberType::of<float>(), shape_of(steps, whole.end));
+    for (std::size_t step = 0; step < steps; ++step) {
+        const BoxReader read = fetch(step);
+        for (const Box& slab : slabs_of(whole)) {
+            file.write_block(name, NumberType::of<float>(), values_in(read, slab, slab.size()).data(),
+                             shape_of(step, slab.first), shape_of(1, {slab.length(0), slab.length(1), slab.length(2)}));
+        }
+    }
 }
 
 }  // namespace
 
 void write_vtkhdf(const std::filesystem::path& path, const Geometry& geometry, const std::vector<double>& times,
                   const std::vector<FieldInfo>& fields,
-                  const std::function<std::vector<float>(std::size_t, std::size_t)>& fetch) {
+                  const std::function<BoxReader(std::size_t, std::size_t)>& fetch) {
     const std::size_t steps = times.size();
     hdf5::File::create(path, [&](hdf5::File& file) {
         file.add_group("VTKHDF");
@@ -90,28 +118,17 @@ void write_vtkhdf(const std::filesystem::path& path, const Geometry& geometry, c
         for (std::size_t index = 0; index < fields.size(); ++index) {
             const FieldInfo& field = fields[index];
             const std::string name = "VTKHDF/" + group_of(field) + "/" + field.name;
-            hdf5::Shape shape = std::visit([&](const auto& grid) { return step_shape(grid, field, steps); }, geometry);
-            if (field.components > 1) shape.push_back(field.components);
-            std::size_t count = 1;
-            for (const std::size_t size : shape) count *= size;
-            const std::size_t stride = shape[0];
-            shape[0] *= steps;
-            file.add_array(name, NumberType::of<float>(), shape);
+            const Fetch of_field = [&](std::size_t step) { return fetch(step, index); };
+            std::visit([&](const auto& grid) { write_steps(file, name, grid, field, steps, of_field); }, geometry);
             file.attach(name, "units", field.unit);
-            for (std::size_t step = 0; step < steps; ++step) {
-                std::vector<float> values = fetch(step, index);
-                values.resize(count, std::numeric_limits<float>::quiet_NaN());  // a step may lack the field
-                file.write_part(name, NumberType::of<float>(), values.data(), step * stride, stride);
-            }
-            if (std::holds_alternative<const Mesh*>(geometry))
-                write_offsets(file, group_of(field), field.name, steps, stride);
         }
     });
 }
 
-void write_vtkhdf(const std::filesystem::path& file, const Geometry& geometry, const std::vector<Field>& fields) {
-    write_vtkhdf(file, geometry, {0.0}, {fields.begin(), fields.end()},
-                 [&](std::size_t, std::size_t field) { return fields[field].values; });
+void write_vtkhdf(const std::filesystem::path& file, const Mesh* mesh, const std::vector<Field>& fields) {
+    write_vtkhdf(file, mesh, {0.0}, {fields.begin(), fields.end()}, [&](std::size_t, std::size_t field) {
+        return [&, field](const Box&) { return fields[field].values; };
+    });
 }
 
 }  // namespace vivace

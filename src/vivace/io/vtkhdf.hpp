@@ -7,6 +7,7 @@
 #include <variant>
 
 #include "vivace/io/mesh.hpp"
+#include "vivace/io/slabs.hpp"
 
 namespace vivace {
 
@@ -29,15 +30,17 @@ struct FieldInfo {
 
 struct Field : FieldInfo {
     std::vector<float> values;
+    Box box = {};  ///< of an image: the voxels that the values are for
 };
 
-/// Fields at a series of times, fetched one at a time so that a long series needs the memory of one frame.
+/// Fields at a series of times, fetched one at a time, and an image's a slab at a time; a mesh's reader is asked for
+/// an empty box. A null reader means that the field is missing then. An image's fields are one number for each voxel.
 /// A mesh's tags and fibers are added. A series of one time is written without a time axis, as VTK demands.
 void write_vtkhdf(const std::filesystem::path& file, const Geometry& geometry, const std::vector<double>& times,
                   const std::vector<FieldInfo>& fields,
-                  const std::function<std::vector<float>(std::size_t time, std::size_t field)>& fetch);
+                  const std::function<BoxReader(std::size_t time, std::size_t field)>& fetch);
 
 /// Fields without time.
-void write_vtkhdf(const std::filesystem::path& file, const Geometry& geometry, const std::vector<Field>& fields);
+void write_vtkhdf(const std::filesystem::path& file, const Mesh* mesh, const std::vector<Field>& fields);
 
 }  // namespace vivace

@@ -12,8 +12,10 @@ struct PointCloud {
     std::vector<Field> fields;  ///< the same at every time
 };
 
-/// The clouds are fetched one at a time. None may be empty, since VTK misreads the step after such a one.
+using FetchPoints = std::function<PointCloud(std::size_t step, std::size_t first, std::size_t count)>;
+
+/// The clouds are fetched a piece at a time. None may be empty, since VTK misreads the step after such a one.
 void write_vtkhdf_points(const std::filesystem::path& file, const std::vector<double>& times,
-                         const std::vector<std::int64_t>& counts, const std::function<PointCloud(std::size_t)>& fetch);
+                         const std::vector<std::int64_t>& counts, const FetchPoints& fetch);
 
 }  // namespace vivace

@@ -101,19 +101,6 @@ template <class Real> void Grid<Real>::upload(GridField<Real>& field, const std:
     field.buffer().upload(padded);
 }
 
-template <class Real> std::vector<float> Grid<Real>::collect(const GridField<Real>& field) const {
-    const std::vector<Real> own = download(field);
-    std::vector<float> boxes(own.begin(), own.end());
-    if (ranks_->size() == 1) return boxes;
-    boxes = join_on_root(*ranks_, boxes);
-    std::vector<float> values(boxes.size());
-    std::size_t next = 0;
-    for (int rank = 0; ranks_->is_root() && rank < ranks_->size(); ++rank) {
-        partition_.box(rank).each([&](const Int3& p) { values[whole().number(p)] = boxes[next++]; });
-    }
-    return values;
-}
-
 template <class Real>
 std::vector<double> Grid<Real>::probe(const GridField<Real>& field, const std::vector<Int3>& voxels) const {
     struct Reading {

@@ -85,8 +85,11 @@ public:
     /// This rank's voxels, x varying fastest.
     std::vector<Real> download(const GridField<Real>& field) const;
     void upload(GridField<Real>& field, const std::vector<Real>& values) const;
-    /// Every voxel on the root, and nothing elsewhere.
-    std::vector<float> collect(const GridField<Real>& field) const;
+    /// The same in single precision, for output.
+    std::vector<float> rounded(const GridField<Real>& field) const {
+        const std::vector<Real> values = download(field);
+        return {values.begin(), values.end()};
+    }
     /// The values at a few voxels, on every rank.
     std::vector<double> probe(const GridField<Real>& field, const std::vector<Int3>& voxels) const;
 

@@ -61,9 +61,8 @@ Point bounded_step(const Point& from, const MatrixXd& curvature, const VectorXd&
 
 Columns differences(const Residuals& residuals, const Point& point, const std::vector<double>& here, double step) {
     Columns columns;
-    for (std::size_t d = 0; d < point.size(); ++d) {
-        Point moved = point;
-        moved[d] += point[d] + step <= 1 ? step : -step;
+    for (const Point& moved : difference_points(point, step)) {
+        const std::size_t d = columns.size();
         std::vector<double>& column = columns.emplace_back(residuals(moved, point));
         for (std::size_t i = 0; i < here.size(); ++i) column[i] = (column[i] - here[i]) / (moved[d] - point[d]);
     }
@@ -73,6 +72,12 @@ Columns differences(const Residuals& residuals, const Point& point, const std::v
 }  // namespace
 
 double sum_of_squares(const std::vector<double>& residuals) { return dot(residuals, residuals); }
+
+std::vector<Point> difference_points(const Point& point, double step) {
+    std::vector<Point> points(point.size(), point);
+    for (std::size_t d = 0; d < point.size(); ++d) points[d][d] += point[d] + step <= 1 ? step : -step;
+    return points;
+}
 
 Columns jacobian(const Residuals& residuals, const Point& point, double step) {
     return differences(residuals, point, residuals(point, point), step);

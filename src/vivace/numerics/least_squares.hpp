@@ -21,6 +21,9 @@ struct PolishOptions {
 
 double sum_of_squares(const std::vector<double>& residuals);
 
+/// Where the residuals are asked for to take derivatives at a point.
+std::vector<Point> difference_points(const Point& point, double step);
+
 /// The derivatives along each side of the cube, by differences that stay inside it.
 Columns jacobian(const Residuals& residuals, const Point& point, double step = PolishOptions{}.step);
 

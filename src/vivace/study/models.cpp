@@ -1,5 +1,6 @@
 #include "vivace/study/models.hpp"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "vivace/core/error.hpp"
@@ -10,12 +11,53 @@
 #include "vivace/models/proliferation/model.hpp"
 #include "vivace/models/receptors/model.hpp"
 #include "vivace/models/tumor/model.hpp"
+#include "vivace/study/hand_offs.hpp"
 
 namespace vivace {
+namespace {
+
+void include_drug_files(Document& document) {
+    const Json drugs = document.root().value("drug", Json());
+    for (std::size_t i = 0; drugs.is_array() && i < drugs.size(); ++i) {
+        const Json name = value_at(drugs[i], "file");
+        if (!name.is_string()) continue;
+        const std::filesystem::path file = (document.folder() / name.get<std::string>()).lexically_normal();
+        if (!exists(file)) continue;  // the key's reader says so
+        const Document drug(read_file(file), file);
+        const Json listed = drug.root().value("drug", Json());
+        if (listed.is_array() && listed.size() != 1)
+            throw InputError("{} holds {} drugs; give each a file of its own.", file.string(), listed.size());
+        document.fall_back(fmt::format("drug[{}]", i), drug,
+                           listed.is_array()  ? "drug[0]"
+                           : listed.is_null() ? ""
+                                              : "drug");
+    }
+}
+
+/// Fills in what a case takes from other files and runs. Doing so again changes nothing.
+const Model& complete(Document& document) {
+    const Json name = document.root().value("model", Json());
+    const Model* model = nullptr;
+    try {
+        if (!name.is_string()) {
+            throw InputError("a case names its model above its first table, as in model = \"{}\".",
+                             models().front().name);
+        }
+        model = &model_named(name.get<std::string>());
+    } catch (const InputError& error) {
+        throw InputError("{}: {}", document.where("model"), error.what());
+    }
+    include_drug_files(document);
+    take_hand_offs(*model, document);
+    return *model;
+}
+
+}  // namespace
 
 const std::vector<Model>& models() {
     static const std::vector<Model> all{
-        agents::model(), cardiac::model(), proliferation::model(), receptors::model(), tumor::model(),
+        with_hand_offs(agents::model()), cardiac::model(), proliferation::model(), receptors::model(),
+        with_hand_offs(tumor::model()),
     };
     return all;
 }
@@ -29,25 +71,21 @@ const Model& model_named(std::string_view name) {
     throw InputError("there is no model \"{}\"; {}", name, suggestion(name, names));
 }
 
-LoadedCase load_case(Document document) {
-    const Json name = document.root().value("model", Json());
-    const Model* model = nullptr;
-    try {
-        if (!name.is_string()) {
-            throw InputError("a case names its model above its first table, as in model = \"{}\".",
-                             models().front().name);
-        }
-        model = &model_named(name.get<std::string>());
-    } catch (const InputError& error) {
-        throw InputError("{}: {}", document.where("model"), error.what());
-    }
-    return {*model, std::move(document)};
+LoadedCase load_case(Document document, std::vector<std::string> settings) {
+    // Settings may choose the sources, and then reach into what came from them.
+    const auto rest = std::stable_partition(settings.begin(), settings.end(), [](const std::string& setting) {
+        const std::string_view key = trimmed(std::string_view(setting).substr(0, setting.find('=')));
+        return key == "model" || key.starts_with("from") || (key.starts_with("drug[") && key.ends_with("].file"));
+    });
+    for (auto setting = settings.begin(); setting != rest; ++setting) document.set(*setting);
+    if (rest != settings.end()) complete(document);
+    for (auto setting = rest; setting != settings.end(); ++setting) document.set(*setting);
+    const Model& model = complete(document);
+    return {model, std::move(document)};
 }
 
 LoadedCase load_case(const std::filesystem::path& file, const std::vector<std::string>& settings) {
-    Document document(read_file(file), file);
-    for (const std::string& setting : settings) document.set(setting);
-    return load_case(std::move(document));
+    return load_case(Document(read_file(file), file), settings);
 }
 
 }  // namespace vivace

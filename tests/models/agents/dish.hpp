@@ -57,8 +57,9 @@ struct Dish {
 
     /// By id, on every rank.
     Records cells() {
-        Records all = gather_cells(tissue);
-        all.words = broadcast(tissue.context().ranks, all.words);
+        Records all = own_cells(tissue);
+        all.words = all_join(tissue.context().ranks, all.words);
+        all.sort_by_id();
         return all;
     }
     double value(std::size_t row, const std::string& column) {
@@ -76,10 +77,10 @@ struct Dish {
         const std::vector<Point> points = positions();
         return length_of(plus(points[a], -1, points[b]));
     }
-    /// On the root.
     double level(int substance, const Int3& voxel) const {
-        const std::vector<float> all = tissue.substance(substance).collect();
-        return all.empty() ? 0 : all[Box{{}, tissue.plan().space.voxels}.number(voxel)];
+        const Field own = tissue.substance(substance).field();
+        const double value = own.box.contains(voxel) ? own.values[own.box.number(voxel)] : 0;
+        return tissue.substance(substance).is_whole() ? value : all_sum(tissue.context().ranks, value);
     }
 };
 

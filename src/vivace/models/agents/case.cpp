@@ -129,7 +129,7 @@ void AgentsCase::plan_substances(Problems& problems) {
 }
 
 MemoryNeed AgentsCase::memory(const Context& context) const {
-    const double ranks = context.ranks.size();
+    const double ranks = context.sharers();
     const double copies = replicas == 1 ? 1 : std::ceil(replicas / ranks);
     const double share = replicas == 1 && ranks > 1 ? 1.3 / ranks : 1;  // with ghosts
     const double cells = blueprint.initial_cells * share;

@@ -190,19 +190,20 @@ private:
         const int stride = (std::max(space.voxels[0], space.voxels[1]) + 99) / 100;
         const int layer = space.voxel_at(findings_.first.centroid)[2];
         Heatmap map{{"x (µm)"}, {"y (µm)"}, {}, {}, {}};
-        for (int x = 0; x < space.voxels[0]; x += stride) map.xs.push_back(space.low[0] + (x + 0.5) * space.voxel);
-        for (int y = 0; y < space.voxels[1]; y += stride) map.ys.push_back(space.low[1] + (y + 0.5) * space.voxel);
+        std::array<std::vector<int>, 3> shown{{{}, {}, {layer}}};
+        for (const int axis : {0, 1}) {
+            for (int i = 0; i < space.voxels[axis]; i += stride) {
+                shown[axis].push_back(i);
+                (axis == 0 ? map.xs : map.ys).push_back(space.low[axis] + (i + 0.5) * space.voxel);
+            }
+        }
         for (const SubstancePlan& substance : plan_.substances) {
             Layer frames{label_of(substance), {}};
             for (const std::size_t frame : history_.frames.spread(12)) {
-                const std::vector<float> all = history_.frames.read(*history_.folder, frame, substance.name);
-                if (all.empty()) continue;
-                Layer::Frame& slice = frames.frames.emplace_back(
-                    Layer::Frame{time_label(history_.frames.times()[frame] / (time_unit_ == "h" ? 60 : 1)), {}});
-                for (int y = 0; y < space.voxels[1]; y += stride) {
-                    for (int x = 0; x < space.voxels[0]; x += stride)
-                        slice.values.push_back(all[Box{{}, space.voxels}.number({x, y, layer})]);
-                }
+                const BoxReader read = history_.frames.reader(*history_.folder, frame, substance.name);
+                if (!read) continue;
+                frames.frames.push_back({time_label(history_.frames.times()[frame] / (time_unit_ == "h" ? 60 : 1)),
+                                         thinned(read, {{}, space.voxels}, shown)});
             }
             if (!frames.frames.empty()) map.layers.push_back(std::move(frames));
         }

@@ -88,9 +88,9 @@ public:
     std::vector<Field> fields(const std::vector<std::string>& names) override {
         std::vector<Field> all;
         for (int i = 0; i < std::ssize(plan_.substances) && holds_first(); ++i) {
-            const SubstancePlan& substance = plan_.substances[i];
-            if (std::ranges::count(names, substance.name) > 0)
-                all.push_back({{substance.name, substance.keys.unit}, tissues_[0]->substance(i).collect()});
+            const Substance& substance = tissues_[0]->substance(i);
+            if (substance.is_whole() && !context_.ranks.is_root()) continue;
+            if (std::ranges::count(names, plan_.substances[i].name) > 0) all.push_back(substance.field());
         }
         return all;
     }
@@ -109,13 +109,11 @@ public:
         findings_.timing = all_sum(context_.ranks, own);
         findings_.time = time();
         with_first([&](Tissue& tissue) {
-            const bool writes_cells = setup_.output.cells != AgentsOutput::Snapshots::none;
-            const Records cells = writes_cells ? gather_cells(tissue) : Records();
-            const std::vector<Birth> births = join_on_root(tissue.context().ranks, tissue.lineage());
+            if (setup_.output.cells != AgentsOutput::Snapshots::none)
+                write_last_cells(tissue, history.series.column("time"), history.folder);
+            if (plan_.lineage) write_lineage(tissue, history.folder);
             on_root(tissue.context().ranks, [&] {
                 remove_frames_from(history.series.rows.size(), *history.folder);
-                if (writes_cells) write_last_cells(tissue, cells, history.series.column("time"), *history.folder);
-                if (plan_.lineage) history.folder->write("lineage.csv", lineage_csv(births, plan_.dt));
                 report(setup_, findings_, history, outcome);
             });
         });

@@ -4,7 +4,9 @@
 
 #include <numeric>
 
+#include "vivace/comm/streaming.hpp"
 #include "vivace/io/csv.hpp"
+#include "vivace/io/files.hpp"
 #include "vivace/io/hdf5.hpp"
 #include "vivace/io/vtkhdf_points.hpp"
 #include "vivace/models/agents/census.hpp"
@@ -97,45 +99,112 @@ Cut cut_through(Tissue& tissue, const Point& centroid) {
     return cut;
 }
 
+/// The cells in a frame's file, in order of their ids.
+struct StoredCells {
+    std::filesystem::path file;
+    std::size_t width;
+
+    std::size_t size() const {
+        const hdf5::File stored(file);
+        return stored.has("records") ? stored.size("records") / width : 0;
+    }
+    Records read(std::size_t first, std::size_t count) const {
+        return {width, hdf5::File(file).read<std::uint64_t>("records", first * width, count * width)};
+    }
+};
+
+/// Writes every cell, or none, to a new file, with whatever `add` gives it. Collective.
+void store_cells(Tissue& tissue, const Records& own, ResultsFolder* folder, const std::string& name,
+                 const std::function<void(hdf5::File&)>& add) {
+    const Communicator& ranks = tissue.context().ranks;
+    const std::size_t words = all_sum(ranks, own.words.size());
+    const auto id_of = [&](std::size_t row) { return own.get<std::uint64_t>(row, Records::id); };
+    on_root_merging(ranks, own.words, own.width, id_of, [&](const auto& next) {
+        folder->publish(name, [&](const std::filesystem::path& path) {
+            hdf5::File::create(path, [&](hdf5::File& file) {
+                add(file);
+                if (words > 0) file.add_array("records", NumberType::of<std::uint64_t>(), {words});
+                for (std::size_t done = 0; done < words;) {
+                    Records piece{own.width, next()};
+                    piece.sort_by_id();
+                    file.write_part("records", NumberType::of<std::uint64_t>(), piece.words.data(), done,
+                                    piece.words.size());
+                    done += piece.words.size();
+                }
+            });
+        });
+    });
+}
+
+/// With a header, and readable as a cells.csv.
+void write_table(Tissue& tissue, const StoredCells& stored, ResultsFolder& folder, const std::string& name) {
+    const std::vector<std::size_t> extras = extra_columns(tissue.cells());
+    std::vector<std::string> types;
+    for (const std::string& type : tissue.plan().words.types()) types.push_back(csv_field(type));
+    std::string text = "x,y,z,type,volume,id,phase,radius,pressure";
+    for (const std::size_t column : extras) text += "," + csv_field(tissue.cells().names()[column]);
+    text += "\n";
+    const std::size_t count = stored.size();
+    std::size_t done = 0;
+    const auto next_lines = [&] {
+        const Records cells = stored.read(done, std::min<std::size_t>(count - done, 1 << 16));
+        done += cells.size();
+        for (std::size_t row = 0; row < cells.size(); ++row) {
+            const auto status = cells.get<Status>(row, Records::status);
+            fmt::format_to(std::back_inserter(text), "{},{},{},{},{},{},{},{},{}", cells.get<double>(row, Records::x),
+                           cells.get<double>(row, Records::y), cells.get<double>(row, Records::z), types[status.type()],
+                           cells.volume(row), cells.get<std::uint64_t>(row, Records::id), phase_code(status),
+                           cells.get<float>(row, Records::radius), cells.get<float>(row, Records::pressure));
+            for (const std::size_t column : extras)
+                fmt::format_to(std::back_inserter(text), ",{}", cells.get<double>(row, column));
+            text += "\n";
+        }
+        return std::exchange(text, {});
+    };
+    folder.publish(name, [&](const std::filesystem::path& file) { write_pieces(file, next_lines); });
+}
+
+void write_clouds(Tissue& tissue, const std::vector<double>& times, const StoredCells& last, ResultsFolder& folder) {
+    std::vector<StoredCells> steps;
+    std::vector<double> kept_times;
+    std::vector<std::int64_t> counts;
+    const auto keep = [&](const StoredCells& cells, double time) {
+        if (!exists(cells.file) || cells.size() == 0) return;
+        steps.push_back(cells), kept_times.push_back(time), counts.push_back(static_cast<std::int64_t>(cells.size()));
+    };
+    const double now = tissue.world().time;
+    for (std::size_t output = 0; output < times.size() && times[output] < now; ++output)
+        keep({folder.path() / frame_file(output), last.width}, times[output]);
+    keep(last, now);
+    if (steps.empty()) return;
+    folder.publish("cells.vtkhdf", [&](const std::filesystem::path& path) {
+        write_vtkhdf_points(path, kept_times, counts, [&](std::size_t step, std::size_t first, std::size_t count) {
+            return cloud_of(tissue.cells(), steps[step].read(first, count));
+        });
+    });
+}
+
 }  // namespace
 
-Records gather_cells(Tissue& tissue) {
+Records own_cells(Tissue& tissue) {
     tissue.refresh();
     std::vector<std::int32_t> all(tissue.cells().size());
     std::iota(all.begin(), all.end(), 0);
     const Buffer<std::int32_t> rows(tissue.context().device, all);
-    return gathered(tissue, rows.view(), all.size());
-}
-
-std::string cells_csv(Tissue& tissue, const Records& cells) {
-    const std::vector<std::size_t> extras = extra_columns(tissue.cells());
-    std::vector<std::string> types;
-    for (const std::string& name : tissue.plan().words.types()) types.push_back(csv_field(name));
-    std::string text = "x,y,z,type,volume,id,phase,radius,pressure";
-    for (const std::size_t column : extras) text += "," + csv_field(tissue.cells().names()[column]);
-    for (std::size_t row = 0; row < cells.size(); ++row) {
-        const auto status = cells.get<Status>(row, Records::status);
-        fmt::format_to(std::back_inserter(text), "\n{},{},{},{},{},{},{},{},{}", cells.get<double>(row, Records::x),
-                       cells.get<double>(row, Records::y), cells.get<double>(row, Records::z), types[status.type()],
-                       cells.volume(row), cells.get<std::uint64_t>(row, Records::id), phase_code(status),
-                       cells.get<float>(row, Records::radius), cells.get<float>(row, Records::pressure));
-        for (const std::size_t column : extras)
-            fmt::format_to(std::back_inserter(text), ",{}", cells.get<double>(row, column));
-    }
-    return text + "\n";
+    Records records = tissue.cells().pack(rows.view(), all.size());
+    records.sort_by_id();
+    return records;
 }
 
 void write_frame(Tissue& tissue, const Point& centroid, bool all_cells, std::size_t output, ResultsFolder* folder) {
     const Cut cut = cut_through(tissue, centroid);
-    const Records cells = all_cells ? gather_cells(tissue) : Records();
+    const Records cells = all_cells ? own_cells(tissue) : Records();
+    store_cells(tissue, cells, folder, frame_file(output), [&](hdf5::File& file) {
+        for (const auto& [name, member] : cut_members) file.write(std::string("cut/") + name, cut.*member);
+    });
     on_root(tissue.context().ranks, [&] {
-        folder->publish(frame_file(output), [&](const std::filesystem::path& path) {
-            hdf5::File::create(path, [&](hdf5::File& file) {
-                for (const auto& [name, member] : cut_members) file.write(std::string("cut/") + name, cut.*member);
-                if (cells.size() > 0) file.write("records", cells.words);
-            });
-        });
-        all_cells ? folder->write(table_file(output), cells_csv(tissue, cells)) : folder->remove(table_file(output));
+        if (!all_cells) return folder->remove(table_file(output));
+        write_table(tissue, {folder->path() / frame_file(output), cells.width}, *folder, table_file(output));
     });
 }
 
@@ -147,26 +216,14 @@ Cut read_cut(const ResultsFolder& folder, std::size_t output) {
     return cut;
 }
 
-void write_last_cells(Tissue& tissue, const Records& cells, const std::vector<double>& times, ResultsFolder& folder) {
-    folder.write("final_cells.csv", cells_csv(tissue, cells));
-    const double now = tissue.world().time;
-    std::vector<std::filesystem::path> files;
-    std::vector<double> kept_times;
-    std::vector<std::int64_t> counts;
-    for (std::size_t output = 0; output < times.size() && times[output] < now; ++output) {
-        const std::filesystem::path path = folder.path() / frame_file(output);
-        if (!exists(path) || !hdf5::File(path).has("records")) continue;
-        files.push_back(path);
-        kept_times.push_back(times[output]);
-        counts.push_back(static_cast<std::int64_t>(hdf5::File(path).size("records") / cells.width));
-    }
-    if (cells.size() > 0) kept_times.push_back(now), counts.push_back(static_cast<std::int64_t>(cells.size()));
-    if (counts.empty()) return;
-    folder.publish("cells.vtkhdf", [&](const std::filesystem::path& path) {
-        write_vtkhdf_points(path, kept_times, counts, [&](std::size_t step) {
-            if (step == files.size()) return cloud_of(tissue.cells(), cells);
-            return cloud_of(tissue.cells(), {cells.width, hdf5::File(files[step]).read<std::uint64_t>("records")});
-        });
+void write_last_cells(Tissue& tissue, const std::vector<double>& times, ResultsFolder* folder) {
+    const std::string name = "frames/cells-last.h5";
+    store_cells(tissue, own_cells(tissue), folder, name, [](hdf5::File&) {});
+    on_root(tissue.context().ranks, [&] {
+        const StoredCells last{folder->path() / name, tissue.cells().record_width()};
+        write_table(tissue, last, *folder, "final_cells.csv");
+        write_clouds(tissue, times, last, *folder);
+        folder->remove(name);
     });
 }
 
@@ -175,13 +232,24 @@ void remove_frames_from(std::size_t output, ResultsFolder& folder) {
         folder.remove(table_file(output)), folder.remove(frame_file(output));
 }
 
-std::string lineage_csv(std::vector<Birth> births, double dt) {
-    std::ranges::sort(births, {}, [](const Birth& birth) { return std::pair(birth.step, birth.mother); });
-    std::string text = "time,mother,daughter\n";
-    for (const Birth& birth : births)
-        fmt::format_to(std::back_inserter(text), "{:.12g},{},{}\n", static_cast<double>(birth.step) * dt, birth.mother,
-                       birth.daughter);
-    return text;
+void write_lineage(Tissue& tissue, ResultsFolder* folder) {
+    const auto order = [](const Birth& birth) { return std::array{birth.step, birth.mother}; };
+    std::vector<Birth> own = tissue.lineage();
+    std::ranges::sort(own, {}, order);
+    const auto key = [&](std::size_t row) { return order(own[row]); };
+    on_root_merging(tissue.context().ranks, own, 1, key, [&](const auto& next) {
+        std::string text = "time,mother,daughter\n";
+        const auto next_lines = [&] {
+            std::vector<Birth> births = next();
+            std::ranges::sort(births, {}, order);
+            for (const Birth& birth : births) {
+                fmt::format_to(std::back_inserter(text), "{:.12g},{},{}\n",
+                               static_cast<double>(birth.step) * tissue.plan().dt, birth.mother, birth.daughter);
+            }
+            return std::exchange(text, {});
+        };
+        folder->publish("lineage.csv", [&](const std::filesystem::path& file) { write_pieces(file, next_lines); });
+    });
 }
 
 }  // namespace vivace::agents

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "vivace/io/vtkhdf.hpp"
 #include "vivace/models/agents/blueprint.hpp"
 #include "vivace/models/agents/patches.hpp"
 #include "vivace/numerics/grid.hpp"
@@ -30,8 +31,9 @@ public:
         double min, mean, max, total;
     };
     Summary summary() const;
-    /// Every voxel, on the root.
-    std::vector<float> collect() const { return grid_.collect(level_); }
+    /// This rank's voxels.
+    Field field() const { return {{own_.name, own_.keys.unit}, grid_.rounded(level_), grid_.own()}; }
+    bool is_whole() const { return !shared_out_; }
     /// After restoring, set_windows() must come first.
     void state(Archive& archive, const std::string& prefix);
     static void list(Archive& archive, const std::string& prefix, const std::string& name,

@@ -45,8 +45,8 @@ void TissueCase::find_sites(Log& log, Problems& problems) {
 
 Plan TissueCase::prepare(const Context& context, Problems& problems) {
     Plan plan;
-    substrate_.emplace(*this, Substrate::Use{time.step, maps, maps.beats.value(), 1, context.ranks.size()}, context,
-                       plan, problems);
+    substrate_.emplace(*this, Substrate::Use{time.step, maps, maps.beats.value(), 1, context.sharers()}, context, plan,
+                       problems);
     output.igb = output.igb.value_or(substrate().is_from_opencarp());
     find_sites(context.log, problems);
     plan.sizes.emplace_back("steps", std::to_string(step_at(time.end, time.step)));

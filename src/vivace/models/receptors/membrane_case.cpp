@@ -151,7 +151,7 @@ Plan MembraneCase::prepare(const Context& context, Problems& problems) {
     output.settle(time.end, method.step);
     output.average_from = output.average_from.value_or(time.end / 2);
     output.frames_every = output.frames_every.value_or(time.end / 60);
-    const int ranks = context.ranks.size();
+    const int ranks = context.sharers();
     if (replicas < ranks)
         context.log.warn("Ranks share out replicas, so {} of the {} have no work.", ranks - replicas, ranks);
 

@@ -93,7 +93,8 @@ void TumorCase::declare(Keys& keys) {
 
 void TumorCase::check(Problems& problems) {
     const bool has_image = std::ranges::any_of(initial, [](const Region& region) { return region.image.has_value(); });
-    if (grid.lengths.empty() && !has_image) problems.add("grid.cells", "is missing. Give the voxels along each axis.");
+    if (grid.lengths.empty() && std::ranges::none_of(initial, &Region::is_mask))
+        problems.add("grid.cells", "is missing. Give the voxels along each axis.");
     if (drugs.size() > Exposure::most_drugs) problems.add("drug", "lists more than {} drugs.", Exposure::most_drugs);
     Constants& c = constants;
     for (const auto& [key, value] : {std::pair{"oxygen.host_uptake", &c.oxygen.host_uptake},
@@ -181,23 +182,24 @@ void TumorCase::warn_of_settings(Log& log) const {
 }
 
 MemoryNeed TumorCase::memory(const Context& context) const {
-    const Box own = Partition(grid.cells(), context.ranks.size()).box(0);
+    const Box own = Partition(grid.cells(), context.sharers()).box(0);
     double padded = own.length(0) + 20;
     for (int axis = 1; axis < grid.dimensions(); ++axis) padded *= own.length(axis) + 5;
     const double bytes = numerics.precision == Numerics::Precision::single ? 4 : 8;
     const double halved = std::pow(0.5, grid.dimensions());
     // The fields of the tissue and their temporaries, of solutes and elasticity, and of the coarser levels.
     const double fields = (*numerics.coarse_solutes ? 22 + 38 * halved : 40) + 7 * halved / (1 - halved);
-    const auto frame = static_cast<double>(output.fields.size() + 4) * 4 * static_cast<double>(grid.box().size());
-    return {.host = (8 + 2 * bytes) * padded + frame / context.ranks_on_host, .device = fields * bytes * padded};
+    const auto frame = 4 * static_cast<double>(std::max<std::size_t>(output.fields.size(), 5));
+    return {.host = (8 + 2 * bytes + frame) * padded, .device = fields * bytes * padded};
 }
 
 Plan TumorCase::prepare(const Context& context, Problems& problems) {
-    fail_together(context.ranks, [&] { start_state = Start(initial, constants, grid, context, problems); });
+    fail_together(context.ranks, [&] { start_state = Start(initial, constants, grid, context.log, problems); });
     problems.raise();
     Plan plan;
     plan.memory = memory(context);
     require_memory(context, plan.memory, "this case");
+    start_state.match_volume(grid, context);
     check_solvable(problems);
     read_dose_maps(problems, context.log);
     warn_of_settings(context.log);

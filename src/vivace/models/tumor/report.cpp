@@ -65,17 +65,16 @@ void add_courses(const TumorCase& setup, const Series& series, double now, std::
 void add_slices(const TumorCase& setup, const History& history, std::vector<Figure>& figures) {
     const Domain& grid = setup.grid;
     const int most = setup.output.fields.size() > 8 ? 64 : 128;
-    const Samples xs(grid, 0, most);
-    const Samples ys(grid, 1, most);
-    const int z = grid.voxel_at(setup.start_state.center())[2];
-    Heatmap map{{"x (mm)"}, {"y (mm)"}, xs.coordinates, ys.coordinates, {}, grid.dimensions() > 1};
+    const std::array plane{Samples(grid, 0, most), Samples(grid, 1, most),
+                           Samples(grid.voxel_at(setup.start_state.center())[2])};
+    Heatmap map{{"x (mm)"}, {"y (mm)"}, plane[0].coordinates, plane[1].coordinates, {}, grid.dimensions() > 1};
     for (const std::string& field : setup.output.fields) {
         Layer layer{label_of(field), {}};
         for (const std::size_t frame : history.frames.spread(11)) {
-            const Values values = history.frames.read(*history.folder, frame, field);
-            if (values.empty()) continue;
+            const BoxReader read = history.frames.reader(*history.folder, frame, field);
+            if (!read) continue;
             layer.frames.push_back(
-                {fmt::format("day {:.4g}", history.frames.times()[frame]), slice(values, grid, xs, ys, z)});
+                {fmt::format("day {:.4g}", history.frames.times()[frame]), sampled(read, grid, plane)});
         }
         if (!layer.frames.empty()) map.layers.push_back(std::move(layer));
     }
@@ -83,18 +82,72 @@ void add_slices(const TumorCase& setup, const History& history, std::vector<Figu
         figures.push_back({"Slices", "Through the tumor's center. output.fields chooses the fields.", map});
 }
 
-/// The scan's own voxels, labeled 1 where the tumor is mostly viable and 2 where it is mostly dead.
-Scan segmentation(Scan scan, const Scan& share, const Scan& viable_lead) {
-    scan.box().each([&](const Int3& p) {
-        const Vec3 index = share.placement.index(scan.placement.world({{1.0 * p[0], 1.0 * p[1], 1.0 * p[2]}}));
-        bool inside = true;
-        for (int axis = 0; axis < 3; ++axis)
-            inside = inside && index[axis] > -0.5 && index[axis] < share.cells[axis] - 0.5;
-        scan.values.push_back(!inside || share.sample(index) < 0.5 ? 0.0F
-                              : viable_lead.sample(index) >= 0     ? 1.0F
-                                                                   : 2.0F);
-    });
-    return scan;
+/// The fields that the last figures show.
+enum Shown { viable_shown, dead_shown, matrix_shown };
+const std::vector<std::string> shown_fields{"viable", "dead", "matrix", "blood", "oxygen"};
+
+/// The share of the cells that are tumor.
+Values share_of(Values viable, const Values& dead, const Values& matrix) {
+    for (std::size_t i = 0; i < viable.size(); ++i) viable[i] = (viable[i] + dead[i]) / (1 - matrix[i]);
+    return viable;
+}
+
+/// Some of the scan's own voxels, labeled 1 where the tumor is mostly viable and 2 where it is mostly dead.
+Values segmentation(const Box& wanted, const Scan& scan, const Domain& grid, const std::vector<BoxReader>& last) {
+    const auto index_of = [&](const Int3& p) {
+        return grid.placement.index(scan.placement.world({{1.0 * p[0], 1.0 * p[1], 1.0 * p[2]}}));
+    };
+    Values labels;
+    for (Box layer = wanted; layer.first[2] < wanted.end[2]; ++layer.first[2]) {
+        layer.end[2] = layer.first[2] + 1;
+        // The grid has the scan's axes, so a layer of the scan lies between two of the grid's.
+        const int below = static_cast<int>(std::clamp(index_of(layer.first)[2], 0.0, grid.lengths[2] - 2.0));
+        const Box around{{0, 0, below}, {grid.lengths[0], grid.lengths[1], below + 2}};
+        Scan viable{{around.end[0], around.end[1], 2}, {}, last[viable_shown](around)};
+        const Scan dead{viable.cells, {}, last[dead_shown](around)};
+        const Scan share{viable.cells, {}, share_of(viable.values, dead.values, last[matrix_shown](around))};
+        layer.each([&](const Int3& p) {
+            Vec3 index = index_of(p);
+            bool inside = true;
+            for (int axis = 0; axis < 3; ++axis)
+                inside = inside && index[axis] > -0.5 && index[axis] < grid.lengths[axis] - 0.5;
+            index[2] -= below;
+            labels.push_back(!inside || share.sample(index) < 0.5         ? 0.0F
+                             : viable.sample(index) >= dead.sample(index) ? 1.0F
+                                                                          : 2.0F);
+        });
+    }
+    return labels;
+}
+
+Figure profiles(const TumorCase& setup, const std::vector<BoxReader>& last, double now) {
+    Plot plot{{"Distance from the center (mm)"}, {"Fraction, or share of the normal level"}, {}};
+    for (std::size_t i = 0; i < last.size(); ++i) {
+        Curve& curve = plot.curves.emplace_back(radial_profile(last[i], setup.grid, setup.start_state.center()));
+        curve.name = field_kind(shown_fields[i]).label;
+        if (shown_fields[i] != "oxygen") continue;
+        curve.name += ", relative to blood";
+        for (double& y : curve.y) y /= setup.constants.oxygen.pressure_per_level * setup.constants.oxygen.blood_level;
+    }
+    return {"Radial profiles", fmt::format("Means over shells, on day {:.4g}.", now), plot};
+}
+
+void add_surface(const Domain& grid, const std::vector<BoxReader>& last, double now, std::vector<Figure>& figures) {
+    constexpr int most = 80;
+    const std::array axes{Samples(grid, 0, most), Samples(grid, 1, most), Samples(grid, 2, most)};
+    std::vector<Values> fields(last.size());
+    for (std::size_t i = 0; i < last.size(); ++i) fields[i] = sampled(last[i], grid, axes);
+    auto [scene, weights] = surface(share_of(fields[viable_shown], fields[dead_shown], fields[matrix_shown]), axes);
+    if (scene.triangles.empty()) return;
+    for (std::size_t field = fields.size(); field-- > 0;) {
+        Values values(weights.size());
+        for (std::size_t i = 0; i < values.size(); ++i) {
+            for (const auto& [sample, weight] : weights[i])
+                values[i] += static_cast<float>(weight * fields[field][sample]);
+        }
+        scene.layers.push_back({label_of(shown_fields[field]), {{fmt::format("day {:.4g}", now), values}}});
+    }
+    figures.push_back({"Surface", "Where half the cells are tumor.", scene});
 }
 
 }  // namespace
@@ -106,16 +159,18 @@ void report(const TumorCase& setup, Simulation& simulation, const History& histo
     for (const auto& [name, value] : simulation.observe()) outcome.results[name] = value;
     outcome.results["time"] = now;
     const auto result = [&](const char* name) { return outcome.results[name].get<double>(); };
-    const std::vector<Field> last = simulation.fields({"viable", "dead", "matrix", "blood", "oxygen"});
-    const auto write = [&](const std::string& name, const Scan& scan) {
-        history.folder->publish(name + ".nii.gz", [&](const std::filesystem::path& file) { write_nifti(file, scan); });
+    const auto write = [&](const std::string& name, const Int3& cells, const Placement& placement,
+                           const BoxReader& read) {
+        history.folder->publish(name + ".nii.gz",
+                                [&](const std::filesystem::path& file) { write_nifti(file, cells, placement, read); });
     };
     for (const std::string& name : *setup.output.nifti ? setup.output.fields : std::vector<std::string>()) {
-        const Scan scan{grid.cells(), grid.placement, simulation.fields({name})[0].values};
-        on_root(ranks, [&] { write(name, scan); });
+        on_root_reading(ranks, simulation.fields({name}), [&](const std::vector<BoxReader>& field) {
+            write(name, grid.cells(), grid.placement, field[0]);
+        });
     }
 
-    on_root(ranks, [&] {
+    on_root_reading(ranks, simulation.fields(shown_fields), [&](const std::vector<BoxReader>& last) {
         const std::string unit = grid.volume_unit();
         outcome.answer = fmt::format(
             "On day {:.4g} the tumor has {:.5g} {} of viable cells, from {:.5g} at the start, and {:.5g} {} of dead "
@@ -129,39 +184,13 @@ void report(const TumorCase& setup, Simulation& simulation, const History& histo
                          {"Mass ledger error", fmt::format("{:.1e}", result("ledger_error"))}};
         add_courses(setup, history.series, now, outcome.figures);
         add_slices(setup, history, outcome.figures);
-
-        Plot profiles{{"Distance from the center (mm)"}, {"Fraction, or share of the normal level"}, {}};
-        for (const Field& field : last) {
-            Curve& curve = profiles.curves.emplace_back(radial_profile(field.values, grid, setup.start_state.center()));
-            curve.name = field_kind(field.name).label;
-            if (field.name != "oxygen") continue;
-            curve.name += ", relative to blood";
-            for (double& y : curve.y)
-                y /= setup.constants.oxygen.pressure_per_level * setup.constants.oxygen.blood_level;
-        }
-        outcome.figures.push_back({"Radial profiles", fmt::format("Means over shells, on day {:.4g}.", now), profiles});
+        outcome.figures.push_back(profiles(setup, last, now));
         if (grid.dimensions() < 3) return;
-
-        Scan share{grid.cells(), grid.placement, last[0].values};
-        Scan viable_lead = share;
-        for (std::size_t i = 0; i < share.values.size(); ++i) {
-            share.values[i] = (share.values[i] + last[1].values[i]) / (1 - last[2].values[i]);
-            viable_lead.values[i] -= last[1].values[i];
+        add_surface(grid, last, now, outcome.figures);
+        if (const std::optional<Scan>& scan = setup.start_state.scan(); scan && *setup.output.nifti) {
+            write("segmentation", scan->cells, scan->placement,
+                  [&](const Box& slab) { return segmentation(slab, *scan, grid, last); });
         }
-        if (*setup.output.nifti && setup.start_state.scan())
-            write("segmentation", segmentation(*setup.start_state.scan(), share, viable_lead));
-        auto [scene, weights] = surface(share.values, grid);
-        if (scene.triangles.empty()) return;
-        for (const Field& field : last) {
-            Values values(weights.size());
-            for (std::size_t i = 0; i < values.size(); ++i) {
-                for (const auto& [voxel, weight] : weights[i])
-                    values[i] += static_cast<float>(weight * field.values[voxel]);
-            }
-            scene.layers.insert(scene.layers.begin(),
-                                {label_of(field.name), {{fmt::format("day {:.4g}", now), values}}});
-        }
-        outcome.figures.push_back({"Surface", "Where half the cells are tumor.", scene});
     });
 }
 

@@ -16,20 +16,22 @@ template <class Function, class... Rest> Values combined(const Function& functio
 }
 
 /// The length of the gradient, by central differences.
-Values slope_of(const Values& values, const Domain& grid) {
-    Values slopes(values.size());
-    const Box box = grid.box();
-    for (std::size_t i = 0; i < values.size(); ++i) {
+template <class Real> Values slope_of(Grid<Real>& grid, GridField<Real> field) {
+    grid.exchange({{field}});
+    const std::vector<Real> values = field.buffer().download();
+    Values slopes;
+    grid.own().each([&](const Int3& p) {
         Vec3 gradient{};
         for (int axis = 0; axis < grid.dimensions(); ++axis) {
-            Int3 below = box.voxel(i);
-            Int3 above = below;
-            below[axis] = std::max(below[axis] - 1, 0);
-            above[axis] = std::min(above[axis] + 1, box.end[axis] - 1);
-            gradient[axis] = (values[box.number(above)] - values[box.number(below)]) / (2 * grid.spacing);
+            Int3 below = p;
+            Int3 above = p;
+            below[axis] = std::max(p[axis] - 1, 0);
+            above[axis] = std::min(p[axis] + 1, grid.whole().end[axis] - 1);
+            gradient[axis] =
+                (values[grid.layout().index(above)] - values[grid.layout().index(below)]) / (2 * grid.spacing());
         }
-        slopes[i] = static_cast<float>(norm(gradient));
-    }
+        slopes.push_back(static_cast<float>(norm(gradient)));
+    });
     return slopes;
 }
 
@@ -110,7 +112,7 @@ public:
         std::vector<Field> all;
         all.reserve(names.size());
         for (const std::string& name : names)
-            all.push_back({{name, std::string(field_kind(name).unit)}, values_of(name)});
+            all.push_back({{name, std::string(field_kind(name).unit)}, values_of(name), stepper_.space().own()});
         return all;
     }
 
@@ -149,17 +151,17 @@ private:
     Values values_of(const std::string& name) {
         const Constants& c = setup_.constants;
         const Space<Real>& space = stepper_.space();
-        const auto solute = [&](int which) { return space.collect(stepper_.refined(survey().solutes[which])); };
+        const auto solute = [&](int which) { return space.rounded(stepper_.refined(survey().solutes[which])); };
         for (const auto& [known, member] : Tissue<Real>::members) {
-            if (name == known) return space.collect(stepper_.tissue.*member);
+            if (name == known) return space.rounded(stepper_.tissue.*member);
         }
-        if (name == "pressure") return space.collect(stepper_.pressure);
-        if (name == "dilation") return space.collect(stepper_.refined(survey().dilation));
+        if (name == "pressure") return space.rounded(stepper_.pressure);
+        if (name == "dilation") return space.rounded(stepper_.refined(survey().dilation));
         if (name == "oxygen")
             return combined([&](double n) { return c.oxygen.pressure_per_level * n; }, solute(oxygen));
         if (name == "fluid_speed") {
             return combined([&](double slope) { return c.fluid.conductivity * slope; },
-                            slope_of(solute(fluid_pressure), setup_.grid));
+                            slope_of<Real>(stepper_.space(), stepper_.refined(survey().solutes[fluid_pressure])));
         }
         if (name == "host") {
             Values host = combined([](double viable) { return 1 - viable; }, values_of("viable"));

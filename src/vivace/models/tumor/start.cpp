@@ -1,7 +1,9 @@
 #include "vivace/models/tumor/start.hpp"
 
+#include "vivace/comm/collectives.hpp"
 #include "vivace/core/text.hpp"
 #include "vivace/device/for_each.hpp"
+#include "vivace/models/tumor/cell_table.hpp"
 #include "vivace/models/tumor/distance.hpp"
 
 namespace vivace::tumor {
@@ -64,14 +66,17 @@ void Region::declare(Keys& keys) {
     keys.add("box", box, "A box of tumor.");
     keys.add("ball", ball, "A ball of tumor.");
     keys.add("image", image, "A NIfTI segmentation. The grid takes its axes, and is centered on its tumor.");
+    keys.add("cells", cells,
+             "A table of cells with x, y, z (um), volume (um^3) and perhaps phase, as the agents model writes it. It "
+             "is treated as an image, and the tumor has the cells' volume.");
     keys.add("labels", labels, "Which of the image's labels are tumor; a plain list means viable.").shorthand("viable");
     keys.add("dead", dead, "The share of the region's cells that are dead.").at_least(0).at_most(1);
     keys.add("vessels", vessels, "The density of vessels inside it, as a share of the host's.").at_least(0).at_most(1);
 }
 
 void Region::check(Problems& problems) const {
-    if (int{box.has_value()} + int{ball.has_value()} + int{image.has_value()} != 1) {
-        problems.add("", "must have one of box, ball and image.");
+    if (int{box.has_value()} + int{ball.has_value()} + int{image.has_value()} + int{cells.has_value()} != 1) {
+        problems.add("", "must have one of box, ball, image and cells.");
     }
     if (!labels) return;
     if (!image) problems.add("labels", "needs an image.");
@@ -81,19 +86,25 @@ void Region::check(Problems& problems) const {
     }
 }
 
-Start::Start(const std::vector<Region>& regions, const Constants& constants, Domain& grid, const Context& context,
-             Problems& problems)
+Start::Start(const std::vector<Region>& regions, const Constants& constants, Domain& grid, Log& log, Problems& problems)
     : regions_(regions),
       steepness_((1 - constants.matrix.rest_fraction) * std::sqrt(constants.interface.well_depth / 2) /
                  constants.interface.tumor_width) {
     const auto key = [&](const Region& region) { return fmt::format("initial[{}]", &region - regions.data()); };
     for (const Region& region : regions) {
-        if (region.image && scan_) problems.add(key(region), "is a second image; a case can have one.");
-        if (region.image && !scan_) read_image(region, key(region), grid, context, problems);
+        if (region.is_mask() && scan_) {
+            problems.add(key(region), "is a second image or table of cells; a case can have one.");
+        } else if (region.image) {
+            read_image(region, key(region), grid, log, problems);
+        } else if (region.cells) {
+            Cellularity cells = read_cell_table(*region.cells, grid.spacing);
+            adopt(std::move(cells.mask), {{1}, {}}, cells.dead, grid, problems);
+            volume_ = cells.volume / (1 - constants.matrix.rest_fraction);
+        }
     }
     problems.raise();
     for (const Region& region : regions) {
-        if (region.image) continue;
+        if (region.is_mask()) continue;
         const std::vector<double>& center = region.box ? region.box->center : region.ball->center;
         if (center.size() != grid.lengths.size() || (region.box && region.box->half.size() != center.size())) {
             problems.add(key(region), "must list {} numbers for a point, one for each axis of the grid.",
@@ -107,17 +118,17 @@ Start::Start(const std::vector<Region>& regions, const Constants& constants, Dom
     }
 }
 
-void Start::read_image(const Region& region, const std::string& key, Domain& grid, const Context& context,
-                       Problems& problems) {
+void Start::read_image(const Region& region, const std::string& key, Domain& grid, Log& log, Problems& problems) {
     Scan scan = read_nifti(*region.image);
-    const Vec3 spacing = scan.placement.spacing();
-    if (scan.forms_disagree)
-        context.log.warn("{}: its qform and sform disagree; the sform is used.", region.image->string());
+    if (scan.forms_disagree) log.warn("{}: its qform and sform disagree; the sform is used.", region.image->string());
     if (scan.volumes() > 1) return problems.add(key + ".image", "holds {} volumes; expected one.", scan.volumes());
-    if (!has_labels(scan, region, key, problems)) return;
-    const auto is_tumor = [&](float value) {
-        return holds(region.labels->viable, value) || holds(region.labels->dead, value);
-    };
+    if (has_labels(scan, region, key, problems)) adopt(std::move(scan), *region.labels, {}, grid, problems);
+}
+
+void Start::adopt(Scan scan, const Labels& labels, const std::vector<float>& dead_shares, Domain& grid,
+                  Problems& problems) {
+    const Vec3 spacing = scan.placement.spacing();
+    const auto is_tumor = [&](float value) { return holds(labels.viable, value) || holds(labels.dead, value); };
 
     Box extent{scan.cells, {}};
     std::size_t voxels = 0;
@@ -152,9 +163,6 @@ void Start::read_image(const Region& region, const std::string& key, Domain& gri
         return problems.add("grid.cells", "cannot hold the image's tumor, which spans [{}, {}, {}] voxels of {} mm.",
                             needed[0], needed[1], needed[2], grid.spacing);
     }
-    const auto size = static_cast<double>(grid.box().size());  // the search below takes long, so a rough check first
-    require_memory(context, {.host = 4 * size, .device = 100 * size / context.ranks.size()},
-                   fmt::format("a grid of {:.3g} voxels (grid.spacing)", size));
 
     // Only the tumor's surroundings are kept, with room for the tail of its edge.
     Box kept;
@@ -180,31 +188,39 @@ void Start::read_image(const Region& region, const std::string& key, Domain& gri
     kept.each([&](const Int3& p) {
         const float value = scan.box().contains(p) ? scan.values[scan.box().number(p)] : 0;
         tumor.push_back(is_tumor(value));
-        dead.push_back(holds(region.labels->dead, value));
-        viable.push_back(holds(region.labels->viable, value));
+        dead.push_back(holds(labels.dead, value));
+        viable.push_back(holds(labels.viable, value));
     });
     distance_.values = signed_distance(tumor, distance_.cells, spacing);
-    dead_.values.assign(tumor.size(), region.labels->viable.empty() ? 1 : 0);
-    if (!region.labels->dead.empty() && !region.labels->viable.empty()) {  // each point takes after the nearer kind
+    dead_.values.assign(tumor.size(), labels.viable.empty() ? 1 : 0);
+    if (!labels.dead.empty() && !labels.viable.empty()) {  // each point takes after the nearer kind
         const std::vector<float> to_dead = signed_distance(dead, dead_.cells, spacing);
         const std::vector<float> to_viable = signed_distance(viable, dead_.cells, spacing);
         for (std::size_t i = 0; i < tumor.size(); ++i)
             dead_.values[i] = static_cast<float>(inside((to_dead[i] - to_viable[i]) / 2));
     }
-
-    // Smoothing a curved edge adds volume, so the edge is shifted until the volume is the mask's.
-    std::vector<float> distances(grid.box().size());
-    parallel_for(context.device, distances.size(), [&](std::size_t i) {
-        distances[i] = static_cast<float>(distance_in_image(grid.center_of(grid.box().voxel(i))));
-    });
-    const double wanted = static_cast<double>(voxels) * spacing[0] * spacing[1] * spacing[2] / cube(grid.spacing);
-    double reach = 8 / steepness_ + grid.spacing + std::ranges::max(spacing);
-    for (int halving = 0; halving < 30; ++halving, reach /= 2) {
-        const auto share = [&](std::size_t i) { return inside(distances[i] + shift_); };
-        shift_ += parallel_sum(context.device, distances.size(), share) > wanted ? reach : -reach;
-    }
+    if (!dead_shares.empty()) copy_overlap(scan.box(), dead_shares, kept, dead_.values);
+    volume_ = static_cast<double>(voxels) * spacing[0] * spacing[1] * spacing[2];
     scan.values = {};
     scan_ = std::move(scan);
+}
+
+void Start::match_volume(const Domain& grid, const Context& context) {
+    if (!scan_ || context.planned_ranks > 0) return;
+    const auto bound = [&](int rank) { return grid.box().size() * rank / context.ranks.size(); };
+    const std::size_t first = bound(context.ranks.rank());
+    std::vector<float> distances(bound(context.ranks.rank() + 1) - first);
+    parallel_for(context.device, distances.size(), [&](std::size_t i) {
+        distances[i] = static_cast<float>(distance_in_image(grid.center_of(grid.box().voxel(first + i))));
+    });
+    constexpr double grain = 1 << 24;  // whole numbers add up to the same on any number of ranks
+    const auto share = [&](std::size_t i) { return std::llround(grain * inside(distances[i] + shift_)); };
+    double reach = 8 / steepness_ + grid.spacing + std::ranges::max(scan_->placement.spacing());
+    for (int halving = 0; halving < 30; ++halving, reach /= 2) {
+        const auto sum =
+            static_cast<double>(all_sum(context.ranks, parallel_sum(context.device, distances.size(), share)));
+        shift_ += sum / grain * cube(grid.spacing) > volume_ ? reach : -reach;
+    }
 }
 
 double Start::distance_in_image(const Vec3& point) const {
@@ -215,7 +231,7 @@ double Start::distance_in_image(const Vec3& point) const {
 }
 
 double Start::distance(const Region& region, const Vec3& point) const {
-    if (region.image) return distance_in_image(point);
+    if (region.is_mask()) return distance_in_image(point);
     if (region.ball) return norm(point - point_of(region.ball->center)) - region.ball->radius;
     Vec3 outside{};
     double deepest = -std::numeric_limits<double>::infinity();
@@ -233,7 +249,7 @@ Start::Shares Start::at(const Vec3& point) const {
     double vessels = 0;
     for (const Region& region : regions_) {  // a later region covers an earlier one
         const double share = inside(distance(region, point));
-        const double labeled = region.image ? dead_.sample(dead_.placement.index(point)) : 0;
+        const double labeled = region.is_mask() ? dead_.sample(dead_.placement.index(point)) : 0;
         shares.tumor = std::max(shares.tumor, share);
         const double cover = shares.tumor > 0 ? share / shares.tumor : 0;
         dead = std::lerp(dead, std::lerp(region.dead, 1.0, labeled), cover);

@@ -1,6 +1,6 @@
 #pragma once
 
-// The tumor at time 0: boxes, balls and a segmented scan.
+// The tumor at time 0: boxes, balls, and a segmented scan or a table of cells.
 
 #include "vivace/engine/context.hpp"
 #include "vivace/models/tumor/constants.hpp"
@@ -28,9 +28,11 @@ struct Labels {
 struct Region {
     std::optional<Cuboid> box;
     std::optional<Ball> ball;
-    std::optional<std::filesystem::path> image;
+    std::optional<std::filesystem::path> image, cells;
     std::optional<Labels> labels;
     double dead = 0, vessels = 0;
+
+    bool is_mask() const { return image || cells; }
 
     void declare(Keys& keys);
     void check(Problems& problems) const;
@@ -47,8 +49,10 @@ public:
 
     Start() = default;
     /// Reads the image, if there is one, and centers the grid on its tumor.
-    Start(const std::vector<Region>& regions, const Constants& constants, Domain& grid, const Context& context,
-          Problems& problems);
+    Start(const std::vector<Region>& regions, const Constants& constants, Domain& grid, Log& log, Problems& problems);
+
+    /// Shifts the image's edge until the tumor on the grid has its volume, which smoothing has changed. Collective.
+    void match_volume(const Domain& grid, const Context& context);
 
     Shares at(const Vec3& point) const;
     /// Of the first region: radii and profiles are measured from it.
@@ -57,8 +61,10 @@ public:
     const std::optional<Scan>& scan() const { return scan_; }
 
 private:
-    void read_image(const Region& region, const std::string& key, Domain& grid, const Context& context,
-                    Problems& problems);
+    void read_image(const Region& region, const std::string& key, Domain& grid, Log& log, Problems& problems);
+    /// `dead_shares`, if there are any, stand in for the dead labels.
+    void adopt(Scan scan, const Labels& labels, const std::vector<float>& dead_shares, Domain& grid,
+               Problems& problems);
     double distance(const Region& region, const Vec3& point) const;
     double distance_in_image(const Vec3& point) const;
     double inside(double distance) const { return (1 - std::tanh(steepness_ * distance)) / 2; }
@@ -68,7 +74,7 @@ private:
     Vec3 center_{};
     std::optional<Scan> scan_;
     Scan distance_, dead_;  // around the image's tumor, placed in the grid's own coordinates
-    double shift_ = 0;
+    double shift_ = 0, volume_ = 0;
 };
 
 }  // namespace vivace::tumor

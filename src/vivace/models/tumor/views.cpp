@@ -12,19 +12,13 @@ Samples::Samples(const Domain& grid, int axis, int most) {
     }
 }
 
-std::vector<float> slice(const std::vector<float>& field, const Domain& grid, const Samples& xs, const Samples& ys,
-                         int z) {
-    std::vector<float> values;
-    for (const int y : ys.voxels) {
-        for (const int x : xs.voxels) {
-            const float value = field[grid.box().number({x, y, z})];
-            values.push_back(std::abs(value) < 1e-6F ? 0 : value);  // tails would only swell the page
-        }
-    }
+std::vector<float> sampled(const BoxReader& read, const Domain& grid, const std::array<Samples, 3>& axes) {
+    std::vector<float> values = thinned(read, grid.box(), {axes[0].voxels, axes[1].voxels, axes[2].voxels});
+    for (float& value : values) value = std::abs(value) < 1e-6F ? 0 : value;  // tails would only swell the page
     return values;
 }
 
-Curve radial_profile(const std::vector<float>& field, const Domain& grid, const Vec3& center) {
+Curve radial_profile(const BoxReader& read, const Domain& grid, const Vec3& center) {
     double reach = 0;
     for (int axis = 0; axis < grid.dimensions(); ++axis) {
         reach = std::max({reach, center[axis], grid.lengths[axis] * grid.spacing - center[axis]});
@@ -33,13 +27,15 @@ Curve radial_profile(const std::vector<float>& field, const Domain& grid, const 
         double voxels = 0, radius = 0, value = 0;
     };
     std::vector<Shell> shells(static_cast<std::size_t>(reach / grid.spacing));
-    const Box box = grid.box();
-    box.each([&](const Int3& p) {
-        const double radius = norm(grid.center_of(p) - center);
-        const auto i = static_cast<std::size_t>(radius / grid.spacing);
-        if (i < shells.size())
-            shells[i] = {shells[i].voxels + 1, shells[i].radius + radius, shells[i].value + field[box.number(p)]};
-    });
+    for (const Box& slab : slabs_of(grid.box())) {
+        const std::vector<float> values = read(slab);
+        slab.each([&](const Int3& p) {
+            const double radius = norm(grid.center_of(p) - center);
+            const auto i = static_cast<std::size_t>(radius / grid.spacing);
+            if (i < shells.size())
+                shells[i] = {shells[i].voxels + 1, shells[i].radius + radius, shells[i].value + values[slab.number(p)]};
+        });
+    }
     Curve curve;
     for (const Shell& shell : shells) {
         if (shell.voxels == 0) continue;
@@ -50,15 +46,14 @@ Curve radial_profile(const std::vector<float>& field, const Domain& grid, const 
 }
 
 // A surface net: a point in each cube of samples that the surface cuts, and a quadrilateral around each cut edge.
-std::pair<Scene, std::vector<Weights>> surface(const std::vector<float>& share, const Domain& grid) {
-    constexpr int most = 80;
-    const std::array axes{Samples(grid, 0, most), Samples(grid, 1, most), Samples(grid, 2, most)};
+std::pair<Scene, std::vector<Weights>> surface(const std::vector<float>& share, const std::array<Samples, 3>& axes) {
+    Box samples;
     Box cubes;
-    for (int axis = 0; axis < 3; ++axis) cubes.end[axis] = static_cast<int>(axes[axis].voxels.size()) - 1;
-    const Box box = grid.box();
-    const auto voxel = [&](const Int3& p) {
-        return box.number({axes[0].voxels[p[0]], axes[1].voxels[p[1]], axes[2].voxels[p[2]]});
-    };
+    for (int axis = 0; axis < 3; ++axis) {
+        samples.end[axis] = static_cast<int>(axes[axis].voxels.size());
+        cubes.end[axis] = samples.end[axis] - 1;
+    }
+    const auto voxel = [&](const Int3& p) { return samples.number(p); };
     const auto point = [&](const Int3& p) {
         return Vec3{{axes[0].coordinates[p[0]], axes[1].coordinates[p[1]], axes[2].coordinates[p[2]]}};
     };

@@ -12,19 +12,19 @@ struct Samples {
     std::vector<int> voxels;
     std::vector<double> coordinates;
     Samples(const Domain& grid, int axis, int most);
+    explicit Samples(int only) : voxels{only} {}
 };
 
-/// The plane of x and y at one z.
-std::vector<float> slice(const std::vector<float>& field, const Domain& grid, const Samples& xs, const Samples& ys,
-                         int z);
+/// The values where the samples cross, x varying fastest.
+std::vector<float> sampled(const BoxReader& read, const Domain& grid, const std::array<Samples, 3>& axes);
 
 /// The mean over shells around a point, out to the farthest wall.
-Curve radial_profile(const std::vector<float>& field, const Domain& grid, const Vec3& center);
+Curve radial_profile(const BoxReader& read, const Domain& grid, const Vec3& center);
 
-/// The voxels that a point lies between, each with its weight.
+/// The samples that a point lies between, each with its weight.
 using Weights = std::vector<std::pair<std::size_t, double>>;
 
-/// Where `share` is one half, with no layers; and the weights of each of its points.
-std::pair<Scene, std::vector<Weights>> surface(const std::vector<float>& share, const Domain& grid);
+/// Where the sampled `share` is one half, with no layers; and the weights of each of its points.
+std::pair<Scene, std::vector<Weights>> surface(const std::vector<float>& share, const std::array<Samples, 3>& axes);
 
 }  // namespace vivace::tumor

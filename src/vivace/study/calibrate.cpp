@@ -1,0 +1,299 @@
+#include <cstdlib>
+
+#include "vivace/core/error.hpp"
+#include "vivace/engine/report.hpp"
+#include "vivace/io/files.hpp"
+#include "vivace/io/table.hpp"
+#include "vivace/numerics/least_squares.hpp"
+#include "vivace/numerics/swarm.hpp"
+#include "vivace/study/calibration_report.hpp"
+#include "vivace/study/study.hpp"
+
+namespace vivace {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct SearchKeys {
+    SwarmSize swarm{.iterations = 10};
+    PolishOptions polish{.iterations = 20, .tolerance = 1e-4, .step = 0.005};
+
+    void declare(Keys& keys) {
+        keys.add("particles", swarm.particles, "Of the swarm; 0 chooses.").at_least(0).at_most(10000);
+        keys.add("iterations", swarm.iterations, "Of the swarm.").at_least(0);
+        keys.add("polish", polish.iterations, "The most iterations of the polish.").at_least(0);
+        keys.add("step", polish.step, "Of its differences, as a share of each range.").above(0).at_most(0.5);
+    }
+};
+
+struct CalibrationKeys {
+    fs::path case_file;
+    std::int64_t seed = 1;
+    std::vector<DataKeys> data;
+    std::vector<ScanKeys> scans;
+    SearchKeys search;
+    std::optional<bool> read_elsewhere;  // declared so that a misspelled table gets its suggestion
+
+    void declare(Keys& keys) {
+        keys.add("case", case_file, "A study names the case file to run.").required();
+        keys.add("seed", seed, "Of the swarm.").at_least(0);
+        keys.add("fit", read_elsewhere, "");
+        keys.add("data", data, "Tables of measurements.").shorthand("file").or_single();
+        keys.add("scan", scans, "Later segmentations of a tumor.").or_single();
+        keys.add("search", search, "How long to search.");
+    }
+    void check(Problems& problems) const {
+        if (std::ranges::all_of(data, &DataKeys::held_out) && std::ranges::all_of(scans, &ScanKeys::held_out))
+            problems.add("data", "is missing. Add a [[data]] or a [[scan]] that is not held out.");
+    }
+};
+
+/// Leaves the optimizers when the study is asked to stop.
+struct Interruption {};
+
+void require_finished(const Receipt& receipt, std::string_view which) {
+    if (receipt.stopped()) throw Interruption{};
+    if (receipt.finished()) return;
+    throw Error(receipt.status == 2   ? Exit::bad_input
+                : receipt.status == 3 ? Exit::numerical
+                                      : Exit::other,
+                fmt::format("{} failed: {}", which, receipt.message));
+}
+
+/// The optimizers are deterministic, so a calibration resumes by running them again on the trials that it has kept.
+class Calibration {
+public:
+    Calibration(const StudyOptions& options, const Context& context, const RunAll& run_all)
+        : options_(options), context_(context), run_all_(run_all) {}
+
+    RunResult run() {
+        RunResult result;
+        try {
+            read();
+            open();
+            search(result.outcome);
+            result.finished = true;
+        } catch (const Interruption&) {
+            result.outcome.answer = fmt::format("Stopped after {} runs.", trials_.size());
+        }
+        context_.log.clear_bar();
+        result.outcome.results["runs"] = trials_.size();
+        if (folder_) folder_->conclude("calibrate", checksum_of_bytes(json_text(trials_)), context_, result);
+        return result;
+    }
+
+private:
+    void read() {
+        const Document study(read_file(options_.file), options_.file);
+        inputs_ = read_keys(study.part([](const std::string& key) { return key != "fit"; }), slot_of(keys_));
+        dials_ = read_dials(study, "fit");
+        for (Dial& dial : dials_) dial.whole = takes_whole_numbers(keys_.case_file, dial);
+        const Point middle(dials_.size(), 0.5);
+        LoadedCase loaded = load_variant(options_, keys_.case_file, settings_at(middle, {}));
+        gains_from_gpu_ = loaded.parameters().gains_from_gpu();
+        has_frames_ = value_at(loaded.resolved(), "output.fields").is_array();
+        std::ranges::copy(loaded.inputs(), back_inserter(inputs_));
+        identity_ = {study.root(), identity_of(loaded), options_.settings};
+        for (const DataKeys& data : keys_.data) identity_.push_back(checksum(data.file));
+        for (const ScanKeys& scan : keys_.scans) identity_.push_back(checksum(scan.image));
+        if (!keys_.scans.empty() && loaded.model() != "tumor")
+            throw InputError("{}: only a tumor can be fitted to a [[scan]].", study.where("scan"));
+
+        const CaseProbe probe{
+            [&](const std::vector<std::string>& own) {
+                return value_at(load_variant(options_, keys_.case_file, settings_at(middle, own)).resolved(),
+                                "time.end")
+                    .get<double>();
+            },
+            [&](const std::vector<std::string>& own, bool in_time) {
+                return quantities(settings_at(middle, own), in_time);
+            }};
+        for (const DataKeys& data : keys_.data)
+            std::ranges::move(read_experiments(data, probe, context_.log), back_inserter(experiments_));
+        for (const ScanKeys& scan : keys_.scans) experiments_.push_back(read_experiment(scan));
+        for (const Experiment& experiment : experiments_)
+            load_variant(options_, keys_.case_file, settings_at(middle, experiment.settings));
+        find_sizes();
+    }
+
+    /// Only a run can tell what it reports. This one is kept apart, and for a series ends after its first row.
+    std::vector<std::string> quantities(const std::vector<std::string>& settings, bool in_time) const {
+        std::string name = fs::temp_directory_path() / "vivace-trial-XXXXXX";
+        if (mkdtemp(name.data()) == nullptr) throw SystemError("cannot make the temporary folder {}.", name);
+        const std::unique_ptr<char, decltype([](char* folder) { fs::remove_all(folder); })> remover(name.data());
+        const fs::path folder = name;
+        Order order{keys_.case_file, folder, settings, gains_from_gpu_};
+        if (in_time) order.flags = {"--max-time=0"};
+        const Receipt receipt = run_all_({order}, nullptr)[0];
+        if (in_time && exists(folder / "series.csv")) return TextTable(folder / "series.csv").names();
+        if (in_time && exists(folder / "summary.json") && receipt.message.empty())
+            throw InputError("the measurements have times, but this task writes no series.csv.");
+        require_finished(receipt, "a trial in the middle of the ranges");
+        return keys_of(numbers_of(read_summary(folder)["results"]));
+    }
+
+    /// Where no standard deviation is given, a quantity counts by its errors relative to its own size.
+    void find_sizes() {
+        std::map<std::string, std::vector<double>> measured;
+        for (const Experiment& experiment : experiments_) {
+            for (const Observation& seen : experiment.observations) {
+                if (!experiment.held_out && seen.sd == 0) measured[seen.quantity].push_back(seen.value);
+            }
+        }
+        for (const auto& [quantity, values] : measured) {
+            const double size = std::sqrt(sum_of_squares(values) / static_cast<double>(values.size()));
+            sizes_[quantity] = size > 0 ? size : 1;
+        }
+    }
+
+    void open() {
+        folder_.emplace(options_, std::vector<std::string>{"trials.json", "best.toml", "comparison.csv"}, inputs_,
+                        identity_);
+        if (const fs::path kept = options_.run.out / "trials.json"; exists(kept))
+            trials_ = Json::parse(read_file(kept), nullptr, false);
+        if (!trials_.is_object())
+            throw InputError("{} is damaged. Use --force to start again.", (options_.run.out / "trials.json").string());
+    }
+
+    std::vector<std::string> settings_at(const Point& point, const std::vector<std::string>& own) const {
+        std::vector<std::string> settings = options_.settings;
+        for (std::size_t d = 0; d < dials_.size(); ++d)
+            settings.push_back(setting_for(dials_[d].key, dials_[d].value_at(point[d])));
+        settings.insert(settings.end(), own.begin(), own.end());
+        return settings;
+    }
+
+    std::string trial_name(const Point& point, std::size_t experiment) const {
+        std::string name = std::to_string(experiment);
+        for (std::size_t d = 0; d < dials_.size(); ++d) name += fmt::format(" {}", dials_[d].number_at(point[d]));
+        return name;
+    }
+
+    /// Runs every fitted experiment at these points, unless it has been run.
+    void try_out(const std::vector<Point>& points) {
+        std::vector<Order> orders;
+        std::vector<std::pair<std::string, const Experiment*>> wanted;
+        for (const Point& point : points) {
+            for (std::size_t e = 0; e < experiments_.size(); ++e) {
+                const Experiment& experiment = experiments_[e];
+                const std::pair trial{trial_name(point, e), &experiment};
+                if (experiment.held_out || trials_.contains(trial.first) || std::ranges::count(wanted, trial) > 0)
+                    continue;
+                wanted.push_back(trial);
+                orders.push_back({keys_.case_file, options_.run.out / run_folder(orders.size(), "trial"),
+                                  settings_at(point, experiment.settings), gains_from_gpu_});
+                if (has_frames_ && !experiment.mask) orders.back().settings.emplace_back("output.fields=[]");
+                ResultsFolder::erase(orders.back().folder);
+            }
+        }
+        if (orders.empty()) return;
+        const std::vector<Receipt> receipts = run_all_(orders, nullptr);
+        for (std::size_t i = 0; i < orders.size(); ++i) {
+            const auto& [name, experiment] = wanted[i];
+            if (receipts[i].finished()) trials_[name] = experiment->simulated_in(orders[i].folder);
+            if (receipts[i].status == 2 || receipts[i].status == 3)
+                trials_[name] = receipts[i].message;  // the values' fault
+            ResultsFolder::erase(orders[i].folder);
+        }
+        folder_->files().write("trials.json", json_text(trials_, -1));
+        for (std::size_t i = 0; i < orders.size(); ++i) {
+            if (!trials_.contains(wanted[i].first)) require_finished(receipts[i], "a trial");
+        }
+    }
+
+    std::vector<double> residuals_at(const Point& point) {
+        try_out({point});
+        std::vector<double> residuals;
+        for (std::size_t e = 0; e < experiments_.size(); ++e) {
+            if (experiments_[e].held_out) continue;
+            const Json& simulated = trials_[trial_name(point, e)];
+            std::size_t i = 0;
+            for (const Observation& seen : experiments_[e].observations) {
+                const double value =
+                    simulated.is_array() && simulated.at(i).is_number() ? simulated[i].get<double>() : std::nan("");
+                residuals.push_back((value - seen.value) / (seen.sd > 0 ? seen.sd : sizes_[seen.quantity]));
+                ++i;
+            }
+        }
+        return residuals;
+    }
+
+    void search(Outcome& outcome) {
+        const SearchKeys& search = keys_.search;
+        int round = 0;
+        const auto show = [&](const char* stage) {
+            const double rounds = search.swarm.iterations + 4;  // the polish takes about as long as three
+            context_.log.progress(std::min(round / rounds, 1.0), fmt::format("{}, {} runs", stage, trials_.size()));
+        };
+        const auto misfits = [&](const std::vector<Point>& points) {
+            show("swarm");
+            try_out(points);
+            ++round;
+            std::vector<double> sums(points.size());
+            for (std::size_t i = 0; i < points.size(); ++i) sums[i] = sum_of_squares(residuals_at(points[i]));
+            return sums;
+        };
+        const SwarmResult swarm = search_by_swarm(dials_.size(), misfits, search.swarm, RandomStream(keys_.seed, 0));
+        const auto failures =
+            std::count_if(trials_.begin(), trials_.end(), [](const Json& trial) { return trial.is_string(); });
+        const std::string reason = failures == 0 ? "a result is missing."
+                                                 : std::find_if(trials_.begin(), trials_.end(), [](const Json& trial) {
+                                                       return trial.is_string();
+                                                   })->get<std::string>();
+        if (!std::isfinite(swarm.best.value))
+            throw NumericalError("no trial could be compared with the data: {}", reason);
+        if (failures > 0)
+            context_.log.warn("{} of the swarm's runs failed and were passed over, the first thus: {}", failures,
+                              reason);
+
+        const Residuals residuals = [&](const Point& point, const Point& anchor) {
+            show("polish");
+            if (point != anchor) try_out(difference_points(anchor, search.polish.step));  // side by side
+            return residuals_at(point);
+        };
+        Calibrated found;
+        found.best = polish(residuals, swarm.best.point, search.polish).point;
+        found.residuals = residuals_at(found.best);
+        found.slopes = jacobian(residuals, found.best, search.polish.step);
+        found.noise_is_known = sizes_.empty();
+        found.trace = swarm.trace;
+        found.runs = run_best(found.best);
+        folder_->files().write(
+            "best.toml", to_toml(load_variant(options_, keys_.case_file, settings_at(found.best, {})).resolved()));
+        folder_->files().write("comparison.csv",
+                               report_calibration(dials_, experiments_, found, context_.log, outcome));
+    }
+
+    std::vector<fs::path> run_best(const Point& best) const {
+        std::vector<fs::path> folders;
+        std::vector<Order> orders;
+        for (const Experiment& experiment : experiments_) {
+            const fs::path& folder = folders.emplace_back(options_.run.out / run_folder(folders.size()));
+            if (!has_finished(folder))
+                orders.push_back({keys_.case_file, folder, settings_at(best, experiment.settings), gains_from_gpu_});
+        }
+        for (const Receipt& receipt : run_all_(orders, nullptr)) require_finished(receipt, "a run of the best values");
+        return folders;
+    }
+
+    const StudyOptions& options_;
+    const Context& context_;
+    const RunAll& run_all_;
+    CalibrationKeys keys_;
+    std::vector<fs::path> inputs_;
+    std::vector<Dial> dials_;
+    std::vector<Experiment> experiments_;
+    std::map<std::string, double> sizes_;
+    bool gains_from_gpu_ = true, has_frames_ = false;
+    Json identity_;
+    std::optional<StudyFolder> folder_;
+    Json trials_ = Json::object();  // what each gave for its experiment's observations, or why it failed
+};
+
+}  // namespace
+
+RunResult calibrate(const StudyOptions& options, const Context& context, const RunAll& run_all) {
+    return Calibration(options, context, run_all).run();
+}
+
+}  // namespace vivace

@@ -1,0 +1,182 @@
+#include "vivace/study/design.hpp"
+
+#include <boost/random/sobol.hpp>
+#include <numeric>
+
+#include "vivace/core/error.hpp"
+#include "vivace/core/text.hpp"
+#include "vivace/numerics/random_stream.hpp"
+
+namespace vivace {
+namespace {
+
+constexpr double most_runs = 100'000;
+
+struct Sampling {
+    enum class Method { latin, sobol } method = Method::latin;
+    int count = 0;
+    std::int64_t seed = 1;
+
+    void declare(Keys& keys) {
+        keys.add("method", method, "How the points are spread.").choices({"latin", "sobol"});
+        keys.add("count", count, "Give the number of points.").at_least(1).at_most(most_runs).required();
+        keys.add("seed", seed, "Of the points.").at_least(0);
+    }
+};
+
+/// The entries of a table by their keys' paths. TOML makes tables of a key with dots and without quotes.
+void collect_entries(const Json& table, const std::string& path, Json& entries) {
+    for (const auto& [key, value] : table.items()) {
+        if (value.is_object() && !value.contains("low") && !value.contains("high")) {
+            collect_entries(value, key_path(path, key), entries);
+        } else {
+            entries[key_path(path, key)] = value;
+        }
+    }
+}
+
+Json entries_of(const Document& study, const std::string& table) {
+    const Json given = study.root().value(table, Json::object());
+    if (!given.is_object()) throw InputError("{}: {} must be a table, written [{}].", study.where(table), table, table);
+    Json entries = Json::object();
+    collect_entries(given, "", entries);
+    return entries;
+}
+
+std::vector<Point> points_of(const Document& study, std::size_t dimensions) {
+    Sampling sampling;
+    Document own = study.part([](const std::string&) { return false; });
+    for (const std::string key : {"sample.method", "sample.count", "sample.seed"}) {
+        if (study.gives(key)) own.fall_back(key, study, key);
+    }
+    read_keys(own, {Slot::Table{[&](Keys& keys) { keys.add("sample", sampling, ""); }, [](Problems&) {}}});
+    return (sampling.method == Sampling::Method::sobol ? sobol_points : latin_hypercube)(sampling.count, dimensions,
+                                                                                         sampling.seed);
+}
+
+}  // namespace
+
+double Dial::number_at(double fraction) const {
+    if (!whole) return *parse_number<double>(fmt::format("{:.9g}", range.at(fraction)));  // as it is shown
+    const Range widened{range.low - 0.5, range.high + 0.5, range.logarithmic};  // so that the ends get their share
+    return std::clamp(std::round(widened.at(fraction)), range.low, range.high);
+}
+
+Json Dial::value_at(double fraction) const {
+    const double number = number_at(fraction);
+    return !unit.empty() ? Json(fmt::format("{} {}", number, unit)) : whole ? Json(std::llround(number)) : Json(number);
+}
+
+std::vector<Dial> read_dials(const Document& study, const std::string& table, const std::vector<std::string>& others) {
+    std::vector<Dial> dials;
+    Problems problems(study, table);
+    const Json entries = entries_of(study, table);
+    for (const auto& [entry, given] : entries.items()) {
+        if (std::ranges::count(others, entry) > 0) continue;
+        const Json log = value_at(given, "log");
+        const bool is_known = !given.is_object() || (given.size() == (log.is_boolean() ? 3 : 2));
+        const std::optional<Scale> ends =
+            scale_of(given.is_object() ? Json{value_at(given, "low"), value_at(given, "high")} : given);
+        if (!is_known || !ends || ends->values.size() != 2) {
+            problems.add(
+                entry,
+                "must be a range, such as [0.1, 2], [\"6 h\", \"2 days\"] or {{ low = 0.1, high = 10, log = true }}.");
+        } else if (!(ends->values[0] < ends->values[1])) {
+            problems.add(entry, "is an empty range: its low end must be below its high end.");
+        } else if (log == true && ends->values[0] <= 0) {
+            problems.add(entry, "must lie above 0, to be on a log scale.");
+        } else {
+            const std::string key = entry.substr(entry.starts_with("ranges.") ? 7 : 0);
+            dials.push_back({key, {ends->values[0], ends->values[1], log == true}, ends->unit});
+        }
+    }
+    if (dials.empty() && problems.messages().empty())
+        problems.add("", "names no key. Add one, as in \"growth.mitosis\" = [0.1, 2].");
+    problems.raise();
+    return dials;
+}
+
+std::string setting_for(const std::string& key, const Json& value) { return key + "=" + inline_toml(value); }
+
+Design read_design(const Document& study, const std::function<bool(const Dial&)>& is_whole) {
+    Problems problems(study);
+    const Json lists = entries_of(study, "sweep");
+    std::vector<Dial> dials;
+    std::vector<Point> points(1);
+    if (study.gives("sample")) {
+        dials = read_dials(study, "sample", {"method", "count", "seed"});
+        points = points_of(study, dials.size());
+    }
+    auto runs = static_cast<double>(points.size());
+    for (const auto& [key, list] : lists.items()) {
+        if (!list.is_array() || list.empty())
+            problems.add("sweep." + key, "must list one value at least, as in [0.3, 0.5].");
+        if (std::ranges::count(dials, key, &Dial::key) > 0) problems.add("sweep." + key, "is in [sample] too.");
+        runs *= static_cast<double>(list.size());
+    }
+    if (lists.empty() && dials.empty())
+        problems.add("sweep", "names no key. Add one, as in \"growth.mitosis\" = [0.3, 0.5], or a [sample].");
+    if (runs > most_runs) problems.add("sweep", "makes {:.0f} runs; the most is {:.0f}.", runs, most_runs);
+    problems.raise();
+
+    Design design;
+    const auto count = static_cast<std::size_t>(runs);
+    std::size_t stride = count;  // the last key varies fastest
+    for (const auto& [key, list] : lists.items()) {
+        Json& values = design.factors.emplace_back(Design::Factor{key, false, Json::array()}).values;
+        stride /= list.size();
+        for (std::size_t run = 0; run < count; ++run) values.push_back(list[run / stride % list.size()]);
+    }
+    for (std::size_t d = 0; d < dials.size(); ++d) {
+        dials[d].whole = is_whole(dials[d]);
+        Json& values = design.factors.emplace_back(Design::Factor{dials[d].key, true, Json::array()}).values;
+        for (std::size_t run = 0; run < count; ++run)
+            values.push_back(dials[d].value_at(points[run % points.size()][d]));
+    }
+    return design;
+}
+
+std::vector<Point> latin_hypercube(std::size_t count, std::size_t dimensions, std::uint64_t seed) {
+    std::vector<Point> points(count, Point(dimensions));
+    for (std::uint32_t d = 0; d < dimensions; ++d) {
+        RandomStream random(seed, d);
+        for (std::size_t i = 0; i < count; ++i) {  // std::shuffle differs from one library to the next
+            points[i][d] = (static_cast<double>(i) + random.uniform()) / static_cast<double>(count);
+            std::swap(points[i][d], points[random() % (i + 1)][d]);
+        }
+    }
+    return points;
+}
+
+// Flipping the same random bits in all points moves them off the cube's faces, and keeps their balance.
+std::vector<Point> sobol_points(std::size_t count, std::size_t dimensions, std::uint64_t seed) {
+    boost::random::sobol_engine<std::uint32_t, 32> sequence(dimensions);
+    std::vector<Point> points(count, Point(dimensions));
+    for (std::size_t i = 0; i < count; ++i) {
+        for (std::uint32_t d = 0; d < dimensions; ++d) {
+            const std::uint32_t bits = i == 0 ? 0 : sequence();  // Boost leaves out the first point
+            points[i][d] = std::ldexp((bits ^ RandomStream(seed, d)()) + 0.5, -32);
+        }
+    }
+    return points;
+}
+
+std::optional<Scale> scale_of(const Json& values) try {
+    if (!values.is_array()) return {};
+    Scale scale;
+    bool has_bare = false;
+    for (const Json& value : values) {
+        if (!value.is_number() && !value.is_string()) return {};
+        const Quantity given = value.is_number() ? Quantity{value, ""} : parse_quantity(value.get<std::string>());
+        if (scale.unit.empty()) scale.unit = given.unit;
+        has_bare = has_bare || (given.unit.empty() && given.value != 0);  // 0 is 0 in any unit
+        const std::optional<double> number = given.unit.empty() ? given.value : value_in(given, scale.unit);
+        if (!number || !std::isfinite(*number) || (has_bare && !scale.unit.empty())) return {};
+        scale.values.push_back(*number);
+    }
+    return scale;
+} catch (const InputError&) {
+    return {};
+}
+
+}  // namespace vivace

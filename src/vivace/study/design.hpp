@@ -1,0 +1,59 @@
+#pragma once
+
+// Which values a study gives to which keys.
+
+#include <nlohmann/json.hpp>
+#include <optional>
+
+#include "vivace/core/read_keys.hpp"
+#include "vivace/numerics/search.hpp"
+
+namespace vivace {
+
+/// A key that may take any value in a range.
+struct Dial {
+    std::string key;
+    Range range;
+    std::string unit;  ///< of the range's ends; empty for the key's own
+    bool whole = false;
+
+    double number_at(double fraction) const;
+    /// As a case would give it.
+    Json value_at(double fraction) const;
+};
+
+/// Reads a table of `key = [low, high]` or `key = { low, high, log }`, apart from some keys.
+std::vector<Dial> read_dials(const Document& study, const std::string& table,
+                             const std::vector<std::string>& others = {});
+
+/// "KEY=VALUE"
+std::string setting_for(const std::string& key, const Json& value);
+
+/// The runs of a sweep: every combination of its [sweep] lists with each point of its [sample].
+struct Design {
+    struct Factor {
+        std::string key;
+        bool sampled;
+        Json values;  ///< one for each run
+    };
+    std::vector<Factor> factors;
+    std::size_t runs() const { return factors.front().values.size(); }
+};
+
+/// `is_whole` tells whether the case takes only whole numbers for a dial. Throws InputError.
+Design read_design(const Document& study, const std::function<bool(const Dial&)>& is_whole);
+
+/// Points in the unit cube, each side of which they cover evenly.
+std::vector<Point> latin_hypercube(std::size_t count, std::size_t dimensions, std::uint64_t seed);
+std::vector<Point> sobol_points(std::size_t count, std::size_t dimensions, std::uint64_t seed);
+
+/// Values as numbers in one unit.
+struct Scale {
+    std::vector<double> values;
+    std::string unit;
+};
+
+/// Nothing unless all are numbers, or all quantities of one kind.
+std::optional<Scale> scale_of(const Json& values);
+
+}  // namespace vivace

@@ -1,0 +1,259 @@
+#include "vivace/study/experiments.hpp"
+
+#include <regex>
+
+#include "vivace/core/error.hpp"
+#include "vivace/core/text.hpp"
+#include "vivace/engine/report.hpp"
+#include "vivace/io/table.hpp"
+#include "vivace/study/study.hpp"
+
+namespace vivace {
+namespace {
+
+constexpr double not_known = std::numeric_limits<double>::quiet_NaN();
+
+/// "Time (h)" and "time [h]" are the name "Time" and the unit "h".
+std::pair<std::string, std::string> split_heading(const std::string& heading) {
+    static const std::regex pattern(R"((.*?)\s*[(\[]([^\d\])][^\])]*)[)\]])");
+    std::smatch match;
+    if (heading.size() < 200 && std::regex_match(heading, match, pattern)) return {match[1], match[2]};
+    return {heading, ""};
+}
+
+bool is_missing(const std::string& cell) {
+    return std::ranges::count(std::array<std::string_view, 6>{"", "na", "nan", "n/a", "#n/a", "-"}, lowercase(cell)) >
+           0;
+}
+
+class DataTable {
+public:
+    explicit DataTable(const DataKeys& keys) : keys_(keys), table_(keys.file) {
+        if (table_.names().empty()) throw InputError("{} needs a header that names its columns.", keys.file.string());
+        time_ = keys.time ? column(*keys.time) : find("time");
+        for (std::size_t i = 0; i < table_.columns() && !time_; ++i) {
+            if (lowercase(table_.names()[i]).starts_with("time_")) time_ = i;
+        }
+        if (time_) time_unit_ = keys.time_unit.value_or(unit_of_time());
+    }
+
+    std::vector<Experiment> read(const CaseProbe& probe, Log& log) const {
+        std::vector<Experiment> experiments;
+        std::vector<Source> sources;
+        for (const auto& [conditions, rows] : groups()) {
+            Experiment experiment{
+                keys_.name.empty() ? keys_.file.filename().string() : keys_.name, keys_.settings, keys_.held_out, {}};
+            for (const std::string& condition : conditions)
+                experiment.settings.push_back(condition), experiment.name += ", " + condition;
+            double last = 0;
+            for (const std::size_t row : rows) last = std::max(last, time_of(row));
+            if (time_ && last == 0) throw InputError("{} has no measurement after the start.", keys_.file.string());
+            if (time_) experiment.settings.push_back(fmt::format("time.end=\"{} {}\"", last, time_unit_));
+            const double per_unit = time_ ? probe.end(experiment.settings) / last : not_known;
+            if (sources.empty()) sources = match(probe.quantities(experiment.settings, time_.has_value()), log);
+            for (const Source& source : sources) {
+                for (const std::size_t row : rows) {
+                    if (is_missing(table_.text(row, source.column))) continue;
+                    const double sd = source.sd ? table_.number(row, *source.sd) * std::abs(source.scale) : 0;
+                    if (source.sd && sd <= 0)
+                        throw InputError("{}: a standard deviation must be above 0.", table_.where(row));
+                    experiment.observations.push_back({source.quantity, time_of(row) * per_unit,
+                                                       table_.number(row, source.column) * source.scale, sd});
+                }
+            }
+            if (!experiment.observations.empty()) experiments.push_back(std::move(experiment));
+        }
+        if (experiments.empty())
+            throw InputError("{} has no measurement{}.", keys_.file.string(),
+                             keys_.where.empty() ? "" : " in a row that `where` allows");
+        return experiments;
+    }
+
+private:
+    struct Source {
+        std::string quantity;
+        std::size_t column;
+        std::optional<std::size_t> sd;
+        double scale = 1;
+    };
+
+    std::optional<std::size_t> find(const std::string& name) const {
+        for (const std::string& heading : table_.names()) {
+            if (equal_ignoring_case(heading, name) || equal_ignoring_case(split_heading(heading).first, name))
+                return table_.column(heading);
+        }
+        return {};
+    }
+    std::size_t column(const std::string& name) const { return find(name) ? *find(name) : table_.column(name); }
+
+    /// From "time (h)", "time_h" or "Day"; or else the model's own.
+    std::string unit_of_time() const {
+        const std::string heading = lowercase(table_.names()[*time_]);
+        if (const std::string unit = split_heading(heading).second; !unit.empty()) return unit;
+        if (heading.starts_with("time_")) return heading.substr(5);
+        static const std::regex word("(second|minute|hour|day|week)s?");
+        return std::regex_match(heading, word) ? heading : "";
+    }
+    double time_of(std::size_t row) const { return time_ ? table_.number(row, *time_) - keys_.start : 0; }
+
+    /// The rows that count, by the settings that their conditions make.
+    std::map<std::vector<std::string>, std::vector<std::size_t>> groups() const {
+        std::vector<std::pair<std::size_t, std::string>> filters;
+        for (const auto& [name, wanted] : keys_.where) filters.emplace_back(column(name), wanted);
+        std::map<std::vector<std::string>, std::vector<std::size_t>> rows;
+        for (std::size_t row = 0; row < table_.rows(); ++row) {
+            const auto allows = [&](const auto& filter) {
+                const std::string& cell = table_.text(row, filter.first);
+                const std::optional<double> number = parse_number<double>(filter.second);
+                return equal_ignoring_case(cell, filter.second) ||
+                       (number && !is_missing(cell) && table_.number(row, filter.first) == *number);
+            };
+            if (!std::ranges::all_of(filters, allows) || time_of(row) < 0) continue;
+            std::vector<std::string> settings;
+            for (const auto& [key, name] : keys_.conditions) {
+                const std::string unit = split_heading(table_.names()[column(name)]).second;
+                settings.push_back(
+                    fmt::format("{}={}{}{}", key, table_.number(row, column(name)), unit.empty() ? "" : " ", unit));
+            }
+            rows[settings].push_back(row);
+        }
+        return rows;
+    }
+
+    std::vector<Source> match(const std::vector<std::string>& quantities, Log& log) const {
+        std::vector<Source> sources;
+        const auto add = [&](const std::string& quantity, std::size_t place, const DataKeys::Column& given) {
+            const auto [name, unit] = split_heading(table_.names()[place]);
+            if (!unit.empty() && !given.scale)
+                log.warn("{}: {} is taken to be the model's own unit of {}. If it is not, give a scale.",
+                         keys_.file.filename().string(), unit, quantity);
+            sources.push_back(
+                {quantity, place, given.sd ? column(*given.sd) : find(name + "_sd"), given.scale.value_or(1)});
+        };
+        for (const auto& [quantity, given] : keys_.columns) {
+            if (std::ranges::count(quantities, quantity) == 0)
+                throw InputError("the case gives no \"{}\" to compare {} with; {}", quantity, keys_.file.string(),
+                                 suggestion(quantity, quantities));
+            add(quantity, column(given.column), given);
+        }
+        for (const std::string& quantity : keys_.columns.empty() ? quantities : std::vector<std::string>()) {
+            const std::optional<std::size_t> place = find(quantity);
+            if (place && place != time_ && !quantity.ends_with("_sd")) add(quantity, *place, {});
+        }
+        if (sources.empty()) {
+            throw InputError(
+                "no column of {} ({}) matches one of the case's: {}. Pair them, as in columns = {{ {} = \"{}\" }}{}.",
+                keys_.file.string(), listed(table_.names(), "and"), listed(quantities),
+                quantities.size() > 1 ? quantities[1] : "result", table_.names().back(),
+                time_ ? "" : "; and name the column of times, if there is one, with `time`");
+        }
+        if (sources.size() == 1 && !sources[0].sd) sources[0].sd = find("sd");
+        return sources;
+    }
+
+    const DataKeys& keys_;
+    TextTable table_;
+    std::optional<std::size_t> time_;
+    std::string time_unit_;
+};
+
+double interpolated(const std::vector<double>& times, const std::vector<double>& values, double time) {
+    const auto after = static_cast<std::size_t>(std::ranges::lower_bound(times, time) - times.begin());
+    if (after == 0 || after == times.size()) return after == 0 ? values.front() : values.back();
+    return std::lerp(values[after - 1], values[after], (time - times[after - 1]) / (times[after] - times[after - 1]));
+}
+
+/// The volumes that are in the mask only and in the run only, over the sum of both tumors'; then Dice's coefficient.
+/// The first two count the run's soft edge by its share of tumor, which gives the polish a slope to follow.
+std::vector<double> overlap(const Scan& mask, const std::filesystem::path& folder) {
+    Scan share = read_nifti(folder / "viable.nii.gz");
+    const Scan dead = read_nifti(folder / "dead.nii.gz");
+    const Scan matrix = read_nifti(folder / "matrix.nii.gz");
+    for (std::size_t i = 0; i < share.values.size(); ++i)
+        share.values[i] = (share.values[i] + dead.values[i]) / (1 - matrix.values[i]);
+    double missed = 0, excess = 0, total = 0, shared = 0, sharp_total = 0;
+    mask.box().each([&](const Int3& p) {
+        const Vec3 index = share.placement.index(mask.placement.world({{1.0 * p[0], 1.0 * p[1], 1.0 * p[2]}}));
+        bool inside = true;
+        for (int axis = 0; axis < 3; ++axis)
+            inside = inside && index[axis] > -0.5 && index[axis] < share.cells[axis] - 0.5;
+        const double simulated = inside ? std::clamp(4 * share.sample(index) - 1.5, 0.0, 1.0) : 0;
+        const double seen = mask.values[mask.box().number(p)];
+        missed += seen * (1 - simulated), excess += (1 - seen) * simulated, total += seen + simulated;
+        shared += simulated >= 0.5 ? 2 * seen : 0, sharp_total += seen + (simulated >= 0.5 ? 1 : 0);
+    });
+    return {missed / total, excess / total, shared / sharp_total};
+}
+
+}  // namespace
+
+void DataKeys::Column::declare(Keys& keys) {
+    keys.add("column", column, "Name the file's column.").required();
+    keys.add("sd", sd, "The column of its standard deviations.");
+    keys.add("scale", scale, "Turns its numbers into the model's unit.");
+}
+
+void DataKeys::declare(Keys& keys) {
+    keys.add("file", file, "Name a table of measurements.").required();
+    keys.add("name", name, "For the report.");
+    keys.add("where", where, "Only the rows with these values in these columns.");
+    keys.add("time", time, "The column of times.");
+    keys.add("time_unit", time_unit, "Of that column.");
+    keys.add("start", start, "The time in that column at which a run starts.");
+    keys.add("columns", columns, "For each of the model's quantities, the column that measures it.")
+        .shorthand("column");
+    keys.add("conditions", conditions, "For keys of the case, the columns that set them.");
+    keys.add("set", settings, "KEY=VALUE, for these runs.").or_single();
+    keys.add("held_out", held_out, "Whether to predict these, and not fit them.");
+}
+
+void ScanKeys::declare(Keys& keys) {
+    keys.add("image", image, "Name a NIfTI segmentation, in the coordinates of the case's.").required();
+    keys.add("labels", labels, "Give the labels that are tumor.").required().or_single();
+    keys.add("time", time, "Give the time since the start.").unit("day").above(0).required();
+    keys.add("held_out", held_out, "Whether to predict it, and not fit it.");
+}
+
+std::vector<Experiment> read_experiments(const DataKeys& keys, const CaseProbe& probe, Log& log) {
+    return DataTable(keys).read(probe, log);
+}
+
+Experiment read_experiment(const ScanKeys& keys) {
+    Scan mask = read_nifti(keys.image);
+    if (mask.volumes() > 1) throw InputError("{} holds {} volumes; expected one.", keys.image.string(), mask.volumes());
+    for (float& value : mask.values) value = std::ranges::count(keys.labels, std::lround(value)) > 0 ? 1 : 0;
+    if (std::ranges::max(mask.values) == 0)
+        throw InputError("{} holds none of these labels. `vivace inspect` lists its own.", keys.image.string());
+    return {keys.image.filename(),
+            {fmt::format("time.end={}", keys.time), fmt::format("output.every={}", keys.time), "output.nifti=true",
+             "output.fields=['viable','dead','matrix']"},
+            keys.held_out,
+            {{"missed", keys.time, 0}, {"excess", keys.time, 0}},
+            std::move(mask)};
+}
+
+std::vector<double> series_column(const std::filesystem::path& folder, const std::string& name) {
+    const TextTable series(folder / "series.csv");
+    std::vector<double> values(series.rows());
+    for (std::size_t row = 0, column = series.column(name); row < values.size(); ++row)
+        values[row] = series.text(row, column).empty() ? not_known : series.number(row, column);
+    return values;
+}
+
+std::vector<double> Experiment::simulated_in(const std::filesystem::path& folder) const {
+    if (mask) return overlap(*mask, folder);
+    const Json results = numbers_of(read_summary(folder)["results"]);
+    std::map<std::string, std::vector<double>> columns;
+    const auto column = [&](const std::string& heading) -> const std::vector<double>& {
+        return columns.contains(heading) ? columns[heading] : columns[heading] = series_column(folder, heading);
+    };
+    std::vector<double> values;
+    values.reserve(observations.size());
+    for (const Observation& seen : observations) {
+        values.push_back(std::isnan(seen.time) ? results.value(seen.quantity, not_known)
+                                               : interpolated(column("time"), column(seen.quantity), seen.time));
+    }
+    return values;
+}
+
+}  // namespace vivace

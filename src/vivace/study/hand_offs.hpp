@@ -1,0 +1,16 @@
+#pragma once
+
+// A case's [from] table names other models' results. They become ordinary keys before the model reads its case, so
+// no model knows of another. A key that the case gives itself is left as it is.
+
+#include "vivace/engine/model.hpp"
+
+namespace vivace {
+
+/// The model, with the keys of its [from] table.
+Model with_hand_offs(Model model);
+
+/// Throws InputError.
+void take_hand_offs(const Model& model, Document& document);
+
+}  // namespace vivace

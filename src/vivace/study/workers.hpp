@@ -1,0 +1,49 @@
+#pragma once
+
+// A study's runs are each a `vivace run` of its own, so that one that crashes takes no other with it.
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+
+#include "vivace/engine/context.hpp"
+
+namespace vivace {
+
+/// Where runs can go.
+struct Workers {
+    std::filesystem::path program;
+    std::string device = "auto";
+    int rank_on_host = 0;
+    std::vector<std::string> flags;        ///< for every run
+    std::vector<std::string> ray_command;  ///< if not empty, it takes the runs' commands and runs them as Ray tasks
+    std::optional<double> max_seconds;
+};
+
+struct Order {
+    std::filesystem::path case_file, folder;
+    std::vector<std::string> settings;
+    bool gains_from_gpu = true;
+    std::vector<std::string> flags = {};
+};
+
+struct Receipt {
+    int status = 75;      ///< the run's exit status, or a negated signal; that of a stopped run if it never began
+    std::string message;  ///< of a failure
+
+    bool finished() const { return status == 0; }
+    bool stopped() const { return status == 75; }
+};
+
+/// Runs orders, from their checkpoints where they have any, until all have ended or the study is asked to stop.
+/// `progress` hears how many have ended, where that is known.
+using RunAll =
+    std::function<std::vector<Receipt>(const std::vector<Order>&, const std::function<void(std::size_t)>& progress)>;
+
+/// Runs `work` on the root. The orders that it gives are dealt out to all ranks, and by each to its cores or GPUs.
+void with_workers(const Workers& workers, const Context& context, const std::function<void(const RunAll&)>& work);
+
+/// Makes this program end with its parent, if that is a study.
+void follow_study();
+
+}  // namespace vivace
