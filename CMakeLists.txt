@@ -4,7 +4,9 @@ project(Vivace VERSION 0.1.0 LANGUAGES C CXX)
 set(VIVACE_SIMD native CACHE STRING "Instruction set: native, x86-64-v3 (AVX2) or x86-64-v4 (AVX-512)")
 option(VIVACE_CUDA "Use CUDA if it is found" ON)
 option(VIVACE_MPI "Use MPI if it is found" ON)
+option(VIVACE_PYTHON "Build the Python package; needs nanobind and Python's headers" OFF)
 option(VIVACE_TESTS "Build the tests" ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)  # so that what is installed finds a conda environment's libraries
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Compilers)
@@ -26,7 +28,7 @@ endif()
 
 add_library(vivace STATIC ${sources})
 compile_by_folder(vivace)
-target_include_directories(vivace PUBLIC src)
+target_include_directories(vivace PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
 target_compile_definitions(vivace PUBLIC VIVACE_WITH_CUDA=$<BOOL:${with_cuda}>)
 target_link_libraries(vivace PUBLIC ${public_libraries} PRIVATE ${private_libraries})
 
@@ -47,7 +49,11 @@ add_executable(program ${app_sources})
 compile_by_folder(program)
 set_target_properties(program PROPERTIES OUTPUT_NAME vivace)
 target_link_libraries(program PRIVATE vivace CLI11::CLI11)
-install(TARGETS program)
+
+include(Install)
+if(VIVACE_PYTHON)
+  add_subdirectory(python)
+endif()
 
 if(VIVACE_TESTS)
   enable_testing()

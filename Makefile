@@ -20,19 +20,25 @@ $(VENV)/ready: tools/packages/python.txt | build/packages-test
 	$(VENV)/bin/pip install --quiet --requirement $<
 	@touch $@
 
+# Adds the Python extension to the build, which `make` alone does without.
+build/with-python: $(VENV)/ready | build/build.ninja
+	cmake --preset default -DVIVACE_PYTHON=ON -DPython_EXECUTABLE=$(CURDIR)/$(VENV)/bin/python
+	@touch $@
+
 demo: all
 	@set -e; for demo in $(DEMOS); do build/vivace run examples/$$demo/case.toml --out build/demo/$$demo --force; echo; done
 	@echo "Open in a browser:"; for demo in $(DEMOS); do echo "  $(CURDIR)/build/demo/$$demo/report.html"; done
 
-test: build/build.ninja $(VENV)/ready
+test: build/with-python
 	cmake --build build
 	ctest --test-dir build --output-on-failure --label-exclude slow
 	$(VENV)/bin/pytest
 
 test-slow: test
 	ctest --test-dir build --output-on-failure --label-regex slow
+	$(VENV)/bin/pytest -m slow
 
-lint: build/build.ninja build/packages-lint $(VENV)/ready
+lint: build/with-python build/packages-lint
 	@cmake --build build --target commit  # a generated header that clang-tidy needs
 	tools/lint
 
@@ -43,4 +49,4 @@ docs: all
 	for model in $(notdir $(wildcard src/vivace/models/*)); do build/vivace schema $$model --markdown > docs/$$model-keys.md; done
 
 clean:
-	rm -rf build
+	rm -rf build build-*

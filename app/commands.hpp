@@ -3,6 +3,7 @@
 // What each command does, apart from how its arguments are spelled (main.cpp).
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,7 @@ struct Arguments {
     int threads = 0;
     std::vector<std::string> settings;
     std::string max_time;
+    std::optional<std::string> ray;  ///< a cluster's address, or empty for one that we start
     bool resume = false, force = false, quiet = false, json = false, markdown = false;
 };
 
@@ -28,6 +30,9 @@ Command run_command, check_command, new_command, inspect_command, report_command
     info_command, import_command;
 
 Context open_context(const Arguments& arguments, const Launch& launch, Log& log, bool gains_from_gpu = true);
+
+/// Becomes the Python package's own `command` (see python/vivace/__main__.py), which is given these arguments.
+[[noreturn]] void hand_over_to_python(const std::string& command, const Arguments& arguments);
 
 /// Prints names and their values in two columns.
 void print_aligned(const std::vector<std::pair<std::string, std::string>>& rows);

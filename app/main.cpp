@@ -32,8 +32,18 @@ Exit dispatch(int argc, char** argv, const Launch& launch) {
         add_device(command);
     };
 
+    const auto add_ray = [&](CLI::App* command) {
+        command
+            ->add_option_function<std::string>(
+                "--ray", [&](const std::string& address) { arguments.ray = address; },
+                "Run on the Ray cluster at this address, or on one started here")
+            ->type_name("[ADDRESS]")
+            ->expected(0, 1);
+    };
+
     CLI::App* run = add("run", run_command, "Run a case");
     add_case(run);
+    add_ray(run);
     run->add_option("--out", arguments.folder, "The results folder; by default NAME-results for NAME.toml")
         ->type_name("DIR");
     CLI::Option* resume =

@@ -48,6 +48,7 @@ Context open_context(const Arguments& arguments, const Launch& launch, Log& log,
 }
 
 Exit run_command(const Arguments& arguments, const Launch& launch) {
+    if (arguments.ray) hand_over_to_python("run", arguments);
     const std::filesystem::path file = arguments.subject;
     RunOptions options{arguments.folder.empty() ? file.stem().string() + "-results" : arguments.folder};
     if (arguments.resume) options.mode = ResultsFolder::Mode::resume;

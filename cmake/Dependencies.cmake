@@ -1,13 +1,6 @@
 # Everything comes from the system or from a conda environment; nothing is downloaded.
 
-# For libraries that ship no CMake package.
-function(find_plain target header library)
-  find_path(${target}_INCLUDE ${header} REQUIRED)
-  find_library(${target}_LIBRARY ${library} REQUIRED)
-  add_library(${target} UNKNOWN IMPORTED)
-  set_target_properties(${target} PROPERTIES
-    IMPORTED_LOCATION ${${target}_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${${target}_INCLUDE})
-endfunction()
+include(FindPlain)
 
 find_package(Boost REQUIRED CONFIG)
 find_package(CLI11 REQUIRED)

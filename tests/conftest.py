@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -25,9 +26,10 @@ class Program:
         self.folder = folder
         self.path = os.environ.get("VIVACE_PROGRAM", ROOT / "build/vivace")
         self.environment = os.environ | MPI
+        self.prefix = []
 
-    def start(self, *arguments, ranks=1, **options):
-        command = [*(["mpirun", "-n", ranks] if ranks > 1 else []), self.path, *arguments]
+    def start(self, *arguments, ranks=1, program=None, **options):
+        command = [*self.prefix, *(["mpirun", "-n", ranks] if ranks > 1 else []), program or self.path, *arguments]
         streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         return subprocess.Popen(list(map(str, command)), cwd=self.folder, env=self.environment, **streams, **options)
 
@@ -35,7 +37,7 @@ class Program:
         """Runs to the end, checks the exit status, and returns the process with its output."""
         process = self.start(*arguments, **options)
         process.out, process.err = process.communicate(timeout=900)
-        assert process.returncode in ([status] if status is not None else [0, 75]), process.err
+        assert process.returncode in ([status] if status is not None else [0, 75]), process.err or process.out
         return process
 
     def run(self, case, *arguments, out="out", **options):
@@ -51,6 +53,19 @@ class Program:
 @pytest.fixture
 def vivace(tmp_path):
     return Program(tmp_path)
+
+
+@pytest.fixture
+def offline(tmp_path):
+    """For whatever starts Ray: the program, in a network namespace that has nothing but loopback.
+
+    Its --ray finds the package in build/python, and so does a script: offline(script, program=sys.executable).
+    """
+    program = Program(tmp_path)
+    program.prefix = ["unshare", "--net", "--map-root-user", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
+    program.environment["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"], "/usr/sbin"])
+    program.environment["PYTHONPATH"] = str(ROOT / "build/python")
+    return program
 
 
 @pytest.fixture(scope="session")

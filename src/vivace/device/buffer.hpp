@@ -49,6 +49,7 @@ public:
 
     std::size_t size() const { return size_; }
     Device device() const { return memory_.device(); }
+    const Memory& memory() const { return memory_; }  ///< a copy of which shares it, and keeps it allocated
     View<T> view() { return View<T>(data()); }
     View<const T> view() const { return View<const T>(data()); }
 

@@ -5,7 +5,15 @@
 namespace vivace {
 
 class ResultsFolder;
+class Simulation;
 struct Outcome;
+
+/// A simulation, and how far its case takes it.
+struct Timeline {
+    Simulation* simulation = nullptr;
+    double end = 0;
+    std::string unit;
+};
 
 /// What the run loop drives: work that comes in short pieces, between any two of which it can be saved and stopped.
 /// Models do not implement this; they write a Simulation or a Task, and the engine makes a job of it.
@@ -27,6 +35,9 @@ public:
     virtual void flush(ResultsFolder* /*folder*/) {}
     /// Says what was found, finished or not.
     virtual void conclude(Outcome& outcome, ResultsFolder* folder) = 0;
+
+    /// For a caller who takes the steps. Empty unless the job is one simulation.
+    virtual Timeline timeline() { return {}; }
 };
 
 }  // namespace vivace

@@ -1,13 +1,23 @@
 #include "vivace/engine/signals.hpp"
 
+#include <array>
 #include <atomic>
+#include <csignal>
+#include <mutex>
 
 namespace vivace {
 namespace {
 
+constexpr std::array stop_signals{SIGINT, SIGTERM, SIGUSR1};
 std::atomic<int> signals_received = 0;
+std::atomic<int> last_signal = 0;
+
+std::mutex handlers_mutex;
+int handlers_users = 0;
+std::array<struct sigaction, stop_signals.size()> handlers_before{};
 
 void on_signal(int number) {
+    last_signal = number;
     if (++signals_received < 3) return;
     std::signal(number, SIG_DFL);
     std::raise(number);
@@ -16,19 +26,25 @@ void on_signal(int number) {
 }  // namespace
 
 StopSignals::StopSignals() {
-    signals_received = 0;
+    const std::lock_guard lock(handlers_mutex);
+    if (handlers_users++ > 0) return;
+    signals_received = last_signal = 0;
     struct sigaction action {};
     action.sa_handler = on_signal;
     action.sa_flags = SA_RESTART;
-    for (std::size_t i = 0; i < handled.size(); ++i) sigaction(handled[i], &action, &before_[i]);
+    for (std::size_t i = 0; i < stop_signals.size(); ++i) sigaction(stop_signals[i], &action, &handlers_before[i]);
 }
 
 StopSignals::~StopSignals() {
-    for (std::size_t i = 0; i < handled.size(); ++i) sigaction(handled[i], &before_[i], nullptr);
+    const std::lock_guard lock(handlers_mutex);
+    if (--handlers_users > 0) return;
+    for (std::size_t i = 0; i < stop_signals.size(); ++i) sigaction(stop_signals[i], &handlers_before[i], nullptr);
 }
 
 bool StopSignals::received() { return signals_received > 0; }
 
 void StopSignals::request() { signals_received |= 1; }
+
+int StopSignals::last() { return last_signal; }
 
 }  // namespace vivace

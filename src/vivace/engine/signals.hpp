@@ -1,12 +1,9 @@
 #pragma once
 
-#include <array>
-#include <csignal>
-
 namespace vivace {
 
 /// While one lives, SIGINT, SIGTERM and SIGUSR1 only ask the run to stop at its next pause. The third signal takes
-/// its usual effect, for someone who will not wait.
+/// its usual effect, for someone who will not wait. Several may live at once, on any threads.
 class StopSignals {
 public:
     StopSignals();
@@ -17,10 +14,8 @@ public:
     static bool received();
     /// Has the effect of the first signal: for a model that cannot go on here, but could on a larger machine.
     static void request();
-
-private:
-    static constexpr std::array handled{SIGINT, SIGTERM, SIGUSR1};
-    std::array<struct sigaction, handled.size()> before_{};
+    /// The last signal that came, or 0: for a library's caller, whose own handler has missed it.
+    static int last();
 };
 
 }  // namespace vivace

@@ -22,6 +22,8 @@ public:
 
     void work() override { simulation_->advance(next_output_); }
 
+    Timeline timeline() override { return {simulation_.get(), end_, output_.time_unit}; }
+
     void record(ResultsFolder* folder) override {
         const double time = simulation_->time();
         if (reached(time, next_output_) && (series_.rows.empty() || series_.rows.back()[0] < time))

@@ -3,6 +3,7 @@
 #include "vivace/engine/case.hpp"
 #include "vivace/engine/frames.hpp"
 #include "vivace/engine/job.hpp"
+#include "vivace/engine/state_array.hpp"
 #include "vivace/io/csv.hpp"
 
 namespace vivace {
@@ -32,6 +33,9 @@ public:
     /// The named fields, whole, on the root, and what they lie on. A model that declares no fields needs neither.
     virtual std::vector<Field> fields(const std::vector<std::string>& /*names*/) { return {}; }
     virtual Geometry geometry() const { return Image{}; }
+
+    /// This rank's state where it lies, for a caller who takes the steps. Asking must not change a bit.
+    virtual std::vector<StateArray> arrays() { return {}; }
 
     /// Writes the model's own files for the output with this number. `folder` is null on all ranks but the root.
     virtual void record(std::size_t /*output*/, ResultsFolder* /*folder*/) {}

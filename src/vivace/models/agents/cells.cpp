@@ -2,6 +2,7 @@
 
 #include "vivace/core/error.hpp"
 #include "vivace/engine/archive.hpp"
+#include "vivace/engine/state_array.hpp"
 
 namespace vivace::agents {
 
@@ -133,6 +134,16 @@ void Cells::load(Archive& archive, std::size_t first, const std::vector<std::str
     each([&]<class T>(const char* name, Buffer<T>& column) {
         if (std::ranges::find(stored, name) != stored.end()) archive.array(name, column, first);
     });
+}
+
+std::vector<StateArray> Cells::arrays() {
+    std::vector<StateArray> all;
+    for (const char* name : {"type", "phase"})  // the two low bytes of a status
+        all.push_back({name, status_.memory(), NumberType::of<std::uint8_t>(), all.size(), {size_}, {sizeof(Status)}});
+    each([&](const std::string& name, const auto& column) {
+        if (name != "status") all.push_back(state_array(name, column, size_));
+    });
+    return all;
 }
 
 }  // namespace vivace::agents

@@ -8,7 +8,8 @@
 
 namespace vivace {
 class Archive;
-}
+struct StateArray;
+}  // namespace vivace
 
 namespace vivace::agents {
 
@@ -66,6 +67,8 @@ public:
     void save(Archive& archive, std::span<const std::int32_t> rows);
     /// Reads those columns that are `stored` into the rows from `first` on.
     void load(Archive& archive, std::size_t first, const std::vector<std::string>& stored);
+    /// The columns where they lie, with each cell's type and phase in place of its status.
+    std::vector<StateArray> arrays();
     const std::vector<std::string>& names() const { return names_; }
     std::vector<std::uint64_t> ids() const { return id_.download(0, size_); }
     std::vector<std::uint32_t> statuses() const { return status_.download(0, size_); }

@@ -95,6 +95,15 @@ public:
         return all;
     }
 
+    std::vector<StateArray> arrays() override {
+        if (!holds_first()) return {};
+        Tissue& tissue = *tissues_[0];
+        tissue.refresh();  // drops the rows of cells that are gone
+        std::vector<StateArray> all = tissue.cells().arrays();
+        for (int i = 0; i < std::ssize(plan_.substances); ++i) all.push_back(tissue.substance(i).array());
+        return all;
+    }
+
     void record(std::size_t output, ResultsFolder* folder) override {
         with_first([&](Tissue& tissue) {
             write_frame(tissue, findings_.first.centroid, setup_.output.cells == AgentsOutput::Snapshots::all, output,

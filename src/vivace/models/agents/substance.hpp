@@ -1,5 +1,6 @@
 #pragma once
 
+#include "vivace/engine/state_array.hpp"
 #include "vivace/models/agents/blueprint.hpp"
 #include "vivace/models/agents/patches.hpp"
 #include "vivace/numerics/grid.hpp"
@@ -32,6 +33,7 @@ public:
     Summary summary() const;
     /// Every voxel, on the root.
     std::vector<float> collect() const { return grid_.collect(level_); }
+    StateArray array() const { return state_array("substance." + own_.name, grid_, level_); }
     /// After restoring, set_windows() must come first.
     void state(Archive& archive, const std::string& prefix);
     static void list(Archive& archive, const std::string& prefix, const std::string& name,

@@ -58,6 +58,8 @@ public:
 
     Row observe() override { return {{"voltage", solver_->voltage()[0]}, {"calcium", solver_->field(tp06::ca_i)[0]}}; }
 
+    std::vector<StateArray> arrays() override { return solver_->arrays(); }
+
     void state(Archive& archive) override {
         // Every rank has the same cell, which the root alone accounts for.
         is_root_ || archive.restoring() ? solver_->state(archive) : archive.table("unknowns", {});

@@ -167,6 +167,14 @@ public:
         return cell;
     }
 
+    std::vector<StateArray> arrays() const override {
+        std::vector all{state_array("id", Buffer<std::uint64_t>(device_, ground_->ids), rows_),
+                        state_array("voltage", voltage_, rows_), state_array("activations", activations_, rows_)};
+        for (int k = 0; k < static_cast<int>(states_.size() / stride_); ++k)
+            all.push_back(state_array(std::string(state_name(k)), states_, rows_, k * stride_));
+        return all;
+    }
+
     double bytes_per_step() const override {
         const double evaluation = 2.0 * sizeof(Real) * (tp06::state_count + 1) / lazy_steps_;
         return substeps_ * static_cast<double>(diffusion_.bytes() + 2 * sizeof(Real) * rows_) +

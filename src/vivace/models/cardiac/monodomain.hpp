@@ -4,6 +4,7 @@
 
 #include "vivace/core/vec3.hpp"
 #include "vivace/engine/archive.hpp"
+#include "vivace/engine/state_array.hpp"
 #include "vivace/models/cardiac/cell.hpp"
 #include "vivace/models/cardiac/diffusion.hpp"
 #include "vivace/models/cardiac/numerics.hpp"
@@ -76,6 +77,7 @@ public:
     /// The times of a kept beat, counted from 1, or of the latest, which is 0.
     virtual std::vector<double> beat_times(int beat, bool repolarization) const = 0;
     virtual std::vector<std::int32_t> activations() const = 0;
+    virtual std::vector<StateArray> arrays() const = 0;
 
     /// The fewest bytes that this rank's part moves in a step, on average.
     virtual double bytes_per_step() const = 0;

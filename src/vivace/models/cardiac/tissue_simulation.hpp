@@ -22,6 +22,7 @@ public:
     Row observe() override;
     std::vector<Field> fields(const std::vector<std::string>& names) override;
     Geometry geometry() const override { return &case_.tissue().mesh(); }
+    std::vector<StateArray> arrays() override { return solver_->arrays(); }
     void state(Archive& archive) override;
     void conclude(Outcome& outcome, const History& history) override;
 

@@ -84,6 +84,27 @@ Simulation::Row Membranes::observe() {
     return row;
 }
 
+/// The kernels keep poses in fixed point, so these are copies: a row for each replica.
+std::vector<StateArray> Membranes::arrays() {
+    std::vector<double> numbers;
+    for (int replica = first_replica(); replica < end_replica(); ++replica) {
+        for (const Pose& pose : poses(replica)) numbers.insert(numbers.end(), {pose.x, pose.y, pose.angle});
+    }
+    const Buffer<double> buffer(context_.device, numbers);
+    const auto replicas = static_cast<std::size_t>(end_replica() - first_replica());
+    const std::size_t particles = replicas > 0 ? numbers.size() / 3 / replicas : 0;
+    std::vector<StateArray> all;
+    for (const char* name : {"x", "y", "angle"}) {
+        all.push_back({name,
+                       buffer.memory(),
+                       NumberType::of<double>(),
+                       all.size(),
+                       {replicas, particles},
+                       {3 * static_cast<std::int64_t>(particles), 3}});
+    }
+    return all;
+}
+
 void Membranes::conclude(Outcome& outcome, const History& history) {
     // A run that stops between two output times reports the state that it stopped in, and keeps no row of it.
     Record record = record_;

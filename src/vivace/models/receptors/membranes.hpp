@@ -16,6 +16,7 @@ public:
     std::int64_t steps() const override { return clock_ - first_step_; }
     void advance(double until) override;
     Row observe() override;
+    std::vector<StateArray> arrays() override;
     void conclude(Outcome& outcome, const History& history) override;
     void state(Archive& archive) override;
 

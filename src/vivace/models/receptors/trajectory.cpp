@@ -26,6 +26,7 @@ public:
     Progress progress() const override { return loop_->progress(); }
     bool finished() const override { return loop_->finished(); }
     void work() override { loop_->work(); }
+    Timeline timeline() override { return loop_->timeline(); }
     void conclude(Outcome& outcome, ResultsFolder* folder) override { loop_->conclude(outcome, folder); }
 
     void record(ResultsFolder* folder) override {

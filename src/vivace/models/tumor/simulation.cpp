@@ -60,6 +60,8 @@ public:
         stepper_.state(archive);
     }
 
+    std::vector<StateArray> arrays() override { return stepper_.arrays(); }
+
     Row observe() override {
         const Constants& c = setup_.constants;
         Tissue<Real>& tissue = stepper_.tissue;

@@ -372,6 +372,17 @@ template <class Real> void Stepper<Real>::state(Archive& archive) {
     archive.value("ledger_peak", ledger_peak);
 }
 
+template <class Real> std::vector<StateArray> Stepper<Real>::arrays() {
+    std::vector<StateArray> all;
+    const auto add = [&](const char* name, const Grid<Real>& grid, const GridField<Real>& field) {
+        if (field) all.push_back(state_array(name, grid, field));
+    };
+    for (const auto& [name, member] : Tissue<Real>::members) add(name, space_, tissue.*member);
+    add("pressure", space_, pressure);
+    for (int i = 0; i < solute_count; ++i) add(solute_names[i], solute_space(), solutes_[i]);
+    return all;
+}
+
 template class Stepper<float>;
 template class Stepper<double>;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "vivace/engine/archive.hpp"
+#include "vivace/engine/state_array.hpp"
 #include "vivace/models/tumor/case.hpp"
 #include "vivace/models/tumor/elasticity.hpp"
 #include "vivace/models/tumor/solutes.hpp"
@@ -17,6 +18,7 @@ public:
     /// One step of first order, which ends at `until` or sooner. Throws NumericalError.
     void step(double until);
     void state(Archive& archive) override;
+    std::vector<StateArray> arrays();
 
     /// What the present tissue implies, on the solutes' grid. Finding it leaves the state alone.
     struct Survey {

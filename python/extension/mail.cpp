@@ -1,0 +1,148 @@
+#include "mail.hpp"
+
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "vivace/comm/collectives.hpp"
+#include "vivace/core/error.hpp"
+
+namespace vivace::python {
+namespace {
+
+namespace nb = nanobind;
+
+/// The message of the error that this thread is handling, if any.
+std::string present_trouble() {
+    try {
+        if (std::current_exception()) throw;
+    } catch (const std::exception& error) {
+        return error.what();
+    }
+    return "";
+}
+
+/// A call to Ray costs as much as copying a megabyte, so all that one post() has for a rank travels as one letter,
+/// and nothing travels for an empty message. Letters leave at once, and arrive while the engine works.
+class MailCommunicator final : public Communicator {
+    /// The parts of one letter.
+    template <class Byte> struct Parts {
+        std::vector<std::span<Byte>> spans;
+        std::size_t bytes = 0;
+    };
+
+    template <class Byte, class Message>
+    static std::map<int, Parts<Byte>> by_rank(std::span<const Message> messages, int Message::*rank) {
+        std::map<int, Parts<Byte>> letters;
+        for (const Message& message : messages) {
+            if (message.bytes.empty()) continue;
+            letters[message.*rank].spans.push_back(message.bytes);
+            letters[message.*rank].bytes += message.bytes.size();
+        }
+        return letters;
+    }
+
+    struct Awaited final : Transfer {
+        nb::handle mail;
+        std::vector<std::pair<std::string, Parts<std::byte>>> letters;
+
+        void wait() override {
+            const nb::gil_scoped_acquire gil;
+            for (const auto& [label, parts] : std::exchange(letters, {})) {
+                const auto [letter, trouble] = nb::cast<std::pair<nb::bytes, std::string>>(mail.attr("receive")(label));
+                if (letter.size() != parts.bytes) fail_out_of_step(trouble);
+                const auto* next = static_cast<const std::byte*>(letter.data());
+                for (const std::span<std::byte> part : parts.spans) {
+                    std::copy_n(next, part.size(), part.begin());
+                    next += part.size();
+                }
+            }
+        }
+
+        /// A rank that has failed alone goes on to write the results, while the others are still in their step.
+        [[noreturn]] static void fail_out_of_step(const std::string& trouble) {
+            if (std::current_exception()) throw;
+            throw SystemError("{}", trouble.empty() ? "the ranks are out of step. Please report this." : trouble);
+        }
+    };
+
+public:
+    MailCommunicator(nb::handle mail, std::string name, std::vector<int> members, int rank)
+        : mail_(mail),
+          name_(std::move(name)),
+          members_(std::move(members)),
+          rank_(rank),
+          sent_(members_.size()),
+          received_(members_.size()) {}
+
+    int rank() const override { return rank_; }
+    int size() const override { return static_cast<int>(members_.size()); }
+
+    std::unique_ptr<Transfer> post(std::span<const Send> sends, std::span<const Receive> receives) const override {
+        auto awaited = std::make_unique<Awaited>();
+        awaited->mail = mail_;
+        for (auto& [from, parts] : by_rank<std::byte>(receives, &Receive::from))
+            awaited->letters.emplace_back(label(from, received_[from]++), std::move(parts));
+
+        const nb::gil_scoped_acquire gil;
+        for (const auto& [to, parts] : by_rank<const std::byte>(sends, &Send::to)) {
+            const nb::object letter =
+                nb::steal(PyBytes_FromStringAndSize(nullptr, static_cast<Py_ssize_t>(parts.bytes)));
+            if (!letter.is_valid()) throw nb::python_error();
+            auto* next = reinterpret_cast<std::byte*>(PyBytes_AsString(letter.ptr()));
+            for (const std::span<const std::byte> part : parts.spans) next = std::ranges::copy(part, next).out;
+            mail_.attr("send")(members_[to], label(rank_, sent_[to]++), letter, present_trouble());
+        }
+        return awaited;
+    }
+
+    /// Through the root, which takes 2 (n - 1) letters and not n (n - 1). Two ranks just swap theirs.
+    void all_gather(std::span<const std::byte> own, std::span<std::byte> all) const override {
+        const auto share = [&](int rank) { return all.subspan(rank * own.size(), own.size()); };
+        std::ranges::copy(own, share(rank_).begin());
+        if (size() == 2) return post({{{1 - rank_, own}}}, {{{1 - rank_, share(1 - rank_)}}})->wait();
+        if (!is_root()) return post({{{0, own}}}, {{{0, all}}})->wait();
+        std::vector<Send> sends;
+        std::vector<Receive> receives;
+        for (int other = 1; other < size(); ++other) {
+            receives.push_back({other, share(other)});
+            sends.push_back({other, all});
+        }
+        post({}, receives)->wait();
+        post(sends, {})->wait();
+    }
+
+    std::unique_ptr<Communicator> split(int group) const override {
+        const std::vector<int> groups = vivace::all_gather(*this, group);
+        std::vector<int> members;
+        for (int other = 0; other < size(); ++other) {
+            if (groups[other] == group) members.push_back(members_[other]);
+        }
+        const auto rank = static_cast<int>(std::count(groups.begin(), groups.begin() + rank_, group));
+        return std::make_unique<MailCommunicator>(mail_, fmt::format("{}/{}", name_, splits_++), members, rank);
+    }
+
+private:
+    /// Transfers may be awaited in any order, so a letter is asked for by its sender and its number.
+    std::string label(int from, std::int64_t number) const { return fmt::format("{}:{}:{}", name_, from, number); }
+
+    nb::handle mail_;
+    std::string name_;
+    std::vector<int> members_;  // their ranks in the mail
+    int rank_;
+    mutable std::vector<std::int64_t> sent_, received_;
+    mutable int splits_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Communicator> communicator_over(nb::handle mail) {
+    std::vector<int> everyone(nb::cast<int>(mail.attr("size")));
+    std::iota(everyone.begin(), everyone.end(), 0);
+    return std::make_unique<MailCommunicator>(mail, "", everyone, nb::cast<int>(mail.attr("rank")));
+}
+
+}  // namespace vivace::python

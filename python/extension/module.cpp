@@ -1,0 +1,100 @@
+// vivace._core: the engine, as the Python package uses it. _core.pyi says what each function does.
+
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+
+#include "mail.hpp"
+#include "request.hpp"
+#include "session.hpp"
+#include "vivace/core/error.hpp"
+#include "vivace/core/resources.hpp"
+#include "vivace/core/units.hpp"
+#include "vivace/engine/report.hpp"
+#include "vivace/engine/signals.hpp"
+#include "vivace/study/examples.hpp"
+
+namespace vivace::python {
+namespace {
+
+namespace nb = nanobind;
+
+/// The classes are Python's own, so that they can be pickled on their way from an actor.
+void translate_error(const std::exception_ptr& thrown, void* /*payload*/) {
+    const auto raise = [](const char* name, std::string_view message) {
+        const nb::object text = nb::bytes(message.data(), message.size()).attr("decode")("utf-8", "replace");
+        PyErr_SetObject(nb::module_::import_("vivace._errors").attr(name).ptr(), text.ptr());
+    };
+    try {
+        std::rethrow_exception(thrown);
+    } catch (const InputError& error) {
+        raise("InputError", error.what());
+    } catch (const NumericalError& error) {
+        raise("NumericalError", error.what());
+    } catch (const Error& error) {
+        raise("Error", error.what());
+    } catch (const std::filesystem::filesystem_error& error) {
+        raise("Error", error.what());
+    }
+}
+
+RunOptions run_options(nb::handle output) {
+    RunOptions options{nb::cast<std::filesystem::path>(output.attr("folder"))};
+    if (nb::cast<bool>(output.attr("resume"))) options.mode = ResultsFolder::Mode::resume;
+    if (nb::cast<bool>(output.attr("force"))) options.mode = ResultsFolder::Mode::force;
+    options.max_seconds = nb::cast<std::optional<double>>(output.attr("max_seconds"));
+    options.title = nb::cast<std::string>(output.attr("title"));
+    return options;
+}
+
+int run_case(nb::handle given, nb::handle output, nb::handle mail, int rank_on_host, int ranks_on_host) {
+    const Request request(given);
+    const RunOptions options = run_options(output);
+    const std::unique_ptr<Communicator> others = mail.is_none() ? nullptr : communicator_over(mail);
+    const Communicator& ranks = others ? *others : serial();
+
+    const nb::gil_scoped_release unlocked;
+    LoadedCase loaded = request.load();
+    Log log(ranks.is_root() ? request.log_level() : Log::Level::silent);
+    run(loaded, {request.open_device(loaded, rank_on_host), ranks, log, ranks_on_host}, options);
+    return StopSignals::last();
+}
+
+std::pair<std::string, bool> read_case(nb::handle request) {
+    LoadedCase loaded = Request(request).load();
+    return {json_text(loaded.resolved()), loaded.parameters().gains_from_gpu()};
+}
+
+double time_in(const std::string& text, const std::string& unit) {
+    const Quantity time = parse_quantity(text);
+    const std::optional<double> value = time.unit.empty() ? time.value : value_in(time, unit);
+    if (!value) throw InputError("\"{}\" is not a time such as 30s, 90min or 2h.", text);
+    return *value;
+}
+
+nb::dict example_summaries() {
+    nb::dict all;
+    for (const auto& [name, summary] : examples()) all[name.c_str()] = summary;
+    return all;
+}
+
+}  // namespace
+}  // namespace vivace::python
+
+NB_MODULE(_core, module) {
+    using namespace vivace::python;
+    using namespace nanobind::literals;
+    nanobind::set_leak_warnings(false);  // a notebook's variables outlive the interpreter's clean-up
+    nanobind::register_exception_translator(translate_error);
+    module.attr("version") = vivace::build().version;
+    module.def("run", run_case, "request"_a, "output"_a, "mail"_a = nanobind::none(), "rank_on_host"_a = 0,
+               "ranks_on_host"_a = 1);
+    module.def("request_stop", vivace::StopSignals::request);
+    module.def("read_case", read_case);
+    module.def("time_in", time_in);
+    module.def("examples", example_summaries);
+    module.def("write_example", vivace::write_example);
+    bind_session(module);
+}

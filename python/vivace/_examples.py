@@ -1,0 +1,18 @@
+"""The examples that are built into Vivace."""
+
+from pathlib import Path
+
+from vivace import _core
+from vivace._request import PathLike
+
+
+def examples() -> dict[str, str]:
+    """Each example's summary, by its name."""
+    return _core.examples()
+
+
+def new(example: str, folder: PathLike | None = None) -> Path:
+    """Writes an example and its inputs, replacing nothing, and returns the path of its case."""
+    folder = Path(Path(example).name if folder is None else folder)
+    _core.write_example(example, folder)
+    return folder / "case.toml"

@@ -1,0 +1,54 @@
+"""Reads one frame of a VTKHDF file that Vivace wrote."""
+
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+from numpy.typing import NDArray
+
+from vivace._errors import InputError, import_extra
+
+COUNTS = {"PointData": "NumberOfPoints", "CellData": "NumberOfCells"}
+
+
+def field_names(file: Path) -> list[str]:
+    with h5py.File(file) as hdf:
+        return [name for place in COUNTS for name in hdf.get(f"VTKHDF/{place}", ())]
+
+
+def frame_times(file: Path) -> NDArray[np.float64] | None:
+    """None for a file of one frame, which has no time axis."""
+    with h5py.File(file) as hdf:
+        return np.asarray(hdf["VTKHDF/Steps/Values"]) if "VTKHDF/Steps" in hdf else None
+
+
+def frame_number(file: Path, frame: int) -> int:
+    times = frame_times(file)
+    count = 1 if times is None else len(times)
+    if not -count <= frame < count:
+        raise InputError(f"{file} has {count} frames, so there is no frame {frame}.")
+    return frame % count
+
+
+def read_field(file: Path, name: str, frame: int) -> NDArray[Any]:
+    step = frame_number(file, frame)
+    if name not in (names := field_names(file)):
+        raise InputError(f'{file} has no field "{name}"; choose from {", ".join(names)}.')
+    with h5py.File(file) as hdf:
+        root = hdf["VTKHDF"]
+        place = next(place for place in COUNTS if f"{place}/{name}" in root)
+        values = root[place][name]
+        if "Steps" not in root:
+            return np.asarray(values)
+        if COUNTS[place] not in root:  # an image
+            return np.asarray(values[step])
+        first = root[f"Steps/{place}Offsets/{name}"][step]
+        return np.asarray(values[first : first + root[COUNTS[place]][0]])
+
+
+def read_dataset(file: Path, frame: int) -> Any:
+    reader = import_extra("pyvista").get_reader(file)
+    reader.reader.SetUseCache(False)  # with VTK 9.7's cache, an image's earlier steps come back wrong
+    reader.reader.SetStep(frame_number(file, frame))
+    return reader.read()

@@ -1,0 +1,1 @@
+"""Runs on Ray. Only `cluster` may be imported before its `connected` has been entered."""

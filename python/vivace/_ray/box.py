@@ -1,0 +1,71 @@
+"""The actor that holds one rank of the engine, and carries its letters."""
+
+import threading
+from collections import deque
+from typing import Any
+
+import ray
+
+from vivace import _core
+from vivace._errors import Error
+from vivace._request import Output, Request
+
+
+class Box:
+    """The engine runs on a thread of its own, so that the actor is always free to take a letter or a poll."""
+
+    def __init__(self, rank: int, size: int) -> None:
+        self.rank = rank
+        self.size = size
+        self._boxes: list[Any] = []
+        self._inbox: dict[str, tuple[bytes, str]] = {}
+        self._arrival = threading.Condition()
+        self._receipts: deque[Any] = deque()
+        self._ending: bool | Error = False
+
+    def node(self) -> str:
+        return str(ray.get_runtime_context().get_node_id())
+
+    def start(self, boxes: list[Any], nodes: list[str], request: Request, output: Output) -> None:
+        self._boxes = boxes
+        here = nodes[self.rank]
+
+        def work() -> None:
+            try:
+                _core.run(request, output, self, nodes[: self.rank].count(here), nodes.count(here))
+                self._ending = True
+            except Error as error:
+                self._ending = error
+            except BaseException as error:  # whatever it is, the others must not wait for this rank
+                self._ending = Error(f"box {self.rank} failed with {type(error).__name__}: {error}")
+
+        threading.Thread(target=work, daemon=True).start()
+
+    def poll(self, stop: bool) -> bool | Error:
+        """Whether the engine has ended, or else its error. Raises Ray's error for a letter that was lost."""
+        if stop:
+            _core.request_stop()
+        receipts = [self._receipts.popleft() for _ in range(len(self._receipts))]
+        if receipts:
+            arrived, under_way = ray.wait(receipts, num_returns=len(receipts), timeout=0)
+            ray.get(arrived)
+            self._receipts.extend(under_way)
+        return self._ending
+
+    def deliver(self, label: str, letter: bytes, trouble: str) -> None:
+        with self._arrival:
+            self._inbox[label] = letter, trouble
+            self._arrival.notify()
+
+    # The engine's thread calls these two. Ray frees a letter once it is delivered, since nothing refers to it.
+
+    def send(self, to: int, label: str, letter: bytes, trouble: str) -> None:
+        if to == self.rank:
+            self.deliver(label, letter, trouble)
+        else:
+            self._receipts.append(self._boxes[to].deliver.remote(label, letter, trouble))
+
+    def receive(self, label: str) -> tuple[bytes, str]:
+        with self._arrival:
+            self._arrival.wait_for(lambda: label in self._inbox)
+            return self._inbox.pop(label)

@@ -1,0 +1,120 @@
+"""A results folder, read."""
+
+import csv
+import html
+import json
+import tomllib
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vivace import _fields
+from vivace._errors import InputError, import_extra
+from vivace._request import PathLike
+
+if TYPE_CHECKING:
+    import pandas
+
+SUMMARY_FORMAT = 1
+
+
+class Result:
+    """A run that has finished, stopped or failed. In a notebook it shows its report."""
+
+    def __init__(self, folder: PathLike) -> None:
+        self.folder = Path(folder).absolute()
+        self.summary = self._json("summary.json")
+        if self.summary.get("format", 0) > SUMMARY_FORMAT:
+            raise InputError(f"{self.folder} is from a later release of Vivace.")
+
+    @property
+    def finished(self) -> bool:
+        return bool(self.summary["status"] == "finished")
+
+    @property
+    def results(self) -> dict[str, Any]:
+        """What the run found, in the model's own units."""
+        return dict(self.summary["results"])
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(self.summary["warnings"])
+
+    @property
+    def state_hash(self) -> str | None:
+        """None after a failure."""
+        digits: str | None = self.summary["state_hash"]
+        return digits
+
+    @cached_property
+    def case(self) -> dict[str, Any]:
+        """The case with every default filled in, which `run` takes as it is."""
+        return tomllib.loads(self._file("case.toml").read_text("utf-8"))
+
+    @cached_property
+    def series(self) -> dict[str, NDArray[np.float64]]:
+        """The columns of series.csv."""
+        with self._file("series.csv").open(encoding="utf-8", newline="") as file:
+            names, *rows = csv.reader(file)
+        return {name: np.array([float(row[i] or "nan") for row in rows]) for i, name in enumerate(names)}
+
+    @property
+    def fields(self) -> list[str]:
+        """The names that `field` takes."""
+        file = self.folder / "fields.vtkhdf"
+        return _fields.field_names(file) if file.exists() else []
+
+    @property
+    def times(self) -> NDArray[np.float64]:
+        """Of the frames."""
+        times = _fields.frame_times(self._file("fields.vtkhdf"))
+        return self.series["time"][:1] if times is None else times
+
+    def field(self, name: str, frame: int = -1) -> NDArray[Any]:
+        """One frame of a field: indexed [z, y, x] on voxels, and by node or element on a mesh."""
+        return _fields.read_field(self._file("fields.vtkhdf"), name, frame)
+
+    def to_pandas(self, table: str = "series") -> "pandas.DataFrame":
+        """One of the folder's CSV files, such as "series" or "final_cells"."""
+        return import_extra("pandas").read_csv(self._file(table.removesuffix(".csv") + ".csv"))
+
+    def to_pyvista(self, name: str = "fields", frame: int = -1) -> Any:
+        """One frame of one of the folder's VTKHDF files, such as "fields" or "cells"."""
+        return _fields.read_dataset(self._file(name.removesuffix(".vtkhdf") + ".vtkhdf"), frame)
+
+    def __str__(self) -> str:
+        report = self._json("report.json")
+        rows = [(fact["label"], fact["value"]) for fact in report["facts"]] + [("Report", self.folder / "report.html")]
+        width = max(len(label) for label, _ in rows)
+        return "\n".join([report["answer"], *(f"  {label:{width}}  {value}" for label, value in rows)])
+
+    def __repr__(self) -> str:
+        return f"<vivace.Result of {self.summary['model']}, {self.summary['status']}, in {self.folder}>"
+
+    def _repr_html_(self) -> str:
+        # A frame keeps the page's scripts and styles apart from the notebook's.
+        page = html.escape(self._file("report.html").read_text("utf-8"))
+        look = "width: 100%; height: 800px; border: 0"
+        return f'<iframe sandbox="allow-scripts allow-downloads" style="{look}" srcdoc="{page}"></iframe>'
+
+    def _file(self, name: str) -> Path:
+        file = self.folder / name
+        if not file.is_file():
+            alike = sorted(other.name for other in self.folder.glob(f"*{file.suffix}"))
+            raise InputError(f"there is no {name} in {self.folder}{'; it has ' if alike else ''}{', '.join(alike)}.")
+        return file
+
+    def _json(self, name: str) -> dict[str, Any]:
+        text = self._file(name).read_bytes()
+        try:
+            return dict(json.loads(text))
+        except (ValueError, TypeError):
+            raise InputError(f"{self.folder / name} is damaged.") from None
+
+
+def open(folder: PathLike) -> Result:
+    """Reads a results folder."""
+    return Result(folder)
