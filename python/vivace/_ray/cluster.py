@@ -2,6 +2,7 @@
 
 import logging
 import os
+import secrets
 import signal
 import site
 import sys
@@ -52,7 +53,7 @@ def remote_ray(address: str | None) -> Iterator[ModuleType]:
 def local_ray() -> Iterator[ModuleType]:
     # Under /tmp, since the path of a socket may have only 107 bytes.
     folder = tempfile.TemporaryDirectory(prefix="vivace-", dir="/tmp", ignore_cleanup_errors=True)
-    with folder, ray_on_loopback() as ray:
+    with folder, ray_on_loopback() as ray, own_token(ray):
         try:
             with environment(private_home(Path(folder.name))):
                 ray.init(
@@ -95,6 +96,18 @@ def ray_on_loopback() -> Iterator[ModuleType]:
             yield ray
     finally:
         constants.ENABLE_RAY_CLUSTER = constants.env_bool(constants.ENABLE_RAY_CLUSTERS_ENV_VAR, True)
+
+
+@contextmanager
+def own_token(ray: ModuleType) -> Iterator[None]:
+    """Ray would keep its token in the private home, and go on using it for the next cluster, which lacks it."""
+    tokens = ray._raylet.AuthenticationTokenLoader.instance()
+    try:
+        with environment({"RAY_AUTH_TOKEN": secrets.token_hex(32)}):
+            tokens.reset_cache()
+            yield
+    finally:
+        tokens.reset_cache()
 
 
 @contextmanager
