@@ -48,7 +48,6 @@ def read_field(file: Path, name: str, frame: int) -> NDArray[Any]:
 
 
 def read_dataset(file: Path, frame: int) -> Any:
-    reader = import_extra("pyvista").get_reader(file)
-    reader.reader.SetUseCache(False)  # with VTK 9.7's cache, an image's earlier steps come back wrong
+    reader = import_extra("pyvista").get_reader(file)  # a new one: VTK 9.7's cache mixes up an image's steps
     reader.reader.SetStep(frame_number(file, frame))
     return reader.read()

@@ -32,10 +32,13 @@ ENDLESS = TISSUE | {
 EXPLOSION = {
     "model": "agents",
     "domain": {"min": [-100, -100, -100], "max": [100, 100, 100], "bounds": "open"},
-    "time": {"end": 1},
-    "type": {"cell": {"set": {"cell-cell repulsion": 1e30}}},
+    "time": {"end": 12},
+    "type": {"cell": {"volume": {"law": "linear"}, "cycle": "none", "set": {"growth rate": 1e15}}},
     "cells": [{"lattice": {"count": [4, 2, 2], "spacing": 5}}],
 }
+
+# Makes the example cardiac/niederer small.
+SLAB = {"time.end": 2, "mesh.box": [3, 2, 2], "probe": []}
 
 
 def wait_until(condition, seconds=600):

@@ -2,6 +2,7 @@
 
 import html
 import os
+import re
 import signal
 import sys
 import threading
@@ -12,7 +13,7 @@ import numpy as np
 import pytest
 
 import vivace as vv
-from python.cases import ENDLESS, EXPLOSION, TISSUE, wait_until
+from python.cases import ENDLESS, EXPLOSION, SLAB, TISSUE, wait_until
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +60,7 @@ def test_results_as_arrays_tables_and_meshes(result):
 
 def test_fields_on_a_mesh(tmp_path):
     case = vv.new("cardiac/niederer", tmp_path)
-    result = vv.run(case, tmp_path / "out", set={"time.end": 2, "output.every": 1})
+    result = vv.run(case, tmp_path / "out", set=SLAB | {"output.every": 1})
     assert result.field("voltage", 0).max() < -80 < 0 < result.field("voltage").max()
     assert (result.field("voltage", 1) == result.to_pyvista(frame=1)["voltage"]).all()
 
@@ -141,3 +142,12 @@ def test_runs_on_several_threads_give_back_the_signal_handlers(result, tmp_path)
     signal.raise_signal(signal.SIGUSR1)
     signal.signal(signal.SIGUSR1, before)
     assert (hashes, heard) == ({result.state_hash}, [signal.SIGUSR1])
+
+
+def test_the_manuals_examples_run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    first, second = re.findall(r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs/python.md").read_text(), re.S)
+    exec(first, {})
+    assert "report.html" in capsys.readouterr().out
+    exec(second, {})
+    assert len(capsys.readouterr().out.splitlines()) == 2

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import vivace as vv
-from python.cases import ENDLESS, EXPLOSION, TISSUE, wait_until
+from python.cases import ENDLESS, EXPLOSION, SLAB, TISSUE, wait_until
 
 
 def test_steps_and_looks_do_not_change_the_run(tmp_path):
@@ -36,7 +36,7 @@ def test_steps_and_looks_do_not_change_the_run(tmp_path):
     [
         ("agents/division", {"time.end": 0.1}, "radius"),
         ("cardiac/cell", {}, "voltage"),
-        ("cardiac/niederer", {"time.end": 1}, "voltage"),
+        ("cardiac/niederer", SLAB, "voltage"),
         ("tumor/spheroid", {"time.end": 0.1}, "viable"),
     ],
 )
@@ -50,9 +50,11 @@ def test_state_is_the_engines_own_memory(example, changes, name, tmp_path):
     assert (array != before).any()
 
 
-@pytest.mark.parametrize(("example", "name"), [("tumor/spheroid", "viable"), ("cardiac/niederer", "voltage")])
-def test_state_is_what_a_frame_holds(example, name, tmp_path):
-    case, changes = vv.new(example, tmp_path), {"time.end": 0.2, "output.every": 0.2}
+@pytest.mark.parametrize(
+    ("example", "changes", "name"), [("tumor/spheroid", {}, "viable"), ("cardiac/niederer", SLAB, "voltage")]
+)
+def test_state_is_what_a_frame_holds(example, changes, name, tmp_path):
+    case, changes = vv.new(example, tmp_path), changes | {"time.end": 0.2, "output.every": 0.2}
     simulation = vv.Simulation(case, set=changes, device="cpu")
     simulation.advance()
     state, frame = simulation.state, vv.run(case, tmp_path / "out", set=changes).field(name)
@@ -60,7 +62,7 @@ def test_state_is_what_a_frame_holds(example, name, tmp_path):
 
 
 def test_receptors_have_a_row_for_each_replica(tmp_path):
-    case, changes = vv.new("receptors/tnf", tmp_path), {"time.end": "0.1 ms", "replicas": 2}
+    case, changes = vv.new("receptors/tnf", tmp_path), {"time.end": "0.1 ms", "output.average_from": 0, "replicas": 2}
     simulation = vv.Simulation(case, set=changes, device="cpu")
     simulation.advance()
     particles = vv.run(case, tmp_path / "out", set=changes).to_pandas("particles")

@@ -26,8 +26,7 @@ OFF_THE_NETWORK = {
 @contextmanager
 def connected(address: str | None = None) -> Iterator[ModuleType]:
     """Yields the module `ray`, connected. Without an address, a connection that the user has made serves."""
-    if "ray" in sys.modules and sys.modules["ray"].is_initialized():
-        ray = sys.modules["ray"]
+    if (ray := sys.modules.get("ray")) and ray.is_initialized():
         if address not in (None, "auto", ray.get_runtime_context().gcs_address):
             raise InputError(f"this process is connected to another Ray than {address}. Call ray.shutdown() first.")
         yield ray
