@@ -44,9 +44,17 @@ Exit dispatch(int argc, char** argv, const Launch& launch) {
         command->add_flag("--quiet", arguments.quiet, "Print only warnings and errors");
         return command;
     };
+    const auto add_ray = [&](CLI::App* command) {
+        command
+            ->add_option_function<std::string>(
+                "--ray", [&](const std::string& address) { arguments.ray = address; },
+                "Run on the Ray cluster at this address, or on one started here")
+            ->type_name("[ADDRESS]")
+            ->expected(0, 1);
+    };
 
-    add_run(add("run", run_command, "Run a case"), "CASE");
-    add_run(add("sweep", sweep_command, "Run a case over a grid or a sample of values"), "STUDY");
+    add_ray(add_run(add("run", run_command, "Run a case"), "CASE"));
+    add_ray(add_run(add("sweep", sweep_command, "Run a case over a grid or a sample of values"), "STUDY"));
     add_run(add("calibrate", calibrate_command, "Fit a case's values to measurements"), "STUDY");
 
     CLI::App* check =

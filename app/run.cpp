@@ -83,6 +83,7 @@ Context open_context(const Arguments& arguments, const Launch& launch, Log& log,
 }
 
 Exit run_command(const Arguments& arguments, const Launch& launch) {
+    if (arguments.ray) hand_over_to_python("run", arguments);
     follow_study();
     const RunOptions options = run_options(arguments);
     LoadedCase loaded = load_case(arguments.subject, arguments.settings);

@@ -3,6 +3,7 @@
 #include "vivace/engine/case.hpp"
 #include "vivace/engine/frames.hpp"
 #include "vivace/engine/job.hpp"
+#include "vivace/engine/state_array.hpp"
 #include "vivace/io/csv.hpp"
 
 namespace vivace {
@@ -33,6 +34,9 @@ public:
     /// the root. Of an image each rank gives a box of its own, or nothing.
     virtual std::vector<Field> fields(const std::vector<std::string>& /*names*/) { return {}; }
     virtual Geometry geometry() const { return Image{}; }
+
+    /// This rank's state where it lies, for a caller who takes the steps. Asking must not change a bit.
+    virtual std::vector<StateArray> arrays() { return {}; }
 
     /// Writes the model's own files for the output with this number. `folder` is null on all ranks but the root.
     virtual void record(std::size_t /*output*/, ResultsFolder* /*folder*/) {}

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "vivace/engine/state_array.hpp"
 #include "vivace/io/vtkhdf.hpp"
 #include "vivace/models/agents/blueprint.hpp"
 #include "vivace/models/agents/patches.hpp"
@@ -34,6 +35,7 @@ public:
     /// This rank's voxels.
     Field field() const { return {{own_.name, own_.keys.unit}, grid_.rounded(level_), grid_.own()}; }
     bool is_whole() const { return !shared_out_; }
+    StateArray array() const { return state_array("substance." + own_.name, grid_, level_); }
     /// After restoring, set_windows() must come first.
     void state(Archive& archive, const std::string& prefix);
     static void list(Archive& archive, const std::string& prefix, const std::string& name,
