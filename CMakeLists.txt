@@ -31,7 +31,11 @@ target_compile_definitions(vivace PUBLIC VIVACE_WITH_CUDA=$<BOOL:${with_cuda}>)
 target_link_libraries(vivace PUBLIC ${public_libraries} PRIVATE ${private_libraries})
 
 file(GLOB_RECURSE own_resources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} web/* examples/*)
-foreach(name IN LISTS own_resources)
+# What `vivace compile` needs.
+file(GLOB plugin_kit CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} python/vivace/cellml/*.py src/vivace/plugin/*
+  src/vivace/core/*.hpp src/vivace/device/*.hpp src/vivace/engine/plugin_table.hpp
+  src/vivace/models/agents/*.hpp src/vivace/models/cardiac/*.hpp)
+foreach(name IN LISTS own_resources plugin_kit)
   embed(${name} ${PROJECT_SOURCE_DIR}/${name})
 endforeach()
 file(GLOB unit_files ${UDUNITS_DATA}/*.xml)

@@ -26,6 +26,7 @@ struct Arguments {
 using Command = Exit(const Arguments&, const Launch&);
 Command run_command, check_command, new_command, inspect_command, report_command, schema_command, bench_command,
     info_command, import_command;
+Command compile_command;
 
 Context open_context(const Arguments& arguments, const Launch& launch, Log& log, bool gains_from_gpu = true);
 

@@ -4,6 +4,7 @@
 
 #include "commands.hpp"
 #include "vivace/core/resources.hpp"
+#include "vivace/engine/plugin.hpp"
 
 namespace vivace::app {
 namespace {
@@ -29,6 +30,7 @@ Exit dispatch(int argc, char** argv, const Launch& launch) {
         command->add_option("--set", arguments.settings, "Change a key of the case, as in --set time.end=100")
             ->type_name("KEY=VALUE")
             ->allow_extra_args(false);
+        command->add_flag_callback("--plugins", allow_plugins, "Load the compiled plug-ins that the case names");
         add_device(command);
     };
 
@@ -62,6 +64,11 @@ Exit dispatch(int argc, char** argv, const Launch& launch) {
     bring->add_option("--set", arguments.settings, "Set a key of the case, as in --set task=fit")
         ->type_name("KEY=VALUE")
         ->allow_extra_args(false);
+
+    CLI::App* compile = add("compile", compile_command, "Compile a plug-in: your own cell model or behavior");
+    compile->add_option("FILE", arguments.subject, "A C++ header, or a .cellml file")->required();
+    compile->add_option("--device", arguments.device, "By default for the CPU, and for CUDA too if nvcc is found")
+        ->check(CLI::IsMember({"auto", "cpu", "cuda"}));
 
     add("report", report_command, "Write a results folder's report.html again")
         ->add_option("DIR", arguments.folder, "A results folder")

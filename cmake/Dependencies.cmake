@@ -25,7 +25,7 @@ find_plain(Xxhash xxhash.h xxhash)
 
 set(public_libraries fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
 set(private_libraries HDF5::HDF5 Metis pugixml::pugixml tomlplusplus::tomlplusplus Udunits Xxhash ZLIB::ZLIB)
-list(APPEND private_libraries Boost::headers Eigen3::Eigen)
+list(APPEND private_libraries Boost::headers Eigen3::Eigen ${CMAKE_DL_LIBS})
 
 find_path(UDUNITS_DATA udunits2.xml PATH_SUFFIXES share/xml/udunits share/udunits REQUIRED)
 file(GLOB python_plotly $ENV{CONDA_PREFIX}/lib/python3*/site-packages/plotly/package_data)

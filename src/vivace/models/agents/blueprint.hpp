@@ -1,8 +1,10 @@
 #pragma once
 
 #include "vivace/engine/drug.hpp"
+#include "vivace/engine/plugin.hpp"
 #include "vivace/models/agents/forces.hpp"
 #include "vivace/models/agents/keys.hpp"
+#include "vivace/models/agents/plugin_step.hpp"
 #include "vivace/models/agents/sites.hpp"
 #include "vivace/models/agents/vocabulary.hpp"
 
@@ -30,6 +32,16 @@ struct SubstancePlan {
     int every;  ///< mechanics steps between implicit solves
 };
 
+/// A type's plug-in, with its names resolved.
+struct PluginPlan {
+    int type;
+    Plugin code;
+    std::vector<Signal> signals;
+    std::vector<int> columns;  ///< of its state, and then of its behaviors
+
+    bool reads_neighbors() const { return code.table().kernels[PluginStep::remember] != nullptr; }
+};
+
 /// A case with its names resolved and its files read: all that a Tissue is made from.
 struct Blueprint {
     Space space{};
@@ -48,6 +60,7 @@ struct Blueprint {
     std::vector<int> column, conserved;
     std::vector<Response> responses;
     std::vector<Rule> rules;
+    std::vector<PluginPlan> plugins;
     std::vector<SubstancePlan> substances;
     std::vector<Group> groups;
     double initial_cells = 0;  ///< roughly, for a large ball

@@ -156,6 +156,9 @@ Plan AgentsCase::prepare(const Context& context, Problems& problems) {
     blueprint.rules_first = numerics.rules_first;
     plan_substances(problems);
     fail_together(context.ranks, [&] {
+        for (const auto& [name, keys] : types) {
+            if (keys.plugin) keys.plugin->on(context.device);  // which throws unless it is compiled for that
+        }
         compile_groups(*this, problems, context.log);
         compile_biology(*this, problems, context.log);
     });

@@ -32,8 +32,9 @@ public:
         for (const StatedRule& stated : stated_) {
             if (stated.base) base(stated.type, stated.behavior) = *stated.base;
             named_.emplace(stated.type, stated.behavior);
+            reached_.push_back({stated.type, stated.behavior, stated.saturation});
         }
-        for (int type = 0; type < number_.types; ++type) add_responses(type), settle_motility(type);
+        for (int type = 0; type < number_.types; ++type) add_responses(type), add_plugin(type), settle_motility(type);
         for (const Group& group : plan_.groups) {
             for (const int which : group.behaviors) give_column(which);
         }
@@ -43,6 +44,12 @@ public:
     }
 
 private:
+    /// A value to which a rule or a plug-in can take a type's behavior.
+    struct Reached {
+        int type, behavior;
+        double value;
+    };
+
     double& base(int type, int which) { return plan_.base[type * number_.behaviors() + which]; }
     std::string path_of(int type) const { return "type." + words_.types()[type]; }
 
@@ -163,6 +170,55 @@ private:
         plan_.types[type].end_response = static_cast<int>(plan_.responses.size());
     }
 
+    void add_plugin(int type) {
+        const std::optional<Plugin>& code = setup_.types[type].second.plugin;
+        if (!code) return;
+        PluginPlan plugin{type, *code, {}, {}};
+        const auto hand_over = [&](const std::string& name, const Extent& range) {
+            const std::vector<int> named = words_.behaviors(name);
+            if (named.size() > 1) throw InputError("\"{}\" is several behaviors. Name each.", name);
+            const int which = named[0];
+            const auto is_its = [&](const StatedRule& stated) {
+                return stated.type == type && stated.behavior == which;
+            };
+            if (std::ranges::any_of(stated_, is_its))
+                throw InputError("both it and a rule set \"{}\". Remove the rule.", name);
+            for (const double bound : {range.low, range.high}) {
+                words_.check_value(which, bound);
+                reached_.push_back({type, which, bound});
+            }
+            named_.emplace(type, which);
+            give_column(which);
+            plugin.columns.push_back(plan_.column[which]);
+        };
+        looking_up(problems_, path_of(type) + ".plugin", [&] {
+            const PluginTable& table = code->table();
+            for (const std::string& name : code->state_names()) hand_over("custom:" + name, {0, 0});
+            for (const auto& [name, lowest, highest] : std::span(table.behaviors, table.behavior_count)) {
+                if (!(lowest < highest))
+                    throw InputError("\"{}\" needs a lowest and a higher value, as in {{\"{}\", 0, 1}}.", name, name);
+                hand_over(name, {lowest, highest});
+            }
+            for (const char* name : std::span(table.signals, table.signal_count))
+                plugin.signals.push_back(words_.signal(name));
+            plan_.plugins.push_back(std::move(plugin));
+        });
+    }
+
+    /// What a type's rules and its plug-in read. Reading the neighbors is like counting them.
+    std::vector<Signal> signals_of(int type) const {
+        std::vector<Signal> signals;
+        for (const StatedRule& stated : stated_) {
+            if (stated.type == type) signals.push_back(stated.rule.signal);
+        }
+        for (const PluginPlan& plugin : plan_.plugins) {
+            if (plugin.type != type) continue;
+            signals.insert(signals.end(), plugin.signals.begin(), plugin.signals.end());
+            if (plugin.reads_neighbors()) signals.push_back({Signal::live_contact, 0});
+        }
+        return signals;
+    }
+
     void settle_motility(int type) {
         bool asked = named_.contains({type, behavior::speed});
         for (int i = 0; i < number_.substances; ++i)
@@ -176,7 +232,7 @@ private:
     void find_ranges() {
         ranges_.resize(number_.behaviors());
         for (std::size_t i = 0; i < plan_.base.size(); ++i) ranges_[i % ranges_.size()] += plan_.base[i];
-        for (const StatedRule& stated : stated_) ranges_[stated.behavior] += stated.saturation;
+        for (const Reached& reached : reached_) ranges_[reached.behavior] += reached.value;
         for (const Group& group : plan_.groups) {
             for (std::size_t i = 0; i < group.values.size(); ++i)
                 ranges_[group.behaviors[i % group.behaviors.size()]] += group.values[i];
@@ -246,23 +302,25 @@ private:
             assaults.insert(assaults.end(), {number_.of(behavior::eat, type), number_.of(behavior::attack, type)});
         for (int type = 0; type < number_.types; ++type) {
             const auto can_do = [&](int which) {
-                const auto is_raised = [&](const StatedRule& stated) {
-                    return stated.type == type && stated.behavior == which && stated.saturation > 0;
+                const auto is_raised = [&](const Reached& reached) {
+                    return reached.type == type && reached.behavior == which && reached.value > 0;
                 };
                 const auto is_listed = [&](const Group& group) {
                     return std::ranges::count(group.behaviors, which) > 0;
                 };
-                return base(type, which) > 0 || std::ranges::any_of(stated_, is_raised) ||
+                return base(type, which) > 0 || std::ranges::any_of(reached_, is_raised) ||
                        (can_be(which) && std::ranges::any_of(plan_.groups, is_listed));
             };
             plan_.types[type].may_eat_or_attack = std::ranges::any_of(assaults, can_do);
             plan_.contact_events = plan_.contact_events || plan_.types[type].may_eat_or_attack;
         }
         plan_.columns.damage = plan_.contact_events || can_be(behavior::damage_rate);
-        for (const Rule& rule : plan_.rules) {
-            const Signal::Kind kind = rule.signal.kind;
-            plan_.senses_contact = plan_.senses_contact || rule.signal.counts_contacts();
-            plan_.columns.damage = plan_.columns.damage || (kind >= Signal::damage && kind <= Signal::attacking);
+        for (int type = 0; type < number_.types; ++type) {
+            for (const Signal& signal : signals_of(type)) {
+                plan_.senses_contact = plan_.senses_contact || signal.counts_contacts();
+                plan_.columns.damage =
+                    plan_.columns.damage || (signal.kind >= Signal::damage && signal.kind <= Signal::attacking);
+            }
         }
         const auto is_special = [](const CellType& type) {
             return !type.pushes || type.step_length > 0 || type.step_cube > 0;
@@ -273,14 +331,10 @@ private:
         double sensing = 0;
         bool by_adhesion = false;
         const bool contacts = plan_.senses_contact || plan_.contact_events;
-        for (const CellType& type : plan_.types) {
-            const auto senses = [](const Rule& rule) { return rule.signal.counts_contacts(); };
-            bool uses = type.may_eat_or_attack;
-            for (int r = type.first_response; r < type.end_response; ++r) {
-                const Response& response = plan_.responses[r];
-                uses = uses ||
-                       std::any_of(&plan_.rules[response.first_rule], plan_.rules.data() + response.end_rule, senses);
-            }
+        for (int index = 0; index < number_.types; ++index) {
+            const CellType& type = plan_.types[index];
+            const bool uses =
+                type.may_eat_or_attack || std::ranges::any_of(signals_of(index), &Signal::counts_contacts);
             sensing = std::max(sensing, contacts ? type.sensing_radius : 0);
             by_adhesion = by_adhesion || (uses && type.sensing_radius == 0);
         }
@@ -301,6 +355,7 @@ private:
     Problems& problems_;
     Log& log_;
     std::vector<StatedRule> stated_;
+    std::vector<Reached> reached_;
     std::set<std::pair<int, int>> named_;  // the types and behaviors that the case speaks of
     std::vector<Extent> ranges_;
 };

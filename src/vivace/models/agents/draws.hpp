@@ -20,7 +20,9 @@ enum class Purpose : std::uint32_t {
     coincidence,
     eating,
     attack,
-    attack_end
+    attack_end,
+    plugin,
+    plugin_division
 };
 
 /// The random numbers of one cell in one step.

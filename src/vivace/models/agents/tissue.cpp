@@ -165,6 +165,7 @@ void Tissue::run_phenotype() {
         const Timer timer(*this, Timing::phenotype);
         const Phenotype kernel{
             {world(), neighbors_.view()}, plan_.dt * plan_.phenotype_every, plan_.transforms, plan_.rules_first};
+        plugins_.step(kernel, cells_.size(), cells_.size() + exchange_.ghosts());
         for_each(device_, cells_.size(), kernel);
     }
     counts_.awaits_divisions = take_tally().births > 0 ? 1 : 0;
@@ -201,6 +202,7 @@ bool Tissue::divide() {
     cells_.duplicate(mothers_.items().view(), count);
     make_room(births_, device_, count);
     for_each(device_, count, Divide{world(), mothers_.items().view(), parents, births_.view()});
+    plugins_.divide(world(), mothers_.items().view(), count, parents);
     if (plan_.lineage) std::ranges::copy(births_.download(0, count), std::back_inserter(lineage_));
     counts_.ledger.births += all_sum(ranks_, static_cast<std::int64_t>(count));
     must_sort_ = must_sort_ || 16 * count > parents;

@@ -3,6 +3,7 @@
 #include "vivace/models/agents/exchange.hpp"
 #include "vivace/models/agents/neighbors.hpp"
 #include "vivace/models/agents/phenotype.hpp"
+#include "vivace/models/agents/plugins.hpp"
 #include "vivace/models/agents/substance.hpp"
 
 namespace vivace::agents {
@@ -106,6 +107,7 @@ private:
     Buffer<int> column_, conserved_;
     Buffer<Response> responses_;
     Buffer<Rule> rules_;
+    Plugins plugins_;
 
     // The state.
     Counts counts_;

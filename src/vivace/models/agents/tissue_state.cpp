@@ -76,6 +76,7 @@ Tissue::Tissue(const Blueprint& plan, std::uint64_t seed, const Context& context
       conserved_(device_, plan.conserved),
       responses_(device_, plan.responses),
       rules_(device_, plan.rules),
+      plugins_(plan, context),
       cells_(device_, plan.columns),
       boxes_(device_, ranks_.size(), plan.space, plan.boxes, initial_histogram(plan, seed, ranks_.size())),
       exchange_(device_, ranks_, plan.space),

@@ -131,9 +131,16 @@ void TypeKeys::declare(Keys& keys) {
         .or_single();
     keys.add("rules", rules, "How behaviors follow signals.");
     keys.add("rules_file", rules_file, "A cell_rules.csv. Each row applies to the type that it names.");
+    plugin_keys.declare(keys, "A behavior of your own: a C++ header, after `vivace compile`.");
 }
 
 void TypeKeys::check(Problems& problems) {
+    plugin = plugin_keys.load(PluginKind::behavior, problems);
+    for (std::size_t i = 0; plugin && i < plugin->state_names().size(); ++i) {  // its state is custom variables
+        const std::string& name = plugin->state_names()[i];
+        if (std::ranges::count(custom, name, &std::pair<std::string, double>::first) == 0)
+            custom.emplace_back(name, plugin->table().state.values[i]);
+    }
     if (!cycle.model) cycle.model = volume.law == VolumeLaw::compartments ? "live" : "none";
     for (const int phase : cycle.fixed.value_or(std::vector<int>())) {
         if (phase >= cycle_model().phases)

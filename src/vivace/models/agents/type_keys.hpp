@@ -2,7 +2,7 @@
 
 // A [type.NAME] table. Its defaults are those of PhysiCell's template project.
 
-#include "vivace/core/read_keys.hpp"
+#include "vivace/engine/plugin.hpp"
 #include "vivace/models/agents/biology.hpp"
 
 namespace vivace::agents {
@@ -97,6 +97,8 @@ struct TypeKeys {
     std::vector<std::string> conserved;
     std::vector<RuleKeys> rules;
     std::optional<std::filesystem::path> rules_file;
+    PluginKeys plugin_keys;
+    std::optional<Plugin> plugin;  ///< loaded by check()
 
     void declare(Keys& keys);
     void check(Problems& problems);

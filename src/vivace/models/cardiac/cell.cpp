@@ -2,12 +2,18 @@
 
 #include <algorithm>
 
+#include "vivace/core/text.hpp"
+#include "vivace/models/cardiac/plugin_step.hpp"
+
 namespace vivace::cardiac {
 namespace {
 
 struct Variant {
     double g_ks, g_to, sodium, potassium;
-    CellState initial;
+    struct {
+        double voltage;
+        tp06::States<double> states;
+    } initial;
 };
 
 // clang-format off
@@ -50,38 +56,99 @@ void Cell::Scale::declare(Keys& keys) {
 }
 
 void Cell::declare(Keys& keys) {
-    keys.add("model", model, "ten Tusscher and Panfilov 2006.").choices({"tp06"});
+    keys.add("model", model, "ten Tusscher and Panfilov 2006, unless there is a plugin.").choices({"tp06", "plugin"});
     keys.add("type", type, "The layer of the wall that the cell is from.").choices({"endo", "mid", "epi"});
     keys.add("scale", scale, "Factors on the cell's conductances, for disease or drugs.");
+    plugin_keys.declare(keys, "A cell model of your own: a CellML file or a C++ header, after `vivace compile`.");
 }
 
-std::array<double, tp06::parameter_count> Cell::parameters() const {
+void Cell::check(Problems& problems) {
+    plugin = plugin_keys.load(PluginKind::cell_model, problems);
+    if (model == "plugin" && !plugin_keys.source) problems.add("plugin", "is missing. Name the cell model's file.");
+    if (!plugin) return;
+    model = "plugin";
+    if (type != Type::epi) problems.add("type", "is for the built-in cell. Set the plug-in's own parameters instead.");
+    for (std::size_t i = 0; i < currents.size(); ++i) {
+        const std::string name = currents[i].first;
+        if (double* conductance = plugin->parameter(name)) {
+            *conductance *= scale.factors[i];
+        } else if (scale.factors[i] != 1) {
+            problems.add("scale." + name, "{} Set such a name under `parameters`.", plugin->no_such_parameter(name));
+        }
+    }
+}
+
+void Cell::require(Device device) const {
+    if (plugin) plugin->on(device);
+}
+
+double* Cell::blocked_by(const std::string& name) {
+    if (plugin) return plugin->parameter(name);
+    for (std::size_t i = 0; i < currents.size(); ++i) {
+        if (equal_ignoring_case(currents[i].first, name)) return &scale.factors[i];
+    }
+    return nullptr;
+}
+
+std::vector<double> Cell::parameters() const {
+    if (plugin) {
+        std::vector<double> constants(plugin->table().constant_count);
+        plugin->table().derive(plugin->parameters().data(), constants.data());
+        return constants;
+    }
     const Variant& variant = variant_of(*this);
-    std::array<double, tp06::parameter_count> values{14.838,  5.405,    0.153,  variant.g_ks, variant.g_to, 3.98e-5,
-                                                     0.00029, 0.000592, 0.0146, 0.1238,       2.724,        1000};
+    std::vector<double> values{14.838,  5.405,    0.153,  variant.g_ks, variant.g_to, 3.98e-5,
+                               0.00029, 0.000592, 0.0146, 0.1238,       2.724,        1000};
     for (int i = 0; i < tp06::conductances; ++i) values[i] *= scale.factors[i];
+    values.resize(tp06::parameter_count);
     values[tp06::is_endo] = type == Type::endo ? 1 : 0;
     values[tp06::na_base] = variant.sodium;
     values[tp06::k_base] = variant.potassium;
     return values;
 }
 
-CellState Cell::initial_state() const { return variant_of(*this).initial; }
-
-std::vector<std::pair<std::string, double>> Cell::named(const CellState& state) const {
-    tp06::States<double> full = state.states;
-    full[tp06::na_i] += variant_of(*this).sodium;
-    full[tp06::k_i] += variant_of(*this).potassium;
-    std::vector<std::pair<std::string, double>> values{{"V", state.voltage}};
-    for (int i = 0; i < tp06::state_count; ++i) values.emplace_back(state_name(i), full[i]);
-    return values;
+CellState Cell::initial_state() const {
+    if (!plugin) {
+        const auto& [voltage, states] = variant_of(*this).initial;
+        return {voltage, {states.begin(), states.end()}};
+    }
+    const PluginNumbers& declared = plugin->table().state;
+    CellState state{declared.values[0], {declared.values + 1, declared.values + declared.count}};
+    for (double& value : state.states) value -= base_of_state(value);
+    return state;
 }
 
-std::string state_name(int state) {
-    constexpr std::array<const char*, tp06::state_count> names{"m",       "h",    "j",     "Xr1",   "Xr2",  "Xs",
-                                                               "d",       "f",    "f2",    "s",     "r",    "fCass",
-                                                               "R_prime", "Ca_i", "Ca_SR", "Ca_ss", "Na_i", "K_i"};
-    return names.at(state);
+std::vector<std::string> Cell::state_names() const {
+    if (plugin) return {plugin->state_names().begin() + 1, plugin->state_names().end()};
+    return {"m", "h", "j",     "Xr1",     "Xr2",  "Xs",    "d",     "f",    "f2",
+            "s", "r", "fCass", "R_prime", "Ca_i", "Ca_SR", "Ca_ss", "Na_i", "K_i"};
+}
+
+std::vector<double> Cell::bases() const {
+    std::vector<double> bases(state_names().size());
+    if (plugin) {
+        std::transform(plugin->table().state.values + 1, plugin->table().state.values + 1 + bases.size(), bases.begin(),
+                       base_of_state);
+    } else {
+        bases[tp06::na_i] = variant_of(*this).sodium;
+        bases[tp06::k_i] = variant_of(*this).potassium;
+    }
+    return bases;
+}
+
+std::optional<std::size_t> Cell::calcium() const {
+    const std::vector<std::string> names = state_names();
+    const auto found = std::ranges::find_if(names, [](const std::string& name) { return spelled_alike(name, "Ca_i"); });
+    if (found == names.end()) return {};
+    return found - names.begin();
+}
+
+std::vector<std::pair<std::string, double>> Cell::named(const CellState& state) const {
+    const std::vector<std::string> names = state_names();
+    const std::vector<double> base = bases();
+    std::vector<std::pair<std::string, double>> values{{"V", state.voltage}};
+    for (std::size_t i = 0; i < names.size(); ++i) values.emplace_back(names[i], base[i] + state.states[i]);
+    return values;
 }
 
 }  // namespace vivace::cardiac

@@ -56,7 +56,7 @@ public:
         }
     }
 
-    Row observe() override { return {{"voltage", solver_->voltage()[0]}, {"calcium", solver_->field(tp06::ca_i)[0]}}; }
+    Row observe() override { return {{"voltage", solver_->voltage()[0]}, {"calcium", solver_->calcium()[0]}}; }
 
     void state(Archive& archive) override {
         // Every rank has the same cell, which the root alone accounts for.
@@ -108,8 +108,10 @@ private:
             calcium.x.push_back(row[0]);
             calcium.y.push_back(1000 * row[2]);
         }
-        outcome.figures.push_back({"Calcium", "Free calcium in the cytoplasm during that beat.",
-                                   Plot{{"Time (ms)"}, {"Calcium (µM)"}, {calcium}}});
+        if (keys_.cell.calcium()) {
+            outcome.figures.push_back({"Calcium", "Free calcium in the cytoplasm during that beat.",
+                                       Plot{{"Time (ms)"}, {"Calcium (µM)"}, {calcium}}});
+        }
         if (durations.size() < 2) return;
         Curve by_beat{"", {}, durations, Curve::Style::points};
         while (by_beat.x.size() < durations.size()) by_beat.x.push_back(static_cast<double>(by_beat.x.size() + 1));
@@ -144,15 +146,16 @@ void CellCase::declare(Keys& keys) {
 }
 
 void CellCase::check(Problems& problems) {
-    numerics.settle(accuracy, time.step, 0, problems);
-    medication.check(problems);
+    numerics.settle(cell, accuracy, time.step, 0, problems);
+    medication.check(cell, problems);
     pacing.check_timing("pacing", time.step, problems);
     if (pacing.start >= pacing.period)
         problems.add("pacing.start", "must be within the first period, {} ms.", pacing.period);
     output.settle(end() / 400, 1);  // a row every ms, up to 24,000 of them
 }
 
-Plan CellCase::prepare(const Context& /*context*/, Problems& /*problems*/) {
+Plan CellCase::prepare(const Context& context, Problems& /*problems*/) {
+    cell.require(context.device);
     const double beat_steps = 2 * pacing.period / time.step;
     return {{{"steps", std::to_string(step_at(end(), time.step))}},
             {100 * (beat_steps + end() / output.every.value()), 0},

@@ -32,13 +32,19 @@ public:
 
     Stencil<Real> stencil() const { return {slices_.view(), weights_.view(), codes_.view()}; }
     std::size_t bytes() const;
+    Device device() const { return device_; }
 
     /// Runs a kernel that applies the stencil to `field`, over all rows.
     template <class Kernel> void sweep(Buffer<Real>& field, const Kernel& kernel) {
+        in_two_parts(field, [&](std::size_t first, std::size_t end) { for_each(device_, first, end, kernel); });
+    }
+
+    /// Calls `run(first, end)` for the rows that read no ghost of `field`, while those travel, and then for the rest.
+    template <class Run> void in_two_parts(Buffer<Real>& field, const Run& run) {
         halo_->begin(field.view());
-        for_each(device_, 0, interior_, kernel);
+        run(0, interior_);
         halo_->end(field.view());
-        for_each(device_, interior_, rows(), kernel);
+        run(interior_, rows());
     }
 
     /// Takes `count` steps of `field`. With `keep` = 0 each gives only its change.
@@ -54,5 +60,16 @@ private:
     Buffer<std::uint16_t> codes_;
     std::unique_ptr<Halo<Real>> halo_;
 };
+
+/// `value(unknown)` for the first `count` rows. Those of the padding are the last row's, so that it holds sound cells.
+template <class T, class Real, class Value>
+std::vector<T> for_rows(const Diffusion<Real>& diffusion, std::size_t count, const Value& value) {
+    std::vector<T> values(count);
+    const auto fill = [&](std::size_t row) {
+        values[row] = static_cast<T>(value(diffusion.unknowns()[std::min(row, diffusion.rows() - 1)]));
+    };
+    parallel_for(diffusion.device(), count, fill, 4096);
+    return values;
+}
 
 }  // namespace vivace::cardiac

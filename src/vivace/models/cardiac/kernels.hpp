@@ -1,6 +1,6 @@
 #pragma once
 
-// The kernels beside the main one in step.hpp.
+// The kernels beside the main one in lazy_step.hpp.
 
 #include "vivace/core/exact_sum.hpp"
 #include "vivace/models/cardiac/stencil.hpp"

@@ -1,21 +1,10 @@
 #include "vivace/models/cardiac/medication.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include "vivace/core/text.hpp"
 
 namespace vivace::cardiac {
-namespace {
-
-/// Past the last, if there is no such conductance.
-std::size_t conductance_named(const std::string& name) {
-    const std::vector<std::string> names = conductance_names();
-    return std::ranges::find_if(names, [&](const std::string& own) { return equal_ignoring_case(own, name); }) -
-           names.begin();
-}
-
-}  // namespace
 
 void Medication::declare(Keys& keys) {
     keys.add("drug", drugs, "A drug that blocks channels, in every cell.");
@@ -24,12 +13,14 @@ void Medication::declare(Keys& keys) {
         .at_least(0);
 }
 
-void Medication::check(Problems& problems) const {
+void Medication::check(Cell cell, Problems& problems) const {
     for (std::size_t i = 0; i < drugs.size(); ++i) {
         for (const auto& [name, block] : drugs[i].block) {
-            if (conductance_named(name) < tp06::conductances) continue;
-            problems.add(fmt::format("drug[{}].block.{}", i, name), "is not one of the cell's conductances; {}",
-                         suggestion(name, conductance_names()));
+            if (cell.blocked_by(name) != nullptr) continue;
+            problems.add(fmt::format("drug[{}].block.{}", i, name), "{}",
+                         cell.plugin
+                             ? cell.plugin->no_such_parameter(name)
+                             : "is not one of the cell's conductances; " + suggestion(name, conductance_names()));
         }
     }
 }
@@ -37,7 +28,7 @@ void Medication::check(Problems& problems) const {
 Cell Medication::treated(Cell cell) const {
     for (const Drug& drug : drugs) {
         for (const auto& [name, block] : drug.block)
-            cell.scale.factors.at(conductance_named(name)) /= 1 + std::pow(drug.level(time) / block.ic50, block.hill);
+            *cell.blocked_by(name) /= 1 + std::pow(drug.level(time) / block.ic50, block.hill);
     }
     return cell;
 }

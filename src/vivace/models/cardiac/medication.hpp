@@ -12,7 +12,8 @@ struct Medication {
 
     /// Adds its keys to the case's own.
     void declare(Keys& keys);
-    void check(Problems& problems) const;
+    /// Against one of the cells that will be treated.
+    void check(Cell cell, Problems& problems) const;
 
     /// The cell with each blocked conductance times 1 / (1 + (level / ic50)^hill), for every drug.
     Cell treated(Cell cell) const;

@@ -6,6 +6,7 @@
 
 #include "vivace/comm/collectives.hpp"
 #include "vivace/core/error.hpp"
+#include "vivace/models/cardiac/myocytes.hpp"
 
 namespace vivace::cardiac {
 namespace {
@@ -20,14 +21,12 @@ template <class Real> struct Ground {
     int substeps;
     Membranes setup;
     std::vector<std::uint64_t> ids = {};
-    Buffer<std::uint16_t> cell_class = {};
+    CellKinds<Real> kinds = {};
     Buffer<double> share = {};
     Buffer<CurrentSource> sources = {};  ///< made on first use
 };
 
 template <class Real> class Solver final : public Monodomain {
-    static constexpr std::size_t class_stride = Step<Real, false>::class_stride;
-
 public:
     explicit Solver(std::shared_ptr<Ground<Real>> ground)
         : ground_(std::move(ground)),
@@ -42,36 +41,28 @@ public:
           stimuli_(setup_.stimuli),
           voltage_(diffusion_.make_field()),
           scratch_(diffusion_.make_field()),
-          states_(device_, tp06::state_count * stride_),
+          cells_(setup_, diffusion_, stride_, ground_->kinds),
           last_voltage_(device_, stride_),
           held_rate_(device_, stride_),
           last_phase_(device_, stride_),
           beat_times_(device_, 2 * (1 + setup_.kept_beats) * stride_),
           activations_(device_, stride_),
           excited_(device_, stride_),
-          classes_(device_, setup_.classes.size() * class_stride),
           first_failure_(device_, std::vector{no_failure}) {
         find_sampled_rows();
     }
 
     /// Completes the ground, and puts the cells in their initial state.
     void initialize() {
-        ground_->ids = for_rows<std::uint64_t>(rows_, [&](std::int32_t unknown) { return setup_.ids[unknown]; });
+        ground_->ids =
+            for_rows<std::uint64_t>(diffusion_, rows_, [&](std::int32_t unknown) { return setup_.ids[unknown]; });
         const double total = std::accumulate(setup_.mass.begin(), setup_.mass.end(), 0.0);
-        ground_->share = {device_,
-                          for_rows<double>(rows_, [&](std::int32_t unknown) { return setup_.mass[unknown] / total; })};
-        ground_->cell_class = {device_, for_rows<std::uint16_t>(diffusion_.padded_rows(), [&](std::int32_t unknown) {
-                                   return setup_.cell_class[unknown];
-                               })};
-        const auto initial = [&](const auto& value) {
-            return for_rows<Real>(diffusion_.padded_rows(),
-                                  [&](std::int32_t unknown) { return value(class_of(unknown).initial); });
-        };
-        const std::vector<Real> rest = initial([](const CellState& cell) { return cell.voltage; });
+        ground_->share = {device_, for_rows<double>(diffusion_, rows_, [&](std::int32_t unknown) {
+                              return setup_.mass[unknown] / total;
+                          })};
+        const std::vector<Real> rest = cells_.initialize();
         voltage_.upload(rest);
         last_voltage_.upload(rest);
-        for (int k = 0; k < tp06::state_count; ++k)
-            states_.upload(initial([&](const CellState& cell) { return cell.states[k]; }), k * stride_);
         const std::vector<double> never(stride_, -1);
         for (std::size_t first = 0; first < beat_times_.size(); first += stride_) beat_times_.upload(never, first);
     }
@@ -119,9 +110,10 @@ public:
         auto copy = std::make_unique<Solver>(ground_);
         copy->step_ = step_;
         copy->stimuli_ = stimuli_;
+        copy->cells_.copy_from(cells_);
         const auto take = [&](auto... members) { (((*copy).*members).copy_from(this->*members), ...); };
-        take(&Solver::voltage_, &Solver::states_, &Solver::last_voltage_, &Solver::held_rate_, &Solver::last_phase_,
-             &Solver::beat_times_, &Solver::activations_, &Solver::excited_);
+        take(&Solver::voltage_, &Solver::last_voltage_, &Solver::held_rate_, &Solver::last_phase_, &Solver::beat_times_,
+             &Solver::activations_, &Solver::excited_);
         return copy;
     }
 
@@ -153,22 +145,19 @@ public:
     }
 
     const std::vector<std::int32_t>& unknowns() const override { return diffusion_.unknowns(); }
-    std::vector<float> voltage() const override { return as_floats(voltage_.download(0, rows_)); }
-    std::vector<float> field(tp06::State which) const override {
-        return as_floats(states_.download(which * stride_, rows_));
+    std::vector<float> voltage() const override {
+        const std::vector<Real> values = voltage_.download(0, rows_);
+        return {values.begin(), values.end()};
     }
+    std::vector<float> calcium() const override { return cells_.calcium(); }
     std::vector<std::int32_t> activations() const override { return activations_.download(0, rows_); }
     std::vector<double> beat_times(int beat, bool repolarization) const override {
         return beat_times_.download((2 * beat + (repolarization ? 1 : 0)) * stride_, rows_);
     }
-    CellState cell(std::size_t row) const override {
-        CellState cell{voltage_.download(row, 1)[0]};
-        for (int k = 0; k < tp06::state_count; ++k) cell.states[k] = states_.download(k * stride_ + row, 1)[0];
-        return cell;
-    }
+    CellState cell(std::size_t row) const override { return {voltage_.download(row, 1)[0], cells_.states_at(row)}; }
 
     double bytes_per_step() const override {
-        const double evaluation = 2.0 * sizeof(Real) * (tp06::state_count + 1) / lazy_steps_;
+        const double evaluation = 2.0 * sizeof(Real) * static_cast<double>(cells_.state_count() + 1) / lazy_steps_;
         return substeps_ * static_cast<double>(diffusion_.bytes() + 2 * sizeof(Real) * rows_) +
                (2 * sizeof(Real) + evaluation) * static_cast<double>(rows_);
     }
@@ -182,12 +171,12 @@ public:
         step_ = step;
         archive.table(table, ground_->ids);
         archive.array("V", voltage_);
-        for (int k = 0; k < tp06::state_count; ++k) archive.array(state_name(k), states_, k * stride_);
+        cells_.list_states(archive);
         archive.array("last_voltage", last_voltage_);
         archive.array("held_rate", held_rate_);
         archive.array("excited", excited_);
         exchange_ages(archive);
-        exchange_types(archive);
+        cells_.list_types(archive);
         if (archive.purpose() == Archive::Purpose::start_from) return;
         archive.array("activations", activations_);
         for (std::size_t map = 0; map * stride_ < beat_times_.size(); ++map) {
@@ -197,16 +186,6 @@ public:
     }
 
 private:
-    /// A value for each row. Those of the padding are the last row's, so that it holds sound cells too.
-    template <class T, class Value> std::vector<T> for_rows(std::size_t count, const Value& value) const {
-        std::vector<T> values(count);
-        parallel_for(
-            device_, count,
-            [&](std::size_t row) { values[row] = static_cast<T>(value(unknowns()[std::min(row, rows_ - 1)])); }, 4096);
-        return values;
-    }
-    static std::vector<float> as_floats(const std::vector<Real>& values) { return {values.begin(), values.end()}; }
-    const Membranes::Class& class_of(std::int32_t unknown) const { return setup_.classes[setup_.cell_class[unknown]]; }
     int phase() const { return step_ == 0 ? 0 : static_cast<int>((step_ - 1) % lazy_steps_) + 1; }
 
     /// As many as take about a second.
@@ -222,20 +201,11 @@ private:
 
     /// One step of the cell model, after the last sub-step of the step before if that is still `diffusing`.
     void step_cells(bool diffusing) {
-        setup_.numerics.method == Method::grl1 ? launch<true>(diffusing) : launch<false>(diffusing);
-        std::swap(voltage_, scratch_);
-        ++step_;
-    }
-
-    template <bool Generalized> void launch(bool diffusing) {
-        Step<Real, Generalized> kernel{};
+        LazyStep<Real> kernel{};
         kernel.stencil = diffusion_.stencil();
-        kernel.states = states_.view();
         kernel.last_voltage = last_voltage_.view();
         kernel.held_rate = held_rate_.view();
         kernel.last_phase = last_phase_.view();
-        kernel.cell_class = ground_->cell_class.view();
-        kernel.classes = classes_.view();
         kernel.maps = {beat_times_.view(), activations_.view(), excited_.view(), stride_, setup_.kept_beats};
         kernel.first_failure = first_failure_.view();
         kernel.stride = stride_;
@@ -254,7 +224,10 @@ private:
         kernel.diffusing = diffusing;
         kernel.from = voltage_.view();
         kernel.to = scratch_.view();
-        diffusing ? diffusion_.sweep(voltage_, kernel) : for_each(device_, rows_, kernel);
+        const auto run = [&](std::size_t first, std::size_t end) { cells_.step(kernel, first, end); };
+        diffusing ? diffusion_.in_two_parts(voltage_, run) : run(0, rows_);
+        std::swap(voltage_, scratch_);
+        ++step_;
     }
 
     void find_sources() {
@@ -277,14 +250,12 @@ private:
             acting_[s] = acts;
         }
         if (!switched) return false;
-        std::vector<Real> table;
-        for (const Membranes::Class& kind : setup_.classes) {
-            for (const double value : kind.cell.parameters()) table.push_back(static_cast<Real>(value));
-            double stimulus = 0;
-            for (const std::size_t s : kind.stimuli) stimulus += acting_[s] ? stimuli_[s].amplitude : 0;
-            table.push_back(static_cast<Real>(stimulus));
+        std::vector<double> currents(setup_.classes.size());
+        for (std::size_t kind = 0; kind < currents.size(); ++kind) {
+            for (const std::size_t s : setup_.classes[kind].stimuli)
+                currents[kind] += acting_[s] ? stimuli_[s].amplitude : 0;
         }
-        classes_.upload(table);
+        cells_.stimulate(currents);
         return true;
     }
 
@@ -331,7 +302,7 @@ private:
         const bool explicit_gates = setup_.numerics.method == Method::fe;
         throw NumericalError(
             "the voltage is NaN or beyond {} mV at {:.6g} ms {}. The likely cause is {}.",
-            Step<Real, false>::highest_voltage, static_cast<double>(step) * setup_.dt,
+            LazyStep<Real>::highest_voltage, static_cast<double>(step) * setup_.dt,
             setup_.place(static_cast<std::int32_t>(first)),
             explicit_gates ? "the method \"fe\", which needs a time.step of 0.002 ms or less"
                            : "a stimulus that is too strong, a time.step that is too long, or an extreme conductance");
@@ -349,24 +320,6 @@ private:
         if (archive.restoring()) last_phase_.upload(ages);
     }
 
-    /// Sodium and potassium are offsets from values that depend on the cell's type, which a new case may change.
-    void exchange_types(Archive& archive) {
-        auto types = for_rows<std::uint8_t>(rows_, [&](std::int32_t unknown) { return class_of(unknown).cell.type; });
-        archive.array("type", types);
-        if (archive.purpose() != Archive::Purpose::start_from) return;
-        for (const auto& [state, base] : {std::pair{tp06::na_i, tp06::na_base}, {tp06::k_i, tp06::k_base}}) {
-            std::vector<Real> offsets = states_.download(state * stride_, rows_);
-            for (std::size_t row = 0; row < rows_; ++row) {
-                Cell cell = class_of(unknowns()[row]).cell;
-                const Cell::Type type = std::exchange(cell.type, static_cast<Cell::Type>(types[row]));
-                if (type != cell.type)
-                    offsets[row] +=
-                        static_cast<Real>(cell.parameters()[base] - class_of(unknowns()[row]).cell.parameters()[base]);
-            }
-            states_.upload(offsets, state * stride_);
-        }
-    }
-
     std::shared_ptr<Ground<Real>> ground_;
     const Context& context_;
     Device device_;
@@ -378,13 +331,14 @@ private:
 
     std::int64_t step_ = 0;
     std::vector<Pulses> stimuli_;
-    Buffer<Real> voltage_, scratch_, states_, last_voltage_, held_rate_;
+    Buffer<Real> voltage_, scratch_;
+    Myocytes<Real> cells_;
+    Buffer<Real> last_voltage_, held_rate_;
     Buffer<std::int8_t> last_phase_;
     Buffer<double> beat_times_;
     Buffer<std::int32_t> activations_;
     Buffer<std::uint8_t> excited_;
 
-    Buffer<Real> classes_;
     Buffer<std::uint64_t> first_failure_;
     std::vector<bool> acting_;
 
@@ -422,9 +376,9 @@ std::unique_ptr<Monodomain> make_single_cells(Membranes membranes, const Context
     return make_monodomain(Diffusion<double>(none, {}, whole, alone), 1, std::move(membranes), alone);
 }
 
-double cell_bytes(CellNumerics::Precision precision, int kept_beats) {
-    return (tp06::state_count + 4) * (precision == CellNumerics::Precision::single ? 4 : 8) + 16 * (1 + kept_beats) +
-           16;
+double cell_bytes(const Cell& cell, CellNumerics::Precision precision, int kept_beats) {
+    return static_cast<double>(cell.state_names().size() + 4) * (precision == CellNumerics::Precision::single ? 4 : 8) +
+           16 * (1 + kept_beats) + 16;
 }
 
 }  // namespace vivace::cardiac

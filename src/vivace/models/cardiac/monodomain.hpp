@@ -1,40 +1,10 @@
 #pragma once
 
-#include <functional>
-
-#include "vivace/core/vec3.hpp"
 #include "vivace/engine/archive.hpp"
-#include "vivace/models/cardiac/cell.hpp"
 #include "vivace/models/cardiac/diffusion.hpp"
-#include "vivace/models/cardiac/numerics.hpp"
+#include "vivace/models/cardiac/membranes.hpp"
 
 namespace vivace::cardiac {
-
-/// The cells at a tissue's unknowns, and what is done to them.
-struct Membranes {
-    /// Cells that are alike: those of one region, under the same stimuli.
-    struct Class {
-        Cell cell;
-        CellState initial;
-        std::vector<std::size_t> stimuli;
-    };
-    std::vector<Class> classes;
-    std::vector<Pulses> stimuli;
-
-    // For each of the whole tissue's unknowns:
-    std::vector<std::uint16_t> cell_class;
-    std::vector<std::int32_t> ids;  ///< in the user's numbering
-    std::vector<double> mass;
-    std::span<const Vec3> positions;
-
-    std::vector<std::int32_t> sampled;                       ///< unknowns whose voltage is wanted at every step
-    std::function<std::string(std::int32_t unknown)> place;  ///< for a message
-
-    CellNumerics numerics;
-    double dt = 0;
-    Thresholds thresholds;
-    int kept_beats = 0;
-};
 
 /// dV/dt = div(D grad V) - I_ion + stimulus, on one rank's part of a tissue. A step advances the cells, and then
 /// diffuses their new voltage. Calls that return the same on every rank are collective.
@@ -71,7 +41,7 @@ public:
     // This rank's rows:
     virtual const std::vector<std::int32_t>& unknowns() const = 0;
     virtual std::vector<float> voltage() const = 0;
-    virtual std::vector<float> field(tp06::State which) const = 0;
+    virtual std::vector<float> calcium() const = 0;  ///< NaN for a cell model without it
     virtual CellState cell(std::size_t row) const = 0;
     /// The times of a kept beat, counted from 1, or of the latest, which is 0.
     virtual std::vector<double> beat_times(int beat, bool repolarization) const = 0;
@@ -89,6 +59,6 @@ std::unique_ptr<Monodomain> make_monodomain(Diffusion<Real> diffusion, int subst
 std::unique_ptr<Monodomain> make_single_cells(Membranes membranes, const Context& context);
 
 /// What a device holds for each unknown beside the matrix.
-double cell_bytes(CellNumerics::Precision precision, int kept_beats);
+double cell_bytes(const Cell& cell, CellNumerics::Precision precision, int kept_beats);
 
 }  // namespace vivace::cardiac

@@ -15,9 +15,9 @@ void CellNumerics::declare(Keys& keys) {
              "Forward Euler; Rush-Larsen for all gates, or for m alone; or first-order generalized Rush-Larsen.")
         .choices({"fe", "rl", "lrl", "grl1"});
     keys.add("precision", precision, "Single when fast, double for reference.").choices({"single", "double"});
-    keys.add(
-            "lazy_steps", lazy_steps,
-            "A quiet cell is evaluated only every so many steps. When fast, tissue takes those in 0.2 ms; otherwise 1.")
+    keys.add("lazy_steps", lazy_steps,
+             "A quiet cell is evaluated only every so many steps. When fast, tissue of the built-in cell takes those "
+             "in 0.2 ms; otherwise 1.")
         .at_least(1)
         .at_most(most_lazy_steps);
     keys.add("lazy_tolerance", lazy_tolerance, "A cell is quiet until its voltage has moved by this much.")
@@ -26,14 +26,17 @@ void CellNumerics::declare(Keys& keys) {
         .at_most(5);
 }
 
-void CellNumerics::settle(Accuracy accuracy, double step, double lazy_time, Problems& problems) {
+void CellNumerics::settle(const Cell& cell, Accuracy accuracy, double step, double lazy_time, Problems& problems) {
     const bool fast = accuracy == Accuracy::fast;
     if (!precision) precision = fast ? Precision::single : Precision::full;
     if (!lazy_steps) {
-        lazy_steps = fast && method == Method::rl
+        lazy_steps = fast && method == Method::rl && !cell.plugin  // whose error we cannot know
+
                          ? static_cast<int>(std::clamp<double>(lazy_time / step + 1e-9, 1, most_lazy_steps))
                          : 1;
     }
+    if (cell.plugin && method != Method::rl)
+        problems.add("numerics.method", "must be \"rl\" for a plug-in, which says itself how each state is stepped.");
     if (*lazy_steps > 1 && method != Method::rl) {
         problems.add("numerics.lazy_steps",
                      "must be 1 unless the method is \"rl\", which alone can catch up on skipped steps.");
@@ -56,8 +59,8 @@ void TissueNumerics::declare(Keys& keys) {
              "Look for growing modes of the finite volumes before the run, and repair them.");
 }
 
-void TissueNumerics::settle(Accuracy accuracy, double step, Problems& problems) {
-    CellNumerics::settle(accuracy, step, 0.2, problems);
+void TissueNumerics::settle(const Cell& cell, Accuracy accuracy, double step, Problems& problems) {
+    CellNumerics::settle(cell, accuracy, step, 0.2, problems);
     if (!capacity_floor) capacity_floor = accuracy == Accuracy::fast ? 0.01 : 0;
 }
 

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "vivace/engine/case.hpp"
-#include "vivace/models/cardiac/step.hpp"
+#include "vivace/models/cardiac/cell.hpp"
+#include "vivace/models/cardiac/lazy_step.hpp"
 
 namespace vivace::cardiac {
 
@@ -15,7 +16,7 @@ struct CellNumerics {
 
     void declare(Keys& keys);
     /// `lazy_time` is how long a quiet cell goes unevaluated on the fast path.
-    void settle(Accuracy accuracy, double step, double lazy_time, Problems& problems);
+    void settle(const Cell& cell, Accuracy accuracy, double step, double lazy_time, Problems& problems);
 };
 
 enum class Scheme { fv, fem };
@@ -27,7 +28,7 @@ struct TissueNumerics : CellNumerics {
     bool growth_check = true;
 
     void declare(Keys& keys);
-    void settle(Accuracy accuracy, double step, Problems& problems);
+    void settle(const Cell& cell, Accuracy accuracy, double step, Problems& problems);
 };
 
 /// The voltages at which a cell counts as activated and as repolarized.

@@ -154,12 +154,13 @@ void RestitutionCase::declare(Keys& keys) {
 }
 
 void RestitutionCase::check(Problems& problems) {
-    numerics.settle(accuracy, time.step, 0, problems);
-    medication.check(problems);
+    numerics.settle(cell, accuracy, time.step, 0, problems);
+    medication.check(cell, problems);
     protocol.check_timing("protocol", time.step, problems);
 }
 
-Plan RestitutionCase::prepare(const Context& /*context*/, Problems& /*problems*/) {
+Plan RestitutionCase::prepare(const Context& context, Problems& /*problems*/) {
+    cell.require(context.device);
     const double samples = simd_width<float> * (protocol.longest + longest_beat) / time.step;
     return {{}, {2 * sizeof(double) * samples, 0}, {"restitution.csv"}, {}};
 }

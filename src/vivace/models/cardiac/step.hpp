@@ -1,100 +1,21 @@
 #pragma once
 
-// The kernel that a tissue spends its time in: the last step's diffusion, then this step's cell model, in one pass.
-
-#include "vivace/models/cardiac/stencil.hpp"
+#include "vivace/models/cardiac/lazy_step.hpp"
 #include "vivace/models/cardiac/tp06.hpp"
 
 namespace vivace::cardiac {
 
-enum class Method { fe, rl, lrl, grl1 };
-
-/// When each cell was activated and repolarized, in ms; -1 if never.
-struct BeatMaps {
-    View<double>
-        times;  ///< `stride` values each: the latest activation and repolarization, then those of each kept beat
-    View<std::int32_t> activations;
-    View<std::uint8_t> excited;
-    std::size_t stride;
-    int kept_beats;
-
-    /// A rise counts only if the cell has repolarized since the last: weak cells cross twice in one upstroke.
-    VIVACE_INLINE void record(std::size_t row, bool rising, double time) const {
-        if (rising == (excited[row] != 0)) return;
-        excited[row] = rising ? 1 : 0;
-        if (rising) {
-            ++activations[row];
-            times[stride + row] = -1;
-        }
-        const std::size_t which = rising ? 0 : 1;
-        const int beat = activations[row];
-        times[which * stride + row] = time;
-        if (beat >= 1 && beat <= kept_beats) times[(2 * beat + which) * stride + row] = time;
-    }
-};
-
-/// The cell model is lazy. A cell is evaluated when its voltage has moved by more than a tolerance, when it is
-/// stimulated, and at every K-th step; in between it holds its current. An evaluation catches up on the steps since
-/// the last. With K = 1 this is the plain method, with the gates stored one step late. Each cell decides for itself,
-/// so its neighbors in a batch, a warp or a rank never change its bits.
-template <class Real, bool Generalized> struct Step {
+/// A step of the tissue with the built-in cell.
+template <class Real, bool Generalized> struct Step : LazyStep<Real> {
     using Lane = Real;
+    using Lazy = LazyStep<Real>;
+    using Lazy::cell_class, Lazy::class_stride, Lazy::classes, Lazy::dt, Lazy::method, Lazy::states, Lazy::stride;
     static constexpr unsigned resident_threads = sizeof(Real) == 4 && !Generalized ? 1024 : 512;
-    static constexpr int class_stride = 16;  ///< a class of cells has its parameters, and then its stimulus
-    static constexpr double highest_voltage = 500;
+    static constexpr int state_count = tp06::state_count;
+    static_assert(tp06::parameter_count == class_stride - 1);
 
-    Stencil<Real> stencil;
-    View<const Real> from;
-    View<Real> to;
+    template <int N> VIVACE_INLINE void operator()(Lanes<N> i) const { this->advance(*this, i); }
 
-    View<Real> states;  ///< `stride` values for each state
-    View<Real> last_voltage, held_rate;
-    View<std::int8_t> last_phase;
-    View<const std::uint16_t> cell_class;
-    View<const Real> classes;
-    BeatMaps maps;
-    View<std::uint64_t> first_failure;  ///< the step's low bits, then the row
-    std::size_t stride, rows;
-
-    Method method;
-    double dt;
-    Real activation_level, repolarization_level;
-
-    std::int64_t step;
-    int phase, next_phase;  ///< steps since the last multiple of K, up to K; and the same with K as 0
-    Real tolerance;         ///< negative where every cell is due
-    bool diffusing, stimulating;
-
-    template <int N> VIVACE_INLINE void operator()(Lanes<N> i) const {
-        using V = Batch<Real, N>;
-        V v = load(from, i);
-        const V before = load(last_voltage, i);
-        V rate = load(held_rate, i);
-        if (tolerance < 0) {
-            prefetch(cell_class[i.first]);
-            prefetch(last_phase[i.first]);
-            VIVACE_UNROLL
-            for (int k = 0; k < tp06::state_count; ++k) prefetch(states[k * stride + i.first]);
-        }
-        if (diffusing) v += stencil.change(from, i, v);
-
-        auto due = !(abs(v - before) <= tolerance);  // NaN is due
-        V stimulus = 0;
-        if (stimulating) {
-            stimulus =
-                gather(classes + tp06::parameter_count, convert<std::int32_t>(load(cell_class, i)) * class_stride);
-            due = due | (stimulus != 0);
-        }
-        if (any(due)) {
-            rate = select(due, evaluate(i, due, v, before, stimulus), rate);
-            store(held_rate, i, rate);
-            store_where(due, last_voltage, i, v);
-        }
-        store(to, i, multiply_add(V(dt), rate, v));
-    }
-
-private:
-    /// Brings the due cells' states up to date, and returns dV/dt.
     template <int N, class V, class Due>
     VIVACE_INLINE V evaluate(Lanes<N> i, const Due& due, const V& v, const V& before, const V& stimulus) const {
         const auto kind = convert<std::int32_t>(load(cell_class, i)) * class_stride;
@@ -103,18 +24,8 @@ private:
             return uniform ? V(classes[kind[0] + which]) : gather(classes + which, kind);
         };
 
-        const auto last = convert<std::int32_t>(load(last_phase, i));
-        store(last_phase, i, convert<std::int8_t>(select(due, next_phase, last)));
-        const V skipped = convert<Real>(phase - last);  // 0 at the very first step
+        const V skipped = this->catch_up(i, due, v, before);
         const V steps = max(skipped, 1);
-        const auto unsound = !(abs(v) <= highest_voltage);
-        const auto rose = (before < activation_level) & (v >= activation_level);
-        const auto fell = (before > repolarization_level) & (v <= repolarization_level);
-        if (const auto eventful = due & (unsound | rose | fell); any(eventful)) {
-            for (int lane = 0; lane < N; ++lane) {
-                if (eventful[lane]) record_event(i.first + lane, before[lane], v[lane], skipped[lane]);
-            }
-        }
 
         tp06::States<V> y;
         VIVACE_UNROLL
@@ -145,6 +56,7 @@ private:
         return dv;
     }
 
+private:
     /// GRL1: scales each rate g by (exp(J dt) - 1)/(J dt), where J is g's slope in its own state, by a difference.
     template <class V, class Parameters>
     VIVACE_INLINE void linearize(const V& v, const tp06::States<V>& y, const Parameters& parameter, const V& stimulus,
@@ -160,16 +72,6 @@ private:
             V& rate = moved == voltage ? dv : dy[moved];
             rate /= tp06::bernoulli(((moved == voltage ? voltage_rate : rates[moved]) - rate) / nudge * dt);
         }
-    }
-
-    VIVACE_INLINE void record_event(std::size_t row, Real before, Real v, Real skipped) const {
-        if (row >= rows) return;
-        if (!(std::fabs(v) <= Real(highest_voltage)))
-            return atomic_min(first_failure[0], static_cast<std::uint64_t>(step) << 32 | row);
-        const bool rising = v > before;
-        const Real level = rising ? activation_level : repolarization_level;
-        maps.record(row, rising,
-                    (static_cast<double>(step) - static_cast<double>(skipped * (v - level) / (v - before))) * dt);
     }
 };
 

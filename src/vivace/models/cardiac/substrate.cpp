@@ -35,6 +35,7 @@ bool has_layers(const SubstrateKeys& keys) {
 
 Substrate::Substrate(SubstrateKeys& keys, Use use, const Context& context, Plan& plan, Problems& problems)
     : keys_(keys), use_(std::move(use)) {
+    keys.first_cell().require(context.device);
     Mesh mesh = load_mesh(context, plan, problems);
     anatomy_ = find_anatomy(mesh, keys.anatomy, what_needs_anatomy(), problems);
     if (keys.fibers || has_layers(keys))
@@ -69,7 +70,7 @@ MemoryNeed Substrate::memory_need(double elements, int corners) const {
     const bool volumes = numerics.scheme == Scheme::fv;
     const double share = elements / (volumes || corners == 2 ? 1 : corners == 3 ? 2 : 5) / use_.parts;
     const double matrix = 2 + 16 * (numerics.precision == CellNumerics::Precision::single ? 6 : 10);
-    const double cells = use_.copies * cell_bytes(numerics.precision.value(), use_.kept_beats);
+    const double cells = use_.copies * cell_bytes(keys_.first_cell(), numerics.precision.value(), use_.kept_beats);
     // Every rank holds the whole mesh. Its own rows are assembled on the host at 16 bytes an entry.
     return {170 * elements + share * (16 * 16 + matrix),
             share * (matrix + cells + (keys_.ecg ? sizeof(CurrentSource) : 0))};
@@ -155,7 +156,7 @@ Membranes Substrate::membranes(const Context& context) const {
     std::vector<std::size_t> first_class, region_of;
     for (const Region& region : keys_.regions) {
         first_class.push_back(result.classes.size());
-        Cell cell = keys_.medication.treated(region.cell);
+        Cell cell = keys_.medication.treated(region.conducts ? region.cell : keys_.first_cell());
         for (const Cell::Type type :
              region.layers ? std::vector{Cell::Type::endo, Cell::Type::mid, Cell::Type::epi} : std::vector{cell.type}) {
             cell.type = type;

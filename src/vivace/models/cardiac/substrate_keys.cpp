@@ -58,6 +58,7 @@ void Region::declare(Keys& keys) {
 
 void Region::check(Problems& problems) {
     if (layers && (*layers)[0] > (*layers)[1]) problems.add("layers", "must be in ascending order.");
+    if (layers && cell.plugin) problems.add("layers", "are the built-in cell's types, which a plug-in does not have.");
     const int given = int{diffusivity.has_value()} + int{conductivity.has_value()} + int{velocity.has_value()};
     if (given > 1) problems.add("", "gives more than one of diffusivity, conductivity and velocity; keep one.");
     if (given > 0 || !conducts) return;
@@ -90,13 +91,25 @@ void SubstrateKeys::declare(Keys& keys) {
 }
 
 void SubstrateKeys::settle(Accuracy accuracy, double step, Problems& problems) {
-    numerics.settle(accuracy, step, problems);
-    medication.check(problems);
     if (prepacing) prepacing->check_timing("prepacing", step, problems);
     if (fibers && mesh.fiber && !mesh.box) problems.add("fibers", "and mesh.fiber both give the fibers; keep one.");
     if (mesh.heart && !mesh.fiber && !fibers) fibers.emplace();
     if (regions.empty() && mesh.heart) regions = infarcted_regions();
     if (regions.empty()) regions.emplace_back().check(problems);
+    numerics.settle(first_cell(), accuracy, step, problems);
+    medication.check(first_cell(), problems);
+    const auto code_of = [](const Cell& cell) { return cell.plugin ? &cell.plugin->table() : nullptr; };
+    for (std::size_t i = 0; i < regions.size(); ++i) {
+        if (!regions[i].conducts || code_of(regions[i].cell) == code_of(first_cell())) continue;
+        problems.add(fmt::format("region[{}].cell", i),
+                     "is of another model than an earlier region's. A tissue has one: name the same plugin in each "
+                     "region that conducts, and vary its parameters.");
+    }
+}
+
+const Cell& SubstrateKeys::first_cell() const {
+    const auto found = std::ranges::find(regions, true, &Region::conducts);
+    return (found == regions.end() ? regions.at(0) : *found).cell;
 }
 
 }  // namespace vivace::cardiac

@@ -74,6 +74,9 @@ struct SubstrateKeys {
 
     void declare(Keys& keys);
     void settle(Accuracy accuracy, double step, Problems& problems);
+
+    /// That of the first region that conducts. The others that do have the same model.
+    const Cell& first_cell() const;
 };
 
 }  // namespace vivace::cardiac

@@ -61,7 +61,7 @@ std::vector<Field> TissueSimulation::fields(const std::vector<std::string>& name
         if (name == "voltage") {
             add("mV", collected(solver_->voltage()));
         } else if (name == "calcium") {
-            add("mM", collected(solver_->field(tp06::ca_i)));
+            add("mM", collected(solver_->calcium()));
         } else if (name == "activations") {
             add("", collected(solver_->activations()));
         } else {

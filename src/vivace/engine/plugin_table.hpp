@@ -1,0 +1,47 @@
+#pragma once
+
+// All that passes between the program and a compiled plug-in, which links to nothing of ours.
+
+#include <cstddef>
+
+namespace vivace {
+
+inline constexpr int plugin_version = 1;
+
+enum class PluginKind : int { cell_model, behavior };
+
+/// Named numbers and their defaults. `text` is the declaration as it was typed: "a = 1, b = 2".
+struct PluginNumbers {
+    const char* text;
+    const double* values;
+    std::size_t count;
+};
+
+/// One of an agent's behaviors, and the range that a plug-in keeps it in.
+struct PluginBehavior {
+    const char* name;
+    double lowest, highest;
+};
+
+/// Runs a whole kernel on the elements from `first` up to `end`: on the calling thread, or queued on its GPU.
+/// `arguments` is the struct that the model defines for that kernel. Returns null, or why it could not start.
+using PluginKernel = const char*(const void* arguments, std::size_t first, std::size_t end);
+
+/// What a plug-in's one exported function, `vivace_plugin`, returns.
+struct PluginTable {
+    int version;
+    PluginKind kind;
+    PluginNumbers parameters, state;
+    PluginKernel* kernels[3];  ///< numbered by the model; null where the plug-in has no use for one
+
+    // Of a cell model: what its kernels read in place of the parameters.
+    std::size_t constant_count;
+    void (*derive)(const double* parameters, double* constants);
+
+    // Of a behavior:
+    std::size_t signal_count, behavior_count;
+    const char* const* signals;
+    const PluginBehavior* behaviors;
+};
+
+}  // namespace vivace

@@ -1,0 +1,124 @@
+#pragma once
+
+// The kernel that a tissue spends its time in: the last step's diffusion, then this step's cell model, in one pass.
+// This is the part that is the same for any cell model.
+
+#include "vivace/models/cardiac/stencil.hpp"
+
+namespace vivace::cardiac {
+
+enum class Method { fe, rl, lrl, grl1 };
+
+/// When each cell was activated and repolarized, in ms; -1 if never.
+struct BeatMaps {
+    View<double>
+        times;  ///< `stride` values each: the latest activation and repolarization, then those of each kept beat
+    View<std::int32_t> activations;
+    View<std::uint8_t> excited;
+    std::size_t stride;
+    int kept_beats;
+
+    /// A rise counts only if the cell has repolarized since the last: weak cells cross twice in one upstroke.
+    VIVACE_INLINE void record(std::size_t row, bool rising, double time) const {
+        if (rising == (excited[row] != 0)) return;
+        excited[row] = rising ? 1 : 0;
+        if (rising) {
+            ++activations[row];
+            times[stride + row] = -1;
+        }
+        const std::size_t which = rising ? 0 : 1;
+        const int beat = activations[row];
+        times[which * stride + row] = time;
+        if (beat >= 1 && beat <= kept_beats) times[(2 * beat + which) * stride + row] = time;
+    }
+};
+
+/// The cell model is lazy. A cell is evaluated when its voltage has moved by more than a tolerance, when it is
+/// stimulated, and at every K-th step; in between it holds its current. An evaluation catches up on the steps since
+/// the last. With K = 1 this is the plain method, with the gates stored one step late. Each cell decides for itself,
+/// so its neighbors in a batch, a warp or a rank never change its bits.
+template <class Real> struct LazyStep {
+    static constexpr int class_stride = 16;  ///< a class of cells has its parameters, and last its stimulus
+    static constexpr double highest_voltage = 500;
+
+    Stencil<Real> stencil;
+    View<const Real> from;
+    View<Real> to;
+
+    View<Real> states;  ///< `stride` values for each state
+    View<Real> last_voltage, held_rate;
+    View<std::int8_t> last_phase;
+    View<const std::uint16_t> cell_class;
+    View<const Real> classes;
+    BeatMaps maps;
+    View<std::uint64_t> first_failure;  ///< the step's low bits, then the row
+    std::size_t stride, rows;
+
+    Method method;
+    double dt;
+    Real activation_level, repolarization_level;
+
+    std::int64_t step;
+    int phase, next_phase;  ///< steps since the last multiple of K, up to K; and the same with K as 0
+    Real tolerance;         ///< negative where every cell is due
+    bool diffusing, stimulating;
+
+    /// `cells.evaluate` brings the due cells' states up to date, and returns dV/dt.
+    template <class Cells, int N> VIVACE_INLINE void advance(const Cells& cells, Lanes<N> i) const {
+        using V = Batch<Real, N>;
+        V v = load(from, i);
+        const V before = load(last_voltage, i);
+        V rate = load(held_rate, i);
+        if (tolerance < 0) {
+            prefetch(cell_class[i.first]);
+            prefetch(last_phase[i.first]);
+            VIVACE_UNROLL
+            for (int k = 0; k < Cells::state_count; ++k) prefetch(states[k * stride + i.first]);
+        }
+        if (diffusing) v += stencil.change(from, i, v);
+
+        auto due = !(abs(v - before) <= tolerance);  // NaN is due
+        V stimulus = 0;
+        if (stimulating) {
+            stimulus = gather(classes + (class_stride - 1), convert<std::int32_t>(load(cell_class, i)) * class_stride);
+            due = due | (stimulus != 0);
+        }
+        if (any(due)) {
+            rate = select(due, cells.evaluate(i, due, v, before, stimulus), rate);
+            store(held_rate, i, rate);
+            store_where(due, last_voltage, i, v);
+        }
+        store(to, i, multiply_add(V(dt), rate, v));
+    }
+
+    /// Notes that the due cells are evaluated, and what their voltage has done since the last time. Returns how many
+    /// steps ago that was: 0 at the very first step.
+    template <int N, class V, class Due>
+    VIVACE_INLINE V catch_up(Lanes<N> i, const Due& due, const V& v, const V& before) const {
+        const auto last = convert<std::int32_t>(load(last_phase, i));
+        store(last_phase, i, convert<std::int8_t>(select(due, next_phase, last)));
+        const V skipped = convert<Real>(phase - last);
+        const auto unsound = !(abs(v) <= highest_voltage);
+        const auto rose = (before < activation_level) & (v >= activation_level);
+        const auto fell = (before > repolarization_level) & (v <= repolarization_level);
+        if (const auto eventful = due & (unsound | rose | fell); any(eventful)) {
+            for (int lane = 0; lane < N; ++lane) {
+                if (eventful[lane]) record_event(i.first + lane, before[lane], v[lane], skipped[lane]);
+            }
+        }
+        return skipped;
+    }
+
+private:
+    VIVACE_INLINE void record_event(std::size_t row, Real before, Real v, Real skipped) const {
+        if (row >= rows) return;
+        if (!(std::fabs(v) <= Real(highest_voltage)))
+            return atomic_min(first_failure[0], static_cast<std::uint64_t>(step) << 32 | row);
+        const bool rising = v > before;
+        const Real level = rising ? activation_level : repolarization_level;
+        maps.record(row, rising,
+                    (static_cast<double>(step) - static_cast<double>(skipped * (v - level) / (v - before))) * dt);
+    }
+};
+
+}  // namespace vivace::cardiac

@@ -1,0 +1,29 @@
+// What `vivace compile` compiles, after the user's header: once with the C++ compiler, and once with nvcc.
+
+#include "vivace/plugin/behavior.hpp"
+#include "vivace/plugin/cell_model.hpp"
+
+namespace vivace::plugin {
+
+template <class Model, PluginKind Kind> PluginTable table_of() {
+    static const typename Model::template Parameters<double> parameters;
+    static const typename Model::template State<double> state;
+    PluginTable table{};
+    table.version = plugin_version;
+    table.kind = Kind;
+    table.parameters = {Model::ParametersText, members<double>(parameters), sizeof parameters / sizeof(double)};
+    table.state = {Model::StateText, members<double>(state), sizeof state / sizeof(double)};
+    if constexpr (Kind == PluginKind::cell_model) {
+        add_cell_model<Model>(table);
+    } else {
+        add_behavior<Model>(table);
+    }
+    return table;
+}
+
+}  // namespace vivace::plugin
+
+extern "C" __attribute__((visibility("default"))) const vivace::PluginTable* vivace_plugin() {
+    static const vivace::PluginTable table = vivace::plugin::table_of<VivacePlugin, vivace_plugin_kind>();
+    return &table;
+}

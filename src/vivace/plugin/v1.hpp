@@ -1,0 +1,53 @@
+#pragma once
+
+// Version 1 of the interface for plug-ins: the one header of ours that a plug-in includes. See docs/plugins.md.
+//
+// Arithmetic is + - * /, math::exp, expm1, log and pow, square, cube, multiply_add and select. In a cell model a
+// number is a SIMD batch, which also has sqrt, abs, min and max; in a behavior it is a double.
+
+#include "vivace/core/math.hpp"
+#include "vivace/device/batch.hpp"
+#include "vivace/engine/plugin_table.hpp"
+
+/// A struct with these members, for any type of number, and the text from which the program learns their names.
+#define VIVACE_MEMBERS(List, ...)                                            \
+    template <class VivaceMember> struct List { VivaceMember __VA_ARGS__; }; \
+    static constexpr const char* List##Text = #__VA_ARGS__
+
+/// What a case may set, with the defaults: VIVACE_PARAMETERS(rate = 0.1, threshold = 2);
+#define VIVACE_PARAMETERS(...) VIVACE_MEMBERS(Parameters, __VA_ARGS__)
+/// What each cell carries, with the values at the start. A cell model's first is its voltage in mV.
+#define VIVACE_STATE(...) VIVACE_MEMBERS(State, __VA_ARGS__)
+/// What an agent senses, in the words of its rules: VIVACE_SIGNALS(crowd = "contact with live cell");
+#define VIVACE_SIGNALS(...) VIVACE_MEMBERS(Signals, __VA_ARGS__)
+/// What it decides, and within which bounds: VIVACE_BEHAVIORS(speed = {"migration speed", 0, 2});
+#define VIVACE_BEHAVIORS(...) VIVACE_MEMBERS(Behaviors, __VA_ARGS__)
+
+/// The last line of a cardiac cell model. `dy` starts at zero, and is in 1/ms.
+///
+///     VIVACE_INLINE static void rates(const auto& y, const auto& p, auto& dy, const auto& step);
+///     VIVACE_INLINE static void gates(const auto& y, const auto& p, auto& dy, const auto& step);  // optional
+///     static std::array<double, N> derive(const Parameters<double>& p);  // optional; `p` is then this array
+#define VIVACE_CELL_MODEL(Model) VIVACE_EXPORT(Model, cell_model)
+
+/// The last line of an agent's behavior.
+///
+///     VIVACE_INLINE static void step(auto& y, const auto& p, auto& cell);
+///     VIVACE_INLINE static void divide(auto& mother, auto& daughter, const auto& p, const auto& random);  // optional
+///     static constexpr bool reads_neighbors = true;  // optional
+#define VIVACE_AGENT_BEHAVIOR(Model) VIVACE_EXPORT(Model, behavior)
+
+#define VIVACE_EXPORT(Model, kind) \
+    using VivacePlugin = Model;    \
+    inline constexpr vivace::PluginKind vivace_plugin_kind = vivace::PluginKind::kind
+
+namespace vivace {
+
+/// The voltage, kept a hair's breadth from one at which a formula is 0/0. Nearer than that, rounding would cost
+/// more digits than the shift does.
+template <class V> VIVACE_INLINE V away_from(const V& voltage, const std::type_identity_t<V>& singular) {
+    constexpr double gap = sizeof(LaneOf<V>) == sizeof(float) ? 0.01 : 1e-6;  // mV
+    return select(abs(voltage - singular) < gap, singular + gap, voltage);
+}
+
+}  // namespace vivace

@@ -1,0 +1,168 @@
+"""CellML files as cell models."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import myokit
+import myokit.formats
+import numpy as np
+import pytest
+
+# The file, and the pulse of its reference trace.
+MODELS = {
+    "tp06_epi": ("ten_tusscher_model_2006_epi", 52, 1),
+    "tp06_mid": ("ten_tusscher_model_2006_M", 52, 1),
+    "tp06_endo": ("ten_tusscher_model_2006_endo", 52, 1),
+    "ord_endo": ("ohara_rudy_2011_endo", 80, 0.5),
+    "torord_endo": ("ToRORd_dynCl_endo", 53, 1),
+    "courtemanche": ("courtemanche_ramirez_nattel_1998", 20, 2),
+}
+CABLE = """
+model = "cardiac"
+mesh = { box = [10], spacing = 0.2 }
+time.end = 450
+region = [{ diffusivity = 0.1, cell.plugin = "cell.cellml" }]
+stimulus = [{ box = { min = [0, 0, 0], max = [1.5, 0, 0] }, amplitude = 50, duration = 2 }]
+probe = [{ name = "near", at = [4, 0, 0] }, { name = "far", at = [8, 0, 0] }]
+"""
+# In volts, seconds and amperes. It rests exactly where its gate's rate is 0/0, and that rate is far too fast for Euler.
+TOY = """
+[[model]]
+name: toy
+membrane.V = -0.05
+membrane.gate = 0
+membrane.charge = 0
+membrane.Cai = 0.1
+
+[membrane]
+time = 0 bind time
+    in [s]
+C = 2e-10
+    in [F]
+default = 1e8
+i_stim = piecewise(time > 0.001 and time < 0.002, -1e-9, 0)
+    in [A]
+opening = default * (V + 0.05) / (1 - exp(-(V + 0.05) / 0.01))
+dot(V) = -i_stim / C
+    in [V]
+dot(gate) = opening * (1 - gate) - 3e6 * gate
+dot(charge) = -i_stim * 1e12
+dot(Cai) = 10
+    in [uM]
+"""
+
+
+@pytest.fixture
+def toy(tmp_path):
+    def toy(old="", new=""):
+        myokit.formats.exporter("cellml1").model(tmp_path / "cell.cellml", myokit.parse_model(TOY.replace(old, new)))
+        return "cell.cellml"
+
+    return toy
+
+
+@pytest.fixture
+def cell(vivace, write):
+    """Paces one cell of cell.cellml, and returns the results."""
+    case = write("cell.toml", 'model = "cardiac"\ntask = "cell"\ncell.plugin = "cell.cellml"')
+
+    def cell(**keys):
+        settings = [word for key, value in keys.items() for word in ("--set", f"{key.replace('__', '.')}={value}")]
+        return vivace.run(case, "--plugins", "--force", *settings)["results"]
+
+    return cell
+
+
+@pytest.fixture
+def published(vivace, shared, tmp_path):
+    def published(name):
+        (tmp_path / "cell.cellml").symlink_to(shared / f"data/cardiac/cellml/{MODELS[name][0]}.cellml")
+        vivace("compile", "cell.cellml", "--device", "cpu")
+
+    return published
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_a_published_model_matches_its_trace_and_propagates(vivace, published, cell, write, shared, tmp_path, name):
+    published(name)
+    table = {"delimiter": ",", "names": True, "dtype": None, "encoding": "utf-8"}
+    trace = np.genfromtxt(shared / "data/cardiac/single_cell_traces.csv", **table)
+    features = np.genfromtxt(shared / "data/cardiac/single_cell_features.csv", **table)
+    known = features[(features["case"] == name) & (features["beat"] == 1)][0]
+    pulse = {"pacing__amplitude": MODELS[name][1], "pacing__duration": MODELS[name][2], "pacing__period": 600}
+
+    results = cell(accuracy="reference", time__step=0.001, output__every=0.05, **pulse)
+    series = np.genfromtxt(tmp_path / "out/series.csv", **table)
+    error = np.interp(trace["t_ms"], series["time"], series["voltage"]) - trace[name]
+    print(
+        name,
+        "ERR",
+        abs(error).max(),
+        np.sqrt(np.mean(error**2)),
+        abs(error[trace["t_ms"] > 15]).max(),
+        results["apd90"] - known["APD90_ms"],
+    )
+    assert abs(error).max() < 1 and abs(error[trace["t_ms"] > 15]).max() < 0.1
+    assert results["apd90"] == pytest.approx(known["APD90_ms"], abs=0.1)
+    assert 1000 * series["calcium"].max() == pytest.approx(known["Cai_peak_uM"], rel=0.005)
+    print(name, "FAST", cell(**pulse)["apd90"] - known["APD90_ms"])
+    assert cell(**pulse)["apd90"] == pytest.approx(known["APD90_ms"], abs=1)
+
+    def wave(*settings):
+        results = vivace.run(write("cable.toml", CABLE), "--plugins", "--force", "--device", "cpu", *settings)
+        near, far = results["results"]["probes"].values()
+        print(name, "WAVE", settings, 4 / (far["activation"][0] - near["activation"][0]), far["duration"][0])
+        return 4 / (far["activation"][0] - near["activation"][0]), far["duration"][0]
+
+    velocity, duration = wave("--set", "accuracy=reference")
+    assert 0.3 < velocity < 0.7 and duration == pytest.approx(known["APD_to_minus70_ms"], rel=0.1)
+    assert wave() == pytest.approx((velocity, duration), rel=0.001)
+    assert wave("--set", "numerics.lazy_steps=2") == pytest.approx((velocity, duration), rel=0.01)
+
+    if name == "tp06_epi":  # the built-in cell is the same model, with the same method, written by hand
+        keys = {"accuracy": "reference", "cell__scale__gNa": 0.38, "pacing__beats": 2}
+        keys["drug"] = '[{ name = "x", concentration = 1, block.gKr.ic50 = 1 }]'
+        imported = cell(**keys)["state"]
+        assert imported == pytest.approx(cell(cell="epi", **keys)["state"], rel=1e-6)
+
+
+@pytest.mark.parametrize(("accuracy", "tolerance"), [("reference", 1e-6), ("fast", 1e-3)])
+def test_units_singularities_gates_and_the_stimulus_are_handled(vivace, toy, cell, accuracy, tolerance):
+    vivace("compile", toy(), "--device", "cpu")
+    rest = cell(accuracy=accuracy, pacing__amplitude=0, pacing__period=20)["state"]
+    assert rest == pytest.approx({"V": -50, "gate": 0.25, "charge": 0, "Cai": 3e-4}, rel=tolerance)
+    # 10 pA/pF for 1 ms is 10 mV, and on 100 pF it is 1 pC.
+    paced = cell(accuracy=accuracy, pacing__amplitude=10, pacing__period=20, cell__parameters__C=1e-10)["state"]
+    opening = 1 / (1 - np.exp(-1))
+    assert paced == pytest.approx(rest | {"V": -40, "gate": opening / (opening + 3), "charge": 1}, rel=tolerance)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("dot(Cai) = 10", "dot(Cai) = sin(V)", "membrane.Cai uses sin, which is not supported"),
+        ("dot(Cai) = 10", "dot(Cai) = time", "membrane.Cai depends on the time"),
+        ("in [s]", "in [m]", "Give it a unit that converts to ms"),
+        ("in [V]", "in [kg]", "no membrane voltage was found"),
+    ],
+)
+def test_unsupported_cellml_is_explained(vivace, toy, old, new, message):
+    assert message in vivace("compile", toy(old, new), status=2).err
+
+
+def test_a_damaged_file_or_a_missing_extra_is_explained(vivace, toy, write):
+    assert "Myokit cannot read it" in vivace("compile", write("cut.CellML", "<model"), status=2).err
+    vivace.environment["VIVACE_PYTHON"] = "no-such-python"
+    assert "pip install myokit" in vivace("compile", toy("1e8", "2e8"), status=2).err
+    python = vivace.folder / write("bare-python", f'#!/bin/sh\nexec "{sys.executable}" -S "$@"\n')
+    python.chmod(0o755)
+    vivace.environment["VIVACE_PYTHON"] = str(python)
+    assert "Run `pip install myokit`" in vivace("compile", "cell.cellml", status=2).err
+
+
+def test_the_importer_prints_a_header_to_edit(toy, tmp_path):
+    command = [sys.executable, "-m", "cellml", tmp_path / toy()]
+    package = {"PYTHONPATH": Path(__file__).parents[2] / "python/vivace", "HOME": tmp_path}
+    header = subprocess.run(command, env=package, capture_output=True, text=True, check=True).stdout
+    assert "default_ = 100000000.0" in header and "VIVACE_CELL_MODEL(" in header
