@@ -17,7 +17,9 @@ namespace vivace::app {
 Exit new_command(const Arguments& arguments, const Launch& /*launch*/) {
     if (arguments.subject.empty()) {
         std::vector<std::pair<std::string, std::string>> rows;
-        for (const auto& [name, summary] : examples()) rows.emplace_back(name, summary);
+        for (const char* file : {"case.toml", "study.toml"}) {
+            for (const auto& [name, summary] : examples(file)) rows.emplace_back(name, summary);
+        }
         fmt::print("`vivace new EXAMPLE [DIR]` writes one of these:\n");
         print_aligned(rows);
         return Exit::finished;
@@ -25,8 +27,9 @@ Exit new_command(const Arguments& arguments, const Launch& /*launch*/) {
     namespace fs = std::filesystem;
     const fs::path folder =
         arguments.folder.empty() ? fs::path(arguments.subject).filename() : fs::path(arguments.folder);
-    write_example(arguments.subject, folder);
-    fmt::print("Wrote {}. Edit it, and give it to `vivace run`.\n", (folder / "case.toml").string());
+    const fs::path file = write_example(arguments.subject, folder);
+    fmt::print("Wrote {}. {}\n", file.string(),
+               file.stem() == "case" ? "Edit it, and give it to `vivace run`." : "Its first lines say how to run it.");
     return Exit::finished;
 }
 

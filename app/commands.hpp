@@ -23,17 +23,18 @@ struct Arguments {
     std::string max_time;
     std::optional<std::string> ray;  ///< a cluster's address, or empty for one that we start
     bool resume = false, force = false, quiet = false, json = false, markdown = false;
+    bool plugins = false;
 };
 
 using Command = Exit(const Arguments&, const Launch&);
-Command sweep_command, calibrate_command;
-Command run_command, check_command, new_command, inspect_command, report_command, schema_command, bench_command,
-    info_command, import_command;
-Command compile_command;
+Command run_command, check_command, sweep_command, calibrate_command, new_command, inspect_command, report_command,
+    schema_command, bench_command, info_command, import_command, compile_command;
 
 Context open_context(const Arguments& arguments, const Launch& launch, Log& log, bool gains_from_gpu = true);
 
-/// Becomes the Python package's own `command` (see python/vivace/__main__.py), which is given these arguments.
+/// The words that start the Python package's own `command` (see python/vivace/__main__.py) with these arguments.
+std::vector<std::string> python_command(const std::string& command, const Arguments& arguments);
+/// Becomes that.
 [[noreturn]] void hand_over_to_python(const std::string& command, const Arguments& arguments);
 
 /// Prints names and their values in two columns.

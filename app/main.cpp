@@ -30,7 +30,7 @@ Exit dispatch(int argc, char** argv, const Launch& launch) {
         command->add_option("--set", arguments.settings, "Change a key of the case, as in --set time.end=100")
             ->type_name("KEY=VALUE")
             ->allow_extra_args(false);
-        command->add_flag_callback("--plugins", allow_plugins, "Load the compiled plug-ins that the case names");
+        command->add_flag("--plugins", arguments.plugins, "Load the compiled plug-ins that the case names");
         add_device(command);
     };
 
@@ -112,6 +112,7 @@ Exit dispatch(int argc, char** argv, const Launch& launch) {
         throw InputError("{}\nSee `vivace --help`.", error.what());
     }
     if (chosen == nullptr) throw InputError("name a command.\n\n{}", program.help());
+    if (arguments.plugins) allow_plugins();
     const bool on_all_ranks =
         std::ranges::count(std::array{run_command, sweep_command, calibrate_command, check_command, bench_command},
                            chosen) > 0;

@@ -5,6 +5,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include "vivace/engine/plugin.hpp"
 #include "vivace/study/models.hpp"
 
 namespace vivace::python {
@@ -15,13 +16,12 @@ Request::Request(nanobind::handle request)
       settings(nanobind::cast<std::vector<std::string>>(request.attr("settings"))),
       device(nanobind::cast<std::string>(request.attr("device"))),
       threads(nanobind::cast<std::optional<int>>(request.attr("threads"))),
-      quiet(nanobind::cast<bool>(request.attr("quiet"))) {}
+      quiet(nanobind::cast<bool>(request.attr("quiet"))),
+      plugins(nanobind::cast<bool>(request.attr("plugins"))) {}
 
 LoadedCase Request::load() const {
-    if (!text) return load_case(file, settings);
-    Document document(*text, file);
-    for (const std::string& setting : settings) document.set(setting);
-    return load_case(std::move(document));
+    allow_plugins(plugins);
+    return text ? load_case(Document(*text, file), settings) : load_case(file, settings);
 }
 
 Device Request::open_device(const LoadedCase& loaded, int rank_on_host) const {

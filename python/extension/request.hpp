@@ -19,7 +19,7 @@ struct Request {
     std::vector<std::string> settings;
     std::string device;
     std::optional<int> threads;
-    bool quiet;
+    bool quiet, plugins;
 };
 
 }  // namespace vivace::python

@@ -27,6 +27,7 @@ class Request:
     device: str = "auto"
     threads: int | None = None
     quiet: bool = False
+    plugins: bool = False
 
     @classmethod
     def of(cls, case: Case, changes: Mapping[str, Any] | None, **options: Any) -> "Request":

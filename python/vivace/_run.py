@@ -21,6 +21,7 @@ def run(
     force: bool = False,
     max_time: float | str | None = None,
     quiet: bool = False,
+    plugins: bool = False,
     ray: bool | str = False,
 ) -> Result:
     """Runs a case, a file or a dict, into the results folder `out`. The options are those of `vivace run`.
@@ -28,7 +29,7 @@ def run(
     `set` changes keys, as in {"time.end": "2 s"}. `ray` is a cluster's address, or True for the Ray that this process
     is connected to or else one started here. Ctrl-C writes a checkpoint, and then raises KeyboardInterrupt.
     """
-    request = Request.of(case, set, device=device, threads=threads, quiet=bool(quiet))
+    request = Request.of(case, set, device=device, threads=threads, quiet=bool(quiet), plugins=bool(plugins))
     output = Output.of(request, out, resume, force, max_time)
     address = ray if isinstance(ray, str) else None
     if missed := run_on_ray(request, output, address) if ray else _core.run(request, output):

@@ -21,8 +21,9 @@ class Simulation:
         device: str = "auto",
         threads: int | None = None,
         quiet: bool = False,
+        plugins: bool = False,
     ) -> None:
-        self._session = _core.Session(Request.of(case, set, device=device, threads=threads, quiet=bool(quiet)))
+        self._session = _core.Session(Request.of(case, set, device=device, threads=threads, quiet=bool(quiet), plugins=bool(plugins)))
         self._lock = threading.RLock()  # the engine works without the GIL
 
     @property

@@ -1,6 +1,6 @@
 #include "support.hpp"
-#include "vivace/comm/collectives.hpp"
 #include "vivace/comm/halo.hpp"
+#include "vivace/comm/streaming.hpp"
 
 namespace vivace::test {
 namespace {
@@ -26,6 +26,26 @@ TEST_P(Ranks, OneRanksErrorReachesAll) {
         if (world().rank() + 1 == world().size()) throw NumericalError("only here");
     };
     EXPECT_EQ(message_of<NumericalError>([&] { fail_together(world(), fail_on_last); }), "only here");
+}
+
+TEST_P(Ranks, SortedListsReachTheRootInSmallPiecesAndInOrder) {
+    std::vector<int> own;
+    for (int number = 0; number < 500; ++number) {
+        if ((number < 200 ? 0 : number * number / 7) % world().size() == world().rank()) own.push_back(number);
+    }
+    const auto key = [&](std::size_t row) { return own[row]; };
+    const auto take_all = [](const auto& next) {
+        int expected = 0;
+        for (std::vector<int> piece; !(piece = next()).empty();) {
+            EXPECT_LE(piece.size(), 33);
+            std::ranges::sort(piece);
+            for (const int number : piece) EXPECT_EQ(number, expected++);
+        }
+        EXPECT_EQ(expected, 500);
+    };
+    on_root_merging(world(), own, 1, key, take_all, 30);
+    const auto fail_midway = [](const auto& next) { throw SystemError("full after {}", next().front()); };
+    EXPECT_EQ(message_of<SystemError>([&] { on_root_merging(world(), own, 1, key, fail_midway, 30); }), "full after 0");
 }
 
 TEST_P(Ranks, HalosPassAroundARing) {

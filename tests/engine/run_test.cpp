@@ -166,6 +166,22 @@ TEST_P(Engine, ADamagedCheckpointIsRefused) {
     EXPECT_THAT(message_of([&] { run_case("", "out", Mode::resume); }), HasSubstr("state-1-0.h5 is damaged"));
 }
 
+TEST_P(Engine, ADamagedCheckpointGivesWayToTheOneBefore) {
+    const RunResult whole = run_case("", "whole");
+    for (int stop = 0; stop < 3; ++stop) run_case("", "out", Mode::resume, true);
+    for (const std::string name : {"out/checkpoint/state-3-0.h5", "out/checkpoint/manifest.json"}) {
+        std::string bytes = read_file(scratch / name);
+        bytes[name.ends_with("h5") ? bytes.size() / 2 : bytes.find("0.375")] ^= 1;
+        all_gather(world(), 0);  // all have read it
+        scratch.write(name, bytes);
+        const RunResult resumed = run_case("", "out", Mode::resume, true);
+        EXPECT_EQ(resumed.summary["performance"]["steps"], 3);
+        EXPECT_THAT(resumed.summary["warnings"].back().get<std::string>(), HasSubstr(name + " is damaged"));
+    }
+    EXPECT_EQ(run_case("", "out", Mode::resume).summary["state_hash"], whole.summary["state_hash"]);
+    EXPECT_EQ(checksum(scratch / "out/fields.vtkhdf"), checksum(scratch / "whole/fields.vtkhdf"));
+}
+
 TEST_P(Engine, ForceRemovesOnlyOurOwnFiles) {
     run_case("", "out");
     scratch.write("out/frames/notes.txt", "mine");

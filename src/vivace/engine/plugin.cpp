@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 
-#include <atomic>
 #include <sstream>
 
 #include "vivace/core/error.hpp"
@@ -13,7 +12,7 @@
 namespace vivace {
 namespace {
 
-std::atomic<bool> plugins_allowed = false;
+thread_local bool plugins_allowed = false;
 
 const PluginTable& open_plugin(const std::filesystem::path& library) {
     void* handle = dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL);
@@ -36,7 +35,7 @@ std::vector<std::string> declared_names(const PluginNumbers& numbers) {
 
 }  // namespace
 
-void allow_plugins() { plugins_allowed = true; }
+void allow_plugins(bool allowed) { plugins_allowed = allowed; }
 
 void PluginKernels::run(int kernel, const void* arguments, std::size_t first, std::size_t end) const {
     PluginKernel* const launch = table_->kernels[kernel];

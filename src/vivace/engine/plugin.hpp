@@ -8,8 +8,8 @@
 
 namespace vivace {
 
-/// Lets this process load plug-ins from now on. Until then a case that names one is bad input.
-void allow_plugins();
+/// Lets this thread load plug-ins from now on. Until then a case that names one is bad input.
+void allow_plugins(bool allowed = true);
 
 /// A plug-in's kernels on one device.
 class PluginKernels {

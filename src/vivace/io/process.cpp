@@ -17,12 +17,6 @@
 namespace vivace {
 namespace {
 
-std::vector<char*> null_ended(std::vector<std::string>& words) {
-    std::vector<char*> pointers(words.size() + 1);
-    for (std::size_t i = 0; i < words.size(); ++i) pointers[i] = words[i].data();
-    return pointers;
-}
-
 std::optional<int> ending_of(pid_t id, int flags) {
     siginfo_t ending{};
     while (waitid(P_PID, static_cast<id_t>(id), &ending, WEXITED | WNOWAIT | flags) != 0 && errno == EINTR) {
@@ -32,6 +26,12 @@ std::optional<int> ending_of(pid_t id, int flags) {
 }
 
 }  // namespace
+
+std::vector<char*> null_ended(std::vector<std::string>& words) {
+    std::vector<char*> pointers(words.size() + 1);
+    for (std::size_t i = 0; i < words.size(); ++i) pointers[i] = words[i].data();
+    return pointers;
+}
 
 // Files in memory stand in for pipes, which would need a thread each to keep from filling up.
 Process::Process(std::vector<std::string> words, const Options& options)

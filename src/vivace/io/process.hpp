@@ -41,4 +41,7 @@ private:
     int output_;
 };
 
+/// The form in which exec() takes words.
+std::vector<char*> null_ended(std::vector<std::string>& words);
+
 }  // namespace vivace

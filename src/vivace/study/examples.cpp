@@ -9,19 +9,21 @@
 
 namespace vivace {
 
-std::vector<Example> examples() {
+std::vector<Example> examples(std::string_view file) {
     std::vector<Example> all;
     for (const auto& [name, content] : resources()) {
-        if (!name.starts_with("examples/") || !name.ends_with("/case.toml")) continue;
+        if (!name.starts_with("examples/") || std::filesystem::path(name).filename() != file) continue;
         all.push_back({std::filesystem::path(name).parent_path().lexically_relative("examples"),
                        std::string(trimmed(content.substr(1, content.find('\n'))))});
     }
     return all;
 }
 
-void write_example(const std::string& name, const std::filesystem::path& folder) {
+std::filesystem::path write_example(const std::string& name, const std::filesystem::path& folder) {
     std::vector<std::string> names;
-    for (const Example& example : examples()) names.push_back(example.name);
+    for (const char* file : {"case.toml", "study.toml"}) {
+        for (const Example& example : examples(file)) names.push_back(example.name);
+    }
     if (std::ranges::find(names, name) == names.end())
         throw InputError("there is no example \"{}\"; {}", name, suggestion(name, names));
 
@@ -37,6 +39,7 @@ void write_example(const std::string& name, const std::filesystem::path& folder)
         std::filesystem::create_directories(file.parent_path());
         write_file(file, content);
     }
+    return folder / (name.starts_with("studies/") ? "study.toml" : "case.toml");
 }
 
 }  // namespace vivace

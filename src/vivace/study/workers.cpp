@@ -3,8 +3,10 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstring>
 #include <nlohmann/json.hpp>
+#include <sstream>
 #include <thread>
 
 #include "vivace/comm/streaming.hpp"
@@ -25,12 +27,13 @@ constexpr const char* parent_variable = "VIVACE_STUDY_PROCESS";
 
 /// All but the device and the threads.
 Command command_for(const Order& order, const Workers& workers) {
+    const bool has_failed = exists(order.folder / "summary.json") && !has_checkpoint(order.folder / "checkpoint");
     Command words{workers.program,
                   "run",
                   absolute(order.case_file),
                   "--out=" + absolute(order.folder).string(),
                   "--quiet",
-                  has_checkpoint(order.folder / "checkpoint") ? "--resume" : "--force"};
+                  has_failed ? "--force" : "--resume"};
     for (const std::string& setting : order.settings) words.push_back("--set=" + setting);
     for (const auto* flags : {&workers.flags, &order.flags}) words.insert(words.end(), flags->begin(), flags->end());
     return words;
@@ -78,16 +81,21 @@ public:
         return ended;
     }
 
-    Json run_on_ray(const std::vector<Command>& commands) const {
-        const Process driver(workers_.ray_command,
-                             {.input = json_text(commands), .takes_errors = false, .environment = {parentage()}});
-        for (bool stopping = false; !driver.status(); std::this_thread::sleep_for(std::chrono::milliseconds(20))) {
+    /// The same for all runs, which the driver reports a line at a time.
+    Json run_on_ray(const std::vector<Command>& commands, bool gains_from_gpu,
+                    const std::function<void(std::size_t)>& progress) const {
+        const std::string input = json_text({{"commands", commands}, {"gains_from_gpu", gains_from_gpu}});
+        const Process driver(workers_.ray_command, {.input = input, .takes_errors = false});
+        for (bool stopping = false; !driver.status(); std::this_thread::sleep_for(std::chrono::milliseconds(100))) {
             if (must_stop() && !std::exchange(stopping, true)) driver.signal(SIGTERM);
+            if (progress) progress(std::ranges::count(driver.output(), '\n'));
         }
-        if (driver.wait() == -SIGTERM) return Json::array();
-        Json ended = Json::parse(driver.output(), nullptr, false);
-        if (driver.wait() == 0 && ended.is_array()) return ended;
-        throw Error(driver.wait() == 2 ? Exit::bad_input : Exit::other, "Ray could not take the runs; see above.");
+        if (driver.wait() != 0 && !must_stop())
+            throw Error(driver.wait() == 2 ? Exit::bad_input : Exit::other, "Ray could not take the runs; see above.");
+        Json ended = Json::array();
+        std::istringstream lines(driver.output());
+        for (std::string line; std::getline(lines, line);) ended.push_back(Json::parse(line));
+        return ended;
     }
 
 private:
@@ -147,11 +155,11 @@ void with_workers(const Workers& workers, const Context& context, const std::fun
             commands.clear();
             for (const Order& order : orders) commands.push_back(command_for(order, workers));
             listener = progress;
-            if (!workers.ray_command.empty()) {
-                note(crew.run_on_ray(commands));
+            const bool gains_from_gpu = std::ranges::any_of(orders, &Order::gains_from_gpu);
+            if (workers.ray_command.empty()) {
+                for (const auto& share : ask(gains_from_gpu)) note(Json::from_cbor(share));
             } else {
-                for (const auto& share : ask(std::ranges::any_of(orders, &Order::gains_from_gpu)))
-                    note(Json::from_cbor(share));
+                note(crew.run_on_ray(commands, gains_from_gpu, progress));
             }
             return receipts;
         });

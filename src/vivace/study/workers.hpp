@@ -15,9 +15,9 @@ struct Workers {
     std::filesystem::path program;
     std::string device = "auto";
     int rank_on_host = 0;
-    std::vector<std::string> flags;        ///< for every run
-    std::vector<std::string> ray_command;  ///< if not empty, it takes the runs' commands and runs them as Ray tasks
     std::optional<double> max_seconds;
+    std::vector<std::string> flags = {};        ///< for every run
+    std::vector<std::string> ray_command = {};  ///< if not empty, python/vivace/_ray/tasks.py, which takes all runs
 };
 
 struct Order {
