@@ -1,0 +1,83 @@
+"""Runs that move between ranks, devices and hosts, and ranks that fail alone."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from clusters.cases import CASES, EXAMPLES, arguments_for, assert_same_results
+
+
+@pytest.fixture(autouse=True)
+def mpi(vivace):
+    vivace.require_mpi()
+
+
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+@pytest.mark.parametrize("model", CASES)
+def test_a_checkpoint_resumes_on_other_ranks_and_devices(vivace, tmp_path, model, device):
+    if device == "cuda" and "cuda:0" not in vivace("info").out:
+        assert "VIVACE_REQUIRE_GPU" not in os.environ
+        pytest.skip("needs a GPU")
+    case = arguments_for(model)
+    vivace.run(*case, "--device=cpu", out="unbroken")
+    assert vivace.run(*case, "--max-time=0", f"--device={device}", ranks=3, status=75)["status"] == "stopped"
+    vivace.run(*case, "--resume", "--max-time=0", "--device=cpu", status=None)
+    vivace.run(*case, "--resume", f"--device={device}", ranks=2)
+    assert_same_results(tmp_path / "out", tmp_path / "unbroken")
+
+
+def test_a_shared_out_substance_is_written_in_pieces(vivace, tmp_path):
+    case = [
+        EXAMPLES / "agents/spheroid/case.toml",
+        "--set=domain.voxel=12",
+        "--set=time.end=0.2",
+        "--set=output.every=0.1",
+    ]
+    vivace.run(*case, out="unbroken")
+    vivace.run(*case, ranks=2)
+    assert (tmp_path / "out/frames/000001-1.h5").exists()
+    assert_same_results(tmp_path / "out", tmp_path / "unbroken")
+
+
+def test_a_scans_outputs_are_the_same_from_several_ranks(vivace, tmp_path):
+    case = [
+        EXAMPLES / "tumor/segmentation/case.toml",
+        "--set=time.end=0.01",
+        "--set=grid.spacing=3",
+        "--set=accuracy=reference",
+    ]
+    case += ["--set=interface={tumor_width=1.5,matrix_width=1.5}", "--set=output.fields=['viable','fluid_speed']"]
+    vivace.run(*case, out="unbroken")
+    vivace.run(*case, ranks=2)
+    assert_same_results(tmp_path / "out", tmp_path / "unbroken")
+    assert (tmp_path / "out/report.json").read_bytes() == (tmp_path / "unbroken/report.json").read_bytes()
+
+
+def test_ranks_that_fail_alone_end_all_with_one_message(vivace):
+    good = [vivace.path, "run", *arguments_for("tumor")]
+    bad = [vivace.path, "run", "absent.toml"]
+    errors = vivace("-n", 1, *good, ":", "-n", 2, *bad, program="mpirun", status=2).err
+    assert errors.count("error:") == 1 and "cannot read absent.toml" in errors
+
+
+def test_check_gives_the_memory_of_one_rank(vivace):
+    def gigabytes(ranks):
+        case = [EXAMPLES / "tumor/cube/case.toml", "--set=grid.cells=[4096,4096,4096]", "--set=grid.spacing=0.02"]
+        printed = vivace("check", *case, "--ranks", ranks).out
+        return float(re.search(rf"each of {ranks} ranks: about ([\d.]+) GB", printed)[1])
+
+    assert 7 < gigabytes(4096) / gigabytes(32768) <= 8
+
+
+@pytest.mark.parametrize("model", ["cardiac", "agents", "tumor"])
+def test_a_run_spans_hosts_that_share_no_memory(vivace, tmp_path, model):
+    vivace.run(*arguments_for(model), out="unbroken")
+    hosts = ["unshare", "--net", "--mount", "--map-root-user", Path(__file__).with_name("two-hosts")]
+    command = [*hosts, vivace.path, "run", *arguments_for(model), "--out", tmp_path / "out"]
+    done = subprocess.run(command, env=vivace.environment, capture_output=True, text=True, timeout=600, check=False)
+    assert done.returncode == 0, done.stderr
+    assert_same_results(tmp_path / "out", tmp_path / "unbroken")
+    assert int(done.stdout.split()[-1]) > 100_000, "the halos must have crossed the link"
