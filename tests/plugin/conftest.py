@@ -1,6 +1,7 @@
 """The program with a cache of the tests' own, and with this Python for CellML."""
 
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -28,6 +29,12 @@ def write(tmp_path):
         return name
 
     return write
+
+
+@pytest.fixture
+def nvcc(vivace):
+    if "built without CUDA" in vivace("info").out or not shutil.which("nvcc"):
+        pytest.skip("needs nvcc, and a build with CUDA")
 
 
 @pytest.fixture

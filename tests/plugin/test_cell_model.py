@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-RING = """
+STUDY = """
 model = "cardiac"
 task = "varp"
 mesh = { box = [10], spacing = 0.2 }
@@ -14,7 +14,7 @@ site = [{ name = "end", at = [0, 0, 0] }]
 [protocol]
 stimulus = { amplitude = 40, duration = 2, radius = 1.5 }
 train = { beats = 1, period = 600 }
-premature = { beats = 1, longest = 500, shortest = 100, step = 200 }
+premature = { beats = 1, longest = 500, shortest = 100, step = 400 }
 watch = 600
 exhaustive = true
 """
@@ -70,7 +70,7 @@ def test_restitution_follows_the_gate(run):
 
 
 def test_the_pacing_study_finds_the_refractory_period(run):
-    assert run(RING)["results"]["sites"]["end"]["no_capture"] == [100]
+    assert run(STUDY)["results"]["sites"]["end"]["no_capture"] == [100]
 
 
 def test_a_wave_has_the_speed_of_a_cubic_front(run, cable):
@@ -88,18 +88,27 @@ def test_mixed_regions_have_one_hash_on_any_threads_and_ranks(vivace, run, share
         model = "cardiac"
         mesh.file = "{shared}/data/cardiac/carp/lv.pts"
         numerics.growth_check = false
-        time.end = 30
+        time.end = 40
+        output = {{ every = 10, fields = [] }}
         prepacing.beats = 1
-        region = [{{ tag = 1, diffusivity = 1, cell.plugin = "mine.hpp" }}, {{ tag = 3, conducts = false }},
-                  {{ tag = 2, diffusivity = 1, cell = {{ plugin = "mine.hpp", parameters.tau_close = 2 }} }}]
-        stimulus = [{{ tag = 1, amplitude = 40, duration = 1 }}]
+        region = [{{ tag = 1, diffusivity = 0.001, cell.plugin = "mine.hpp" }}, {{ tag = 3, conducts = false }},
+                  {{ tag = 2, diffusivity = 0.001, cell = {{ plugin = "mine.hpp", parameters.tau_close = 2 }} }}]
+        stimulus = [{{ ball = {{ center = [0, 0, 0], radius = 100 }}, amplitude = 40, duration = 1 }}]
         """
     whole = run(case, "--threads", "1", out="whole")
     assert run(case, "--threads", "2", out="threads")["state_hash"] == whole["state_hash"]
-    run(case, "--set", "time.end=10", "--set", f"output.every={30 / 30}", ranks=3)
+    run(case, "--set", "time.end=10", ranks=3)
     assert run(case, "--resume", ranks=2)["state_hash"] == whole["state_hash"]
-    alike = run(case, "--set", "region[2].cell.parameters.tau_close=150", out="alike")["results"]
-    assert alike["repolarization"]["share"] == 0 and whole["state_hash"] != alike
+    # Only the short action potentials of tag 2, which has 446 of the 7620 live elements, have ended.
+    assert whole["results"]["activation"]["share"] == pytest.approx(1)
+    assert whole["results"]["repolarization"]["share"] == pytest.approx(446 / 7620, rel=0.2)
+
+
+def test_a_case_starts_from_the_same_model_only(vivace, run, write):
+    first = run(one_cell("cell", "pacing.period = 100"), out="first")["results"]["state"]
+    assert run(one_cell("cell", 'start_from = "first"'))["results"]["rest"] == first["V"]
+    built_in = write("tp06.toml", 'model = "cardiac"\ntask = "cell"\nstart_from = "first"')
+    assert "unknowns/m" in vivace("run", built_in, status=2).err
 
 
 @pytest.mark.parametrize(

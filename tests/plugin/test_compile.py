@@ -1,6 +1,8 @@
 """`vivace compile`, its cache, and that nothing is compiled or loaded unasked."""
 
+import ctypes
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -53,11 +55,13 @@ def test_a_source_that_does_not_compile_is_bad_input(vivace, examples, write, ex
 
 
 @pytest.mark.parametrize("example", ["two_currents", "delta_notch"])
-def test_both_kinds_compile_for_cuda(vivace, examples, tmp_path_factory, example):
-    if "built without CUDA" in vivace("info").out or not shutil.which("nvcc"):
-        pytest.skip("needs nvcc, and a build with CUDA")
+def test_both_kinds_compile_for_cuda(vivace, nvcc, examples, example):
     folder = vivace("compile", examples / f"{example}.hpp", "--device", "cuda").out.split("Kept in")[1].strip()
-    assert b"run_each" in (tmp_path_factory.getbasetemp() / folder / "cuda.so").read_bytes()
+    library = Path(folder) / "cuda.so"
+    assert b"run_each" in library.read_bytes()
+    entry = ctypes.CDLL(str(library)).vivace_plugin
+    entry.restype = ctypes.POINTER(ctypes.c_int)
+    assert entry()[:2] == [1, example == "delta_notch"]  # the table's version and kind
 
 
 @pytest.mark.parametrize("example", ["two_currents", "delta_notch"])

@@ -128,6 +128,7 @@ std::vector<std::string> compiler_command(PluginTarget target) {
             cuda::count() > 0 ? "-arch=native" : "-arch=sm_75",
             "--fmad=false",
             "--expt-relaxed-constexpr",
+            "-Werror=cross-execution-space-call",
             "-Xcompiler=-fPIC,-fvisibility=hidden"};
 }
 

@@ -3,6 +3,8 @@
 // The kernel that a tissue spends its time in: the last step's diffusion, then this step's cell model, in one pass.
 // This is the part that is the same for any cell model.
 
+#include <array>
+
 #include "vivace/models/cardiac/stencil.hpp"
 
 namespace vivace::cardiac {
@@ -92,12 +94,13 @@ template <class Real> struct LazyStep {
     }
 
     /// Notes that the due cells are evaluated, and what their voltage has done since the last time. Returns how many
-    /// steps ago that was: 0 at the very first step.
+    /// steps ago that was, which is 0 at the very first step; and the same, but at least 1.
     template <int N, class V, class Due>
-    VIVACE_INLINE V catch_up(Lanes<N> i, const Due& due, const V& v, const V& before) const {
+    VIVACE_INLINE std::array<V, 2> catch_up(Lanes<N> i, const Due& due, const V& v, const V& before) const {
         const auto last = convert<std::int32_t>(load(last_phase, i));
         store(last_phase, i, convert<std::int8_t>(select(due, next_phase, last)));
         const V skipped = convert<Real>(phase - last);
+        const V steps = max(skipped, 1);
         const auto unsound = !(abs(v) <= highest_voltage);
         const auto rose = (before < activation_level) & (v >= activation_level);
         const auto fell = (before > repolarization_level) & (v <= repolarization_level);
@@ -106,7 +109,7 @@ template <class Real> struct LazyStep {
                 if (eventful[lane]) record_event(i.first + lane, before[lane], v[lane], skipped[lane]);
             }
         }
-        return skipped;
+        return {skipped, steps};
     }
 
 private:

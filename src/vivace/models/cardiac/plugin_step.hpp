@@ -14,6 +14,6 @@ template <class Real> struct PluginStep : LazyStep<Real> {
 
 /// A state that starts large, as sodium and potassium do, is stored as an offset from its start, since its change in
 /// a step can be below a float's resolution there.
-VIVACE_INLINE constexpr double base_of_state(double initial) { return initial > 2 || initial < -2 ? initial : 0; }
+VIVACE_INLINE constexpr double base_of_state(double initial) { return initial > 1 || initial < -1 ? initial : 0; }
 
 }  // namespace vivace::cardiac

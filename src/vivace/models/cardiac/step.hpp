@@ -24,8 +24,8 @@ template <class Real, bool Generalized> struct Step : LazyStep<Real> {
             return uniform ? V(classes[kind[0] + which]) : gather(classes + which, kind);
         };
 
-        const V skipped = this->catch_up(i, due, v, before);
-        const V steps = max(skipped, 1);
+        const std::array<V, 2> lag = this->catch_up(i, due, v, before);
+        const V skipped = lag[0], steps = lag[1];
 
         tp06::States<V> y;
         VIVACE_UNROLL
