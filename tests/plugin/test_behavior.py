@@ -131,3 +131,23 @@ def test_mistakes_are_explained(vivace, row, setting, status, message):
 def test_a_behavior_is_no_cell_model(vivace, row, write):
     case = write("cell.toml", 'model = "cardiac"\ntask = "cell"\ncell.plugin = "probe.hpp"')
     assert "not a cardiac cell model" in vivace("check", case, "--plugins", status=2).err
+
+
+def test_a_behavior_of_state_alone_is_shared_out_at_division(vivace, write, tmp_path):
+    source = """
+        #include <vivace/plugin/v1.hpp>
+        struct Lineage {
+            VIVACE_PARAMETERS(share = 0.25);
+            VIVACE_STATE(age = 0, dye = 1);
+            VIVACE_INLINE static void step(auto&, const auto&, auto&) {}
+            VIVACE_INLINE static void divide(auto& mother, auto& daughter, const auto& p, const auto&) {
+                daughter.dye *= p.share;
+                mother.dye *= 1 - p.share;
+            }
+        };
+        VIVACE_AGENT_BEHAVIOR(Lineage);
+        """
+    vivace("compile", write("probe.hpp", source), "--device", "cpu")
+    case = write("case.toml", ROW + 'cycle = "live"\nset."cycle entry" = 1')
+    vivace.run(case, "--plugins", "--device", "cpu")
+    assert sorted(16 * final_cells(tmp_path / "out")["custom:dye"]) == [1] * 4 + [3] * 8 + [9] * 4

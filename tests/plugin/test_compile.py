@@ -1,6 +1,7 @@
 """`vivace compile`, its cache, and that nothing is compiled or loaded unasked."""
 
 import ctypes
+import re
 import shutil
 from pathlib import Path
 
@@ -72,3 +73,10 @@ def test_a_gpu_gives_the_same_bits(vivace, gpu, examples, tmp_path, example):
     assert "compiled for the CPU only" in vivace("run", *arguments, "cuda", status=2).err
     vivace("compile", examples / f"{example}.hpp")
     assert vivace.run(*arguments, "cuda")["state_hash"] == vivace.run(*arguments, "cpu")["state_hash"]
+
+
+def test_the_manuals_headers_compile(vivace, examples, write):
+    headers = re.findall(r"```cpp\n(.*?)```", (examples.parents[1] / "docs/plugins.md").read_text(), re.DOTALL)
+    assert len(headers) == 2
+    for header in headers:
+        assert "is ready" in vivace("compile", write("mine.hpp", header), "--device", "cpu").out

@@ -13,8 +13,8 @@ def to_header(file: Path) -> str:
         from .read import read_cell
     except ModuleNotFoundError as error:
         raise CellmlError(
-            f"reading CellML needs Myokit, and this Python has no module {error.name}. Run `pip install myokit`; "
-            "or set VIVACE_PYTHON to a Python that has it."
+            f"reading CellML needs Myokit, and this Python has no module {error.name}. Run `pip install myokit`, "
+            "which is the extra `cellml`, or set VIVACE_PYTHON to a Python that has it."
         ) from error
     from .write import write_header
 

@@ -159,8 +159,7 @@ public:
     std::vector<StateArray> arrays() const override {
         std::vector all{state_array("id", Buffer<std::uint64_t>(device_, ground_->ids), rows_),
                         state_array("voltage", voltage_, rows_), state_array("activations", activations_, rows_)};
-        for (int k = 0; k < static_cast<int>(states_.size() / stride_); ++k)
-            all.push_back(state_array(std::string(state_name(k)), states_, rows_, k * stride_));
+        cells_.lend_states(all);
         return all;
     }
 

@@ -83,6 +83,12 @@ template <class Real> std::vector<float> Myocytes<Real>::calcium() const {
     return levels;
 }
 
+template <class Real> void Myocytes<Real>::lend_states(std::vector<StateArray>& arrays) const {
+    const std::vector<std::string> names = model_.state_names();
+    for (std::size_t k = 0; k < names.size(); ++k)
+        arrays.push_back(state_array(names[k], states_, diffusion_.rows(), k * stride_));
+}
+
 template <class Real> void Myocytes<Real>::list_states(Archive& archive) {
     const std::vector<std::string> names = model_.state_names();
     const std::vector<double> bases = model_.bases();

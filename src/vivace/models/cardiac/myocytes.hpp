@@ -1,6 +1,7 @@
 #pragma once
 
 #include "vivace/engine/archive.hpp"
+#include "vivace/engine/state_array.hpp"
 #include "vivace/models/cardiac/diffusion.hpp"
 #include "vivace/models/cardiac/membranes.hpp"
 
@@ -30,6 +31,7 @@ public:
     std::size_t state_count() const { return states_.size() / stride_; }
     std::vector<double> states_at(std::size_t row) const;
     std::vector<float> calcium() const;
+    void lend_states(std::vector<StateArray>& arrays) const;
 
     void list_states(Archive& archive);
     void list_types(Archive& archive);
