@@ -48,11 +48,11 @@ endforeach()
 embed(plotly.js ${PLOTLY_JS})
 add_embedded_files(vivace)
 
-file(GLOB app_sources CONFIGURE_DEPENDS app/*.cpp)
+file(GLOB_RECURSE app_sources CONFIGURE_DEPENDS app/*.cpp)
 add_executable(program ${app_sources})
 compile_by_folder(program)
 set_target_properties(program PROPERTIES OUTPUT_NAME vivace)
-target_link_libraries(program PRIVATE vivace CLI11::CLI11)
+target_link_libraries(program PRIVATE vivace CLI11::CLI11 HDF5::HDF5 ${httplib})
 
 include(Install)
 if(VIVACE_PYTHON)

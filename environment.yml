@@ -7,6 +7,7 @@ dependencies:
   - ccache
   - cli11
   - cmake>=3.25
+  - cpp-httplib
   - cxx-compiler
   - eigen
   - fmt

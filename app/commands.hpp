@@ -24,11 +24,13 @@ struct Arguments {
     std::optional<std::string> ray;  ///< a cluster's address, or empty for one that we start
     bool resume = false, force = false, quiet = false, json = false, markdown = false;
     bool plugins = false;
+    int port = 0, upload_megabytes = 2000;
+    bool worker = false;  ///< answer one question for `serve`
 };
 
 using Command = Exit(const Arguments&, const Launch&);
 Command run_command, check_command, sweep_command, calibrate_command, new_command, inspect_command, report_command,
-    schema_command, bench_command, info_command, import_command, compile_command;
+    schema_command, bench_command, info_command, import_command, compile_command, serve_command;
 
 Context open_context(const Arguments& arguments, const Launch& launch, Log& log, bool gains_from_gpu = true);
 

@@ -92,6 +92,16 @@ Exit dispatch(int argc, char** argv, const Launch& launch) {
         ->add_option("DIR", arguments.folder, "A results folder")
         ->required();
 
+    CLI::App* serve = add("serve", serve_command, "Set up, run and look at cases in a browser");
+    serve->add_option("DIR", arguments.folder, "The only folder that it reads and writes; by default this one");
+    serve->add_option("--port", arguments.port, "On 127.0.0.1; by default a free one")->check(CLI::Range(0, 65535));
+    serve->add_option("--max-upload", arguments.upload_megabytes, "The largest file to accept; by default 2000")
+        ->type_name("MB")
+        ->check(CLI::Range(1, 1'000'000));
+    serve->add_flag("--plugins", arguments.plugins, "Let cases load the compiled plug-ins that they name");
+    serve->add_flag("--worker", arguments.worker)->group("");
+    add_device(serve);
+
     CLI::App* schema = add("schema", schema_command, "Print the JSON Schema of a model's cases, for editors");
     schema->add_option("MODEL", arguments.subject, "A model's name")->required();
     schema->add_flag("--markdown", arguments.markdown, "As a page for people");

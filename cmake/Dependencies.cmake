@@ -16,6 +16,15 @@ find_plain(Metis metis.h metis)
 find_plain(Udunits udunits2.h udunits2)
 find_plain(Xxhash xxhash.h xxhash)
 
+# Debian's cpp-httplib is a compiled library, whose header needs the same definitions; conda-forge's is only a header.
+find_package(httplib CONFIG QUIET)
+set(httplib httplib::httplib)
+if(NOT httplib_FOUND)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(Httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+  set(httplib PkgConfig::Httplib)
+endif()
+
 set(public_libraries fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
 set(private_libraries HDF5::HDF5 Metis pugixml::pugixml tomlplusplus::tomlplusplus Udunits Xxhash ZLIB::ZLIB)
 list(APPEND private_libraries Boost::headers Eigen3::Eigen ${CMAKE_DL_LIBS})

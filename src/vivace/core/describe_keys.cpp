@@ -85,7 +85,10 @@ Json schema_of(const Slot& slot, const Key& key) {
             [&](int*) { return number_schema("integer", key); },
             [&](std::int64_t*) { return number_schema("integer", key); }, [&](double*) { return real(); },
             [&](Quantity*) { return real(); }, [&](std::string*) { return text(); },
-            [&](std::filesystem::path*) { return text(); }, [&](const Slot::Choice&) { return text(); },
+            [](std::filesystem::path*) {
+                return Json{{"type", "string"}, {"x-path", true}};
+            },
+            [&](const Slot::Choice&) { return text(); },
             [&](const Slot::Optional& optional) {
                 const Json schema = schema_of(optional.value(), key);
                 return key.words == std::vector<std::string>{"auto"} ? Json{{"anyOf", {schema, text()}}} : schema;

@@ -1,0 +1,199 @@
+#include "edit_toml.hpp"
+
+#include <algorithm>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <sstream>
+
+#include "vivace/core/document.hpp"
+#include "vivace/core/error.hpp"
+#include "vivace/core/text.hpp"
+
+namespace vivace::app::serve {
+namespace {
+
+using Steps = std::vector<std::string>;  // to a value, through keys and the numbers of items
+
+/// A table's header, an assignment, or a line that is blank or a comment. TOML libraries forget the last kind.
+struct Statement {
+    enum class Kind { filler, header, assignment } kind;
+    Steps path;  ///< of a filler, its table's
+    std::string text;
+};
+using Kind = Statement::Kind;
+using Statements = std::vector<Statement>;
+
+std::optional<Json> parsed(const std::string& toml) {
+    try {
+        return Document(toml, "case.toml").root();
+    } catch (const InputError&) {
+        return std::nullopt;
+    }
+}
+
+Json::json_pointer pointer_to(const Steps& path) {
+    Json::json_pointer pointer;
+    for (const std::string& step : path) pointer /= step;
+    return pointer;
+}
+
+bool leads_to(const Steps& table, const Steps& path) { return std::ranges::mismatch(table, path).in1 == table.end(); }
+
+/// The first `mark` that is not in quotes: there the text before it, with `ending`, is whole.
+std::size_t unquoted(const std::string& text, char mark, const char* ending) {
+    std::size_t at = text.find(mark);
+    while (at != std::string::npos && !parsed(text.substr(0, at) + ending)) at = text.find(mark, at + 1);
+    return at;
+}
+
+Statements statements_of(const std::string& toml) {
+    Statements all;
+    Steps table;
+    std::map<Steps, int> last_item;  // of each [[list]]
+    std::istringstream lines(toml);
+    for (std::string text; std::getline(lines, text);) {
+        text += '\n';
+        for (std::string more; !parsed(text) && std::getline(lines, more);) text += more + '\n';
+        const Json alone = parsed(text).value_or(Json());
+        if (alone.empty()) {
+            all.push_back({Kind::filler, table, text});
+            continue;
+        }
+        const std::size_t equals = unquoted(text, '=', "= 0");
+        const bool is_header = equals == std::string::npos || parsed(text.substr(0, equals)).has_value();
+        const Json keys = is_header ? alone : parsed(text.substr(0, equals) + "= 0").value();
+        Steps path = is_header ? Steps() : table;
+        for (const Json* rest = &keys; rest->is_object() && !rest->empty(); rest = &rest->front()) {
+            path.push_back(rest->begin().key());
+            if (rest->front().is_array()) ++last_item.try_emplace(path, -1).first->second;
+            if (last_item.contains(path)) path.push_back(std::to_string(last_item[path]));
+        }
+        if (is_header) table = path;
+        all.push_back({is_header ? Kind::header : Kind::assignment, path, text});
+    }
+    return all;
+}
+
+std::string joined(const Statements& statements) {
+    std::string text;
+    for (const Statement& statement : statements) text += statement.text;
+    return text;
+}
+
+/// "key = value\n", on one line whatever the value.
+std::string assignment(const std::string& key, const Json& value) {
+    return to_toml({{"x", Json::array({Json::object({{key, value}})})}}).substr(std::string_view("\n[[x]]\n").size());
+}
+
+/// The keys of a path from step `first` on, as TOML spells them. It leaves out the numbers of items.
+std::string dotted(const Json& tree, const Steps& path, std::size_t first) {
+    std::string text;
+    for (std::size_t i = first; i < path.size(); ++i) {
+        if (tree.at(pointer_to({path.begin(), path.begin() + i})).is_array()) continue;
+        const std::string line = assignment(path[i], 0);
+        text = key_path(text, line.substr(0, line.rfind(" = ")));
+    }
+    return text;
+}
+
+void reassign(std::string& text, const Json& value) {
+    const std::size_t comment = std::min(unquoted(text, '#', ""), text.size());
+    const std::size_t end = text.find_last_not_of(" \t\r\n", comment - 1) + 1;
+    const std::size_t start = unquoted(text, '=', "= 0") + 1;
+    const std::string line = assignment("x", value);
+    text.replace(start, end - start, line.substr(3, line.size() - 4));
+}
+
+/// Just past the last statement that `counts`, or else past the comments that open the case.
+template <class Counts> Statements::iterator after_last(Statements& statements, const Counts& counts) {
+    const auto last = std::find_if(statements.rbegin(), statements.rend(), [&](const Statement& statement) {
+        return statement.kind != Kind::filler && counts(statement);
+    });
+    if (last != statements.rend()) return last.base();
+    return std::ranges::find_if(statements, [](const Statement& line) { return !line.text.starts_with('#'); });
+}
+
+/// Writes the value that `wanted` has at a path, of which the statements have all but the last step.
+void add_missing(Statements& statements, const Json& wanted, const Steps& path) {
+    const Json& value = wanted.at(pointer_to(path));
+    const Steps parent(path.begin(), path.end() - 1);
+    Steps table;  // the innermost header above the path
+    for (const Statement& statement : statements) {
+        if (statement.kind == Kind::header && leads_to(statement.path, path) && statement.path.size() > table.size())
+            table = statement.path;
+    }
+    const bool is_item = wanted.at(pointer_to(parent)).is_array();
+    const bool is_list = value.is_array() && !value.empty() && value[0].is_object();
+    if (!is_item && !(table.empty() && (value.is_object() || is_list))) {
+        const std::string line = assignment("x", value);
+        Steps current;
+        auto place = after_last(statements, [](const Statement&) { return false; });
+        for (auto statement = statements.begin(); statement != statements.end(); ++statement) {
+            if (statement->kind == Kind::header) current = statement->path;
+            if (statement->kind != Kind::filler && current == table) place = statement + 1;
+        }
+        statements.insert(place, {Kind::assignment, path, dotted(wanted, path, table.size()) + line.substr(1)});
+        return;
+    }
+    std::string text;
+    for (const Json& item : is_list ? value : Json::array({value})) {
+        const std::string name = dotted(wanted, path, 0);
+        text += is_item || is_list ? "\n[[" + name + "]]\n" : "\n[" + name + "]\n";
+        for (const auto& [key, inner] : item.items()) text += assignment(key, inner);
+    }
+    const auto is_sibling = [&](const Statement& statement) { return leads_to(parent, statement.path); };
+    statements.insert(is_item ? after_last(statements, is_sibling) : statements.end(), {Kind::header, path, text});
+}
+
+/// The text with only the statements at the path written anew.
+std::string patched(const std::string& toml, const Json& wanted, Steps path, bool removes) {
+    Statements statements = statements_of(toml);
+    for (Statement& statement : statements) {
+        if (statement.kind != Kind::assignment || !leads_to(statement.path, path)) continue;
+        if (removes && statement.path == path) break;
+        reassign(statement.text, wanted.at(pointer_to(statement.path)));
+        return joined(statements);
+    }
+    std::erase_if(statements, [&](const Statement& statement) { return leads_to(path, statement.path); });
+    const Json rest = parsed(joined(statements)).value_or(Json());
+    if (removes) path.pop_back();  // which may have been its table's only mention
+    while (path.size() > 1 && !rest.contains(pointer_to(path).parent_pointer())) path.pop_back();
+    if (!path.empty() && !rest.contains(pointer_to(path))) add_missing(statements, wanted, path);
+    return joined(statements);
+}
+
+std::string with_edit(const std::string& toml, const Json& edit) {
+    Json wanted = Document(toml, "case.toml").root();
+    const bool removes = !edit.contains("value");
+    Steps path;
+    Json* parent = nullptr;
+    Json* place = &wanted;
+    for (const Json& step : edit.at("path")) {
+        path.push_back(step.is_string() ? step.get<std::string>() : step.dump());
+        if (removes && !wanted.contains(pointer_to(path))) return toml;
+        if (!step.is_string() && step > place->size()) throw InputError("that list has no item {}.", path.back());
+        parent = std::exchange(place, step.is_string() ? &(*place)[path.back()] : &(*place)[step.get<std::size_t>()]);
+    }
+    if (parent == nullptr) throw InputError("an edit needs a key.");
+    if (!removes) {
+        *place = edit["value"];
+    } else if (parent->is_array()) {
+        parent->erase(std::stoul(path.back()));
+    } else {
+        parent->erase(path.back());
+    }
+    // TOML has more ways to spell a tree than are worth patching. For the rare ones, the layout is given up.
+    std::string text = patched(toml, wanted, path, removes);
+    const std::optional<Json> result = parsed(text);
+    return result && Json::diff(*result, wanted).empty() ? text : to_toml(wanted);
+}
+
+}  // namespace
+
+std::string edited(std::string toml, const Json& edits) {
+    for (const Json& edit : edits) toml = with_edit(toml, edit);
+    return toml;
+}
+
+}  // namespace vivace::app::serve

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "vivace/core/json.hpp"
+
+namespace vivace::app::serve {
+
+/// Changes keys of a case, and keeps its comments and layout. Each edit is {"path": ["probe", 0, "at"], "value": ...};
+/// without a value it removes the key or the item. Throws InputError unless the text is TOML.
+std::string edited(std::string toml, const Json& edits);
+
+}  // namespace vivace::app::serve

@@ -1,0 +1,172 @@
+#include "previews.hpp"
+
+#include <unistd.h>
+
+#include <numeric>
+
+#include "cases.hpp"
+#include "edit_toml.hpp"
+#include "surface.hpp"
+#include "vivace/engine/job.hpp"
+#include "vivace/engine/outcome.hpp"
+#include "vivace/engine/report.hpp"
+#include "vivace/engine/results_folder.hpp"
+#include "vivace/io/nifti.hpp"
+#include "vivace/models/cardiac/generate.hpp"
+#include "vivace/models/cardiac/heart.hpp"
+#include "vivace/models/proliferation/acquisition.hpp"
+
+namespace vivace::app::serve {
+namespace {
+
+Document document_of(const Json& about) {
+    return {about.at("text").get<std::string>(), inside(about.at("path").get<std::string>())};
+}
+
+fs::path input_of(const Document& document, const Json& name) {
+    const fs::path file = (document.folder() / name.get<std::string>()).lexically_normal();
+    input_inside(file);
+    return file.lexically_proximate(fs::current_path());
+}
+
+template <class Part> Part read_part(const Json& table, const Document& whole) {
+    Part part;
+    read_keys(Document(to_toml(table), whole.folder() / "case.toml"), slot_of(part));
+    return part;
+}
+
+Mesh generated(const cardiac::MeshKeys& keys, const Context& context) {
+    require_memory(context, {100 * cardiac::generated_elements(keys), 0}, "this mesh");
+    if (keys.heart) return cardiac::generate_heart(*keys.heart, keys.spacing.value());
+    return keys.box ? cardiac::generate_box(*keys.box, keys.spacing.value())
+                    : cardiac::generate_ventricle(keys.ventricle.value(), keys.spacing.value());
+}
+
+/// A results folder that lasts as long as a preview.
+struct Scratch {
+    fs::path path = inside(fmt::format(".preview-{}", getpid()));
+    ~Scratch() {
+        std::error_code ignored;
+        fs::remove_all(path, ignored);
+    }
+};
+
+}  // namespace
+
+Json preview_mesh(const Json& about, const Context& context) {
+    const Document document = document_of(about);
+    const Json table = document.root().value("mesh", Json::object());
+    if (table.contains("file")) input_of(document, table["file"]);
+    const auto keys = read_part<cardiac::MeshKeys>(table, document);
+    MeshFile file = keys.file ? read_mesh(*keys.file, {keys.tag_array.value_or(""), "", ""})
+                              : MeshFile{generated(keys, context), "", "mm", {}, {}};
+    Mesh& mesh = file.mesh;
+    const std::string unit = keys.unit.value_or(file.unit);
+    const double millimeters = unit.empty() ? 1 : value_in({1, unit}, "mm").value();
+    for (Vec3& point : mesh.points) point = millimeters * point;
+
+    std::map<std::int32_t, std::size_t> sizes;
+    for (const std::int32_t tag : mesh.tags) ++sizes[tag];
+    const Surface surface = surface_of(mesh, Walls::between_regions);
+    Layer::Frame tags;
+    for (const std::int32_t element : surface.elements) tags.values.push_back(static_cast<float>(mesh.tags[element]));
+    Json answer{{"scene", to_json({"", "", surface.scene(mesh, unit.empty() ? "the file's unit" : "mm")})},
+                {"tags", tags.values},
+                {"regions", sizes},
+                {"kind", mesh.element_kind()},
+                {"edge", mesh.mean_edge(mesh.elements() / 2)}};
+    return answer;
+}
+
+Json preview_labels(const Json& about, const Context& /*context*/) {
+    const fs::path file = input_of(document_of(about), about.at("file"));
+    const Scan scan = read_nifti(file);
+    const auto labels = scan.labels();
+    if (labels.empty() || labels.size() > 255)
+        throw InputError("{} has {} values other than 0, so it is not a segmentation.", file.string(), labels.size());
+    const auto label_at = [&](int x, int y, int z) {
+        const float value = scan.values[x + scan.cells[0] * (y + static_cast<std::size_t>(scan.cells[1]) * z)];
+        return std::isfinite(value) ? std::lround(value) : 0;
+    };
+    std::array<int, 3> low{scan.cells[0], scan.cells[1], scan.cells[2]}, high{};
+    for (std::array<int, 3> at{}; at[2] < scan.cells[2]; ++at[2]) {
+        for (at[1] = 0; at[1] < scan.cells[1]; ++at[1]) {
+            for (at[0] = 0; at[0] < scan.cells[0]; ++at[0]) {
+                for (int axis = 0; axis < 3 && label_at(at[0], at[1], at[2]) != 0; ++axis)
+                    low[axis] = std::min(low[axis], at[axis]), high[axis] = std::max(high[axis], at[axis] + 1);
+            }
+        }
+    }
+    constexpr int most_voxels = 96, margin = 3;
+    std::array<std::vector<int>, 3> kept;
+    for (int axis = 0; axis < 3; ++axis) {
+        const int first = std::max(low[axis] - margin, 0), end = std::min(high[axis] + margin, scan.cells[axis]);
+        for (int i = first; i < end; i += (end - first - 1) / most_voxels + 1) kept[axis].push_back(i);
+    }
+    Json voxels = Json::array();
+    for (const int z : kept[2]) {
+        for (const int y : kept[1]) {
+            for (const int x : kept[0]) voxels.push_back(label_at(x, y, z));
+        }
+    }
+    return {{"labels", labels},
+            {"indices", kept},
+            {"spacing", std::array<double, 3>(scan.placement.spacing())},
+            {"voxels", voxels}};
+}
+
+Json preview_events(const Json& about, const Context& /*context*/) {
+    const Document document = document_of(about);
+    Json table = Json::object();
+    for (const char* key : {"compensate", "data_set", "gate"}) {
+        if (document.root().contains(key)) table[key] = document.root()[key];
+    }
+    const auto acquisition = read_part<proliferation::Acquisition>(table, document);
+    FcsDataSet data = read_fcs(input_of(document, about.at("file")), acquisition.data_set);
+    if (acquisition.compensate) data.compensate();
+
+    std::vector<std::size_t> kept(data.events());
+    std::iota(kept.begin(), kept.end(), 0);
+    Json answer{{"counts", Json::array({kept.size()})}, {"kept", Json::array()}};
+    for (const proliferation::Gate& gate : acquisition.gates) {
+        gate.apply(data, kept);
+        answer["counts"].push_back(kept.size());
+    }
+    for (const FcsChannel& channel : data.channels)
+        answer["channels"].push_back({{"name", channel.name}, {"stain", channel.stain}});
+
+    const std::size_t stride = data.events() / 20'000 + 1;
+    for (std::size_t i = 0; i < data.events(); i += stride)
+        answer["kept"].push_back(std::ranges::binary_search(kept, i));
+    std::size_t fallback = 0;
+    for (const char* axis : {"x", "y"}) {
+        const std::string wanted = about.value(axis, "");
+        const FcsChannel& channel =
+            wanted.empty() ? data.channels[fallback % data.channels.size()] : data.channel(wanted);
+        ++fallback;
+        Json values = Json::array();
+        for (std::size_t i = 0; i < data.events(); i += stride) values.push_back(channel.values[i]);
+        answer[axis] = {{"name", channel.name}, {"values", values}};
+    }
+    return answer;
+}
+
+Json preview_outcome(const Json& about, const Context& context) {
+    LoadedCase loaded =
+        load_confined(edited(about.at("text"), about.value("edits", Json())), about.at("path").get<std::string>());
+    const Plan plan = prepare_confined(loaded, context);
+    const std::unique_ptr<Job> job = loaded.parameters().start(context);
+    const Scratch scratch;
+    ResultsFolder folder(scratch.path, ResultsFolder::Mode::force, plan.files, plan.inputs);
+    folder.open(false);
+    const Stopwatch clock;
+    for (job->record(&folder); !job->finished(); job->record(&folder)) {
+        if (clock.seconds() > 30) throw InputError("this case takes too long to preview. Run it instead.");
+        job->work();
+    }
+    Outcome outcome;
+    job->conclude(outcome, &folder);
+    return report_data("", outcome);
+}
+
+}  // namespace vivace::app::serve

@@ -1,0 +1,28 @@
+#pragma once
+
+// Questions whose answers take reading a user's files. Each is put, as JSON, to a child of its own.
+
+#include <string>
+#include <vector>
+
+#include "vivace/core/json.hpp"
+#include "vivace/engine/context.hpp"
+
+namespace vivace::app::serve {
+
+/// How children are started.
+struct ChildOptions {
+    std::string device;
+    int threads = 0;
+    bool plugins = false;
+
+    std::vector<std::string> after(std::vector<std::string> command) const;
+};
+
+/// Throws what the worker threw, or says that it died.
+Json ask_worker(const ChildOptions& options, const std::string& question, const Json& about);
+
+/// The other end: answers the question on standard input.
+void answer_as_worker(const Context& context);
+
+}  // namespace vivace::app::serve
