@@ -5,6 +5,7 @@
 const PALETTE = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333"];
 const COLOR_SCALE = "Viridis";
 const NO_VALUE = "#c4c9cf";
+const LIGHTING = { ambient: 0.8, diffuse: 0.35, specular: 0.05 };
 const CONFIG = { responsive: true, displaylogo: false };
 
 /**
@@ -27,7 +28,7 @@ function literal(text) {
   return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 }
 
-/** @param {PlotData | HeatmapData} figure */
+/** @param {Pick<PlotData, "x" | "y" | "equal_axes">} figure */
 function flatLayout(figure) {
   /** @param {Axis} axis */
   const axisLayout = (axis) => ({
@@ -59,10 +60,11 @@ function curveTraces(curve, index) {
 }
 
 /** @param {HTMLElement} place @param {PlotData} plot */
-function drawPlot(place, plot) {
+function drawPlot(place, plot, height = flatLayout(plot).height) {
   const line = { color: "#9aa5b1", width: 1, dash: "dot" };
   Plotly.react(place, plot.curves.flatMap(curveTraces), {
     ...flatLayout(plot),
+    height,
     showlegend: plot.curves.some((curve) => curve.name),
     shapes: plot.marks.map(({ x }) => ({ type: "line", x0: x, x1: x, yref: "paper", y0: 0, y1: 1, line })),
     annotations: plot.marks.map(({ x, label }) => ({
@@ -80,11 +82,30 @@ function drawHeatmap(place, map, values, { low, high, colorbar }) {
   Plotly.react(place, [trace], flatLayout(map), CONFIG);
 }
 
+/** @param {number[]} triples */
+function columnsOf(triples) {
+  return [0, 1, 2].map((column) => triples.filter((_, i) => i % 3 === column));
+}
+
+/** @param {SceneData} scene */
+function sceneLayout(scene) {
+  // True proportions, but no axis so short that a sheet or a cable collapses.
+  const spans = columnsOf(scene.points).map((all) => all.reduce((a, b) => Math.max(a, b), all[0]) - all.reduce((a, b) => Math.min(a, b), all[0]));
+  const [dx, dy, dz] = spans.map((span) => Math.max((1.8 * span) / Math.hypot(...spans) || 0, 0.03));
+  /** @param {string} name */
+  const axis = (name) => ({ title: { text: `${name} (${literal(scene.unit)})` }, nticks: 6, showspikes: false });
+  return {
+    height: 520, margin: { l: 0, r: 0, t: 0, b: 0 }, font: { family: "system-ui, sans-serif" }, uirevision: "kept",
+    scene: {
+      xaxis: axis("x"), yaxis: axis("y"), zaxis: axis("z"), aspectmode: "manual", aspectratio: { x: dx, y: dy, z: dz },
+      camera: { eye: { x: 1.35, y: -1.75, z: 0.95 }, center: { x: 0, y: 0, z: -0.1 } },
+    },
+  };
+}
+
 /** @param {HTMLElement} place @param {SceneData} scene @param {Values} values @param {Coloring} coloring */
 function drawScene(place, scene, values, { low, high, colorbar }) {
-  /** @param {number[]} triples @param {number} which */
-  const every = (triples, which) => triples.filter((_, i) => i % 3 === which);
-  const [x, y, z] = [0, 1, 2].map((axis) => every(scene.points, axis));
+  const [x, y, z] = columnsOf(scene.points);
   const colors = { cmin: low, cmax: high, colorscale: COLOR_SCALE, colorbar };
   const shades = values.map((value) => value ?? low);
   /** @param {boolean} known */
@@ -96,24 +117,13 @@ function drawScene(place, scene, values, { low, high, colorbar }) {
       return { type: "scatter3d", mode: "markers", x: kept(x), y: kept(y), z: kept(z), marker, showlegend: false };
     }
     const corners = scene.triangles.filter((_, i) => [0, 1, 2].every((c) => values[scene.triangles[i - (i % 3) + c]] !== null) === known);
+    const [i, j, k] = columnsOf(corners);
     return {
-      type: "mesh3d", x, y, z, i: every(corners, 0), j: every(corners, 1), k: every(corners, 2), visible: corners.length > 0,
-      lighting: { ambient: 0.8, diffuse: 0.35, specular: 0.05 },
+      type: "mesh3d", x, y, z, i, j, k, visible: corners.length > 0, lighting: LIGHTING,
       ...(known ? { intensity: shades, ...colors, hovertemplate: "%{intensity}<extra></extra>" } : { color: NO_VALUE, hoverinfo: "skip" }),
     };
   };
-  // True proportions, but no axis so short that a sheet or a cable collapses.
-  const spans = [x, y, z].map((all) => all.reduce((a, b) => Math.max(a, b)) - all.reduce((a, b) => Math.min(a, b)));
-  const [dx, dy, dz] = spans.map((span) => Math.max((1.8 * span) / Math.hypot(...spans), 0.03));
-  /** @param {string} name */
-  const axis = (name) => ({ title: { text: `${name} (${literal(scene.unit)})` }, nticks: 6, showspikes: false });
-  Plotly.react(place, [part(true), part(false)], {
-    height: 520, margin: { l: 0, r: 0, t: 0, b: 0 }, font: { family: "system-ui, sans-serif" }, uirevision: "kept",
-    scene: {
-      xaxis: axis("x"), yaxis: axis("y"), zaxis: axis("z"), aspectmode: "manual", aspectratio: { x: dx, y: dy, z: dz },
-      camera: { eye: { x: 1.35, y: -1.75, z: 0.95 }, center: { x: 0, y: 0, z: -0.1 } },
-    },
-  }, CONFIG);
+  Plotly.react(place, [part(true), part(false)], sceneLayout(scene), CONFIG);
 }
 
 /**
@@ -224,10 +234,23 @@ function tableOf(columns, rows) {
 /** @param {HTMLElement} parent @param {FigureData} figure */
 function addFigure(parent, figure) {
   const place = element("div");
-  parent.append(element("section", {}, element("h2", {}, figure.title), element("p", { className: "caption" }, figure.caption), place));
+  const section = element("section", {}, element("h2", {}, figure.title), element("p", { className: "caption" }, figure.caption), place);
+  parent.append(section);
   if (figure.kind === "table") place.append(tableOf(figure.columns, figure.rows));
   if (figure.kind === "plot") drawPlot(place, figure);
   if (figure.kind === "heatmap") place.after(layerControls(figure.layers, (values, coloring) => drawHeatmap(place, figure, values, coloring)));
   if (figure.kind === "scene") place.after(layerControls(figure.layers, (values, coloring) => drawScene(place, figure, values, coloring)));
   if (figure.kind === "section") place.after(layerControls(figure.layers, (...frame) => drawSection(place, figure, ...frame)));
+  return section;
+}
+
+/** @param {ReportData["facts"]} facts */
+function factsOf(facts) {
+  return element("dl", { className: "facts" }, ...facts.map(({ label, value }) => element("div", {}, element("dt", {}, label), element("dd", {}, value))));
+}
+
+/** @param {string[]} warnings */
+function warningsOf(warnings) {
+  const list = element("ul", {}, ...warnings.map((warning) => element("li", {}, warning)));
+  return element("section", { className: "warnings", hidden: warnings.length === 0 }, element("h2", {}, "Warnings"), list);
 }

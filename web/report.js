@@ -3,18 +3,15 @@
 
 /** @param {HTMLElement} page @param {ReportData} report */
 function showReport(page, report) {
-  const { model, task, status, warnings, performance, provenance, state_hash } = report.summary;
+  const { model, task, status, performance, provenance, state_hash } = report.summary;
   document.title = `${report.title} · Vivace`;
   page.append(
     element("p", { className: "eyebrow" }, ["Vivace", model, task, status].join(" · ")),
     element("h1", {}, report.title),
     element("p", { className: "answer" }, report.answer),
-    element("dl", { className: "facts" }, ...report.facts.map(({ label, value }) => element("div", {}, element("dt", {}, label), element("dd", {}, value)))),
+    factsOf(report.facts),
+    warningsOf(report.summary.warnings),
   );
-  if (warnings.length > 0) {
-    const list = element("ul", {}, ...warnings.map((warning) => element("li", {}, warning)));
-    page.append(element("section", { className: "warnings" }, element("h2", {}, "Warnings"), list));
-  }
   for (const figure of report.figures) addFigure(page, figure);
 
   /** @type {Record<string, number | string | null>} */

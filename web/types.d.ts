@@ -25,4 +25,8 @@ interface ReportData {
   };
 }
 
-declare const Plotly: { react(place: HTMLElement, traces: object[], layout: object, config: object): Promise<void> };
+declare const Plotly: {
+  react(place: HTMLElement, traces: object[], layout: object, config: object): Promise<void>;
+  purge(place: Element): void;
+  downloadImage(place: Element, options: object): Promise<string>;
+};
