@@ -90,14 +90,17 @@ function columnsOf(triples) {
 /** @param {SceneData} scene */
 function sceneLayout(scene) {
   // True proportions, but no axis so short that a sheet or a cable collapses.
-  const spans = columnsOf(scene.points).map((all) => all.reduce((a, b) => Math.max(a, b), all[0]) - all.reduce((a, b) => Math.min(a, b), all[0]));
+  const ends = columnsOf([...scene.points, ...(scene.bounds ?? [])]).map((all) => [Math.min, Math.max].map((end) => all.reduce((a, b) => end(a, b), all[0])));
+  const spans = ends.map(([low, high]) => high - low);
   const [dx, dy, dz] = spans.map((span) => Math.max((1.8 * span) / Math.hypot(...spans) || 0, 0.03));
-  /** @param {string} name */
-  const axis = (name) => ({ title: { text: `${name} (${literal(scene.unit)})` }, nticks: 6, showspikes: false });
+  const [xaxis, yaxis, zaxis] = ends.map(([low, high], i) => ({
+    title: { text: `${"xyz"[i]} (${literal(scene.unit)})` }, nticks: 6, showspikes: false,
+    ...(scene.bounds && { range: [low - spans[i] / 20, high + spans[i] / 20] }),
+  }));
   return {
     height: 520, margin: { l: 0, r: 0, t: 0, b: 0 }, font: { family: "system-ui, sans-serif" }, uirevision: "kept",
     scene: {
-      xaxis: axis("x"), yaxis: axis("y"), zaxis: axis("z"), aspectmode: "manual", aspectratio: { x: dx, y: dy, z: dz },
+      xaxis, yaxis, zaxis, aspectmode: "manual", aspectratio: { x: dx, y: dy, z: dz },
       camera: { eye: { x: 1.35, y: -1.75, z: 0.95 }, center: { x: 0, y: 0, z: -0.1 } },
     },
   };

@@ -7,7 +7,7 @@ interface Layer { label: string; frames: { label: string; values: Values }[] }
 
 interface PlotData { kind: "plot"; x: Axis; y: Axis; equal_axes: boolean; curves: Curve[]; marks: { x: number; label: string }[] }
 interface HeatmapData { kind: "heatmap"; x: Axis; y: Axis; equal_axes: boolean; xs: number[]; ys: number[]; layers: Layer[] }
-interface SceneData { kind: "scene"; unit: string; points: number[]; triangles: number[]; layers: Layer[] }
+interface SceneData { kind: "scene"; unit: string; points: number[]; bounds?: number[]; triangles: number[]; layers: Layer[] }
 interface SectionData { kind: "section"; x: Axis; y: Axis; frames: { x: number[]; y: number[]; radius: number[] }[]; groups: string[]; layers: Layer[] }
 interface TableData { kind: "table"; columns: string[]; rows: string[][] }
 type FigureData = (PlotData | HeatmapData | SceneData | SectionData | TableData) & { title: string; caption: string };

@@ -77,8 +77,8 @@ Contents contents() {
     return found;
 }
 
-fs::path numbered(const std::string& name) {
-    for (int number = 1;; ++number) {
+fs::path numbered(const std::string& name, int first) {
+    for (int number = first;; ++number) {
         const std::string candidate = fmt::format("{}-{}", name, number);
         if (!fs::exists(fs::symlink_status(candidate)) && !fs::exists(fs::symlink_status(candidate + ".toml")))
             return inside(candidate);

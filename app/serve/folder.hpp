@@ -35,7 +35,7 @@ struct Contents {
 /// What the folder holds, in order, but for hidden names, links that lead out, and whatever is nested deeply.
 Contents contents();
 
-/// The first of NAME-1, NAME-2, ... that is free both as a folder and as a case.
-fs::path numbered(const std::string& name);
+/// The first NAME-NUMBER that is free both as a folder and as a case.
+fs::path numbered(const std::string& name, int first);
 
 }  // namespace vivace::app::serve

@@ -70,12 +70,11 @@ Json preview_mesh(const Json& about, const Context& context) {
     const Surface surface = surface_of(mesh, Walls::between_regions);
     Layer::Frame tags;
     for (const std::int32_t element : surface.elements) tags.values.push_back(static_cast<float>(mesh.tags[element]));
-    Json answer{{"scene", to_json({"", "", surface.scene(mesh, unit.empty() ? "the file's unit" : "mm")})},
-                {"tags", tags.values},
-                {"regions", sizes},
-                {"kind", mesh.element_kind()},
-                {"edge", mesh.mean_edge(mesh.elements() / 2)}};
-    return answer;
+    return {{"scene", to_json({"", "", surface.scene(mesh, unit.empty() ? "the file's unit" : "mm")})},
+            {"tags", tags.values},
+            {"regions", sizes},
+            {"kind", mesh.element_kind()},
+            {"edge", mesh.mean_edge(mesh.elements() / 2)}};
 }
 
 Json preview_labels(const Json& about, const Context& /*context*/) {
@@ -166,7 +165,9 @@ Json preview_outcome(const Json& about, const Context& context) {
     }
     Outcome outcome;
     job->conclude(outcome, &folder);
-    return report_data("", outcome);
+    Json answer = report_data("", outcome);
+    answer["resolved"] = loaded.resolved();
+    return answer;
 }
 
 }  // namespace vivace::app::serve

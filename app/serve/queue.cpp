@@ -52,7 +52,7 @@ void Queue::work() {
         lock.unlock();
         fs::path log;
         try {
-            log = output_inside(run + ".log");
+            log = output_inside(run + log_ending);
             write_file(log, "");
             execute(run);
         } catch (const std::exception& error) {
@@ -73,7 +73,8 @@ void Queue::execute(const std::string& run) {
     std::unique_lock lock(mutex_);
     if (state_.stopping) return;
     // "./" keeps a name from being taken for an option.
-    const Child child(options_.after({"run", "." / file, "--out", "." / folder, "--resume"}), "", inside(run + ".log"));
+    const Child child(options_.after({"run", "." / file, "--out", "." / folder, "--resume"}), "",
+                      inside(run + log_ending));
     child_ = &child;
     lock.unlock();
     const int status = child.wait();

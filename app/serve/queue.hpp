@@ -10,8 +10,10 @@
 
 namespace vivace::app::serve {
 
+inline const std::string log_ending = ".serve.log";
+
 /// Runs cases one after another, each as `vivace run --resume`. A run is named by its results folder, NAME. Its case
-/// is NAME/case.toml or, until that is written, NAME.toml; what it prints goes to NAME.log.
+/// is NAME/case.toml or, until that is written, NAME.toml; what it prints goes to NAME.serve.log.
 class Queue {
 public:
     explicit Queue(ChildOptions options);

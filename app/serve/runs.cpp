@@ -34,7 +34,7 @@ struct Trace {
 
 Json line_about(const std::string& run, const Queue::State& queue) {
     const Trace summary(run + "/summary.json"), progress(run + "/progress.json");
-    const Trace log(run + ".log"), submitted(run + ".toml");
+    const Trace log(run + log_ending), submitted(run + ".toml");
     const double latest = std::max({summary.written, progress.written, log.written, submitted.written});
     Json line{{"path", run}, {"time", latest}, {"model", summary.at("model")}, {"status", summary.at("status")}};
     if (line["status"].is_null()) line["status"] = "stopped";
@@ -62,7 +62,7 @@ Json list_runs(const Queue::State& queue) {
     const Contents found = contents();
     std::set<std::string> names(found.results.begin(), found.results.end());
     for (const std::string& file : found.files) {
-        if (file.starts_with("runs/") && file.ends_with(".toml")) names.insert(fs::path(file).replace_extension());
+        if (file.ends_with(log_ending)) names.insert(file.substr(0, file.size() - log_ending.size()));
     }
     Json lines = Json::array();
     for (const std::string& run : names) lines.push_back(line_about(run, queue));
@@ -87,9 +87,10 @@ std::string new_run(const std::string& toml, const fs::path& file) {
     static std::mutex numbering;
     const std::lock_guard lock(numbering);
     const fs::path name = file.stem() == "case" && file.has_parent_path() ? file.parent_path().filename() : file.stem();
-    const std::string run = numbered(inside("runs" / name));
+    const std::string run = numbered(inside("runs" / name), 1);
     const fs::path copy = output_inside(run + ".toml");
     write_file(copy, moved_case(toml, file, copy));
+    write_file(output_inside(run + log_ending), "");
     return run;
 }
 

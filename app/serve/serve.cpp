@@ -39,7 +39,8 @@ void add_folder_routes(Http& http, std::size_t most_bytes) {
     http.call("files", [](const Json&) { return Json(contents().files); });
     http.call("example", [](const Json& request) {
         const std::string name = request.at("name");
-        const fs::path folder = numbered(fs::path(name).filename());
+        const fs::path plain = inside(fs::path(name).filename());
+        const fs::path folder = fs::exists(plain) ? numbered(plain, 2) : plain;
         write_example(name, folder);
         return Json{{"path", (folder / "case.toml").string()}};
     });

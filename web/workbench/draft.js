@@ -17,6 +17,9 @@ export class Draft {
   changed = () => {};
   /** @type {Promise<unknown>} */
   #turn = Promise.resolve();
+  /** @type {string[]} */
+  #earlier = [];
+  #lastChange = -Infinity;
 
   /**
    * @param {string} path
@@ -35,13 +38,37 @@ export class Draft {
     const earlier = Draft.opened.get(path);
     if (earlier?.unsaved) return earlier;
     const draft = new Draft(path, await readText(path));
-    await draft.retype(draft.text);
+    await draft.#parse();
     Draft.opened.set(path, draft);
     return draft;
   }
 
   get unsaved() {
     return this.text !== this.savedText;
+  }
+
+  get canUndo() {
+    return this.#earlier.length > 0;
+  }
+
+  /**
+   * Changes in quick succession, such as typing, are undone as one.
+   * @param {string} text
+   */
+  #become(text) {
+    if (text === this.text) return;
+    if (performance.now() - this.#lastChange > 1000) this.#earlier.push(this.text);
+    this.#lastChange = performance.now();
+    this.text = text;
+  }
+
+  async #parse() {
+    try {
+      this.tree = (await call("edit", this.case)).tree;
+      this.syntaxError = "";
+    } catch (error) {
+      this.syntaxError = messageOf(error);
+    }
   }
 
   /** As the server's calls take it. */
@@ -65,7 +92,9 @@ export class Draft {
    */
   edit(edits, author) {
     return this.#inTurn(async () => {
-      Object.assign(this, await call("edit", { ...this.case, edits: Array.isArray(edits) ? edits : edits(this.tree) }));
+      const { text, tree } = await call("edit", { ...this.case, edits: Array.isArray(edits) ? edits : edits(this.tree) });
+      this.#become(text);
+      this.tree = tree;
       this.changed(author);
     });
   }
@@ -84,14 +113,18 @@ export class Draft {
    */
   retype(text, author) {
     return this.#inTurn(async () => {
-      this.text = text;
-      try {
-        this.tree = (await call("edit", this.case)).tree;
-        this.syntaxError = "";
-      } catch (error) {
-        this.syntaxError = messageOf(error);
-      }
+      this.#become(text);
+      await this.#parse();
       this.changed(author);
+    });
+  }
+
+  undo() {
+    return this.#inTurn(async () => {
+      this.text = this.#earlier.pop() ?? this.text;
+      this.#lastChange = -Infinity;
+      await this.#parse();
+      this.changed();
     });
   }
 

@@ -14,9 +14,21 @@ import { acceptDrops, addTabs, box, button, clear, coalesced, messageOf, notify,
  * @returns {Preview}
  */
 function tomlPreview(draft) {
-  const node = element("textarea", { ariaLabel: "The case as TOML", spellcheck: false, wrap: "off" });
+  const node = element("textarea", { ariaLabel: "The case as TOML", spellcheck: false });
   node.oninput = () => draft.retype(node.value, node);
   return { node, update: async () => void (node.value = draft.text) };
+}
+
+/**
+ * In the TOML, if it is shown.
+ * @param {number} number
+ */
+function selectLine(number) {
+  const area = document.querySelector("textarea");
+  if (!area || !number) return;
+  const end = area.value.split("\n", number).join("\n").length;
+  area.setSelectionRange(area.value.lastIndexOf("\n", end - 1) + 1, end);
+  area.focus();
 }
 
 /**
@@ -77,9 +89,12 @@ function addPreviews(parent, draft) {
 function addChecks(status, draft, form) {
   /** @param {string} error */
   const showProblems = (error) => {
-    const lines = error.split("\n");
-    const notes = form.showProblems(lines.map((line) => line.replace(/^.*?\.toml(:\d+)?: /, "")));
-    const items = lines.map((line, i) => button(line, () => notes[i]?.scrollIntoView({ block: "center" }), "link"));
+    const lines = error.split("\n").map((line) => line.match(/^(?:.*?\.toml(?::(\d+))?: )?(.*)$/s) ?? []);
+    const notes = form.showProblems(lines.map(([, , message]) => message));
+    const items = lines.map(([, number, message], i) => {
+      const goThere = () => (notes[i] ? notes[i]?.scrollIntoView({ block: "center" }) : selectLine(Number(number)));
+      return button(number ? `Line ${number}: ${message}` : message, goThere, "link");
+    });
     status.className = "check bad";
     status.replaceChildren(element("strong", {}, lines.length > 1 ? `${lines.length} things to mend` : "One thing to mend"), ...items);
   };
@@ -135,12 +150,13 @@ export async function showEditor(page, path) {
     await save();
     location.hash = routeTo("run", (await call("start", draft.case)).path);
   };
+  const undo = button("Undo", () => draft.undo());
   const status = box("check", "Checking…");
   status.setAttribute("role", "status");
   const previews = box("");
   const suggestions = element("datalist", { id: "files" }, ...(await fileSuggestions(folderOf(path))));
   page.append(
-    pageHeader(`${draft.tree.model ?? "case"} · ${path}`, nameOf(path), state, button("Save as…", saveAs), button("Save", save), button("Run", run, "primary")),
+    pageHeader(`${draft.tree.model ?? "case"} · ${path}`, nameOf(path), state, undo, button("Save as…", saveAs), button("Save", save), button("Run", run, "primary")),
     box("editor", form.node, element("aside", {}, status, previews)),
     suggestions,
   );
@@ -161,6 +177,7 @@ export async function showEditor(page, path) {
   draft.changed = (author) => {
     if (!page.isConnected) return;
     showState();
+    undo.disabled = !draft.canUndo;
     form.node.disabled = draft.syntaxError !== "";
     if (author !== form) form.render();
     preview(author);

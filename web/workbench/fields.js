@@ -70,12 +70,18 @@ async function showFile(section, path, tree, ...chooser) {
     depthRow.hidden = axis === "" || isFlat;
     const layers = [{ label: chosen.name + (chosen.unit ? ` (${chosen.unit})` : ""), frames: [{ label: when.value, values }] }];
     const coloring = { ...coloringOf(layers[0]), low: from, high: to };
-    const [x, y] = [..."xyz"].filter((_, i) => String(i) !== axis).map((name) => ({ label: `${name} (${unit})`, logarithmic: false }));
+    if (kind === "particles" && chosen.name === "type") {
+      const names = Object.keys(tree.type).map(literal);
+      coloring.colorbar = { ...coloring.colorbar, tickvals: [...names.keys()], ticktext: names };
+    }
+    const [u, v] = [0, 1, 2].filter((i) => String(i) !== axis);
+    const [x, y] = [u, v].map((i) => ({ label: `${"xyz"[i]} (${unit})`, logarithmic: false }));
     const named = { title: chosen.name, caption: "", layers };
-    figure = shape.kind === "scene" ? { ...shape, ...named, unit } : { ...shape, ...named, x, y };
+    figure = shape.kind === "scene" ? { ...shape, ...named, unit, ...(kind === "particles" && { bounds: [...low, ...high] }) } : { ...shape, ...named, x, y };
     if (figure.kind === "scene") (kind === "image" ? drawLevels : drawScene)(place, figure, values, coloring);
     if (figure.kind === "heatmap") drawHeatmap(place, figure, values, coloring);
-    if (figure.kind === "section") drawSection(place, figure, values, coloring, 1, 0);
+    const corners = { x: [low[u], high[u]], y: [low[v], high[v]], radius: [0, 0] }; // which hold the axes still
+    if (figure.kind === "section") drawSection(place, { ...figure, frames: [...figure.frames, corners] }, values, coloring, 1, 0);
   });
 
   const field = menu("Field", fields.map(({ name }) => name), () => {

@@ -15,7 +15,8 @@ const PAGES = { case: showEditor, runs: showRuns, run: showRun, compare: showCom
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 
 const showSidebar = coalesced(async () => {
-  const cases = (await call("files", {})).filter((path) => path.endsWith(".toml") && !path.startsWith("runs/"));
+  const files = await call("files", {});
+  const cases = files.filter((path) => path.endsWith(".toml") && !files.includes(path.replace(/toml$/, "serve.log")));
   const here = /^#(run|compare)\//.test(location.hash) ? "#runs" : location.hash || "#";
   /**
    * @param {string} href

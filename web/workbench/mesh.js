@@ -3,7 +3,9 @@
 import { call, schemaOf } from "./api.js";
 import { box, counted, hint, labeled, listOf, menu, onPlot, rounded, setOptions } from "./widgets.js";
 
-const REGION_COLORS = ["#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#f0e442", "#0072b2", "#999999"];
+// Paul Tol's light scheme, which is safe for color-blind readers, and on which the dark marks stand out.
+const REGION_COLORS = ["#77aadd", "#eedd88", "#99ddff", "#ffaabb", "#44bb99", "#bbcc33", "#ee8866", "#dddddd"];
+const STIMULUS_COLOR = "#b3400a";
 
 /** @param {MeshPreview} mesh */
 function regionTraces({ scene, tags, regions, kind }) {
@@ -18,7 +20,7 @@ function regionTraces({ scene, tags, regions, kind }) {
       name: `tag ${tag}: ${counted(elements)} ${kind}`, hovertemplate: `tag ${tag} at %{x}, %{y}, %{z}<extra></extra>`,
     };
     if (scene.triangles.length === 0) return { ...shared, type: "scatter3d", mode: "markers", marker: { color, size: 3 } };
-    return { ...shared, type: "mesh3d", i, j, k, color, lighting: { ...LIGHTING, ambient: 0.65, diffuse: 0.5 } };
+    return { ...shared, type: "mesh3d", i, j, k, color, lighting: LIGHTING };
   });
 }
 
@@ -31,8 +33,8 @@ function placedTraces(tree) {
   const isPoint = (point) => Array.isArray(point) && point.length === 3 && point.every(Number.isFinite);
   const stimuli = listOf(tree.stimulus);
   const marks = [
-    ...stimuli.map((item, i) => ({ at: item.ball?.center, name: `stimulus ${i + 1}`, color: "#d55e00", symbol: "circle" })),
-    ...listOf(tree.site).map((item) => ({ at: item.at, name: item.name ?? "site", color: "#d55e00", symbol: "circle" })),
+    ...stimuli.map((item, i) => ({ at: item.ball?.center, name: `stimulus ${i + 1}`, color: STIMULUS_COLOR, symbol: "circle" })),
+    ...listOf(tree.site).map((item) => ({ at: item.at, name: item.name ?? "site", color: STIMULUS_COLOR, symbol: "circle" })),
     ...listOf(tree.probe).map((item) => ({ at: item.at, name: item.name ?? "probe", color: "#1d2733", symbol: "diamond" })),
   ].filter(({ at }) => isPoint(at));
   const [x, y, z] = columnsOf(marks.flatMap(({ at }) => at));
@@ -41,7 +43,7 @@ function placedTraces(tree) {
   /** @param {number[][]} points */
   const hull = (points) => {
     const [x, y, z] = columnsOf(points.flat());
-    return { type: "mesh3d", x, y, z, alphahull: 0, color: "#d55e00", opacity: 0.35, hoverinfo: "skip" };
+    return { type: "mesh3d", x, y, z, alphahull: 0, color: STIMULUS_COLOR, opacity: 0.7, hoverinfo: "skip" };
   };
   // Evenly over a sphere, by turns of the golden angle.
   const directions = Array.from({ length: 120 }, (_, i) => {

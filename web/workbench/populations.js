@@ -49,15 +49,15 @@ export function histogramPreview(draft) {
 }
 
 /**
- * The numbers that get a slider. One written with a unit of its own stays as it is.
- * @param {Tree} tree
+ * The numbers that get a slider.
+ * @param {Tree} tree A resolved case, whose times are in hours however they were written.
  */
 function adjustableOf(tree) {
   return listOf(tree.population).flatMap(({ name, share, cycle }, i) => [
     { name, label: "share", path: ["population", i, "share"], value: share },
     { name, label: "mean cycle (h)", path: ["population", i, "cycle", "mean"], value: cycle?.mean },
     { name, label: "its sd (h)", path: ["population", i, "cycle", "sd"], value: cycle?.sd },
-  ]).filter(({ value }) => typeof value === "number");
+  ]).filter(({ value }) => value !== undefined);
 }
 
 /**
@@ -87,7 +87,8 @@ function sliderRow(draft, { name, label, path, value }) {
   const output = element("output");
   /** @param {number} now */
   const show = (now) => {
-    output.value = String((value = now));
+    value = now;
+    output.value = String(rounded(now));
     if (document.activeElement === slider) return;
     if (now < low.valueAsNumber) low.valueAsNumber = now;
     if (now > high.valueAsNumber) high.valueAsNumber = now;
@@ -134,9 +135,11 @@ export function populationsPreview(draft) {
   const plots = box("");
   const start = button("Calibrate", () => calibrate(draft, [...rows.values()].map((row) => row.bounds()), status));
   const help = hint("");
+  const controls = element("section", { hidden: true }, sliders, box("controls", start, status), help);
 
   const update = async () => {
-    const numbers = adjustableOf(draft.tree).map((number) => ({ ...number, id: `${number.name} ${keyOf(number.path)}` }));
+    const outcome = await call("outcome", { ...draft.case, edits: AS_PREDICTION });
+    const numbers = adjustableOf(outcome.resolved).map((number) => ({ ...number, id: `${number.name} ${keyOf(number.path)}` }));
     if (numbers.map(({ id }) => id).join() !== [...rows.keys()].join()) {
       rows = new Map(numbers.map((number) => [number.id, rows.get(number.id) ?? sliderRow(draft, number)]));
       sliders.replaceChildren(...[...rows.values()].flatMap(({ nodes }) => nodes));
@@ -146,9 +149,9 @@ export function populationsPreview(draft) {
     help.textContent = start.disabled
       ? "To calibrate, give a sample its measured file."
       : "Calibration searches between each slider's ends; equal ends fix a number. A sample that is held out validates the result.";
-    const outcome = await call("outcome", { ...draft.case, edits: AS_PREDICTION });
+    controls.hidden = false;
     facts.replaceChildren(factsOf(outcome.facts));
     drawHistograms(plots, histogramsOf(outcome));
   };
-  return { node: box("", element("section", {}, sliders, box("controls", start, status), help), plots, facts), update };
+  return { node: box("", controls, plots, facts), update };
 }

@@ -108,7 +108,7 @@ export function showRun(page, path) {
     const run = await call("run", { path });
     const state = isActive(run) ? run.status : `${run.status} ${run.time}`;
     if (state !== shown) {
-      actions.replaceChildren(badgeOf(run), button("Edit a copy", () => openAsCase(run, "copy", [])), ...runButtons(run));
+      actions.replaceChildren(...runButtons(run), button("Edit a copy", () => openAsCase(run, "copy", [])), badgeOf(run));
       if (!live || !isActive(run)) {
         clear(body);
         live = isActive(run) ? showLive(body) : undefined;
