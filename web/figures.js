@@ -145,7 +145,8 @@ function drawSection(place, section, values, { low, high, colorbar }, layer, fra
   };
   const [xs, ys] = [rangeOf("x"), rangeOf("y")];
   const margin = { l: 70, r: 230, t: 10, b: 50, autoexpand: false };
-  const room = [Math.max(place.clientWidth - margin.l - margin.r, 200), 520];
+  const width = Math.max(place.clientWidth - margin.l - margin.r, 200);
+  const room = [width, Math.min(520, 1.3 * width)];
   const scale = Math.min(room[0] / (xs[1] - xs[0]), room[1] / (ys[1] - ys[0]));
   /** @param {Axis} axis @param {number[]} ends @param {number} pixels */
   const axisLayout = (axis, [from, to], pixels) => ({

@@ -32,12 +32,21 @@ struct Trace {
     }
 };
 
+Json model_of(const std::string& toml) {
+    try {
+        return Document(toml, "case.toml").root().value("model", Json());
+    } catch (const InputError&) {
+        return {};
+    }
+}
+
 Json line_about(const std::string& run, const Queue::State& queue) {
     const Trace summary(run + "/summary.json"), progress(run + "/progress.json");
     const Trace log(run + log_ending), submitted(run + ".toml");
     const double latest = std::max({summary.written, progress.written, log.written, submitted.written});
     Json line{{"path", run}, {"time", latest}, {"model", summary.at("model")}, {"status", summary.at("status")}};
-    if (line["status"].is_null()) line["status"] = "stopped";
+    line["has_results"] = !line["status"].is_null();
+    if (line["status"].is_null()) line.update({{"status", "stopped"}, {"model", model_of(submitted.text)}});
     if (line["status"] == "failed") line["error"] = summary.at("error");
 
     const double now = std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();

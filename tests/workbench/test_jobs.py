@@ -69,6 +69,7 @@ def test_cardiac_from_a_mesh_to_its_wave(page, bench, shared):
     drop(page, shared / "data/cardiac/meshes/bar_8x1.5x1.5_h0.25.msh")
     expect(page.locator("[data-key='mesh.unit'] .problem")).to_contain_text("does not say its unit")
     control(page, "mesh.unit").fill("mm")
+    control(page, "mesh.fiber").fill("1, 0, 0")
     control(page, "time.end").fill("20 ms")
     ready(page)
     for kind in ["stimulus", "probe"]:

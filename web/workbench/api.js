@@ -46,6 +46,9 @@ export async function write(path, body, replace = false) {
   dispatchEvent(new Event("files"));
 }
 
+/** Counts them, so that a preview knows when a file of the same name may be another. */
+export let uploads = 0;
+
 /**
  * Copies files into a folder, and asks before it replaces one.
  * @param {File[]} files
@@ -60,6 +63,7 @@ export async function upload(files, folder) {
     const path = folder + file.name;
     const exists = present.includes(path);
     if (!exists || confirm(`Replace ${path}?`)) await write(path, file, exists);
+    uploads += 1;
   }
 }
 

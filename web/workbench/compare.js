@@ -3,7 +3,7 @@
 import { call, nameOf, readCase, readJson, timeUnitOf } from "./api.js";
 import { addExportable } from "./export.js";
 import { keyOf } from "./form.js";
-import { addSeriesPlot, readSeries } from "./series.js";
+import { addSeriesPlots, readSeries } from "./series.js";
 import { box, pageHeader, routeTo } from "./widgets.js";
 
 /**
@@ -45,12 +45,12 @@ export async function showComparison(page, ...paths) {
   const facts = sideBySide(runs.map(({ facts }) => facts.map(({ label, value }) => [label, value])));
   addExportable(page, { kind: "table", title: "Results", caption: "", columns: ["", ...names], rows: facts });
   if (runs[0].tree.model !== runs[1].tree.model) return;
-  addSeriesPlot(page, timeUnitOf(runs[0].tree))(runs.map(({ name, series }) => [name, series]));
+  addSeriesPlots(page, timeUnitOf(runs[0].tree))(runs.map(({ name, series }) => [name, series]));
 
   for (const first of runs[0].figures) {
     const second = runs[1].figures.find(({ title, kind }) => title === first.title && kind === first.kind);
     if (!second) continue;
-    if (first.kind === "plot" && second.kind === "plot" && first.curves.length <= 3 && !first.equal_axes) {
+    if (first.kind === "plot" && second.kind === "plot" && first.curves.length <= 3 && !first.equal_axes && first.caption === second.caption) {
       const curves = [first, second].flatMap(({ curves }, i) => curves.map((curve) => ({
         ...curve, name: [names[i], curve.name].filter(Boolean).join(": "), style: i > 0 && curve.style === "line" ? /** @type {const} */ ("dashes") : curve.style,
       })));

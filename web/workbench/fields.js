@@ -63,7 +63,7 @@ async function showFile(section, path, tree, ...chooser) {
     const { values } = answer.figure.layers[0].frames[0];
     for (const value of [...answer.range, ...values]) if (value !== null) range = [Math.min(range[0], value), Math.max(range[1], value)];
     const automatic = range[0] <= range[1] ? range : [0, 1];
-    limits.forEach((limit, i) => (limit.placeholder = String(rounded(automatic[i]))));
+    limits.forEach((limit, i) => (limit.placeholder = String(rounded(automatic[i], 3))));
     const [from, to] = limits.map((limit, i) => (limit.value === "" ? automatic[i] : limit.valueAsNumber));
     when.value = `${rounded(times[step], 6)} ${timeUnitOf(tree)}`;
     where.value = `${"xyz"[Number(axis)]} = ${rounded(at, 3)} ${unit}`;
@@ -89,7 +89,8 @@ async function showFile(section, path, tree, ...chooser) {
     for (const limit of limits) limit.value = "";
     return show();
   });
-  const wanted = [kind === "particles" ? "type" : tree.output?.fields?.[0], "activation"];
+  const ofParticles = Object.keys(tree.type ?? {}).length > 1 ? "type" : "pressure";
+  const wanted = [kind === "particles" ? ofParticles : tree.output?.fields?.[0], "activation"];
   field.value = (fields.find(({ name }) => wanted.includes(name)) ?? fields.find(({ name }) => !NAMING_FIELDS.includes(name)) ?? fields[0]).name;
   const view = menu("View", views, show);
   const limits = ["Lowest", "Highest"].map((end) => element("input", { type: "number", step: "any", ariaLabel: `${end} color`, onchange: show }));

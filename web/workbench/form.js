@@ -57,7 +57,7 @@ export class Form {
     if (!schema) return this.node.replaceChildren(hint(`The form appears once the case names its model: ${Object.keys(about.models).join(", ")}.`));
     const { model, task, ...keys } = schema.properties ?? {};
     const { model: name, task: chosen, ...values } = tree;
-    const tasks = about.models[name.toLowerCase()].oneOf.map((kind) => kind.properties?.task.default);
+    const tasks = about.models[String(name).toLowerCase()].oneOf.map((kind) => kind.properties?.task.default);
     const choice = valueInput({ enum: tasks, default: tasks[0] }, chosen, "task", "", (value) => this.draft.edit([{ path: ["task"], value }]));
     this.node.replaceChildren(this.#row(["task"], schema, choice), ...this.#members({ ...schema, properties: keys }, values, []));
     if (focused?.startsWith("key:")) document.getElementById(focused)?.focus();

@@ -1,6 +1,6 @@
 // A tumor case's segmentation, slice by slice, and what each of its labels stands for.
 
-import { call } from "./api.js";
+import { call, uploads } from "./api.js";
 import { box, counted, hint, labeled, listOf, menu, onPlot, rounded, setOptions } from "./widgets.js";
 
 const ROLES = [["", "not tumor"], ["viable", "living tumor"], ["dead", "necrosis"]];
@@ -38,7 +38,7 @@ function sliceOf({ indices, voxels }, across, slice) {
 export function labelsPreview(draft) {
   /** @type {LabelsPreview} */
   let image;
-  let file = "";
+  let loaded = "";
   const region = menu("Image", [], () => draft.changed());
   const across = menu("Slices across", [["2", "the third axis"], ["1", "the second axis"], ["0", "the first axis"]], () => goToFullest());
   const slider = element("input", { type: "range", ariaLabel: "Slice", min: 0, oninput: () => draw() });
@@ -69,7 +69,7 @@ export function labelsPreview(draft) {
       zmin: 0, zmax: PALETTE.length - 1, colorscale: PALETTE.map((color, i) => [i / (PALETTE.length - 1), color]), hovertemplate: "label %{text}<extra></extra>",
     };
     const axis = { label: "mm", logarithmic: false };
-    await Plotly.react(place, [trace], { ...flatLayout({ x: axis, y: axis, equal_axes: true }), height: 380, uirevision: across.value + file }, CONFIG);
+    await Plotly.react(place, [trace], { ...flatLayout({ x: axis, y: axis, equal_axes: true }), height: 380, uirevision: across.value + loaded }, CONFIG);
     onPlot(place, "plotly_click", ({ points: [{ pointIndex: [j, i] }] }) => assign(rows[j][i], ROLES[(roleOf(rows[j][i]) + 1) % ROLES.length][0]));
   };
   const goToFullest = () => {
@@ -81,10 +81,11 @@ export function labelsPreview(draft) {
 
   const update = async () => {
     setOptions(region, segmentationsOf(draft.tree).map((index) => [String(index), draft.tree.initial[index].image]));
-    const wanted = draft.tree.initial[region.value].image;
-    if (wanted !== file) {
-      image = await call("segmentation", { ...draft.case, file: wanted });
-      file = wanted;
+    const file = draft.tree.initial[region.value].image;
+    const version = `${uploads} ${file}`;
+    if (version !== loaded) {
+      image = await call("segmentation", { ...draft.case, file });
+      loaded = version;
       list.replaceChildren(...image.labels.flatMap(([label, voxels], i) => {
         const swatch = element("span", { className: "swatch" });
         swatch.style.background = PALETTE[i % PALETTE.length];

@@ -1,6 +1,6 @@
 // A cardiac case's mesh, region by region. A click on it places a stimulus, a probe or a pacing site.
 
-import { call, schemaOf } from "./api.js";
+import { call, schemaOf, uploads } from "./api.js";
 import { box, counted, hint, labeled, listOf, menu, onPlot, rounded, setOptions } from "./widgets.js";
 
 // Paul Tol's light scheme, which is safe for color-blind readers, and on which the dark marks stand out.
@@ -91,7 +91,7 @@ export function meshPreview(draft) {
   };
 
   const update = async () => {
-    const keys = JSON.stringify(draft.tree.mesh);
+    const keys = JSON.stringify([draft.tree.mesh, uploads]);
     if (keys !== meshKeys) {
       mesh = await call("mesh", draft.case);
       regions = regionTraces(mesh);

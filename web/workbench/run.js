@@ -5,14 +5,8 @@ import { asBestCandidate } from "./calibration.js";
 import { addExportable } from "./export.js";
 import { showFields } from "./fields.js";
 import { badgeOf, isActive, progressBar, runButtons, whileShown } from "./runs.js";
-import { addSeriesPlot, readSeries } from "./series.js";
+import { addSeriesPlots, readSeries } from "./series.js";
 import { addTabs, box, button, clear, hint, pageHeader, rounded, routeTo } from "./widgets.js";
-
-/**
- * @param {RunFiles} run
- * @param {string} file
- */
-const has = ({ files }, file) => files.some(({ name }) => name === file);
 
 /** @param {number} bytes */
 function sizeOf(bytes) {
@@ -71,7 +65,7 @@ async function showResults(parent, run) {
       for (const figure of report.figures) addExportable(panel, figure);
     },
     ...(fieldFiles.length > 0 && { Fields: (panel) => showFields(panel, run.path, fieldFiles, tree) }),
-    ...(series.size > 1 && { Curves: (panel) => addSeriesPlot(panel, timeUnitOf(tree))([["", series]]) }),
+    ...(series.size > 1 && { Curves: (panel) => addSeriesPlots(panel, timeUnitOf(tree))([["", series]]) }),
     Files: (panel) => showFiles(panel, run),
   });
 }
@@ -83,13 +77,14 @@ async function showResults(parent, run) {
 function showLive(parent) {
   const progress = element("section");
   parent.append(progress);
-  /** @type {ReturnType<typeof addSeriesPlot> | undefined} */
+  /** @type {ReturnType<typeof addSeriesPlots> | undefined} */
   let plot;
   return async (/** @type {RunFiles} */ run) => {
     progress.replaceChildren(progressBar(run), hint("It goes on if you leave this page or close the tab. Stop keeps a checkpoint to resume from."));
-    if (!has(run, "series.csv")) return;
-    plot ??= addSeriesPlot(parent, timeUnitOf((await readCase(`${run.path}/case.toml`)).tree));
-    plot([["", await readSeries(run)]]);
+    const series = await readSeries(run);
+    if (series.size === 0) return;
+    plot ??= addSeriesPlots(parent, timeUnitOf((await readCase(`${run.path}/case.toml`)).tree));
+    plot([["", series]]);
   };
 }
 
@@ -114,7 +109,7 @@ export function showRun(page, path) {
         live = isActive(run) ? showLive(body) : undefined;
       }
       if (run.error) body.append(box("check bad", element("strong", {}, "The run failed"), element("p", {}, run.error)));
-      if (!live && has(run, "summary.json")) await showResults(body, run);
+      if (!live && run.has_results) await showResults(body, run);
       else if (!live && !run.error) body.append(hint("It stopped before it had results."));
       shown = state;
     }

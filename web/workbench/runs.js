@@ -52,7 +52,7 @@ export function showRuns(page) {
   /** @param {Run} run */
   const rowOf = (run) => {
     const { path } = run;
-    const tick = element("input", { type: "checkbox", ariaLabel: `Compare ${nameOf(path)}`, checked: chosen.has(path), disabled: !run.model });
+    const tick = element("input", { type: "checkbox", ariaLabel: `Compare ${nameOf(path)}`, checked: chosen.has(path), disabled: !run.has_results });
     tick.onchange = () => {
       if (!chosen.delete(path)) chosen.add(path);
       compare.disabled = chosen.size !== 2;

@@ -18,14 +18,15 @@ export async function readSeries({ path, files }) {
 }
 
 /**
- * Adds a plot of one column, of the user's choice. Returns what to call with the series of each run, by its name.
+ * Adds a plot of one column, of the user's choice.
  * @param {HTMLElement} parent
  * @param {string} timeUnit
+ * @param {number} first The column to start with.
  */
-export function addSeriesPlot(parent, timeUnit) {
+function addSeriesPlot(parent, timeUnit, first) {
   /** @type {[string, Map<string, Values>][]} */
   let runs = [];
-  const column = menu("Quantity", [], () => drawPlot(place, figure()));
+  const column = menu("Quantity", [], () => drawPlot(place, figure(), 260));
   const place = box("");
   /** @returns {PlotData & { title: string, caption: string }} */
   const figure = () => ({
@@ -33,14 +34,25 @@ export function addSeriesPlot(parent, timeUnit) {
     x: { label: timeUnit ? `Time (${timeUnit})` : "Time", logarithmic: false }, y: { label: column.value, logarithmic: false },
     curves: runs.map(([name, series], i) => ({ name, style: i > 0 ? "dashes" : "line", x: series.get("time") ?? [], y: series.get(column.value) ?? [], low: [], high: [] })),
   });
-  const section = element("section", { hidden: true }, element("h2", {}, "Over time"), box("controls", labeled("Quantity", column)), place);
+  const section = element("section", { hidden: true }, box("controls", labeled("Show", column)), place);
   section.append(exportButtons(section, figure));
   parent.append(section);
   return (/** @type {typeof runs} */ latest) => {
     runs = latest;
     const names = [...runs[0][1].keys()].filter((name) => name !== "time" && runs.every(([, series]) => series.has(name)));
-    section.hidden = names.length === 0;
-    if (names.length !== column.length) setOptions(column, names);
-    if (!section.hidden) drawPlot(place, figure());
+    section.hidden = names.length <= first;
+    if (names.length !== column.length) setOptions(column, names, column.value || names[first]);
+    if (!section.hidden) drawPlot(place, figure(), 260);
   };
+}
+
+/**
+ * Adds four such plots. Returns what to call with the series of each run, by its name.
+ * @param {HTMLElement} parent
+ * @param {string} timeUnit
+ */
+export function addSeriesPlots(parent, timeUnit) {
+  const grid = parent.appendChild(box("pair"));
+  const plots = [0, 1, 2, 3].map((first) => addSeriesPlot(grid, timeUnit, first));
+  return (/** @type {[string, Map<string, Values>][]} */ runs) => plots.forEach((plot) => plot(runs));
 }

@@ -33,6 +33,7 @@ interface Run {
   path: string;
   time: number;
   model: string | null;
+  has_results: boolean;
   status: "queued" | "running" | "stopping" | "elsewhere" | "stopped" | "finished" | "failed";
   error?: string;
   fraction?: number;
