@@ -60,7 +60,9 @@ LoadedCase load_confined(const std::string& toml, const fs::path& file) {
             throw Forbidden("{}: {} cannot be used: {}", document.where(path.key), path.key, refusal.what());
         }
     }
-    return load_case(std::move(document));
+    LoadedCase loaded = load_case(std::move(document));
+    for (const fs::path& input : loaded.inputs()) input_inside(input);  // among them those that hand-offs add
+    return loaded;
 }
 
 Plan prepare_confined(LoadedCase& loaded, const Context& context) {

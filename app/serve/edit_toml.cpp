@@ -32,7 +32,7 @@ std::optional<Json> parsed(const std::string& toml) {
     }
 }
 
-Json::json_pointer pointer_to(const Steps& path) {
+Json::json_pointer pointer_of(const Steps& path) {
     Json::json_pointer pointer;
     for (const std::string& step : path) pointer /= step;
     return pointer;
@@ -81,18 +81,17 @@ std::string joined(const Statements& statements) {
     return text;
 }
 
-/// "key = value\n", on one line whatever the value.
-std::string assignment(const std::string& key, const Json& value) {
-    return to_toml({{"x", Json::array({Json::object({{key, value}})})}}).substr(std::string_view("\n[[x]]\n").size());
+/// In quotes, if it needs them.
+std::string spelled(const std::string& key) {
+    const std::string line = to_toml(Json::object({{key, 0}}));
+    return line.substr(0, line.rfind(" = "));
 }
 
 /// The keys of a path from step `first` on, as TOML spells them. It leaves out the numbers of items.
 std::string dotted(const Json& tree, const Steps& path, std::size_t first) {
     std::string text;
     for (std::size_t i = first; i < path.size(); ++i) {
-        if (tree.at(pointer_to({path.begin(), path.begin() + i})).is_array()) continue;
-        const std::string line = assignment(path[i], 0);
-        text = key_path(text, line.substr(0, line.rfind(" = ")));
+        if (!tree.at(pointer_of({path.begin(), path.begin() + i})).is_array()) text = key_path(text, spelled(path[i]));
     }
     return text;
 }
@@ -101,8 +100,7 @@ void reassign(std::string& text, const Json& value) {
     const std::size_t comment = std::min(unquoted(text, '#', ""), text.size());
     const std::size_t end = text.find_last_not_of(" \t\r\n", comment - 1) + 1;
     const std::size_t start = unquoted(text, '=', "= 0") + 1;
-    const std::string line = assignment("x", value);
-    text.replace(start, end - start, line.substr(3, line.size() - 4));
+    text.replace(start, end - start, " " + inline_toml(value));
 }
 
 /// Just past the last statement that `counts`, or else past the comments that open the case.
@@ -116,31 +114,31 @@ template <class Counts> Statements::iterator after_last(Statements& statements, 
 
 /// Writes the value that `wanted` has at a path, of which the statements have all but the last step.
 void add_missing(Statements& statements, const Json& wanted, const Steps& path) {
-    const Json& value = wanted.at(pointer_to(path));
+    const Json& value = wanted.at(pointer_of(path));
     const Steps parent(path.begin(), path.end() - 1);
     Steps table;  // the innermost header above the path
     for (const Statement& statement : statements) {
         if (statement.kind == Kind::header && leads_to(statement.path, path) && statement.path.size() > table.size())
             table = statement.path;
     }
-    const bool is_item = wanted.at(pointer_to(parent)).is_array();
+    const bool is_item = wanted.at(pointer_of(parent)).is_array();
     const bool is_list = value.is_array() && !value.empty() && value[0].is_object();
     if (!is_item && !(table.empty() && (value.is_object() || is_list))) {
-        const std::string line = assignment("x", value);
+        const std::string line = dotted(wanted, path, table.size()) + " = " + inline_toml(value) + "\n";
         Steps current;
         auto place = after_last(statements, [](const Statement&) { return false; });
         for (auto statement = statements.begin(); statement != statements.end(); ++statement) {
             if (statement->kind == Kind::header) current = statement->path;
             if (statement->kind != Kind::filler && current == table) place = statement + 1;
         }
-        statements.insert(place, {Kind::assignment, path, dotted(wanted, path, table.size()) + line.substr(1)});
+        statements.insert(place, {Kind::assignment, path, line});
         return;
     }
     std::string text;
     for (const Json& item : is_list ? value : Json::array({value})) {
         const std::string name = dotted(wanted, path, 0);
         text += is_item || is_list ? "\n[[" + name + "]]\n" : "\n[" + name + "]\n";
-        for (const auto& [key, inner] : item.items()) text += assignment(key, inner);
+        for (const auto& [key, inner] : item.items()) text += spelled(key) + " = " + inline_toml(inner) + "\n";
     }
     const auto is_sibling = [&](const Statement& statement) { return leads_to(parent, statement.path); };
     statements.insert(is_item ? after_last(statements, is_sibling) : statements.end(), {Kind::header, path, text});
@@ -152,14 +150,14 @@ std::string patched(const std::string& toml, const Json& wanted, Steps path, boo
     for (Statement& statement : statements) {
         if (statement.kind != Kind::assignment || !leads_to(statement.path, path)) continue;
         if (removes && statement.path == path) break;
-        reassign(statement.text, wanted.at(pointer_to(statement.path)));
+        reassign(statement.text, wanted.at(pointer_of(statement.path)));
         return joined(statements);
     }
     std::erase_if(statements, [&](const Statement& statement) { return leads_to(path, statement.path); });
     const Json rest = parsed(joined(statements)).value_or(Json());
     if (removes) path.pop_back();  // which may have been its table's only mention
-    while (path.size() > 1 && !rest.contains(pointer_to(path).parent_pointer())) path.pop_back();
-    if (!path.empty() && !rest.contains(pointer_to(path))) add_missing(statements, wanted, path);
+    while (path.size() > 1 && !rest.contains(pointer_of(path).parent_pointer())) path.pop_back();
+    if (!path.empty() && !rest.contains(pointer_of(path))) add_missing(statements, wanted, path);
     return joined(statements);
 }
 
@@ -171,7 +169,7 @@ std::string with_edit(const std::string& toml, const Json& edit) {
     Json* place = &wanted;
     for (const Json& step : edit.at("path")) {
         path.push_back(step.is_string() ? step.get<std::string>() : step.dump());
-        if (removes && !wanted.contains(pointer_to(path))) return toml;
+        if (removes && !wanted.contains(pointer_of(path))) return toml;
         if (!step.is_string() && step > place->size()) throw InputError("that list has no item {}.", path.back());
         parent = std::exchange(place, step.is_string() ? &(*place)[path.back()] : &(*place)[step.get<std::size_t>()]);
     }

@@ -106,7 +106,7 @@ Exit serve_command(const Arguments& arguments, const Launch& launch) {
     using namespace serve;
     if (arguments.worker) {
         Log log;
-        answer_as_worker(open_context(arguments, launch, log, false));
+        answer_as_worker([&] { return open_context(arguments, launch, log); });
         return Exit::finished;
     }
     if (!arguments.folder.empty()) {
@@ -114,8 +114,8 @@ Exit serve_command(const Arguments& arguments, const Launch& launch) {
         fs::current_path(arguments.folder);
     }
     const sigset_t endings = block_endings();
-    const ChildOptions options{arguments.device, arguments.threads, arguments.plugins};
-    Queue queue(options);
+    Queue queue({arguments.device, arguments.threads, arguments.plugins});
+    const ChildOptions options{"cpu", arguments.threads, arguments.plugins};  // typing must not wait for a busy GPU
     Viewer viewer;
     Http http(arguments.port);
     add_pages(http);

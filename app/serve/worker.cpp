@@ -64,7 +64,7 @@ Json ask_worker(const ChildOptions& options, const std::string& question, const 
     return reply;
 }
 
-void answer_as_worker(const Context& context) {
+void answer_as_worker(const std::function<Context()>& open_context) {
     const std::map<std::string, Json (*)(const Json&, const Context&)> answers{
         {"keys", check_keys},        {"inputs", check_inputs},         {"import", import_project},
         {"mesh", preview_mesh},      {"segmentation", preview_labels}, {"events", preview_events},
@@ -74,7 +74,7 @@ void answer_as_worker(const Context& context) {
         const Json request = Json::parse(std::cin);
         const auto answer = answers.find(request.at("question"));
         if (answer == answers.end()) throw InputError("there is no such question.");
-        reply = answer->second(request.at("about"), context);
+        reply = answer->second(request.at("about"), open_context());
     } catch (const Forbidden& refusal) {
         reply = {{"forbidden", refusal.what()}};
     } catch (const std::exception& error) {

@@ -2,6 +2,7 @@
 
 // Questions whose answers take reading a user's files. Each is put, as JSON, to a child of its own.
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,6 @@ struct ChildOptions {
 Json ask_worker(const ChildOptions& options, const std::string& question, const Json& about);
 
 /// The other end: answers the question on standard input.
-void answer_as_worker(const Context& context);
+void answer_as_worker(const std::function<Context()>& open_context);
 
 }  // namespace vivace::app::serve

@@ -23,7 +23,9 @@ class Simulation:
         quiet: bool = False,
         plugins: bool = False,
     ) -> None:
-        self._session = _core.Session(Request.of(case, set, device=device, threads=threads, quiet=bool(quiet), plugins=bool(plugins)))
+        self._session = _core.Session(
+            Request.of(case, set, device=device, threads=threads, quiet=bool(quiet), plugins=bool(plugins))
+        )
         self._lock = threading.RLock()  # the engine works without the GIL
 
     @property

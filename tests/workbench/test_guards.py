@@ -96,6 +96,19 @@ def test_paths_in_a_case_cannot_lead_out(bench, outside, cable):
     bench.call("keys", 403, path="case.toml", text='start_from = "earlier"\n' + cable())
 
 
+def test_nor_can_those_of_drugs_plugins_and_hand_offs(bench, outside):
+    (bench.folder / "cells").mkdir()
+    (bench.folder / "cells/final_cells.csv").symlink_to(outside / "secret.txt")
+    for model, keys in [
+        ("tumor", 'drug = [{ file = "window.txt" }]'),
+        ("tumor", 'from.agents = "cells"'),
+        ("Agents", 'from.proliferation = { results = "door" }'),
+        ("agents", 'type."T cell".plugin = "window.txt"'),
+        ("cardiac", 'region = [{ cell.plugin = "../bench-private/secret.txt" }]'),
+    ]:
+        bench.call("keys", 403, path="case.toml", text=f'model = "{model}"\n{keys}')
+
+
 def test_a_meshs_other_files_cannot_lead_out(bench, outside):
     (bench.folder / "heart.pts").write_text("2\n0 0 0\n1 0 0\n")
     (bench.folder / "heart.elem").symlink_to(outside / "secret.txt")
@@ -138,10 +151,15 @@ def test_a_users_page_is_saved_and_never_shown(bench):
     assert headers["X-Content-Type-Options"] == "nosniff"
 
 
-def test_runs_may_load_no_plugins(bench, cable):
+@pytest.mark.parametrize("options, message", [([], "only if you ask"), (["--plugins"], "has not been compiled")])
+def test_plugins_are_loaded_only_if_the_server_was_asked(serve, cable, options, message):
+    bench = serve(*options)
+    (bench.folder / "own.hpp").write_text("// never compiled")
+    text = cable() + 'region = [{ diffusivity = 0.1, cell.plugin = "own.hpp" }]'
+    assert message in bench.call("inputs", 400, path="case.toml", text=text)["error"]
     run = bench.start(cable(1e8))
     bench.under_way(run)
-    assert "--plugins" not in bench.process_of(run)[1]
+    assert [word for word in bench.process_of(run)[1] if word == "--plugins"] == options
 
 
 def test_malformed_requests_get_a_message(bench):

@@ -103,7 +103,8 @@ export function showRun(page, path) {
     const run = await call("run", { path });
     const state = isActive(run) ? run.status : `${run.status} ${run.time}`;
     if (state !== shown) {
-      actions.replaceChildren(...runButtons(run), button("Edit a copy", () => openAsCase(run, "copy", [])), badgeOf(run));
+      const copy = Object.assign(button("Edit a copy", () => openAsCase(run, "copy", [])), { hidden: run.model === "study" });
+      actions.replaceChildren(...runButtons(run), copy, badgeOf(run));
       if (!live || !isActive(run)) {
         clear(body);
         live = isActive(run) ? showLive(body) : undefined;

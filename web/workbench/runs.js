@@ -19,7 +19,8 @@ export function progressBar({ status, fraction, position }) {
  * Stop or Resume, whichever applies.
  * @param {Run} run
  */
-export function runButtons({ path, status }) {
+export function runButtons({ path, status, model }) {
+  if (model === "study") return []; // which is run from a terminal
   if (["queued", "running", "stopping"].includes(status)) return [button("Stop", () => call("stop", { path }))];
   return ["stopped", "failed"].includes(status) ? [button("Resume", () => call("resume", { path }))] : [];
 }
