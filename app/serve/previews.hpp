@@ -17,7 +17,7 @@ Json preview_labels(const Json& about, const Context& context);
 /// Some events of the FCS file `file` in the channels `x` and `y`, and which of them the case's gates keep.
 Json preview_events(const Json& about, const Context& context);
 
-/// The report of a whole case, after `edits`, that takes only a moment.
+/// The facts and figures of a whole case, after `edits`, that takes only a moment.
 Json preview_outcome(const Json& about, const Context& context);
 
 }  // namespace vivace::app::serve

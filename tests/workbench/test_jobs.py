@@ -230,13 +230,27 @@ def test_a_gate_is_drawn(page, bench, shared):
     assert run(page, bench)["results"]["samples"][0]["founders"] == pytest.approx(kept, rel=0.01)
 
 
-def test_a_procell_project_is_imported(page, bench, shared):
+def test_projects_are_imported(page, bench, shared):
+    drop(page, *(shared / "data/agents/physicell_samples/rules_sample").iterdir())
+    ready(page)
+    assert saved(page, bench)["rules_file"] == "cell_rules.csv"
+
+    page.get_by_role("link", name="Start a case").click()
     data = shared / "data/proliferation"
     drop(page, data / "procell_projects/model3.prc", *data.glob("aml/*.txt"))
     ready(page)
-    case = saved(page, bench)
-    assert (bench.folder / "model3" / case["initial"]["file"]).parent.name == "model3"
+    assert saved(page, bench)["initial"]["file"] == "AML9_Exp3_t10d_UT1_BM_GFPpos.txt"
     expect(page.get_by_role("slider")).to_have_count(7)
+
+
+def test_a_sweep_from_a_terminal_is_shown(page, bench, vivace, cable):
+    (bench.folder / "cable.toml").write_text(cable())
+    (bench.folder / "study.toml").write_text('case = "cable.toml"\n[sweep]\n"time.end" = [8, 10]')
+    vivace("sweep", "bench/study.toml", "--out", "bench/ends", "--threads", 1)
+    page.get_by_role("link", name="Runs").click()
+    page.get_by_role("link", name="ends").click()
+    tab(page, "Files")
+    expect(page.get_by_role("link", name="sweep.csv")).to_be_visible()
 
 
 def test_a_run_is_watched_outlives_its_tab_and_is_stopped_and_resumed(page, bench, cable):

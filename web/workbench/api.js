@@ -33,8 +33,14 @@ export const readText = async (path) => (await request(addressOf(path))).text();
 /** @param {string} path */
 export const readJson = async (path) => JSON.parse(await readText(path));
 
-/** @param {string} path */
-export const readCase = async (path) => call("edit", { path, text: await readText(path) });
+/**
+ * A run's case with every default, or its study.
+ * @param {Run} run
+ */
+export async function treeOf(run) {
+  const path = `${run.path}/${run.model === "study" ? "study" : "case"}.toml`;
+  return (await call("edit", { path, text: await readText(path) })).tree;
+}
 
 /**
  * @param {string} path

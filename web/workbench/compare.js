@@ -1,6 +1,6 @@
 // Two runs: what differs in their cases, and their numbers and curves together.
 
-import { call, nameOf, readCase, readJson, timeUnitOf } from "./api.js";
+import { call, nameOf, readJson, timeUnitOf, treeOf } from "./api.js";
 import { addExportable } from "./export.js";
 import { keyOf } from "./form.js";
 import { addSeriesPlots, readSeries } from "./series.js";
@@ -24,8 +24,9 @@ function sideBySide(columns) {
 
 /** @param {string} path */
 async function readRun(path) {
-  /** @type {[Outcome, { tree: Tree }, Map<string, Values>]} */
-  const [report, { tree }, series] = await Promise.all([readJson(`${path}/report.json`), readCase(`${path}/case.toml`), call("run", { path }).then(readSeries)]);
+  const run = await call("run", { path });
+  /** @type {[Outcome, Tree, Map<string, Values>]} */
+  const [report, tree, series] = await Promise.all([readJson(`${path}/report.json`), treeOf(run), readSeries(run)]);
   return { path, name: nameOf(path), tree, series, ...report };
 }
 

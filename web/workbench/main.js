@@ -16,7 +16,7 @@ const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 
 const showSidebar = coalesced(async () => {
   const files = await call("files", {});
-  const cases = files.filter((path) => path.endsWith(".toml") && !files.includes(path.replace(/toml$/, "serve.log")));
+  const cases = files.filter((path) => /(?<!\bstudy)\.toml$/.test(path) && !files.includes(path.replace(/toml$/, "serve.log")));
   cases.sort((a, b) => nameOf(a).localeCompare(nameOf(b), "en", { numeric: true }));
   const here = /^#(run|compare)\//.test(location.hash) ? "#runs" : location.hash || "#";
   /**

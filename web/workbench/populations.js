@@ -10,7 +10,7 @@ import { box, button, clear, coalesced, hint, listOf, pause, rounded, routeTo } 
 /** @typedef {import("./draft.js").Draft} Draft */
 /** @typedef {PlotData & { title: string, caption: string }} Histogram */
 
-/** @param {Outcome} outcome */
+/** @param {{ figures: FigureData[] }} outcome */
 const histogramsOf = ({ figures }) => /** @type {Histogram[]} */ (figures.filter(({ title }) => title.startsWith("Fluorescence")));
 
 /**

@@ -1,6 +1,6 @@
 // The page of one run: its progress and curves while it goes, and then its results.
 
-import { addressOf, call, nameOf, readCase, readJson, readText, timeUnitOf, write } from "./api.js";
+import { addressOf, call, nameOf, readJson, readText, timeUnitOf, treeOf, write } from "./api.js";
 import { asBestCandidate } from "./calibration.js";
 import { addExportable } from "./export.js";
 import { showFields } from "./fields.js";
@@ -49,9 +49,9 @@ async function openAsCase(run, suffix, edits) {
  * @param {RunFiles} run
  */
 async function showResults(parent, run) {
-  /** @type {[Outcome, ReportData["summary"] & { results: Tree }, { tree: Tree }, Map<string, Values>]} */
-  const [report, summary, { tree }, series] = await Promise.all([
-    readJson(`${run.path}/report.json`), readJson(`${run.path}/summary.json`), readCase(`${run.path}/case.toml`), readSeries(run),
+  /** @type {[Outcome, ReportData["summary"] & { results: Tree }, Tree, Map<string, Values>]} */
+  const [report, summary, tree, series] = await Promise.all([
+    readJson(`${run.path}/report.json`), readJson(`${run.path}/summary.json`), treeOf(run), readSeries(run),
   ]);
   const fieldFiles = run.files.map(({ name }) => name).filter((name) => name.endsWith(".vtkhdf")).sort();
   if (report.answer !== run.error) parent.append(element("p", { className: "answer" }, report.answer));
@@ -83,7 +83,7 @@ function showLive(parent) {
     progress.replaceChildren(progressBar(run), hint("It goes on if you leave this page or close the tab. Stop keeps a checkpoint to resume from."));
     const series = await readSeries(run);
     if (series.size === 0) return;
-    plot ??= addSeriesPlots(parent, timeUnitOf((await readCase(`${run.path}/case.toml`)).tree));
+    plot ??= addSeriesPlots(parent, timeUnitOf(await treeOf(run)));
     plot([["", series]]);
   };
 }

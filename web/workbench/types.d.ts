@@ -74,7 +74,7 @@ interface Calls {
   mesh: [CaseText, MeshPreview];
   segmentation: [CaseText & { file: string }, LabelsPreview];
   events: [CaseText & { file: string; x: string; y: string }, EventsPreview];
-  outcome: [CaseText, Outcome & { resolved: Tree }];
+  outcome: [CaseText, Omit<Outcome, "answer"> & { resolved: Tree }];
   runs: [{}, Run[]];
   run: [{ path: string }, RunFiles];
   start: [CaseText, RunFiles];
