@@ -32,7 +32,7 @@ std::vector<std::string> python_command(const std::string& command, const Argume
                                           -1);
 
     // pip puts this program beside its environment's interpreter, and that environment need not be active.
-    const auto beside = std::filesystem::read_symlink("/proc/self/exe").replace_filename("python3");
+    const auto beside = this_program().parent_path() / "python3";
     const std::string python = std::filesystem::exists(beside) ? beside.string() : "python3";
     const std::string script = fmt::format(
         "import importlib.util, runpy, sys\n"

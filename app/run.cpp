@@ -4,6 +4,7 @@
 
 #include "commands.hpp"
 #include "vivace/core/text.hpp"
+#include "vivace/io/process.hpp"
 #include "vivace/study/models.hpp"
 #include "vivace/study/study.hpp"
 
@@ -60,8 +61,7 @@ Exit summarize(const RunResult& result, const Arguments& arguments, const Launch
 
 Exit run_study(Study& study, const Arguments& arguments, const Launch& launch) {
     const StudyOptions options{arguments.subject, run_options(arguments), arguments.settings};
-    Workers workers{std::filesystem::read_symlink("/proc/self/exe"), arguments.device, launch.rank_on_host(),
-                    options.run.max_seconds};
+    Workers workers{this_program(), arguments.device, launch.rank_on_host(), options.run.max_seconds};
     if (arguments.plugins) workers.flags.emplace_back("--plugins");
     if (arguments.ray) workers.ray_command = python_command("tasks", arguments);
     if (arguments.device != "auto" && !arguments.ray) Device::open(arguments.device, 1);  // a wrong one is found once

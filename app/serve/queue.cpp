@@ -73,8 +73,8 @@ void Queue::execute(const std::string& run) {
     std::unique_lock lock(mutex_);
     if (state_.stopping) return;
     // "./" keeps a name from being taken for an option.
-    const Child child(options_.after({"run", "." / file, "--out", "." / folder, "--resume"}), "",
-                      inside(run + log_ending));
+    const Process child(options_.after({"run", "." / file, "--out", "." / folder, "--resume"}),
+                        {.log = inside(run + log_ending)});
     child_ = &child;
     lock.unlock();
     const int status = child.wait();

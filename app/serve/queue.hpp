@@ -5,7 +5,7 @@
 #include <mutex>
 #include <thread>
 
-#include "child.hpp"
+#include "vivace/io/process.hpp"
 #include "worker.hpp"
 
 namespace vivace::app::serve {
@@ -42,7 +42,7 @@ private:
     mutable std::mutex mutex_;
     std::condition_variable changed_;
     State state_;
-    const Child* child_ = nullptr;
+    const Process* child_ = nullptr;
     bool closing_ = false;
     std::thread thread_;
 };

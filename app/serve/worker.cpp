@@ -5,10 +5,10 @@
 #include <nlohmann/json.hpp>
 
 #include "cases.hpp"
-#include "child.hpp"
 #include "previews.hpp"
 #include "vivace/core/text.hpp"
 #include "vivace/engine/report.hpp"
+#include "vivace/io/process.hpp"
 #include "vivace/models/agents/import.hpp"
 #include "vivace/models/proliferation/import.hpp"
 
@@ -46,6 +46,7 @@ Json import_project(const Json& about, const Context& context) {
 }  // namespace
 
 std::vector<std::string> ChildOptions::after(std::vector<std::string> command) const {
+    command.insert(command.begin(), this_program());
     command.push_back("--device=" + device);
     if (threads > 0) command.push_back(fmt::format("--threads={}", threads));
     if (plugins) command.emplace_back("--plugins");
@@ -53,7 +54,8 @@ std::vector<std::string> ChildOptions::after(std::vector<std::string> command) c
 }
 
 Json ask_worker(const ChildOptions& options, const std::string& question, const Json& about) {
-    const Child worker(options.after({"serve", "--worker"}), json_text({{"question", question}, {"about", about}}, -1));
+    const Process worker(options.after({"serve", "--worker"}),
+                         {.input = json_text({{"question", question}, {"about", about}}, -1), .takes_errors = false});
     if (const int status = worker.wait(); status != 0) {
         throw SystemError("reading the files ended early ({}). They may be too large for the memory.",
                           status < 0 ? strsignal(-status) : fmt::format("status {}", status));

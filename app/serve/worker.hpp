@@ -11,7 +11,8 @@
 
 namespace vivace::app::serve {
 
-/// How children are started.
+/// How this program is started again. Runs and the reading of users' files happen in children, so that a crash, or the
+/// end of the memory, takes nothing else with it.
 struct ChildOptions {
     std::string device;
     int threads = 0;

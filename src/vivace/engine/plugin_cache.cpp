@@ -1,12 +1,8 @@
 #include "vivace/engine/plugin_cache.hpp"
 
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 #include <xxhash.h>
 
-#include <cerrno>
 #include <cstdlib>
 #include <optional>
 #include <vector>
@@ -18,6 +14,7 @@
 #include "vivace/device/intrinsics.hpp"
 #include "vivace/engine/plugin_table.hpp"
 #include "vivace/io/files.hpp"
+#include "vivace/io/process.hpp"
 
 namespace vivace {
 namespace {
@@ -62,23 +59,13 @@ public:
 
     fs::path operator/(const fs::path& name) const { return folder_ / name; }
 
-    /// Whether the program succeeded; nothing if there is no such program. No shell sees the words.
+    /// Whether the program succeeded; nothing if there is no such program.
     std::optional<bool> run(std::vector<std::string> words) const {
-        std::vector<char*> arguments(words.size() + 1);
-        for (std::size_t i = 0; i < words.size(); ++i) arguments[i] = words[i].data();
-        posix_spawn_file_actions_t actions;
-        posix_spawn_file_actions_init(&actions);
-        posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, (folder_ / ".log").c_str(),
-                                         O_WRONLY | O_CREAT | O_TRUNC, 0600);
-        posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-        pid_t child = 0;
-        const int failure = posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
-        posix_spawn_file_actions_destroy(&actions);
-        if (failure != 0) return {};
-        int status = 1;
-        while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+        try {
+            return Process(std::move(words), {.log = folder_ / ".log"}).wait() == 0;
+        } catch (const SystemError&) {
+            return {};
         }
-        return status == 0;
     }
 
     /// What the last program printed, without this folder's name.

@@ -27,6 +27,11 @@ std::optional<int> ending_of(pid_t id, int flags) {
 
 }  // namespace
 
+const std::filesystem::path& this_program() {
+    static const std::filesystem::path path = std::filesystem::read_symlink("/proc/self/exe");
+    return path;
+}
+
 std::vector<char*> null_ended(std::vector<std::string>& words) {
     std::vector<char*> pointers(words.size() + 1);
     for (std::size_t i = 0; i < words.size(); ++i) pointers[i] = words[i].data();

@@ -41,6 +41,8 @@ private:
     int output_;
 };
 
+const std::filesystem::path& this_program();
+
 /// The form in which exec() takes words.
 std::vector<char*> null_ended(std::vector<std::string>& words);
 
