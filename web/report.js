@@ -22,7 +22,7 @@ function showReport(page, report) {
   ]);
   page.append(
     element("details", {}, element("summary", {}, "The run"), tableOf([], rows)),
-    element("details", {}, element("summary", {}, "The case, with every default"), element("pre", {}, report.case)),
+    element("details", {}, element("summary", {}, model === "study" ? "The study" : "The case, with every default"), element("pre", {}, report.case)),
     element("footer", {}, `Vivace ${provenance.version} (${provenance.commit}). Research software, not a medical device.`),
   );
 }

@@ -18,7 +18,7 @@ CASES = {
         ],
     ),
     "cardiac": ("cardiac/niederer", ["mesh.box=[4,1.5,1.5]", "probe=[]", "time.end=10", "output.every=1"]),
-    "proliferation": ("proliferation/simulate", ["replicas=100"]),
+    "proliferation": ("proliferation/fit", ["fit={candidates=['P','PQ'],swarms=3,iterations=5,bootstrap=12}"]),
     "receptors": ("receptors/trail", ["replicas=3", "membrane.size=[150,150]", "time.end=50", "output.every=5"]),
     "tumor": ("tumor/therapy", ["grid.cells=[32,28]", "time.end=0.5", "output.every=0.05", "output.nifti=true"]),
 }

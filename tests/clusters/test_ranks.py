@@ -69,7 +69,7 @@ def test_check_gives_the_memory_of_one_rank(vivace):
         printed = vivace("check", *case, "--ranks", ranks).out
         return float(re.search(rf"each of {ranks} ranks: about ([\d.]+) GB", printed)[1])
 
-    assert 7 < gigabytes(4096) / gigabytes(32768) <= 8
+    assert 7 < gigabytes(512) / gigabytes(4096) <= 8
 
 
 @pytest.mark.parametrize("model", ["cardiac", "agents", "tumor"])

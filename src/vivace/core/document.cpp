@@ -44,6 +44,7 @@ std::string toml_key(const std::string& key) {
 
 Json::json_pointer pointer_to(const std::string& path) {
     Json::json_pointer pointer;
+    if (path.empty()) return pointer;  // which toml++ would take for one empty key
     for (const toml::path_component& step : toml::path(path))
         step.type() == toml::path_component_type::key ? pointer /= step.key() : pointer /= step.index();
     return pointer;

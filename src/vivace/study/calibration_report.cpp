@@ -79,8 +79,12 @@ Json compare(const Experiment& experiment, const std::vector<double>& simulated,
     if (!std::isnan(measured.x[0])) {
         const Curve model{experiment.held_out ? "Predicted" : "Fitted", series_column(run, "time"),
                           series_column(run, quantity)};
-        outcome.figures.push_back({fmt::format("{}: {}", experiment.name, quantity), "In the model's own units.",
-                                   Plot{{"Time"}, {quantity}, {measured, model}}});
+        const auto& [length, unit] = experiment.time_unit;
+        Plot plot{{"Time since the start" + (unit.empty() ? "" : " (" + unit + ")")}, {quantity}, {measured, model}};
+        for (Curve& curve : plot.curves) {
+            for (double& time : curve.x) time /= length;
+        }
+        outcome.figures.push_back({fmt::format("{}: {}", experiment.name, quantity), "In the model's own unit.", plot});
     }
     return {{"count", misses.size()}, {"rms_error", error}, {"relative_error", relative}};
 }

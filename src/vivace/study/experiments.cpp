@@ -50,6 +50,7 @@ public:
             if (time_ && last == 0) throw InputError("{} has no measurement after the start.", keys_.file.string());
             if (time_) experiment.settings.push_back(fmt::format("time.end=\"{} {}\"", last, time_unit_));
             const double per_unit = time_ ? probe.end(experiment.settings) / last : not_known;
+            experiment.time_unit = {per_unit, time_unit_};
             if (sources.empty()) sources = match(probe.quantities(experiment.settings, time_.has_value()), log);
             for (const Source& source : sources) {
                 for (const std::size_t row : rows) {
@@ -229,6 +230,7 @@ Experiment read_experiment(const ScanKeys& keys) {
              "output.fields=['viable','dead','matrix']"},
             keys.held_out,
             {{"missed", keys.time, 0}, {"excess", keys.time, 0}},
+            {1, "day"},
             std::move(mask)};
 }
 

@@ -51,6 +51,7 @@ struct Experiment {
     std::vector<std::string> settings;
     bool held_out = false;
     std::vector<Observation> observations;
+    Quantity time_unit = {1, ""};   ///< the data's, and how many of the model's that is
     std::optional<Scan> mask = {};  ///< 1 in the tumor; the observations are then the shares missed and in excess
 
     /// What a finished run gives for each observation; then, for a mask, Dice's coefficient.

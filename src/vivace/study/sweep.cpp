@@ -144,7 +144,7 @@ private:
     bool collect() {
         warn_of_failures();
         for (SweepRow& row : rows_) row.receipt.status = 0;
-        std::map<std::string, int> warnings;
+        std::map<std::string, std::vector<std::size_t>> warnings;
         for (const Part& part : parts_) {
             SweepRow& row = rows_[part.run];
             if (!part.receipt.finished()) {
@@ -153,11 +153,12 @@ private:
             }
             Json summary = read_summary(part.order.folder);
             row.numbers.update(numbers_of(summary["results"], part.name));
-            for (const Json& warning : summary["warnings"]) ++warnings[warning];
+            for (const Json& warning : summary["warnings"]) warnings[warning].push_back(part.run);
         }
         int shown = 0;
         for (const auto& [warning, runs] : warnings) {
-            if (++shown <= 10) context_.log.warn("in {} of the runs: {}", runs, warning);
+            const std::string others = runs.size() > 1 ? fmt::format(" and {} more", runs.size() - 1) : "";
+            if (++shown <= 10) context_.log.warn("in run {}{}: {}", runs[0], others, warning);
         }
         return std::ranges::none_of(parts_, &Receipt::stopped, &Part::receipt);
     }

@@ -99,7 +99,7 @@ TEST_P(CardiacEcg, V9ALinearVoltageInABar) {
         Membranes membranes = bar.keys().membranes(context());
         membranes.classes.clear();
         for (std::size_t unknown = 0; unknown < bar.tissue().unknowns(); ++unknown) {
-            membranes.classes.push_back({{}, {bar.tissue().positions()[unknown][0]}, {}});
+            membranes.classes.push_back({{}, {bar.tissue().positions()[unknown][0], {}}, {}});
             membranes.cell_class[unknown] = static_cast<std::uint16_t>(unknown);
         }
         const auto solver = make_solver(bar.tissue(), bar.keys().numerics, membranes, context()).first;
