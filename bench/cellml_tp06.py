@@ -14,7 +14,7 @@ import tempfile
 from pathlib import Path
 
 SLAB = Path(__file__).parents[1] / "examples/cardiac/niederer/case.toml"
-STEP, END, ROUNDS = 0.02, 20.0, 5
+STEP, END, ROUNDS = 0.02, 10.0, 5
 # Finite elements leave the cell model the larger share of a step; finite volumes are the default.
 WORKLOADS = {"fem": ["numerics.scheme=fem", "mesh.spacing=0.25"], "fv": ["numerics.scheme=fv", "mesh.spacing=0.5"]}
 

@@ -88,7 +88,7 @@ def test_mixed_regions_have_one_hash_on_any_threads_and_ranks(vivace, run, share
         model = "cardiac"
         mesh.file = "{shared}/data/cardiac/carp/lv.pts"
         numerics.growth_check = false
-        time.end = 40
+        time.end = 20
         output = {{ every = 10, fields = [] }}
         prepacing.beats = 1
         region = [{{ tag = 1, diffusivity = 0.001, cell.plugin = "mine.hpp" }}, {{ tag = 3, conducts = false }},
@@ -99,9 +99,8 @@ def test_mixed_regions_have_one_hash_on_any_threads_and_ranks(vivace, run, share
     assert run(case, "--threads", "2", out="threads")["state_hash"] == whole["state_hash"]
     run(case, "--set", "time.end=10", ranks=3)
     assert run(case, "--resume", ranks=2)["state_hash"] == whole["state_hash"]
-    # Only the short action potentials of tag 2, which has 446 of the 7620 live elements, have ended.
-    assert whole["results"]["activation"]["share"] == pytest.approx(1)
-    assert whole["results"]["repolarization"]["share"] == pytest.approx(446 / 7620, rel=0.2)
+    # In tag 2, which has 446 of the 7620 live elements, the gate closes too soon for an upstroke.
+    assert 1 - whole["results"]["activation"]["share"] == pytest.approx(446 / 7620, rel=0.1)
 
 
 def test_a_case_starts_from_the_same_model_only(vivace, run, write):

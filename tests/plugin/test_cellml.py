@@ -122,7 +122,6 @@ def test_a_published_model_matches_its_trace_and_propagates(vivace, published, c
 def test_single_precision_holds_over_a_hundred_beats(published, cell, name):
     published(name)
     fast, reference = (cell(accuracy=accuracy, pacing__beats=100) for accuracy in ["fast", "reference"])
-    print(name, fast["apd90"] - reference["apd90"])
     assert fast["apd90"] == pytest.approx(reference["apd90"], abs=0.5)
 
 

@@ -23,6 +23,7 @@ template <class Model, PluginKind Kind> PluginTable table_of() {
 
 }  // namespace vivace::plugin
 
+// NOLINTNEXTLINE(misc-definitions-in-headers): this is the unit itself, named so that the build leaves it out
 extern "C" __attribute__((visibility("default"))) const vivace::PluginTable* vivace_plugin() {
     static const vivace::PluginTable table = vivace::plugin::table_of<VivacePlugin, vivace_plugin_kind>();
     return &table;
