@@ -1,6 +1,6 @@
 """What exchanging halos through Ray costs. It starts a Ray of its own, on loopback.
 
-    python bench/ray_halo.py 2 1 1 [--cells 500000] [--steps 300] [--repeats 3]
+    python bench/ray_halo.py 2 1 1 [--cells 500000] [--steps 100] [--repeats 3]
 
 The workload is the crowded block of `vivace bench agents-cpu`, run in turn by one thread and by an actor for each box.
 Both are timed from the end of set-up to the last checkpoint, in processor time, so that other people's load counts
@@ -54,7 +54,7 @@ def timed(case: dict[str, Any], on_ray: bool) -> tuple[float, str | None]:
         readings = []
         for sign in ("case.toml", "checkpoint"):
             while not (Path(folder, sign).exists() or running.done()):
-                time.sleep(0.02)
+                time.sleep(0.05)
             readings.append(family_seconds())
         before, after = readings
         return sum(after[process] - before.get(process, 0) for process in after), running.result().state_hash
@@ -64,7 +64,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("boxes", type=int, nargs=3)
     parser.add_argument("--cells", type=int, default=500_000, help="in each box, rounded to a cube")
-    parser.add_argument("--steps", type=int, default=300)
+    parser.add_argument("--steps", type=int, default=100)
     parser.add_argument("--repeats", type=int, default=3)
     given = parser.parse_args()
     side = round(given.cells ** (1 / 3))

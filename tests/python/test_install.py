@@ -18,9 +18,10 @@ CLEAN = {name: value for name, value in os.environ.items() if name != "PYTHONPAT
 RUN_EXAMPLES = """
 import sys, vivace
 assert vivace.__file__.startswith(sys.prefix)
+brief = {"max_time": 0, "threads": 1} if sys.argv[1] == "briefly" else {}
 for name in vivace.examples():
-    result = vivace.run(vivace.new(name, name), name + "/out", max_time=sys.argv[1] or None, quiet=True)
-    assert result.finished or sys.argv[1]
+    result = vivace.run(vivace.new(name, name), name + "/out", quiet=True, **brief)
+    assert result.summary["performance"]["steps"] > 0 and (result.finished or brief)
     print(name)
 """
 
@@ -49,9 +50,9 @@ def fresh_python(folder):
     return folder / "venv/bin/python"
 
 
-def check_installed(python, folder, max_time):
+def check_installed(python, folder, how):
     examples = sorted(str(case.parent.relative_to(ROOT / "examples")) for case in ROOT.glob("examples/*/*/case.toml"))
-    assert sorted(call(python, "-c", RUN_EXAMPLES, max_time, cwd=folder).split()) == examples
+    assert sorted(call(python, "-c", RUN_EXAMPLES, how, cwd=folder).split()) == examples
 
     program, alone = python.with_name("vivace"), vv.run(TISSUE, folder / "alone")
     call(program, "run", "alone/case.toml", "--out", "again", cwd=folder)
@@ -72,14 +73,14 @@ def test_a_wheel_from_a_git_url_runs_every_example(tmp_path):
     python = fresh_python(tmp_path)
     call(*pip, "--python", python, "install", "--no-compile", *tmp_path.glob("vivace-*.whl"), cwd=tmp_path)
     shutil.rmtree(tmp_path / "source")
-    check_installed(python, tmp_path, max_time="0")
+    check_installed(python, tmp_path, "briefly")
 
 
 @pytest.mark.slow
 def test_an_install_from_a_git_url_runs_every_example_to_its_end(tmp_path):
     python = fresh_python(tmp_path)
     call(sys.executable, "-m", "pip", "--python", python, "install", git_url(tmp_path / "source"), cwd=tmp_path)
-    check_installed(python, tmp_path, max_time="")
+    check_installed(python, tmp_path, "whole")
 
 
 def test_another_project_finds_and_links_the_library(tmp_path):

@@ -67,7 +67,7 @@ def test_receptors_have_a_row_for_each_replica(tmp_path):
     simulation.advance()
     particles = vv.run(case, tmp_path / "out", set=changes).to_pandas("particles")
     assert simulation.state["y"].shape == (2, len(particles))
-    assert simulation.state["y"][0] == pytest.approx(particles["y"], rel=1e-5)
+    assert simulation.state["y"][0] == pytest.approx(particles["y_nm"], rel=1e-5)
 
 
 def test_an_array_outlives_growth_and_its_simulation():

@@ -1,6 +1,7 @@
 """Starts an actor for each box and watches them. When one is lost, all begin again from the last checkpoint."""
 
 import fcntl
+import itertools
 import json
 import math
 import signal
@@ -21,7 +22,6 @@ from vivace._ray.placement import on_each_node, placed_boxes
 from vivace._request import Output, Request
 
 MOST_RESTARTS = 5
-POLL_SECONDS = 0.25
 
 
 def run_boxes(request: Request, output: Output, resolved: str, gains_from_gpu: bool) -> int:
@@ -59,14 +59,14 @@ def run_boxes(request: Request, output: Output, resolved: str, gains_from_gpu: b
 
 
 def watch(boxes: list[Any], signals: list[int]) -> None:
-    while True:
+    for polls in itertools.count(1):
         endings = ray.get([box.poll.remote(bool(signals)) for box in boxes])
         for ending in endings:
             if isinstance(ending, Error):
                 raise ending
         if all(endings):
             return
-        time.sleep(POLL_SECONDS)
+        time.sleep(min(0.05 * polls, 1))  # a poll costs as much as a letter
 
 
 @contextmanager
@@ -104,6 +104,6 @@ def wait_for_unlock(folder: Path, seconds: float = 60) -> None:
             with (folder / "vivace.files").open() as ledger:
                 return fcntl.flock(ledger, fcntl.LOCK_SH | fcntl.LOCK_NB)
         except BlockingIOError:
-            time.sleep(POLL_SECONDS)
+            time.sleep(0.1)
         except OSError:  # no folder yet, or no locks
             return
