@@ -2,6 +2,7 @@
 
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
 
 #include <algorithm>
 #include <map>
@@ -70,16 +71,19 @@ class MailCommunicator final : public Communicator {
     };
 
 public:
-    MailCommunicator(nb::handle mail, std::string name, std::vector<int> members, int rank)
+    MailCommunicator(nb::handle mail, std::string name, std::vector<int> members, int rank, int host)
         : mail_(mail),
           name_(std::move(name)),
           members_(std::move(members)),
           rank_(rank),
+          host_(host),
           sent_(members_.size()),
           received_(members_.size()) {}
 
     int rank() const override { return rank_; }
     int size() const override { return static_cast<int>(members_.size()); }
+    int host() const override { return host_; }
+    Traffic traffic() const override { return traffic_; }
 
     std::unique_ptr<Transfer> post(std::span<const Send> sends, std::span<const Receive> receives) const override {
         auto awaited = std::make_unique<Awaited>();
@@ -95,6 +99,7 @@ public:
             auto* next = reinterpret_cast<std::byte*>(PyBytes_AsString(letter.ptr()));
             for (const std::span<const std::byte> part : parts.spans) next = std::ranges::copy(part, next).out;
             mail_.attr("send")(members_[to], label(rank_, sent_[to]++), letter, present_trouble());
+            if (to != rank_) ++traffic_.messages, traffic_.bytes += static_cast<std::int64_t>(parts.bytes);
         }
         return awaited;
     }
@@ -102,6 +107,7 @@ public:
     /// Through the root, which takes 2 (n - 1) letters and not n (n - 1). Two ranks just swap theirs.
     void all_gather(std::span<const std::byte> own, std::span<std::byte> all) const override {
         const auto share = [&](int rank) { return all.subspan(rank * own.size(), own.size()); };
+        ++traffic_.gathers;
         std::ranges::copy(own, share(rank_).begin());
         if (size() == 2) return post({{{1 - rank_, own}}}, {{{1 - rank_, share(1 - rank_)}}})->wait();
         if (!is_root()) return post({{{0, own}}}, {{{0, all}}})->wait();
@@ -122,7 +128,7 @@ public:
             if (groups[other] == group) members.push_back(members_[other]);
         }
         const auto rank = static_cast<int>(std::count(groups.begin(), groups.begin() + rank_, group));
-        return std::make_unique<MailCommunicator>(mail_, fmt::format("{}/{}", name_, splits_++), members, rank);
+        return std::make_unique<MailCommunicator>(mail_, fmt::format("{}/{}", name_, splits_++), members, rank, host_);
     }
 
 private:
@@ -132,7 +138,8 @@ private:
     nb::handle mail_;
     std::string name_;
     std::vector<int> members_;  // their ranks in the mail
-    int rank_;
+    int rank_, host_;
+    mutable Traffic traffic_;
     mutable std::vector<std::int64_t> sent_, received_;
     mutable int splits_ = 0;
 };
@@ -140,9 +147,11 @@ private:
 }  // namespace
 
 std::unique_ptr<Communicator> communicator_over(nb::handle mail) {
-    std::vector<int> everyone(nb::cast<int>(mail.attr("size")));
+    const auto rank = nb::cast<int>(mail.attr("rank"));
+    const auto hosts = nb::cast<std::vector<int>>(mail.attr("hosts"));
+    std::vector<int> everyone(hosts.size());
     std::iota(everyone.begin(), everyone.end(), 0);
-    return std::make_unique<MailCommunicator>(mail, "", everyone, nb::cast<int>(mail.attr("rank")));
+    return std::make_unique<MailCommunicator>(mail, "", everyone, rank, hosts.at(rank));
 }
 
 }  // namespace vivace::python

@@ -9,6 +9,7 @@
 #include "mail.hpp"
 #include "request.hpp"
 #include "session.hpp"
+#include "vivace/comm/collectives.hpp"
 #include "vivace/core/error.hpp"
 #include "vivace/core/resources.hpp"
 #include "vivace/core/units.hpp"
@@ -49,13 +50,16 @@ RunOptions run_options(nb::handle output) {
     return options;
 }
 
-int run_case(nb::handle given, nb::handle output, nb::handle mail, int rank_on_host, int ranks_on_host) {
+int run_case(nb::handle given, nb::handle output, nb::handle mail) {
     const Request request(given);
     const RunOptions options = run_options(output);
     const std::unique_ptr<Communicator> others = mail.is_none() ? nullptr : communicator_over(mail);
     const Communicator& ranks = others ? *others : serial();
 
     const nb::gil_scoped_release unlocked;
+    const std::vector<int> hosts = all_gather(ranks, ranks.host());
+    const auto rank_on_host = static_cast<int>(std::count(hosts.begin(), hosts.begin() + ranks.rank(), ranks.host()));
+    const auto ranks_on_host = static_cast<int>(std::ranges::count(hosts, ranks.host()));
     LoadedCase loaded = request.load();
     Log log(ranks.is_root() ? request.log_level() : Log::Level::silent);
     run(loaded, {request.open_device(loaded, rank_on_host), ranks, log, ranks_on_host}, options);
@@ -89,8 +93,7 @@ NB_MODULE(_core, module) {
     nanobind::set_leak_warnings(false);  // a notebook's variables outlive the interpreter's clean-up
     nanobind::register_exception_translator(translate_error);
     module.attr("version") = vivace::build().version;
-    module.def("run", run_case, "request"_a, "output"_a, "mail"_a = nanobind::none(), "rank_on_host"_a = 0,
-               "ranks_on_host"_a = 1);
+    module.def("run", run_case, "request"_a, "output"_a, "mail"_a = nanobind::none());
     module.def("request_stop", vivace::StopSignals::request);
     module.def("read_case", read_case);
     module.def("time_in", time_in);

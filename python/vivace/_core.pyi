@@ -9,15 +9,13 @@ class Mail(Protocol):
     """What carries letters between the ranks of a run. `trouble` is the error that the sender is handling, or ""."""
 
     rank: int
-    size: int
+    hosts: list[int]  # for each rank, a number that those on one machine share
     def send(self, to: int, label: str, letter: bytes, trouble: str) -> None:
         """Returns at once."""
     def receive(self, label: str) -> tuple[bytes, str]:
         """Waits for the letter with this label, and returns it with its sender's trouble."""
 
-def run(
-    request: Request, output: Output, mail: Mail | None = None, rank_on_host: int = 0, ranks_on_host: int = 1
-) -> int:
+def run(request: Request, output: Output, mail: Mail | None = None) -> int:
     """Runs without the GIL. Returns the signal that came meanwhile, which Python's handler has not seen, or 0."""
 
 def request_stop() -> None:
@@ -28,7 +26,7 @@ def read_case(request: Request) -> tuple[str, bool]:
 
 def time_in(text: str, unit: str) -> float: ...
 def examples() -> dict[str, str]: ...
-def write_example(name: str, folder: Path) -> None: ...
+def write_example(name: str, folder: Path) -> Path: ...
 
 class Session:
     def __init__(self, request: Request) -> None: ...

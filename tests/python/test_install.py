@@ -17,12 +17,17 @@ CLEAN = {name: value for name, value in os.environ.items() if name != "PYTHONPAT
 
 RUN_EXAMPLES = """
 import sys, vivace
+from concurrent.futures import ThreadPoolExecutor
+
 assert vivace.__file__.startswith(sys.prefix)
 brief = {"max_time": 0, "threads": 1} if sys.argv[1] == "briefly" else {}
-for name in vivace.examples():
+
+def run(name):
     result = vivace.run(vivace.new(name, name), name + "/out", quiet=True, **brief)
     assert result.summary["performance"]["steps"] > 0 and (result.finished or brief)
-    print(name)
+    return name
+
+print(*ThreadPoolExecutor(2 if brief else 1).map(run, vivace.examples()))
 """
 
 

@@ -14,9 +14,9 @@ from vivace._request import Output, Request
 class Box:
     """The engine runs on a thread of its own, so that the actor is always free to take a letter or a poll."""
 
-    def __init__(self, rank: int, size: int) -> None:
+    def __init__(self, rank: int) -> None:
         self.rank = rank
-        self.size = size
+        self.hosts: list[int] = []
         self._boxes: list[Any] = []
         self._inbox: dict[str, tuple[bytes, str]] = {}
         self._arrival = threading.Condition()
@@ -28,11 +28,11 @@ class Box:
 
     def start(self, boxes: list[Any], nodes: list[str], request: Request, output: Output) -> None:
         self._boxes = boxes
-        here = nodes[self.rank]
+        self.hosts = [nodes.index(node) for node in nodes]
 
         def work() -> None:
             try:
-                _core.run(request, output, self, nodes[: self.rank].count(here), nodes.count(here))
+                _core.run(request, output, self)
                 self._ending = True
             except Error as error:
                 self._ending = error

@@ -63,7 +63,7 @@ def placed_boxes(count: int, threads: int | None, with_gpus: bool) -> Iterator[t
                 enable_task_events=False,  # a record of each letter would cost more than the letter
                 scheduling_strategy=PlacementGroupSchedulingStrategy(group, rank),
             )
-            boxes.append(placed.remote(rank, count))
+            boxes.append(placed.remote(rank))
         yield boxes, threads or math.ceil(bundle["CPU"])
     finally:
         for box in boxes:
