@@ -63,6 +63,16 @@ def test_ranks_that_fail_alone_end_all_with_one_message(vivace):
     assert errors.count("error:") == 1 and "cannot read absent.toml" in errors
 
 
+def test_ranks_that_have_freed_the_mesh_give_the_ecg_and_the_place_of_a_failure(vivace, tmp_path):
+    case = [*arguments_for("cardiac"), "--set=ecg.electrodes={tip=[9,0,0]}", "--set=time.end=3"]
+    vivace.run(*case, out="unbroken")
+    vivace.run(*case, ranks=2)
+    assert_same_results(tmp_path / "out", tmp_path / "unbroken")
+    case += ["--set=stimulus[0].amplitude=1e6", "--set=stimulus[0].box={min=[3,0,0],max=[4,2,2]}", "--force"]
+    alone, together = (vivace("run", *case, ranks=ranks, status=3).err for ranks in (1, 3))
+    assert re.search(r"error: .* in element \d+, at .*", alone)[0] in together
+
+
 def test_check_gives_the_memory_of_one_rank(vivace):
     def gigabytes(ranks):
         case = [EXAMPLES / "tumor/cube/case.toml", "--set=grid.cells=[4096,4096,4096]", "--set=grid.spacing=0.02"]

@@ -20,6 +20,7 @@ template <class Real> struct Ground {
     Diffusion<Real> diffusion;
     int substeps;
     Membranes setup;
+    std::size_t all_unknowns = setup.ids.size();
     std::vector<std::uint64_t> ids = {};
     CellKinds<Real> kinds = {};
     Buffer<double> share = {};
@@ -117,6 +118,13 @@ public:
         return copy;
     }
 
+    void forget_tissue(bool keeps_far_field) override {
+        if (keeps_far_field) find_sources();
+        ground_->setup.ids = std::vector<std::int32_t>();
+        ground_->setup.mass = std::vector<double>();
+        ground_->setup.positions = {};
+    }
+
     void set_pulses(std::size_t stimulus, const Pulses& pulses) override { stimuli_.at(stimulus) = pulses; }
 
     void restart_count(int beats) override {
@@ -199,7 +207,7 @@ private:
     std::int64_t steps_toward(double until, std::size_t branches) const {
         const double updates_a_second = device_.is_gpu() ? 5e9 : 2e7;
         const double updates_a_step =
-            static_cast<double>(setup_.ids.size() * branches) * substeps_ / context_.ranks.size();
+            static_cast<double>(ground_->all_unknowns * branches) * substeps_ / context_.ranks.size();
         const auto affordable =
             std::clamp<std::int64_t>(std::llround(updates_a_second / updates_a_step), 10, longest_stretch);
         return std::ranges::min(
@@ -306,11 +314,12 @@ private:
         first = std::ranges::min(all_gather(context_.ranks, first));
         if (first == no_failure) return;
         const std::int64_t step = step_ - static_cast<std::uint32_t>(step_ - (first >> 32));
+        const std::string place = context_.ranks.is_root() ? setup_.place(static_cast<std::int32_t>(first)) : "";
         const bool explicit_gates = setup_.numerics.method == Method::fe;
         throw NumericalError(
             "the voltage is NaN or beyond {} mV at {:.6g} ms {}. The likely cause is {}.",
             LazyStep<Real>::highest_voltage, static_cast<double>(step) * setup_.dt,
-            setup_.place(static_cast<std::int32_t>(first)),
+            all_gather_text(context_.ranks, place)[0],
             explicit_gates ? "the method \"fe\", which needs a time.step of 0.002 ms or less"
                            : "a stimulus that is too strong, a time.step that is too long, or an extreme conductance");
     }

@@ -25,6 +25,9 @@ public:
     /// The sum of (A V)_i / r_i at each of some points outside the tissue.
     virtual std::vector<double> far_field(std::span<const Vec3> points) = 0;
 
+    /// Lets go of the whole tissue, which any rank but the root may then free.
+    virtual void forget_tissue(bool keeps_far_field) = 0;
+
     // For a protocol that tries several futures, with the whole tissue on one rank:
     static constexpr int most_together = DiffuseTogether<float>::most_fields;
     /// A copy on the same device, which shares the matrix.

@@ -71,7 +71,7 @@ MemoryNeed Substrate::memory_need(double elements, int corners) const {
     const double share = elements / (volumes || corners == 2 ? 1 : corners == 3 ? 2 : 5) / use_.parts;
     const double matrix = 2 + 16 * (numerics.precision == CellNumerics::Precision::single ? 6 : 10);
     const double cells = use_.copies * cell_bytes(keys_.first_cell(), numerics.precision.value(), use_.kept_beats);
-    // Every rank holds the whole mesh. Its own rows are assembled on the host at 16 bytes an entry.
+    // During set-up every rank holds the whole mesh. Its own rows are assembled on the host at 16 bytes an entry.
     return {170 * elements + share * (16 * 16 + matrix),
             share * (matrix + cells + (keys_.ecg ? sizeof(CurrentSource) : 0))};
 }

@@ -29,6 +29,9 @@ public:
     /// Without stimuli. Pre-paces the cells, if the case asks for that.
     Membranes membranes(const Context& context) const;
 
+    /// Frees the mesh and all that follows from it. The ECG's electrodes stay.
+    void free_tissue() { tissue_.reset(), anatomy_.reset(), depths_ = std::vector<double>(); }
+
     /// What every task's results begin with.
     Json results(const Safeguards& safeguards) const;
 

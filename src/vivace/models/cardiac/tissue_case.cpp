@@ -61,7 +61,12 @@ Membranes TissueCase::membranes(const Context& context) const {
 }
 
 std::unique_ptr<Job> TissueCase::start(const Context& context) {
-    return time_loop(std::make_unique<TissueSimulation>(*this, context), time.end, output, context.ranks);
+    auto simulation = std::make_unique<TissueSimulation>(*this, context);
+    if (!context.ranks.is_root()) {  // only the root's files need the mesh
+        simulation->forget_tissue();
+        substrate_->free_tissue();
+    }
+    return time_loop(std::move(simulation), time.end, output, context.ranks);
 }
 
 }  // namespace vivace::cardiac

@@ -26,6 +26,8 @@ public:
     void state(Archive& archive) override;
     void conclude(Outcome& outcome, const History& history) override;
 
+    void forget_tissue() { solver_->forget_tissue(case_.ecg.has_value()); }
+
     const Monodomain& solver() const { return *solver_; }
     const Safeguards& safeguards() const { return safeguards_; }
     const Probes& probes() const { return probes_; }
