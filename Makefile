@@ -2,6 +2,7 @@
 
 DEMOS := receptors/tnf proliferation/fit agents/spheroid tumor/spheroid cardiac/ventricle
 VENV := build/venv
+CORES := $(shell nproc | awk '{ print ($$1 > 8 ? 8 : $$1) }')
 
 .PHONY: all demo test test-slow lint format docs clean
 
@@ -31,12 +32,12 @@ demo: all
 
 test: build/with-python
 	cmake --build build
-	ctest --test-dir build --output-on-failure --label-exclude slow
-	$(VENV)/bin/pytest
+	ctest --test-dir build --output-on-failure --parallel $(CORES) --label-exclude slow
+	$(VENV)/bin/pytest --numprocesses $(CORES)
 
 test-slow: test
 	ctest --test-dir build --output-on-failure --label-regex slow
-	$(VENV)/bin/pytest -m slow
+	$(VENV)/bin/pytest --numprocesses $(CORES) -m slow
 
 lint: build/with-python build/packages-lint
 	@cmake --build build --target commit  # a generated header that clang-tidy needs

@@ -16,13 +16,15 @@ function(add_suite name filter)
   add_test(NAME ${name} COMMAND ${ARGN} $<TARGET_FILE:vivace-tests> --gtest_brief=1 --gtest_filter=${filter}
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES TIMEOUT 3000 ENVIRONMENT
-    "OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1;OMPI_MCA_rmaps_base_oversubscribe=1;PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe;OMPI_MCA_pml=ob1;OMPI_MCA_btl=self,vader")
+    "OMP_WAIT_POLICY=passive;OMPI_MCA_mpi_yield_when_idle=1;OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1;OMPI_MCA_rmaps_base_oversubscribe=1;PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe;OMPI_MCA_pml=ob1;OMPI_MCA_btl=self,vader")
 endfunction()
 
-add_suite(one-rank "-*Slow*")
+add_suite(cardiac "*Cardiac*-*Slow*")  # two suites, to run side by side
+add_suite(others "-*Cardiac*:*Slow*")
 add_suite(slow "*Slow*")
 set_tests_properties(slow PROPERTIES LABELS slow)
 if(with_mpi)
   # Three, so that splits are uneven. The ring's long runs would spend minutes on waiting for each other.
   add_suite(three-ranks "Backends/*-*Slow*:*CardiacPacing.V8*" ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3)
+  set_tests_properties(three-ranks PROPERTIES PROCESSORS 3)
 endif()

@@ -139,7 +139,9 @@ def test_a_drugs_file_is_named_in_errors_and_in_the_provenance(vivace, study, tm
     assert summary["results"]["plasma_=A1"] == pytest.approx(math.exp(-math.log(2)))
     assert str(tmp_path / "drug.toml") in summary["provenance"]["inputs"]
     assert vivace.run("out/case.toml", out="again")["state_hash"] == summary["state_hash"]
-    (tmp_path / "drug.toml").write_text(DRUG.replace("[[drug]]", "").replace("1 }]", "0 }]"), "utf-8-sig", newline="\r\n")
+    (tmp_path / "drug.toml").write_text(
+        DRUG.replace("[[drug]]", "").replace("1 }]", "0 }]"), "utf-8-sig", newline="\r\n"
+    )
     assert vivace.run("tumor.toml", out="bare")["state_hash"] == summary["state_hash"]
     (tmp_path / "drug.toml").write_text(DRUG + "ec50 = -1")
     assert "drug.toml:4: drug[0].ec50 = -1 must be above 0" in vivace("check", "tumor.toml", status=2).err

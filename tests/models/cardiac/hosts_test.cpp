@@ -7,8 +7,7 @@ namespace {
 /// Ranks that a launcher has dealt to the hosts in turn: a cut by rank alone would have the network between neighbors.
 TEST(CardiacPartition, CutsAmongHostsFirst) {
     Log log;
-    const Prepared bar("time.end = 1\nmesh = { box = [12, 2, 2], spacing = 0.25 }",
-                       {Device::cpu(), serial(), log});
+    const Prepared bar("time.end = 1\nmesh = { box = [12, 2, 2], spacing = 0.25 }", {Device::cpu(), serial(), log});
     const Tissue& tissue = bar.tissue();
     const std::vector hosts{0, 1, 0, 1, 0, 0};
     const std::vector<std::int32_t> owners = owners_of_runs(tissue, 1, hosts);
