@@ -37,7 +37,7 @@ def run_command(given: dict[str, Any]) -> int:
 def tasks_command(given: dict[str, Any]) -> int:
     """Reads a study's commands, and prints a line of JSON for each as it ends."""
     work = json.load(sys.stdin)
-    with open(os.dup(1), "w") as reports:
+    with os.fdopen(os.dup(1), "w") as reports:
         os.dup2(2, 1)  # whatever Ray prints is for people
         with connected(given["ray"] or None):
             from vivace._ray.tasks import run_tasks  # which imports Ray

@@ -59,7 +59,7 @@ class Round:
         for _ in range(2):
             before = self.generation()
             self.kill(
-                lambda before=before: before == 0 and self.out.exists() or self.generation() > before,
+                lambda before=before: (before == 0 and self.out.exists()) or self.generation() > before,
                 self.random.uniform(0, 0.1),
             )
 

@@ -67,7 +67,10 @@ def test_known_values_come_back_from_noisy_data(vivace, measured, tmp_path):
 
 
 def test_results_are_fitted_under_conditions_and_an_idle_key_is_flagged(vivace, tmp_path):
-    cell = 'model = "cardiac"\ntask = "cell"\npacing.beats = 1\ndrug = [{ name = "d", concentration = 0, block.gKr.ic50 = 0.05 }]'
+    cell = """model = "cardiac"
+        task = "cell"
+        pacing.beats = 1
+        drug = [{ name = "d", concentration = 0, block.gKr.ic50 = 0.05 }]"""
     (tmp_path / "cell.toml").write_text(cell)
     rows = [
         (dose, vivace.run("cell.toml", "--force", f"--set=drug[0].concentration={dose} nM")["results"]["apd90"])

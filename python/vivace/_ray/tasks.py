@@ -50,6 +50,7 @@ def run_tasks(
         for ended in ray.wait(list(pending), timeout=0.2)[0]:
             number = pending.pop(ended)
             try:
-                yield number, *ray.get(ended)
+                status, printed = ray.get(ended)
             except ray.exceptions.RayError as error:
-                yield number, STOPPED if canceled else 1, f"error: {getattr(error, 'cause', error)}"
+                status, printed = STOPPED if canceled else 1, f"error: {getattr(error, 'cause', error)}"
+            yield number, status, printed
