@@ -220,10 +220,10 @@ private:
 
     void search(Outcome& outcome) {
         const SearchKeys& search = keys_.search;
-        int round = 0;
+        double round = 0;
         const auto show = [&](const char* stage) {
-            const double rounds = search.swarm.iterations + 4;  // the polish takes about as long as three
-            context_.log.progress(std::min(round / rounds, 1.0), fmt::format("{}, {} runs", stage, trials_.size()));
+            const double rounds = search.swarm.iterations + 6;  // the polish takes about as long as five
+            context_.log.progress(std::min(round / rounds, 0.99), fmt::format("{}, {} runs", stage, trials_.size()));
         };
         const auto misfits = [&](const std::vector<Point>& points) {
             show("swarm");
@@ -248,6 +248,7 @@ private:
 
         const Residuals residuals = [&](const Point& point, const Point& anchor) {
             show("polish");
+            round += 0.08;
             if (point != anchor) try_out(difference_points(anchor, search.polish.step));  // side by side
             return residuals_at(point);
         };
