@@ -69,7 +69,7 @@ Json preview_mesh(const Json& about, const Context& context) {
     const Surface surface = surface_of(mesh, Walls::between_regions);
     Layer::Frame tags;
     for (const std::int32_t element : surface.elements) tags.values.push_back(static_cast<float>(mesh.tags[element]));
-    return {{"scene", to_json({"", "", surface.scene(mesh, unit.empty() ? "the file's unit" : "mm")})},
+    return {{"scene", to_json({"", "", surface.scene(mesh, unit.empty() ? "unit not given" : "mm")})},
             {"tags", tags.values},
             {"regions", sizes},
             {"kind", mesh.element_kind()},

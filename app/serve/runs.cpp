@@ -96,7 +96,7 @@ std::string new_run(const std::string& toml, const fs::path& file) {
     static std::mutex numbering;
     const std::lock_guard lock(numbering);
     const fs::path name = file.stem() == "case" && file.has_parent_path() ? file.parent_path().filename() : file.stem();
-    const std::string run = numbered(inside("runs" / name), 1);
+    std::string run = numbered(inside("runs" / name), 1);
     const fs::path copy = output_inside(run + ".toml");
     write_file(copy, moved_case(toml, file, copy));
     write_file(output_inside(run + log_ending), "");

@@ -108,6 +108,7 @@ def browser():
     expect.set_options(timeout=PATIENCE * 1000)
     with sync_playwright() as playwright:
         flags = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--no-sandbox"]
+        flags.append("--disable-gpu-compositing")  # or every frame of the whole page goes through the emulated GPU
         yield playwright.chromium.launch(executable_path=chromium, args=flags)
 
 

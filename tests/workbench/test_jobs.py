@@ -65,6 +65,18 @@ def table(page, label):
     return list(csv.reader(download(page, label).decode("utf-8-sig").splitlines()))
 
 
+def click_on_mesh(page, across, down):
+    """Plotly looks under the pointer only as it moves, and only once it has drawn, so the pointer keeps moving."""
+    area = page.locator("canvas").first.bounding_box()
+    for jiggle in range(200):
+        page.mouse.move(area["x"] + across * area["width"] + jiggle % 2, area["y"] + down * area["height"])
+        page.evaluate("new Promise(requestAnimationFrame)")
+        if jiggle > 1 and page.locator(".hovertext").count():
+            page.mouse.down()
+            return page.mouse.up()
+    pytest.fail("the pointer is not over the mesh")
+
+
 def test_cardiac_from_a_mesh_to_its_wave(page, bench, shared):
     drop(page, shared / "data/cardiac/meshes/bar_8x1.5x1.5_h0.25.msh")
     expect(page.locator("[data-key='mesh.unit'] .problem")).to_contain_text("does not say its unit")
@@ -72,15 +84,10 @@ def test_cardiac_from_a_mesh_to_its_wave(page, bench, shared):
     control(page, "mesh.fiber").fill("1, 0, 0")
     control(page, "time.end").fill("20 ms")
     ready(page)
-    for kind in ["stimulus", "probe"]:
+    expect(page.locator("[role=tabpanel][aria-busy]")).to_have_count(0)
+    for kind, place in [("probe", (0.35, 0.42)), ("stimulus", (0.45, 0.48))]:
         control(page, "A click places").select_option(kind)
-        canvas = page.locator("canvas").first
-        canvas.hover(position={"x": 5, "y": 300})
-        expect(page.locator(".hovertext")).to_have_count(0)
-        canvas.hover()
-        expect(page.locator(".hovertext")).to_contain_text("tag")
-        page.mouse.down()
-        page.mouse.up()
+        click_on_mesh(page, *place)
         expect(page.locator(f"[data-key='{kind}[0]']")).to_be_visible()
         expect(page.locator("[role=tabpanel][aria-busy]")).to_have_count(0)
         ready(page)

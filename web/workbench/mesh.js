@@ -99,8 +99,11 @@ export function meshPreview(draft) {
     }
     const kinds = ["stimulus", "probe", "site"].filter((key) => schemaOf(draft.tree)?.properties?.[key]);
     setOptions(tool, [["", "nothing"], ...kinds.map((key) => [key, `a ${key}`])]);
-    const layout = { ...sceneLayout(mesh.scene), showlegend: true, legend: { x: 0, y: 1, bgcolor: "#ffffffb0" } };
-    await Plotly.react(place, [...regions, ...placedTraces(draft.tree)], layout, CONFIG);
+    tool.disabled = mesh.scene.unit !== "mm"; // until the case gives the file's unit
+    const placed = placedTraces(draft.tree);
+    const points = [...mesh.scene.points, ...placed.flatMap(({ x, y, z }) => x.flatMap((_, i) => [x[i], y[i], z[i]]))];
+    const layout = { ...sceneLayout({ ...mesh.scene, points }), showlegend: true, legend: { x: 0, y: 1, bgcolor: "#ffffffb0" } };
+    await Plotly.react(place, [...regions, ...placed], layout, CONFIG);
     onPlot(place, "plotly_hover", ({ points: [{ x, y, z }] }) => (hovered = [x, y, z].map((value) => rounded(value, 5))));
     onPlot(place, "plotly_unhover", () => (hovered = undefined));
   };
