@@ -30,8 +30,9 @@ function axisOf(name, scale) {
   const decades = scale === "log" ? [-2, -1, 0, 1, 2, 3, 4, 5, 6, 7] : [2, 3, 4, 5, 6, 7];
   const ticks = decades.map((power) => ({ value: 10 ** power, text: `10<sup>${power}</sup>` }));
   if (scale === "asinh") ticks.push({ value: 0, text: "0" }, ...ticks.slice(1).map(({ value, text }) => ({ value: -value, text: `−${text}` })));
+  ticks.push(...decades.flatMap((power) => [2, 5].map((digit) => ({ value: digit * 10 ** power, text: `<sub>${digit}</sub>` }))));
   const own = scale !== "linear" && { tickvals: ticks.map(({ value }) => SCALES[scale].to(value)), ticktext: ticks.map(({ text }) => text) };
-  return { title: { text: literal(name) }, zeroline: false, showline: true, linecolor: "#9aa5b1", gridcolor: "#eef1f4", ticks: "outside", ...own };
+  return { title: { text: literal(name) }, zeroline: false, showline: true, linecolor: "#9aa5b1", gridcolor: "#eef1f4", ticks: "outside", tickangle: 0, ...own };
 }
 
 /**

@@ -4,7 +4,7 @@ import { call, schemaOf, uploads } from "./api.js";
 import { box, counted, hint, labeled, listOf, menu, onPlot, rounded, setOptions } from "./widgets.js";
 
 // Paul Tol's light scheme, which is safe for color-blind readers, and on which the dark marks stand out.
-const REGION_COLORS = ["#77aadd", "#eedd88", "#99ddff", "#ffaabb", "#44bb99", "#bbcc33", "#ee8866", "#dddddd"];
+const REGION_COLORS = ["#77aadd", "#eedd88", "#ffaabb", "#44bb99", "#dddddd", "#bbcc33", "#ee8866", "#99ddff"];
 const STIMULUS_COLOR = "#b3400a";
 
 /** @param {MeshPreview} mesh */
