@@ -33,7 +33,7 @@ def write_result(file: Path) -> int:
     height = points[corners[::4], 2].astype(np.float32)
     with h5py.File(file, "w") as root:
         group = root.create_group("VTKHDF")
-        group.update(Points=points, Connectivity=corners, Offsets=np.arange(0, len(corners) + 1, 4, np.int32))
+        group.update(Points=points, Connectivity=corners, Offsets=np.arange(0, len(corners) + 1, 4, dtype=np.int32))
         group["Steps/Values"] = np.arange(STEPS, dtype=float)
         group["CellData/tag"] = np.ones(len(height), np.int32)
         voltage = group.create_dataset("CellData/voltage", (STEPS * len(height),), "f4")
