@@ -140,8 +140,8 @@ std::vector<StateArray> Cells::arrays() {
     std::vector<StateArray> all;
     for (const char* name : {"type", "phase"})  // the two low bytes of a status
         all.push_back({name, status_.memory(), NumberType::of<std::uint8_t>(), all.size(), {size_}, {sizeof(Status)}});
-    each([&](const std::string& name, const auto& column) {
-        if (name != "status") all.push_back(state_array(name, column, size_));
+    each([&](const char* name, const auto& column) {
+        if (std::string_view(name) != "status") all.push_back(state_array(name, column, size_));
     });
     return all;
 }
