@@ -102,6 +102,7 @@ TEST_P(CardiacEcg, V9ALinearVoltageInABar) {
             membranes.classes.push_back({{}, {bar.tissue().positions()[unknown][0]}, {}});
             membranes.cell_class[unknown] = static_cast<std::uint16_t>(unknown);
         }
+        for (Membranes::Class& kind : membranes.classes) kind.initial.states = kind.cell.initial_state().states;
         const auto solver = make_solver(bar.tissue(), bar.keys().numerics, membranes, context()).first;
         std::vector<Vec3> electrodes(11, {{-4, 0.75, 0.75}});  // more than one pass takes
         electrodes.back()[0] = 12;
