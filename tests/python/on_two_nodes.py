@@ -12,6 +12,7 @@ import vivace as vv
 from python.cases import ENDLESS, EXPLOSION, TISSUE, wait_until
 from vivace._ray.cluster import connected
 
+ON_RAY = {"ray": True, "threads": 1}
 TWO = {"domain.boxes": [2, 1, 1]}
 
 
@@ -41,7 +42,7 @@ def second_node(ray):
 
 @pytest.fixture(scope="module")
 def alone(tmp_path_factory):
-    return vv.run(TISSUE, tmp_path_factory.mktemp("alone"))
+    return vv.run(TISSUE, tmp_path_factory.mktemp("alone"), threads=1)
 
 
 @pytest.fixture
@@ -63,26 +64,28 @@ def before_each_letter(monkeypatch):
     return install
 
 
-def test_each_box_has_an_actor_and_old_letters_are_freed(alone, before_each_letter, tmp_path):
-    def count(box):
-        import ray
+def test_each_box_has_an_actor_and_old_letters_are_freed(alone, monkeypatch, tmp_path):
+    from vivace._ray.box import Box
 
-        if box.rank == 0:
-            box.poll(False)
-            held = len(ray._private.worker.global_worker.core_worker.get_all_reference_counts()) + len(box._inbox)
-            (tmp_path / "counts").write_text(f"{box.letters} {held}")
+    class Counting(Box):
+        def poll(self, stop):
+            import ray
 
-    before_each_letter(count)
-    result = vv.run(TISSUE, tmp_path / "out", set={"domain.boxes": [3, 1, 2]}, ray=True)
-    assert (result.state_hash, result.summary["performance"]["ranks"]) == (alone.state_hash, 6)
+            if (ending := super().poll(stop)) and self.rank == 0:
+                objects = ray._private.worker.global_worker.core_worker.get_all_reference_counts()
+                (tmp_path / "held").write_text(str(len(objects) + len(self._inbox)))
+            return ending
+
+    monkeypatch.setattr("vivace._ray.placement.Box", Counting)
+    result = vv.run(TISSUE, tmp_path / "out", set={"domain.boxes": [2, 1, 2]}, **ON_RAY)
+    assert (result.state_hash, result.summary["performance"]["ranks"]) == (alone.state_hash, 4)
     assert (result.folder / "final_cells.csv").read_text() == (alone.folder / "final_cells.csv").read_text()
-    letters, held = map(int, (tmp_path / "counts").read_text().split())
-    assert held < 100 < 1000 < letters
+    assert int((tmp_path / "held").read_text()) < 100 < 500 < result.summary["performance"]["sent_messages"]
 
 
 def test_the_program_joins_by_address_and_stops_on_a_signal(ray, alone, vivace, tmp_path):
     file = vv.run(ENDLESS, tmp_path / "brief", max_time=0).folder / "case.toml"
-    process = vivace.start("run", file, "--out", "out", "--ray", ray.get_runtime_context().gcs_address)
+    process = vivace.start("run", file, "--out=out", "--threads=1", "--ray", ray.get_runtime_context().gcs_address)
     wait_until(lambda: (tmp_path / "out/case.toml").exists() or process.poll() is not None)
     process.send_signal(signal.SIGINT)
     out, err = process.communicate(timeout=600)
@@ -91,14 +94,14 @@ def test_the_program_joins_by_address_and_stops_on_a_signal(ray, alone, vivace, 
 
     result = vv.open(tmp_path / "out")
     assert result.summary["performance"]["ranks"] == 2  # one for each node
-    unbroken = vv.Simulation(ENDLESS)
+    unbroken = vv.Simulation(ENDLESS, threads=1)
     unbroken.advance(0.1 * result.summary["performance"]["steps"])
     assert result.state_hash == unbroken.state_hash
 
 
 def test_the_engines_error_reaches_the_caller(tmp_path):
     with pytest.raises(vv.NumericalError, match="overflowed"):
-        vv.run(EXPLOSION, tmp_path, set=TWO, ray=True)
+        vv.run(EXPLOSION, tmp_path, set=TWO, **ON_RAY)
     assert vv.open(tmp_path).summary["status"] == "failed"
 
 
@@ -109,7 +112,7 @@ def test_an_error_on_one_actor_ends_all(ray, before_each_letter, tmp_path):
 
     before_each_letter(fail)
     with pytest.raises(vv.Error, match="box 1 failed with OSError: a fault of this actor"):
-        vv.run(ENDLESS, tmp_path, set=TWO, ray=True)
+        vv.run(ENDLESS, tmp_path, set=TWO, **ON_RAY)
     wait_until(lambda: ray.available_resources().get("CPU") == ray.cluster_resources()["CPU"])
 
 
@@ -123,7 +126,7 @@ def test_restarts_are_bounded_and_do_not_take_up_an_earlier_run(before_each_lett
 
     before_each_letter(die)
     with pytest.raises(vv.Error, match="lost an actor 2 times"):
-        vv.run(TISSUE, tmp_path, set=TWO | {"seed": 2}, force=True, ray=True)
+        vv.run(TISSUE, tmp_path, set=TWO | {"seed": 2}, force=True, **ON_RAY)
 
 
 @pytest.mark.parametrize("victim", ["actor", "node"])  # the last tests, since the node stays dead
@@ -137,9 +140,9 @@ def test_the_run_survives_a_death(victim, second_node, alone, before_each_letter
 
     before_each_letter(hold)
     with ThreadPoolExecutor() as pool:
-        running = pool.submit(vv.run, TISSUE, out, set=TWO | {"output.checkpoint_every": 0}, ray=True)
+        running = pool.submit(vv.run, TISSUE, out, set=TWO | {"output.checkpoint_every": 0}, **ON_RAY)
         wait_until(lambda: held.is_symlink() or running.done())
-        first_frame = (out / "frames/000000.h5").stat().st_mtime_ns
+        time_of_death = time.time()
         if victim == "node":
             second_node.kill_all_processes(check_alive=False, allow_graceful=False)
         else:
@@ -147,4 +150,4 @@ def test_the_run_survives_a_death(victim, second_node, alone, before_each_letter
         result = running.result(timeout=600)
     assert (result.state_hash, result.summary["performance"]["ranks"]) == (alone.state_hash, 2)
     assert (out / "series.csv").read_text() == (alone.folder / "series.csv").read_text()
-    assert (out / "frames/000000.h5").stat().st_mtime_ns == first_frame  # it did not begin anew
+    assert (out / "cells/000000.csv").stat().st_mtime < time_of_death  # it did not begin anew

@@ -60,7 +60,7 @@ def test_results_as_arrays_tables_and_meshes(result):
 
 def test_fields_on_a_mesh(tmp_path):
     case = vv.new("cardiac/niederer", tmp_path)
-    result = vv.run(case, tmp_path / "out", set=SLAB | {"output.every": 1})
+    result = vv.run(case, tmp_path / "out", set=SLAB | {"output.every": 1}, threads=1)
     assert result.field("voltage", 0).max() < -80 < 0 < result.field("voltage").max()
     assert (result.field("voltage", 1) == result.to_pyvista(frame=1)["voltage"]).all()
 

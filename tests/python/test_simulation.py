@@ -41,7 +41,7 @@ def test_steps_and_looks_do_not_change_the_run(tmp_path):
     ],
 )
 def test_state_is_the_engines_own_memory(example, changes, name, tmp_path):
-    simulation = vv.Simulation(vv.new(example, tmp_path), set=changes, device="cpu")
+    simulation = vv.Simulation(vv.new(example, tmp_path), set=changes, device="cpu", threads=1)
     before = simulation.state[name].copy()
     simulation.advance(min(simulation.end, 100))
     array = simulation.state[name]
@@ -55,17 +55,20 @@ def test_state_is_the_engines_own_memory(example, changes, name, tmp_path):
 )
 def test_state_is_what_a_frame_holds(example, changes, name, tmp_path):
     case, changes = vv.new(example, tmp_path), changes | {"time.end": 0.2, "output.every": 0.2}
-    simulation = vv.Simulation(case, set=changes, device="cpu")
+    simulation = vv.Simulation(case, set=changes, device="cpu", threads=1)
     simulation.advance()
-    state, frame = simulation.state, vv.run(case, tmp_path / "out", set=changes).field(name)
+    state, frame = simulation.state, vv.run(case, tmp_path / "out", set=changes, threads=1).field(name)
     assert (state[name] == (frame[state["id"]] if "id" in state else frame)).all()
 
 
 def test_receptors_have_a_row_for_each_replica(tmp_path):
-    case, changes = vv.new("receptors/tnf", tmp_path), {"time.end": "0.1 ms", "output.average_from": 0, "replicas": 2}
-    simulation = vv.Simulation(case, set=changes, device="cpu")
+    case, changes = (
+        vv.new("receptors/tnf", tmp_path),
+        {"time.end": "0.1 ms", "output": {"every": "0.1 ms"}, "replicas": 2},
+    )
+    simulation = vv.Simulation(case, set=changes, device="cpu", threads=1)
     simulation.advance()
-    particles = vv.run(case, tmp_path / "out", set=changes).to_pandas("particles")
+    particles = vv.run(case, tmp_path / "out", set=changes, threads=1).to_pandas("particles")
     assert simulation.state["y"].shape == (2, len(particles))
     assert simulation.state["y"][0] == pytest.approx(particles["y_nm"], rel=1e-5)
 

@@ -21,6 +21,10 @@ OFF_THE_NETWORK = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
     "RAY_USAGE_STATS_ENABLED": "0",
 }
+LIKE_RANKS = {
+    "RAY_EXPERIMENTAL_NOSET_CUDA_VISIBLE_DEVICES": "1",  # the actors take this machine's GPUs in turn
+    "RAY_worker_niceness": "0",  # at Ray's 15, any other busy process all but stops the run
+}
 
 
 @contextmanager
@@ -52,14 +56,14 @@ def remote_ray(address: str | None) -> Iterator[ModuleType]:
 def local_ray() -> Iterator[ModuleType]:
     # Under /tmp, since the path of a socket may have only 107 bytes.
     folder = tempfile.TemporaryDirectory(prefix="vivace-", dir="/tmp", ignore_cleanup_errors=True)
-    with folder, ray_on_loopback() as ray, own_token(ray):
+    with folder, ray_on_loopback() as ray, own_token(ray), environment(LIKE_RANKS):
         try:
             with environment(private_home(Path(folder.name))):
                 ray.init(
                     address="local",
                     include_dashboard=False,
                     num_cpus=len(os.sched_getaffinity(0)),
-                    num_gpus=0,  # the actors take this machine's GPUs in turn, like the ranks of MPI
+                    num_gpus=0,
                     resources={"TPU": 0},  # a TPU would be looked up at a metadata address
                     object_store_memory=2**31,
                     logging_level=logging.WARNING,
@@ -79,7 +83,6 @@ def private_home(folder: Path) -> dict[str, str]:
         # What the workers need from the real home.
         "PYTHONUSERBASE": site.getuserbase(),
         "XDG_CACHE_HOME": os.environ.get("XDG_CACHE_HOME") or str(Path.home() / ".cache"),
-        "RAY_EXPERIMENTAL_NOSET_CUDA_VISIBLE_DEVICES": "1",
     }
 
 
