@@ -40,7 +40,8 @@ def test_known_values_come_back_from_noisy_data(vivace, measured, tmp_path):
     lines = [
         "Run of 3 May",
         "",
-        "Time (h);Viable;DEAD;note",
+        "Time;Viable;DEAD;note",
+        "h;mm;[mm];",
         *(";".join(map(str, row)).replace(".", ",") + ";ok" for row in measured),
     ]
     (tmp_path / "data.csv").write_text("\r\n".join(lines), encoding="utf-8-sig")

@@ -7,6 +7,7 @@
 
 #include "vivace/core/error.hpp"
 #include "vivace/core/text.hpp"
+#include "vivace/core/units.hpp"
 #include "vivace/io/files.hpp"
 
 namespace vivace {
@@ -115,6 +116,37 @@ std::vector<Row>::iterator first_data_row(std::vector<Row>& rows) {
     return damaged ? first - 1 : first;
 }
 
+std::string without_brackets(const std::string& cell) {
+    const bool bracketed = cell.size() > 1 && (cell.front() == '(' || cell.front() == '[');
+    return bracketed ? cell.substr(1, cell.size() - 2) : cell;
+}
+
+bool holds_only_units(const Row& row) {
+    return std::ranges::all_of(row.cells, [](const std::string& cell) {
+        if (cell.empty() || cell == "-" || cell == "a.u." || without_brackets(cell) != cell) return true;
+        try {
+            return !is_number(cell) && !parse_quantity("1 " + cell).unit.empty();
+        } catch (const InputError&) {
+            return false;
+        }
+    });
+}
+
+/// The names above the data. A row of units between them joins the names, as in "time (h)".
+std::vector<std::string> header_of(std::span<const Row> above, std::size_t width) {
+    if (above.empty()) return {};
+    const Row& last = above.back();
+    const Row& before = above[above.size() - std::min<std::size_t>(above.size(), 2)];
+    if (&before == &last || width < 2 || before.cells.size() < width || !holds_only_units(last))
+        return last.cells.size() >= width ? last.cells : std::vector<std::string>();
+    std::vector<std::string> names = before.cells;
+    for (std::size_t i = 0; i < std::min(names.size(), last.cells.size()); ++i) {
+        const std::string unit = without_brackets(last.cells[i]);
+        if (!unit.empty() && unit != "-") names[i] += " (" + unit + ")";
+    }
+    return names;
+}
+
 /// The mark that more cells need, or 0.
 char decimal_mark_of(const std::vector<Row>& rows) {
     std::ptrdiff_t lead = 0;
@@ -152,7 +184,7 @@ TextTable::TextTable(const std::filesystem::path& file, Shape shape) : file_(fil
         if (first == rows_.end()) throw InputError("{} holds no rows of numbers.", file_);
         if (first != rows_.begin() && first[-1].cells.size() == 1 && first[-1].cells[0].find('"') != std::string::npos)
             first[-1].cells = cells_of(first[-1].cells[0], separator);  // a header that was quoted again as a whole
-        if (first != rows_.begin() && first[-1].cells.size() >= first->cells.size()) names_ = first[-1].cells;
+        names_ = header_of({rows_.begin(), first}, first->cells.size());
         rows_.erase(rows_.begin(), first);
     }
 

@@ -90,7 +90,7 @@ private:
     /// From "time (h)", "time_h" or "Day"; or else the model's own.
     std::string unit_of_time() const {
         const std::string heading = lowercase(table_.names()[*time_]);
-        if (const std::string unit = split_heading(heading).second; !unit.empty()) return unit;
+        if (std::string unit = split_heading(heading).second; !unit.empty()) return unit;
         if (heading.starts_with("time_")) return heading.substr(5);
         static const std::regex word("(second|minute|hour|day|week)s?");
         return std::regex_match(heading, word) ? heading : "";
