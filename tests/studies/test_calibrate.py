@@ -122,13 +122,15 @@ def test_a_tumor_is_fitted_to_a_later_segmentation(vivace, tmp_path):
         (FIT + '[[data]]\nfile = "data.csv"\nwhere.size = 7', "in a row that `where` allows"),
         (FIT + '"growth.lysys" = [0, 1]\n[[data]]\nfile = "data.csv"', 'did you mean "lysis"?'),
         (FIT + '"growth.lysis" = [1, 0]\n[[data]]\nfile = "data.csv"', "empty range"),
+        (FIT + '[[data]]\nfile = "untimed.csv"', 'its column "Zeit" varies'),
         (FIT, "data is missing"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_bad_study_is_refused_with_nothing_written(vivace, tmp_path, study, message):
     for name, text in {"tumor.toml": TUMOR, "study.toml": study, "data.csv": "time,size\n1,0.5\n2,0.6\n"}.items():
         (tmp_path / name).write_text(text)
+    (tmp_path / "untimed.csv").write_text("Zeit,viable\n1,0.5\n2,0.6\n")
     assert message in vivace("calibrate", "study.toml", "--out", "out", status=2).err
     assert not (tmp_path / "out").exists()
 

@@ -21,6 +21,11 @@ std::pair<std::string, std::string> split_heading(const std::string& heading) {
     return {heading, ""};
 }
 
+bool is_unit_of_time(const std::string& word) {
+    static const std::regex pattern("(second|minute|hour|day|week)s?");
+    return std::regex_match(word, pattern);
+}
+
 bool is_missing(const std::string& cell) {
     return std::ranges::count(std::array<std::string_view, 6>{"", "na", "nan", "n/a", "#n/a", "-"}, lowercase(cell)) >
            0;
@@ -30,9 +35,11 @@ class DataTable {
 public:
     explicit DataTable(const DataKeys& keys) : keys_(keys), table_(keys.file) {
         if (table_.names().empty()) throw InputError("{} needs a header that names its columns.", keys.file.string());
+        if (keys.time == "none") return;
         time_ = keys.time ? column(*keys.time) : find("time");
         for (std::size_t i = 0; i < table_.columns() && !time_; ++i) {
-            if (lowercase(table_.names()[i]).starts_with("time_")) time_ = i;
+            const std::string heading = lowercase(table_.names()[i]);
+            if (heading.starts_with("time_") || is_unit_of_time(heading)) time_ = i;
         }
         if (time_) time_unit_ = keys.time_unit.value_or(unit_of_time());
     }
@@ -52,6 +59,8 @@ public:
             const double per_unit = time_ ? probe.end(experiment.settings) / last : not_known;
             experiment.time_unit = {per_unit, time_unit_};
             if (sources.empty()) sources = match(probe.quantities(experiment.settings, time_.has_value()), log);
+            if (!time_ && !keys_.time) refuse_unnamed_times(rows, sources);
+            log.note("{}: {} of {} rows", experiment.name, rows.size(), table_.rows());
             for (const Source& source : sources) {
                 for (const std::size_t row : rows) {
                     if (is_missing(table_.text(row, source.column))) continue;
@@ -92,8 +101,7 @@ private:
         const std::string heading = lowercase(table_.names()[*time_]);
         if (std::string unit = split_heading(heading).second; !unit.empty()) return unit;
         if (heading.starts_with("time_")) return heading.substr(5);
-        static const std::regex word("(second|minute|hour|day|week)s?");
-        return std::regex_match(heading, word) ? heading : "";
+        return is_unit_of_time(heading) ? heading : "";
     }
     double time_of(std::size_t row) const { return time_ ? table_.number(row, *time_) - keys_.start : 0; }
 
@@ -119,6 +127,22 @@ private:
             rows[settings].push_back(row);
         }
         return rows;
+    }
+
+    /// A course in time that was taken for repeats of the last result would fit, and be wrong.
+    void refuse_unnamed_times(const std::vector<std::size_t>& rows, const std::vector<Source>& sources) const {
+        for (std::size_t place = 0; place < table_.columns(); ++place) {
+            const auto uses = [&](const Source& source) { return source.column == place || source.sd == place; };
+            const auto differs = [&](std::size_t row) {
+                const std::string& cell = table_.text(row, place);
+                return cell != table_.text(rows[0], place) && cell.find_first_of("0123456789") == 0;
+            };
+            if (std::ranges::any_of(sources, uses) || std::ranges::none_of(rows, differs)) continue;
+            throw InputError(
+                "{} has no column called time, and its column \"{}\" varies. Name the times with `time`, pair the "
+                "column with a key in `conditions`, or say time = \"none\".",
+                keys_.file.string(), table_.names()[place]);
+        }
     }
 
     std::vector<Source> match(const std::vector<std::string>& quantities, Log& log) const {
@@ -198,7 +222,7 @@ void DataKeys::declare(Keys& keys) {
     keys.add("file", file, "Name a table of measurements.").required();
     keys.add("name", name, "For the report.");
     keys.add("where", where, "Only the rows with these values in these columns.");
-    keys.add("time", time, "The column of times.");
+    keys.add("time", time, "The column of times, or none.");
     keys.add("time_unit", time_unit, "Of that column.");
     keys.add("start", start, "The time in that column at which a run starts.");
     keys.add("columns", columns, "For each of the model's quantities, the column that measures it.")
