@@ -30,12 +30,21 @@ TEST(TextTables, ReadTheSameHoweverTheyWereSaved) {
     EXPECT_THAT(numbers_of("1 000,5\t2 000\n3 000\t4\n"), ElementsAre(1000.5, 2000, 3000, 4));
 }
 
+TEST(TextTables, JoinUnitsToTheHeaderAndKeepARowWithARemark) {
+    const Scratch scratch;
+    const TextTable table(
+        scratch.write("table.txt", "Title\nDose;APD90;Note\nnM;[ms];\n10;312,97;ok\n100;334,5;\n300;350;\n"));
+    EXPECT_THAT(table.names(), ElementsAre("Dose (nM)", "APD90 (ms)", "Note"));
+    EXPECT_EQ(table.number(0, 1), 312.97);
+}
+
 TEST(TextTables, NameTheLineOfWhatCannotBeRead) {
     for (const auto& [text, message] : {std::pair{"1\t2\n\n3\tNaN\n", ":3: \"NaN\" is not a number"},
                                         {"1\t2\n2\t3\n4\n", ":3: column 2 is empty"},
                                         {"1\t2,500\n", "may mark decimals or thousands"},
                                         {"1.5\t2\n2.5\t3\n3,5\t4\n", ":3: \"3,5\" has another decimal mark"},
                                         {"a,b\nn/a,1\n2,3\n4,5\n", ":2: \"n/a\" is not a number"},
+                                        {"6;640\n12;1.280\n", "may mark decimals or thousands"},
                                         {"just words\n", "no rows of numbers"},
                                         {"", "no rows of numbers"}}) {
         EXPECT_THAT(message_of([text = text] { numbers_of(text); }), HasSubstr(message));

@@ -1,6 +1,7 @@
 """An agent's behavior: what it reads and sets, and that its state goes wherever its cell does."""
 
 import csv
+import sys
 
 import numpy as np
 import pytest
@@ -151,3 +152,14 @@ def test_a_behavior_of_state_alone_is_shared_out_at_division(vivace, write, tmp_
     case = write("case.toml", ROW + 'cycle = "live"\nset."cycle entry" = 1')
     vivace.run(case, "--plugins", "--device", "cpu")
     assert sorted(16 * final_cells(tmp_path / "out")["custom:dye"]) == [1] * 4 + [3] * 8 + [9] * 4
+
+
+def test_python_and_ray_load_it_only_when_asked(vivace, row, offline, write):
+    offline.environment["VIVACE_CACHE"] = vivace.environment["VIVACE_CACHE"]
+    expected = vivace.run(*row)["state_hash"]
+    script = """import vivace
+print(vivace.run("row.toml", "ray", set={"domain.boxes": [2, 1, 1]}, device="cpu", plugins=True, ray=True).state_hash)
+print(vivace.run("row.toml", "here", device="cpu", plugins=True).state_hash)
+vivace.run("row.toml", "unasked")"""
+    done = offline(write("script.py", script), program=sys.executable, status=1)
+    assert done.out.split() == [expected] * 2 and "only if you ask" in done.err

@@ -134,6 +134,27 @@ def test_a_bad_study_is_refused_before_the_first_run(vivace, study, tmp_path, te
     assert not (tmp_path / "out").exists()
 
 
+def test_names_that_the_model_checks_late_are_refused_early_and_may_be_quoted(vivace, tmp_path):
+    vivace("new", "agents/division", ".")
+    study = tmp_path / "study.toml"
+    study.write_text("case = 'case.toml'\n[sweep]\n'type.cell.set.\"grwth rate\"' = [20, 40]")
+    assert 'did you mean "growth rate"?' in vivace("sweep", study, status=2).err
+    assert not (tmp_path / "study-results").exists()
+    study.write_text(study.read_text().replace("grwth", "growth"))
+    vivace("sweep", study)
+    slow, fast = rows_of(tmp_path / "study-results")
+    assert float(slow["cells"]) < float(fast["cells"])
+
+
+def test_a_missing_response_is_named(vivace, tmp_path):
+    (tmp_path / "cell.toml").write_text('model = "cardiac"\ntask = "cell"\npacing.beats = 1')
+    (tmp_path / "study.toml").write_text(
+        'case = "cell.toml"\nsweep.pacing.period = [500, 100]\nresponse.result = "apd90"'
+    )
+    assert "first run 1, have no apd90" in vivace("sweep", "study.toml").err
+    assert "the study varies that key" in vivace("sweep", "study.toml", "--set=pacing.period=1", status=2).err
+
+
 def test_a_drugs_file_is_named_in_errors_and_in_the_provenance(vivace, study, tmp_path):
     summary = vivace.run("tumor.toml", "--set=drug[0].doses[1].concentration=0")
     assert summary["results"]["plasma_=A1"] == pytest.approx(math.exp(-math.log(2)))

@@ -89,7 +89,7 @@ function addPreviews(parent, draft) {
 function addChecks(status, draft, form) {
   /** @param {string} error */
   const showProblems = (error) => {
-    const lines = error.split("\n").map((line) => line.match(/^(?:.*?\.toml(?::(\d+))?: )?(.*)$/s) ?? []);
+    const lines = error.split(/\n(?! )/).map((line) => line.match(/^(?:.*?\.toml(?::(\d+))?: )?(.*)$/s) ?? []);
     const notes = form.showProblems(lines.map(([, , message]) => message));
     const items = lines.map(([, number, message], i) => {
       const goThere = () => (notes[i] ? notes[i]?.scrollIntoView({ block: "center" }) : selectLine(Number(number)));

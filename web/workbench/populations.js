@@ -117,9 +117,9 @@ async function calibrate(draft, bounds, status) {
     await pause(300);
   }
   if (run.status !== "finished") return status.replaceChildren(element("span", {}, link, `: ${run.error ?? run.status}`));
-  const { results } = await readJson(`${run.path}/summary.json`);
+  const { results, warnings } = await readJson(`${run.path}/summary.json`);
   await draft.edit((tree) => withEstimates(tree, results));
-  status.replaceChildren(element("span", {}, "Calibrated. The intervals are in ", link, "."));
+  status.replaceChildren(element("span", {}, "Calibrated. The intervals are in ", link, "."), warningsOf(warnings));
 }
 
 /**

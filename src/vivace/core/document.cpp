@@ -42,10 +42,17 @@ std::string toml_key(const std::string& key) {
     return !key.empty() && std::ranges::all_of(key, bare) ? key : Json(key).dump();
 }
 
+/// In a case, a key with a blank needs quotes. A path may keep them.
+std::string unquoted(std::string_view path) {
+    std::string bare(path);
+    std::erase(bare, '"');
+    return bare;
+}
+
 Json::json_pointer pointer_to(const std::string& path) {
     Json::json_pointer pointer;
     if (path.empty()) return pointer;  // which toml++ would take for one empty key
-    for (const toml::path_component& step : toml::path(path))
+    for (const toml::path_component& step : toml::path(unquoted(path)))
         step.type() == toml::path_component_type::key ? pointer /= step.key() : pointer /= step.index();
     return pointer;
 }
@@ -68,7 +75,7 @@ Document::Document(std::string_view toml, const std::filesystem::path& file)
 
 void Document::set(std::string_view assignment) {
     const auto equals = assignment.find('=');
-    const toml::path steps(trimmed(assignment.substr(0, equals)));
+    const toml::path steps(unquoted(trimmed(assignment.substr(0, equals))));
     if (equals == std::string_view::npos || steps.empty()) {
         throw InputError("--set {}: expected KEY=VALUE, such as time.end=100 or region[0].tag=2.", assignment);
     }

@@ -71,7 +71,7 @@ private:
         await_output();  // first, so that one frame at most is in memory
         if (!output_.fields.empty()) frames_.add(ranks_, folder, time, simulation_->fields(output_.fields));
         on_root(ranks_, [&] {
-            if (since_written_.seconds() < 1) return;  // often enough to watch a run
+            if (folder == nullptr || since_written_.seconds() < 1) return;  // often enough to watch a run
             folder->write("series.csv", to_csv(series_));
             since_written_ = {};
         });

@@ -104,11 +104,16 @@ std::vector<Row>::iterator first_data_row(std::vector<Row>& rows) {
     for (const Row& row : rows) counts[shape_of(row)] += numbers_in(row);
     if (counts.empty()) return rows.end();
     const auto [usual, numbers] = *std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; });
-    const auto first = std::ranges::find_if(rows, [&, usual = usual, numbers = numbers](const Row& row) {
+    auto first = std::ranges::find_if(rows, [&, usual = usual, numbers = numbers](const Row& row) {
         const std::size_t own = numbers_in(row);
         const bool only_numbers = own > 1 && own == row.cells.size();
         return numbers > 0 && (only_numbers || shape_of(row) == usual);
     });
+    // So is a row before it that only has a remark more or less.
+    const auto is_alike = [&](const Row& row) {
+        return shape_of(row).second == shape_of(*first).second && numbers_in(row) == numbers_in(*first);
+    };
+    while (first != rows.end() && first != rows.begin() && numbers_in(*first) > 1 && is_alike(first[-1])) --first;
     // A row with some numbers, between a header and the data, is data with a bad cell.
     const auto is_as_wide = [&](const Row& row) { return row.cells.size() == first->cells.size(); };
     const bool damaged = first != rows.end() && first - rows.begin() >= 2 && is_as_wide(first[-1]) &&
@@ -180,6 +185,7 @@ TextTable::TextTable(const std::filesystem::path& file, Shape shape) : file_(fil
     } else {
         const char separator = separator_of(text, "\t;,| ");
         rows_ = split_rows(text, separator);
+        by_semicolons_ = separator == ';';
         const auto first = first_data_row(rows_);
         if (first == rows_.end()) throw InputError("{} holds no rows of numbers.", file_);
         if (first != rows_.begin() && first[-1].cells.size() == 1 && first[-1].cells[0].find('"') != std::string::npos)
@@ -217,6 +223,12 @@ double TextTable::number(std::size_t row, std::size_t column) const {
     if (decimal_mark_ == 0 && cell.find(',') != std::string::npos) {
         throw InputError("{}: the comma in \"{}\" may mark decimals or thousands. Save the file with decimal points.",
                          where(row), excerpt(cell));
+    }
+    if (decimal_mark_ == 0 && by_semicolons_ && cell.find('.') != std::string::npos) {
+        throw InputError(
+            "{}: beside semicolons, the point in \"{}\" may mark decimals or thousands. Save the file without "
+            "thousands separators, or with commas between its columns.",
+            where(row), excerpt(cell));
     }
     return *value;
 }

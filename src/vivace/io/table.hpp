@@ -44,6 +44,7 @@ private:
     std::vector<std::string> names_;
     std::vector<Row> rows_;
     std::size_t columns_ = 0;
+    bool by_semicolons_ = false;
     char decimal_mark_ = 0;  ///< or 0 if no cell tells
 };
 

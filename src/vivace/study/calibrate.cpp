@@ -87,6 +87,7 @@ private:
         const Document study(read_file(options_.file), options_.file);
         inputs_ = read_keys(study.part([](const std::string& key) { return key != "fit"; }), slot_of(keys_));
         dials_ = read_dials(study, "fit");
+        for (const Dial& dial : dials_) refuse_setting_of(dial.key, options_);
         for (Dial& dial : dials_) dial.whole = takes_whole_numbers(keys_.case_file, dial);
         const Point middle(dials_.size(), 0.5);
         LoadedCase loaded = load_variant(options_, keys_.case_file, settings_at(middle, {}));

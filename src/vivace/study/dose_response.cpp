@@ -15,7 +15,9 @@ namespace vivace {
 HillCurve fit_dose_response(const std::filesystem::path& folder, const Json& sweep, const std::string& response) {
     const Json& swept = sweep.at("values");
     const std::optional<Scale> scale = swept.size() == 1 ? scale_of(swept.front()) : std::nullopt;
-    if (!scale) throw InputError("the sweep in {} must vary one number, the dose.", folder.string());
+    if (!scale)
+        throw InputError("the sweep in {} must vary one key, the dose, with a unit for all of its values or for none.",
+                         folder.string());
     std::vector<double> doses;
     std::vector<double> responses;
     for (std::size_t run = 0; run < scale->values.size(); ++run) {

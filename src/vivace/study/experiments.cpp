@@ -150,8 +150,10 @@ private:
         const auto add = [&](const std::string& quantity, std::size_t place, const DataKeys::Column& given) {
             const auto [name, unit] = split_heading(table_.names()[place]);
             if (!unit.empty() && !given.scale)
-                log.warn("{}: {} is taken to be the model's own unit of {}. If it is not, give a scale.",
-                         keys_.file.filename().string(), unit, quantity);
+                log.warn(
+                    "{}: \"{}\" is compared as it is with {}, whose unit the model's page gives. If that is not {}, "
+                    "give a scale in `columns`.",
+                    keys_.file.filename().string(), table_.names()[place], quantity, unit);
             sources.push_back(
                 {quantity, place, given.sd ? column(*given.sd) : find(name + "_sd"), given.scale.value_or(1)});
         };

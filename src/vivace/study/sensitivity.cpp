@@ -75,6 +75,9 @@ std::optional<Sensitivity> sensitivity_of(const Design& design, const std::vecto
     Sensitivity sensitivity{{}, left / total};
     for (std::size_t f = 0; f < design.factors.size(); ++f)
         sensitivity.shares.push_back(std::max(fit_without(f).first - left, 0.0) / total);
+    // Where runs are missing, the keys' effects overlap, and their shares can add up to more than is explained.
+    const double excess = sum_of(sensitivity.shares) / (1 - sensitivity.unexplained);
+    for (double& share : sensitivity.shares) share /= excess > 1 ? excess : 1;
     return sensitivity;
 }
 

@@ -84,6 +84,17 @@ LoadedCase load_variant(const StudyOptions& options, const fs::path& case_file,
     }
 }
 
+void check_inputs(LoadedCase& loaded) {
+    Log silent;
+    loaded.prepare({.device = Device::cpu(default_threads()), .ranks = serial(), .log = silent, .planned_ranks = 1});
+}
+
+void refuse_setting_of(const std::string& key, const StudyOptions& options) {
+    for (const std::string& setting : options.settings) {
+        if (setting.starts_with(key + "=")) throw InputError("--set {}: the study varies that key.", setting);
+    }
+}
+
 bool takes_whole_numbers(const fs::path& case_file, const Dial& dial) try {
     return value_at(load_case(case_file, {setting_for(dial.key, dial.value_at(1))}).resolved(), dial.key)
         .is_number_integer();

@@ -39,6 +39,10 @@ private:
 /// Like load_case(), with messages that blame the study and not --set.
 LoadedCase load_variant(const StudyOptions& options, const std::filesystem::path& case_file,
                         const std::vector<std::string>& settings);
+/// Throws InputError as `vivace check` would.
+void check_inputs(LoadedCase& loaded);
+/// Throws InputError if --set names a key that the study varies.
+void refuse_setting_of(const std::string& key, const StudyOptions& options);
 /// Whether the key of a dial is a count.
 bool takes_whole_numbers(const std::filesystem::path& case_file, const Dial& dial);
 /// What tells one case from another, its input files included.

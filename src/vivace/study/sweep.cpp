@@ -13,6 +13,7 @@ public:
         const Document study(read_file(options.file), options.file);
         read_own_keys(study);
         design_ = read_design(study, [&](const Dial& dial) { return is_whole(dial); });
+        for (const Design::Factor& factor : design_.factors) refuse_setting_of(factor.key, options);
         rows_.resize(design_.runs());
         for (const auto& [name, file] : cases_) plan(name, file);
     }
@@ -119,7 +120,9 @@ private:
                     return std::ranges::count(inputs_, input) == 0;
                 };
                 if (run > refused && std::ranges::none_of(loaded.inputs(), is_new)) continue;
-                identity_.push_back(identity_of(loaded));
+                const Json identity = identity_of(loaded);
+                if (run == refused) check_inputs(loaded);  // some names are known only once the files are read
+                identity_.push_back(identity);
                 for (const std::filesystem::path& input : loaded.inputs()) {
                     if (is_new(input)) inputs_.push_back(input);
                 }

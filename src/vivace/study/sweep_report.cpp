@@ -209,6 +209,13 @@ void report_sweep(const Design& design, const std::vector<SweepRow>& rows, std::
     for (Response& response : responses) {
         if (response.name.empty()) response.name = response.result;
         const std::vector<double> known = finite(values.emplace_back(values_of(response, rows)));
+        const auto lacks = [&](const SweepRow& row) {
+            return row.receipt.finished() && !row.numbers.contains(response.result);
+        };
+        if (const auto first = std::ranges::find_if(rows, lacks); first != rows.end()) {
+            log.warn("{} of the finished runs, first run {}, have no {}. The figures leave them out.",
+                     std::ranges::count_if(rows, lacks), first - rows.begin(), response.result);
+        }
         if (!known.empty())
             outcome.facts.push_back(
                 {response.name, rounded(std::ranges::min(known)) + " to " + rounded(std::ranges::max(known))});
