@@ -135,7 +135,8 @@ MemoryNeed AgentsCase::memory(const Context& context) const {
     const double cells = blueprint.initial_cells * share;
     const Int3& n = domain.space.voxels;
     const double voxels = (n[0] + 20.0) * (n[1] + 5) * (domain.space.dimensions == 3 ? n[2] + 5 : 1);
-    MemoryNeed need{40 * cells, cells * blueprint.bytes_per_cell(blueprint.law == Law::none ? 0 : 32)};
+    const double written = output.cells == AgentsOutput::Snapshots::none ? 0 : 360;  // records, and their sorted copy
+    MemoryNeed need{(40 + written) * cells, cells * blueprint.bytes_per_cell(blueprint.law == Law::none ? 0 : 32)};
     for (const SubstancePlan& substance : blueprint.substances) {
         const bool shared = is_shared_out(substance.keys, domain.space);
         need.device += 8 * voxels * (shared ? 14 * share : substance.keys.solver == Solver::implicit ? 7 : 2);
