@@ -63,9 +63,8 @@ void Frames::await(const Communicator& ranks) {
 }
 
 std::vector<float> Frames::read(const ResultsFolder& folder, std::size_t frame, const std::string& field) const {
-    if (!has(field)) return {};
-    const hdf5::File file(folder.path() / frame_name(frame, 0));
-    return file.has("fields/" + field) ? file.read<float>("fields/" + field) : std::vector<float>();
+    const BoxReader whole = reader(folder, frame, field);
+    return whole ? whole({}) : std::vector<float>();
 }
 
 BoxReader Frames::reader(const ResultsFolder& folder, std::size_t frame, const std::string& field) const {

@@ -54,10 +54,7 @@ struct Interruption {};
 void require_finished(const Receipt& receipt, std::string_view which) {
     if (receipt.stopped()) throw Interruption{};
     if (receipt.finished()) return;
-    throw Error(receipt.status == 2   ? Exit::bad_input
-                : receipt.status == 3 ? Exit::numerical
-                                      : Exit::other,
-                fmt::format("{} failed: {}", which, receipt.message));
+    throw Error(receipt.failure(), fmt::format("{} failed: {}", which, receipt.message));
 }
 
 /// The optimizers are deterministic, so a calibration resumes by running them again on the trials that it has kept.
@@ -192,8 +189,7 @@ private:
         for (std::size_t i = 0; i < orders.size(); ++i) {
             const auto& [name, experiment] = wanted[i];
             if (receipts[i].finished()) trials_[name] = experiment->simulated_in(orders[i].folder);
-            if (receipts[i].status == 2 || receipts[i].status == 3)
-                trials_[name] = receipts[i].message;  // the values' fault
+            if (receipts[i].failure() != Exit::other) trials_[name] = receipts[i].message;  // the values' fault
             ResultsFolder::erase(orders[i].folder);
         }
         folder_->files().write("trials.json", json_text(trials_, -1));

@@ -43,10 +43,7 @@ public:
         folder.conclude("sweep", checksum_of_bytes(table), context_, result);
         if (result.finished && result.outcome.results["finished"] == 0) {
             const Receipt& first = rows_[0].receipt;
-            throw Error(first.status == 2   ? Exit::bad_input
-                        : first.status == 3 ? Exit::numerical
-                                            : Exit::other,
-                        "every run failed, the first thus: " + first.message);
+            throw Error(first.failure(), "every run failed, the first thus: " + first.message);
         }
         return result;
     }

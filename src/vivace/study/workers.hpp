@@ -6,6 +6,7 @@
 #include <functional>
 #include <optional>
 
+#include "vivace/core/error.hpp"
 #include "vivace/engine/context.hpp"
 
 namespace vivace {
@@ -33,6 +34,8 @@ struct Receipt {
 
     bool finished() const { return status == 0; }
     bool stopped() const { return status == 75; }
+    /// How a study ends that cannot do without this failed run.
+    Exit failure() const { return status == 2 ? Exit::bad_input : status == 3 ? Exit::numerical : Exit::other; }
 };
 
 /// Runs orders, from their checkpoints where they have any, until all have ended or the study is asked to stop.
