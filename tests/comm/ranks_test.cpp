@@ -58,6 +58,41 @@ TEST_P(Ranks, HalosPassAroundARing) {
     EXPECT_EQ(values.download(2, 2), (std::vector{20.0 + before, 10.0 + before}));
 }
 
+TEST_P(Ranks, ParcelsArriveByEveryRoute) {
+    const auto count = [](int from, int to, int plan) {
+        return static_cast<std::size_t>((from + 2 * to + plan) % 4 * plan);
+    };
+    const auto content = [](int from, int to, int round) { return 100.0 * from + 10 * to + round; };
+    const int rank = world().rank();
+    for (const std::string route : {"ipc", "pinned"}) {
+        setenv("VIVACE_HALOS", route.c_str(), 1);
+        Courier courier(device(), world());
+        for (const int plan : {1, 300'001, 2}) {  // the boxes grow, and some parcels are empty
+            std::vector<Courier::Parcel> parcels(world().size());
+            for (int other = 0; other < world().size(); ++other)
+                parcels[other] = {other, count(rank, other, plan), count(other, rank, plan)};
+            courier.plan(parcels, sizeof(double));
+            for (int round = 0; round < 5; ++round) {
+                std::vector<double> out;
+                std::vector<double> expected;
+                for (const Courier::Parcel& parcel : parcels) {
+                    out.insert(out.end(), parcel.sent, content(rank, parcel.rank, round));
+                    expected.insert(expected.end(), parcel.received, content(parcel.rank, rank, round));
+                }
+                Buffer<double> in(device(), expected.size());
+                in.memory().copy(courier.outbox<double>().data(), out.data(), out.size() * sizeof(double));
+                courier.send<double>();
+                in.memory().copy(in.view().data(), courier.receive<double>().data(), in.size() * sizeof(double));
+                EXPECT_TRUE(in.download() == expected) << route << ", round " << round;
+            }
+        }
+        const bool is_peer = route == "ipc" || world().size() == 1;
+        const auto on_gpu = is_peer ? Courier::Route::peer : Courier::Route::pinned;
+        EXPECT_EQ(courier.route((rank + 1) % world().size()), device().is_gpu() ? on_gpu : Courier::Route::message);
+    }
+    unsetenv("VIVACE_HALOS");
+}
+
 VIVACE_ON_EVERY_BACKEND(Ranks);
 
 }  // namespace

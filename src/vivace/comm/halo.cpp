@@ -1,44 +1,39 @@
 #include "vivace/comm/halo.hpp"
 
+#include <map>
+
 #include "vivace/device/for_each.hpp"
 
 namespace vivace {
 
 template <class T>
 Halo<T>::Halo(Device device, const Communicator& ranks, const std::vector<Link>& links)
-    : device_(device), ranks_(&ranks) {
+    : device_(device), courier_(device, ranks) {
     if (links.empty()) return;
     std::vector<std::int32_t> from;
     std::vector<std::int32_t> into;
-    for (const Link& link : links) {
-        from.insert(from.end(), link.send.begin(), link.send.end());
-        into.insert(into.end(), link.receive.begin(), link.receive.end());
+    std::vector<Courier::Parcel> parcels;
+    std::multimap<int, const Link*> by_rank;  // a periodic neighbor may be met twice
+    for (const Link& link : links) by_rank.emplace(link.rank, &link);
+    for (const auto& [rank, link] : by_rank) {
+        from.insert(from.end(), link->send.begin(), link->send.end());
+        into.insert(into.end(), link->receive.begin(), link->receive.end());
+        if (parcels.empty() || parcels.back().rank != rank) parcels.push_back({rank});
+        parcels.back().sent += link->send.size();
+        parcels.back().received += link->receive.size();
     }
     sent_from_ = {device, from};
     received_into_ = {device, into};
-    outbox_ = {device, from.size(), Memory::Place::shared};
-    inbox_ = {device, into.size(), Memory::Place::shared};
-    T* out = outbox_.view().data();
-    T* in = inbox_.view().data();
-    for (const Link& link : links) {
-        sends_.push_back({link.rank, std::as_bytes(std::span(out, link.send.size()))});
-        receives_.push_back({link.rank, std::as_writable_bytes(std::span(in, link.receive.size()))});
-        out += link.send.size();
-        in += link.receive.size();
-    }
+    courier_.plan(parcels, sizeof(T));
 }
 
 template <class T> void Halo<T>::begin(View<const T> values) {
-    if (sends_.empty()) return;
-    for_each(device_, outbox_.size(), PackHalo<T>{sent_from_.view(), values, outbox_.view()});
-    device_.synchronize();  // the outbox is full, and the last exchange has left the inbox
-    transfer_ = ranks_->post(sends_, receives_);
+    for_each(device_, sent_from_.size(), PackHalo<T>{sent_from_.view(), values, courier_.outbox<T>()});
+    courier_.send<T>();
 }
 
 template <class T> void Halo<T>::end(View<T> values) {
-    if (sends_.empty()) return;
-    transfer_->wait();
-    for_each(device_, inbox_.size(), UnpackHalo<T>{received_into_.view(), inbox_.view(), values});
+    for_each(device_, received_into_.size(), UnpackHalo<T>{received_into_.view(), courier_.receive<T>(), values});
 }
 
 template class Halo<float>;

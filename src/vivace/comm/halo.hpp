@@ -1,13 +1,11 @@
 #pragma once
 
-#include "vivace/comm/communicator.hpp"
-#include "vivace/device/buffer.hpp"
+#include "vivace/comm/courier.hpp"
 
 namespace vivace {
 
 /// Keeps a rank's copies of other ranks' elements (its ghosts) current. An exchange has a beginning and an end, so
-/// that work which needs no ghost can go between them. Messages pass through pinned host memory, so MPI need not
-/// know about CUDA. Defined for float and double.
+/// that work which needs no ghost can go between them. Defined for float and double.
 template <class T> class Halo {
 public:
     /// What this rank shares with another, as positions in its own array. Its `receive` pairs up with the other's
@@ -24,12 +22,8 @@ public:
 
 private:
     Device device_;
-    const Communicator* ranks_;
     Buffer<std::int32_t> sent_from_, received_into_;
-    Buffer<T> outbox_, inbox_;
-    std::vector<Communicator::Send> sends_;
-    std::vector<Communicator::Receive> receives_;
-    std::unique_ptr<Communicator::Transfer> transfer_;
+    Courier courier_;
 };
 
 template <class T> struct PackHalo {

@@ -25,6 +25,8 @@ public:
 
     /// The MPI library, or "" in a build without one.
     static std::string library();
+    /// Whether MPI runs, and can send from and receive into a GPU's memory.
+    static bool takes_gpu_memory();
 
 private:
     std::unique_ptr<Communicator> world_;

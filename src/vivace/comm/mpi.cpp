@@ -1,4 +1,7 @@
 #include <mpi.h>
+#if __has_include(<mpi-ext.h>)
+#include <mpi-ext.h>
+#endif
 
 #include <algorithm>
 #include <array>
@@ -130,6 +133,17 @@ void Launch::fail(const std::string& message, int status) const {
     if (completes(all_failed, 5)) return world_->is_root() ? speak() : void();
     is_first_to_fail(*world_) ? speak() : std::this_thread::sleep_for(std::chrono::seconds(20));
     MPI_Abort(MPI_COMM_WORLD, status);
+}
+
+bool Launch::takes_gpu_memory() {
+    int started = 0;
+    MPI_Initialized(&started);
+    if (started == 0) return false;
+#if defined(OMPI_HAVE_MPI_EXT_CUDA) || defined(MPIX_GPU_SUPPORT_CUDA)  // Open MPI, or MPICH 4
+    return MPIX_Query_cuda_support() != 0;
+#else
+    return false;
+#endif
 }
 
 std::string Launch::library() {

@@ -17,6 +17,8 @@ Launch::~Launch() = default;
 
 void Launch::fail(const std::string& message, int /*status*/) const { std::fputs((message + "\n").c_str(), stderr); }
 
+bool Launch::takes_gpu_memory() { return false; }
+
 std::string Launch::library() { return ""; }
 
 }  // namespace vivace

@@ -2,7 +2,12 @@
 
 #include <cuda_runtime_api.h>
 
+#include <bit>
+#include <map>
+#include <mutex>
+
 #include "vivace/core/error.hpp"
+#include "vivace/device/peers.hpp"
 
 namespace vivace::cuda {
 namespace {
@@ -58,6 +63,43 @@ void zero(void* memory, std::size_t bytes) { check(cudaMemset(memory, 0, bytes),
 
 void copy(void* to, const void* from, std::size_t bytes) {
     check(cudaMemcpy(to, from, bytes, cudaMemcpyDefault), "copy");
+}
+
+void start_copy(std::byte* to, std::span<const std::byte> from) {
+    check(cudaMemcpyAsync(to, from.data(), from.size(), cudaMemcpyDefault), "copy");
+}
+
+std::shared_ptr<std::byte> allocate_for_peers(std::size_t bytes) {
+    static std::mutex guard;
+    static std::multimap<std::pair<int, std::size_t>, std::byte*> unused;         // by GPU and size
+    std::pair<int, std::size_t> kind{0, std::max<std::size_t>(bytes, 2U << 20)};  // a handle opens a whole page
+    check(cudaGetDevice(&kind.first), "name itself");
+    const std::lock_guard lock(guard);
+    const auto kept = unused.extract(kind);
+    auto* memory = kept ? kept.mapped() : static_cast<std::byte*>(allocate(kind.second, false));
+    if (memory == nullptr) throw InputError("the GPU has no room for the halos.");
+    return {memory, [kind](std::byte* done) {
+                const std::lock_guard again(guard);
+                unused.emplace(kind, done);
+            }};
+}
+
+Handle handle_of(std::byte* memory) {
+    cudaIpcMemHandle_t handle{};
+    if (cudaIpcGetMemHandle(&handle, memory) == cudaSuccess) return std::bit_cast<Handle>(handle);
+    cudaGetLastError();
+    return {};
+}
+
+std::byte* open(const Handle& handle) {
+    thread_local std::map<Handle, void*> opened{{Handle{}, nullptr}};
+    const auto [entry, is_new] = opened.emplace(handle, nullptr);
+    if (is_new && cudaIpcOpenMemHandle(&entry->second, std::bit_cast<cudaIpcMemHandle_t>(handle),
+                                       cudaIpcMemLazyEnablePeerAccess) != cudaSuccess) {
+        cudaGetLastError();
+        entry->second = nullptr;
+    }
+    return static_cast<std::byte*>(entry->second);
 }
 
 void synchronize() { check(cudaDeviceSynchronize(), "finish its work"); }

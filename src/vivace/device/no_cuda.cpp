@@ -1,5 +1,6 @@
 #include "vivace/core/error.hpp"
 #include "vivace/device/cuda.hpp"
+#include "vivace/device/peers.hpp"
 
 namespace vivace::cuda {
 namespace {
@@ -17,6 +18,10 @@ void* allocate(std::size_t /*bytes*/, bool /*pinned*/) { absent(); }
 void release(void* /*memory*/, bool /*pinned*/) { absent(); }
 void zero(void* /*memory*/, std::size_t /*bytes*/) { absent(); }
 void copy(void* /*to*/, const void* /*from*/, std::size_t /*bytes*/) { absent(); }
+void start_copy(std::byte* /*to*/, std::span<const std::byte> /*from*/) { absent(); }
+std::shared_ptr<std::byte> allocate_for_peers(std::size_t /*bytes*/) { absent(); }
+Handle handle_of(std::byte* /*memory*/) { absent(); }
+std::byte* open(const Handle& /*handle*/) { absent(); }
 void synchronize() { absent(); }
 void check_launch() { absent(); }
 

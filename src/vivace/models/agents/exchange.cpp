@@ -54,38 +54,28 @@ void Exchange::make_ghosts(Cells& cells, const Boxes& boxes, double width) {
         for_each(device_, cells.size(), FindGhosts{space_, cells.view(), boxes.view(), ranks_.rank(), width, routes});
     });
     cells.unpack(send_records(cells, count), cells.size());
-    make_room(outbox_, device_, sends_.total, Memory::Place::shared);
-    make_room(inbox_, device_, receives_.total, Memory::Place::shared);
+    std::vector<Courier::Parcel> parcels;
+    for (int rank = 0; rank < ranks_.size(); ++rank) {
+        if (sends_.by_rank[rank] + receives_.by_rank[rank] > 0)
+            parcels.push_back({rank, sends_.by_rank[rank], receives_.by_rank[rank]});
+    }
+    courier_.plan(parcels, sizeof(Body));
 }
 
 template <class T> void Exchange::deliver(View<T> ghosts) {
     if (sends_.total + receives_.total == 0) return;
-    std::vector<Communicator::Send> sends;
-    std::vector<Communicator::Receive> receives;
-    const auto* out = reinterpret_cast<const std::byte*>(outbox_.view().data());
-    auto* in = reinterpret_cast<std::byte*>(inbox_.view().data());
-    for (int rank = 0; rank < ranks_.size(); ++rank) {
-        const std::size_t sent = sends_.by_rank[rank] * sizeof(T);
-        const std::size_t received = receives_.by_rank[rank] * sizeof(T);
-        if (sent > 0) sends.push_back({rank, {out, sent}});
-        if (received > 0) receives.push_back({rank, {in, received}});
-        out += sent, in += received;
-    }
-    device_.synchronize();  // the outbox is full, and the last delivery has left the inbox
-    ranks_.post(sends, receives)->wait();
-    for_each(device_, receives_.total,
-             CopyRows<T>{View<const T>(reinterpret_cast<const T*>(inbox_.view().data())), ghosts});
+    courier_.send<T>();
+    for_each(device_, receives_.total, CopyRows<T>{courier_.receive<T>(), ghosts});
 }
 
 void Exchange::refresh(View<Body> bodies, std::size_t own) {
     const std::array period{ticks_of(space_.side(0)), ticks_of(space_.side(1)), ticks_of(space_.side(2))};
-    for_each(device_, sends_.total, PackBodies{routes_.view(), bodies, period, outbox_.view()});
+    for_each(device_, sends_.total, PackBodies{routes_.view(), bodies, period, courier_.outbox<Body>()});
     deliver(bodies + own);
 }
 
 void Exchange::refresh(View<std::uint64_t> words, std::size_t own) {
-    const View<std::uint64_t> outbox(reinterpret_cast<std::uint64_t*>(outbox_.view().data()));
-    for_each(device_, sends_.total, GatherRows<std::uint64_t>{rows_.view(), words, outbox});
+    for_each(device_, sends_.total, GatherRows<std::uint64_t>{rows_.view(), words, courier_.outbox<std::uint64_t>()});
     deliver(words + own);
 }
 

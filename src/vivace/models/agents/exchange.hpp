@@ -3,6 +3,7 @@
 // Cells between ranks. They are addressed by position, never to "the 26 neighbors": a box may be thinner than the
 // halo, and a cell may jump.
 
+#include "vivace/comm/courier.hpp"
 #include "vivace/models/agents/boxes.hpp"
 
 namespace vivace::agents {
@@ -21,7 +22,7 @@ struct Route {
 class Exchange {
 public:
     Exchange(Device device, const Communicator& ranks, const Space& space)
-        : device_(device), ranks_(ranks), space_(space), found_(device) {}
+        : device_(device), ranks_(ranks), space_(space), found_(device), courier_(device, ranks) {}
 
     /// Hands the cells that have left this rank's boxes to their owners. Their rows are then marked as gone.
     /// Returns whether any came or went.
@@ -51,7 +52,7 @@ private:
     Buffer<Route> routes_;  // by rank
     Buffer<std::int32_t> rows_;
     Counts sends_, receives_;
-    Buffer<Body> outbox_, inbox_;
+    Courier courier_;
 };
 
 struct FindMigrants {

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "vivace/comm/communicator.hpp"
+#include "vivace/device/buffer.hpp"
+
+namespace vivace {
+
+/// Carries parcels from a rank's device to its neighbors', time after time, each by the shortest route there is.
+/// Kernels fill the outbox and read the inbox, in which the parcels lie end to end.
+class Courier {
+public:
+    enum class Route {
+        message,  ///< from box to box: on the CPU, or with an MPI that takes a GPU's memory
+        peer,     ///< copied into the other GPU's inbox, on this host; a message of one byte says so
+        pinned    ///< by way of the host's memory
+    };
+    /// In elements; one for each neighbor. That rank lists this one too, with the counts exchanged.
+    struct Parcel {
+        int rank = 0;
+        std::size_t sent = 0, received = 0;
+    };
+
+    Courier(Device device, const Communicator& ranks) : device_(device), ranks_(&ranks) {}
+
+    /// Makes room for elements of up to `widest` bytes. The next send() agrees on the routes with the neighbors.
+    void plan(const std::vector<Parcel>& parcels, std::size_t widest);
+
+    template <class T> View<T> outbox() { return View<T>(reinterpret_cast<T*>(outbox_.view().data())); }
+    template <class T> void send() { send(sizeof(T)); }
+    /// Waits for what was sent to this rank, and returns the inbox.
+    template <class T> View<const T> receive() { return View<const T>(reinterpret_cast<const T*>(receive(sizeof(T)))); }
+
+    /// To and from the k-th neighbor, once something has been sent.
+    Route route(std::size_t k) const { return legs_.at(k).route; }
+
+private:
+    struct Leg {
+        Parcel parcel;
+        std::size_t first_sent = 0, first_received = 0;
+        Route route = Route::message;
+        std::byte* peer_inbox = nullptr;
+        std::size_t peer_first = 0, peer_half = 0;
+        std::byte signal = {};
+    };
+
+    void agree_on_routes();
+    std::byte* inbox() const { return inbox_.get() + turn_ * half_; }
+    void send(std::size_t width);
+    const std::byte* receive(std::size_t width);
+
+    Device device_;
+    const Communicator* ranks_;
+    std::vector<Leg> legs_;
+    bool agreed_ = false;
+    Buffer<std::byte> outbox_, pinned_out_, pinned_in_;
+    // On a GPU the inbox has two halves, used in turns, since a peer may fill it while the last kernel still reads.
+    std::shared_ptr<std::byte> inbox_;
+    std::size_t half_ = 0, turn_ = 0;
+    std::unique_ptr<Communicator::Transfer> transfer_;
+};
+
+}  // namespace vivace
