@@ -27,6 +27,8 @@ public:
     /// What each row was multiplied by.
     const std::vector<float>& scales() const { return scales_; }
     std::size_t rows() const { return unknowns_.size(); }
+    /// How many rows read no ghost, in whole slices unless they are all.
+    std::size_t interior_rows() const { return interior_; }
     std::size_t padded_rows() const { return slices_.size() * Slice::rows; }
     Buffer<Real> make_field() const { return {device_, padded_rows() + ghosts_}; }
 
@@ -41,10 +43,15 @@ public:
 
     /// Calls `run(first, end)` for the rows that read no ghost of `field`, while those travel, and then for the rest.
     template <class Run> void in_two_parts(Buffer<Real>& field, const Run& run) {
+        in_two_parts(field, {0, interior_, interior_, rows()}, run);
+    }
+    /// The same for some of the rows of each part, from the first bound to the second and the third to the fourth.
+    template <class Run>
+    void in_two_parts(Buffer<Real>& field, const std::array<std::size_t, 4>& bounds, const Run& run) {
         halo_->begin(field.view());
-        run(0, interior_);
+        run(bounds[0], bounds[1]);
         halo_->end(field.view());
-        run(interior_, rows());
+        run(bounds[2], bounds[3]);
     }
 
     /// Takes `count` steps of `field`. With `keep` = 0 each gives only its change.

@@ -111,6 +111,14 @@ Mesh generate_box(const std::vector<double>& lengths, double spacing) {
     return mesh;
 }
 
+void turn_fibers(Mesh& slab, double height, double turn) {
+    for (std::size_t element = 0; element < slab.elements(); ++element) {
+        const double angle = (slab.centroid(element)[2] / height - 0.5) * turn * pi / 180;
+        slab.fibers.push_back({static_cast<float>(std::cos(angle)), static_cast<float>(std::sin(angle)), 0});
+        slab.sheets.push_back({0, 0, 1});
+    }
+}
+
 Mesh generate_ventricle(const Ventricle& shape, double spacing) {
     const Cap cap(Shell(shape, 0.5), spacing);
     const auto layers = static_cast<int>(std::max(3.0, divisions(shape.wall, spacing)));

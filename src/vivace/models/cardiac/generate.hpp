@@ -11,6 +11,9 @@ void add_cube(Mesh& mesh, std::int32_t node, const std::array<int, 3>& stride, s
 /// A cable, sheet or slab of those.
 Mesh generate_box(const std::vector<double>& lengths, double spacing);
 
+/// Gives a slab fibers that turn through some degrees about z, and sheets across its layers.
+void turn_fibers(Mesh& slab, double height, double turn);
+
 /// With fibers, sheets across the wall, and the surfaces 1 "endo", 2 "epi" and 3 "base".
 Mesh generate_ventricle(const Ventricle& shape, double spacing);
 

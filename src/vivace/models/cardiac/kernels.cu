@@ -1,5 +1,6 @@
 #include "vivace/device/launch.cuh"
 #include "vivace/models/cardiac/kernels.hpp"
+#include "vivace/models/cardiac/leap.hpp"
 #include "vivace/models/cardiac/step.hpp"
 
 using namespace vivace::cardiac;
@@ -10,8 +11,19 @@ VIVACE_FOR_EACH(Step<double, false>);
 VIVACE_FOR_EACH(Step<double, true>);
 VIVACE_FOR_EACH(Diffuse<float>);
 VIVACE_FOR_EACH(Diffuse<double>);
-VIVACE_FOR_EACH(DiffuseTogether<float>);
-VIVACE_FOR_EACH(DiffuseTogether<double>);
+VIVACE_FOR_EACH(Together<Diffuse<float>>);
+VIVACE_FOR_EACH(Together<Diffuse<double>>);
+VIVACE_FOR_EACH(Leap<float>);
+VIVACE_FOR_EACH(Leap<double>);
+VIVACE_FOR_EACH(Together<Leap<float>>);
+VIVACE_FOR_EACH(Together<Leap<double>>);
+VIVACE_FOR_EACH(FindEase<float>);
+VIVACE_FOR_EACH(FindEase<double>);
+VIVACE_FOR_EACH(FindPull<float>);
+VIVACE_FOR_EACH(FindPull<double>);
+VIVACE_FOR_EACH(StepBack<float>);
+VIVACE_FOR_EACH(StepBack<double>);
+VIVACE_FOR_EACH(ListBusy);
 VIVACE_FOR_EACH(Sample<float>);
 VIVACE_FOR_EACH(Sample<double>);
 VIVACE_FOR_EACH(Standardize<float>);

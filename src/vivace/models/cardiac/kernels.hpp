@@ -16,35 +16,38 @@ template <class Real> struct Diffuse {
     View<Real> to;
     Real keep = 1;
 
-    template <int N> VIVACE_INLINE void operator()(Lanes<N> i) const {
+    template <int N> VIVACE_INLINE void operator()(Lanes<N> listed) const {
+        const Lanes<N> i = stencil.busy.rows_at(listed);
         const auto own = load(from, i);
-        store(to, i, keep * own + stencil.change(from, i, own));
+        finish(i, own, stencil.change(from, i, own));
+    }
+    template <int N, class V> VIVACE_INLINE void finish(Lanes<N> i, const V& own, const V& change) const {
+        store(to, i, keep * own + change);
     }
 };
 
-/// A step of diffusion for several fields, on one read of the matrix. Each gets the bits that Diffuse would give it.
-template <class Real> struct DiffuseTogether {
-    using Lane = Real;
-    static constexpr unsigned resident_threads = Diffuse<Real>::resident_threads;
-    static constexpr int most_fields = 4;
-    Stencil<Real> stencil;
-    std::array<View<const Real>, most_fields> from;
-    std::array<View<Real>, most_fields> to;
-    int fields;
+/// Several kernels like Diffuse, over all rows, on one read of the matrix. Each gets the bits that it would alone.
+template <class Kernel> struct Together {
+    using Lane = typename Kernel::Lane;
+    static constexpr unsigned resident_threads = Kernel::resident_threads;
+    static constexpr int most = 4;
+    std::array<Kernel, most> kernels;
+    int count = 0;
 
     template <int N> VIVACE_INLINE void operator()(Lanes<N> i) const {
-        const auto for_fields = [&](const auto& visit) {
+        const auto for_kernels = [&](const auto& visit) {
             VIVACE_UNROLL
-            for (int f = 0; f < most_fields; ++f) {
-                if (f < fields) visit(f);
+            for (int k = 0; k < most; ++k) {
+                if (k < count) visit(k);
             }
         };
-        std::array<Batch<Real, N>, most_fields> own{}, total{};
-        for_fields([&](int f) { own[f] = load(from[f], i); });
-        stencil.for_entries(i, [&](const auto& weight, const auto& column) {
-            for_fields([&](int f) { total[f] = multiply_add(weight, gather(from[f], column) - own[f], total[f]); });
+        std::array<Batch<Lane, N>, most> own{}, total{};
+        for_kernels([&](int k) { own[k] = load(kernels[k].from, i); });
+        kernels[0].stencil.for_entries(i, [&](const auto& weight, const auto& column) {
+            for_kernels(
+                [&](int k) { total[k] = multiply_add(weight, gather(kernels[k].from, column) - own[k], total[k]); });
         });
-        for_fields([&](int f) { store(to[f], i, own[f] + total[f]); });
+        for_kernels([&](int k) { kernels[k].finish(i, own[k], total[k]); });
     }
 };
 
@@ -90,11 +93,17 @@ template <class Real> struct Sample {
     View<const std::int32_t> rows;
     View<Real> samples;
     bool diffusing;
+    View<const Real> trend;  ///< of the rows that coast, in a step
+    Real steps_ahead;
 
     VIVACE_INLINE void operator()(std::size_t probe) const {
         const Lanes<1> row{static_cast<std::size_t>(rows[probe])};
         const auto own = load(from, row);
-        store(samples, Lanes<1>{probe}, diffusing ? own + stencil.change(from, row, own) : own);
+        if (any(stencil.busy.among(row))) {
+            store(samples, Lanes<1>{probe}, diffusing ? own + stencil.change(from, row, own) : own);
+        } else {
+            store(samples, Lanes<1>{probe}, own - steps_ahead * load(trend, row));
+        }
     }
 };
 

@@ -36,9 +36,9 @@ struct BeatMaps {
 };
 
 /// The cell model is lazy. A cell is evaluated when its voltage has moved by more than a tolerance, when it is
-/// stimulated, and at every K-th step; in between it holds its current. An evaluation catches up on the steps since
-/// the last. With K = 1 this is the plain method, with the gates stored one step late. Each cell decides for itself,
-/// so its neighbors in a batch, a warp or a rank never change its bits.
+/// stimulated, and at every K-th step, or a multiple of that at rest; in between it holds its current. An evaluation
+/// catches up on the steps since the last. With K = 1 this is the plain method, with the gates stored one step late.
+/// Each cell decides for itself, so its neighbors in a batch, a warp or a rank never change its bits.
 template <class Real> struct LazyStep {
     static constexpr int class_stride = 16;  ///< a class of cells has its parameters, and last its stimulus
     static constexpr double highest_voltage = 500;
@@ -61,13 +61,17 @@ template <class Real> struct LazyStep {
     Real activation_level, repolarization_level;
 
     std::int64_t step;
-    int phase, next_phase;  ///< steps since the last multiple of K, up to K; and the same with K as 0
+    int phase, next_phase;  ///< steps since every cell was last due; and the same, but 0 if they are again
     Real tolerance;         ///< negative where every cell is due
+    Real due_above;         ///< a voltage
     bool diffusing, stimulating;
 
     /// `cells.evaluate` brings the due cells' states up to date, and returns dV/dt.
-    template <class Cells, int N> VIVACE_INLINE void advance(const Cells& cells, Lanes<N> i) const {
+    template <class Cells, int N> VIVACE_INLINE void advance(const Cells& cells, Lanes<N> listed) const {
         using V = Batch<Real, N>;
+        const Lanes<N> i = stencil.busy.rows_at(listed);
+        const auto busy = stencil.busy.among(i);
+        if (N > 1 && !any(busy)) return;  // a GPU thread would hold up its other loads for this one
         V v = load(from, i);
         const V before = load(last_voltage, i);
         V rate = load(held_rate, i);
@@ -79,7 +83,7 @@ template <class Real> struct LazyStep {
         }
         if (diffusing) v += stencil.change(from, i, v);
 
-        auto due = !(abs(v - before) <= tolerance);  // NaN is due
+        auto due = busy & ((v > due_above) | !(abs(v - before) <= tolerance));  // NaN is due
         V stimulus = 0;
         if (stimulating) {
             stimulus = gather(classes + (class_stride - 1), convert<std::int32_t>(load(cell_class, i)) * class_stride);
@@ -90,7 +94,7 @@ template <class Real> struct LazyStep {
             store(held_rate, i, rate);
             store_where(due, last_voltage, i, v);
         }
-        store(to, i, multiply_add(V(dt), rate, v));
+        store(to, i, select(busy, multiply_add(V(dt), rate, v), v));
     }
 
     /// Notes that the due cells are evaluated, and what their voltage has done since the last time. Returns how many

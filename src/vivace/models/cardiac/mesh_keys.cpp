@@ -53,6 +53,10 @@ void MeshKeys::declare(Keys& keys) {
     keys.add("spacing", spacing, "Between the nodes of a generated mesh.").unit("mm").above(0);
     keys.add("fiber", fiber, "One fiber direction for all elements, in place of the mesh's own. A box's lie along x.");
     keys.add("sheet", sheet, "With it, one sheet direction.");
+    keys.add("fiber_turn", fiber_turn,
+             "In a slab, the angle through which the fibers turn about z, from its bottom to its top. Midway they lie "
+             "along x.")
+        .unit("deg");
 }
 
 void MeshKeys::check(Problems& problems) {
@@ -69,7 +73,9 @@ void MeshKeys::check(Problems& problems) {
         if (!file && problems.given(key)) problems.add(key, "is for a mesh from a file.");
     }
     if (unit && !is_length(*unit)) problems.add("unit", "must be a unit of length, such as \"mm\", \"cm\" or \"um\".");
-    if (box && !fiber) fiber = Vec3{{1, 0, 0}};
+    if (fiber_turn && (!box || box->size() != 3 || fiber))
+        problems.add("fiber_turn", "is for a box of three lengths, without a fiber.");
+    if (box && !fiber && !fiber_turn) fiber = Vec3{{1, 0, 0}};
     if (fiber && norm(*fiber) == 0) problems.add("fiber", "has no direction.");
     if (sheet && (!fiber || norm(cross(*fiber, *sheet)) == 0))
         problems.add("sheet", "needs a fiber that is not parallel to it.");

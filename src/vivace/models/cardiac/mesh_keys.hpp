@@ -32,6 +32,7 @@ struct MeshKeys {
     std::optional<Heart> heart;
     std::optional<double> spacing;
     std::optional<Vec3> fiber, sheet;
+    std::optional<double> fiber_turn;
 
     void declare(Keys& keys);
     void check(Problems& problems);

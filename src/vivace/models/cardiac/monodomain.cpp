@@ -6,13 +6,16 @@
 
 #include "vivace/comm/collectives.hpp"
 #include "vivace/core/error.hpp"
+#include "vivace/models/cardiac/coasting.hpp"
 #include "vivace/models/cardiac/myocytes.hpp"
+#include "vivace/models/cardiac/sampling.hpp"
 
 namespace vivace::cardiac {
 namespace {
 
 constexpr std::uint64_t no_failure = std::numeric_limits<std::uint64_t>::max();
 constexpr std::int64_t longest_stretch = 4096;  // steps between pauses
+constexpr double resting_voltage = -75;         // mV; below this a cell has no fast process left
 
 /// What never changes, and so is shared by a tissue's branches.
 template <class Real> struct Ground {
@@ -37,11 +40,11 @@ public:
           substeps_(ground_->substeps),
           setup_(ground_->setup),
           lazy_steps_(setup_.numerics.lazy_steps.value()),
+          resting_steps_(setup_.numerics.resting_steps.value_or(lazy_steps_)),
           rows_(diffusion_.rows()),
           stride_(diffusion_.padded_rows() | Slice::rows),  // an odd count of slices spreads arrays over cache sets
           stimuli_(setup_.stimuli),
-          voltage_(diffusion_.make_field()),
-          scratch_(diffusion_.make_field()),
+          voltage_(diffusion_, substeps_, setup_.numerics, setup_.dt, context_.ranks),
           cells_(setup_, diffusion_, stride_, ground_->kinds),
           last_voltage_(device_, stride_),
           held_rate_(device_, stride_),
@@ -49,9 +52,8 @@ public:
           beat_times_(device_, 2 * (1 + setup_.kept_beats) * stride_),
           activations_(device_, stride_),
           excited_(device_, stride_),
-          first_failure_(device_, std::vector{no_failure}) {
-        find_sampled_rows();
-    }
+          first_failure_(device_, std::vector{no_failure}),
+          samples_(diffusion_, setup_.sampled, longest_stretch + 1, context_.ranks) {}
 
     /// Completes the ground, and puts the cells in their initial state.
     void initialize() {
@@ -62,7 +64,7 @@ public:
                               return setup_.mass[unknown] / total;
                           })};
         const std::vector<Real> rest = cells_.initialize();
-        voltage_.upload(rest);
+        voltage_.field().upload(rest);
         last_voltage_.upload(rest);
         const std::vector<double> never(stride_, -1);
         for (std::size_t first = 0; first < beat_times_.size(); first += stride_) beat_times_.upload(never, first);
@@ -70,41 +72,16 @@ public:
 
     std::int64_t steps() const override { return step_; }
 
-    /// Between two pauses a step's diffusion waits to be fused with the next step's cell model. The pauses change
-    /// no bit, since either way the same operations come in the same order.
     Samples advance(double until) override {
-        const std::int64_t count = steps_toward(until, 1);
-        set_stimuli(step_ - 1, true);
-        for (std::int64_t k = 0; k < count; ++k) {
-            if (k > 0) diffusion_.step(voltage_, scratch_, substeps_ - 1);
-            step_cells(k > 0);
-            sample(scratch_, k, k > 0);
-        }
-        diffusion_.step(voltage_, scratch_, substeps_);
-        sample(voltage_, count, false);
-        check_for_failure();
-        return collect_samples(count + 1);
+        advance_all({this}, until);
+        return samples_.collect();
     }
 
     void advance_with(std::span<Monodomain* const> others, double until) override {
-        if (others.empty()) return void(advance(until));
         std::vector<Solver*> all{this};
         for (Monodomain* other : others) all.push_back(&dynamic_cast<Solver&>(*other));
         assert(context_.ranks.size() == 1 && all.size() <= most_together);
-        for (Solver* each : all) each->set_stimuli(step_ - 1, true);
-        for (std::int64_t left = steps_toward(until, all.size()); left > 0; --left) {
-            for (Solver* each : all) each->step_cells(false);
-            for (int substep = 0; substep < substeps_; ++substep) {
-                DiffuseTogether<Real> kernel{diffusion_.stencil(), {}, {}, 0};
-                for (Solver* each : all) {
-                    kernel.from[kernel.fields] = each->voltage_.view();
-                    kernel.to[kernel.fields++] = each->scratch_.view();
-                    std::swap(each->voltage_, each->scratch_);
-                }
-                for_each(device_, rows_, kernel);
-            }
-        }
-        for (Solver* each : all) each->check_for_failure();
+        advance_all(all, until);
     }
 
     std::unique_ptr<Monodomain> branch() const override {
@@ -112,8 +89,9 @@ public:
         copy->step_ = step_;
         copy->stimuli_ = stimuli_;
         copy->cells_.copy_from(cells_);
+        copy->voltage_.copy_from(voltage_);
         const auto take = [&](auto... members) { (((*copy).*members).copy_from(this->*members), ...); };
-        take(&Solver::voltage_, &Solver::last_voltage_, &Solver::held_rate_, &Solver::last_phase_, &Solver::beat_times_,
+        take(&Solver::last_voltage_, &Solver::held_rate_, &Solver::last_phase_, &Solver::beat_times_,
              &Solver::activations_, &Solver::excited_);
         return copy;
     }
@@ -134,16 +112,18 @@ public:
     }
 
     Moments moments() const override {
-        const MomentsOf<Real> kernel{voltage_.view(), ground_->share.view(), excited_.view()};
+        const MomentsOf<Real> kernel{now().view(), ground_->share.view(), excited_.view()};
         return all_sum(context_.ranks, reduce(device_, rows_, kernel));
     }
 
     std::vector<double> far_field(std::span<const Vec3> points) override {
         if (ground_->sources.size() == 0) find_sources();
-        diffusion_.sweep(voltage_, Diffuse<Real>{diffusion_.stencil(), voltage_.view(), scratch_.view(), 0});
+        Buffer<Real>& voltage = voltage_.voltage_at(step_);
+        const View<Real> change = voltage_.scratch().view();
+        diffusion_.sweep(voltage, Diffuse<Real>{diffusion_.stencil(), voltage.view(), change, 0});
         std::vector<double> sums;
         while (sums.size() < points.size()) {
-            FarField<Real> kernel{scratch_.view(), ground_->sources.view(), {}, 0};
+            FarField<Real> kernel{change, ground_->sources.view(), {}, 0};
             for (; kernel.count < kernel.electrodes && sums.size() + kernel.count < points.size(); ++kernel.count)
                 std::ranges::copy(points[sums.size() + kernel.count], kernel.places[kernel.count].begin());
             const auto totals = all_sum(context_.ranks, reduce(device_, rows_, kernel));
@@ -154,7 +134,7 @@ public:
 
     const std::vector<std::int32_t>& unknowns() const override { return diffusion_.unknowns(); }
     std::vector<float> voltage() const override {
-        const std::vector<Real> values = voltage_.download(0, rows_);
+        const std::vector<Real> values = now().download(0, rows_);
         return {values.begin(), values.end()};
     }
     std::vector<float> calcium() const override { return cells_.calcium(); }
@@ -162,20 +142,24 @@ public:
     std::vector<double> beat_times(int beat, bool repolarization) const override {
         return beat_times_.download((2 * beat + (repolarization ? 1 : 0)) * stride_, rows_);
     }
-    CellState cell(std::size_t row) const override { return {voltage_.download(row, 1)[0], cells_.states_at(row)}; }
+    CellState cell(std::size_t row) const override { return {now().download(row, 1)[0], cells_.states_at(row)}; }
 
     std::vector<StateArray> arrays() const override {
         std::vector all{state_array("id", Buffer<std::uint64_t>(device_, ground_->ids), rows_),
-                        state_array("voltage", voltage_, rows_), state_array("activations", activations_, rows_)};
+                        state_array("voltage", now(), rows_), state_array("activations", activations_, rows_)};
         cells_.lend_states(all);
         return all;
     }
 
     double bytes_per_step() const override {
-        const double evaluation = 2.0 * sizeof(Real) * static_cast<double>(cells_.state_count() + 1) / lazy_steps_;
-        return substeps_ * static_cast<double>(diffusion_.bytes() + 2 * sizeof(Real) * rows_) +
-               (2 * sizeof(Real) + evaluation) * static_cast<double>(rows_);
+        const auto of_fields = [&](double count) { return count * sizeof(Real) * static_cast<double>(rows_); };
+        const auto matrix = static_cast<double>(diffusion_.bytes());
+        const double passes = substeps_ * (matrix + of_fields(2)) + of_fields(2);
+        const double leaps = voltage_.is_on() ? (matrix + of_fields(13)) / lazy_steps_ : 0;
+        const double evaluations = of_fields(2.0 * static_cast<double>(cells_.state_count() + 1)) / resting_steps_;
+        return busy_share() * passes + leaps + evaluations;
     }
+    double busy_share() const override { return voltage_.busy_share(); }
 
     void state(Archive& archive) override {
         if (archive.purpose() != Archive::Purpose::start_from) archive.value("step", step_);
@@ -185,7 +169,7 @@ public:
     void list(Archive& archive, const std::string& table, std::int64_t step) override {
         step_ = step;
         archive.table(table, ground_->ids);
-        archive.array("V", voltage_);
+        voltage_.list(archive, step);
         cells_.list_states(archive);
         archive.array("last_voltage", last_voltage_);
         archive.array("held_rate", held_rate_);
@@ -201,7 +185,8 @@ public:
     }
 
 private:
-    int phase() const { return step_ == 0 ? 0 : static_cast<int>((step_ - 1) % lazy_steps_) + 1; }
+    int phase() const { return step_ == 0 ? 0 : static_cast<int>((step_ - 1) % resting_steps_) + 1; }
+    const Buffer<Real>& now() const { return voltage_.voltage_at(step_); }
 
     /// As many as take about a second.
     std::int64_t steps_toward(double until, std::size_t branches) const {
@@ -214,10 +199,84 @@ private:
             all_gather(context_.ranks, std::clamp<std::int64_t>(step_at(until, setup_.dt) - step_, 1, affordable)));
     }
 
-    /// One step of the cell model, after the last sub-step of the step before if that is still `diffusing`.
-    void step_cells(bool diffusing) {
+    /// Between two pauses a step's diffusion waits to be fused with the next step's cell model. The pauses change
+    /// no bit, since either way the same operations come in the same order.
+    void advance_all(const std::vector<Solver*>& all, double until) {
+        for (Solver* each : all) {
+            each->set_stimuli(step_ - 1, true);
+            each->voltage_.resume(step_);
+            each->samples_.clear();
+        }
+        for (std::int64_t left = steps_toward(until, all.size()); left > 0; --left) {
+            const bool leaping = voltage_.leap_starts_at(step_);
+            for (Solver* each : all) each->step_cells();
+            if (leaping) {
+                sweep(all, [](Solver& each) { return each.voltage_.leap(each.held_rate_.view(), each.stimulating()); });
+                for (Solver* each : all) each->voltage_.begin_leap();
+            } else if (all.size() > 1 && !voltage_.is_on()) {
+                diffuse_together(all);
+            }
+        }
+        for (Solver* each : all) {
+            each->finish_diffusion();
+            each->samples_.take(each->voltage_.sampler(step_ - 1, false));
+            each->check_for_failure();
+        }
+    }
+
+    /// Runs a kernel of each tissue's over all rows, on one read of the matrix.
+    template <class Make> void sweep(const std::vector<Solver*>& all, const Make& make) {
+        if (all.size() == 1) return diffusion_.sweep(voltage_.field(), make(*this));
+        Together<decltype(make(*this))> together{};
+        for (Solver* each : all) together.kernels.at(together.count++) = make(*each);
+        for_each(device_, rows_, together);
+    }
+
+    void diffuse_together(const std::vector<Solver*>& all) {
+        for (int substep = 0; substep < substeps_; ++substep) {
+            sweep(all, [&](Solver& each) {
+                return Diffuse<Real>{diffusion_.stencil(), each.voltage_.field().view(),
+                                     each.voltage_.scratch().view()};
+            });
+            for (Solver* each : all) each->voltage_.swap_fields();
+        }
+        for (Solver* each : all) each->diffusing_ = false;
+    }
+
+    void finish_diffusion() {
+        if (std::exchange(diffusing_, false)) voltage_.diffuse(step_ - 1, substeps_);
+    }
+
+    bool stimulating() const { return std::ranges::find(acting_, true) != acting_.end(); }
+
+    /// One step of the cell model, after what is left of the last step's diffusion.
+    void step_cells() {
+        const bool switched = set_stimuli(step_, false);  // a held rate includes the stimulus
+        const bool leaping = voltage_.leap_starts_at(step_);
+        if (leaping || (switched && voltage_.is_on())) finish_diffusion();
+        const bool fused = std::exchange(diffusing_, true);
+        fused ? voltage_.diffuse(step_ - 1, substeps_ - 1) : samples_.take(voltage_.sampler(step_ - 1, false));
+        if (switched) voltage_.wake(step_);
+
+        LazyStep<Real> kernel = lazy_step();
+        kernel.diffusing = fused;
+        if (switched) kernel.tolerance = -1;
+        if (leaping) {
+            kernel.stencil.busy = {};
+            kernel.to = voltage_.field().view();
+            cells_.step(kernel, 0, rows_);
+        } else {
+            voltage_.pass(fused, [&](std::size_t first, std::size_t end) { cells_.step(kernel, first, end); });
+        }
+        if (fused) samples_.take(voltage_.sampler(step_ - 1, true));
+        ++step_;
+    }
+
+    LazyStep<Real> lazy_step() {
         LazyStep<Real> kernel{};
-        kernel.stencil = diffusion_.stencil();
+        kernel.stencil = voltage_.stencil(step_ - 1);
+        kernel.from = voltage_.field().view();
+        kernel.to = voltage_.scratch().view();
         kernel.last_voltage = last_voltage_.view();
         kernel.held_rate = held_rate_.view();
         kernel.last_phase = last_phase_.view();
@@ -229,20 +288,13 @@ private:
         kernel.dt = setup_.dt;
         kernel.activation_level = static_cast<Real>(setup_.thresholds.activation);
         kernel.repolarization_level = static_cast<Real>(setup_.thresholds.repolarization);
-
-        const bool switched = set_stimuli(step_, false);  // a held rate includes the stimulus
-        kernel.stimulating = std::ranges::find(acting_, true) != acting_.end();
+        kernel.stimulating = stimulating();
         kernel.step = step_;
         kernel.phase = phase();
-        kernel.next_phase = static_cast<int>(step_ % lazy_steps_);
-        kernel.tolerance = static_cast<Real>(switched || kernel.next_phase == 0 ? -1 : setup_.numerics.lazy_tolerance);
-        kernel.diffusing = diffusing;
-        kernel.from = voltage_.view();
-        kernel.to = scratch_.view();
-        const auto run = [&](std::size_t first, std::size_t end) { cells_.step(kernel, first, end); };
-        diffusing ? diffusion_.in_two_parts(voltage_, run) : run(0, rows_);
-        std::swap(voltage_, scratch_);
-        ++step_;
+        kernel.next_phase = static_cast<int>(step_ % resting_steps_);
+        kernel.tolerance = static_cast<Real>(kernel.next_phase == 0 ? -1 : setup_.numerics.lazy_tolerance);
+        kernel.due_above = step_ % lazy_steps_ == 0 ? resting_voltage : std::numeric_limits<Real>::infinity();
+        return kernel;
     }
 
     void find_sources() {
@@ -272,39 +324,6 @@ private:
         }
         cells_.stimulate(currents);
         return true;
-    }
-
-    void find_sampled_rows() {
-        std::vector<std::int32_t> rows;
-        std::vector<std::size_t> own;
-        for (std::size_t s = 0; s < setup_.sampled.size(); ++s) {
-            const auto row = std::ranges::find(unknowns(), setup_.sampled[s]);
-            if (row == unknowns().end()) continue;
-            rows.push_back(static_cast<std::int32_t>(row - unknowns().begin()));
-            own.push_back(s);
-        }
-        sampled_rows_ = {device_, rows};
-        samples_ = {device_, rows.size() * (longest_stretch + 1)};
-        sample_order_ = all_join(context_.ranks, own);
-    }
-
-    void sample(const Buffer<Real>& field, std::int64_t slot, bool diffusing) {
-        const std::size_t count = sampled_rows_.size();
-        for_each(device_, count,
-                 Sample<Real>{diffusion_.stencil(), field.view(), sampled_rows_.view(), samples_.view() + slot * count,
-                              diffusing});
-    }
-
-    Samples collect_samples(std::int64_t slots) const {
-        const std::size_t count = sampled_rows_.size();
-        const std::vector<Real> by_time = samples_.download(0, count * slots);
-        std::vector<double> by_row(by_time.size());
-        for (std::size_t i = 0; i < by_time.size(); ++i) by_row[i % count * slots + i / count] = by_time[i];
-        by_row = all_join(context_.ranks, by_row);
-        Samples samples(sample_order_.size());
-        for (std::size_t s = 0; s < samples.size(); ++s)
-            samples[sample_order_[s]].assign(&by_row[s * slots], &by_row[s * slots] + slots);
-        return samples;
     }
 
     void check_for_failure() const {
@@ -342,12 +361,13 @@ private:
     Diffusion<Real>& diffusion_;
     int substeps_;
     const Membranes& setup_;
-    int lazy_steps_;
+    int lazy_steps_, resting_steps_;
     std::size_t rows_, stride_;
 
     std::int64_t step_ = 0;
     std::vector<Pulses> stimuli_;
-    Buffer<Real> voltage_, scratch_;
+    Coasting<Real> voltage_;
+    bool diffusing_ = false;  // whether the last step's diffusion is still to come
     Myocytes<Real> cells_;
     Buffer<Real> last_voltage_, held_rate_;
     Buffer<std::int8_t> last_phase_;
@@ -357,10 +377,7 @@ private:
 
     Buffer<std::uint64_t> first_failure_;
     std::vector<bool> acting_;
-
-    Buffer<std::int32_t> sampled_rows_;
-    Buffer<Real> samples_;
-    std::vector<std::size_t> sample_order_;
+    Sampling<Real> samples_;
 };
 
 }  // namespace
@@ -393,7 +410,7 @@ std::unique_ptr<Monodomain> make_single_cells(Membranes membranes, const Context
 }
 
 double cell_bytes(const Cell& cell, CellNumerics::Precision precision, int kept_beats) {
-    return static_cast<double>(cell.state_names().size() + 4) * (precision == CellNumerics::Precision::single ? 4 : 8) +
+    return static_cast<double>(cell.state_names().size() + 9) * (precision == CellNumerics::Precision::single ? 4 : 8) +
            16 * (1 + kept_beats) + 16;
 }
 

@@ -29,7 +29,7 @@ public:
     virtual void forget_tissue(bool keeps_far_field) = 0;
 
     // For a protocol that tries several futures, with the whole tissue on one rank:
-    static constexpr int most_together = DiffuseTogether<float>::most_fields;
+    static constexpr int most_together = Together<Diffuse<float>>::most;
     /// A copy on the same device, which shares the matrix.
     virtual std::unique_ptr<Monodomain> branch() const = 0;
     /// Like advance(), for this and for branches that are at the same step, on one read of the matrix.
@@ -54,6 +54,8 @@ public:
 
     /// The fewest bytes that this rank's part moves in a step, on average.
     virtual double bytes_per_step() const = 0;
+    /// The share of its rows that took a step, on average; the others coasted.
+    virtual double busy_share() const = 0;
 };
 
 template <class Real>

@@ -54,6 +54,7 @@ template <class Real> void Myocytes<Real>::stimulate(std::span<const double> cur
 }
 
 template <class Real> void Myocytes<Real>::step(LazyStep<Real> lazy, std::size_t first, std::size_t end) {
+    if (first == end) return;
     lazy.states = states_.view();
     lazy.cell_class = kinds_.of_row.view();
     lazy.classes = classes_.view();

@@ -31,7 +31,6 @@ void CellNumerics::settle(const Cell& cell, Accuracy accuracy, double step, doub
     if (!precision) precision = fast ? Precision::single : Precision::full;
     if (!lazy_steps) {
         lazy_steps = fast && method == Method::rl && !cell.plugin  // whose error we cannot know
-
                          ? static_cast<int>(std::clamp<double>(lazy_time / step + 1e-9, 1, most_lazy_steps))
                          : 1;
     }
@@ -47,6 +46,17 @@ void TissueNumerics::declare(Keys& keys) {
     keys.add("scheme", scheme, "Finite volumes (the default on tetrahedra) or lumped linear elements.")
         .choices({"fv", "fem"});
     CellNumerics::declare(keys);
+    keys.add("resting_steps", resting_steps,
+             "Like lazy_steps, and a multiple of it, for a cell below -75 mV. When fast, 4 times that for the built-in "
+             "cell.")
+        .at_least(1)
+        .at_most(most_lazy_steps);
+    keys.add("coasting_tolerance", coasting_tolerance,
+             "A cell whose dV/dt has changed by less than this takes its lazy_steps in one leap, diffusion and all. "
+             "0.05 when fast; 0 for never.")
+        .unit("mV/ms")
+        .at_least(0)
+        .at_most(1);
     keys.add("diffusion_substeps", diffusion_substeps,
              "Diffusion steps in each time step. By default the fewest that are stable.")
         .at_least(1);
@@ -61,7 +71,17 @@ void TissueNumerics::declare(Keys& keys) {
 
 void TissueNumerics::settle(const Cell& cell, Accuracy accuracy, double step, Problems& problems) {
     CellNumerics::settle(cell, accuracy, step, 0.2, problems);
-    if (!capacity_floor) capacity_floor = accuracy == Accuracy::fast ? 0.01 : 0;
+    const bool fast = accuracy == Accuracy::fast;
+    if (!capacity_floor) capacity_floor = fast ? 0.01 : 0;
+    if (!coasting_tolerance) coasting_tolerance = fast ? 0.05 : 0;
+    if (!resting_steps) {
+        const bool rests = fast && !cell.plugin && *lazy_steps > 1;
+        const int most = std::min(most_lazy_steps, static_cast<int>(std::min(0.8 / step + 1e-9, 1e3)));
+        resting_steps = *lazy_steps * (rests ? std::clamp(most / *lazy_steps, 1, 4) : 1);
+    }
+    if (*resting_steps % *lazy_steps != 0 || (*lazy_steps == 1 && *resting_steps > 1 && method != Method::rl))
+        problems.add("numerics.resting_steps", "must be a multiple of lazy_steps, {}, and needs the method \"rl\".",
+                     *lazy_steps);
 }
 
 void Thresholds::declare(Keys& keys) {

@@ -21,21 +21,42 @@ struct alignas(64) Slice {
     std::int32_t compact;
 };
 
+/// The rows that take every step while the others coast (see coasting.hpp); by default, all. A pass over them counts
+/// through the listed slices. A coasting row already holds its voltage at the end of the leap, so its busy neighbors
+/// feel a pull from the future, which is taken off again.
+template <class Real> struct Busy {
+    View<const std::int32_t> slices;
+    View<const std::uint8_t> flags;
+    View<const Real> pull;
+    Real early = 0;  ///< the share of the pull that is not yet due
+
+    VIVACE_INLINE bool is_all() const { return flags.data() == nullptr; }
+
+    template <int N> VIVACE_INLINE Lanes<N> rows_at(Lanes<N> i) const {
+        if (is_all()) return i;
+        return {static_cast<std::size_t>(slices[i.first / Slice::rows]) * Slice::rows + i.first % Slice::rows};
+    }
+    template <int N> VIVACE_INLINE typename Batch<Real, N>::Truth among(Lanes<N> i) const {
+        return (is_all() ? Batch<std::int32_t, N>(1) : convert<std::int32_t>(load(flags, i))) != 0;
+    }
+};
+
 /// One explicit step of diffusion: x_i + sum_j w_ij (x_j - x_i). Differences keep a uniform field exactly uniform,
 /// and leave no diagonal to store.
 template <class Real> struct Stencil {
     View<const Slice> slices;
     View<const Real> weights;
     View<const std::uint16_t> codes;
+    Busy<Real> busy = {};
 
-    /// The sum, given x_i.
+    /// The sum, given x_i; or 0 in a row that coasts.
     template <int N>
     VIVACE_INLINE Batch<Real, N> change(View<const Real> x, Lanes<N> i, const Batch<Real, N>& own) const {
-        Batch<Real, N> total = 0;
+        Batch<Real, N> total = busy.is_all() ? 0 : -busy.early * load(busy.pull, i);
         for_entries(i, [&](const auto& weight, const auto& column) {
             total = multiply_add(weight, gather(x, column) - own, total);
         });
-        return total;
+        return busy.is_all() ? total : select(busy.among(i), total, 0);
     }
 
     /// Calls `visit(weight, column)` for each entry of the rows, in order.

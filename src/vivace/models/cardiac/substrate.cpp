@@ -91,8 +91,10 @@ Mesh Substrate::load_mesh(const Context& context, Plan& plan, Problems& problems
     if (!mesh.file) {
         plan_for(generated_elements(mesh), mesh.box ? static_cast<int>(mesh.box->size()) + 1 : 4);
         if (mesh.heart) return generate_heart(*mesh.heart, mesh.spacing.value());
-        return mesh.box ? generate_box(*mesh.box, mesh.spacing.value())
-                        : generate_ventricle(mesh.ventricle.value(), mesh.spacing.value());
+        if (!mesh.box) return generate_ventricle(mesh.ventricle.value(), mesh.spacing.value());
+        Mesh box = generate_box(*mesh.box, mesh.spacing.value());
+        if (mesh.fiber_turn) turn_fibers(box, mesh.box->back(), *mesh.fiber_turn);
+        return box;
     }
     std::error_code unreadable;  // which the reader will explain
     if (const auto bytes = std::filesystem::file_size(*mesh.file, unreadable); !unreadable) {

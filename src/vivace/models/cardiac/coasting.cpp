@@ -1,0 +1,146 @@
+#include "vivace/models/cardiac/coasting.hpp"
+
+#include "vivace/comm/collectives.hpp"
+
+namespace vivace::cardiac {
+
+template <class Real>
+Coasting<Real>::Coasting(Diffusion<Real>& diffusion, int substeps, const CellNumerics& numerics, double dt,
+                         const Communicator& ranks)
+    : diffusion_(diffusion),
+      ranks_(ranks),
+      numerics_(numerics),
+      device_(diffusion.device()),
+      steps_(numerics.coasting_tolerance.value_or(0) > 0 ? numerics.lazy_steps.value() : 1),
+      substeps_(substeps),
+      dt_(dt),
+      field_(diffusion.make_field()),
+      scratch_(diffusion.make_field()),
+      bounds_{0, diffusion.interior_rows(), diffusion.interior_rows(), diffusion.rows()} {
+    if (!is_on()) return;
+    const std::size_t rows = diffusion.padded_rows();
+    spare_ = diffusion.make_field();
+    for (Buffer<Real>* array : {&ease_, &inflow_, &trend_, &pull_}) *array = {device_, rows};
+    flags_ = {device_, rows};
+    slices_ = {device_, rows / Slice::rows};
+    counts_ = {device_, 2};
+    for_each(device_, diffusion.rows(),
+             FindEase<Real>{diffusion.stencil(), ease_.view(), static_cast<Real>(1.0 * steps_ * substeps)});
+}
+
+template <class Real> Busy<Real> Coasting<Real>::busy() const {
+    return is_on() ? Busy<Real>{slices_.view(), flags_.view(), pull_.view()} : Busy<Real>{};
+}
+
+template <class Real> Buffer<Real>& Coasting<Real>::voltage_at(std::int64_t step) const {
+    if (steps_left(step) == 0) return field_;
+    for_each(device_, diffusion_.rows(),
+             StepBack<Real>{busy(), field_.view(), trend_.view(), spare_.view(), static_cast<Real>(steps_left(step))});
+    return spare_;
+}
+
+template <class Real> Stencil<Real> Coasting<Real>::stencil(std::int64_t step) const {
+    Stencil<Real> stencil = diffusion_.stencil();
+    stencil.busy = busy();
+    if (is_on()) stencil.busy.early = static_cast<Real>(steps_left(step + 1)) / static_cast<Real>(steps_ - 1);
+    return stencil;
+}
+
+template <class Real> Sample<Real> Coasting<Real>::sampler(std::int64_t step, bool diffusing) const {
+    // After a pass, the scratch field is what that pass read.
+    const Buffer<Real>& from = diffusing && any_busy_ ? scratch_ : field_;
+    return {stencil(step), from.view(), {}, {}, diffusing, trend_.view(), static_cast<Real>(steps_left(step + 1))};
+}
+
+template <class Real> void Coasting<Real>::diffuse(std::int64_t step, int passes) {
+    for (int k = 0; k < passes; ++k) {
+        const Diffuse<Real> kernel{stencil(step), field_.view(), scratch_.view()};
+        pass(true, [&](std::size_t first, std::size_t end) { for_each(device_, first, end, kernel); });
+    }
+}
+
+template <class Real> Leap<Real> Coasting<Real>::leap(View<const Real> ionic_rate, bool all_busy) {
+    // A slow rise may be the foot of an upstroke, and is held to the lazy cell's bound. A fall is forgiving.
+    const double rise = numerics_.lazy_tolerance / steps_;
+    return {diffusion_.stencil(),
+            field_.view(),
+            ionic_rate,
+            ease_.view(),
+            spare_.view(),
+            scratch_.view(),
+            inflow_.view(),
+            trend_.view(),
+            flags_.view(),
+            static_cast<Real>(dt_),
+            static_cast<Real>(steps_),
+            static_cast<Real>(substeps_),
+            static_cast<Real>(all_busy ? -1 : numerics_.coasting_tolerance.value() * dt_),
+            static_cast<Real>(rise),
+            static_cast<Real>(5 * rise)};
+}
+
+template <class Real> void Coasting<Real>::begin_leap() {
+    std::swap(field_, spare_);
+    list_slices();
+    ++leaps_;
+    listed_rows_ += static_cast<double>(bounds_[1] + bounds_[3] - bounds_[2]);
+    if (!any_busy_) return;
+    const FindPull<Real> kernel{stencil(0), spare_.view(), field_.view(), pull_.view()};
+    diffusion_.in_two_parts(field_, bounds_,
+                            [&](std::size_t first, std::size_t end) { for_each(device_, first, end, kernel); });
+}
+
+template <class Real> void Coasting<Real>::list_slices() {
+    const std::size_t interior = (diffusion_.interior_rows() + Slice::rows - 1) / Slice::rows;
+    counts_.zero();
+    for_each(device_, slices_.size(), ListBusy{flags_.view(), slices_.view(), counts_.view(), interior});
+    const std::vector<std::int32_t> counts = counts_.download();
+    bounds_ = {0, static_cast<std::size_t>(counts[0]), interior, interior + counts[1]};
+    for (std::size_t& bound : bounds_) bound *= Slice::rows;
+    any_busy_ = all_sum(ranks_, counts[0] + counts[1]) > 0;
+}
+
+template <class Real> void Coasting<Real>::wake(std::int64_t step) {
+    if (steps_left(step) == 0) return;
+    field_.copy_from(voltage_at(step));
+    flags_.upload(std::vector<std::uint8_t>(diffusion_.rows(), 1));
+    pull_.zero();
+    list_slices();
+}
+
+template <class Real> void Coasting<Real>::resume(std::int64_t step) {
+    if (steps_left(step) == 0) return;
+    scratch_.copy_from(field_);
+    list_slices();
+}
+
+template <class Real> void Coasting<Real>::copy_from(const Coasting& other) {
+    field_.copy_from(other.field_);
+    if (!is_on()) return;
+    inflow_.copy_from(other.inflow_);
+    trend_.copy_from(other.trend_);
+    pull_.copy_from(other.pull_);
+    flags_.copy_from(other.flags_);
+}
+
+/// "V" is the true voltage, which is all that another case takes over.
+template <class Real> void Coasting<Real>::list(Archive& archive, std::int64_t step) {
+    archive.array("V", archive.restoring() ? field_ : voltage_at(step));
+    if (!is_on() || archive.purpose() == Archive::Purpose::start_from) return;
+    archive.array("inflow", inflow_);
+    archive.array("trend", trend_);
+    if (steps_left(step) == 0) return;
+    archive.array("leaping_voltage", field_);
+    archive.array("busy", flags_);
+    // Only a busy row's pull is ever written or read.
+    std::vector<Real> pull = pull_.download(0, diffusion_.rows());
+    const std::vector<std::uint8_t> flags = flags_.download(0, pull.size());
+    for (std::size_t row = 0; row < pull.size(); ++row) pull[row] = flags[row] != 0 ? pull[row] : 0;
+    archive.array("pull", pull);
+    if (archive.restoring()) pull_.upload(pull);
+}
+
+template class Coasting<float>;
+template class Coasting<double>;
+
+}  // namespace vivace::cardiac

@@ -1,0 +1,86 @@
+#pragma once
+
+#include "vivace/engine/archive.hpp"
+#include "vivace/models/cardiac/diffusion.hpp"
+#include "vivace/models/cardiac/leap.hpp"
+#include "vivace/models/cardiac/numerics.hpp"
+
+namespace vivace::cardiac {
+
+/// A tissue's voltage, and which of its rows must be stepped.
+///
+/// Away from a front dV/dt hardly changes, so a row there coasts: it takes the K lazy steps in one leap, along a
+/// straight line. The other rows are busy, and take every step between neighbors that move along their lines. Each
+/// row decides for itself at the start of each leap. Passes go back and forth between two fields and touch only the
+/// slices with a busy row, so both fields hold the coasting rows' voltage at the end of the leap.
+template <class Real> class Coasting {
+public:
+    Coasting(Diffusion<Real>& diffusion, int substeps, const CellNumerics& numerics, double dt,
+             const Communicator& ranks);
+
+    /// If not, every row is always busy.
+    bool is_on() const { return steps_ > 1; }
+    bool leap_starts_at(std::int64_t step) const { return is_on() && step % steps_ == 0; }
+
+    Buffer<Real>& field() { return field_; }
+    Buffer<Real>& scratch() { return scratch_; }
+    void swap_fields() { std::swap(field_, scratch_); }
+    /// The voltage at the start of `step`, with coasting rows where they are by then. It lasts until the next call.
+    Buffer<Real>& voltage_at(std::int64_t step) const;
+
+    /// The stencil for the diffusion of `step`.
+    Stencil<Real> stencil(std::int64_t step) const;
+    /// For the voltage after that step, of which `diffusing` says that one pass is missing.
+    Sample<Real> sampler(std::int64_t step, bool diffusing) const;
+
+    /// Calls `run(first, end)` on positions that cover the busy rows, with the ghosts current if it `reads_ghosts`.
+    /// It must write their new voltage to the scratch field, which then becomes the field.
+    template <class Run> void pass(bool reads_ghosts, const Run& run) {
+        if (!any_busy_) return;
+        if (reads_ghosts) {
+            diffusion_.in_two_parts(field_, bounds_, run);
+        } else {
+            run(bounds_[0], bounds_[1]), run(bounds_[2], bounds_[3]);
+        }
+        swap_fields();
+    }
+    void diffuse(std::int64_t step, int passes);
+
+    /// A leap begins with this kernel on all rows, and then with begin_leap().
+    Leap<Real> leap(View<const Real> ionic_rate, bool all_busy);
+    void begin_leap();
+    /// Makes every row busy from `step` to the end of its leap.
+    void wake(std::int64_t step);
+    /// Makes ready to go on at `step`, whatever was restored, copied or edited since the last pass.
+    void resume(std::int64_t step);
+
+    void copy_from(const Coasting& other);
+    void list(Archive& archive, std::int64_t step);
+
+    /// Of the rows that a pass touched, over all leaps so far.
+    double busy_share() const {
+        return leaps_ == 0 ? 1 : listed_rows_ / leaps_ / static_cast<double>(diffusion_.padded_rows());
+    }
+
+private:
+    int steps_left(std::int64_t step) const { return static_cast<int>((steps_ - step % steps_) % steps_); }
+    Busy<Real> busy() const;
+    void list_slices();
+
+    Diffusion<Real>& diffusion_;
+    const Communicator& ranks_;
+    const CellNumerics& numerics_;
+    Device device_;
+    int steps_, substeps_;
+    double dt_;
+
+    mutable Buffer<Real> field_, scratch_, spare_;
+    Buffer<Real> ease_, inflow_, trend_, pull_;
+    Buffer<std::uint8_t> flags_;
+    Buffer<std::int32_t> slices_, counts_;
+    std::array<std::size_t, 4> bounds_;
+    bool any_busy_ = true;  // on any rank
+    double leaps_ = 0, listed_rows_ = 0;
+};
+
+}  // namespace vivace::cardiac

@@ -1,0 +1,108 @@
+#pragma once
+
+// The kernels of coasting.hpp.
+
+#include "vivace/models/cardiac/stencil.hpp"
+
+namespace vivace::cardiac {
+
+/// How far a coasting row's inflow follows the true diffusive current in one leap. Forward Euler would follow it all
+/// the way, and be unstable; with inertia a leap of p passes is stable while ease < 4/(p rho + 2), and by Gershgorin
+/// rho is at most twice the row's sum of magnitudes.
+template <class Real> struct FindEase {
+    using Lane = Real;
+    Stencil<Real> stencil;
+    View<Real> ease;
+    Real passes;
+
+    template <int N> VIVACE_INLINE void operator()(Lanes<N> i) const {
+        constexpr double margin = 0.9;
+        Batch<Real, N> sum = 0;
+        stencil.for_entries(i, [&](const auto& weight, const auto& /*column*/) { sum += abs(weight); });
+        store(ease, i, min(2 * margin / (passes * sum + 1), 1));
+    }
+};
+
+/// Decides which rows coast, and takes them to the end of the leap. It follows the cells' part of the first step.
+template <class Real> struct Leap {
+    using Lane = Real;
+    static constexpr unsigned resident_threads = sizeof(Real) == 4 ? 1024 : 512;
+    Stencil<Real> stencil;
+    View<const Real> from, rate, ease;
+    View<Real> to, to_as_well;
+    View<Real> inflow, trend;  ///< in a step: by diffusion, and in all
+    View<std::uint8_t> busy;
+    Real dt, steps, substeps;
+    Real tolerance, steepest_rise, steepest_fall;  ///< of the trend
+
+    template <int N> VIVACE_INLINE void operator()(Lanes<N> i) const {
+        for (const View<const Real> array : {rate, ease, View<const Real>(inflow), View<const Real>(trend)})
+            prefetch(array[i.first]);
+        const auto own = load(from, i);
+        finish(i, own, stencil.change(from, i, own));
+    }
+
+    template <int N, class V> VIVACE_INLINE void finish(Lanes<N> i, const V& own, const V& change) const {
+        const V ionic = dt * load(rate, i);
+        const V diffusive = substeps * change;
+        const V lagging = load(inflow, i);
+        const V eased = multiply_add(load(ease, i), diffusive - lagging, lagging);
+        const V total = ionic + eased;
+        const auto coasts =
+            (abs(total - load(trend, i)) <= tolerance) & (total <= steepest_rise) & (total >= -steepest_fall);
+        store(inflow, i, select(coasts, eased, diffusive));
+        store(trend, i, ionic + select(coasts, eased, diffusive));
+        store(busy, i, convert<std::uint8_t>(select(coasts, Batch<std::int32_t, N>(0), 1)));
+        const V end = select(coasts, own + multiply_add(V(steps), total, -ionic), own);
+        store(to, i, end);
+        store(to_as_well, i, end);
+    }
+};
+
+/// Lists the slices that have a busy row. Each of the two parts of the rows has its list where its slices begin.
+struct ListBusy {
+    View<const std::uint8_t> flags;
+    View<std::int32_t> slices, counts;
+    std::size_t interior_slices;
+
+    VIVACE_INLINE void operator()(std::size_t slice) const {
+        std::array<std::uint64_t, Slice::rows / 8> words;
+        memcpy(&words, __builtin_assume_aligned(&flags[slice * Slice::rows], 16), sizeof words);
+        if ((words[0] | words[1] | words[2] | words[3]) == 0) return;
+        const bool outer = slice >= interior_slices;
+        slices[(outer ? interior_slices : 0) + atomic_add(counts[outer ? 1 : 0], 1)] = static_cast<std::int32_t>(slice);
+    }
+};
+
+/// What the leaps of a busy row's neighbors add to its diffusion.
+template <class Real> struct FindPull {
+    using Lane = Real;
+    Stencil<Real> stencil;
+    View<const Real> before, after;
+    View<Real> pull;
+
+    template <int N> VIVACE_INLINE void operator()(Lanes<N> listed) const {
+        const Lanes<N> i = stencil.busy.rows_at(listed);
+        if (N > 1 && !any(stencil.busy.among(i))) return store(pull, i, 0);
+        Batch<Real, N> total = 0;
+        stencil.for_entries(i, [&](const auto& weight, const auto& column) {
+            total = multiply_add(weight, gather(after, column) - gather(before, column), total);
+        });
+        store(pull, i, select(stencil.busy.among(i), total, 0));
+    }
+};
+
+/// The voltage within a leap.
+template <class Real> struct StepBack {
+    using Lane = Real;
+    Busy<Real> busy;
+    View<const Real> from, trend;
+    View<Real> to;
+    Real steps;
+
+    template <int N> VIVACE_INLINE void operator()(Lanes<N> i) const {
+        store(to, i, load(from, i) - select(busy.among(i), 0, steps * load(trend, i)));
+    }
+};
+
+}  // namespace vivace::cardiac
