@@ -5,6 +5,7 @@
 #include "commands.hpp"
 #include "vivace/core/text.hpp"
 #include "vivace/io/process.hpp"
+#include "vivace/study/benchmarks.hpp"
 #include "vivace/study/models.hpp"
 #include "vivace/study/study.hpp"
 
@@ -116,25 +117,24 @@ Exit check_command(const Arguments& arguments, const Launch& launch) {
 Exit bench_command(const Arguments& arguments, const Launch& launch) {
     std::vector<std::string> names;
     Json list = Json::object();
-    for (const Model& model : models()) {
-        for (const Model::Benchmark& benchmark : model.benchmarks) {
-            names.push_back(benchmark.name);
-            list[benchmark.name] = benchmark.summary;
-            if (benchmark.name != arguments.subject) continue;
-            // A workload's name says which device it is meant for.
-            Arguments chosen = arguments;
-            if (chosen.device == "auto" && benchmark.name.ends_with("-gpu")) chosen.device = "cuda";
-            Log log(log_level(arguments, launch));
-            const Context context = open_context(chosen, launch, log, !benchmark.name.ends_with("-cpu"));
-            Json facts{{"name", benchmark.name},
-                       {"hardware", context.device.model()},
-                       {"threads", context.device.threads()},
-                       {"ranks", context.ranks.size()}};
-            facts.update(benchmark.run(context));
-            log.clear_bar();
-            if (launch.world().is_root()) print_facts(facts, arguments.json);
-            return Exit::finished;
-        }
+    for (const Model::Benchmark& benchmark : all_benchmarks()) {
+        names.push_back(benchmark.name);
+        list[benchmark.name] = benchmark.summary;
+        if (benchmark.name != arguments.subject) continue;
+        // A workload's name says which device it is meant for.
+        Arguments chosen = arguments;
+        if (chosen.device == "auto" && benchmark.name.ends_with("-gpu")) chosen.device = "cuda";
+        Log log(log_level(arguments, launch));
+        const bool for_cpus = benchmark.name.ends_with("-cpu") || benchmark.name == "scaling";
+        const Context context = open_context(chosen, launch, log, !for_cpus);
+        Json facts{{"name", benchmark.name},
+                   {"hardware", context.device.model()},
+                   {"threads", context.device.threads()},
+                   {"ranks", context.ranks.size()}};
+        facts.update(benchmark.run(context));
+        log.clear_bar();
+        if (launch.world().is_root()) print_facts(facts, arguments.json);
+        return Exit::finished;
     }
     if (!arguments.subject.empty()) {
         throw InputError("there is no benchmark \"{}\"; {}", arguments.subject, suggestion(arguments.subject, names));

@@ -1,0 +1,125 @@
+#include "vivace/study/benchmarks.hpp"
+
+#include <bit>
+#include <nlohmann/json.hpp>
+
+#include "vivace/comm/collectives.hpp"
+#include "vivace/core/error.hpp"
+#include "vivace/engine/session.hpp"
+#include "vivace/study/models.hpp"
+
+namespace vivace {
+namespace {
+
+constexpr unsigned most_parts = 16;
+
+/// The sides of one of 2^n equal parts of a unit cube.
+Vec3 sides_of_part(unsigned parts) {
+    Vec3 sides;
+    for (int axis = 0; axis < 3; ++axis) sides[axis] = std::ldexp(1.0, -((std::countr_zero(parts) + axis) / 3));
+    return sides;
+}
+
+std::string scaled(const Vec3& sides, double factor) {
+    return fmt::format("[{}, {}, {}]", factor * sides[0], factor * sides[1], factor * sides[2]);
+}
+
+std::string cardiac_part(const Vec3& sides) {
+    return fmt::format(R"(model = "cardiac"
+        mesh = {{ box = {}, spacing = 0.25 }}
+        time.end = 6
+        numerics.growth_check = false
+        stimulus = [{{ box = {{ min = [0, 0, 0], max = [99, 99, 1] }}, amplitude = 50 }}])",
+                       scaled(sides, 16));
+}
+
+std::string tumor_part(const Vec3& sides) {
+    return fmt::format(R"(model = "tumor"
+        grid = {{ cells = {}, spacing = 0.02 }}
+        time = {{ end = 0.03, step = 0.005 }}
+        initial.ball = {{ center = {}, radius = {} }})",
+                       scaled(sides, 192), scaled(sides, 1.92), sides[2]);
+}
+
+std::string agents_part(const Vec3& sides) {
+    return fmt::format(R"(model = "agents"
+        domain = {{ min = {}, max = {} }}
+        time.end = 6.1
+        type.cell = {{}}
+        cells = [{{ lattice = {{ count = {}, spacing = 15, jitter = 2 }} }}])",
+                       scaled(sides, -1000), scaled(sides, 1000), scaled(sides, 128));
+}
+
+struct StepCost {
+    double seconds, bytes, messages, gathers;
+};
+
+/// Of the rank that sends most, and in the time of the slowest; the first step is left out as set-up. With `apart`,
+/// each rank runs the case by itself, and all at once, so that they share caches and memory as they do together.
+StepCost cost_of_a_step(const std::string& text, const Context& context, bool apart) {
+    Context own{context.device, apart ? serial() : context.ranks, context.log, context.ranks_on_host};
+    const Session session(load_case(Document(text, "benchmark")), own);
+    Simulation& simulation = *session.timeline().simulation;
+    simulation.advance(1e-6);
+    all_gather(context.ranks, 0);
+    const Communicator::Traffic before = own.ranks.traffic();
+    const Stopwatch watch;
+    advance_to(simulation, session.timeline().end);
+    context.device.synchronize();
+    const double seconds = watch.seconds();
+    const Communicator::Traffic after = own.ranks.traffic();
+    const auto a_step = [&](auto total) {
+        return static_cast<double>(total) / static_cast<double>(simulation.steps() - 1);
+    };
+    const std::vector<StepCost> all = all_gather(
+        context.ranks, StepCost{a_step(seconds), a_step(after.bytes - before.bytes),
+                                a_step(after.messages - before.messages), a_step(after.gathers - before.gathers)});
+    StepCost cost = std::ranges::max(all, {}, &StepCost::bytes);
+    cost.seconds = std::ranges::max(all, {}, &StepCost::seconds).seconds;
+    return cost;
+}
+
+/// For every rank to pass a message to the next.
+double seconds_to_pass(std::size_t bytes, const Communicator& ranks) {
+    constexpr int rounds = 200;
+    std::vector<std::byte> out(bytes), in(bytes);
+    const std::array sends{Communicator::Send{(ranks.rank() + 1) % ranks.size(), out}};
+    const std::array receives{Communicator::Receive{(ranks.rank() + ranks.size() - 1) % ranks.size(), in}};
+    ranks.post(sends, receives)->wait();
+    all_gather(ranks, 0);
+    const Stopwatch watch;
+    for (int round = 0; round < rounds; ++round) ranks.post(sends, receives)->wait();
+    return std::ranges::max(all_gather(ranks, watch.seconds())) / rounds;
+}
+
+Json scaling(const Context& context) {
+    const auto ranks = static_cast<unsigned>(context.ranks.size());
+    if (ranks > most_parts || !std::has_single_bit(ranks)) throw InputError("scaling runs on 1, 2, 4, 8 or 16 ranks.");
+    constexpr std::size_t long_message = 1 << 18;
+    Json facts{{"message_seconds", seconds_to_pass(8, context.ranks)},
+               {"bytes_per_second", long_message / seconds_to_pass(long_message, context.ranks)}};
+    for (const auto& [name, part] :
+         {std::pair{"cardiac", &cardiac_part}, {"tumor", &tumor_part}, {"agents", &agents_part}}) {
+        const auto compare = [&, case_of = part](unsigned parts) -> Json {
+            const StepCost apart = cost_of_a_step(case_of(sides_of_part(parts * ranks)), context, true);
+            const StepCost together = cost_of_a_step(case_of(sides_of_part(parts)), context, false);
+            return {{"efficiency", apart.seconds / together.seconds}, {"seconds_a_step", together.seconds},
+                    {"seconds_a_step_apart", apart.seconds},          {"bytes_a_step", together.bytes},
+                    {"messages_a_step", together.messages},           {"gathers_a_step", together.gathers}};
+        };
+        const Json strong = compare(1);
+        facts[name] = {{"strong", strong}, {"weak", ranks == most_parts ? strong : compare(most_parts / ranks)}};
+    }
+    return facts;
+}
+
+}  // namespace
+
+std::vector<Model::Benchmark> all_benchmarks() {
+    std::vector<Model::Benchmark> all;
+    for (const Model& model : models()) all.insert(all.end(), model.benchmarks.begin(), model.benchmarks.end());
+    all.push_back({"scaling", "Under mpirun: the ranks together, against each with its part alone.", scaling});
+    return all;
+}
+
+}  // namespace vivace
