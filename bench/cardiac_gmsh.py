@@ -33,8 +33,8 @@ def mesh(size: float) -> tuple[Reals, Indices]:
         "General.Verbosity": 2,
         "General.NumThreads": os.cpu_count() or 1,
         "Mesh.Algorithm3D": 10,  # parallel Delaunay
-        "Mesh.MeshSizeMin": 0.3,
-        "Mesh.MeshSizeMax": 0.3,
+        "Mesh.MeshSizeMin": 0.285,
+        "Mesh.MeshSizeMax": 0.285,
     }.items():
         gmsh.option.setNumber(option, value)
     occ = gmsh.model.occ

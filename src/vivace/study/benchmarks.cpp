@@ -24,12 +24,13 @@ std::string scaled(const Vec3& sides, double factor) {
     return fmt::format("[{}, {}, {}]", factor * sides[0], factor * sides[1], factor * sides[2]);
 }
 
+/// All of it is stimulated, so that the parts have the same work together as apart.
 std::string cardiac_part(const Vec3& sides) {
     return fmt::format(R"(model = "cardiac"
         mesh = {{ box = {}, spacing = 0.25 }}
-        time.end = 6
+        time.end = 20
         numerics.growth_check = false
-        stimulus = [{{ box = {{ min = [0, 0, 0], max = [99, 99, 1] }}, amplitude = 50 }}])",
+        stimulus = [{{ box = {{ min = [0, 0, 0], max = [99, 99, 99] }}, amplitude = 50 }}])",
                        scaled(sides, 16));
 }
 

@@ -45,6 +45,26 @@ TEST_P(CardiacCoasting, APauseWithinALeapChangesNoBit) {
     }
 }
 
+TEST_P(CardiacCoasting, AStimulusWakesTissueFromALongLeap) {
+    const std::string keys = R"(
+        mesh = { box = 8, spacing = 0.25 }
+        time.end = 70
+        stimulus = [{ box = { min = [0, 0, 0], max = [1.5, 0, 0] }, amplitude = 50, start = 50.1 }]
+        probe = [{ name = "far", at = [7, 0, 0] }]
+        )";
+    Wave whole(keys, plain_context());
+    EXPECT_NEAR(whole.arrival(0), Wave("accuracy = 'reference'\n" + keys, plain_context()).arrival(0), 0.05);
+    const Prepared prepared(keys, context());
+    for (const double pause : {40.0, 40.2, 40.5, 50.2}) {
+        TissueSimulation first(prepared.keys(), context());
+        advance_to(first, pause);
+        TissueSimulation resumed(prepared.keys(), context());
+        Snapshot(first).restore(resumed);
+        advance_to(resumed, 70);
+        EXPECT_EQ(state_hash(resumed, test::world(), device()), hash_of(whole)) << pause;
+    }
+}
+
 VIVACE_ON_EVERY_BACKEND(CardiacCoasting);
 
 }  // namespace

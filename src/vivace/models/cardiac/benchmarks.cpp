@@ -108,7 +108,7 @@ Json cardiac_heart(const Context& context) {
     Json facts = speed_of(fast, context);
     facts["seconds_per_simulated_second"] = fast.solve_seconds;
     context.log.note("{}", facts.dump());
-    // A whole beat at reference accuracy would take an hour, so the error is that of a smaller ventricle.
+    // A whole beat at reference accuracy would take minutes, so the error is that of a smaller ventricle.
     const std::string small = fmt::format(keys, 3, 6, 2, 1, 4, -4, 0, 0.1, -7);
     const Timed small_fast = run_wave(small, 340, "fast", context);
     const Timed reference = run_wave(small, 340, "reference", context);
@@ -117,14 +117,14 @@ Json cardiac_heart(const Context& context) {
 }
 
 Json cardiac_reentry(const Context& context) {
-    // A plane wave, and then a pulse across its tail. A steep restitution shortens the wave to fit the slab.
+    // A plane wave, and then a pulse across its tail. A short action potential lets the scroll fit in the slab.
     constexpr auto keys = R"(
         mesh = {{ box = [40, 40, {0}], spacing = 0.25, fiber_turn = 120 }}
-        region = [{{ cell.scale = {{ gKr = 1.124, gKs = 1.125, gpCa = 7, gpK = 0.15, gCaL = 0.75 }} }}]
-        stimulus = [{{ box = {{ min = [0, 0, 0], max = [1, 40, {0}] }}, amplitude = 50 }},
-                    {{ box = {{ min = [0, 0, 0], max = [20, 20, {0}] }}, amplitude = 50, start = {1} }}]
+        region = [{{ cell.scale = {{ gKr = 6, gKs = 6, gCaL = 0.15 }} }}]
+        stimulus = [{{ box = {{ min = [0, 0, 0], max = [1, 40, {0}] }}, amplitude = 80 }},
+                    {{ box = {{ min = [0, 0, 0], max = [40, 20, {0}] }}, amplitude = 80, start = {1} }}]
         probe = [{{ name = "near", at = [5, 35, 0] }}, {{ name = "far", at = [35, 35, 0] }}])";
-    constexpr double pulse = 250;
+    constexpr double pulse = 120;
     const Timed fast = run_wave(fmt::format(keys, 20, pulse), pulse + 1250, "fast", context, pulse + 250);
     Json facts = speed_of(fast, context);
     facts["seconds_per_simulated_second"] = fast.solve_seconds;
@@ -132,8 +132,8 @@ Json cardiac_reentry(const Context& context) {
     facts["activations_at_a_probe"] = fast.probes[1].activation.size();
     context.log.note("{}", facts.dump());
     // Scroll waves are chaotic, so the error is that of the first turn, in a thinner slab.
-    const Timed thin = run_wave(fmt::format(keys, 1, pulse), pulse + 300, "fast", context);
-    const Timed reference = run_wave(fmt::format(keys, 1, pulse), pulse + 300, "reference", context);
+    const Timed thin = run_wave(fmt::format(keys, 1, pulse), pulse + 150, "fast", context);
+    const Timed reference = run_wave(fmt::format(keys, 1, pulse), pulse + 150, "reference", context);
     const auto travel = [](const Timed& run) { return run.probes[1].activation.at(1) - pulse; };
     facts["error"] = {{"velocity_percent", 100 * (travel(reference) / travel(thin) - 1)},
                       {"duration_ms", thin.probes[0].duration.at(0) - reference.probes[0].duration.at(0)}};

@@ -13,6 +13,8 @@ namespace vivace::cardiac {
 /// straight line. The other rows are busy, and take every step between neighbors that move along their lines. Each
 /// row decides for itself at the start of each leap. Passes go back and forth between two fields and touch only the
 /// slices with a busy row, so both fields hold the coasting rows' voltage at the end of the leap.
+///
+/// While the whole tissue is at rest, a leap is as long as a resting cell goes unevaluated.
 template <class Real> class Coasting {
 public:
     Coasting(Diffusion<Real>& diffusion, int substeps, const CellNumerics& numerics, double dt,
@@ -20,7 +22,7 @@ public:
 
     /// If not, every row is always busy.
     bool is_on() const { return steps_ > 1; }
-    bool leap_starts_at(std::int64_t step) const { return is_on() && step % steps_ == 0; }
+    bool leap_starts_at(std::int64_t step) const { return is_on() && step % length_ == 0; }
 
     Buffer<Real>& field() { return field_; }
     Buffer<Real>& scratch() { return scratch_; }
@@ -47,23 +49,27 @@ public:
     void diffuse(std::int64_t step, int passes);
 
     /// A leap begins with this kernel on all rows, and then with begin_leap().
-    Leap<Real> leap(View<const Real> ionic_rate, bool all_busy);
+    Leap<Real> leap(std::int64_t step, View<const Real> ionic_rate, bool all_busy);
     void begin_leap();
     /// Makes every row busy from `step` to the end of its leap.
     void wake(std::int64_t step);
-    /// Makes ready to go on at `step`, whatever was restored, copied or edited since the last pass.
-    void resume(std::int64_t step);
+    /// Makes ready to go on, whatever was restored, copied or edited since the last pass.
+    void resume();
 
     void copy_from(const Coasting& other);
     void list(Archive& archive, std::int64_t step);
 
-    /// Of the rows that a pass touched, over all leaps so far.
+    /// Of the rows that a pass touched, over all leaps so far of this tissue and its branches.
     double busy_share() const {
-        return leaps_ == 0 ? 1 : listed_rows_ / leaps_ / static_cast<double>(diffusion_.padded_rows());
+        return work_->leaps == 0 ? 1
+                                 : work_->listed_rows / work_->steps / static_cast<double>(diffusion_.padded_rows());
     }
+    double leaps_a_step() const { return work_->leaps == 0 ? 0 : work_->leaps / work_->steps; }
 
 private:
-    int steps_left(std::int64_t step) const { return static_cast<int>((steps_ - step % steps_) % steps_); }
+    using Flag = typename Busy<Real>::Flag;
+    int steps_left(std::int64_t step) const { return static_cast<int>((length_ - step % length_) % length_); }
+    void flag_all(int flags);
     Busy<Real> busy() const;
     void list_slices();
 
@@ -71,7 +77,7 @@ private:
     const Communicator& ranks_;
     const CellNumerics& numerics_;
     Device device_;
-    int steps_, substeps_;
+    int steps_, resting_steps_, substeps_;
     double dt_;
 
     mutable Buffer<Real> field_, scratch_, spare_;
@@ -79,8 +85,12 @@ private:
     Buffer<std::uint8_t> flags_;
     Buffer<std::int32_t> slices_, counts_;
     std::array<std::size_t, 4> bounds_;
-    bool any_busy_ = true;  // on any rank
-    double leaps_ = 0, listed_rows_ = 0;
+    int length_ = steps_;                     // of the leap under way
+    bool any_busy_ = true, restless_ = true;  // on any rank
+    struct Work {
+        double leaps = 0, steps = 0, listed_rows = 0;
+    };
+    std::shared_ptr<Work> work_ = std::make_shared<Work>();
 };
 
 }  // namespace vivace::cardiac

@@ -6,6 +6,8 @@
 
 namespace vivace::cardiac {
 
+inline constexpr double resting_voltage = -75;  // mV; below this a cell has no fast process left
+
 /// How far a coasting row's inflow follows the true diffusive current in one leap. Forward Euler would follow it all
 /// the way, and be unstable; with inertia a leap of p passes is stable while ease < 4/(p rho + 2), and by Gershgorin
 /// rho is at most twice the row's sum of magnitudes.
@@ -31,9 +33,10 @@ template <class Real> struct Leap {
     View<const Real> from, rate, ease;
     View<Real> to, to_as_well;
     View<Real> inflow, trend;  ///< in a step: by diffusion, and in all
-    View<std::uint8_t> busy;
+    View<std::uint8_t> flags;
     Real dt, steps, substeps;
-    Real tolerance, steepest_rise, steepest_fall;  ///< of the trend
+    Real haste;                                                   ///< scales the ease, for a long leap
+    Real tolerance, steepest_rise, steepest_fall, steepest_rest;  ///< of the trend
 
     template <int N> VIVACE_INLINE void operator()(Lanes<N> i) const {
         for (const View<const Real> array : {rate, ease, View<const Real>(inflow), View<const Real>(trend)})
@@ -46,13 +49,18 @@ template <class Real> struct Leap {
         const V ionic = dt * load(rate, i);
         const V diffusive = substeps * change;
         const V lagging = load(inflow, i);
-        const V eased = multiply_add(load(ease, i), diffusive - lagging, lagging);
+        const V eased = multiply_add(haste * load(ease, i), diffusive - lagging, lagging);
         const V total = ionic + eased;
         const auto coasts =
             (abs(total - load(trend, i)) <= tolerance) & (total <= steepest_rise) & (total >= -steepest_fall);
         store(inflow, i, select(coasts, eased, diffusive));
         store(trend, i, ionic + select(coasts, eased, diffusive));
-        store(busy, i, convert<std::uint8_t>(select(coasts, Batch<std::int32_t, N>(0), 1)));
+        const auto rests = coasts & (own < resting_voltage) & (abs(total) <= steepest_rest);
+        const Batch<std::int32_t, N> kind = haste < 1 ? Busy<Real>::long_leap : 0;
+        const auto moving = kind + std::int32_t{Busy<Real>::restless};
+        store(flags, i,
+              convert<std::uint8_t>(
+                  select(rests, kind, select(coasts, moving, moving + std::int32_t{Busy<Real>::stepping}))));
         const V end = select(coasts, own + multiply_add(V(steps), total, -ionic), own);
         store(to, i, end);
         store(to_as_well, i, end);
@@ -61,16 +69,26 @@ template <class Real> struct Leap {
 
 /// Lists the slices that have a busy row. Each of the two parts of the rows has its list where its slices begin.
 struct ListBusy {
+    enum Count { interior, outer, restless, kinds };
     View<const std::uint8_t> flags;
     View<std::int32_t> slices, counts;
-    std::size_t interior_slices;
+    std::size_t interior_slices, rows;
 
     VIVACE_INLINE void operator()(std::size_t slice) const {
         std::array<std::uint64_t, Slice::rows / 8> words;
         memcpy(&words, __builtin_assume_aligned(&flags[slice * Slice::rows], 16), sizeof words);
-        if ((words[0] | words[1] | words[2] | words[3]) == 0) return;
-        const bool outer = slice >= interior_slices;
-        slices[(outer ? interior_slices : 0) + atomic_add(counts[outer ? 1 : 0], 1)] = static_cast<std::int32_t>(slice);
+        std::uint64_t all = 0;
+        VIVACE_UNROLL
+        for (std::size_t k = 0; k < words.size(); ++k) {  // a CPU flags the padding too, which must not count
+            const std::size_t first = slice * Slice::rows + 8 * k;
+            if (first < rows) all |= rows - first >= 8 ? words[k] : words[k] << 8 * (8 - (rows - first));
+        }
+        const auto has = [&](std::uint64_t flag) { return (all & flag * 0x0101010101010101) != 0; };
+        if (has(Busy<float>::restless) && counts[restless] == 0) atomic_add(counts[restless], 1);
+        if (!has(Busy<float>::stepping)) return;
+        const bool inside = slice < interior_slices;
+        slices[(inside ? 0 : interior_slices) + atomic_add(counts[inside ? interior : outer], 1)] =
+            static_cast<std::int32_t>(slice);
     }
 };
 

@@ -15,7 +15,6 @@ namespace {
 
 constexpr std::uint64_t no_failure = std::numeric_limits<std::uint64_t>::max();
 constexpr std::int64_t longest_stretch = 4096;  // steps between pauses
-constexpr double resting_voltage = -75;         // mV; below this a cell has no fast process left
 
 /// What never changes, and so is shared by a tissue's branches.
 template <class Real> struct Ground {
@@ -155,7 +154,7 @@ public:
         const auto of_fields = [&](double count) { return count * sizeof(Real) * static_cast<double>(rows_); };
         const auto matrix = static_cast<double>(diffusion_.bytes());
         const double passes = substeps_ * (matrix + of_fields(2)) + of_fields(2);
-        const double leaps = voltage_.is_on() ? (matrix + of_fields(13)) / lazy_steps_ : 0;
+        const double leaps = voltage_.is_on() ? (matrix + of_fields(13)) * voltage_.leaps_a_step() : 0;
         const double evaluations = of_fields(2.0 * static_cast<double>(cells_.state_count() + 1)) / resting_steps_;
         return busy_share() * passes + leaps + evaluations;
     }
@@ -204,18 +203,21 @@ private:
     void advance_all(const std::vector<Solver*>& all, double until) {
         for (Solver* each : all) {
             each->set_stimuli(step_ - 1, true);
-            each->voltage_.resume(step_);
+            each->voltage_.resume();
             each->samples_.clear();
         }
+        std::vector<Solver*> leaping;
         for (std::int64_t left = steps_toward(until, all.size()); left > 0; --left) {
-            const bool leaping = voltage_.leap_starts_at(step_);
-            for (Solver* each : all) each->step_cells();
-            if (leaping) {
-                sweep(all, [](Solver& each) { return each.voltage_.leap(each.held_rate_.view(), each.stimulating()); });
-                for (Solver* each : all) each->voltage_.begin_leap();
-            } else if (all.size() > 1 && !voltage_.is_on()) {
-                diffuse_together(all);
+            leaping.clear();
+            for (Solver* each : all) {
+                if (each->voltage_.leap_starts_at(each->step_)) leaping.push_back(each);
+                each->step_cells();
             }
+            sweep(leaping, [](Solver& each) {
+                return each.voltage_.leap(each.step_ - 1, each.held_rate_.view(), each.stimulating());
+            });
+            for (Solver* each : leaping) each->voltage_.begin_leap();
+            if (all.size() > 1 && !voltage_.is_on()) diffuse_together(all);
         }
         for (Solver* each : all) {
             each->finish_diffusion();
@@ -226,7 +228,8 @@ private:
 
     /// Runs a kernel of each tissue's over all rows, on one read of the matrix.
     template <class Make> void sweep(const std::vector<Solver*>& all, const Make& make) {
-        if (all.size() == 1) return diffusion_.sweep(voltage_.field(), make(*this));
+        if (all.empty()) return;
+        if (all.size() == 1) return diffusion_.sweep(all[0]->voltage_.field(), make(*all[0]));
         Together<decltype(make(*this))> together{};
         for (Solver* each : all) together.kernels.at(together.count++) = make(*each);
         for_each(device_, rows_, together);

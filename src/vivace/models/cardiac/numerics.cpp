@@ -53,7 +53,7 @@ void TissueNumerics::declare(Keys& keys) {
         .at_most(most_lazy_steps);
     keys.add("coasting_tolerance", coasting_tolerance,
              "A cell whose dV/dt has changed by less than this takes its lazy_steps in one leap, diffusion and all. "
-             "0.05 when fast; 0 for never.")
+             "0.1 when fast; 0 for never.")
         .unit("mV/ms")
         .at_least(0)
         .at_most(1);
@@ -73,7 +73,7 @@ void TissueNumerics::settle(const Cell& cell, Accuracy accuracy, double step, Pr
     CellNumerics::settle(cell, accuracy, step, 0.2, problems);
     const bool fast = accuracy == Accuracy::fast;
     if (!capacity_floor) capacity_floor = fast ? 0.01 : 0;
-    if (!coasting_tolerance) coasting_tolerance = fast ? 0.05 : 0;
+    if (!coasting_tolerance) coasting_tolerance = fast ? 0.1 : 0;
     if (!resting_steps) {
         const bool rests = fast && !cell.plugin && *lazy_steps > 1;
         const int most = std::min(most_lazy_steps, static_cast<int>(std::min(0.8 / step + 1e-9, 1e3)));

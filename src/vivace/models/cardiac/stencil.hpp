@@ -25,6 +25,9 @@ struct alignas(64) Slice {
 /// through the listed slices. A coasting row already holds its voltage at the end of the leap, so its busy neighbors
 /// feel a pull from the future, which is taken off again.
 template <class Real> struct Busy {
+    /// Bits of a row's flags. One that is not restless is at rest and hardly moves.
+    enum Flag : std::int32_t { stepping = 1, restless = 2, long_leap = 4 };
+
     View<const std::int32_t> slices;
     View<const std::uint8_t> flags;
     View<const Real> pull;
@@ -37,7 +40,8 @@ template <class Real> struct Busy {
         return {static_cast<std::size_t>(slices[i.first / Slice::rows]) * Slice::rows + i.first % Slice::rows};
     }
     template <int N> VIVACE_INLINE typename Batch<Real, N>::Truth among(Lanes<N> i) const {
-        return (is_all() ? Batch<std::int32_t, N>(1) : convert<std::int32_t>(load(flags, i))) != 0;
+        return (is_all() ? Batch<std::int32_t, N>(1)
+                         : convert<std::int32_t>(load(flags, i)) & std::int32_t{stepping}) != 0;
     }
 };
 
