@@ -62,11 +62,6 @@ void Frames::await(const Communicator& ranks) {
     });
 }
 
-std::vector<float> Frames::read(const ResultsFolder& folder, std::size_t frame, const std::string& field) const {
-    const BoxReader whole = reader(folder, frame, field);
-    return whole ? whole({}) : std::vector<float>();
-}
-
 BoxReader Frames::reader(const ResultsFolder& folder, std::size_t frame, const std::string& field) const {
     std::vector<std::pair<std::filesystem::path, Box>> parts;
     for (int part = 0; part < parts_[frame]; ++part) {
@@ -77,7 +72,6 @@ BoxReader Frames::reader(const ResultsFolder& folder, std::size_t frame, const s
     }
     if (parts.empty()) return nullptr;
     return [parts, name = "fields/" + field](const Box& wanted) {
-        if (wanted.size() == 0) return hdf5::File(parts[0].first).read<float>(name);
         std::vector<float> values(wanted.size());
         for (const auto& [path, box] : parts) {
             const Box shared = box.intersection(wanted);
@@ -117,10 +111,8 @@ void Frames::assemble(ResultsFolder& folder, const Geometry& geometry) const {
 Json Frames::save() const {
     Json saved{{"times", times_}, {"parts", parts_}, {"fields", Json::array()}};
     for (const FieldInfo& field : fields_) {
-        saved["fields"].push_back({{"name", field.name},
-                                   {"unit", field.unit},
-                                   {"on_cells", field.on == FieldInfo::On::cells},
-                                   {"components", field.components}});
+        saved["fields"].push_back(
+            {{"name", field.name}, {"unit", field.unit}, {"on_cells", field.on == FieldInfo::On::cells}});
     }
     return saved;
 }
@@ -131,7 +123,7 @@ void Frames::load(const Json& saved) {
     fields_.clear();
     for (const Json& field : saved.at("fields")) {
         const auto on = field.at("on_cells") == true ? FieldInfo::On::cells : FieldInfo::On::points;
-        fields_.push_back({field.at("name"), field.at("unit"), on, field.at("components")});
+        fields_.push_back({field.at("name"), field.at("unit"), on});
     }
 }
 

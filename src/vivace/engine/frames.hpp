@@ -22,9 +22,7 @@ public:
     /// Waits for that to end. Collective.
     void await(const Communicator& ranks);
 
-    /// A mesh's field. Empty if that frame lacks it.
-    std::vector<float> read(const ResultsFolder& folder, std::size_t frame, const std::string& field) const;
-    /// An image's field. Null if that frame lacks it.
+    /// Null if that frame lacks the field.
     BoxReader reader(const ResultsFolder& folder, std::size_t frame, const std::string& field) const;
     /// At most `count` frames, evenly spread, the first and the last among them.
     std::vector<std::size_t> spread(std::size_t count) const;

@@ -25,6 +25,7 @@ public:
     Timeline timeline() override { return {simulation_.get(), end_, output_.time_unit}; }
 
     void record(ResultsFolder* folder) override {
+        if (!std::exchange(begun_, true)) simulation_->begin_output(folder);
         const double time = simulation_->time();
         if (reached(time, next_output_) && (series_.rows.empty() || series_.rows.back()[0] < time))
             take_output(time, folder);
@@ -81,6 +82,7 @@ private:
     double end_;
     TimedOutput output_;
     const Communicator& ranks_;
+    bool begun_ = false;
     double next_output_ = 0;
     Series series_;
     Frames frames_;

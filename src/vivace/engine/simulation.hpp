@@ -30,15 +30,17 @@ public:
     /// A row of series.csv, less the time; the same on every rank.
     virtual Row observe() = 0;
 
-    /// The named fields, and what they lie on; a model that declares no fields needs neither. A mesh's are whole, on
-    /// the root. Of an image each rank gives a box of its own, or nothing.
+    /// The named fields, and what they lie on; a model that declares no fields needs neither. Each rank gives a box of
+    /// its own, or nothing.
     virtual std::vector<Field> fields(const std::vector<std::string>& /*names*/) { return {}; }
     virtual Geometry geometry() const { return Image{}; }
 
     /// This rank's state where it lies, for a caller who takes the steps. Asking must not change a bit.
     virtual std::vector<StateArray> arrays() { return {}; }
 
-    /// Writes the model's own files for the output with this number. `folder` is null on all ranks but the root.
+    /// Called before a run's first output, also when it resumes. `folder` is null on all ranks but the root.
+    virtual void begin_output(ResultsFolder* /*folder*/) {}
+    /// Writes the model's own files for the output with this number.
     virtual void record(std::size_t /*output*/, ResultsFolder* /*folder*/) {}
 
     /// Gives the results so far, and writes the model's own files.

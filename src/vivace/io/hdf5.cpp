@@ -63,26 +63,30 @@ Handle without_times(hid_t kind) {
 
 }  // namespace
 
-File::File(std::filesystem::path path, bool create)
-    : library_(library_mutex), path_(std::move(path)), writing_(create) {
+File::File(std::filesystem::path path, Mode mode)
+    : library_(library_mutex), path_(std::move(path)), writing_(mode != Mode::read) {
     H5dont_atexit();  // its clean-up crashes on a file that a full disk kept from closing
     H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
     const Handle access(H5Pcreate(H5P_FILE_ACCESS));
     H5Pset_file_locking(access, false, true);  // the results folder has one lock for everything
     errno = 0;
-    id_ = checked(create ? H5Fcreate(path_.c_str(), H5F_ACC_TRUNC, without_times(H5P_FILE_CREATE), access)
-                         : H5Fopen(path_.c_str(), H5F_ACC_RDONLY, access),
+    id_ = checked(mode == Mode::create ? H5Fcreate(path_.c_str(), H5F_ACC_TRUNC, without_times(H5P_FILE_CREATE), access)
+                                       : H5Fopen(path_.c_str(), writing_ ? H5F_ACC_RDWR : H5F_ACC_RDONLY, access),
                   "the header");
 }
 
-File::File(const std::filesystem::path& path) : File(path, false) {}
+File::File(const std::filesystem::path& path) : File(path, Mode::read) {}
 
 File::~File() {
     if (id_ >= 0) H5Fclose(id_);
 }
 
-void File::create(const std::filesystem::path& path, const std::function<void(File&)>& fill) {
-    File file(path, true);
+void File::create(const std::filesystem::path& path, const std::function<void(File&)>& fill,
+                  const std::filesystem::path& base) {
+    if (std::error_code error;
+        !base.empty() && !copy_file(base, path, std::filesystem::copy_options::overwrite_existing, error))
+        throw SystemError("cannot write {}: {}.", path.string(), error.message());
+    File file(path, base.empty() ? Mode::create : Mode::extend);
     fill(file);
     file.checked(H5Fclose(std::exchange(file.id_, -1)), "the end");
 }

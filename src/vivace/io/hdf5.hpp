@@ -34,7 +34,9 @@ using Shape = std::vector<std::size_t>;
 class File {
 public:
     /// Makes a file, has `fill` write to it, and closes it, which is when a full disk may show.
-    static void create(const std::filesystem::path& path, const std::function<void(File&)>& fill);
+    /// With a `base`, it begins as a copy of that file.
+    static void create(const std::filesystem::path& path, const std::function<void(File&)>& fill,
+                       const std::filesystem::path& base = {});
 
     explicit File(const std::filesystem::path& path);  ///< for reading
     File(const File&) = delete;
@@ -86,7 +88,8 @@ public:
     }
 
 private:
-    File(std::filesystem::path path, bool create);
+    enum class Mode { read, create, extend };
+    File(std::filesystem::path path, Mode mode);
     std::int64_t checked(std::int64_t status, const std::string& object) const;
 
     std::unique_lock<std::recursive_mutex> library_;

@@ -13,6 +13,18 @@ std::vector<Box> slabs_of(const Box& box, std::size_t most) {
     return slabs;
 }
 
+std::vector<Box> runs_of(std::size_t count) {
+    constexpr std::size_t most = 1 << 20;
+    std::vector<Box> runs;
+    for (std::size_t first = 0; first < count; first += most)
+        runs.push_back(run_of(first, std::min(first + most, count)));
+    return runs;
+}
+
+BoxReader reader_of(std::span<const float> values) {
+    return [values](const Box& run) { return std::vector(values.begin() + run.first[0], values.begin() + run.end[0]); };
+}
+
 void copy_overlap(const Box& from, std::span<const float> source, const Box& into, std::span<float> target,
                   std::size_t skipped) {
     Box starts = from.intersection(into);

@@ -1,6 +1,7 @@
 #pragma once
 
 // A field of voxels may be larger than any one rank's memory, so it is read a box at a time.
+// A mesh's field counts as one row of voxels.
 
 #include <functional>
 #include <span>
@@ -15,6 +16,15 @@ using BoxReader = std::function<std::vector<float>(const Box&)>;
 
 /// A box cut across its slowest axis into slabs of at most `most` voxels, or else of one layer.
 std::vector<Box> slabs_of(const Box& box, std::size_t most = 1 << 20);
+
+/// The values from `first` up to `end` of a mesh's field.
+inline Box run_of(std::size_t first, std::size_t end) {
+    return {{static_cast<int>(first), 0, 0}, {static_cast<int>(end), 1, 1}};
+}
+/// All `count` of them, in pieces.
+std::vector<Box> runs_of(std::size_t count);
+/// For a mesh's field that is in memory, and outlives the reader.
+BoxReader reader_of(std::span<const float> values);
 
 /// Copies the values of `source`, which lie in `from`, to where `into` holds the same voxels in `target`.
 /// `source` may leave out its first `skipped` values.

@@ -18,29 +18,35 @@ struct Image {
     double spacing = 1;
 };
 
-using Geometry = std::variant<const Mesh*, Image>;
+/// A mesh in a file without fields, so that nobody need keep it in memory.
+struct StoredMesh {
+    std::filesystem::path file;
+
+    /// Calls `visit(run, nodes)` for the elements in order, a piece at a time.
+    void for_elements(const std::function<void(const Box& run, std::span<const std::int32_t> nodes)>& visit) const;
+};
+
+using Geometry = std::variant<StoredMesh, Image>;
 
 struct FieldInfo {
     enum class On { points, cells };
     std::string name;
     std::string unit;
     On on = On::cells;
-    std::size_t components = 1;
 };
 
 struct Field : FieldInfo {
     std::vector<float> values;
-    Box box = {};  ///< of an image: the voxels that the values are for
+    Box box = {};  ///< that the values are for
 };
 
-/// Fields at a series of times, fetched one at a time, and an image's a slab at a time; a mesh's reader is asked for
-/// an empty box. A null reader means that the field is missing then. An image's fields are one number for each voxel.
-/// A mesh's tags and fibers are added. A series of one time is written without a time axis, as VTK demands.
+/// Fields at a series of times, fetched one at a time, a piece at a time. A null reader means that the field is missing
+/// then. A series of one time is written without a time axis, as VTK demands.
 void write_vtkhdf(const std::filesystem::path& file, const Geometry& geometry, const std::vector<double>& times,
                   const std::vector<FieldInfo>& fields,
                   const std::function<BoxReader(std::size_t time, std::size_t field)>& fetch);
 
-/// Fields without time.
-void write_vtkhdf(const std::filesystem::path& file, const Mesh* mesh, const std::vector<Field>& fields);
+/// A mesh with its tags and fibers, and whole fields without time.
+void write_vtkhdf(const std::filesystem::path& file, const Mesh& mesh, const std::vector<Field>& fields = {});
 
 }  // namespace vivace

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "support.hpp"
+#include "vivace/models/cardiac/beats.hpp"
 #include "vivace/models/cardiac/model.hpp"
 #include "vivace/models/cardiac/tissue_simulation.hpp"
 
@@ -13,7 +14,7 @@ public:
         : loaded_(model(), Document("model = 'cardiac'\n" + keys, test::shared_folder() / "data/cardiac/case.toml")) {
         loaded_.prepare(context);
     }
-    const TissueCase& keys() const { return dynamic_cast<const TissueCase&>(loaded_.parameters()); }
+    TissueCase& keys() const { return dynamic_cast<TissueCase&>(loaded_.parameters()); }
     const Tissue& tissue() const { return keys().tissue(); }
 
 private:
@@ -22,15 +23,27 @@ private:
 
 /// The same, run to its end.
 struct Wave : Prepared {
-    Wave(const std::string& text, const Context& context) : Prepared(text, context), simulation(keys(), context) {
+    Wave(const std::string& text, const Context& context)
+        : Prepared(text, context), ranks(context.ranks), simulation(keys(), context) {
         advance_to(simulation, keys().time.end);
     }
     const Monodomain& solver() const { return simulation.solver(); }
     const Safeguards& safeguards() const { return simulation.safeguards(); }
     const Probes& probes() const { return simulation.probes(); }
-    BeatTimes beat(int which) const { return simulation.beat(which); }
+    /// At every unknown.
+    BeatTimes beat(int which) const {
+        BeatTimes times(solver(), which);
+        const std::vector<std::int32_t> unknowns = all_join(ranks, solver().unknowns());
+        for (std::vector<double>* map : {&times.activation, &times.repolarization, &times.duration}) {
+            const std::vector<double> joined = all_join(ranks, *map);
+            map->resize(joined.size());
+            for (std::size_t i = 0; i < joined.size(); ++i) (*map)[unknowns[i]] = joined[i];
+        }
+        return times;
+    }
     double arrival(std::size_t probe) const { return probes().beats(probe).activation.at(0); }
 
+    const Communicator& ranks;
     TissueSimulation simulation;
 };
 

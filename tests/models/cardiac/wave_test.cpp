@@ -27,7 +27,7 @@ double cable_velocity(const Wave& wave) { return 8 / (wave.arrival(2) - wave.arr
 
 /// By a line through the activation times between x = 3 and 6.5 mm, weighted by mass.
 double bar_velocity(const Wave& wave) {
-    const std::vector<double> times = broadcast(test::world(), wave.beat(0).activation);
+    const std::vector<double> times = wave.beat(0).activation;
     double w = 0, x = 0, t = 0, xx = 0, xt = 0;
     for (std::size_t i = 0; i < times.size(); ++i) {
         const double at = wave.tissue().positions()[i][0];
@@ -68,7 +68,7 @@ TEST_P(CardiacWave, V4Cable) {
     EXPECT_NEAR(wave.arrival(2), 28.496, 0.02);
     EXPECT_NEAR(wave.probes().beats(1).duration.at(0), 290.51, 0.1);
     const std::int32_t middle = wave.keys().probed_unknowns()[1].at(0);
-    EXPECT_NEAR(broadcast(test::world(), wave.beat(1).duration)[middle], wave.probes().beats(1).duration[0], 1e-9);
+    EXPECT_NEAR(wave.beat(1).duration[middle], wave.probes().beats(1).duration[0], 1e-9);
 }
 
 TEST_P(CardiacWave, V5UnstructuredBar) {
@@ -104,7 +104,7 @@ TEST_P(CardiacWave, V7VentricleFromFiles) {
                       { tag = 2, diffusivity = { along = 0.5, across = 0.25 }, cell.scale = { gNa = 0.38, gCaL = 0.31, gKr = 0.3, gKs = 0.2 } }]
             numerics.)" + numerics,
                         context());
-        const std::vector<double> times = broadcast(test::world(), wave.beat(0).activation);
+        const std::vector<double> times = wave.beat(0).activation;
         const std::vector<double>& mass = wave.tissue().mass();
         EXPECT_EQ(times.size(), unknowns);
         EXPECT_NEAR(std::ranges::max(times), last, 0.01 * last);

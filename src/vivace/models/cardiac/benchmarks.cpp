@@ -24,7 +24,7 @@ Timed run_wave(const std::string& keys, double end, const char* accuracy, const 
     const Stopwatch setup;
     LoadedCase loaded(model(), Document(text, "benchmark"));
     loaded.prepare(context);
-    const auto& parameters = dynamic_cast<const TissueCase&>(loaded.parameters());
+    auto& parameters = dynamic_cast<TissueCase&>(loaded.parameters());
     TissueSimulation simulation(parameters, context);
     context.device.synchronize();
     const double setup_seconds = setup.seconds();

@@ -24,8 +24,8 @@ struct Membranes {
     std::vector<double> mass;
     std::span<const Vec3> positions;
 
-    std::vector<std::int32_t> sampled;                       ///< unknowns whose voltage is wanted at every step
-    std::function<std::string(std::int32_t unknown)> place;  ///< for a message
+    std::vector<std::int32_t> sampled;                  ///< unknowns whose voltage is wanted at every step
+    std::function<std::string(std::size_t row)> place;  ///< of one of this rank's rows, for a message
 
     CellNumerics numerics;
     double dt = 0;

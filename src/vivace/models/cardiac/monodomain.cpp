@@ -98,6 +98,7 @@ public:
     void forget_tissue(bool keeps_far_field) override {
         if (keeps_far_field) find_sources();
         ground_->setup.ids = std::vector<std::int32_t>();
+        ground_->setup.cell_class = std::vector<std::uint16_t>();
         ground_->setup.mass = std::vector<double>();
         ground_->setup.positions = {};
     }
@@ -330,18 +331,18 @@ private:
     }
 
     void check_for_failure() const {
-        std::uint64_t first = first_failure_.download()[0];
-        if (first != no_failure)
-            first += unknowns()[static_cast<std::uint32_t>(first)] - std::int64_t{static_cast<std::uint32_t>(first)};
-        first = std::ranges::min(all_gather(context_.ranks, first));
+        const std::uint64_t found = first_failure_.download()[0];
+        const auto row = static_cast<std::uint32_t>(found);
+        const std::uint64_t own = found == no_failure ? found : found - row + unknowns()[row];
+        const std::uint64_t first = std::ranges::min(all_gather(context_.ranks, own));
         if (first == no_failure) return;
         const std::int64_t step = step_ - static_cast<std::uint32_t>(step_ - (first >> 32));
-        const std::string place = context_.ranks.is_root() ? setup_.place(static_cast<std::int32_t>(first)) : "";
+        const std::string place = own == first ? setup_.place(row) : "";
         const bool explicit_gates = setup_.numerics.method == Method::fe;
         throw NumericalError(
             "the voltage is NaN or beyond {} mV at {:.6g} ms {}. The likely cause is {}.",
             LazyStep<Real>::highest_voltage, static_cast<double>(step) * setup_.dt,
-            all_gather_text(context_.ranks, place)[0],
+            std::ranges::max(all_gather_text(context_.ranks, place)),
             explicit_gates ? "the method \"fe\", which needs a time.step of 0.002 ms or less"
                            : "a stimulus that is too strong, a time.step that is too long, or an extreme conductance");
     }
@@ -403,7 +404,7 @@ std::unique_ptr<Monodomain> make_single_cells(Membranes membranes, const Context
         membranes.ids.push_back(static_cast<std::int32_t>(cell));
         membranes.mass.push_back(1);
     }
-    membranes.place = [](std::int32_t) { return "in a single cell"; };
+    membranes.place = [](std::size_t) { return "in a single cell"; };
     const Partition whole{membranes.ids, {}};
     const Rows none(alone.device, whole.owned, [](std::int32_t, Rows::Builder&) {});
     if (membranes.numerics.precision == CellNumerics::Precision::single) {

@@ -103,8 +103,11 @@ template <class Real> void Myocytes<Real>::list_states(Archive& archive) {
 template <class Real> void Myocytes<Real>::list_types(Archive& archive) {
     if (plugin_) return;
     const std::size_t rows = diffusion_.rows();
-    auto types =
-        for_rows<std::uint8_t>(diffusion_, rows, [&](std::int32_t unknown) { return class_of(unknown).cell.type; });
+    std::vector<std::uint8_t> own(rows);
+    std::ranges::transform(kinds_.of_row.download(0, rows), own.begin(), [&](std::uint16_t kind) {
+        return static_cast<std::uint8_t>(setup_.classes[kind].cell.type);
+    });
+    std::vector<std::uint8_t> types = own;
     archive.array("type", types);
     if (archive.purpose() != Archive::Purpose::start_from) return;
     std::array<std::vector<double>, 3> bases;
@@ -115,7 +118,7 @@ template <class Real> void Myocytes<Real>::list_types(Archive& archive) {
     for (const tp06::State state : {tp06::na_i, tp06::k_i}) {
         std::vector<Real> offsets = states_.download(state * stride_, rows);
         for (std::size_t row = 0; row < rows; ++row) {
-            const auto type = static_cast<std::size_t>(class_of(diffusion_.unknowns()[row]).cell.type);
+            const auto type = own[row];
             if (type != types[row]) offsets[row] += static_cast<Real>(bases.at(types[row])[state] - bases[type][state]);
         }
         states_.upload(offsets, state * stride_);

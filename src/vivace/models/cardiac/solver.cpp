@@ -5,22 +5,35 @@
 #include "vivace/models/cardiac/partition.hpp"
 
 namespace vivace::cardiac {
+namespace {
+
+/// It outlives the tissue.
+std::function<std::string(std::size_t)> places_of(const Tissue& tissue, std::span<const std::int32_t> unknowns) {
+    std::vector<std::pair<std::int32_t, std::array<float, 3>>> places(unknowns.size());
+    for (std::size_t row = 0; row < places.size(); ++row) {
+        places[row].first = tissue.ids()[unknowns[row]];
+        std::ranges::copy(tissue.positions()[unknowns[row]], places[row].second.begin());
+    }
+    return [places = std::move(places), kind = tissue.scheme() == Scheme::fv ? "element" : "node"](std::size_t row) {
+        const auto& [id, at] = places[row];
+        return fmt::format("in {} {}, at {} mm", kind, id, format_point(Vec3{{at[0], at[1], at[2]}}));
+    };
+}
+
+}  // namespace
 
 std::pair<std::unique_ptr<Monodomain>, Safeguards> make_solver(const Tissue& tissue, const TissueNumerics& numerics,
                                                                Membranes membranes, const Context& context) {
     membranes.ids = tissue.ids();
     membranes.mass = tissue.mass();
     membranes.positions = tissue.positions();
-    membranes.place = [&tissue](std::int32_t unknown) {
-        return fmt::format("in {} {}, at {} mm", tissue.scheme() == Scheme::fv ? "element" : "node",
-                           tissue.ids()[unknown], format_point(tissue.positions()[unknown]));
-    };
     membranes.numerics = numerics;
     const auto in_precision = [&](auto real) {
         auto safe = make_safe_diffusion<decltype(real)>(tissue, partition(tissue, context.ranks), numerics,
                                                         membranes.dt, context);
         context.log.note("diffusion: {} sub-step(s), {:.2g}% added capacity", safe.safeguards.substeps,
                          100 * safe.safeguards.added_capacity);
+        membranes.place = places_of(tissue, safe.diffusion.unknowns());
         return std::pair{
             make_monodomain(std::move(safe.diffusion), safe.safeguards.substeps, std::move(membranes), context),
             safe.safeguards};

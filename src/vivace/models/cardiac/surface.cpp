@@ -15,21 +15,15 @@ void add_face(const Mesh& mesh, std::size_t element, int face, std::vector<std::
 
 }  // namespace
 
-float at_node(const Tissue& tissue, const std::vector<float>& field, std::size_t node) {
-    if (field.empty()) return std::numeric_limits<float>::quiet_NaN();
-    if (tissue.scheme() == Scheme::fem) return field[node];
-    double sum = 0;
-    double volume = 0;
-    for (const std::int32_t element : tissue.elements_at(node)) {
-        if (std::isnan(field[element])) continue;
-        const double mass = tissue.mass()[tissue.unknown_of()[element]];
-        sum += mass * field[element];
-        volume += mass;
-    }
-    return static_cast<float>(sum / volume);
+void Surface::add_point(const Tissue& tissue, std::int32_t node) {
+    const auto point = static_cast<std::int32_t>(points_.size());
+    points_.push_back(tissue.mesh().points[node]);
+    if (tissue.scheme() == Scheme::fem) return terms_.push_back({node, point, 1});
+    for (const std::int32_t element : tissue.elements_at(node))
+        terms_.push_back({element, point, static_cast<float>(tissue.mass()[tissue.unknown_of()[element]])});
 }
 
-Surface::Surface(const Tissue& tissue) : tissue_(tissue) {
+Surface::Surface(const Tissue& tissue) {
     const Mesh& mesh = tissue.mesh();
     std::vector<std::int32_t> corners;
     for (std::size_t e = 0; e < mesh.elements(); ++e) {
@@ -48,10 +42,11 @@ Surface::Surface(const Tissue& tissue) : tissue_(tissue) {
     for (std::int32_t& corner : corners) {
         Vec3 cube = mesh.points[corner];
         for (double& x : cube) x = cell > 0 ? std::round(x / cell) : x;
-        const auto [vertex, is_new] = merged.emplace(cube, static_cast<std::int32_t>(nodes_.size()));
-        if (is_new) nodes_.push_back(corner);
+        const auto [vertex, is_new] = merged.emplace(cube, static_cast<std::int32_t>(points_.size()));
+        if (is_new) add_point(tissue, corner);
         corner = vertex->second;
     }
+    std::ranges::stable_sort(terms_, {}, &Term::id);
     for (std::size_t first = 0; mesh.corners > 2 && first < corners.size(); first += 3) {
         const std::span triangle(&corners[first], 3);
         if (std::set(triangle.begin(), triangle.end()).size() == 3)
@@ -59,17 +54,17 @@ Surface::Surface(const Tissue& tissue) : tissue_(tissue) {
     }
 }
 
-std::vector<float> Surface::sample(const std::vector<float>& field) const {
-    std::vector<float> values;
-    values.reserve(nodes_.size());
-    for (const std::int32_t node : nodes_) values.push_back(at_node(tissue_, field, node));
+std::vector<float> Surface::sample(const BoxReader& field) const {
+    std::vector<KnownMean> means(points_.size());
+    auto term = terms_.begin();
+    for (const Box& run : runs_of(field ? terms_.back().id + 1 : 0)) {
+        const std::vector<float> values = field(run);
+        for (; term != terms_.end() && term->id < run.end[0]; ++term)
+            means[term->point].add(values[term->id - run.first[0]], term->weight);
+    }
+    std::vector<float> values(means.size());
+    std::ranges::transform(means, values.begin(), &KnownMean::value);
     return values;
-}
-
-Scene Surface::scene(std::vector<Layer> layers) const {
-    Scene result{"mm", {}, triangles_, std::move(layers)};
-    for (const std::int32_t node : nodes_) result.points.push_back(tissue_.mesh().points[node]);
-    return result;
 }
 
 }  // namespace vivace::cardiac

@@ -20,21 +20,34 @@ Field on_mesh(const Tissue& tissue, const std::string& name, const char* unit, c
     return field;
 }
 
-/// Such a field's value at a node: for finite volumes the mean, by volume, of the numbers around it.
-float at_node(const Tissue& tissue, const std::vector<float>& field, std::size_t node);
+/// The mean of the numbers among some values, or NaN.
+struct KnownMean {
+    double sum = 0, weights = 0;
+    void add(float value, float weight) {
+        if (!std::isnan(value)) sum += double{weight} * value, weights += weight;
+    }
+    float value() const { return static_cast<float>(sum / weights); }
+};
 
 /// The outside of the conducting tissue, thinned to what a browser can turn smoothly.
 class Surface {
 public:
     explicit Surface(const Tissue& tissue);
 
-    /// A field's values at the scene's points.
-    std::vector<float> sample(const std::vector<float>& field) const;
-    Scene scene(std::vector<Layer> layers) const;
+    /// A field's values at the scene's points: for finite volumes the mean, by volume, of the numbers around each.
+    std::vector<float> sample(const BoxReader& field) const;
+    Scene scene(std::vector<Layer> layers) const { return {"mm", points_, triangles_, std::move(layers)}; }
 
 private:
-    const Tissue& tissue_;
-    std::vector<std::int32_t> nodes_, triangles_;
+    struct Term {
+        std::int32_t id, point;
+        float weight;
+    };
+    void add_point(const Tissue& tissue, std::int32_t node);
+
+    std::vector<Vec3> points_;
+    std::vector<std::int32_t> triangles_;
+    std::vector<Term> terms_;  // by id
 };
 
 }  // namespace vivace::cardiac

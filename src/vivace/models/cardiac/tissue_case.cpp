@@ -62,10 +62,7 @@ Membranes TissueCase::membranes(const Context& context) const {
 
 std::unique_ptr<Job> TissueCase::start(const Context& context) {
     auto simulation = std::make_unique<TissueSimulation>(*this, context);
-    if (!context.ranks.is_root()) {  // only the root's files need the mesh
-        simulation->forget_tissue();
-        substrate_->free_tissue();
-    }
+    if (!context.ranks.is_root()) simulation->forget_tissue();  // the root waits for its results folder
     return time_loop(std::move(simulation), time.end, output, context.ranks);
 }
 

@@ -21,6 +21,8 @@ public:
     const std::vector<std::vector<std::int32_t>>& probed_unknowns() const { return probed_; }
     /// Pre-paces the cells, if the case asks for that.
     Membranes membranes(const Context& context) const;
+    /// Undoes most of prepare().
+    void free_tissue() { substrate_.value().free_tissue(), stimulated_.clear(); }
 
 private:
     void find_sites(Log& log, Problems& problems);

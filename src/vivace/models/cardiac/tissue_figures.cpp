@@ -6,11 +6,12 @@
 namespace vivace::cardiac {
 namespace {
 
-std::vector<Layer> map_layers(const Tissue& tissue, const Surface& surface, const std::vector<BeatTimes>& beats) {
+std::vector<Layer> map_layers(const Findings& findings) {
+    const std::span<const Findings::Beat> beats = findings.beats;
     std::vector<Layer> layers;
-    const auto add = [&](const std::string& label, const std::vector<double>& times) {
-        if (!layers.empty() && std::ranges::max(times) < 0) return;
-        layers.push_back({label + " (ms)", {{"", surface.sample(known_times(tissue, times))}}});
+    const auto add = [&](const std::string& label, const Findings::Map& map) {
+        if (!layers.empty() && map.spread.extent().empty()) return;
+        layers.push_back({label + " (ms)", {{"", findings.surface.sample(findings.known_times(map))}}});
     };
     add("Activation time", beats[0].activation);
     add("Repolarization time", beats[0].repolarization);
@@ -54,16 +55,16 @@ Plot voltage_traces(const Series& traces) {
 }
 
 std::vector<Figure> tissue_figures(const TissueCase& parameters, const Findings& findings, const History& history) {
-    const Surface surface(parameters.tissue());
+    const Surface& surface = findings.surface;
     std::vector<Figure> figures{
         {"Activation map",
          fmt::format("When each place last rose through {} mV; gray if it never did. Drag to turn, scroll to zoom.",
                      parameters.maps.activation),
-         surface.scene(map_layers(parameters.tissue(), surface, findings.beats))}};
+         surface.scene(map_layers(findings))}};
     if (history.frames.has("voltage")) {
         Layer wave{"Voltage (mV)", {}};
         for (const std::size_t frame : history.frames.spread(32)) {
-            std::vector<float> values = surface.sample(history.frames.read(*history.folder, frame, "voltage"));
+            std::vector<float> values = surface.sample(history.frames.reader(*history.folder, frame, "voltage"));
             for (float& value : values) value = std::round(value);
             wave.frames.push_back({fmt::format("{:.6g} ms", history.frames.times()[frame]), std::move(values)});
         }

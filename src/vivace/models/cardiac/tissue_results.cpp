@@ -10,46 +10,27 @@
 namespace vivace::cardiac {
 namespace {
 
-/// Of the times in a map, weighted by volume.
-struct Spread {
-    Extent extent;
-    double mean = 0;
-    double share = 0;  ///< of the tissue that has a time
+Json spread_results(const Findings::Map& map, const char* low, const char* high) {
+    const Extent& extent = map.spread.extent();
+    const auto known = [&](double value) { return extent.empty() ? Json() : Json(value); };
+    return {{low, known(extent.low)},
+            {high, known(extent.high)},
+            {"mean", known(map.spread.mean())},
+            {"share", map.spread.share()}};
+}
 
-    Spread(const Tissue& tissue, const std::vector<double>& times) {
-        double total = 0;
-        for (std::size_t unknown = 0; unknown < times.size(); ++unknown) {
-            const double mass = tissue.mass()[unknown];
-            total += mass;
-            if (times[unknown] < 0) continue;
-            extent += times[unknown];
-            mean += mass * times[unknown];
-            share += mass;
-        }
-        mean /= share;
-        share /= total;
-    }
-
-    Json named(const char* low, const char* high) const {
-        const auto known = [&](double value) { return extent.empty() ? Json() : Json(value); };
-        return {{low, known(extent.low)}, {high, known(extent.high)}, {"mean", known(mean)}, {"share", share}};
-    }
-};
-
-Json beat_results(const Tissue& tissue, const BeatTimes& beat) {
-    return {{"activation", Spread(tissue, beat.activation).named("first", "last")},
-            {"repolarization", Spread(tissue, beat.repolarization).named("first", "last")},
-            {"duration", Spread(tissue, beat.duration).named("min", "max")}};
+Json beat_results(const Findings::Beat& beat) {
+    return {{"activation", spread_results(beat.activation, "first", "last")},
+            {"repolarization", spread_results(beat.repolarization, "first", "last")},
+            {"duration", spread_results(beat.duration, "min", "max")}};
 }
 
 Json results_of(const TissueCase& parameters, const Findings& findings) {
-    const Tissue& tissue = parameters.tissue();
-    Json results = parameters.substrate().results(findings.safeguards);
-    results.update(beat_results(tissue, findings.beats[0]));
-    results["most_activations"] = std::ranges::max(findings.activations);
+    Json results = findings.about;
+    results.update(beat_results(findings.beats[0]));
+    results["most_activations"] = findings.most_activations;
     results["beats"] = Json::array();
-    for (std::size_t beat = 1; beat < findings.beats.size(); ++beat)
-        results["beats"].push_back(beat_results(tissue, findings.beats[beat]));
+    for (const Findings::Beat& beat : findings.beats.subspan(1)) results["beats"].push_back(beat_results(beat));
     results["probes"] = Json::object();
     for (std::size_t probe = 0; probe < parameters.probes.size(); ++probe) {
         const Probes::Beats beats = findings.probes.beats(probe);
@@ -60,49 +41,54 @@ Json results_of(const TissueCase& parameters, const Findings& findings) {
 }
 
 void describe(const TissueCase& parameters, const Findings& findings, Outcome& outcome) {
-    const Tissue& tissue = parameters.tissue();
-    const Spread activation(tissue, findings.beats[0].activation);
-    const Spread duration(tissue, findings.beats[0].duration);
-    const int beats = std::ranges::max(findings.activations);
-    if (activation.extent.empty()) {
+    const Extent& activation = findings.beats[0].activation.spread.extent();
+    const Extent& duration = findings.beats[0].duration.spread.extent();
+    const double share = findings.beats[0].activation.spread.share();
+    const int beats = findings.most_activations;
+    if (activation.empty()) {
         outcome.answer = fmt::format("No tissue was activated in {:.6g} ms.", findings.time);
     } else {
-        const std::string reached =
-            activation.share == 1 ? "all" : fmt::format("{:.3g}%", std::min(100 * activation.share, 99.9));
-        const std::string span = fmt::format("{:.1f} to {:.1f} ms", activation.extent.low, activation.extent.high);
+        const std::string reached = share == 1 ? "all" : fmt::format("{:.3g}%", std::min(100 * share, 99.9));
+        const std::string span = fmt::format("{:.1f} to {:.1f} ms", activation.low, activation.high);
         outcome.answer =
             beats == 1 ? fmt::format("The wave activated {} of the conducting tissue, from {}.", reached, span)
                        : fmt::format("Waves activated {} of the conducting tissue, up to {} times; the latest from {}.",
                                      reached, beats, span);
         outcome.facts.push_back({"Activation", span});
     }
-    if (!duration.extent.empty())
-        outcome.facts.push_back(
-            {"Action potential", fmt::format("{:.0f} to {:.0f} ms", duration.extent.low, duration.extent.high)});
+    if (!duration.empty())
+        outcome.facts.push_back({"Action potential", fmt::format("{:.0f} to {:.0f} ms", duration.low, duration.high)});
     outcome.facts.push_back(
-        {tissue.scheme() == Scheme::fv ? "Finite volumes" : "Nodes", std::to_string(tissue.unknowns())});
-    outcome.facts.push_back({"Mean edge", fmt::format("{:.3g} mm", tissue.mean_edge())});
+        {parameters.numerics.scheme == Scheme::fv ? "Finite volumes" : "Nodes", findings.about["unknowns"].dump()});
+    outcome.facts.push_back({"Mean edge", fmt::format("{:.3g} mm", findings.about["mean_edge"].get<double>())});
 }
 
-void write_maps(const Tissue& tissue, const Findings& findings, ResultsFolder& folder) {
-    std::vector<Field> maps{on_mesh(tissue, "activations", "", findings.activations)};
-    for (std::size_t beat = 0; beat < findings.beats.size(); ++beat) {
-        const std::string suffix = beat == 0 ? "" : fmt::format("_{}", beat);
-        maps.push_back(on_mesh(tissue, "activation" + suffix, "ms", findings.beats[beat].activation));
-        maps.push_back(on_mesh(tissue, "repolarization" + suffix, "ms", findings.beats[beat].repolarization));
-        maps.push_back(on_mesh(tissue, "duration" + suffix, "ms", findings.beats[beat].duration));
-    }
-    folder.publish("maps.vtkhdf", [&](const std::filesystem::path& file) { write_vtkhdf(file, &tissue.mesh(), maps); });
+void write_maps(const Findings& findings, ResultsFolder& folder) {
+    folder.publish("maps.vtkhdf", [&](const std::filesystem::path& file) {
+        write_vtkhdf(file, findings.mesh, {0.0}, {findings.maps.begin() + 1, findings.maps.end()},
+                     [&](std::size_t, std::size_t map) { return findings.readers[map + 1]; });
+    });
 }
 
-void write_opencarp_files(const Tissue& tissue, const Findings& findings, const History& history) {
-    const std::size_t nodes = tissue.mesh().points.size();
-    const std::vector<float> activation = known_times(tissue, findings.beats[0].activation);
+/// For finite volumes, the mean by volume of the numbers around each node.
+std::vector<float> at_nodes(const Findings& findings, const BoxReader& field) {
+    std::vector values(findings.nodes, std::numeric_limits<float>::quiet_NaN());
+    if (!field) return values;
+    if (findings.maps[0].on == Field::On::points) return field(run_of(0, findings.nodes));
+    std::vector<KnownMean> means(findings.nodes);
+    findings.mesh.for_elements([&](const Box& run, std::span<const std::int32_t> nodes) {
+        const std::vector<float> own = field(run);
+        const std::vector<float> shares = findings.readers[0](run);
+        for (std::size_t k = 0; k < nodes.size(); ++k) means[nodes[k]].add(own[k / 4], shares[k / 4]);
+    });
+    std::ranges::transform(means, values.begin(), &KnownMean::value);
+    return values;
+}
+
+void write_opencarp_files(const Findings& findings, const History& history) {
     std::string lines;
-    for (std::size_t node = 0; node < nodes; ++node) {
-        const float time = at_node(tissue, activation, node);
+    for (const float time : at_nodes(findings, findings.known_times(findings.beats[0].activation)))
         lines += fmt::format("{}\n", std::isnan(time) ? -1 : time);
-    }
     history.folder->write("activation.dat", lines);
     if (!history.frames.has("voltage")) return;
 
@@ -112,11 +98,8 @@ void write_opencarp_files(const Tissue& tissue, const Findings& findings, const 
         if (std::abs(times[frame] - times[frame - 1] - times[1]) > 0.05 * times[1]) times.resize(frame);
     }
     history.folder->publish("voltage.igb", [&](const std::filesystem::path& file) {
-        write_igb(file, nodes, times, [&](std::size_t frame) {
-            const std::vector<float> voltage = history.frames.read(*history.folder, frame, "voltage");
-            std::vector<float> values(nodes);
-            for (std::size_t node = 0; node < nodes; ++node) values[node] = at_node(tissue, voltage, node);
-            return values;
+        write_igb(file, findings.nodes, times, [&](std::size_t frame) {
+            return at_nodes(findings, history.frames.reader(*history.folder, frame, "voltage"));
         });
     });
 }
@@ -141,10 +124,12 @@ void conclude_ecg(const TissueCase& parameters, const Findings& findings, Result
 
 }  // namespace
 
-std::vector<float> known_times(const Tissue& tissue, const std::vector<double>& times) {
-    std::vector<float> field = on_mesh(tissue, "", "", times).values;
-    std::ranges::replace(field, -1, std::numeric_limits<float>::quiet_NaN());
-    return field;
+BoxReader Findings::known_times(const Map& map) const {
+    return [&read = readers[map.index]](const Box& run) {
+        std::vector<float> times = read(run);
+        std::ranges::replace(times, -1, std::numeric_limits<float>::quiet_NaN());
+        return times;
+    };
 }
 
 void conclude_tissue(const TissueCase& parameters, const Findings& findings, const History& history, Outcome& outcome) {
@@ -152,9 +137,9 @@ void conclude_tissue(const TissueCase& parameters, const Findings& findings, con
     describe(parameters, findings, outcome);
     outcome.figures = tissue_figures(parameters, findings, history);
     if (parameters.ecg) conclude_ecg(parameters, findings, *history.folder, outcome);
-    write_maps(parameters.tissue(), findings, *history.folder);
+    write_maps(findings, *history.folder);
     if (!parameters.probes.empty()) history.folder->write("probes.csv", to_csv(findings.probes.traces()));
-    if (parameters.output.igb.value()) write_opencarp_files(parameters.tissue(), findings, history);
+    if (parameters.output.igb.value()) write_opencarp_files(findings, history);
 }
 
 }  // namespace vivace::cardiac

@@ -1,24 +1,37 @@
 #pragma once
 
-#include "vivace/models/cardiac/surface.hpp"
+#include "vivace/models/cardiac/beats.hpp"
 #include "vivace/models/cardiac/tissue_simulation.hpp"
 
 namespace vivace::cardiac {
 
-/// What a tissue run has found, collected on the root.
+/// What a tissue run has found, as the root sees it.
 struct Findings {
+    struct Map {
+        Spread spread;
+        std::size_t index;  ///< among the maps
+    };
+    struct Beat {
+        Map activation, repolarization, duration;
+    };
+
     double time;
-    const Safeguards& safeguards;
+    const Json& about;  ///< the results of set-up
     const Probes& probes;
     const Ecg::Recording& recording;
-    std::vector<BeatTimes> beats;  ///< the latest, and then each kept one
-    std::vector<std::int32_t> activations;
+    const StoredMesh& mesh;
+    std::size_t nodes;
+    const Surface& surface;
+    std::span<const Field> maps;  ///< the first is each place's share of the volume, and is not for the user
+    std::span<const BoxReader> readers;
+    std::span<const Beat> beats;  ///< the latest, and then each kept one
+    int most_activations;
+
+    /// With NaN for "never" too.
+    BoxReader known_times(const Map& map) const;
 };
 
 /// Fills in the outcome, and writes the maps, the traces and openCARP's files.
 void conclude_tissue(const TissueCase& parameters, const Findings& findings, const History& history, Outcome& outcome);
-
-/// A field of times, with NaN for "never" too.
-std::vector<float> known_times(const Tissue& tissue, const std::vector<double>& times);
 
 }  // namespace vivace::cardiac

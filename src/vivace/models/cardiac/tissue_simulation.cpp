@@ -1,18 +1,55 @@
 #include "vivace/models/cardiac/tissue_simulation.hpp"
 
-#include <nlohmann/json.hpp>
+#include <numeric>
 
 #include "vivace/comm/collectives.hpp"
+#include "vivace/engine/results_folder.hpp"
 #include "vivace/models/cardiac/tissue_results.hpp"
 
 namespace vivace::cardiac {
 
-TissueSimulation::TissueSimulation(const TissueCase& parameters, const Context& context)
-    : case_(parameters), context_(context), probes_(parameters, parameters.probed_unknowns()) {
-    Membranes membranes = case_.membranes(context);
-    membranes.sampled = probes_.sampled();
-    std::tie(solver_, safeguards_) = make_solver(case_.tissue(), case_.numerics, std::move(membranes), context);
-    all_unknowns_ = join_on_root(context.ranks, solver_->unknowns());
+namespace {
+
+constexpr auto stored_mesh_name = "frames/mesh.vtkhdf";
+
+std::unique_ptr<Monodomain> solver_for(const TissueCase& parameters, const Probes& probes, Safeguards& safeguards,
+                                       const Context& context) {
+    Membranes membranes = parameters.membranes(context);
+    membranes.sampled = probes.sampled();
+    auto made = make_solver(parameters.tissue(), parameters.numerics, std::move(membranes), context);
+    safeguards = made.second;
+    return std::move(made.first);
+}
+
+}  // namespace
+
+TissueSimulation::TissueSimulation(TissueCase& parameters, const Context& context)
+    : case_(parameters),
+      context_(context),
+      probes_(parameters, parameters.probed_unknowns()),
+      solver_(solver_for(parameters, probes_, safeguards_, context)),
+      about_(parameters.substrate().results(safeguards_)),
+      numbering_(parameters.tissue(), solver_->unknowns(), context.ranks),
+      nodes_(parameters.tissue().mesh().points.size()) {
+    const std::vector<double>& mass = case_.tissue().mass();
+    const double total = std::accumulate(mass.begin(), mass.end(), 0.0);
+    for (const std::int32_t unknown : solver_->unknowns()) shares_.push_back(mass[unknown] / total);
+}
+
+void TissueSimulation::forget_tissue() {
+    solver_->forget_tissue(case_.ecg.has_value());
+    case_.free_tissue();
+}
+
+void TissueSimulation::begin_output(ResultsFolder* folder) {
+    on_root(context_.ranks, [&] {
+        if (folder == nullptr) return;
+        folder->publish(stored_mesh_name,
+                        [&](const std::filesystem::path& file) { write_vtkhdf(file, case_.tissue().mesh()); });
+        mesh_.file = folder->path() / stored_mesh_name;
+        surface_.emplace(case_.tissue());
+        forget_tissue();
+    });
 }
 
 void TissueSimulation::advance(double until) {
@@ -34,38 +71,21 @@ Simulation::Row TissueSimulation::observe() {
             {"excited_share", voltage.flagged.value()}};
 }
 
-template <class T> std::vector<T> TissueSimulation::collected(const std::vector<T>& rows) const {
-    const std::vector<T> joined = join_on_root(context_.ranks, rows);
-    std::vector<T> values(joined.size());
-    for (std::size_t i = 0; i < joined.size(); ++i) values[all_unknowns_[i]] = joined[i];
-    return values;
-}
-
-BeatTimes TissueSimulation::beat(int which) const {
-    BeatTimes times{collected(solver_->beat_times(which, false)), collected(solver_->beat_times(which, true)), {}};
-    for (std::size_t i = 0; i < times.activation.size(); ++i) {
-        times.duration.push_back(times.activation[i] >= 0 && times.repolarization[i] >= 0
-                                     ? times.repolarization[i] - times.activation[i]
-                                     : -1);
-    }
-    return times;
-}
-
 std::vector<Field> TissueSimulation::fields(const std::vector<std::string>& names) {
     std::vector<Field> result;
     std::optional<BeatTimes> latest;
     for (const std::string& name : names) {
         const auto add = [&](const char* unit, const auto& values) {
-            if (context_.ranks.is_root()) result.push_back(on_mesh(case_.tissue(), name, unit, values));
+            result.push_back(numbering_.field(name, unit, values));
         };
         if (name == "voltage") {
-            add("mV", collected(solver_->voltage()));
+            add("mV", solver_->voltage());
         } else if (name == "calcium") {
-            add("mM", collected(solver_->calcium()));
+            add("mM", solver_->calcium());
         } else if (name == "activations") {
-            add("", collected(solver_->activations()));
+            add("", solver_->activations());
         } else {
-            if (!latest) latest = beat(0);
+            if (!latest) latest.emplace(*solver_, 0);
             add("ms", name == "activation" ? latest->activation
                       : name == "duration" ? latest->duration
                                            : latest->repolarization);
@@ -84,9 +104,26 @@ void TissueSimulation::state(Archive& archive) {
 }
 
 void TissueSimulation::conclude(Outcome& outcome, const History& history) {
-    Findings findings{time(), safeguards_, probes_, recording_, {}, collected(solver_->activations())};
-    for (int which = 0; which <= case_.maps.beats.value(); ++which) findings.beats.push_back(beat(which));
-    on_root(context_.ranks, [&] { conclude_tissue(case_, findings, history, outcome); });
+    const Communicator& ranks = context_.ranks;
+    const std::vector<std::int32_t> activations = solver_->activations();
+    std::vector maps{numbering_.field("share", "", shares_), numbering_.field("activations", "", activations)};
+    std::vector<Findings::Beat> beats;
+    for (int which = 0; which <= case_.maps.beats.value(); ++which) {
+        const BeatTimes times(*solver_, which);
+        const auto add = [&](const char* name, const std::vector<double>& values) {
+            maps.push_back(numbering_.field(which == 0 ? name : fmt::format("{}_{}", name, which), "ms", values));
+            return Findings::Map{all_sum(ranks, Spread(values, shares_)), maps.size() - 1};
+        };
+        beats.push_back({add("activation", times.activation), add("repolarization", times.repolarization),
+                         add("duration", times.duration)});
+    }
+    const int most = std::ranges::max(all_gather(ranks, std::ranges::max(activations)));
+    on_root_reading(ranks, maps, [&](const std::vector<BoxReader>& readers) {
+        conclude_tissue(
+            case_, {time(), about_, probes_, recording_, mesh_, nodes_, surface_.value(), maps, readers, beats, most},
+            history, outcome);
+        history.folder->remove(stored_mesh_name);
+    });
 }
 
 }  // namespace vivace::cardiac

@@ -124,14 +124,15 @@ public:
         std::vector<Layer> layers;
         for (const std::size_t site : induced_) {
             fields.push_back(on_mesh(keys_.tissue(), fmt::format("site_{}", site), "ms", scans_[site].circuit));
-            layers.push_back({name(site) + ": time since the exit (ms)", {{"", surface.sample(fields.back().values)}}});
+            layers.push_back(
+                {name(site) + ": time since the exit (ms)", {{"", surface.sample(reader_of(fields.back().values))}}});
         }
         outcome.figures.push_back(
             {"The circuit",
              "Activation in the last cycle of the watch. The wave runs from dark to light, and scar is left out.",
              surface.scene(std::move(layers))});
         folder.publish("circuits.vtkhdf",
-                       [&](const std::filesystem::path& file) { write_vtkhdf(file, &keys_.tissue().mesh(), fields); });
+                       [&](const std::filesystem::path& file) { write_vtkhdf(file, keys_.tissue().mesh(), fields); });
     }
 
     void add_ecg(const Ecg& ecg, Outcome& outcome, ResultsFolder& folder) const {
