@@ -11,6 +11,7 @@ import pyvista
 
 EXAMPLES = Path(__file__).parents[2] / "examples/tumor"
 THERAPY = EXAMPLES / "therapy/case.toml"
+ADAPTIVE = EXAMPLES / "adaptive/case.toml"
 SCAN = EXAMPLES / "segmentation/case.toml"
 MASK = EXAMPLES / "segmentation/mask.nii.gz"
 
@@ -25,7 +26,7 @@ def centroid(image):
     return nibabel.affines.apply_affine(image.affine, index)
 
 
-@pytest.mark.parametrize("name", ["cube", "segmentation", "spheroid", "therapy"])
+@pytest.mark.parametrize("name", ["adaptive", "cube", "segmentation", "spheroid", "therapy"])
 def test_an_example_runs_from_a_fresh_copy(vivace, name):
     vivace("new", f"tumor/{name}", "copy")
     results = vivace.run("copy/case.toml", *settings("time.end=0.2"))["results"]
@@ -42,6 +43,27 @@ def test_a_run_resumed_at_a_dose_on_other_ranks_gives_it_once(vivace):
     vivace.run(THERAPY, *early, *settings("time.end=0.25"))
     resumed = vivace.run(THERAPY, *early, *settings("time.end=0.5"), "--resume", "--threads", 1, ranks=3)
     assert resumed["state_hash"] == whole["state_hash"]
+
+
+def test_blocks_resumed_on_other_ranks_give_the_same_bits_and_frames(vivace):
+    vivace.require_mpi()
+    case = [THERAPY, *settings("grid.cells=[128,128]", "refinement.levels=3", "output.every=0.5")]
+    whole = vivace.run(*case, *settings("time.end=1"), out="whole")
+    vivace.run(*case, *settings("time.end=0.5"))
+    resumed = vivace.run(*case, *settings("time.end=1"), "--resume", "--threads", 1, ranks=3)
+    assert resumed["state_hash"] == whole["state_hash"]
+    assert (vivace.folder / "out/fields.vtkhdf").read_bytes() == (vivace.folder / "whole/fields.vtkhdf").read_bytes()
+
+
+def test_a_window_on_blocks_is_written_where_it_lies(vivace):
+    small = settings("time.end=0.01", "output.nifti=true", "refinement.frame_voxels=300000")
+    results = vivace.run(ADAPTIVE, *small)["results"]
+    frame = pyvista.read(vivace.folder / "out/fields.vtkhdf")
+    assert frame.bounds == pytest.approx([7.68, 12.8] * 3)
+    assert frame.spacing == pytest.approx([0.08] * 3)
+    viable = nibabel.load(vivace.folder / "out/viable.nii.gz")
+    assert centroid(viable) == pytest.approx([10.24] * 3, abs=1e-3)
+    assert viable.get_fdata().sum() * 0.08**3 == pytest.approx(results["viable"], rel=1e-4)
 
 
 def test_a_new_case_starts_from_an_earlier_tumor(vivace):
@@ -96,6 +118,7 @@ def test_a_dose_map_kills_only_where_it_lies(vivace):
         (THERAPY, "interface.tumor_mobility=0.2", "unstable"),
         (THERAPY, "interface.cross_width=0.03", "unstable"),
         (THERAPY, 'drug=[{name="a"}]', "never given"),
+        (ADAPTIVE, "refinement.window.center=[99,0,0]", "outside the grid"),
         (SCAN, "initial[0].labels.viable=[3]", "names the label 3, but the image holds 1 ("),
         (SCAN, "grid.cells=[8,8,8]", "cannot hold"),
     ],

@@ -76,7 +76,30 @@ template <class Real> struct Average {
     }
 };
 
-/// Trilinear, and constant beyond the outermost centers. Runs on the fine grid.
+/// A coarse field at fine voxels: trilinear, and constant beyond the outermost centers.
+template <class Real, int N>
+VIVACE_INLINE Batch<Real, N> trilinear(const Voxels<Real, N>& at, const Layout& parents, View<const Real> coarse) {
+    using V = Batch<Real, N>;
+    const auto side = [&](int axis) {
+        const int p = at.position[axis];
+        return p == 0 || p == 2 * parents.cells[axis] - 1 ? 0 : 2 * (p % 2) - 1;
+    };
+    const auto blend = [](const V& near, const V& far) { return near + 0.25 * (far - near); };
+    const auto along_x = [&](int y, int z) {
+        const V near = of_parent(at, parents, coarse, {0, y, z});
+        if constexpr (N == 1) {
+            return blend(near, of_parent(at, parents, coarse, {side(0), y, z}));
+        } else {
+            const V below = at.where(0, 0, near, of_parent(at, parents, coarse, {-1, y, z}));
+            const V above = at.where(0, 2 * parents.cells[0] - 1, near, of_parent(at, parents, coarse, {1, y, z}));
+            return blend(near, batch_of<Real, N>([&](int i) { return i % 2 == 0 ? below[i] : above[i]; }));
+        }
+    };
+    const auto along_y = [&](int z) { return blend(along_x(0, z), along_x(side(1), z)); };
+    return blend(along_y(0), along_y(side(2)));
+}
+
+/// Runs on the fine grid.
 template <class Real> struct Interpolate {
     using Lane = Real;
     Layout parents;
@@ -84,30 +107,8 @@ template <class Real> struct Interpolate {
     View<Real> fine;
 
     template <int N> VIVACE_INLINE void operator()(const Voxels<Real, N>& at) const {
-        using V = Batch<Real, N>;
-        const auto side = [&](int axis) {
-            const int p = at.position[axis];
-            return p == 0 || p == 2 * parents.cells[axis] - 1 ? 0 : 2 * (p % 2) - 1;
-        };
-        const auto blend = [](const V& near, const V& far) { return near + 0.25 * (far - near); };
-        const auto along_x = [&](int y, int z) {
-            const V near = of_parent(at, parents, coarse, {0, y, z});
-            if constexpr (N == 1) {
-                return blend(near, of_parent(at, parents, coarse, {side(0), y, z}));
-            } else {
-                const V below = at.where(0, 0, near, of_parent(at, parents, coarse, {-1, y, z}));
-                const V above = at.where(0, 2 * parents.cells[0] - 1, near, of_parent(at, parents, coarse, {1, y, z}));
-                return blend(near, batch_of<Real, N>([&](int i) { return i % 2 == 0 ? below[i] : above[i]; }));
-            }
-        };
-        const auto along_y = [&](int z) { return blend(along_x(0, z), along_x(side(1), z)); };
-        at.set(fine, blend(along_y(0), along_y(side(2))));
+        at.set(fine, trilinear(at, parents, coarse));
     }
 };
-
-/// `coarse` is `fine.coarser()`. Defined for float and double.
-template <class Real>
-GridField<Real> averaged(const Grid<Real>& fine, const GridField<Real>& field, Grid<Real>& coarse);
-template <class Real> GridField<Real> interpolated(Grid<Real>& coarse, GridField<Real>& field, Grid<Real>& fine);
 
 }  // namespace vivace

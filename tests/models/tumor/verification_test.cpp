@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "models/tumor/trial.hpp"
+#include "vivace/models/tumor/elasticity.hpp"
 #include "vivace/models/tumor/sources.hpp"
 #include "vivace/models/tumor/stepper.hpp"
 
@@ -21,10 +22,10 @@ std::string line(int cells, double step) {
                            cells, 1.28 / cells, step);
 }
 
-std::vector<double> all_of(Stepper<double>& stepper, const GridField<double>& field) {
+std::vector<double> all_of(Stepper<UniformSpace<double>>& stepper, const GridField<double>& field) {
     std::vector<Int3> voxels;
-    stepper.space().whole().each([&](const Int3& p) { voxels.push_back(p); });
-    return stepper.space().probe(field, voxels);
+    stepper.state.space().whole().each([&](const Int3& p) { voxels.push_back(p); });
+    return stepper.state.space().probe(field, voxels);
 }
 
 const std::string bare_cells = "matrix = { rest_fraction = 0, elastic_weight = 0 }\ninterface.matrix_mobility = 0\n";
@@ -51,11 +52,11 @@ TEST_P(TumorPhysics, AFlatInterfaceTakesItsExactProfileAndEnergy) {
          {std::tuple{32, 1.19323e-3, 1.1e-2}, {64, 1.20355e-3, 3.3e-3}, {128, 1.20600e-3, 1.41e-3}}) {
         const double h = 1.28 / cells;
         const Setting setting(context(), line(cells, 0.01));
-        Stepper<double> stepper(*setting, context());
-        stepper.tissue.viable = stepper.space().field_of(
+        Stepper<UniformSpace<double>> stepper(*setting, context());
+        stepper.state.tissue.viable = stepper.state.space().field_of(
             [&](const Int3& p) { return 0.8 * std::clamp(0.5 - ((p[0] + 0.5) * h - 0.64) / 0.3, 0.0, 1.0); });
-        while (stepper.time < 10) stepper.step(10);
-        const std::vector<double> tumor = all_of(stepper, stepper.tissue.viable);
+        while (stepper.state.time < 10) stepper.step(10);
+        const std::vector<double> tumor = all_of(stepper, stepper.state.tissue.viable);
         double sum = 0;
         for (int i = 0; i < cells; ++i) {
             EXPECT_NEAR(tumor[i], 0.4 * (1 - std::tanh(((i + 0.5) * h - 0.64) * 0.8 * std::sqrt(0.125) / 0.02)),
@@ -71,11 +72,11 @@ TEST_P(TumorPhysics, ASpinodalWaveGrowsAtTheSchemesExactRate) {
     constexpr double k = 6 * pi / 1.28;
     constexpr double step = 1e-3;
     const Setting setting(context(), line(128, step));
-    Stepper<double> stepper(*setting, context());
+    Stepper<UniformSpace<double>> stepper(*setting, context());
     const auto wave = [&](const Int3& p) { return 1e-6 * std::cos(k * (p[0] + 0.5) * 0.01); };
-    stepper.tissue.viable = stepper.space().field_of([&](const Int3& p) { return 0.4 + wave(p); });
-    while (stepper.time < 0.2) stepper.step(0.2);
-    const std::vector<double> tumor = all_of(stepper, stepper.tissue.viable);
+    stepper.state.tissue.viable = stepper.state.space().field_of([&](const Int3& p) { return 0.4 + wave(p); });
+    while (stepper.state.time < 0.2) stepper.step(0.2);
+    const std::vector<double> tumor = all_of(stepper, stepper.state.tissue.viable);
     double gain = 0;
     for (int i = 0; i < 128; ++i) gain += (tumor[i] - 0.4) * wave({i}) / 64e-12;
     const double discrete = square(2 * std::sin(k * 0.005) / 0.01);
@@ -135,7 +136,7 @@ TEST_P(TumorPhysics, SlowThinnerEdgesApproachGreenspansRadius) {
 
 TEST_P(TumorPhysics, AnInclusionOfMatrixContractsAsEshelbyFound) {
     for (const auto& [cells, strain] : {std::pair{16, -0.07520}, {32, -0.07669}}) {  // toward -0.07841, at first order
-        Space<double> space({device(), test::world(), 3, {cells, cells, cells}, 1.0 / cells});
+        UniformSpace<double> space(UniformGrid<double>({device(), test::world(), 3, {cells, cells, cells}, 1.0 / cells}));
         GridField<double> matrix = space.field_of([radius = 1.2 * cells](const Int3& p) {
             double share = 0;
             Box{{}, {4, 4, 4}}.each([&](const Int3& q) {
@@ -145,9 +146,13 @@ TEST_P(TumorPhysics, AnInclusionOfMatrixContractsAsEshelbyFound) {
             });
             return 0.5 - std::sin(std::asin(1 - 2 * share) / 3);  // whose blend is that share
         });
-        Elasticity<double> elasticity(space, Matrix{});
-        EXPECT_LT(elasticity.equilibrate(matrix, 1e-6), 40);
-        const double dilation = space.probe(elasticity.response(matrix).dilation, {Int3{}})[0];
+        GridVector<double> displacement{{space.zeros(), space.zeros(), space.zeros()}};
+        Elasticity elasticity(space, Matrix{}, matrix, displacement);
+        Workspace<double> work(space, space);
+        EXPECT_LT(elasticity.equilibrate(work, 1e-6), 40);
+        GridField<double> dilations = space.zeros();
+        elasticity.respond({}, dilations);
+        const double dilation = space.probe(dilations, {Int3{}})[0];
         EXPECT_NEAR(recorded(fmt::format("strain_{}", cells), dilation / 3), strain, -0.005 * strain);
     }
 }
@@ -155,9 +160,9 @@ TEST_P(TumorPhysics, AnInclusionOfMatrixContractsAsEshelbyFound) {
 TEST_P(TumorPhysics, ADropHoldsItsLaplacePressure) {
     const Setting setting(context(), reference + corner(2, 64, 0.02) + bare_cells +
                                          "growth.law = 'none'\ninitial.ball = { center = [0, 0], radius = 0.6 }");
-    Stepper<double> stepper(*setting, context());
-    while (stepper.time < 2) stepper.step(2);
-    const std::vector<double> ends = stepper.space().probe(stepper.pressure, {{0, 0, 0}, {63, 63, 0}});
+    Stepper<UniformSpace<double>> stepper(*setting, context());
+    while (stepper.state.time < 2) stepper.step(2);
+    const std::vector<double> ends = stepper.state.space().probe(stepper.state.pressure, {{0, 0, 0}, {63, 63, 0}});
     EXPECT_NEAR(recorded("jump", ends[0] - ends[1]), 0.07857, 0.03 * 0.07857);
 }
 

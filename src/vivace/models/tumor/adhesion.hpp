@@ -21,8 +21,9 @@ template <class Real> struct Potential {
     Matrix matrix;
     Phase phase;
     TissueView<Real> tissue;
+    Sampler<Real> sample;
     Input<Real> elastic;  ///< null without elasticity
-    Real over_spacing_squared;
+    Spacing<Real> spacing;
     View<Real> potential;
 
     template <int N> VIVACE_INLINE void operator()(const Voxels<Real, N>& at) const {
@@ -39,6 +40,7 @@ template <class Real> struct Potential {
             matrix_curvature += (below.matrix - here.matrix) + (above.matrix - here.matrix);
         }
         const V well = 2 * V(interface.well_depth) * here.tumor() * here.host();
+        const Real over_spacing_squared = square(spacing.inverse(at));
         const V cross = square(V(interface.cross_width));
         if (phase == Phase::tumor) {
             const V gradient = square(V(interface.tumor_width)) * tumor_curvature + cross * matrix_curvature;
@@ -47,95 +49,90 @@ template <class Real> struct Potential {
             const V gradient = square(V(interface.matrix_width)) * matrix_curvature + cross * tumor_curvature;
             const V bulk = matrix.restoring * (here.matrix - matrix.rest_fraction) - well * here.tumor();
             at.set(potential,
-                   bulk + (elastic.data() != nullptr ? at(elastic) : V(0)) - over_spacing_squared * gradient);
+                   bulk + (elastic.data() != nullptr ? sample(at, elastic) : V(0)) - over_spacing_squared * gradient);
         }
     }
 };
 
-/// Runs on the faces.
+/// The step times the mobility of a phase, on a face.
 template <class Real> struct Mobility {
     using Lane = Real;
     Phase phase;
     TissueView<Real> tissue;
     Real half_step_mobility;
-    std::array<View<Real>, 3> faces;
 
-    template <int N> VIVACE_INLINE void operator()(const Voxels<Real, N>& at) const {
-        VIVACE_UNROLL
-        for (int axis = 0; axis < 3; ++axis) {
-            if (at.is_flat(axis)) continue;
-            const auto sum = share_of(phase, tissue(at)) + share_of(phase, tissue(at, axis, -1));
-            at.set(faces[axis], half_step_mobility * positive(sum));
-        }
+    template <int N> VIVACE_INLINE Batch<Real, N> operator()(const Voxels<Real, N>& at, int axis) const {
+        const auto share = [&](const Voxels<Real, N>& there) {
+            return phase == Phase::tumor ? there(tissue.viable) + there(tissue.dead) : there(tissue.matrix);
+        };
+        return between_voxels(at, axis, half_step_mobility * positive(share(at) + share(at.shifted(axis, -1))));
     }
 };
 
-/// The share of a voxel that the phase would move to a neighbor in this step; negative if it comes from there.
-template <class Real> struct Outgoing {
-    std::array<Input<Real>, 3> mobility;
+/// What a phase would bring into a voxel in this step, through its low (0) or high (1) face.
+template <class Real> struct Attraction {
+    Mobility<Real> mobility;
     Input<Real> potential;
-    Real over_spacing_squared;
+    Spacing<Real> spacing;
 
-    template <int N> VIVACE_INLINE Batch<Real, N> operator()(const Voxels<Real, N>& at, int axis, int side) const {
-        const auto face = at.shifted(axis, side > 0 ? 1 : 0)(mobility[axis]);
-        return over_spacing_squared * face * (at(potential) - at(potential, axis, side));
+    template <int N> VIVACE_INLINE Batch<Real, N> operator()(const Voxels<Real, N>& at, int axis, int face) const {
+        const auto rise = at(potential, axis, 2 * face - 1) - at(potential);
+        return spacing.inverse(at) * mobility(at.shifted(axis, face), axis) * rise;
     }
 };
+
+/// part/whole, or 1 if that is less. Both operands stay ordinary numbers: a GPU divides zero on a slow path.
+template <class V> VIVACE_INLINE V up_to_one(const V& part, const V& whole) {
+    const auto between = (part > 0) & (part < whole);
+    return select(part > 0, select(between, part, V(1)) / select(between, whole, V(1)), V(0));
+}
 
 /// The shares of its outgoing and incoming fluxes that a voxel can afford, in the phase and in host cells.
 template <class Real> struct Allowances {
     using Lane = Real;
-    Phase phase;
-    TissueView<Real> tissue;
-    Outgoing<Real> outgoing;
-    View<Real> give, take, dead_share;
+    static constexpr int count = 2;
+    Attraction<Real> wanted;
+    View<Real> give, take;
 
-    template <int N> VIVACE_INLINE void operator()(const Voxels<Real, N>& at) const {
-        using V = Batch<Real, N>;
-        V out = 0;
-        V in = 0;
-        VIVACE_UNROLL
-        for (int face = 0; face < 6; ++face) {
-            if (at.is_flat(face / 2)) continue;
-            const V flux = outgoing(at, face / 2, 2 * (face % 2) - 1);
-            out += positive(flux);
-            in += positive(-flux);
-        }
-        const auto up_to_one = [](const V& part, const V& whole) {
-            return select(part < whole, part, V(1)) / select(part < whole, whole, V(1));
-        };
-        const Fractions<V> solid = tissue(at);
-        at.set(give, up_to_one(positive(share_of(phase, solid)), out));
-        at.set(take, up_to_one(positive(solid.host()), in));
-        if (phase == Phase::tumor)
-            at.set(dead_share, select(solid.dead > 0, up_to_one(solid.dead, solid.tumor()), V(0)));
+    template <int N>
+    VIVACE_INLINE std::array<Batch<Real, N>, count> through(const Voxels<Real, N>& at, int axis, int face) const {
+        const auto gain = wanted(at, axis, face);
+        return {positive(-gain), positive(gain)};
+    }
+    template <int N>
+    VIVACE_INLINE void finish(const Voxels<Real, N>& at, const std::array<Batch<Real, N>, count>& out_and_in) const {
+        const auto solid = wanted.mobility.tissue(at);
+        at.set(give, up_to_one(share_of(wanted.mobility.phase, solid), out_and_in[0]));
+        at.set(take, up_to_one(solid.host(), out_and_in[1]));
     }
 };
 
+/// Moves what is allowed. The tumor leaves a voxel with that voxel's share of dead cells.
 template <class Real> struct Trade {
     using Lane = Real;
-    Outgoing<Real> outgoing;
-    Input<Real> give, take, dead_share;
-    View<Real> living, dead;  ///< the matrix has no dead part
+    static constexpr int count = 2;
+    Attraction<Real> wanted;
+    Input<Real> give, take;
+    View<Real> next_living, next_dead;  ///< the matrix has no dead part
 
-    template <int N> VIVACE_INLINE void operator()(const Voxels<Real, N>& at) const {
+    template <int N>
+    VIVACE_INLINE std::array<Batch<Real, N>, count> through(const Voxels<Real, N>& at, int axis, int face) const {
         using V = Batch<Real, N>;
-        const bool has_dead = dead.data() != nullptr;
-        V loss = 0;
-        V dead_loss = 0;
-        VIVACE_UNROLL
-        for (int face = 0; face < 6; ++face) {
-            const int axis = face / 2;
-            const int side = 2 * (face % 2) - 1;
-            if (at.is_flat(axis)) continue;
-            const V wanted = outgoing(at, axis, side);
-            const V flux =
-                wanted * select(wanted > 0, min(at(give), at(take, axis, side)), min(at(give, axis, side), at(take)));
-            loss += flux;
-            if (has_dead) dead_loss += flux * select(wanted > 0, at(dead_share), at(dead_share, axis, side));
-        }
-        at.set(living, flushed(at(living) - (loss - dead_loss)));
-        if (has_dead) at.set(dead, flushed(at(dead) - dead_loss));
+        const int side = 2 * face - 1;
+        const V pull = wanted(at, axis, face);
+        const auto of_donor = [&](Input<Real> field) { return select(pull > 0, at(field, axis, side), at(field)); };
+        const V gain = pull * min(of_donor(give), select(pull > 0, at(take), at(take, axis, side)));
+        if (wanted.mobility.phase == Phase::matrix) return {gain, 0};
+        const V dead = of_donor(wanted.mobility.tissue.dead);
+        return {gain, gain * up_to_one(dead, of_donor(wanted.mobility.tissue.viable) + dead)};
+    }
+    template <int N>
+    VIVACE_INLINE void finish(const Voxels<Real, N>& at, const std::array<Batch<Real, N>, count>& all_and_dead) const {
+        const TissueView<Real>& tissue = wanted.mobility.tissue;
+        const auto& [all, dead] = all_and_dead;
+        if (wanted.mobility.phase == Phase::matrix) return at.set(next_living, flushed(at(tissue.matrix) + all));
+        at.set(next_living, flushed(at(tissue.viable) + (all - dead)));
+        at.set(next_dead, flushed(at(tissue.dead) + dead));
     }
 };
 

@@ -10,18 +10,16 @@
 namespace vivace::tumor {
 namespace {
 
-/// A tumor in a cube of voxels of 0.02 mm.
+/// A tumor in a cube of voxels.
 class Workload {
 public:
-    Workload(const Context& context, int cells, const std::string& shape, const char* accuracy = "fast",
-             const char* low = "open")
+    Workload(const Context& context, int cells, double spacing, const std::string& keys)
         : context_(context),
           voxels_(cube(1.0 * cells)),
-          loaded_(model(),
-                  Document(fmt::format("model = 'tumor'\naccuracy = '{0}'\ntime.end = 10\noutput.fields = []\n"
-                                       "grid = {{ cells = [{1}, {1}, {1}], spacing = 0.02, low = '{3}' }}\ninitial.{2}",
-                                       accuracy, cells, shape, low),
-                           "benchmark.toml")) {
+          loaded_(model(), Document(fmt::format("model = 'tumor'\ntime.end = 10\noutput.fields = []\n"
+                                                "grid.cells = [{0}, {0}, {0}]\ngrid.spacing = {1}\n{2}",
+                                                cells, spacing, keys),
+                                    "benchmark.toml")) {
         loaded_.prepare(context);
         simulation_ = make_simulation(dynamic_cast<const TumorCase&>(loaded_.parameters()), context);
     }
@@ -65,27 +63,50 @@ private:
 Json whole_model(const Context& context) {
     Json facts;
     {
-        Workload fast(context, 256, "box = { center = [2.56, 2.56, 2.56], half = [0.8, 0.8, 0.8] }");
+        Workload fast(context, 256, 0.02, "initial.box = { center = [2.56, 2.56, 2.56], half = [0.8, 0.8, 0.8] }");
         advance_to(fast.simulation(), 9);
         facts = fast.timed([&] { advance_to(fast.simulation(), 10); });
         facts["share_of_bandwidth"] = fast.share_of_bandwidth(facts["seconds_per_step"]);
         for (const char* name : {"viable", "ledger_error"}) facts[name] = fast.observed(name);
     }
     // By symmetry an octant gives the same answer, for an eighth of the work.
-    Workload reference(context, 128, "box = { center = [0, 0, 0], half = [0.8, 0.8, 0.8] }", "reference", "mirror");
+    Workload reference(context, 128, 0.02,
+                       "accuracy = 'reference'\ngrid.low = 'mirror'\n"
+                       "initial.box = { center = [0, 0, 0], half = [0.8, 0.8, 0.8] }");
     advance_to(reference.simulation(), 10);
     facts["viable_error"] = facts["viable"].get<double>() / reference.observed("viable") - 1;
     return facts;
 }
 
 Json large(const Context& context) {
-    Workload workload(context, 512, "ball = { center = [5.12, 5.12, 5.12], radius = 2.56 }");
+    Workload workload(context, 1024, 0.02, "initial.ball = { center = [10.24, 10.24, 10.24], radius = 5.12 }");
     Simulation& simulation = workload.simulation();
     Json facts = workload.timed([&] {
         while (simulation.steps() < 20) simulation.advance(simulation.time() + 0.005);  // one step, if the flow allows
     });
     facts["share_of_bandwidth"] = workload.share_of_bandwidth(facts["seconds_per_step"]);
     facts["ledger_error"] = workload.observed("ledger_error");
+    return facts;
+}
+
+Json adaptive(const Context& context) {
+    const auto run = [&](int levels) {
+        Workload workload(context, 512, 0.04,
+                          "initial.ball = { center = [10.24, 10.24, 10.24], radius = 0.5 }\nrefinement.levels = " +
+                              std::to_string(levels));
+        Json facts = workload.timed([&] { advance_to(workload.simulation(), 5); });
+        facts["seconds"] = facts["steps"].get<double>() * facts["seconds_per_step"].get<double>();
+        for (const char* name : {"viable", "dead", "ledger_error"}) facts[name] = workload.observed(name);
+        return facts;
+    };
+    Json facts = run(4);  // first, since the peak of memory never falls
+    const Json uniform = run(0);
+    const auto share = [&](const char* name) { return facts[name].get<double>() / uniform[name].get<double>(); };
+    facts["share_of_uniform_time"] = share("seconds");
+    facts["share_of_uniform_memory"] = share("bytes_per_voxel");
+    facts["viable_error"] = share("viable") - 1;
+    facts["dead_error"] = share("dead") - 1;
+    facts["uniform"] = uniform;
     return facts;
 }
 
@@ -119,7 +140,8 @@ Json multigrid(const Context& context) {
 std::vector<Model::Benchmark> benchmarks() {
     return {
         {"tumor-gpu", "The whole tumor model on 256^3 voxels, from day 9 to day 10.", whole_model},
-        {"tumor-large", "The first 20 steps of a large tumor on 512^3 voxels.", large},
+        {"tumor-large", "The first 20 steps of a large tumor on 1024^3 voxels.", large},
+        {"tumor-adaptive", "Five days of a small tumor in a box of 2 cm, on blocks and on 512^3 voxels.", adaptive},
         {"multigrid-cpu", "Diffusion with a varying coefficient on 128^3 voxels, to a residual of 1e-8.", multigrid}};
 }
 

@@ -5,6 +5,7 @@
 #include "vivace/models/tumor/fields.hpp"
 #include "vivace/models/tumor/simulation.hpp"
 #include "vivace/models/tumor/sources.hpp"
+#include "vivace/numerics/blocks/mesh.hpp"
 
 namespace vivace::tumor {
 namespace {
@@ -55,6 +56,7 @@ void Numerics::declare(Keys& keys) {
              "less.");
     keys.add("tolerance", tolerance, "The relative residual at which a solve has converged.").above(0).below(1);
     keys.add("most_cycles", most_cycles, "A solve that needs more has failed.").at_least(1);
+    keys.add("solutes_every", solutes_every, "Steps between solves of the solutes.").at_least(1);
     keys.add("elastic_every", elastic_every, "Steps between elastic solves.").at_least(1);
     keys.add("elastic_tolerance", elastic_tolerance, "By default 1e-3 if fast, and 1e-6 for reference.")
         .above(0)
@@ -70,6 +72,7 @@ void TumorOutput::declare(Keys& keys) {
 
 void TumorCase::declare(Keys& keys) {
     keys.add("grid", grid, "The box.");
+    keys.add("refinement", refinement, "Blocks that are fine only where the tissue varies: for a small tumor in a large box.");
     keys.add("time", time, "The clock.");
     keys.add("medium", medium, "A spheroid in culture: no vessels, and the open walls hold the blood's levels.");
     keys.add("initial", initial, "The tumor at the start: the union of these regions.").or_single();
@@ -111,6 +114,8 @@ void TumorCase::check(Problems& problems) {
     numerics.precision = numerics.precision.value_or(fast ? Numerics::Precision::single : Numerics::Precision::double_);
     numerics.fixed_cycles = numerics.fixed_cycles.value_or(fast);
     numerics.coarse_solutes = numerics.coarse_solutes.value_or(fast && grid.spacing < 0.0401);
+    numerics.solutes_every = numerics.solutes_every.value_or(1);
+    numerics.elastic_every = numerics.elastic_every.value_or(5);
     numerics.elastic_tolerance = numerics.elastic_tolerance.value_or(fast ? 1e-3 : 1e-6);
     output.nifti = output.nifti.value_or(has_image);
     output.settle(time.end, time.step);
@@ -153,7 +158,7 @@ void TumorCase::read_dose_maps(Problems& problems, Log& log) {
         if (map.forms_disagree) log.warn("{}: its qform and sform disagree; the sform is used.", name);
         if (map.volumes() > 1 || !std::ranges::all_of(map.values, [](float dose) { return dose >= 0; })) {
             problems.add("radiation.fractions", "names {}, which is not one volume of doses from 0 up.", name);
-        } else if (dose_at(fraction, grid.voxel_at(start_state.center())) == 0) {
+        } else if (dose_at(fraction, grid.center_of(grid.voxel_at(start_state.center()))) == 0) {
             log.warn("{} gives no dose at the tumor's center. Is it in the same coordinates?", name);
         }
     }
@@ -182,20 +187,31 @@ void TumorCase::warn_of_settings(Log& log) const {
 }
 
 MemoryNeed TumorCase::memory(const Context& context) const {
+    const double bytes = numerics.precision == Numerics::Precision::single ? 4 : 8;
+    const auto frame = 4 * static_cast<double>(std::max<std::size_t>(output.fields.size(), 5));
+    const double t_cells = has_t_cells() ? 2 : 0;
+    if (refinement.levels > 0) {  // at the start; it follows the tumor
+        const double blocks = std::ceil(1.0 * refinement.first_tree(grid, start_state).size() / context.sharers());
+        const double padded = blocks * BlockMesh::block_size(grid.dimensions());
+        return {.host = (4 + 4 * bytes) * padded + frame * static_cast<double>(picture.box.size()),
+                .device = (42 + t_cells) * bytes * padded};
+    }
     const Box own = Partition(grid.cells(), context.sharers()).box(0);
     double padded = own.length(0) + 20;
     for (int axis = 1; axis < grid.dimensions(); ++axis) padded *= own.length(axis) + 5;
-    const double bytes = numerics.precision == Numerics::Precision::single ? 4 : 8;
     const double halved = std::pow(0.5, grid.dimensions());
-    // The fields of the tissue and their temporaries, of solutes and elasticity, and of the coarser levels.
-    const double fields = (*numerics.coarse_solutes ? 22 + 38 * halved : 40) + 7 * halved / (1 - halved);
-    const auto frame = 4 * static_cast<double>(std::max<std::size_t>(output.fields.size(), 5));
-    return {.host = (8 + 2 * bytes + frame) * padded, .device = fields * bytes * padded};
+    // The tissue and five scratch fields, of which the solutes and the elasticity borrow; those two; the coarser levels.
+    const double fields = *numerics.coarse_solutes ? 9 + std::max(5.0, 24 * halved) + 12 * halved : 9 + 14 + 12;
+    return {.host = (8 + 2 * bytes + frame) * padded,
+            .device = (fields + t_cells + 7.5 * halved / (1 - halved)) * bytes * padded};
 }
 
 Plan TumorCase::prepare(const Context& context, Problems& problems) {
     fail_together(context.ranks, [&] { start_state = Start(initial, constants, grid, context.log, problems); });
     problems.raise();
+    refinement.check_against(grid, problems);
+    problems.raise();
+    picture = refinement.picture(grid);
     Plan plan;
     plan.memory = memory(context);
     require_memory(context, plan.memory, "this case");
@@ -233,10 +249,10 @@ double TumorCase::blockade_at(double day) const {
     return level;
 }
 
-double TumorCase::dose_at(const Fraction& fraction, const Int3& voxel) const {
+double TumorCase::dose_at(const Fraction& fraction, const Vec3& point) const {
     if (!fraction.map) return *fraction.dose;
     const Scan& map = dose_maps.at(*fraction.map);
-    const Vec3 index = map.placement.index(grid.placement.world({{1.0 * voxel[0], 1.0 * voxel[1], 1.0 * voxel[2]}}));
+    const Vec3 index = map.placement.index(grid.placement.world(1 / grid.spacing * (point - grid.center_of({}))));
     for (int axis = 0; axis < 3; ++axis) {
         if (index[axis] < -0.5 || index[axis] > map.cells[axis] - 0.5) return 0;
     }

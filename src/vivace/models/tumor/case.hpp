@@ -6,7 +6,7 @@
 #include "vivace/engine/drug.hpp"
 #include "vivace/models/tumor/constants.hpp"
 #include "vivace/models/tumor/domain.hpp"
-#include "vivace/models/tumor/start.hpp"
+#include "vivace/models/tumor/refinement.hpp"
 
 namespace vivace::tumor {
 
@@ -36,9 +36,10 @@ struct Numerics {
     enum class Precision { single, double_ };
     std::optional<Precision> precision;
     std::optional<bool> fixed_cycles, coarse_solutes;
+    std::optional<int> solutes_every, elastic_every;
     std::optional<double> elastic_tolerance;
     double tolerance = 1e-6;
-    int most_cycles = 100, elastic_every = 5;
+    int most_cycles = 100;
     void declare(Keys& keys);
 };
 
@@ -51,6 +52,7 @@ struct TumorOutput : TimedOutput {
 class TumorCase final : public Case {
 public:
     Domain grid;
+    Refinement refinement;
     Time time;
     bool medium = false;
     std::vector<Region> initial;
@@ -63,6 +65,7 @@ public:
 
     // Read by prepare().
     Start start_state;
+    Picture picture;
     std::map<std::filesystem::path, Scan> dose_maps;
 
     void declare(Keys& keys) override;
@@ -74,8 +77,9 @@ public:
     /// The times that no step may cross, in order.
     std::vector<double> events() const;
     double blockade_at(double day) const;
-    /// In Gy, at a voxel of the grid.
-    double dose_at(const Fraction& fraction, const Int3& voxel) const;
+    bool has_t_cells() const { return constants.immune.recruitment > 0 || start_from; }
+    /// In Gy, at a point of the grid.
+    double dose_at(const Fraction& fraction, const Vec3& point) const;
 
 private:
     void check_solvable(Problems& problems) const;

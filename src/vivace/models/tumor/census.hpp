@@ -1,6 +1,6 @@
 #pragma once
 
-// The sums and extremes behind a row of series.csv.
+// What is seen of the tissue: the sums and extremes behind a row of series.csv, and its slopes.
 
 #include "vivace/models/tumor/solutes.hpp"
 
@@ -19,7 +19,7 @@ template <class Real> struct TissueCensus {
     TissueView<Real> tissue;
     Input<Real> pressure;
     Walls open;
-    Real over_spacing_squared;
+    Spacing<Real> spacing;
 
     template <int N>
     VIVACE_INLINE Terms<Batch<Real, N>, census::sums, census::highs> operator()(const Voxels<Real, N>& at) const {
@@ -36,7 +36,7 @@ template <class Real> struct TissueCensus {
             const V tumor_rise = next.tumor() - tumor;
             const V matrix_rise = next.matrix - solid.matrix;
             energy +=
-                over_spacing_squared *
+                square(spacing.inverse(at)) *
                 (0.5 * (square(interface.tumor_width * tumor_rise) + square(interface.matrix_width * matrix_rise)) +
                  square(interface.cross_width) * tumor_rise * matrix_rise);
             if (open[axis][0]) on_wall = at.where(axis, 0, tumor, on_wall);
@@ -44,7 +44,7 @@ template <class Real> struct TissueCensus {
         }
         const V lowest = min(min(solid.viable, solid.dead), min(solid.matrix, solid.host()));
         return {{solid.viable, solid.dead, excess, tumor * at(tissue.blood), tumor * at(tissue.lymph),
-                 tumor * at(tissue.immune), energy},
+                 tissue.immune.data() != nullptr ? tumor * at(tissue.immune) : 0, energy},
                 {solid.matrix, at(tissue.myofibroblasts), at(tissue.blood), at(pressure), -lowest, on_wall}};
     }
 };
@@ -52,13 +52,51 @@ template <class Real> struct TissueCensus {
 template <class Real> struct SoluteCensus {
     using Lane = Real;
     Ions ions;
-    std::array<Input<Real>, solute_count> solutes;
+    Solutes<Real> solutes;
 
     template <int N>
     VIVACE_INLINE Terms<Batch<Real, N>, 0, census::extremes> operator()(const Voxels<Real, N>& at) const {
         const auto ph = ph_of(at(solutes[bicarbonate]), at(solutes[carbon_dioxide]), ions);
         return {{},
                 {-at(solutes[oxygen]), -at(solutes[glucose]), -ph, at(solutes[lactate]), at(solutes[fluid_pressure])}};
+    }
+};
+
+/// The length of a field's gradient, by central differences.
+template <class Real> struct Slope {
+    using Lane = Real;
+    Input<Real> field;
+    Spacing<Real> spacing;
+    View<Real> slope;
+
+    template <int N> VIVACE_INLINE void operator()(const Voxels<Real, N>& at) const {
+        Batch<Real, N> squares = 0;
+        VIVACE_UNROLL
+        for (int axis = 0; axis < 3; ++axis) {
+            if (!at.is_flat(axis)) squares += square(at(field, axis, 1) - at(field, axis, -1));
+        }
+        at.set(slope, 0.5 * sqrt(squares) * spacing.inverse(at));
+    }
+};
+
+/// What the blocks follow: the largest change from voxel to voxel of the tumor, its dead part, the matrix or the blood.
+template <class Real> struct Steepness {
+    using Lane = Real;
+    TissueView<Real> tissue;
+    View<Real> steepness;
+
+    template <int N> VIVACE_INLINE void operator()(const Voxels<Real, N>& at) const {
+        Batch<Real, N> most = 0;
+        VIVACE_UNROLL
+        for (int axis = 0; axis < 3; ++axis) {
+            if (at.is_flat(axis)) continue;
+            const auto below = tissue(at, axis, -1);
+            const auto above = tissue(at, axis, 1);
+            most = max(max(most, abs(above.tumor() - below.tumor())), abs(above.dead - below.dead));
+            most = max(max(most, abs(above.matrix - below.matrix)),
+                       abs(at(tissue.blood, axis, 1) - at(tissue.blood, axis, -1)));
+        }
+        at.set(steepness, 0.5 * most);
     }
 };
 

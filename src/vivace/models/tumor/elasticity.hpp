@@ -1,36 +1,38 @@
 #pragma once
 
-#include "vivace/models/tumor/constants.hpp"
 #include "vivace/models/tumor/space.hpp"
+#include "vivace/models/tumor/tissue.hpp"
 
 namespace vivace::tumor {
 
 /// The quasi-static small strain of a tissue whose moduli and strain at rest follow its matrix fraction. The walls
 /// let it slide. Displacements lie on faces, normal stresses in voxels and shear stresses on edges; in two
-/// dimensions the strain is plane. Defined for float and double.
-template <class Real> class Elasticity {
+/// dimensions the strain is plane. Between the levels of blocks a displacement passes as if it lay in voxels, which
+/// is of first order there.
+template <class Space> class Elasticity {
 public:
-    Elasticity(Space<Real>& space, const Matrix& constants);
+    using Real = typename Space::Real;
+
+    Elasticity(Space& space, const Matrix& constants, View<Real> matrix, const Components<Real>& displacement)
+        : space_(space), constants_(constants), matrix_(matrix), displacement_(displacement) {}
 
     /// Improves the displacement by conjugate gradients, preconditioned with one V-cycle for each component.
     /// Returns the number of iterations.
-    int equilibrate(GridField<Real>& matrix, double tolerance);
+    int equilibrate(Workspace<Real>& work, double tolerance);
 
-    struct Response {
-        GridField<Real> potential;  ///< the derivative of the energy with the matrix fraction
-        GridField<Real> dilation;   ///< the trace of the strain
-        double energy;              ///< the sum of the voxels' energy densities
-    };
-    Response response(GridField<Real>& matrix);
-
-    GridVector<Real> displacement;
+    /// Returns the sum of the voxels' energy densities. Unless they are null, it stores that energy's derivative with
+    /// the matrix fraction, and the trace of the strain.
+    double respond(View<Real> potential, View<Real> dilation);
 
 private:
-    void force(GridField<Real>& matrix, GridVector<Real>& moved, bool with_eigenstrain, GridVector<Real>& result);
-    void precondition(const GridVector<Real>& residual, GridVector<Real>& result);
+    void clear(const Components<Real>& vector);
+    void force(const Components<Real>& moved, bool with_eigenstrain, const Components<Real>& result);
+    void precondition(const Components<Real>& residual, const Components<Real>& result);
 
-    Space<Real>& space_;
+    Space& space_;
     Matrix constants_;
+    View<Real> matrix_;
+    Components<Real> displacement_;
 };
 
 }  // namespace vivace::tumor

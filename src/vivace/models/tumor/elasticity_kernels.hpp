@@ -4,14 +4,12 @@
 
 namespace vivace::tumor {
 
-template <class Real> using Components = std::array<View<Real>, 3>;
-
 /// A displaced tissue. Edge `k` of a voxel is the one along axis k, on the low side of the other two axes.
 template <class Real> struct Deformation {
     Matrix m;
     Input<Real> matrix;
-    Components<const Real> displacement;
-    Real over_spacing;
+    Components<Real> displacement;
+    Spacing<Real> spacing;
 
     /// How far the material is from cells (0) toward pure matrix (1).
     template <int N> VIVACE_INLINE Batch<Real, N> blend(const Voxels<Real, N>& at) const {
@@ -25,65 +23,56 @@ template <class Real> struct Deformation {
 
     template <int N> VIVACE_INLINE Batch<Real, N> stretch(const Voxels<Real, N>& at, int axis) const {
         if (at.is_flat(axis)) return 0;
-        return over_spacing * (at.beside(displacement[axis], axis, 1, 0) - at(displacement[axis]));
+        return spacing.inverse(at) * (at.beside(displacement[axis], axis, 1, 0) - at(displacement[axis]));
     }
 
     /// `value`, but zero where the edge lies in a wall.
     template <int N>
     VIVACE_INLINE static Batch<Real, N> off_walls(const Voxels<Real, N>& at, int a, int b, Batch<Real, N> value) {
-        value = at.where(a, 0, 0, at.where(a, at.last(a) + 1, 0, value));
-        return at.where(b, 0, 0, at.where(b, at.last(b) + 1, 0, value));
+        return between_voxels(at, a, between_voxels(at, b, value));
     }
     template <int N> VIVACE_INLINE Batch<Real, N> shear_strain(const Voxels<Real, N>& at, int a, int b) const {
         const auto slip = [&](int of, int along) {
             return at(displacement[of]) - at.shifted(along, -1)(displacement[of]);
         };
-        return off_walls(at, a, b, over_spacing / 2 * (slip(a, b) + slip(b, a)));
-    }
-};
-
-template <class Real> struct Stress {
-    using Lane = Real;
-    Deformation<Real> body;
-    Real eigenstrain_weight;
-    Components<Real> normal, shear;
-
-    template <int N> VIVACE_INLINE void operator()(const Voxels<Real, N>& at) const {
-        using V = Batch<Real, N>;
-        const V q = body.blend(at);
-        const V rest = eigenstrain_weight * body.eigenstrain(q);
-        const V trace = body.stretch(at, 0) + body.stretch(at, 1) + body.stretch(at, 2) - 3 * rest;
-        VIVACE_UNROLL
-        for (int k = 0; k < 3; ++k) {
-            if (!at.is_flat(k))
-                at.set(normal[k], 2 * body.shear(q) * (body.stretch(at, k) - rest) + body.lame(q) * trace);
-            const int a = (k + 1) % 3;
-            const int b = (k + 2) % 3;
-            if (at.is_flat(a) || at.is_flat(b)) continue;
-            const V around = q + body.blend(at.shifted(a, -1)) + body.blend(at.shifted(b, -1)) +
-                             body.blend(at.shifted(a, -1).shifted(b, -1));
-            at.set(shear[k], body.off_walls(at, a, b, 2 * body.shear(0.25 * around) * body.shear_strain(at, a, b)));
-        }
+        return off_walls(at, a, b, spacing.inverse(at) / 2 * (slip(a, b) + slip(b, a)));
     }
 };
 
 /// The divergence of the stress on each face that can move.
 template <class Real> struct NetForce {
     using Lane = Real;
-    Components<const Real> normal, shear;
-    Real over_spacing;
+    Deformation<Real> body;
+    Real eigenstrain_weight;
     Components<Real> force;
 
+    template <int N> VIVACE_INLINE Batch<Real, N> normal_stress(const Voxels<Real, N>& at, int a) const {
+        const auto q = body.blend(at);
+        const auto rest = eigenstrain_weight * body.eigenstrain(q);
+        const auto trace = body.stretch(at, 0) + body.stretch(at, 1) + body.stretch(at, 2) - 3 * rest;
+        return 2 * body.shear(q) * (body.stretch(at, a) - rest) + body.lame(q) * trace;
+    }
+    template <int N> VIVACE_INLINE Batch<Real, N> shear_stress(const Voxels<Real, N>& at, int a, int b) const {
+        const auto around = (body.blend(at) + body.blend(at.shifted(a, -1).shifted(b, -1))) +
+                            (body.blend(at.shifted(a, -1)) + body.blend(at.shifted(b, -1)));
+        return body.off_walls(at, a, b, 2 * body.shear(0.25 * around) * body.shear_strain(at, a, b));
+    }
+
+    template <int N> VIVACE_INLINE Batch<Real, N> along(const Voxels<Real, N>& at, int a) const {
+        if (at.is_flat(a)) return 0;
+        auto sum = normal_stress(at, a) - normal_stress(at.shifted(a, -1), a);
+        VIVACE_UNROLL
+        for (int b = 0; b < 3; ++b) {
+            if (b != a && !at.is_flat(b)) sum += shear_stress(at.shifted(b, 1), a, b) - shear_stress(at, a, b);
+        }
+        return at.where(a, 0, 0, body.spacing.inverse(at) * sum);
+    }
+
     template <int N> VIVACE_INLINE void operator()(const Voxels<Real, N>& at) const {
+        const std::array sums{along(at, 0), along(at, 1), along(at, 2)};
         VIVACE_UNROLL
         for (int a = 0; a < 3; ++a) {
-            if (at.is_flat(a)) continue;
-            auto sum = at(normal[a]) - at.shifted(a, -1)(normal[a]);
-            VIVACE_UNROLL
-            for (int b = 0; b < 3; ++b) {
-                if (b != a && !at.is_flat(b)) sum += at.beside(shear[3 - a - b], b, 1, 0) - at(shear[3 - a - b]);
-            }
-            at.set(force[a], at.where(a, 0, 0, over_spacing * sum));
+            if (!at.is_flat(a)) at.set(force[a], sums[a]);
         }
     }
 };
@@ -93,7 +82,7 @@ template <class Real> struct Combine {
     using Lane = Real;
     Components<Real> target;
     Real keep;
-    Components<const Real> other;
+    Components<Real> other;
     Real weight;
 
     template <int N> VIVACE_INLINE void operator()(const Voxels<Real, N>& at) const {
@@ -107,7 +96,7 @@ template <class Real> struct Combine {
 /// The inner product of two vectors, each times `scale`, and the largest magnitude in the first.
 template <class Real> struct InnerProduct {
     using Lane = Real;
-    Components<const Real> left, right;
+    Components<Real> left, right;
     Real scale;
 
     template <int N> VIVACE_INLINE Terms<Batch<Real, N>, 1, 1> operator()(const Voxels<Real, N>& at) const {
@@ -150,8 +139,8 @@ template <class Real> struct ElasticEnergy {
         const V stress_trace = (2 * body.shear(q) + 3 * body.lame(q)) * trace;
         const V by_blend = (m.lame - m.cell_lame) * 0.5 * square(trace) + (m.shear - m.cell_shear) * squares -
                            (m.eigenstrain - m.cell_eigenstrain) * stress_trace;
-        at.set(potential, m.elastic_weight * 6 * at(body.matrix) * (1 - at(body.matrix)) * by_blend);
-        at.set(dilation, stretch);
+        if (potential.data() != nullptr) at.set(potential, m.elastic_weight * 6 * at(body.matrix) * (1 - at(body.matrix)) * by_blend);
+        if (dilation.data() != nullptr) at.set(dilation, stretch);
         return {{m.elastic_weight * (0.5 * body.lame(q) * square(trace) + body.shear(q) * squares)}, {}};
     }
 };

@@ -63,7 +63,7 @@ void add_courses(const TumorCase& setup, const Series& series, double now, std::
 }
 
 void add_slices(const TumorCase& setup, const History& history, std::vector<Figure>& figures) {
-    const Domain& grid = setup.grid;
+    const Domain& grid = setup.picture.grid;
     const int most = setup.output.fields.size() > 8 ? 64 : 128;
     const std::array plane{Samples(grid, 0, most), Samples(grid, 1, most),
                            Samples(grid.voxel_at(setup.start_state.center())[2])};
@@ -123,7 +123,7 @@ Values segmentation(const Box& wanted, const Scan& scan, const Domain& grid, con
 Figure profiles(const TumorCase& setup, const std::vector<BoxReader>& last, double now) {
     Plot plot{{"Distance from the center (mm)"}, {"Fraction, or share of the normal level"}, {}};
     for (std::size_t i = 0; i < last.size(); ++i) {
-        Curve& curve = plot.curves.emplace_back(radial_profile(last[i], setup.grid, setup.start_state.center()));
+        Curve& curve = plot.curves.emplace_back(radial_profile(last[i], setup.picture.grid, setup.start_state.center()));
         curve.name = field_kind(shown_fields[i]).label;
         if (shown_fields[i] != "oxygen") continue;
         curve.name += ", relative to blood";
@@ -154,7 +154,7 @@ void add_surface(const Domain& grid, const std::vector<BoxReader>& last, double 
 
 void report(const TumorCase& setup, Simulation& simulation, const History& history, const Communicator& ranks,
             Outcome& outcome) {
-    const Domain& grid = setup.grid;
+    const Domain& grid = setup.picture.grid;
     const double now = simulation.time();
     for (const auto& [name, value] : simulation.observe()) outcome.results[name] = value;
     outcome.results["time"] = now;

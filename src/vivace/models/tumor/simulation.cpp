@@ -15,37 +15,20 @@ template <class Function, class... Rest> Values combined(const Function& functio
     return first;
 }
 
-/// The length of the gradient, by central differences.
-template <class Real> Values slope_of(Grid<Real>& grid, GridField<Real> field) {
-    grid.exchange({{field}});
-    const std::vector<Real> values = field.buffer().download();
-    Values slopes;
-    grid.own().each([&](const Int3& p) {
-        Vec3 gradient{};
-        for (int axis = 0; axis < grid.dimensions(); ++axis) {
-            Int3 below = p;
-            Int3 above = p;
-            below[axis] = std::max(p[axis] - 1, 0);
-            above[axis] = std::min(p[axis] + 1, grid.whole().end[axis] - 1);
-            gradient[axis] =
-                (values[grid.layout().index(above)] - values[grid.layout().index(below)]) / (2 * grid.spacing());
-        }
-        slopes.push_back(static_cast<float>(norm(gradient)));
-    });
-    return slopes;
-}
-
-template <class Real> class Tumor final : public Simulation {
+template <class Space> class Tumor final : public Simulation {
 public:
+    using Real = typename Space::Real;
+
     Tumor(const TumorCase& setup, const Context& context)
         : setup_(setup), context_(context), stepper_(setup, context) {}
 
-    double time() const override { return stepper_.time; }
-    std::int64_t steps() const override { return stepper_.steps; }
+    double time() const override { return state_.time; }
+    std::int64_t steps() const override { return state_.steps; }
     Geometry geometry() const override {
-        Image image{.spacing = setup_.grid.spacing};
+        const Domain& shown = setup_.picture.grid;
+        Image image{.origin = shown.origin, .spacing = shown.spacing};
         image.cells[1] = 1;
-        std::ranges::copy(setup_.grid.lengths, image.cells.begin());
+        std::ranges::copy(shown.lengths, image.cells.begin());
         return image;
     }
 
@@ -59,24 +42,24 @@ public:
 
     void state(Archive& archive) override {
         if (archive.restoring()) survey_.reset();
-        stepper_.state(archive);
+        state_.state(archive);
     }
 
-    std::vector<StateArray> arrays() override { return stepper_.arrays(); }
+    std::vector<StateArray> arrays() override { return state_.arrays(); }
 
     Row observe() override {
         const Constants& c = setup_.constants;
-        Tissue<Real>& tissue = stepper_.tissue;
-        stepper_.space().exchange({{tissue.viable, tissue.dead, tissue.matrix}});
+        Tissue<Real>& tissue = state_.tissue;
+        state_.space().exchange({{tissue.viable, tissue.dead, tissue.matrix}});
         const auto solid =
-            stepper_.space().reduce(TissueCensus<Real>{c.interface, c.matrix, tissue.view(), stepper_.pressure,
-                                                       stepper_.open(), Real(1 / square(setup_.grid.spacing))});
-        const auto dissolved = stepper_.solute_space().reduce(SoluteCensus<Real>{c.ions, survey().solutes.view()});
+            state_.space().reduce(TissueCensus<Real>{c.interface, c.matrix, tissue.view(), state_.pressure,
+                                                       stepper_.open(), state_.space().spacings()});
+        const auto dissolved = state_.solute_space().reduce(SoluteCensus<Real>{c.ions, survey().solutes});
         const double volume = setup_.grid.voxel_volume();
         const double tumor = solid.sum(census::viable) + solid.sum(census::dead);
         const auto in_tumor = [&](census::Sum sum) { return tumor > 0 ? solid.sum(sum) / tumor : 0; };
         const double ledger_error =
-            stepper_.ledger_peak > 0 ? std::abs(tumor - stepper_.ledger) / stepper_.ledger_peak : 0;
+            state_.ledger_peak > 0 ? std::abs(tumor - state_.ledger) / state_.ledger_peak : 0;
         const double elastic = survey().elastic_energy * static_cast<double>(setup_.grid.box().size());
         if (solid.high(census::tumor_on_open_wall) > 0.01) {
             context_.log.warn("the tumor has reached an open wall, which draws it out. Use a larger grid.");
@@ -104,8 +87,8 @@ public:
                 {"energy", volume * (solid.sum(census::energy) + elastic)},
                 {"fraction_min", -solid.high(census::negated_fraction)},
                 {"ledger_error", ledger_error},
-                {"step", stepper_.last_step},
-                {"cycles", static_cast<double>(stepper_.last_cycles)}};
+                {"step", state_.last_step},
+                {"cycles", static_cast<double>(state_.last_cycles)}};
         for (const Drug& given : setup_.drugs) row.emplace_back("plasma_" + given.name, given.level(time()));
         return row;
     }
@@ -114,7 +97,7 @@ public:
         std::vector<Field> all;
         all.reserve(names.size());
         for (const std::string& name : names)
-            all.push_back({{name, std::string(field_kind(name).unit)}, values_of(name), stepper_.space().own()});
+            all.push_back({{name, std::string(field_kind(name).unit)}, values_of(name), shown()});
         return all;
     }
 
@@ -123,7 +106,7 @@ public:
     }
 
 private:
-    typename Stepper<Real>::Survey& survey() { return survey_ ? *survey_ : survey_.emplace(stepper_.survey()); }
+    typename Stepper<Space>::Survey& survey() { return survey_ ? *survey_ : survey_.emplace(stepper_.survey()); }
 
     /// From the center, along a line that rises on the first `axes` axes, to where the tumor last holds half the cells.
     double radius(int axes) {
@@ -137,9 +120,9 @@ private:
             line.push_back(p);
             for (int axis = 0; axis < axes; ++axis) p[axis] += static_cast<int>(direction[axis]);
         }
-        std::vector<double> share = stepper_.space().probe(stepper_.tissue.viable, line);
-        const std::vector<double> dead = stepper_.space().probe(stepper_.tissue.dead, line);
-        const std::vector<double> matrix = stepper_.space().probe(stepper_.tissue.matrix, line);
+        std::vector<double> share = state_.space().probe(state_.tissue.viable, line);
+        const std::vector<double> dead = state_.space().probe(state_.tissue.dead, line);
+        const std::vector<double> matrix = state_.space().probe(state_.tissue.matrix, line);
         for (std::size_t i = 0; i < line.size(); ++i) share[i] = (share[i] + dead[i]) / (1 - matrix[i]);
         for (std::size_t i = line.size(); i-- > 0;) {
             if (share[i] < 0.5) continue;
@@ -150,20 +133,39 @@ private:
         return 0;
     }
 
+    /// This rank's part of the picture: its own box of a uniform grid, or all of it on the root.
+    Box shown() {
+        if constexpr (Space::is_uniform) {
+            return state_.space().own();
+        } else {
+            return context_.ranks.is_root() ? setup_.picture.grid.box() : Box{};
+        }
+    }
+    Values shown(GridField<Real>& field) {
+        if constexpr (Space::is_uniform) {
+            return state_.space().rounded(field);
+        } else {
+            return state_.space().picture(field, setup_.picture.level, setup_.picture.box);
+        }
+    }
+    Values shown(GridField<Real>&& field) { return shown(field); }
+
     Values values_of(const std::string& name) {
         const Constants& c = setup_.constants;
-        const Space<Real>& space = stepper_.space();
-        const auto solute = [&](int which) { return space.rounded(stepper_.refined(survey().solutes[which])); };
+        Space& space = state_.space();
+        const auto solute = [&](int which) { return shown(state_.refined(survey().solutes[which])); };
         for (const auto& [known, member] : Tissue<Real>::members) {
-            if (name == known) return space.rounded(stepper_.tissue.*member);
+            if (name == known) return state_.tissue.*member ? shown(state_.tissue.*member) : Values(shown().size());
         }
-        if (name == "pressure") return space.rounded(stepper_.pressure);
-        if (name == "dilation") return space.rounded(stepper_.refined(survey().dilation));
+        if (name == "pressure") return shown(state_.pressure);
+        if (name == "dilation") return shown(state_.refined(survey().dilation));
         if (name == "oxygen")
             return combined([&](double n) { return c.oxygen.pressure_per_level * n; }, solute(oxygen));
         if (name == "fluid_speed") {
-            return combined([&](double slope) { return c.fluid.conductivity * slope; },
-                            slope_of<Real>(stepper_.space(), stepper_.refined(survey().solutes[fluid_pressure])));
+            GridField<Real> pressure = state_.refined(survey().solutes[fluid_pressure]);
+            GridField<Real> slopes = space.scratch();
+            space.for_each({{pressure}}, Slope<Real>{pressure, space.spacings(), slopes});
+            return combined([&](double slope) { return c.fluid.conductivity * slope; }, shown(slopes));
         }
         if (name == "host") {
             Values host = combined([](double viable) { return 1 - viable; }, values_of("viable"));
@@ -192,15 +194,21 @@ private:
 
     const TumorCase& setup_;
     Context context_;
-    Stepper<Real> stepper_;
-    std::optional<typename Stepper<Real>::Survey> survey_;  // of the present state
+    Stepper<Space> stepper_;
+    State<Space>& state_ = stepper_.state;
+    std::optional<typename Stepper<Space>::Survey> survey_;  // of the present state
 };
+
+template <class Real> std::unique_ptr<Simulation> make_tumor(const TumorCase& setup, const Context& context) {
+    if (setup.refinement.levels > 0) return std::make_unique<Tumor<BlockSpace<Real>>>(setup, context);
+    return std::make_unique<Tumor<UniformSpace<Real>>>(setup, context);
+}
 
 }  // namespace
 
 std::unique_ptr<Simulation> make_simulation(const TumorCase& setup, const Context& context) {
-    if (setup.numerics.precision == Numerics::Precision::single) return std::make_unique<Tumor<float>>(setup, context);
-    return std::make_unique<Tumor<double>>(setup, context);
+    const bool single = setup.numerics.precision == Numerics::Precision::single;
+    return single ? make_tumor<float>(setup, context) : make_tumor<double>(setup, context);
 }
 
 }  // namespace vivace::tumor

@@ -25,14 +25,8 @@ inline constexpr std::array<const char*, solute_count> solute_names{
     "oxygen", "glucose", "bicarbonate", "carbon_dioxide", "growth_factor", "angiogenic_factor",
     "enzyme", "drug",    "lactate",     "fluid_pressure"};
 
-/// Those that a case does not need are empty.
-template <class Real> struct Solutes : std::array<GridField<Real>, solute_count> {
-    std::array<Input<Real>, solute_count> view() const {
-        std::array<Input<Real>, solute_count> views;
-        std::copy(this->begin(), this->end(), views.begin());
-        return views;
-    }
-};
+/// Those that a case does not need are null.
+template <class Real> using Solutes = std::array<View<Real>, solute_count>;
 
 /// The absorption a and the source s of one solute.
 template <class Real> struct Reactions {
@@ -110,12 +104,5 @@ template <class Real> struct Reactions {
         at.set(source, s);
     }
 };
-
-template <class Real> struct Space;
-
-/// Solves for each solute that is not empty, from its last solution. The `bathed` walls touch a culture medium.
-template <class Real>
-void settle(Solutes<Real>& solutes, Space<Real>& space, const TissueView<Real>& tissue, const Constants& c,
-            const Walls& bathed, const Stopping& stopping);
 
 }  // namespace vivace::tumor

@@ -17,52 +17,62 @@ struct Exposure {
     double immune_kill = 0;
 };
 
-/// Stores the rates of change of the three fractions, and returns the highest death rate.
+/// The rates of change of the three fractions, and the death rate of the viable cells. A step needs them twice, and
+/// finds them twice: to keep them would take a fifth more memory.
 template <class Real> struct Sources {
-    using Lane = Real;
     Constants c;
     Exposure exposure;
     TissueView<Real> tissue;
-    std::array<Input<Real>, solute_count> solutes;
-    Fractions<View<Real>> rates;
+    Sampler<Real> sample;
+    Solutes<Real> solutes;
 
-    template <int N> VIVACE_INLINE Terms<Batch<Real, N>, 0, 1> operator()(const Voxels<Real, N>& at) const {
+    template <class V> struct Rates : Fractions<V> { V death; };
+    template <class V> struct Fate { V division, death; };
+
+    template <int N> VIVACE_INLINE Batch<Real, N> level(const Voxels<Real, N>& at, Solute solute) const {
+        return positive(sample(at, solutes[solute]));
+    }
+
+    template <int N> VIVACE_INLINE Fate<Batch<Real, N>> fate(const Voxels<Real, N>& at) const {
         using V = Batch<Real, N>;
         const Growth& growth = c.growth;
-        const Fractions<V> solid = tissue(at);
-        const auto level = [&](Solute solute) { return positive(at(solutes[solute])); };
-        Fractions<V> rate{0, 0, 0};
-        V death = 0;
-        if (growth.law == Growth::Law::greenspan) {
-            death = growth.apoptosis;
-            rate.viable = (growth.mitosis * level(oxygen) / c.oxygen.blood_level - death) * solid.viable;
-        } else if (growth.law == Growth::Law::full) {
-            const V ph = ph_of(level(bicarbonate), level(carbon_dioxide), c.ions);
-            const V division = growth.mitosis * saturating(level(oxygen), growth.oxygen_half) *
-                               saturating(level(glucose), growth.glucose_half) * ramp(ph, growth.mitosis_ph) *
-                               (1 + growth.factor_boost * level(growth_factor)) / (1 + growth.factor_boost);
-            const V comfort = ramp(level(oxygen), growth.survival_oxygen) *
-                              ramp(level(glucose), growth.survival_glucose) * ramp(ph, growth.survival_ph);
-            death = growth.apoptosis + growth.necrosis * (1 - comfort);
-            if (exposure.immune_kill > 0)
-                death += exposure.immune_kill * at(tissue.immune) * ramp(ph, c.immune.active_ph);
-            VIVACE_UNROLL
-            for (int i = 0; i < Exposure::most_drugs; ++i) {
-                if (i >= exposure.drug_count) break;
-                death += exposure.drugs[i].max_kill * saturating(exposure.drugs[i].over_ec50 * level(drug), 1);
-            }
-            const Matrix& m = c.matrix;
-            rate.viable = (division - death) * solid.viable;
-            rate.dead = death * solid.viable - growth.lysis * solid.dead;
-            rate.matrix = m.deposition * at(tissue.myofibroblasts) * (solid.host() + solid.viable) *
-                              positive(1 - solid.matrix / m.densest) -
-                          (m.enzyme_loss * level(enzyme) + m.dead_loss * solid.dead) * solid.matrix +
-                          m.turnover * solid.host() * (m.rest_fraction - solid.matrix);
+        const V air = level(at, oxygen);
+        if (growth.law == Growth::Law::greenspan) return {growth.mitosis * air / c.oxygen.blood_level, growth.apoptosis};
+        const V sugar = level(at, glucose);
+        const V ph = ph_of(level(at, bicarbonate), level(at, carbon_dioxide), c.ions);
+        const V division = growth.mitosis * saturating(air, growth.oxygen_half) * saturating(sugar, growth.glucose_half) *
+                           ramp(ph, growth.mitosis_ph) * (1 + growth.factor_boost * level(at, growth_factor)) /
+                           (1 + growth.factor_boost);
+        const V comfort =
+            ramp(air, growth.survival_oxygen) * ramp(sugar, growth.survival_glucose) * ramp(ph, growth.survival_ph);
+        V death = growth.apoptosis + growth.necrosis * (1 - comfort);
+        if (tissue.immune.data() != nullptr)
+            death += exposure.immune_kill * at(tissue.immune) * ramp(ph, c.immune.active_ph);
+        const V delivered = exposure.drug_count > 0 ? level(at, drug) : 0;
+        for (int i = 0; i < exposure.drug_count; ++i) {
+            death += exposure.drugs[i].max_kill * saturating(exposure.drugs[i].over_ec50 * delivered, 1);
         }
-        at.set(rates.viable, rate.viable);
-        at.set(rates.dead, rate.dead);
-        at.set(rates.matrix, rate.matrix);
-        return {{}, {death}};
+        return {division, death};
+    }
+
+    template <int N> VIVACE_INLINE Rates<Batch<Real, N>> operator()(const Voxels<Real, N>& at) const {
+        using V = Batch<Real, N>;
+        Rates<V> rate{{0, 0, 0}, 0};
+        if (c.growth.law == Growth::Law::none) return rate;
+        const Fractions<V> solid = tissue(at);
+        if (const auto alive = solid.viable != 0; any(alive)) {  // healthy tissue is spared most of the work
+            const auto [division, death] = fate(at);
+            rate.viable = select(alive, (division - death) * solid.viable, V(0));
+            rate.death = select(alive, death, V(0));
+        }
+        if (c.growth.law == Growth::Law::greenspan) return rate;
+        const Matrix& m = c.matrix;
+        rate.dead = rate.death * solid.viable - c.growth.lysis * solid.dead;
+        rate.matrix = m.deposition * at(tissue.myofibroblasts) * (solid.host() + solid.viable) *
+                          positive(1 - solid.matrix / m.densest) -
+                      (m.enzyme_loss * level(at, enzyme) + m.dead_loss * solid.dead) * solid.matrix +
+                      m.turnover * solid.host() * (m.rest_fraction - solid.matrix);
+        return rate;
     }
 };
 
@@ -77,11 +87,12 @@ template <class Real> struct Irradiate {
     using Lane = Real;
     Radiation radiation;
     double pressure_per_level;
+    Sampler<Real> sample;
     Input<Real> dose, oxygen_level;
     View<Real> viable, dead;
 
     template <int N> VIVACE_INLINE void operator()(const Voxels<Real, N>& at) const {
-        const auto pressure = pressure_per_level * positive(at(oxygen_level));
+        const auto pressure = pressure_per_level * positive(sample(at, oxygen_level));
         const auto killed = at(viable) * (1 - surviving_share(at(dose), pressure, radiation));
         at.set(viable, at(viable) - killed);
         at.set(dead, at(dead) + killed);

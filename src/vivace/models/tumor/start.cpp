@@ -207,15 +207,22 @@ void Start::adopt(Scan scan, const Labels& labels, const std::vector<float>& dea
 
 void Start::match_volume(const Domain& grid, const Context& context) {
     if (!scan_ || context.planned_ranks > 0) return;
-    const auto bound = [&](int rank) { return grid.box().size() * rank / context.ranks.size(); };
+    double reach = 8 / steepness_ + grid.spacing + std::ranges::max(scan_->placement.spacing());
+    // Farther from the image's tumor, no shift leaves a grain of it.
+    const double beyond = 2 * reach + 9 / steepness_;
+    const Vec3 tail{{beyond, beyond, beyond}};
+    const Vec3 last = point_of({1.0 * distance_.cells[0], 1.0 * distance_.cells[1], 1.0 * distance_.cells[2]});
+    const Box near = Box{grid.voxel_at(distance_.placement.origin - tail), grid.voxel_at(distance_.placement.world(last) + tail)}
+                         .grown(1)
+                         .intersection(grid.box());
+    const auto bound = [&](int rank) { return near.size() * rank / context.ranks.size(); };
     const std::size_t first = bound(context.ranks.rank());
     std::vector<float> distances(bound(context.ranks.rank() + 1) - first);
     parallel_for(context.device, distances.size(), [&](std::size_t i) {
-        distances[i] = static_cast<float>(distance_in_image(grid.center_of(grid.box().voxel(first + i))));
+        distances[i] = static_cast<float>(distance_in_image(grid.center_of(near.voxel(first + i))));
     });
     constexpr double grain = 1 << 24;  // whole numbers add up to the same on any number of ranks
     const auto share = [&](std::size_t i) { return std::llround(grain * inside(distances[i] + shift_)); };
-    double reach = 8 / steepness_ + grid.spacing + std::ranges::max(scan_->placement.spacing());
     for (int halving = 0; halving < 30; ++halving, reach /= 2) {
         const auto sum =
             static_cast<double>(all_sum(context.ranks, parallel_sum(context.device, distances.size(), share)));
@@ -241,6 +248,12 @@ double Start::distance(const Region& region, const Vec3& point) const {
         deepest = std::max(deepest, beyond);
     }
     return norm(outside) + std::min(deepest, 0.0);
+}
+
+double Start::clearance(const Vec3& point) const {
+    double nearest = std::numeric_limits<double>::infinity();
+    for (const Region& region : regions_) nearest = std::min(nearest, distance(region, point));
+    return nearest - 4 / steepness_;  // where 0.03% of the edge is left
 }
 
 Start::Shares Start::at(const Vec3& point) const {

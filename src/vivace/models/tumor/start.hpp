@@ -55,6 +55,8 @@ public:
     void match_volume(const Domain& grid, const Context& context);
 
     Shares at(const Vec3& point) const;
+    /// How far a point lies beyond all tumor and the tail of its edge; negative within.
+    double clearance(const Vec3& point) const;
     /// Of the first region: radii and profiles are measured from it.
     const Vec3& center() const { return center_; }
     /// The size and placement of the image, without its values.

@@ -2,92 +2,93 @@
 
 // Vessels, myofibroblasts and T cells: dX/dt + div(X (u + chi grad signal)) = D lap X + P - R X.
 
-#include "vivace/models/tumor/tissue.hpp"
+#include "vivace/models/tumor/flow.hpp"
 
 namespace vivace::tumor {
 
-/// The velocity of one density.
+/// The velocity of one density, on a face.
 template <class Real> struct Drift {
-    std::array<Input<Real>, 3> velocity;
+    using Lane = Real;
+    Darcy<Real> flow;
     Input<Real> signal;
-    Real chemotaxis_over_spacing;
+    Real chemotaxis;
 
-    /// On the low (0) or high (1) face.
-    template <int N> VIVACE_INLINE Batch<Real, N> operator()(const Voxels<Real, N>& at, int axis, int face) const {
-        const auto flow = at.shifted(axis, face)(velocity[axis]);
-        if (signal.data() == nullptr) return flow;
-        return flow + chemotaxis_over_spacing * (at(signal, axis, face) - at(signal, axis, face - 1));
+    template <int N> VIVACE_INLINE Batch<Real, N> operator()(const Voxels<Real, N>& at, int axis) const {
+        const auto rise = between_voxels(at, axis, at(signal) - at.shifted(axis, -1)(signal));
+        return flow(at, axis) + chemotaxis * flow.spacing.inverse(at) * rise;
     }
 };
 
-/// For each drift, the highest sum of a voxel's outgoing speeds.
-template <class Real> struct Outflows {
+/// The highest rate at which a drift empties a voxel.
+template <class Real> struct Departure {
     using Lane = Real;
-    static constexpr int count = 5;
-    std::array<Drift<Real>, count> drifts;
+    Components<const Real> drift;
+    Spacing<Real> spacing;
 
-    template <int N> VIVACE_INLINE Terms<Batch<Real, N>, 0, count> operator()(const Voxels<Real, N>& at) const {
-        Terms<Batch<Real, N>, 0, count> terms;
+    template <int N> VIVACE_INLINE Terms<Batch<Real, N>, 0, 1> operator()(const Voxels<Real, N>& at) const {
+        Batch<Real, N> out = 0;
         VIVACE_UNROLL
-        for (int i = 0; i < count; ++i) {
-            terms.highs[i] = 0;
-            VIVACE_UNROLL
-            for (int axis = 0; axis < 3; ++axis) {
-                if (!at.is_flat(axis))
-                    terms.highs[i] += positive(drifts[i](at, axis, 1)) + positive(-drifts[i](at, axis, 0));
-            }
+        for (int axis = 0; axis < 3; ++axis) {
+            if (!at.is_flat(axis)) out += positive(at.shifted(axis, 1)(drift[axis])) + positive(-at(drift[axis]));
         }
-        return terms;
+        return {{}, {spacing.inverse(at) * out}};
     }
 };
 
-/// The production P and the removal rate R.
+/// The production P and the removal rate R, from the state at the start of the step. Each kind heeds one signal.
 template <class Real> struct Turnover {
-    using Lane = Real;
-    Stroma kind;
-    double half_effect;
     TissueView<Real> tissue;
-    Input<Real> density, pressure, angiogenic_factor, growth_factor;
-    View<Real> production, removal;
+    Sampler<Real> sample;
+    Input<Real> density, pressure, signal;
+    Real half_effect, sprouting, over_capacity, renewal, activation, recruitment;
+    Real crushing, crush_pressure, dead_loss, decay;
 
-    template <int N> VIVACE_INLINE void operator()(const Voxels<Real, N>& at) const {
+    template <int N> VIVACE_INLINE std::array<Batch<Real, N>, 2> operator()(const Voxels<Real, N>& at) const {
         using V = Batch<Real, N>;
         const Fractions<V> solid = tissue(at);
-        const V signal = positive(at(growth_factor));
-        const V sprouting = kind.sprouting * saturating(at(angiogenic_factor), half_effect) * at(density);
-        const V from_host = (kind.renewal + kind.activation * signal) * solid.host();
-        const V crushing = kind.crushing * solid.tumor() * saturating(at(pressure), kind.crush_pressure);
-        at.set(production, sprouting + from_host + kind.recruitment * at(tissue.blood) * signal);
-        at.set(removal, sprouting / kind.capacity + from_host + crushing + kind.dead_loss * solid.dead + kind.decay);
+        const V level = positive(sample(at, signal));
+        V production = (renewal + activation * level) * solid.host();
+        V removal = production + dead_loss * solid.dead + decay;
+        if (sprouting != 0) {
+            const V sprouts = sprouting * level * reciprocal(level + half_effect) * at(density);
+            production += sprouts;
+            removal += sprouts * over_capacity;
+        }
+        if (crushing != 0) {
+            const V load = positive(at(pressure));
+            removal += crushing * solid.tumor() * load * reciprocal(load + crush_pressure);
+        }
+        if (recruitment != 0) production += recruitment * at(tissue.blood) * level;
+        return {production, removal};
     }
 };
 
 /// One substep: explicit but for the removal, so that the density stays positive.
 template <class Real> struct Migrate {
     using Lane = Real;
-    Drift<Real> drift;
-    Input<Real> density, production, removal;
-    Real step, over_spacing, diffusivity_over_spacing;
+    static constexpr int count = 1;
+    Turnover<Real> turnover;
+    Components<const Real> drift;
+    Input<Real> density;
+    Real step, diffusivity;
+    Spacing<Real> spacing;
     View<Real> next;
 
-    template <int N> VIVACE_INLINE void operator()(const Voxels<Real, N>& at) const {
-        using V = Batch<Real, N>;
-        V inflow = 0;
-        VIVACE_UNROLL
-        for (int axis = 0; axis < 3; ++axis) {
-            if (at.is_flat(axis)) continue;
-            const auto flux = [&](int face) {
-                const V speed = drift(at, axis, face);
-                const V below = at(density, axis, face - 1);
-                const V above = at(density, axis, face);
-                return speed *
-                           carried(speed > 0, at(density, axis, face - 2), below, above, at(density, axis, face + 1)) -
-                       diffusivity_over_spacing * (above - below);
-            };
-            inflow += flux(0) - flux(1);
-        }
-        at.set(next,
-               flushed((at(density) + step * (over_spacing * inflow + at(production))) / (1 + step * at(removal))));
+    template <int N>
+    VIVACE_INLINE std::array<Batch<Real, N>, count> through(const Voxels<Real, N>& at, int axis, int face) const {
+        const auto speed = at.shifted(axis, face)(drift[axis]);
+        const auto below = at(density, axis, face - 1);
+        const auto above = at(density, axis, face);
+        const auto flux =
+            speed * carried(speed > 0, at(density, axis, face - 2), below, above, at(density, axis, face + 1)) -
+            diffusivity * spacing.inverse(at) * (above - below);
+        return {face == 0 ? flux : -flux};
+    }
+    template <int N>
+    VIVACE_INLINE void finish(const Voxels<Real, N>& at, const std::array<Batch<Real, N>, count>& inflow) const {
+        const auto [production, removal] = turnover(at);
+        const auto change = step * (inflow[0] + production - removal * at(density)) * reciprocal(1 + step * removal);
+        at.set(next, flushed(at(density) + change));
     }
 };
 

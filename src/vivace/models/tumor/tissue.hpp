@@ -5,10 +5,14 @@
 #include "vivace/core/math.hpp"
 #include "vivace/models/tumor/constants.hpp"
 #include "vivace/numerics/multigrid.hpp"
+#include "vivace/numerics/resample.hpp"
+#include "vivace/numerics/stencils.hpp"
 
 namespace vivace::tumor {
 
 template <class Real> using Input = View<const Real>;
+/// A field for each axis that the grid has.
+template <class Real> using Components = std::array<View<Real>, 3>;
 
 /// The shares of the solid at some voxels. They add up to 1.
 template <class V> struct Fractions {
@@ -27,7 +31,7 @@ template <class Real> struct TissueView {
     }
 };
 
-/// The fields that move with the tissue.
+/// The fields that move with the tissue. `immune` is empty where there can be no T cells.
 template <class Real> struct Tissue {
     GridField<Real> viable, dead, matrix, blood, lymph, myofibroblasts, immune;
 
@@ -43,10 +47,20 @@ template <class Real> struct Tissue {
     TissueView<Real> view() const { return {viable, dead, matrix, blood, lymph, myofibroblasts, immune}; }
 };
 
+/// Reads fields of the solutes' grid at the tissue's voxels.
+template <class Real> struct Sampler {
+    bool interpolates = false;
+    Layout parents = {};
+
+    template <int N> VIVACE_INLINE Batch<Real, N> operator()(const Voxels<Real, N>& at, Input<Real> field) const {
+        return interpolates ? trilinear(at, parents, field) : at(field);
+    }
+};
+
 template <class V> VIVACE_INLINE V positive(const V& x) { return max(x, V(0)); }
 
 /// x/(x + half) of the positive part.
-template <class V> VIVACE_INLINE V saturating(const V& x, double half) { return positive(x) / (positive(x) + half); }
+template <class V> VIVACE_INLINE V saturating(const V& x, const std::type_identity_t<V>& half) { return positive(x) / (positive(x) + half); }
 
 /// A smooth step from 0 to 1 across the range.
 template <class V> VIVACE_INLINE V ramp(const V& x, const Range& range) {
@@ -68,9 +82,7 @@ VIVACE_INLINE V carried(const typename V::Truth& upward, const V& far_below, con
     const V behind = donor - select(upward, far_below, far_above);
     const V ahead = select(upward, above, below) - donor;
     const auto monotone = behind * ahead > 0;
-    // Both operands stay ordinary numbers: a GPU divides zero on a slow path.
-    const V slope = select(monotone, behind * ahead, V(1)) / select(monotone, behind + ahead, V(1));
-    return select(monotone, donor + slope, donor);
+    return select(monotone, donor + behind * ahead * reciprocal(select(monotone, behind + ahead, V(1))), donor);
 }
 
 }  // namespace vivace::tumor

@@ -8,7 +8,7 @@ Samples::Samples(const Domain& grid, int axis, int most) {
     const int first = grid.is_halved(axis) && grid.is_open(axis, 1) ? -length : 0;
     for (int i = first; i < first + count; i += (count + most - 1) / most) {
         voxels.push_back(i < 0 ? -1 - i : i < length ? i : 2 * length - 1 - i);
-        coordinates.push_back((i + 0.5) * grid.spacing);
+        coordinates.push_back(grid.origin[axis] + (i + 0.5) * grid.spacing);
     }
 }
 
@@ -21,7 +21,8 @@ std::vector<float> sampled(const BoxReader& read, const Domain& grid, const std:
 Curve radial_profile(const BoxReader& read, const Domain& grid, const Vec3& center) {
     double reach = 0;
     for (int axis = 0; axis < grid.dimensions(); ++axis) {
-        reach = std::max({reach, center[axis], grid.lengths[axis] * grid.spacing - center[axis]});
+        const double inward = center[axis] - grid.origin[axis];
+        reach = std::max({reach, inward, grid.lengths[axis] * grid.spacing - inward});
     }
     struct Shell {
         double voxels = 0, radius = 0, value = 0;
