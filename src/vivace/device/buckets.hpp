@@ -7,12 +7,15 @@
 
 namespace vivace {
 
+/// Room to grow: an eighth more, but of very many elements, which may fill the memory, little over a sixty-fourth.
+constexpr std::size_t with_spare(std::size_t size) { return size + std::min(size / 8, size / 64 + 1'000'000); }
+
 /// Makes sure of room for `size` elements, with some to spare. A buffer that grows loses its content.
 template <class T>
 void make_room(Buffer<T>& buffer, Device device, std::size_t size, Memory::Place place = Memory::Place::device) {
     if (buffer.size() >= size && buffer.view().data() != nullptr) return;
     buffer = {};
-    buffer = {device, size + size / 8, place};
+    buffer = {device, with_spare(size), place};
 }
 
 /// Groups items by a small whole number. Their order within a bucket is left to chance.

@@ -1,8 +1,10 @@
 #pragma once
 
-// Two operations on batches that are one instruction on AVX2 and AVX-512, and several in any portable form.
+// Operations on batches that are one or two instructions on AVX2 and AVX-512, and several in any portable form.
 
-#include "vivace/device/batch.hpp"
+#include <array>
+
+#include "vivace/device/view.hpp"
 
 namespace vivace {
 
@@ -39,5 +41,28 @@ VIVACE_INLINE Batch<float, N> one_of_eight(const Batch<std::uint32_t, N>& bits, 
 #endif
     return value(Floats(convert<float>(reinterpret<std::int32_t>(bits & 7))));
 }
+
+#if defined(__AVX2__) && !defined(__CUDACC__)
+/// For each mask of eight bits, the numbers of the lanes that it holds for, a byte each.
+inline constexpr auto packing_orders = [] {
+    std::array<std::uint64_t, 256> orders{};
+    for (unsigned mask = 0; mask < 256; ++mask) {
+        for (int lane = 7; lane >= 0; --lane)
+            orders[mask] = (mask >> lane & 1) != 0 ? orders[mask] << 8 | lane : orders[mask];
+    }
+    return orders;
+}();
+
+/// That of view.hpp, by one shuffle.
+template <class T>
+requires(sizeof(T) == 4) VIVACE_INLINE
+    int store_packed(const Mask<4, 8>& mask, View<T> view, const Batch<T, 8>& batch) {
+    const auto bits = static_cast<unsigned>(_mm256_movemask_ps(__m256(mask.raw)));
+    const __m256i order = _mm256_cvtepu8_epi32(_mm_loadu_si64(&packing_orders[bits]));
+    const __m256i packed = _mm256_permutevar8x32_epi32(__m256i(batch.raw), order);
+    memcpy(view.data(), &packed, sizeof packed);
+    return __builtin_popcount(bits);
+}
+#endif
 
 }  // namespace vivace

@@ -25,8 +25,8 @@ public:
     __device__ static constexpr bool is_alone() { return false; }
 
     template <class Body> __device__ __forceinline__ void each(int count, const Body& body) const {
-        const int stride = size();
-        _Pragma("unroll 1") for (int i = stride - 1 - rank(); i < count; i += stride) body(i);
+        if (rank() < busy_) return;
+        _Pragma("unroll 1") for (int i = size() - 1 - rank(); i < count; i += size() - busy_) body(i);
     }
 
     __device__ void sync() const {
@@ -39,9 +39,13 @@ public:
         }
     }
 
-    template <class Body> __device__ __forceinline__ void delegate(int count, const Body& body) const {
+    template <class Body> __device__ __forceinline__ DeviceTeam delegate(int count, const Body& body) const {
         const DeviceTeam crew(count <= 2 * warp_size ? Scope::warp : count <= blockDim.x ? Scope::block : scope_);
-        if (rank() < crew.size()) body(crew);
+        const bool in_crew = crew.scope_ == Scope::grid || (blockIdx.x == number() && threadIdx.x < crew.size());
+        if (count > 0 && in_crew) body(crew);
+        DeviceTeam others = *this;
+        others.busy_ = count > 0 && crew.scope_ == Scope::warp ? warp_size : 0;
+        return others;
     }
 
     __device__ std::byte* quick_memory(std::size_t bytes, std::byte* otherwise) const {
@@ -59,12 +63,17 @@ public:
     __device__ std::int32_t peek(std::int32_t& target) const { return static_cast<volatile std::int32_t&>(target); }
 
 private:
-    __device__ int rank() const { return threadIdx.x + (scope_ == Scope::grid ? blockIdx.x * blockDim.x : 0); }
+    /// A grid's warps are numbered across the blocks, so that a short loop is spread over all multiprocessors.
+    __device__ int rank() const {
+        if (scope_ != Scope::grid) return threadIdx.x;
+        return (threadIdx.x / warp_size * gridDim.x + blockIdx.x) * warp_size + threadIdx.x % warp_size;
+    }
     __device__ int size() const {
         return scope_ == Scope::warp ? warp_size : blockDim.x * (scope_ == Scope::grid ? gridDim.x : 1);
     }
 
     Scope scope_;
+    int busy_ = 0;
 };
 
 template <class Kernel>

@@ -39,6 +39,26 @@ VIVACE_INLINE Raw interleave(const Raw& a, const Raw& b, std::integer_sequence<i
     return __builtin_shufflevector(a, b, (I / Run % 2 * lanes + I / 4 * 4 + 2 * Half + (Run == 1 ? I / 2 : I) % 2)...);
 }
 
+/// Within each group of four lanes.
+template <class Raw>
+VIVACE_INLINE std::array<Raw, 4> transposed(const Raw& a, const Raw& b, const Raw& c, const Raw& d) {
+    constexpr auto lanes = std::make_integer_sequence<int, sizeof(Raw) / 4>();
+    const Raw ab_low = interleave<1, 0>(a, b, lanes);
+    const Raw ab_high = interleave<1, 1>(a, b, lanes);
+    const Raw cd_low = interleave<1, 0>(c, d, lanes);
+    const Raw cd_high = interleave<1, 1>(c, d, lanes);
+    return {interleave<2, 0>(ab_low, cd_low, lanes), interleave<2, 1>(ab_low, cd_low, lanes),
+            interleave<2, 0>(ab_high, cd_high, lanes), interleave<2, 1>(ab_high, cd_high, lanes)};
+}
+
+/// Adds the record in lanes 4 Group and on.
+template <int Group, class Raw> VIVACE_INLINE void add_quad(Quad& quad, const Raw& records) {
+    simd::Vector<std::uint32_t, 4> sum;
+    memcpy(&sum, &quad, sizeof sum);
+    sum += __builtin_shufflevector(records, records, 4 * Group, 4 * Group + 1, 4 * Group + 2, 4 * Group + 3);
+    memcpy(&quad, &sum, sizeof sum);
+}
+
 #endif
 }  // namespace detail
 
@@ -51,22 +71,24 @@ VIVACE_INLINE std::array<Batch<std::uint32_t, N>, 4> gather_quads(View<const Qua
     } else {
 #ifndef __CUDACC__
         using Words = Batch<std::uint32_t, N>;
-        using detail::interleave;
-        constexpr auto lanes = std::make_integer_sequence<int, N>();
-        const auto a = detail::join_quads<N / 4>(quads.data(), index);
-        const auto b = detail::join_quads<N / 4>(quads.data(), index + 1);
-        const auto c = detail::join_quads<N / 4>(quads.data(), index + 2);
-        const auto d = detail::join_quads<N / 4>(quads.data(), index + 3);
-        const auto ab_low = interleave<1, 0>(a, b, lanes);
-        const auto ab_high = interleave<1, 1>(a, b, lanes);
-        const auto cd_low = interleave<1, 0>(c, d, lanes);
-        const auto cd_high = interleave<1, 1>(c, d, lanes);
-        return {Words::from(interleave<2, 0>(ab_low, cd_low, lanes)),
-                Words::from(interleave<2, 1>(ab_low, cd_low, lanes)),
-                Words::from(interleave<2, 0>(ab_high, cd_high, lanes)),
-                Words::from(interleave<2, 1>(ab_high, cd_high, lanes))};
+        const auto fourth = [&](int first) { return detail::join_quads<N / 4>(quads.data(), index + first); };
+        const auto [a, b, c, d] = detail::transposed(fourth(0), fourth(1), fourth(2), fourth(3));
+        return {Words::from(a), Words::from(b), Words::from(c), Words::from(d)};
 #endif
     }
+}
+
+/// Adds to the records that N consecutive indices name, which may repeat. For the CPU, and not atomic.
+template <int N>
+VIVACE_INLINE void add_to_quads(View<Quad> quads, const std::int32_t* index,
+                                const std::array<Batch<std::uint32_t, N>, 4>& words) {
+#ifndef __CUDACC__
+    const auto records = detail::transposed(words[0].raw, words[1].raw, words[2].raw, words[3].raw);
+    [&]<int... I>(std::integer_sequence<int, I...>) __attribute__((always_inline)) {
+        (detail::add_quad<I / 4>(quads[index[I]], records[I % 4]), ...);
+    }
+    (std::make_integer_sequence<int, N>());
+#endif
 }
 
 }  // namespace vivace

@@ -42,8 +42,11 @@ public:
 
     /// This thread's share of the calls `body(i)`, for i below `count`. The leader's share is the smallest.
     template <class Body> VIVACE_INLINE void each(int count, const Body& body) const {
-        const int first = size_ == 1 ? 0 : static_cast<int>(std::int64_t{count} * rank_ / size_);
-        const int end = size_ == 1 ? count : static_cast<int>(std::int64_t{count} * (rank_ + 1) / size_);
+        const auto edge = [&](int rank) {
+            return static_cast<int>(std::int64_t{count} * std::max(rank - busy_, 0) / (size_ - busy_));
+        };
+        const int first = size_ == 1 ? 0 : edge(rank_);
+        const int end = size_ == 1 ? count : edge(rank_ + 1);
         for (int i = first; i < end; ++i) body(i);
     }
 
@@ -53,9 +56,13 @@ public:
     }
 
     /// Has as many of the first threads as are worth their barriers call `body(crew)`, for loops of `count` elements.
-    template <class Body> VIVACE_INLINE void delegate(int count, const Body& body) const {
+    /// Returns the team with its loops left to the other threads, if there are any.
+    template <class Body> VIVACE_INLINE HostTeam delegate(int count, const Body& body) const {
         const bool few = count < 256 * size_;
-        if (!few || leads()) body(few ? HostTeam(number_) : *this);
+        if (count > 0 && (!few || leads())) body(few ? HostTeam(number_) : *this);
+        HostTeam others = *this;
+        others.busy_ = few && size_ > 2 && count > 0 ? 1 : 0;
+        return others;
     }
 
     /// Memory for one crew's own use: quicker than `otherwise`, where the device has such and the bytes fit.
@@ -81,6 +88,7 @@ public:
 
 private:
     int number_, rank_, size_;
+    int busy_ = 0;  ///< the first threads, which take no part in loops
 };
 
 namespace cuda {

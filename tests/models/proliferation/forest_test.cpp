@@ -36,7 +36,7 @@ TEST_P(Lineages, GivesTheKnownCountsOfTwentyFounders) {
     for (const Accuracy accuracy : {Accuracy::fast, Accuracy::reference}) {
         Forest forest(chased(Histogram({{1000, 20}}), 240), {}, 1, accuracy, device());
         std::vector<double> cells(7);
-        const Census census = forest.censuses(one, forest.grow(one))[0];
+        const Census census = forest.grow(one)[0];
         for (const auto& part : census.by_generation) add_scaled(cells, 1, part);
         EXPECT_THAT(cells, testing::ElementsAre(0, 1, 12, 58, 80, 89, 75));
     }
@@ -50,13 +50,18 @@ TEST_P(Lineages, CountsDoNotDependOnDeviceTraversalOrSplit) {
             Forest plain(dilution, {}, 7, accuracy, Device::cpu());
             Forest forest(dilution, {}, 7, accuracy, device());
             const std::vector<Planting> whole{{&hypothesis, 5}};
-            const Forest::Counts expected = plain.grow(whole);
-            EXPECT_EQ(forest.grow(whole), expected);
-            EXPECT_EQ(forest.grow(whole, Traversal::depth_first), expected);
+            const Census census = plain.grow(whole)[0];
+            const Forest::Counts expected = plain.counts(0);
+            for (const Traversal traversal : {Traversal::best, Traversal::depth_first}) {
+                const Census found = forest.grow(whole, traversal)[0];
+                EXPECT_EQ(found.by_bin, census.by_bin);
+                EXPECT_EQ(found.by_generation, census.by_generation);
+                EXPECT_EQ(forest.counts(0), expected);
+            }
 
-            Forest::Counts halves = forest.grow(std::vector<Planting>{{&hypothesis, 5, 0, 2}, {&hypothesis, 5, 1, 2}});
-            for (std::size_t i = 0; i < expected.size(); ++i) halves[i] += halves[i + expected.size()];
-            halves.resize(expected.size());
+            forest.grow(std::vector<Planting>{{&hypothesis, 5, 0, 2}, {&hypothesis, 5, 1, 2}});
+            Forest::Counts halves = forest.counts(0);
+            std::ranges::transform(halves, forest.counts(1), halves.begin(), std::plus());
             EXPECT_EQ(halves, expected);
         }
     }
@@ -67,9 +72,11 @@ TEST_P(Lineages, FollowsThinLineagesBeyondThirtyTwoGenerations) {
     const Dilution dilution = chased(Histogram({{1000, 200}}), 200, 0);
     const std::vector<Planting> one{{&hypothesis}};
     Forest forest(dilution, {}, 1, Accuracy::fast, device());
-    const Forest::Counts counts = forest.grow(one, Traversal::depth_first);
-    EXPECT_GT(counts[40], 100);
-    EXPECT_EQ(counts, Forest(dilution, {}, 1, Accuracy::fast, Device::cpu()).grow(one));
+    Forest plain(dilution, {}, 1, Accuracy::fast, Device::cpu());
+    forest.grow(one, Traversal::depth_first);
+    plain.grow(one);
+    EXPECT_GT(forest.counts(0)[40], 100);
+    EXPECT_EQ(forest.counts(0), plain.counts(0));
 }
 
 /// Each mean of 100 replicas must lie within five standard errors of the exact value.
@@ -77,7 +84,7 @@ void expect_agreement(const Hypothesis& hypothesis, const Dilution& dilution, Co
     std::vector<Planting> plantings;
     for (std::uint32_t replica = 0; replica < 100; ++replica) plantings.push_back({&hypothesis, replica});
     Forest forest(dilution, hypothesis.label, 3, Accuracy::fast, device);
-    const std::vector<Census> replicas = forest.censuses(plantings, forest.grow(plantings));
+    const std::vector<Census> replicas = forest.grow(plantings);
     const Columns exact = expected_census(hypothesis, dilution, reference_resolution).*list;
     for (std::size_t k = 0; k < exact.size(); ++k) {
         for (std::size_t i = 0; i < exact[k].size(); ++i) {

@@ -20,10 +20,12 @@ struct Encounter {
 template <class Law> std::vector<double> forces_in(const System& system, const Encounter& pair) {
     Columns columns(Device::cpu());
     const Law law(system, columns);
-    const auto angle = [](double degrees) { return Angles<1>(std::llround(degrees * degree * units_per_radian)); };
+    const auto angle = [](double degrees) {
+        return static_cast<std::uint32_t>(std::llround(degrees * degree * units_per_radian));
+    };
     const auto apart = separation<typename Law::Real, 1>(pair.at.x, pair.at.y);
-    const auto forces = law.forces(law.template constants<1>(pair.first, pair.second), apart, angle(pair.first_degrees),
-                                   angle(pair.second_degrees));
+    const auto forces =
+        forces_between(law, {pair.first, pair.second}, apart, {angle(pair.first_degrees), angle(pair.second_degrees)});
     std::vector<double> result;
     for (const int end : {0, 1}) {
         const auto across = forces.across * (1 - 2 * end);

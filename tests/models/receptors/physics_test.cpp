@@ -205,6 +205,46 @@ TEST_P(ReceptorPhysics, V7TheMultirateSchemeAgreesWithThePlainOne) { expect_sche
 
 TEST_P(ReceptorPhysics, V7Slow) { expect_schemes_agree(context(), 32, 8000); }
 
+/// Over many copies of one unequal pair in contact: the mean and its variance of each particle's move in x, y and
+/// angle, and of their squares.
+std::vector<std::array<double, 2>> moves_of_a_pair(System system, Scheme scheme, double first_degrees,
+                                                   const Context& context) {
+    constexpr int replicas = 3000;
+    system.species[dimer].diffusion /= 3;
+    const double way = 40 * degree;
+    const std::vector<Pose> start{{{50, 50}, way + first_degrees * degree},
+                                  {{50 + 6.3 * std::cos(way), 50 + 6.3 * std::sin(way)}, way + pi}};
+    Trial trial(system, automatic_method(system, 0.002, averaged, scheme), replicas, context);
+    for (int replica = 0; replica < trial.options.replicas; ++replica) trial.ensemble->place(replica, start);
+    trial.run_to(1.1);
+    const std::vector<Pose> poses = trial.poses();
+    std::vector<std::array<double, 2>> moments(12);
+    for (std::size_t i = 0; i < poses.size(); ++i) {
+        const Pose& from = start[i % 2];
+        const std::array moves{poses[i].x - from.x, poses[i].y - from.y, std::sin(poses[i].angle - from.angle)};
+        for (int k = 0; k < 6; ++k) {
+            const double value = k < 3 ? moves[k] : square(moves[k - 3]);
+            moments[i % 2 * 6 + k][0] += value / replicas;
+            moments[i % 2 * 6 + k][1] += value * value / replicas;
+        }
+    }
+    for (auto& [mean, variance] : moments) variance = (variance - mean * mean) / replicas;
+    return moments;
+}
+
+// With the dimer's gate closed the forces are not opposite, and the pair swims. A tilted patch pulls sideways.
+TEST_P(ReceptorPhysics, V7ACoupleInPolarCoordinatesMovesAsTwoParticlesDo) {
+    for (const auto& [system, degrees] :
+         {std::pair{gated_system(100, 0, 1, 1), 80}, {patchy_system(100, 0, 1, 1, 14), 12}}) {
+        const auto couple = moves_of_a_pair(system, Scheme::multirate, degrees, context());
+        const auto plain = moves_of_a_pair(system, Scheme::plain, degrees, context());
+        for (std::size_t k = 0; k < plain.size(); ++k)
+            EXPECT_NEAR(couple[k][0], plain[k][0], 4 * std::sqrt(couple[k][1] + plain[k][1])) << degrees << ", " << k;
+        const int driven = system.gated ? 0 : 2;
+        EXPECT_LT(couple[driven][0] * (system.gated ? -1 : 1), -10 * std::sqrt(couple[driven][1]));
+    }
+}
+
 TEST_P(ReceptorPhysics, V9SlowMassAction) {
     const System system = patchy_system(2500, 12, 168, 180, 12);  // a sixteenth of the paper's membrane
     Trial trial(system, automatic_method(system, 0.008), 16, context());

@@ -74,6 +74,7 @@ public:
 
     void add_memory(Json& facts) const {
         const auto bytes = static_cast<double>(all_sum(context_.ranks, context_.device.peak_bytes()));
+        facts["peak_bytes"] = bytes;
         facts["bytes_per_cell"] = bytes / facts["cells"].get<double>();
     }
 
@@ -89,23 +90,40 @@ private:
     std::optional<Tissue> tissue_;
 };
 
+constexpr double physicell_gyration = 224.276992;
+
 /// 32^3 cells for 10 min, and the error of their radius of gyration against PhysiCell's double precision.
-Json small_block(const Context& context) {
-    Workload block(context, block_case({32, 32, 32}));
+Json small_block(const Context& context, const std::string& accuracy = "fast") {
+    Workload block(context, "accuracy = '" + accuracy + "'\n" + block_case({32, 32, 32}));
     Json facts = block.run(10);
-    facts["radius_of_gyration_error"] = block.observed("radius_of_gyration") - 224.276992;
+    facts["radius_of_gyration_error"] = block.observed("radius_of_gyration") - physicell_gyration;
     return facts;
+}
+
+/// `accuracy` changes only the implicit solver's tolerance, so the error is that of the lowest oxygen.
+double oxygen_error(const Context& context, const std::string& keys, double minutes) {
+    const auto lowest = [&](const std::string& accuracy) {
+        Workload spheroid(context, "accuracy = '" + accuracy + "'\n" + keys);
+        spheroid.run(minutes);
+        return spheroid.observed("substances.oxygen.min");
+    };
+    return std::abs(lowest("fast") / lowest("reference") - 1);
 }
 
 Json on_one_core(const Context& context) {
     Json facts{{"block", small_block(context)}};
-    Workload::add_bandwidth(facts["block"], context.device);
+    const auto keys = [](const std::string& solver) {
+        return spheroid_case(75, 180, ("decay = 0.1, solver = '" + solver + "'").c_str(), 20);
+    };
     for (const std::string solver : {"implicit", "lod"}) {
-        Workload spheroid(context, spheroid_case(75, 180, ("decay = 0.1, solver = '" + solver + "'").c_str(), 20));
+        Workload spheroid(context, keys(solver));
         Json& found = facts["spheroid_" + solver] = spheroid.run(1440);
         for (const char* name : {"live", "radius_of_gyration", "substances.oxygen.min"})
             found[name] = spheroid.observed(name);
     }
+    facts["peak_bytes"] = context.device.peak_bytes();
+    facts["error_against_reference"] = oxygen_error(context, keys("implicit"), 60);
+    Workload::add_bandwidth(facts["block"], context.device);
     return facts;
 }
 
@@ -117,18 +135,37 @@ Json large_block(const Context& context, int side, double minutes) {
         block.add_memory(facts);
     }
     Workload::add_bandwidth(facts, context.device);
-    facts["radius_of_gyration_error"] = small_block(context)["radius_of_gyration_error"];
+    const auto gyration = [&](const std::string& accuracy) {
+        return small_block(context, accuracy)["radius_of_gyration_error"].get<double>();
+    };
+    const double fast = gyration("fast");
+    facts["radius_of_gyration_error"] = fast;
+    facts["error_against_reference"] = std::abs(fast - gyration("reference")) / physicell_gyration;
     return facts;
+}
+
+/// Half a billion cells, or as many as fit.
+Json largest_block(const Context& context) {
+    const double share = context.device.is_gpu() ? 0.99 : 0.5;
+    const double own = share * static_cast<double>(context.device.free_bytes()) / 280 / context.ranks_on_host;
+    const double cells = std::ranges::min(all_gather(context.ranks, own)) * context.ranks.size();
+    return large_block(context,
+                       std::min(794, static_cast<int>(std::cbrt(cells / (context.ranks.size() > 1 ? 1.3 : 1)))), 2);
 }
 
 Json growth(const Context& context) {
     // With a small spheroid's uptake nearly all would die. This one leaves a small necrotic core, and most cells
     // dividing.
-    Workload spheroid(context, spheroid_case(2005, 2400, "decay = 0", 0.2));
-    Json facts = spheroid.run(360);
-    spheroid.add_memory(facts);
+    const std::string keys = spheroid_case(2005, 2400, "decay = 0", 0.2);
+    Json facts;
+    {
+        Workload spheroid(context, keys);
+        facts = spheroid.run(360);
+        spheroid.add_memory(facts);
+        for (const char* name : {"births", "deaths", "substances.oxygen.min"}) facts[name] = spheroid.observed(name);
+    }
     Workload::add_bandwidth(facts, context.device);
-    for (const char* name : {"births", "deaths", "substances.oxygen.min"}) facts[name] = spheroid.observed(name);
+    facts["error_against_reference"] = oxygen_error(context, keys, 12);
     return facts;
 }
 
@@ -144,8 +181,7 @@ std::vector<Model::Benchmark> benchmarks() {
         {"agents-cpu", "32,768 crowded cells for 10 min, and a spheroid's day with each of two solvers.", on_one_core},
         {"agents-gpu", "Ten million crowded cells for 10 min.",
          [](const Context& context) { return large_block(context, 216, 10); }},
-        {"agents-large", "A hundred million crowded cells for 2 min.",
-         [](const Context& context) { return large_block(context, 465, 2); }},
+        {"agents-large", "Half a billion crowded cells, or as many as fit, for 2 min.", largest_block},
         {"agents-growth", "A spheroid of ten million cells divides, dies and takes up oxygen for 6 h.", growth},
         {"agents-halo-cpu", "100,000 crowded cells for each rank, for 30 min: the share of halo work.", halo_share}};
 }

@@ -15,8 +15,9 @@ double Blueprint::bytes_per_cell(int width) const {
     const double state = 88 + (columns.motility ? 12 : 0) + (columns.damage ? 24 : 0) +
                          8 * static_cast<double>(columns.behaviors.size());
     const double work =
-        108 + (needs_traits() ? 16 : 0) + (contact_events ? 16 : 0) + (affinities ? 4 * words.number().types : 0);
-    return 1.125 * (state + work + 4 * width);
+        66 + (needs_traits() ? 16 : 0) + (contact_events ? 16 : 0) + (affinities ? 4 * words.number().types : 0);
+    const auto cells = static_cast<std::size_t>(std::min(initial_cells, 1e15)) + 8;
+    return (state + work + 4 * width) * static_cast<double>(with_spare(cells)) / static_cast<double>(cells);
 }
 
 void AgentsCase::declare(Keys& keys) {
@@ -136,7 +137,7 @@ MemoryNeed AgentsCase::memory(const Context& context) const {
     const Int3& n = domain.space.voxels;
     const double voxels = (n[0] + 20.0) * (n[1] + 5) * (domain.space.dimensions == 3 ? n[2] + 5 : 1);
     const double written = output.cells == AgentsOutput::Snapshots::none ? 0 : 360;  // records, and their sorted copy
-    MemoryNeed need{(40 + written) * cells, cells * blueprint.bytes_per_cell(blueprint.law == Law::none ? 0 : 32)};
+    MemoryNeed need{(40 + written) * cells, cells * blueprint.bytes_per_cell(blueprint.law == Law::none ? 0 : 28)};
     for (const SubstancePlan& substance : blueprint.substances) {
         const bool shared = is_shared_out(substance.keys, domain.space);
         need.device += 8 * voxels * (shared ? 14 * share : substance.keys.solver == Solver::implicit ? 7 : 2);

@@ -68,25 +68,21 @@ void Cells::list_behaviors() {
 void Cells::reserve(std::size_t rows) {
     if (rows <= capacity()) return;
     if (rows > 1'800'000'000) throw InputError("one rank cannot hold {} cells. Use more ranks.", rows);
-    spares_ = {};
     each([&]<class T>(const char* /*name*/, Buffer<T>& column) {
-        Buffer<T> larger(device_, rows + rows / 8 + 64);
+        Buffer<T> larger(device_, with_spare(rows) + 64);
         larger.upload({column.view().data(), column.size()});
         column = std::move(larger);
     });
     list_behaviors();
 }
 
-void Cells::reorder(View<const std::int32_t> rows, std::size_t count) {
+void Cells::reorder(View<const std::int32_t> rows, std::size_t count, void* scratch) {
     each([&]<class T>(const char* /*name*/, Buffer<T>& column) {
-        auto& spare = std::get<Buffer<T>>(spares_);
-        if (spare.size() != column.size()) spare = {device_, column.size()};
-        if (count == 0) return;
-        for_each(device_, count, GatherRows<T>{rows, column.view(), spare.view()});
-        std::swap(column, spare);
+        const View sorted(static_cast<T*>(scratch));
+        for_each(device_, count, GatherRows<T>{rows, column.view(), sorted});
+        column.upload({sorted.data(), count});
     });
     size_ = count;
-    list_behaviors();
 }
 
 void Cells::duplicate(View<const std::int32_t> rows, std::size_t count) {

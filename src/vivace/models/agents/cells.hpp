@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <tuple>
 
 #include "vivace/device/buckets.hpp"
 #include "vivace/models/agents/world.hpp"
@@ -55,8 +54,8 @@ public:
     void reserve(std::size_t rows);
     void resize(std::size_t rows) { reserve(size_ = rows); }
 
-    /// Keeps `count` rows, in this order.
-    void reorder(View<const std::int32_t> rows, std::size_t count);
+    /// Keeps `count` rows, in this order. `scratch` has room for a column of them.
+    void reorder(View<const std::int32_t> rows, std::size_t count, void* scratch);
     /// Adds a copy of each of these rows.
     void duplicate(View<const std::int32_t> rows, std::size_t count);
     Records pack(View<const std::int32_t> rows, std::size_t count);
@@ -91,7 +90,6 @@ private:
     std::vector<Buffer<double>> behaviors_;
 
     Buffer<View<double>> behavior_views_;
-    std::tuple<Buffer<std::uint64_t>, Buffer<std::uint32_t>, Buffer<double>, Buffer<float>> spares_;
     Buffer<std::uint64_t> parcel_;
 };
 

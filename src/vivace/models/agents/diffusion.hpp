@@ -89,27 +89,27 @@ struct LineSolver {
     }
 };
 
-/// Along x, one line at a time.
-struct SweepRows {
+/// A line in each lane, along any axis. Spare lanes repeat the last line.
+struct SweepLines {
+    using Lane = double;
     LineSolver solver;
     Layout layout;
     Box starts;
-    View<double> level;
-    VIVACE_INLINE void operator()(std::size_t line) const {
-        const View<double> row = level + layout.index(starts.voxel(static_cast<unsigned>(line)));
-        solver.solve([&](int i) { return row[i]; }, [&](int i, double value) { row[i] = value; });
-    }
-};
-
-/// Along y or z, a batch of lines at a time. It runs on their first voxels.
-struct SweepAcross {
-    using Lane = double;
-    LineSolver solver;
     int stride;
     View<double> level;
-    template <int N> VIVACE_INLINE void operator()(const Voxels<double, N>& at) const {
-        solver.solve([&](int i) { return at(level + i * stride); },
-                     [&](int i, const Levels<N>& value) { at.set(level + i * stride, value); });
+
+    template <int N> VIVACE_INLINE void operator()(Lanes<N> at) const {
+        std::array<double*, N> lines;
+        VIVACE_UNROLL
+        for (int lane = 0; lane < N; ++lane) {
+            const auto line = static_cast<unsigned>(std::min(at.first + lane, starts.size() - 1));
+            lines[lane] = &level[layout.index(starts.voxel(line))];
+        }
+        solver.solve([&](int i) { return batch_of<double, N>([&](int lane) { return lines[lane][i * stride]; }); },
+                     [&](int i, const Levels<N>& value) {
+                         VIVACE_UNROLL
+                         for (int lane = 0; lane < N; ++lane) lines[lane][i * stride] = value[lane];
+                     });
     }
 };
 

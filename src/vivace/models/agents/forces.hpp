@@ -8,6 +8,7 @@
 //
 // Each term is rounded to an integer before it is added, so the sum has no order.
 
+#include "vivace/device/lane_tools.hpp"
 #include "vivace/models/agents/nearby.hpp"
 
 namespace vivace::agents {
@@ -41,8 +42,7 @@ template <Law law, bool Alike> struct Forces {
 
     /// To the nearest integer, and the same for a term and its opposite.
     template <int N> VIVACE_INLINE static Batch<std::uint32_t, N> rounded(const Floats<N>& x) {
-        const auto half = (reinterpret<std::uint32_t>(x) & 0x80000000U) | reinterpret<std::uint32_t>(0.5F);
-        return reinterpret<std::uint32_t>(convert<std::int32_t>(x + real(half)));
+        return reinterpret<std::uint32_t>(round_to<std::int32_t>(x));
     }
 
     /// Cells at one point part along a direction that is drawn from their ids.
@@ -61,25 +61,59 @@ template <Law law, bool Alike> struct Forces {
         }
     }
 
-    /// The slow half of a pair's work, which is begun a turn ahead of the other, so that the two overlap.
     template <int N> struct Pair {
         std::array<Floats<N>, 3> apart;
-        Floats<N> distance, per_distance, closeness, other_radius;
+        Floats<N> other_radius, distance, per_distance, closeness;
+
+        VIVACE_INLINE Floats<N> squared() const {
+            return multiply_add(apart[0], apart[0], multiply_add(apart[1], apart[1], apart[2] * apart[2]));
+        }
+        VIVACE_INLINE void measure(const Words<N>& body) {
+            distance = sqrt(squared());
+            per_distance = reciprocal(distance);
+            closeness = distance * reciprocal(real(body[3]) + other_radius);
+        }
     };
 
     /// Past the end of a list lie rows of earlier lists, which are safe to read.
     template <int N>
-    VIVACE_INLINE Pair<N> measure(std::size_t first, const Words<N>& body, const std::int32_t* others,
-                                  const Mask<4, N>& counts) const {
+    VIVACE_INLINE void locate(Pair<N>& pair, std::size_t first, const Words<N>& body, const std::int32_t* others,
+                              const Mask<4, N>& counts) const {
         const Words<N> other = gather_quads<N>(nearby.bodies, others);
-        std::array<Floats<N>, 3> d{ticks_between(body[0], other[0]), ticks_between(body[1], other[1]),
-                                   ticks_between(body[2], other[2])};
-        const auto squared = [&] { return multiply_add(d[0], d[0], multiply_add(d[1], d[1], d[2] * d[2])); };
-        if (const auto coincide = counts & (squared() == 0); any(coincide)) [[unlikely]]
-            part(first, others, coincide, d);
-        const Floats<N> distance = sqrt(squared());
-        return {d, distance, reciprocal(distance), distance * reciprocal(real(body[3]) + real(other[3])),
-                real(other[3])};
+        VIVACE_UNROLL
+        for (int axis = 0; axis < 3; ++axis) pair.apart[axis] = ticks_between(body[axis], other[axis]);
+        pair.other_radius = real(other[3]);
+        const auto coincide = counts & (((body[0] ^ other[0]) | (body[1] ^ other[1]) | (body[2] ^ other[2])) == 0);
+        if (any(coincide)) [[unlikely]]
+            part(first, others, coincide, pair.apart);
+    }
+
+    /// Calls `add(pair, others, counts)` along the lists. A pair's work is one long chain, so those of several must
+    /// overlap: a GPU measures each a turn ahead, and a CPU takes a run of them through one short stage at a time.
+    template <int N, class Add> VIVACE_INLINE void each_pair(Lanes<N> at, const Words<N>& body, const Add& add) const {
+        Integers<N> left = load(nearby.count, at);
+        const std::int32_t* others = nearby.entries.data() + Nearby::first_entry(at.first, nearby.width);
+        if constexpr (N == 1) {
+            Pair<N> next;
+            locate(next, at.first, body, others, left > 0);
+            next.measure(body);
+            for (; any(left > 0); left -= 1, others += Nearby::tile) {
+                const Pair<N> pair = next;
+                locate(next, at.first, body, others + Nearby::tile, left > 1);
+                next.measure(body);
+                add(pair, others, left > 0);
+            }
+        } else {
+            constexpr int longest_run = 32;
+            std::array<Pair<N>, longest_run> pairs;
+            for (; any(left > 0); left -= longest_run, others += longest_run * Nearby::tile) {
+                int run = 0;
+                for (; run < longest_run && any(left > run); ++run)
+                    locate(pairs[run], at.first, body, others + run * Nearby::tile, left > run);
+                for (int k = 0; k < run; ++k) pairs[k].measure(body);
+                for (int k = 0; k < run; ++k) add(pairs[k], others + k * Nearby::tile, left > k);
+            }
+        }
     }
 
     /// The root of the product of two cells' affinities to each other's types.
@@ -103,16 +137,10 @@ template <Law law, bool Alike> struct Forces {
         Words<N> traits{};
         if constexpr (!Alike) traits = gather_quads<N>(nearby.traits, row_list.data());
 
-        Integers<N> left = load(nearby.count, at);
         std::array<Batch<std::uint32_t, N>, 3> sum{0, 0, 0};  // unsigned, so that they wrap
         Batch<std::uint32_t, N> pressure = 0;
         F bound = 0;
-        const std::int32_t* others = nearby.entries.data() + Nearby::first_entry(at.first, nearby.width);
-        Pair<N> next = measure<N>(at.first, body, others, left > 0);
-        for (; any(left > 0); left -= 1, others += Nearby::tile) {
-            const Pair<N> pair = next;
-            next = measure<N>(at.first, body, others + Nearby::tile, left > 1);
-            auto counts = left > 0;
+        each_pair(at, body, [&](const Pair<N>& pair, const std::int32_t* others, Mask<4, N> counts) {
             const F overlap = square(max(1 - pair.closeness, F(0)));
             Words<N> other_traits{};
             if constexpr (!Alike) {
@@ -146,9 +174,8 @@ template <Law law, bool Alike> struct Forces {
             const F along = select(counts, push * (pair.per_distance * constants.units), F(0));
             VIVACE_UNROLL
             for (int axis = 0; axis < 3; ++axis) sum[axis] += rounded(along * pair.apart[axis]);
-            pressure += reinterpret<std::uint32_t>(
-                convert<std::int32_t>(select(counts, multiply_add(overlap, F(pressure_units), F(0.5)), F(0))));
-        }
+            pressure += rounded(select(counts, overlap * pressure_units, F(0)));
+        });
         // A sum that may have overflowed becomes NaN, which stops the run.
         const F per_unit = select(bound * constants.units < 0x1p31F, F(1 / constants.units),
                                   F(std::numeric_limits<float>::quiet_NaN()));

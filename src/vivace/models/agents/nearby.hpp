@@ -4,6 +4,7 @@
 // half of it. Sums over neighbors are integers, so neither their order nor the skin can change a bit.
 
 #include "vivace/core/exact_sum.hpp"
+#include "vivace/device/lane_tools.hpp"
 #include "vivace/models/agents/world.hpp"
 
 namespace vivace::agents {

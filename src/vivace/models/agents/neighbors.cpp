@@ -1,5 +1,7 @@
 #include "vivace/models/agents/neighbors.hpp"
 
+#include "vivace/core/error.hpp"
+
 namespace vivace::agents {
 
 void Neighbors::plan(const Survey& own, const Survey& all, const Space& space) {
@@ -42,30 +44,36 @@ void Neighbors::fill_bins(const CellViews& cells, std::size_t rows) {
 
 void Neighbors::sort(Cells& cells) {
     fill_bins(cells.view(), cells.size());
-    cells.reorder(buckets_.order(), buckets_.items_before(bins_.count()));
+    make_room(bodies_, device_, cells.size());
+    cells.reorder(buckets_.order(), buckets_.items_before(bins_.count()), bodies_.view().data());
 }
 
 void Neighbors::describe(const World& world, std::size_t rows) {
     make_room(bodies_, device_, rows);
     make_room(anchors_, device_, rows);
     if (needs_.traits) make_room(traits_, device_, rows);
-    if (needs_.affinities) make_room(affinities_, device_, rows * world.biology.number.types);
+    const std::size_t affinities = needs_.affinities ? rows * world.biology.number.types : 0;
+    if (affinities > std::numeric_limits<std::int32_t>::max())  // the force kernel's indices
+        throw InputError("one rank cannot hold the adhesive affinities of {} cells. Use more ranks.", rows);
+    if (needs_.affinities) make_room(affinities_, device_, affinities);
     for_each(device_, rows, Describe{world, bodies_.view(), anchors_.view(), traits_.view(), affinities_.view()});
 }
 
 void Neighbors::search(const World& world, std::size_t own, std::size_t rows) {
     make_room(count_, device_, own);
     count_.zero();
+    for (Buffer<float>& column : work_) make_room(column, device_, rows);
     if (reach_ == 0) return;
+    fill_lists(world, own, rows);
+    if (needs_.rule.law != Law::none) return;  // which sets every force
+    for (Buffer<float>& column : work_) column.zero();
+}
+
+void Neighbors::fill_lists(const World& world, std::size_t own, std::size_t rows) {
     fill_bins(world.cells, rows);
     const std::size_t binned = rows == own ? own : buckets_.items_before(bins_.count());
-    Candidates sorted;
-    for (int axis = 0; axis < 3; ++axis) {
-        make_room(sorted_position_[axis], device_, rows);
-        sorted.position[axis] = sorted_position_[axis].view();
-    }
-    make_room(sorted_range_, device_, rows);
-    sorted.range = sorted_range_.view();
+    const auto ticks = [&](int axis) { return View(reinterpret_cast<std::uint32_t*>(work_[axis].view().data())); };
+    const Candidates sorted{{ticks(0), ticks(1), ticks(2)}, work_[3].view()};
     for_each(
         device_, binned,
         ListCandidates{world, needs_.rule, static_cast<float>(skin_ / 2), bodies_.view(), buckets_.order(), sorted});
@@ -81,7 +89,7 @@ void Neighbors::search(const World& world, std::size_t own, std::size_t rows) {
                          width_,
                          shortfall_.view().data()};
     };
-    for (std::uint64_t longest = 0;; width_ = static_cast<int>(longest + longest / 8 + 2)) {
+    for (std::uint64_t longest = 0;; width_ = static_cast<int>(longest + longest / 16 + 1)) {
         make_room(entries_, device_,
                   (own + Nearby::tile) * width_);  // the force kernel reads a turn ahead, into the padding
         shortfall_.upload(std::array{nobody});

@@ -20,6 +20,7 @@ public:
     double skin() const { return skin_; }
 
     /// Puts the cells in the order of their bins, which keeps neighbors close in memory, and drops those that are gone.
+    /// The bodies must be made anew after it.
     void sort(Cells& cells);
     /// Makes the bodies and traits of the first `rows` cells, ghosts among them.
     void describe(const World& world, std::size_t rows);
@@ -31,10 +32,13 @@ public:
     /// The bodies when the lists were made.
     View<const Body> anchors() const { return anchors_.view(); }
     View<const float> root_affinities() const { return affinities_.view(); }
+    /// Room for the forces on the cells. A search borrows it, and leaves zeros if there is no law to fill it.
+    std::array<View<float>, 3> forces() { return {work_[0].view(), work_[1].view(), work_[2].view()}; }
     int width() const { return width_; }
 
 private:
     void fill_bins(const CellViews& cells, std::size_t rows);
+    void fill_lists(const World& world, std::size_t own, std::size_t rows);
 
     Device device_;
     Needs needs_;
@@ -43,9 +47,9 @@ private:
     Buckets buckets_;
     Buffer<Body> bodies_, anchors_;
     Buffer<Quad> traits_;
-    Buffer<float> affinities_, sorted_range_;
+    Buffer<float> affinities_;
     Buffer<std::uint32_t> keys_;
-    std::array<Buffer<std::uint32_t>, 3> sorted_position_;
+    std::array<Buffer<float>, 4> work_;
     Buffer<std::int32_t> count_, entries_;
     Buffer<std::uint64_t> shortfall_;
     int width_ = 0;

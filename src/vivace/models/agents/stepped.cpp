@@ -83,12 +83,8 @@ private:
                                     faces.fixed[2 * axis + 1], wraps};
             Box starts = free;
             starts.first[axis] = 0, starts.end[axis] = 1;
-            if (axis == 0) {
-                for_each(device_, starts.size(), SweepRows{solver, grid_.layout(), starts, level_});
-            } else {
-                for_each_voxel(device_, grid_.layout(), starts,
-                               SweepAcross{solver, grid_.layout().stride[axis], level_});
-            }
+            const int stride = axis == 0 ? 1 : grid_.layout().stride[axis];
+            for_each(device_, starts.size(), SweepLines{solver, grid_.layout(), starts, stride, level_});
         }
         for_each(device_, mapped_, ApplyMaps{chained_.view(), level_});
     }

@@ -119,7 +119,6 @@ void Tissue::refresh() {
     {
         const Timer timer(*this, Timing::lists);
         neighbors_.search(world(), cells_.size(), rows);
-        for (Buffer<float>& component : force_) make_room(component, device_, cells_.size());
         if (plan_.contact_events) make_room(prey_, device_, rows), make_room(eater_, device_, rows);
     }
     // A cell strays by half the skin at most, and reads a gradient.
@@ -216,7 +215,7 @@ void Tissue::run_forces() {
     ForceConstants constants = plan_.forces;
     if (plan_.cuts_off) constants.cutoff = static_cast<float>(2 * largest_radius_) * ticks_per_um;
     const auto launch = [&]<class Kernel>(Kernel kernel) {
-        kernel = {world(), neighbors_.view(), neighbors_.root_affinities(), constants, forces()};
+        kernel = {world(), neighbors_.view(), neighbors_.root_affinities(), constants, neighbors_.forces()};
         for_each(device_, cells_.size(), kernel);
     };
     switch (plan_.law) {
@@ -242,7 +241,7 @@ void Tissue::run_contacts() {
         for (const View<std::uint64_t> column : written) exchange_.refresh(column, cells_.size());
     };
     round(Choose{contacts}, {contacts.prey, contacts.world.cells.target});
-    round(Receive{contacts, forces(), plan_.law == Law::quadratic}, {contacts.eater});
+    round(Receive{contacts, neighbors_.forces(), plan_.law == Law::quadratic}, {contacts.eater});
     round(Settle{contacts}, {});
 }
 
@@ -253,9 +252,14 @@ void Tissue::run_mechanics() {
         const Timer timer(*this, Timing::motion);
         const auto leash = static_cast<float>(0.499 * neighbors_.skin()) * ticks_per_um;
         const auto launch = [&]<class Kernel>(Kernel kernel) {
-            kernel = {
-                world(), plan_.law, plan_.dt, plan_.soft_wall, forces(), neighbors_.bodies(), neighbors_.anchors(),
-                leash};
+            kernel = {world(),
+                      plan_.law,
+                      plan_.dt,
+                      plan_.soft_wall,
+                      neighbors_.forces(),
+                      neighbors_.bodies(),
+                      neighbors_.anchors(),
+                      leash};
             for_each(device_, cells_.size(), kernel);
         };
         plan_.passive ? launch(Move<true>{}) : launch(Move<false>{});

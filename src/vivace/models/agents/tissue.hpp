@@ -94,7 +94,6 @@ private:
     void run_contacts();
     void run_mechanics();
     static void list_counts(Archive& archive, const Shelf& shelf, Counts& counts, std::int64_t& births_kept);
-    std::array<View<float>, 3> forces() { return {force_[0].view(), force_[1].view(), force_[2].view()}; }
 
     const Blueprint& plan_;
     std::uint64_t seed_;
@@ -121,7 +120,6 @@ private:
     Buffer<FieldView> fields_;
     std::vector<FieldView> published_;
     Buffer<Tally> tally_;
-    std::array<Buffer<float>, 3> force_;
     Buffer<std::uint64_t> prey_, eater_;
     GrowingList<std::int32_t> mothers_;
     Buffer<Birth> births_;

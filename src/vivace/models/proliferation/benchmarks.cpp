@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "vivace/comm/collectives.hpp"
+#include "vivace/device/arithmetic.hpp"
 #include "vivace/models/proliferation/forest.hpp"
 #include "vivace/models/proliferation/misfit.hpp"
 #include "vivace/models/proliferation/streams.hpp"
@@ -67,17 +68,13 @@ Json benchmark_simulation(const Context& context) {
     const Dilution dilution = ten_days();
     const int ranks = context.ranks.size();
     const int simulations = context.device.is_gpu() ? 5000 : 100;
-    double growing = 0;
     const auto simulate = [&](Forest& forest, int first, int count) {
         std::vector<Planting> plantings;
         for (int i = first + context.ranks.rank(); i < first + count; i += ranks)
             plantings.push_back({&hypothesis, std::uint32_t(i)});
         double cells = 0;
         if (plantings.empty()) return cells;
-        const Stopwatch watch;
-        const Forest::Counts counts = forest.grow(plantings);
-        growing += watch.seconds();
-        for (const Census& census : forest.censuses(plantings, counts)) cells += census.cells();
+        for (const Census& census : forest.grow(plantings)) cells += census.cells();
         return cells;
     };
     Forest forest(dilution, {}, 1, Accuracy::fast, context.device);
@@ -85,8 +82,7 @@ Json benchmark_simulation(const Context& context) {
     const double error =
         all_sum(context.ranks, simulate(forest, 0, 20)) / all_sum(context.ranks, simulate(reference, 0, 20)) - 1;
 
-    constexpr int batch = 250;
-    growing = 0;
+    constexpr int batch = 1000;
     const Stopwatch watch;
     const std::clock_t start = std::clock();
     double cells = 0;
@@ -95,12 +91,14 @@ Json benchmark_simulation(const Context& context) {
     cells = all_sum(context.ranks, cells) / simulations;
     const double seconds = watch.seconds();
     const double divisions = expected_divisions(hypothesis, dilution);
+    constexpr double operations = 40 + 2 * 45;  // in a division: Philox, and two waiting times by inversion
     return {{"simulations", simulations},
             {"divisions_each", divisions},
             {"seconds", seconds},
-            {"seconds_before_binning", growing},
             {"cpu_seconds", static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC},
             {"divisions_per_second", divisions * simulations / seconds},
+            {"share_of_arithmetic",
+             operations * divisions * simulations / ranks / seconds / measure_arithmetic(context.device)},
             {"peak_bytes", context.device.peak_bytes()},
             {"error_against_reference", std::abs(error)},
             {"mean_against_exact", cells / expected_census(hypothesis, dilution, reference_resolution).cells() - 1}};

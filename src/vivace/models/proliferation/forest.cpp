@@ -103,6 +103,7 @@ Forest::Forest(const Dilution& dilution, const Label& label, std::uint64_t seed,
     const Histogram& histogram = dilution.founders();
     std::vector<std::uint32_t> first_founder{0};
     std::vector<std::uint32_t> first_counter{0};
+    std::vector<FoldCounts::Slots> slots;
     for (std::size_t first = 0, end = 0; first < histogram.rows().size(); first = end) {
         end = end_of_group(dilution, label, first);
         founders_ = static_cast<std::uint32_t>(std::llround(histogram.cells_before(end)));
@@ -110,8 +111,12 @@ Forest::Forest(const Dilution& dilution, const Label& label, std::uint64_t seed,
         const double founder = histogram.rows()[(first + end) / 2].level;
         for (int g = 0, last = dilution.last_visible(founder, label); g <= last; ++g) {
             const double level = dilution.level(founder, g, label);
-            places_.push_back({level, g, static_cast<std::uint32_t>(dilution.cytometer().bins().bin_of(level)), {}});
-            if (dilution.is_sharp(label)) continue;
+            places_.push_back({level, g, {}});
+            if (dilution.is_sharp(label)) {
+                slots.push_back({static_cast<std::uint32_t>(dilution.cytometer().bins().bin_of(level)),
+                                 static_cast<std::uint32_t>(bins_ + g)});
+                continue;
+            }
             std::vector<double>& chances = places_.back().chances = dilution.chances(founder, g, label);
             chances.push_back(std::max(0.0, 1 - sum_of(chances)));
         }
@@ -120,6 +125,7 @@ Forest::Forest(const Dilution& dilution, const Label& label, std::uint64_t seed,
     }
     first_founder_ = {device, first_founder};
     first_counter_ = {device, first_counter};
+    slots_ = {device, slots};
 }
 
 template <class Real> void Forest::launch(std::span<const Planting> plantings, Traversal traversal) {
@@ -162,40 +168,57 @@ template <class Real> void Forest::launch(std::span<const Planting> plantings, T
     }
 }
 
-Forest::Counts Forest::grow(std::span<const Planting> plantings, Traversal traversal) {
-    const std::size_t size = plantings.size() * plantings[0].hypothesis->populations.size() * counters();
+std::vector<std::uint64_t> Forest::sum_sharp(std::size_t plantings) {
+    const std::size_t lineages = plantings * populations_;
+    if (sums_.size() < lineages * sums_each()) sums_ = {device_, lineages * sums_each()};
+    sums_.zero();
+    for_each(device_, lineages * counters(),
+             FoldCounts{counts_.view(), slots_.view(), static_cast<std::uint32_t>(counters()),
+                        static_cast<std::uint32_t>(sums_each()), sums_.view()});
+    return sums_.download(0, lineages * sums_each());
+}
+
+std::vector<std::uint64_t> Forest::sum_blurred(std::span<const Planting> plantings) const {
+    const Counts counts = counts_.download(0, plantings.size() * populations_ * counters());
+    std::vector<std::uint64_t> sums(plantings.size() * populations_ * sums_each());
+    parallel_for(device_.host(), plantings.size(), [&](std::size_t i) {
+        RandomStream random(seed_, stream::measurement, plantings[i].part, plantings[i].replica);
+        for (std::size_t lineage = i * populations_; lineage < (i + 1) * populations_; ++lineage) {
+            std::uint64_t* const own = &sums[lineage * sums_each()];
+            for (std::size_t c = 0; c < counters(); ++c) {
+                const auto cells = static_cast<double>(counts[lineage * counters() + c]);
+                if (cells == 0) continue;
+                const std::vector<double> measured = draw_multinomial(cells, places_[c].chances, random);
+                for (std::size_t bin = 0; bin < bins_; ++bin) own[bin] += static_cast<std::uint64_t>(measured[bin]);
+                own[bins_ + places_[c].generation] += static_cast<std::uint64_t>(cells - measured.back());
+            }
+        }
+    });
+    return sums;
+}
+
+std::vector<Census> Forest::grow(std::span<const Planting> plantings, Traversal traversal) {
+    populations_ = plantings[0].hypothesis->populations.size();
+    const std::size_t size = plantings.size() * populations_ * counters();
     if (counts_.size() < size) counts_ = {device_, size};
     counts_.zero();
     accuracy_ == Accuracy::fast ? launch<float>(plantings, traversal) : launch<double>(plantings, traversal);
-    return counts_.download(0, size);
+
+    const std::vector<std::uint64_t> sums = slots_.size() > 0 ? sum_sharp(plantings.size()) : sum_blurred(plantings);
+    std::vector<Census> all(plantings.size());
+    for (std::size_t lineage = 0; lineage < all.size() * populations_; ++lineage) {
+        Census& census = all[lineage / populations_];
+        const std::uint64_t* const own = &sums[lineage * sums_each()];
+        const std::uint64_t* end = own + sums_each();
+        while (end > own + bins_ + 1 && end[-1] == 0) --end;
+        census.by_bin.emplace_back(own, own + bins_);
+        census.by_generation.emplace_back(own + bins_, end);
+    }
+    return all;
 }
 
-std::vector<Census> Forest::censuses(std::span<const Planting> plantings, const Counts& counts) const {
-    std::vector<Census> all(plantings.size());
-    parallel_for(device_.host(), all.size(), [&](std::size_t i) {
-        const std::size_t populations = plantings[i].hypothesis->populations.size();
-        RandomStream random(seed_, stream::measurement, plantings[i].part, plantings[i].replica);
-        const std::uint64_t* count = &counts[i * populations * counters()];
-        for (std::size_t k = 0; k < populations; ++k) {
-            std::vector<double> by_bin(bins_);
-            std::vector<double> by_generation(last_generation_ + 1);
-            for (const Place& place : places_) {
-                auto cells = static_cast<double>(*count++);
-                if (place.chances.empty()) {
-                    by_bin[place.bin] += cells;
-                } else if (cells > 0) {
-                    const std::vector<double> measured = draw_multinomial(cells, place.chances, random);
-                    add_scaled(by_bin, 1, std::span(measured).first(bins_));
-                    cells -= measured.back();
-                }
-                by_generation[place.generation] += cells;
-            }
-            while (by_generation.size() > 1 && by_generation.back() == 0) by_generation.pop_back();
-            all[i].by_bin.push_back(std::move(by_bin));
-            all[i].by_generation.push_back(std::move(by_generation));
-        }
-    });
-    return all;
+Forest::Counts Forest::counts(std::size_t planting) const {
+    return counts_.download(planting * populations_ * counters(), populations_ * counters());
 }
 
 std::vector<Histogram> Forest::levels(const Counts& counts, std::size_t populations) const {

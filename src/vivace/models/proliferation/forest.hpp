@@ -3,6 +3,7 @@
 #include "vivace/device/buffer.hpp"
 #include "vivace/engine/case.hpp"
 #include "vivace/models/proliferation/census.hpp"
+#include "vivace/models/proliferation/fold.hpp"
 
 namespace vivace::proliferation {
 
@@ -21,16 +22,14 @@ public:
     /// All hypotheses will have this label.
     Forest(const Dilution& dilution, const Label& label, std::uint64_t seed, Accuracy accuracy, Device device);
 
-    /// Cells by planting, population, row of founders and generation.
+    /// Each planting's cells in bins. It is one launch for all, whose hypotheses have equally many populations.
+    std::vector<Census> grow(std::span<const Planting> plantings, Traversal traversal = Traversal::best);
+
+    /// The cells of one of the plantings that were last grown, by population, row of founders and generation.
     using Counts = std::vector<std::uint64_t>;
+    Counts counts(std::size_t planting) const;
 
-    /// One launch for all plantings, whose hypotheses have equally many populations.
-    Counts grow(std::span<const Planting> plantings, Traversal traversal = Traversal::best);
-
-    /// Each planting's cells in bins.
-    std::vector<Census> censuses(std::span<const Planting> plantings, const Counts& counts) const;
-
-    /// For each population of the first planting, its cells at their sharp levels.
+    /// For each population, its cells at their sharp levels.
     std::vector<Histogram> levels(const Counts& counts, std::size_t populations) const;
 
     /// The counters for one population of one planting.
@@ -42,10 +41,13 @@ private:
     struct Place {
         double level;
         int generation;
-        std::uint32_t bin;
-        std::vector<double> chances;  ///< in place of the bin, if levels are blurred: of each bin, and of none
+        std::vector<double> chances;  ///< if levels are blurred: of each bin, and of none
     };
     template <class Real> void launch(std::span<const Planting> plantings, Traversal traversal);
+    /// For each planting and population, the cells in each bin and then in each generation.
+    std::vector<std::uint64_t> sum_sharp(std::size_t plantings);
+    std::vector<std::uint64_t> sum_blurred(std::span<const Planting> plantings) const;
+    std::size_t sums_each() const { return bins_ + last_generation_ + 1; }
 
     double time_;
     std::size_t bins_;
@@ -56,7 +58,9 @@ private:
     int last_generation_;
     std::vector<Place> places_;
     Buffer<std::uint32_t> first_founder_, first_counter_;
-    Buffer<std::uint64_t> counts_;
+    Buffer<FoldCounts::Slots> slots_;  ///< none if levels are blurred
+    std::size_t populations_ = 0;
+    Buffer<std::uint64_t> counts_, sums_;
 };
 
 /// Notes what cannot be simulated, and returns the divisions to expect.

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "vivace/device/lane_tools.hpp"
 #include "vivace/models/proliferation/hypothesis.hpp"
 
 namespace vivace::proliferation {

@@ -75,7 +75,7 @@ SwarmObjective simulated_objective(const Candidate& candidate, const std::vector
         Columns residuals(swarm.size());
         for (std::size_t s = 0; s < samples.size(); ++s) {
             Forest& forest = (*forests)[s];
-            const std::vector<Census> censuses = forest.censuses(plantings, forest.grow(plantings));
+            const std::vector<Census> censuses = forest.grow(plantings);
             for (std::size_t i = 0; i < swarm.size(); ++i)
                 samples[s].observed->add_residuals(censuses[i].histogram(), measure, residuals[i]);
         }

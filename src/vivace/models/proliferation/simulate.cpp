@@ -86,13 +86,12 @@ public:
         }
         Results results(plantings.size());
         for (Forest& forest : forests_) {
-            const Forest::Counts counts = forest.grow(plantings);
-            const std::vector<Census> censuses = forest.censuses(plantings, counts);
-            const std::size_t each = counts.size() / plantings.size();
+            const std::vector<Census> censuses = forest.grow(plantings);
             for (std::size_t i = 0; i < plantings.size(); ++i) {
                 std::vector<std::array<std::uint64_t, 2>> occupied;  // the first replica is also kept unbinned
-                for (std::size_t c = 0; c < each && plantings[i].replica == 0; ++c) {
-                    if (counts[i * each + c] > 0) occupied.push_back({c, counts[i * each + c]});
+                const Forest::Counts counts = plantings[i].replica == 0 ? forest.counts(i) : Forest::Counts();
+                for (std::size_t c = 0; c < counts.size(); ++c) {
+                    if (counts[c] > 0) occupied.push_back({c, counts[c]});
                 }
                 results[i].push_back(Json::array({censuses[i].by_bin, censuses[i].by_generation, occupied}));
             }

@@ -7,13 +7,16 @@
 // The order of a list depends on the threads, but what is in it, and so every bit of the state, does not.
 
 #include "vivace/models/receptors/cells.hpp"
-#include "vivace/models/receptors/fine_steps.hpp"
+#include "vivace/models/receptors/couples.hpp"
+#include "vivace/models/receptors/crowd.hpp"
 #include "vivace/models/receptors/method.hpp"
 #include "vivace/models/receptors/tally.hpp"
 
 namespace vivace::receptors {
 
-struct ListedPair : Pair {
+struct alignas(16) ListedPair {
+    std::int32_t first, second;
+    std::int32_t kinds;    ///< the number of its pair of species
     std::int32_t dropped;  ///< from the span below that is under way
 };
 
@@ -36,6 +39,7 @@ template <class Law> struct Advance {
     int kinds = 0, span = 0, levels = 0;
     bool plain = false;
     Column<Real> reach_squared{};  ///< by level and pair of species; after the top level come the cut-offs
+    Clearance<Real> clearance{};
 
     // Each team's share of these is for the largest group.
     int capacity = 0;  ///< pairs in a list
@@ -90,6 +94,26 @@ public:
 
 private:
     using Counter = ListCounters::Name;
+    using Integers = Indices<width>;
+    using Truth = Mask<4, width>;
+
+    /// A batch of a list.
+    struct Pairs {
+        Truth filled;
+        Integers places, first, second, kinds, dropped;
+    };
+
+    template <class Body> VIVACE_INLINE void each_batch(int level, const Body& body) const {
+        const List<ListedPair> list{pairs_of(level), pair_counts_[level]};
+        team_.each(list.batches<width>(), [&](int batch) {
+            const Integers places = list.places<width>(batch);
+            body(Pairs{list.filled<width>(batch), places,
+                       member_of<std::int32_t, offsetof(ListedPair, first)>(list.items, places),
+                       member_of<std::int32_t, offsetof(ListedPair, second)>(list.items, places),
+                       member_of<std::int32_t, offsetof(ListedPair, kinds)>(list.items, places),
+                       member_of<std::int32_t, offsetof(ListedPair, dropped)>(list.items, places)});
+        });
+    }
 
     VIVACE_INLINE void top_span(std::int64_t start, std::int64_t steps) {
         int level = top();  // the highest that begins a span
@@ -104,7 +128,7 @@ private:
             const int lowest = std::max(level, 1);
             while (level < top() && (done >= steps || done % steps_of(level + 1) == 0)) ++level;
             for (int ended = lowest; ended <= level; ++ended) {
-                team_.each(pair_counts_[ended], [&](int p) { audit(pairs_of(ended)[p]); });
+                each_batch(ended, [&](const Pairs& pairs) { audit(pairs); });
             }
             if (level > 0) team_.sync();
         }
@@ -115,78 +139,85 @@ private:
         ListedPair* const list = pairs_of(top());
         job_.cells.each_pair(team_, group_, job_.motion.particles, [&](int a, int b) {
             const Real squared = job_.motion.sheet.distance_squared(particle(a), particle(b));
-            const Real reach = reach_squared(top(), {a, b});
+            const ListedPair pair{a, b, particle(a).species * job_.kinds + particle(b).species, 0};
+            const Real reach = reach_squared(top())[pair.kinds];
             if (squared >= reach) return;
-            if (const int place = take(Counter::pairs); place < job_.capacity) list[place] = {{a, b}, 0};
-            if (follows_span && squared < reach_squared(job_.levels, {a, b}) &&
+            if (const int place = take(Counter::pairs); place < job_.capacity) list[place] = pair;
+            if (follows_span && squared < reach_squared(job_.levels)[pair.kinds] &&
                 job_.motion.sheet.distance_squared(before(a), before(b)) >= reach)
                 atomic_add(job_.status->tally.misses, 1);
         });
         pair_counts_[top()] = close(Counter::pairs);
     }
 
-    /// Returns the square of the pair's distance.
-    VIVACE_INLINE Real audit(const ListedPair& pair) const {
-        const Real squared = job_.motion.sheet.distance_squared(particle(pair.first), particle(pair.second));
-        if ((pair.dropped != 0) & (squared < reach_squared(job_.levels, pair)))
-            atomic_add(job_.status->tally.misses, 1);
+    /// Returns the squares of the pairs' distances.
+    VIVACE_INLINE Batch<Real, width> audit(const Pairs& pairs) const {
+        const Motion<Real>& motion = job_.motion;
+        const auto squared = motion.sheet.distances_squared(motion.place_of(pairs.first), motion.place_of(pairs.second));
+        const Truth missed =
+            pairs.filled & (pairs.dropped != 0) & Truth(squared < reach_squared(job_.levels)[pairs.kinds]);
+        if (any(missed)) [[unlikely]]
+            atomic_add(job_.status->tally.misses, count_of(missed));
         return squared;
     }
 
     VIVACE_INLINE void sift(int level) {
         ListedPair* const above = pairs_of(level + 1);
         ListedPair* const list = pairs_of(level);
-        team_.each(pair_counts_[level + 1], [&](int p) {
-            const ListedPair pair = above[p];
-            const bool near = audit(pair) < reach_squared(level, pair);
-            above[p].dropped = near ? 0 : 1;
-            append_if(near, Counter::pairs, list, {{pair.first, pair.second}, 0});
-            count_partners_if(near, pair);
+        each_batch(level + 1, [&](const Pairs& pairs) {
+            const Truth near = audit(pairs) < reach_squared(level)[pairs.kinds];
+            const Integers dropped = select(near, Integers(0), 1);
+            // A pair seldom changes sides from one span to the next.
+            each_where(pairs.filled & (dropped != pairs.dropped), pairs.places, [&](int p) { above[p].dropped ^= 1; });
+            append(pairs.filled & near, pairs.places, Counter::pairs, [&](int place, int p) {
+                const ListedPair& pair = list[place] = above[p];
+                count_partners(pair);
+            });
         });
         team_.sync();
         pair_counts_[level] = close(Counter::pairs);
     }
 
-    VIVACE_INLINE void count_partners_if(bool near, Pair pair) const {
-        if (!team_.is_alone() && !near) return;
-        team_.add(particle(pair.first).partners, near ? 1 : 0);
-        team_.add(particle(pair.second).partners, near ? 1 : 0);
+    VIVACE_INLINE void count_partners(ListedPair pair) const {
+        team_.add(particle(pair.first).partners, 1);
+        team_.add(particle(pair.second).partners, 1);
     }
 
     /// Sorts the particles of the level above by how they will move, and moves those that go no further down.
     VIVACE_INLINE void split(int level, std::int64_t start, std::int64_t steps) {
         const bool is_top = level == top();
         if (is_top) {
-            team_.each(pair_counts_[level], [&](int p) { count_partners_if(true, pairs_of(level)[p]); });
+            team_.each(pair_counts_[level], [&](int p) { count_partners(pairs_of(level)[p]); });
             team_.sync();
         }
-        const std::int32_t* const above = members_of(level + 1);
+        const List<std::int32_t> above{members_of(level + 1), is_top ? group_.count : member_counts_[level + 1]};
         std::int32_t* const members = members_of(level);
         std::int32_t* const alone = members_of(job_.levels);
-        team_.each(is_top ? group_.count : member_counts_[level + 1], [&](int i) {
-            const int id = is_top ? group_.first + i : above[i];
-            Particle<Real>& one = particle(id);
-            if (is_top) before(id) = {one.x, one.y};
-            const int partners = one.partners;
-            append_if(partners == 0, Counter::singles, alone, id);
-            if (level > 0) {
-                append_if(partners > 0, Counter::members, members, id);
-                one.partners = 0;
-            } else if (partners > 1) {
-                seat(id);
-            }
+        if (is_top) team_.each(group_.count, [&](int i) { before(group_.first + i) = {particle(group_.first + i).x, particle(group_.first + i).y}; });
+        team_.each(above.batches<width>(), [&](int batch) {
+            const Integers ids = is_top ? above.places<width>(batch) + group_.first : ids_of<width>(above, batch);
+            const Integers partners = job_.motion.partners_of(ids);
+            const Truth filled = above.filled<width>(batch);
+            append(filled & (partners == 0), ids, Counter::singles, [&](int place, int id) { alone[place] = id; });
+            if (level == 0) return each_where(filled & (partners > 1), ids, [&](int id) { seat(id); });
+            append(filled & (partners > 0), ids, Counter::members, [&](int place, int id) {
+                members[place] = id;
+                particle(id).partners = 0;
+            });
         });
         if (level == 0) sort_pairs();
         team_.sync();
         member_counts_[level] = close(Counter::members);
         const List<std::int32_t> singles{alone, close(Counter::singles)};
-        if (!job_.plain) {
-            team_.each(singles.batches<width>(), [&](int batch) {
-                job_.motion.leap(singles.batch<width>(batch), singles.lanes<width>(batch), start, steps);
-            });
-            if (team_.leads()) atomic_add(job_.status->tally.leaps, singles.size);
-        }
-        if (level == 0) step_finely(job_.plain ? singles : List<std::int32_t>{}, start, static_cast<int>(steps));
+        team_.each(singles.batches<width>(), [&](int batch) {
+            const Integers ids = ids_of<width>(singles, batch);
+            if (job_.plain) return job_.motion.walk(ids, singles.lanes<width>(batch), start, static_cast<int>(steps));
+            job_.motion.leap(ids, singles.lanes<width>(batch), start, steps);
+        });
+        Tally& tally = job_.status->tally;
+        if (team_.leads())
+            atomic_add(job_.plain ? tally.fine_steps : tally.leaps, singles.size * (job_.plain ? steps : 1));
+        if (level == 0) step_finely({job_.law, job_.motion, start, static_cast<int>(steps), tally.clamps});
     }
 
     VIVACE_INLINE void seat(int id) {
@@ -196,49 +227,47 @@ private:
     }
 
     VIVACE_INLINE void sort_pairs() {
-        team_.each(pair_counts_[0], [&](int p) {
-            const Pair pair = pairs_of(0)[p];
-            const bool first_faithful = particle(pair.first).partners == 1;
-            const bool second_faithful = particle(pair.second).partners == 1;
-            if (first_faithful && second_faithful) {
-                fine_pairs()[take(Counter::couples)] = pair;
-                return;
-            }
-            fine_pairs()[pair_counts_[0] - 1 - take(Counter::crowded)] = pair;
-            if (first_faithful || second_faithful) seat(first_faithful ? pair.first : pair.second);
+        const Motion<Real>& motion = job_.motion;
+        const ListedPair* const list = pairs_of(0);
+        Pair* const fine = fine_pairs();
+        each_batch(0, [&](const Pairs& pairs) {
+            const Truth couple = (motion.partners_of(pairs.first) + motion.partners_of(pairs.second) == 2) &
+                                 job_.clearance.admits(motion.sheet, motion.place_of(pairs.first),
+                                                       motion.place_of(pairs.second), pairs.kinds);
+            append(pairs.filled & couple, pairs.places, Counter::couples,
+                   [&](int place, int p) { fine[place] = {list[p].first, list[p].second}; });
+            append(pairs.filled & !couple, pairs.places, Counter::crowded, [&](int place, int p) {
+                const Pair pair = fine[pair_counts_[0] - 1 - place] = {list[p].first, list[p].second};
+                if (particle(pair.first).partners == 1) seat(pair.first);
+                if (particle(pair.second).partners == 1) seat(pair.second);
+            });
         });
     }
 
-    VIVACE_INLINE void step_finely(List<std::int32_t> singles, std::int64_t start, int steps) {
+    VIVACE_INLINE void step_finely(const FineSpan<Law>& span) {
         const List<Pair> couples{fine_pairs(), close(Counter::couples)};
         const List<Pair> crowded{fine_pairs() + couples.size, close(Counter::crowded)};
         const List<std::int32_t> crowd{members_of(0), member_counts_[0]};
-        Tally& tally = job_.status->tally;
         if (team_.leads())
-            atomic_add(tally.fine_steps, std::int64_t{steps} * (singles.size + 2 * couples.size + crowd.size));
-        const FineSteps<Law, width> fine(job_.law, job_.motion, start, steps, tally.clamps);
-        if (crowd.size > 0) {
-            team_.delegate(std::max(crowd.size, crowded.size), [&](const Team& crew) {
-                fine.move_crowd(crew, crowd, crowded, seats(), &job_.crowd[team_.number() * job_.crowd_bytes]);
-            });
-        }
-        fine.move_couples(team_, couples);
-        fine.move_singles(team_, singles);
+            atomic_add(job_.status->tally.fine_steps, std::int64_t{span.steps} * (2 * couples.size + crowd.size));
+        const Team others = team_.delegate(std::max(crowd.size, crowded.size), [&](const Team& crew) {
+            std::byte* const room = crew.quick_memory(Crowd<Law, width>::bytes(crowd.size, crowded.size),
+                                                      &job_.crowd[number() * job_.crowd_bytes]);
+            Crowd<Law, width>(span, crowd, crowded, room).move(crew, seats());
+        });
+        Couples<Law, width>::move(others, span, couples);
     }
 
-    /// The next place in a list that the team is making.
-    VIVACE_INLINE int take(Counter name) const {
-        return static_cast<int>(team_.add(job_.counters[team_.number()].of[name], 1) - ends_[name]);
+    /// The next places in a list that the team is making.
+    VIVACE_INLINE int take(Counter name, int count = 1) const {
+        return static_cast<int>(team_.add(job_.counters[team_.number()].of[name], count) - ends_[name]);
     }
-    template <class T> VIVACE_INLINE void append_if(bool wanted, Counter name, T* list, const T& item) const {
-        if (team_.is_alone()) {  // these choices are too random for a CPU to predict
-            std::uint32_t& counter = job_.counters[team_.number()].of[name];
-            const std::uint32_t place = counter;
-            list[place - ends_[name]] = item;
-            counter = place + (wanted ? 1 : 0);
-        } else if (wanted) {
-            list[take(name)] = item;
-        }
+    /// Takes a place for each wanted lane, and calls `put(place, value)`.
+    template <class Put>
+    VIVACE_INLINE void append(const Truth& wanted, const Integers& values, Counter name, const Put& put) const {
+        if (!any(wanted)) return;
+        int place = take(name, count_of(wanted));
+        each_where(wanted, values, [&](int value) { put(place++, value); });
     }
     /// A list's length, after a barrier. Another must pass before the same counter is used again.
     VIVACE_INLINE int close(Counter name) {
@@ -250,9 +279,8 @@ private:
     VIVACE_INLINE int top() const { return job_.levels - 1; }
     VIVACE_INLINE std::int64_t steps_of(int level) const { return std::int64_t{job_.span} << (2 * level); }
     VIVACE_INLINE Particle<Real>& particle(int id) const { return job_.motion.particles[id]; }
-    VIVACE_INLINE Real reach_squared(int level, Pair pair) const {
-        return job_.reach_squared[(level * job_.kinds + particle(pair.first).species) * job_.kinds +
-                                  particle(pair.second).species];
+    VIVACE_INLINE Column<Real> reach_squared(int level) const {
+        return job_.reach_squared.part(level * job_.kinds * job_.kinds, job_.kinds * job_.kinds);
     }
 
     VIVACE_INLINE std::size_t number() const { return team_.number(); }

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "vivace/comm/collectives.hpp"
+#include "vivace/device/arithmetic.hpp"
 #include "vivace/models/receptors/membranes.hpp"
 #include "vivace/models/receptors/tasks.hpp"
 
@@ -63,6 +64,15 @@ System tnf_scaled(double factor) {
     return system;
 }
 
+/// The paper's molecules under the patchy law, 17 times as dense: those of verification case V6.
+System crowded_patches() {
+    System system = tnf_2012();
+    system.membrane.size = {2400, 2400};
+    system.gated.reset();
+    for (Rule& rule : system.rules) rule = {rule.name, rule.kinds, 10, 2, 20 * degree};
+    return system;
+}
+
 Method plain_method(const System& system, Precision precision) {
     Method method = automatic_method(system, 0, Integrator::leimkuhler_matthews, Scheme::plain);
     method.precision = precision;
@@ -84,8 +94,12 @@ Json against_reference(const System& system, int replicas, double duration, cons
         {"in_standard_errors", (fast - reference) / std::sqrt(fast + reference)}};
 }
 
-Json cost_of(const Workload::Timing& timing, double seconds, const Context& context) {
-    return {{"fine_steps_per_second", static_cast<double>(timing.tally.fine_steps) / seconds},
+/// The floor is the arithmetic of the fine steps, were they all of couples. Lists and leaps count as overhead.
+Json cost_of(const System& system, const Workload::Timing& timing, double seconds, const Context& context) {
+    const double operations = system.gated ? 45 : 80;  // for each of a couple's particles
+    const double rate = static_cast<double>(timing.tally.fine_steps) / seconds;
+    return {{"fine_steps_per_second", rate},
+            {"share_of_arithmetic", operations * rate / context.ranks.size() / measure_arithmetic(context.device)},
             {"misses", timing.tally.misses},
             {"clamps", timing.tally.clamps},
             {"peak_bytes", context.device.peak_bytes()}};
@@ -106,7 +120,7 @@ Json benchmark_cpu(const Context& given) {
                {"cpu_seconds_for_100_ms", timing.cpu_seconds * whole_run / timed},
                {"bonds", multirate.bonds()},
                {"plain_particle_steps_per_second", static_cast<double>(plain.tally.fine_steps) / plain.cpu_seconds}};
-    facts.update(cost_of(timing, timing.cpu_seconds, context));
+    facts.update(cost_of(system, timing, timing.cpu_seconds, context));
     facts.update(against_reference(system, 8, 16.384, context));
     return facts;
 }
@@ -122,7 +136,7 @@ Json benchmark_replicas(const Context& context) {
                {"timed", "from 2.048 to 3.072 ms"},
                {"seconds_for_100_ms", timing.seconds * whole_run / timed},
                {"bonds", workload.bonds() / replicas}};
-    facts.update(cost_of(timing, timing.seconds, context));
+    facts.update(cost_of(system, timing, timing.seconds, context));
     facts.update(against_reference(system, replicas, 32.768, context));
     return facts;
 }
@@ -136,8 +150,30 @@ Json benchmark_cell(const Context& context) {
                {"simulated_us", timed},
                {"seconds", timing.seconds},
                {"bonds", workload.bonds()}};
-    facts.update(cost_of(timing, timing.seconds, context));
+    facts.update(cost_of(system, timing, timing.seconds, context));
     facts.update(against_reference(system, 1, context.device.is_gpu() ? 65.536 : 2.048, context));
+    return facts;
+}
+
+Json benchmark_dense(const Context& context) {
+    const System system = crowded_patches();
+    const int replicas = context.device.is_gpu() ? 128 : context.device.threads() * context.ranks.size();
+    constexpr double timed = 256;
+    Workload workload(system, automatic_method(system), replicas, 1, context);
+    workload.run(timed);
+    const Workload::Timing timing = workload.run(timed);
+    Workload plain(system, plain_method(system, Precision::single), replicas, 1, context);
+    plain.run(timed);
+    const double steps = timed / automatic_method(system).step * system.particles() * replicas;
+    Json facts{{"replicas", replicas},
+               {"timed", "from 0.256 to 0.512 ms"},
+               {"seconds_for_1_ms", timing.seconds * 1000 / timed},
+               {"cpu_seconds_for_1_ms", timing.cpu_seconds * 1000 / timed},
+               {"bonds", workload.bonds() / replicas},
+               {"gain_over_plain", plain.run(timed).seconds / timing.seconds},
+               {"share_in_fine_steps", static_cast<double>(timing.tally.fine_steps) / steps}};
+    facts.update(cost_of(system, timing, timing.seconds, context));
+    facts.update(against_reference(system, replicas, 16, context));
     return facts;
 }
 

@@ -60,9 +60,8 @@ private:
             if (sheet.distance_squared(first, second) > cutoff_squared) return;
             const auto apart = separation(sheet.template between<1>(first.x, second.x, 0),
                                           sheet.template between<1>(first.y, second.y, 1));
-            const int rule = law.template forces<1>(law.template constants<1>(first.species, second.species), apart,
-                                                    first.angle, second.angle)
-                                 .bond.raw;
+            const int rule =
+                forces_between(law, {first.species, second.species}, apart, {first.angle, second.angle}).bond.raw;
             if (rule < 0) return;
             team.add(cell(a, layout.bonds), 1);
             team.add(cell(a, layout.rule(rule)), 1);

@@ -14,11 +14,14 @@ template <class T, int N> VIVACE_INLINE Batch<T, N> fetch(const T* values, const
     }
 }
 
+inline constexpr int shuffled_rows = 16;
+
 /// A constant for each species, pair of species, site or rule.
 template <class T> struct Column {
     const T* values;
     bool is_short;  ///< enough to be looked up by a shuffle
 
+    VIVACE_INLINE Column part(int first, int rows) const { return {values + first, rows <= shuffled_rows}; }
     VIVACE_INLINE T operator[](int row) const { return values[row]; }
     template <int N> VIVACE_INLINE Batch<T, N> operator[](const Indices<N>& rows) const {
         if constexpr (sizeof(T) == 4 && N >= 8) {
@@ -37,7 +40,7 @@ public:
     template <class T, class Value> Column<T> make(int rows, const Value& value) {
         std::vector<T> values(rows);
         for (int row = 0; row < rows; ++row) values[row] = static_cast<T>(value(row));
-        return {static_cast<const T*>(keep(std::as_bytes(std::span(values)))), rows <= 16};
+        return {static_cast<const T*>(keep(std::as_bytes(std::span(values)))), rows <= shuffled_rows};
     }
 
 private:

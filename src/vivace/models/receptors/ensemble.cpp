@@ -185,6 +185,24 @@ private:
                 for_teams<std::int32_t>(groups_.most_particles(), fixed_)};
     }
 
+    Clearance<Real> clearance_of(const System& system, const Method& method) {
+        const int kinds = system.kinds();
+        const auto nearest_squared = columns_.make<Real>(kinds * kinds, [&](int row) {
+            const int a = row / kinds;
+            const int b = row % kinds;
+            const double stray = method.reach(system, 0, a, b) - system.cutoff(a, b);
+            const bool hard = system.gated || system.stiffness >= 100;  // 25 kT at half the contact distance
+            return square(hard ? std::min(stray, system.contact(a, b) / 2) : stray);
+        });
+        const double reach = method.reach(system, 0);
+        const double farthest = std::max(std::ranges::min(membrane_.size) - reach, 0.0);
+        const double margin = membrane_.periodic() ? 0 : 2 * reach;
+        // The plain scheme has no couples, and so checks them.
+        return {nearest_squared,
+                Real(method.scheme == Scheme::plain ? 0 : square(farthest)),
+                {to_word(margin, 0), to_word(margin, 1)}};
+    }
+
     void set_up_advance(const System& system, const Method& method) {
         const int kinds = advance_.kinds = system.kinds();
         advance_.span = method.span;
@@ -196,6 +214,7 @@ private:
             const int b = row % kinds;
             return square(level < method.levels ? method.reach(system, level, a, b) : system.cutoff(a, b));
         });
+        advance_.clearance = clearance_of(system, method);
         advance_.counters = for_teams<ListCounters>(1, fixed_);
         advance_.members =
             for_teams<std::int32_t>(std::size_t{1} * (method.levels + 2) * groups_.most_particles(), fixed_);
@@ -211,8 +230,8 @@ private:
         advance_.pairs = for_teams<ListedPair>(capacity * advance_.levels, growing_);
         advance_.fine_pairs = for_teams<Pair>(capacity, growing_);
         const std::size_t members = std::min<std::size_t>(groups_.most_particles(), 2 * capacity);
-        const std::size_t bytes = device_.is_gpu() ? FineSteps<Law, 1>::crowd_bytes(members, capacity)
-                                                   : FineSteps<Law, simd_width<Real>>::crowd_bytes(members, capacity);
+        const std::size_t bytes = device_.is_gpu() ? Crowd<Law, 1>::bytes(members, capacity)
+                                                   : Crowd<Law, simd_width<Real>>::bytes(members, capacity);
         advance_.crowd_bytes = (bytes + 63) / 64 * 64;
         advance_.crowd = for_teams<std::byte>(advance_.crowd_bytes, growing_);
     }
@@ -270,8 +289,8 @@ std::unique_ptr<Ensemble> Ensemble::make(const System& system, const Method& met
 
 double Ensemble::bytes_needed(const System& system, const Method& method, int replicas) {
     const double wider = method.precision == Precision::single ? 1 : 2;
-    const double each_particle = 112 * wider + 56 + 4 * method.levels + 8.0 * static_cast<double>(system.motifs.size());
-    const double each_pair = 72 * wider + 8 + 12 * method.levels;
+    const double each_particle = 120 * wider + 56 + 4 * method.levels + 8.0 * static_cast<double>(system.motifs.size());
+    const double each_pair = 72 * wider + 8 + 16 * method.levels;
     return replicas * (system.particles() * each_particle + expected_pairs(system, method) * each_pair);
 }
 

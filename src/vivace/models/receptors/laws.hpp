@@ -1,6 +1,7 @@
 #pragma once
 
 // The two force laws. Each gives the constants of a pair of species once, and from them the forces at any separation.
+// That takes two stages, so that a CPU can overlap each for several batches: the pair's aspect, and then its forces.
 
 #include "vivace/models/receptors/column.hpp"
 
@@ -9,19 +10,22 @@ namespace vivace::receptors {
 struct System;
 
 /// From a pair's first particle to its second.
-template <class Real, int N> struct Separation {
+template <class Real, int N> struct Polar {
     Batch<Real, N> distance, inverse;
-    Batch<Real, N> x, y;  ///< the unit vector
     Angles<N> direction;
+};
+
+template <class Real, int N> struct Separation : Polar<Real, N> {
+    Batch<Real, N> x, y;  ///< the unit vector
 
     VIVACE_INLINE void measure(const Batch<Real, N>& dx, const Batch<Real, N>& dy) {
         // The last term is lost in rounding, but for particles on one spot. Those feel no force, and part by diffusion.
-        distance = sqrt(multiply_add(dx, dx, multiply_add(dy, dy, sizeof(Real) == 4 ? 1e-8 : 1e-18)));
-        inverse = reciprocal(distance);
-        x = dx * inverse;
-        y = dy * inverse;
+        this->distance = sqrt(multiply_add(dx, dx, multiply_add(dy, dy, sizeof(Real) == 4 ? 1e-8 : 1e-18)));
+        this->inverse = reciprocal(this->distance);
+        x = dx * this->inverse;
+        y = dy * this->inverse;
     }
-    VIVACE_INLINE void aim() { direction = bearing(x, y); }
+    VIVACE_INLINE void aim() { this->direction = bearing(x, y); }
 };
 
 template <class Real, int N>
@@ -37,7 +41,6 @@ template <class Real, int N> struct Forces {
     std::array<Batch<Real, N>, 2> along;  ///< the separation
     Batch<Real, N> across;                ///< to its left on the first particle, and to its right on the second
     std::array<Batch<Real, N>, 2> torque;
-    Indices<N> bond;  ///< the rule that it is of, or -1
 };
 
 /// Braun et al. (2012), with the well repaired. With u = (contact / r)^6, a particle feels depth (u^2 - 2u) if its
@@ -45,7 +48,7 @@ template <class Real, int N> struct Forces {
 /// The forces are not reciprocal, so there is no energy.
 template <class Precise> struct GatedLaw {
     using Real = Precise;
-    static constexpr bool pushes_across = false;
+    static constexpr bool is_gradient = false;  ///< of an energy: its forces are opposite, and balance its torques
 
     Real depth, contact, cutoff, inverse_cutoff, bond_distance;
     // By 3 * own species + partner's species:
@@ -72,24 +75,35 @@ template <class Precise> struct GatedLaw {
                 rule[forth]};
     }
 
+    template <int N> struct Aspect {
+        Batch<Real, N> own, other;  ///< the misalignment of the nearest site, from -1 to 1 halfway to its neighbors
+        Batch<Real, N> u;
+    };
+
     template <int N>
-    VIVACE_INLINE Forces<Real, N> forces(const Constants<N>& pair, const Separation<Real, N>& apart,
-                                         const Angles<N>& first, const Angles<N>& second) const {
-        // The misalignment of the nearest site, from -1 to 1 halfway to its neighbors.
+    VIVACE_INLINE void face(Aspect<N>& aspect, const Constants<N>& pair, const Polar<Real, N>& apart,
+                            const Angles<N>& first, const Angles<N>& second) const {
         const Angles<N> direction = apart.direction - pair.offset;
-        const auto own = signed_value<Real>((direction - first) * pair.sites[0]) * 0x1p-31;
-        const auto other = signed_value<Real>((direction + half_turn - second) * pair.sites[1]) * 0x1p-31;
+        aspect.own = signed_value<Real>((direction - first) * pair.sites[0]) * 0x1p-31;
+        aspect.other = signed_value<Real>((direction + half_turn - second) * pair.sites[1]) * 0x1p-31;
+        aspect.u = cube(square(min(apart.inverse * contact, 100)));  // so that a float cannot overflow
+    }
+
+    /// Returns the rule that the pair is bonded by, or -1.
+    template <int N>
+    VIVACE_INLINE Indices<N> forces(Forces<Real, N>& forces, const Constants<N>& pair, const Polar<Real, N>& apart,
+                                    const Aspect<N>& aspect) const {
+        const auto [own, other, u] = aspect;
         const auto own_open = abs(own) <= pair.gate[0];
         const auto other_open = abs(other) <= pair.gate[1];
-
-        const auto u = cube(square(min(apart.inverse * contact, 100)));  // so that a float cannot overflow
-        const auto scale = select(apart.distance < cutoff, apart.inverse * (12 * depth) * u, 0);
+        const auto scale = select(apart.distance < cutoff, apart.inverse * (12 * depth), 0) * u;
         const auto fade = max(multiply_add(apart.distance, -inverse_cutoff, 1), 0);
-        return {{scale * select(other_open, 1 - u, -u), scale * select(own_open, u - 1, u)},
-                0,
-                {fade * pair.torque[0] * own * multiply_add(-own, own, 1),
-                 fade * pair.torque[1] * other * multiply_add(-other, other, 1)},
-                select(own_open & other_open & (apart.distance < bond_distance), pair.rule, -1)};
+        forces.along[0] = scale * select(other_open, 1 - u, -u);
+        forces.along[1] = scale * select(own_open, u - 1, u);
+        forces.across = 0;
+        forces.torque[0] = fade * pair.torque[0] * own * multiply_add(-own, own, 1);
+        forces.torque[1] = fade * pair.torque[1] * other * multiply_add(-other, other, 1);
+        return select(own_open & other_open & (apart.distance < bond_distance), pair.rule, -1);
     }
 };
 
@@ -98,7 +112,7 @@ template <class Precise> struct GatedLaw {
 /// A species' sites do not overlap, so at most one on each side can face the other particle.
 template <class Precise> struct PatchyLaw {
     using Real = Precise;
-    static constexpr bool pushes_across = true;
+    static constexpr bool is_gradient = true;
 
     Real stiffness;
     int most_sites, site_kinds;
@@ -138,16 +152,29 @@ template <class Precise> struct PatchyLaw {
         return found;
     }
 
+    template <int N> struct Aspect {
+        Indices<N> kinds;
+        std::array<Angles<N>, 2> tilt;  ///< of the sites that face each other
+    };
+
     template <int N>
-    VIVACE_INLINE Forces<Real, N> forces(const Constants<N>& pair, const Separation<Real, N>& apart,
-                                         const Angles<N>& first, const Angles<N>& second) const {
+    VIVACE_INLINE void face(Aspect<N>& aspect, const Constants<N>& pair, const Polar<Real, N>& apart,
+                            const Angles<N>& first, const Angles<N>& second) const {
         const Angles<N> forth = apart.direction - first;
         const Angles<N> back = apart.direction + half_turn - second;
         const Indices<N> own_site = facing(forth, pair.first_site[0], pair.last_site[0]);
         const Indices<N> other_site = facing(back, pair.first_site[1], pair.last_site[1]);
-        const Indices<N> kinds = site_kind[own_site] * site_kinds + site_kind[other_site];
-        const auto own_tilt = tilt_of<Real>(forth - site_angle[own_site]);
-        const auto other_tilt = tilt_of<Real>(back - site_angle[other_site]);
+        aspect.kinds = site_kind[own_site] * site_kinds + site_kind[other_site];
+        aspect.tilt[0] = forth - site_angle[own_site];
+        aspect.tilt[1] = back - site_angle[other_site];
+    }
+
+    template <int N>
+    VIVACE_INLINE Indices<N> forces(Forces<Real, N>& forces, const Constants<N>& pair, const Polar<Real, N>& apart,
+                                         const Aspect<N>& aspect) const {
+        const Indices<N>& kinds = aspect.kinds;
+        const auto own_tilt = tilt_of<Real>(aspect.tilt[0]);
+        const auto other_tilt = tilt_of<Real>(aspect.tilt[1]);
         const auto narrowness = inverse_versine[kinds];
         const auto own = max(multiply_add(-own_tilt.versine, narrowness, 1), 0);
         const auto other = max(multiply_add(-other_tilt.versine, narrowness, 1), 0);
@@ -161,11 +188,27 @@ template <class Precise> struct PatchyLaw {
         const auto turning = well * root_w * narrowness;
         const auto own_torque = turning * other * own_tilt.sine;
         const auto other_torque = turning * own * other_tilt.sine;
-        return {{slope, -slope},
-                (own_torque + other_torque) * apart.inverse,
-                {own_torque, other_torque},
-                select((x < 1) & (own > 0) & (other > 0), rule[kinds], -1)};
+        forces.along[0] = slope;
+        forces.along[1] = -slope;
+        forces.across = (own_torque + other_torque) * apart.inverse;
+        forces.torque[0] = own_torque;
+        forces.torque[1] = other_torque;
+        return select((x < 1) & (own > 0) & (other > 0), rule[kinds], -1);
     }
 };
+
+template <class Real> struct Interaction : Forces<Real, 1> { Indices<1> bond; };
+
+/// Both stages, for one pair.
+template <class Law, class Real = typename Law::Real>
+VIVACE_INLINE Interaction<Real> forces_between(const Law& law, std::array<int, 2> species, const Polar<Real, 1>& apart,
+                                             std::array<std::uint32_t, 2> angles) {
+    const auto pair = law.template constants<1>(species[0], species[1]);
+    typename Law::template Aspect<1> aspect;
+    law.template face<1>(aspect, pair, apart, angles[0], angles[1]);
+    Interaction<Real> found;
+    found.bond = law.template forces<1>(found, pair, apart, aspect);
+    return found;
+}
 
 }  // namespace vivace::receptors

@@ -4,6 +4,7 @@
 
 #include "vivace/core/random.hpp"
 #include "vivace/models/receptors/column.hpp"
+#include "vivace/models/receptors/list.hpp"
 #include "vivace/numerics/normal.hpp"
 
 namespace vivace::receptors {
@@ -16,14 +17,30 @@ template <class Real> struct alignas(16) Particle {
     std::int32_t partners;     ///< in the list that is being made, and otherwise 0
 };
 
+/// Where some particles are, or by how much they move.
+template <class Real, int N> struct Place {
+    Batch<Word<Real>, N> x, y;
+    Angles<N> angle;
+
+    VIVACE_INLINE Place operator+(const Place& other) const { return {x + other.x, y + other.y, angle + other.angle}; }
+    VIVACE_INLINE Place operator-(const Place& other) const { return {x - other.x, y - other.y, angle - other.angle}; }
+};
+
 /// The membrane in fixed point. With walls it is the lower half of a period, and the upper half is its mirror image.
 template <class Real> struct Sheet {
     std::array<Real, 2> unit;    ///< in nm
     std::array<Real, 2> per_nm;  ///< its inverse
     Word<Real> mirror;           ///< all ones with walls, or else 0
 
-    template <int N> VIVACE_INLINE Batch<Word<Real>, N> inside(const Batch<Word<Real>, N>& x) const {
-        return min(x, x ^ mirror);
+    template <int N> VIVACE_INLINE Place<Real, N> inside(const Place<Real, N>& place) const {
+        return {min(place.x, place.x ^ mirror), min(place.y, place.y ^ mirror), place.angle};
+    }
+    /// From nm and radians.
+    template <int N>
+    VIVACE_INLINE Place<Real, N> move(const Batch<Real, N>& x, const Batch<Real, N>& y,
+                                      const Batch<Real, N>& angle) const {
+        return {nearest<Word<Real>>(x, per_nm[0]), nearest<Word<Real>>(y, per_nm[1]),
+                nearest<std::uint32_t>(angle, units_per_radian)};
     }
     /// In nm.
     template <int N>
@@ -31,15 +48,14 @@ template <class Real> struct Sheet {
                                          int axis) const {
         return signed_value<Real>(to - from) * unit[axis];
     }
+    template <int N>
+    VIVACE_INLINE Batch<Real, N> distances_squared(const Place<Real, N>& a, const Place<Real, N>& b) const {
+        return square(between(a.x, b.x, 0)) + square(between(a.y, b.y, 1));
+    }
     template <class Placed> VIVACE_INLINE Real distance_squared(const Placed& a, const Placed& b) const {
         return square(between<1>(a.x, b.x, 0).raw) + square(between<1>(a.y, b.y, 1).raw);
     }
 };
-
-/// A batch with `value(lane)` in each lane.
-template <class T, int N, class Value> VIVACE_INLINE Batch<T, N> by_lane(const Value& value) {
-    return Batch<T, N>::from(simd::generate<typename Batch<T, N>::Raw>(value));
-}
 
 /// xoshiro128++ (Blackman and Vigna 2021), for the few dozen draws between two seedings by Philox.
 template <int N> VIVACE_INLINE Batch<std::uint32_t, N> next_word(std::array<Batch<std::uint32_t, N>, 4>& s) {
@@ -58,17 +74,52 @@ template <int N> VIVACE_INLINE Batch<float, N> matched_normal(const Batch<std::u
     });
 }
 
-template <class Real, int N> struct Walker {
-    Batch<Word<Real>, N> x, y;
-    Angles<N> angle;
-    std::array<Batch<Real, N>, 3> kick;
-    std::array<Batch<std::uint32_t, N>, 4> random;
+/// The random numbers of one span.
+template <class Real, int N> struct Noise {
+    using Reals = Batch<Real, N>;
+    std::array<Batch<std::uint32_t, N>, 4> state;
     Batch<std::uint32_t, N> unused_bits;
-    Batch<Real, N> spread, twirl;  ///< nm and radians for a kick of 1
+
+    VIVACE_INLINE Reals gaussian() { return normal_quantile(uniform<Real>(next_word(state))); }
+
+    /// Those of the fine step with this number in its span.
+    template <int Count> VIVACE_INLINE std::array<Reals, Count> next(unsigned step) {
+        std::array<Reals, Count> fresh;
+        if constexpr (std::is_same_v<Real, float>) {
+            const auto bits = step % (32 / (3 * Count)) == 0 ? next_word(state) : unused_bits;
+            VIVACE_UNROLL
+            for (int k = 0; k < Count; ++k) fresh[k] = matched_normal(bits >> 3 * k);
+            unused_bits = bits >> 3 * Count;
+        } else {
+            for (Reals& one : fresh) one = gaussian();
+        }
+        return fresh;
+    }
+
+    /// A step's own numbers, which replace the `last`, and those as far as the integrator remembers them.
+    template <std::size_t Count>
+    VIVACE_INLINE std::array<Reals, Count> kicks(std::array<Reals, Count>& last, int step, Real memory) {
+        const std::array<Reals, Count> fresh = next<Count>(step);
+        std::array<Reals, Count> sums;
+        VIVACE_UNROLL
+        for (std::size_t k = 0; k < Count; ++k) {
+            sums[k] = multiply_add(last[k], memory, fresh[k]);
+            last[k].raw = fresh[k].raw;
+        }
+        return sums;
+    }
 };
 
-/// The move that forces cause in one step, in nm and radians.
-template <class Real, int N> struct Drift { Batch<Real, N> x, y, angle; };
+/// What some particles keep from one span to the next.
+template <class Real, int N> struct Resting {
+    Place<Real, N> place;
+    std::array<Batch<Real, N>, 3> kick;
+};
+
+template <class Real, int N> struct Walker : Resting<Real, N> {
+    Noise<Real, N> noise;
+    Batch<Real, N> spread, twirl;  ///< nm and radians for a kick of 1
+};
 
 template <class Real> struct Motion {
     Sheet<Real> sheet;
@@ -81,7 +132,15 @@ template <class Real> struct Motion {
     Column<Real> stride;          ///< the longest drift in one step is the sum of a pair's
 
     template <int N> VIVACE_INLINE Indices<N> species_of(const Indices<N>& ids) const {
-        return by_lane<std::int32_t, N>([&](int lane) { return particles[ids[lane]].species; });
+        return member_of<std::int32_t, offsetof(Particle<Real>, species)>(particles, ids);
+    }
+    template <int N> VIVACE_INLINE Indices<N> partners_of(const Indices<N>& ids) const {
+        return member_of<std::int32_t, offsetof(Particle<Real>, partners)>(particles, ids);
+    }
+    template <int N> VIVACE_INLINE Place<Real, N> place_of(const Indices<N>& ids) const {
+        return {member_of<Word<Real>, offsetof(Particle<Real>, x)>(particles, ids),
+                member_of<Word<Real>, offsetof(Particle<Real>, y)>(particles, ids),
+                member_of<std::uint32_t, offsetof(Particle<Real>, angle)>(particles, ids)};
     }
 
     /// The random numbers of the span that begins at `step`. A particle moves in only one level at a time.
@@ -90,60 +149,47 @@ template <class Real> struct Motion {
         return philox<Words>(seed, {reinterpret<std::uint32_t>(ids) + first_id, Words(step), ~0U, Words(step >> 32)});
     }
 
-    template <int N>
-    VIVACE_INLINE Walker<Real, N> wake(const Indices<N>& ids, const Indices<N>& species, std::int64_t step) const {
-        std::array<Word<Real>, N> x, y;
-        std::array<std::uint32_t, N> angle;
-        std::array<std::array<Real, N>, 3> kick;
-        for (int lane = 0; lane < N; ++lane) {
-            const Particle<Real>& particle = particles[ids[lane]];
-            x[lane] = particle.x;
-            y[lane] = particle.y;
-            angle[lane] = particle.angle;
-            VIVACE_UNROLL
-            for (int k = 0; k < 3; ++k) kick[k][lane] = particle.kick[k];
-        }
-        const auto batch = [](const auto& lanes) { return load(View(lanes.data()), Lanes<N>{0}); };
-        const Real variance = memory > 0 ? 0.5 : 2;
-        return {batch(x),
-                batch(y),
-                batch(angle),
-                {batch(kick[0]), batch(kick[1]), batch(kick[2])},
-                draw(ids, step),
-                0,
-                sqrt(variance * mobility[species]),
-                sqrt(variance * spin[species])};
+    /// The move for a kick of 1, given D dt.
+    template <int N> VIVACE_INLINE Batch<Real, N> spread(const Batch<Real, N>& of) const {
+        return sqrt(of * (memory > 0 ? Real(0.5) : Real(2)));
     }
 
-    template <int N> VIVACE_INLINE void rest(const Walker<Real, N>& walker, const Indices<N>& ids, int lanes) const {
+    template <int N> VIVACE_INLINE Resting<Real, N> read(const Indices<N>& ids) const {
+        constexpr std::size_t kick = offsetof(Particle<Real>, kick);
+        return {place_of(ids),
+                {member_of<Real, kick>(particles, ids), member_of<Real, kick + sizeof(Real)>(particles, ids),
+                 member_of<Real, kick + 2 * sizeof(Real)>(particles, ids)}};
+    }
+
+    template <int N> VIVACE_INLINE void write(const Resting<Real, N>& resting, const Indices<N>& ids, int lanes) const {
+        const Place<Real, N> place = sheet.inside(resting.place);
         for (int lane = 0; lane < lanes; ++lane) {
             Particle<Real>& particle = particles[ids[lane]];
-            particle.x = walker.x[lane];
-            particle.y = walker.y[lane];
-            particle.angle = walker.angle[lane];
-            particle.kick = {walker.kick[0][lane], walker.kick[1][lane], walker.kick[2][lane]};
+            particle.x = place.x[lane];
+            particle.y = place.y[lane];
+            particle.angle = place.angle[lane];
+            particle.kick = {resting.kick[0][lane], resting.kick[1][lane], resting.kick[2][lane]};
             particle.partners = 0;
         }
     }
 
-    /// The fine step of this number in its span.
-    template <int N> VIVACE_INLINE void step(Walker<Real, N>& walker, int number, const Drift<Real, N>& drift) const {
-        std::array<Batch<Real, N>, 3> kick;
-        if constexpr (std::is_same_v<Real, float>) {
-            const auto bits = number % 3 == 0 ? next_word(walker.random) : walker.unused_bits;
-            kick = {matched_normal(bits), matched_normal(bits >> 3), matched_normal(bits >> 6)};
-            walker.unused_bits = bits >> 9;
-        } else {
-            for (auto& one : kick) one = normal_quantile(uniform<Real>(next_word(walker.random)));
-        }
-        const auto noise = [&](int k) { return multiply_add(walker.kick[k], memory, kick[k]); };
-        walker.x = sheet.inside(walker.x +
-                                nearest<Word<Real>>(multiply_add(noise(0), walker.spread, drift.x), sheet.per_nm[0]));
-        walker.y = sheet.inside(walker.y +
-                                nearest<Word<Real>>(multiply_add(noise(1), walker.spread, drift.y), sheet.per_nm[1]));
-        walker.angle += nearest<std::uint32_t>(multiply_add(noise(2), walker.twirl, drift.angle), units_per_radian);
-        VIVACE_UNROLL
-        for (int k = 0; k < 3; ++k) walker.kick[k].raw = kick[k].raw;
+    template <int N> VIVACE_INLINE Walker<Real, N> wake(const Indices<N>& ids, std::int64_t step) const {
+        const Indices<N> species = species_of(ids);
+        return {read(ids), {draw(ids, step), 0}, spread(mobility[species]), spread(spin[species])};
+    }
+
+    /// The random move in the fine step of this number in its span.
+    template <int N> VIVACE_INLINE Place<Real, N> shake(Walker<Real, N>& walker, int step) const {
+        const auto kicks = walker.noise.kicks(walker.kick, step, memory);
+        return sheet.move(kicks[0] * walker.spread, kicks[1] * walker.spread, kicks[2] * walker.twirl);
+    }
+
+    /// Free motion in fine steps, which only the plain scheme takes.
+    template <int N>
+    VIVACE_INLINE void walk(const Indices<N>& ids, int lanes, std::int64_t first_step, int steps) const {
+        Walker<Real, N> walker = wake(ids, first_step);
+        for (int step = 0; step < steps; ++step) walker.place = sheet.inside(walker.place + shake(walker, step));
+        write(walker, ids, lanes);
     }
 
     /// Free motion over any number of steps, which is exactly one Gaussian.
@@ -159,11 +205,12 @@ template <class Real> struct Motion {
         // After a few turns every angle is as likely as any other, and more would only cost digits.
         const auto twirl = min(sqrt(spin[species] * (2 * steps)), 20);
         const auto turn = wrapped<std::uint32_t>(normal(2) * twirl * (0.5 / std::numbers::pi));
+        const Place<Real, N> place = sheet.inside(place_of(ids) + Place<Real, N>{dx, dy, turn});
         for (int lane = 0; lane < lanes; ++lane) {
             Particle<Real>& particle = particles[ids[lane]];
-            particle.x = sheet.template inside<1>(particle.x + dx[lane]).raw;
-            particle.y = sheet.template inside<1>(particle.y + dy[lane]).raw;
-            particle.angle += turn[lane];
+            particle.x = place.x[lane];
+            particle.y = place.y[lane];
+            particle.angle = place.angle[lane];
         }
     }
 };

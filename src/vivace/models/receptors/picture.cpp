@@ -9,15 +9,18 @@ namespace {
 template <class Law> std::vector<DiscFrame::Bond> bonds_in(const System& system, const Picture& picture) {
     Columns columns(Device::cpu());
     const Law law(system, columns);
-    const auto angle_of = [&](int i) { return Angles<1>(std::llround(picture.poses[i].angle * units_per_radian)); };
+    const auto angle_of = [&](int i) {
+        return static_cast<std::uint32_t>(std::llround(picture.poses[i].angle * units_per_radian));
+    };
     const PointGrid grid = grid_of(system.membrane, system.cutoff(), picture.poses);
     std::vector<DiscFrame::Bond> bonds;
     for (int i = 0; i < std::ssize(picture.poses); ++i) {
         grid.each_near(picture.poses[i], [&](int j, Point way, double) {
             if (j <= i) return;
-            const auto constants = law.template constants<1>(picture.species[i], picture.species[j]);
+            const auto apart = separation<double, 1>(way.x, way.y);
             const int rule =
-                law.forces(constants, separation<double, 1>(way.x, way.y), angle_of(i), angle_of(j)).bond[0];
+                forces_between(law, {picture.species[i], picture.species[j]}, apart, {angle_of(i), angle_of(j)})
+                    .bond[0];
             if (rule >= 0) bonds.push_back({std::uint32_t(rule), std::uint32_t(i), std::uint32_t(j)});
         });
     }

@@ -9,5 +9,6 @@ std::unique_ptr<Case> make_analysis();
 Json benchmark_cpu(const Context& context);
 Json benchmark_replicas(const Context& context);
 Json benchmark_cell(const Context& context);
+Json benchmark_dense(const Context& context);
 
 }  // namespace vivace::receptors
