@@ -17,21 +17,29 @@ Grid<Real>::Grid(Device device, const Communicator& ranks, int dimensions, Parti
       spacing_(spacing),
       own_(partition_.box(ranks.rank())),
       pool_(std::make_shared<typename GridField<Real>::Pool>()) {
-    constexpr std::size_t below = 2;
-    constexpr std::size_t margins = 5;
     constexpr std::size_t line = 16;
     constexpr std::size_t lead = 64;  // a batch may start before its row
+    const auto below = [&](int axis) -> std::size_t { return own_.first[axis] > 0 ? deepest : 2; };
+    const auto padded = [&](int axis) {
+        return below(axis) + own_.length(axis) + (own_.end[axis] < partition_.cells()[axis] ? deepest + 1 : 3);
+    };
     layout_ = {partition_.cells(), own_.first, {1, 0, 0}, lead};
-    size_ = (own_.length(0) + margins + line - 1) / line * line;
+    size_ = (padded(0) + line - 1) / line * line;
     for (int axis = 1; axis < dimensions; ++axis) {
         layout_.stride[axis] = static_cast<int>(size_);
-        layout_.origin += static_cast<int>(below * size_);
-        size_ *= own_.length(axis) + margins;
+        layout_.origin += static_cast<int>(below(axis) * size_);
+        size_ *= padded(axis);
     }
     size_ += lead;
     if (size_ > std::numeric_limits<int>::max()) {
         throw InputError("one rank cannot hold {} voxels; the most is about two billion. Use more ranks.", own_.size());
     }
+}
+
+template <class Real> Grid<float> Grid<Real>::single() const {
+    Grid<float> grid(device_, *ranks_, dimensions_, partition_, spacing_);
+    grid.last_width_ = last_width_;
+    return grid;
 }
 
 template <class Real> Grid<Real> Grid<Real>::coarser(bool whole) const {
@@ -116,42 +124,44 @@ std::vector<double> Grid<Real>::probe(const GridField<Real>& field, const std::v
     return values;
 }
 
-template <class Real> std::vector<std::int32_t> Grid<Real>::indices(const Box& box) const {
-    std::vector<std::int32_t> found;
-    box.each([&](const Int3& p) { found.push_back(layout_.index(p)); });
-    return found;
+template <class Real> Box Grid<Real>::with_wall_faces(Box box) const {
+    for (int axis = 0; axis < dimensions_; ++axis) box.end[axis] += box.end[axis] == layout_.cells[axis];
+    return box;
 }
 
-template <class Real> void Grid<Real>::begin_exchange(const Ghosts& ghosts) {
-    std::vector<Halo<Real>>& halos = halos_.at(ghosts.depth - 1);
-    while (halos.size() < ghosts.fields.size()) {
-        std::vector<typename Halo<Real>::Link> links;
-        for (int rank = 0; rank < ranks_->size(); ++rank) {
-            const Box other = partition_.box(rank);
-            const Box wanted = own_.grown(ghosts.depth).intersection(other);
-            if (rank == ranks_->rank() || wanted.size() == 0) continue;
-            links.push_back({rank, indices(other.grown(ghosts.depth).intersection(own_)), indices(wanted)});
-        }
-        halos.emplace_back(device_, *ranks_, links);
+template <class Real> BoxExchange<Real>& Grid<Real>::exchange_of(int depth) {
+    std::unique_ptr<BoxExchange<Real>>& known = exchanges_.at(depth - 1);
+    if (known) return *known;
+    std::vector<typename BoxExchange<Real>::Link> links;
+    for (int rank = 0; rank < ranks_->size(); ++rank) {
+        const Box other = partition_.box(rank);
+        const Box wanted = own_.grown(depth).intersection(other);
+        if (rank == ranks_->rank() || wanted.size() == 0) continue;
+        links.push_back({rank, with_wall_faces(other.grown(depth).intersection(own_)), with_wall_faces(wanted)});
     }
-    for (std::size_t i = 0; i < ghosts.fields.size(); ++i) {
-        if (ghosts.fields[i].data() != nullptr) halos[i].begin(ghosts.fields[i]);
-    }
-}
-
-template <class Real> void Grid<Real>::end_exchange(const Ghosts& ghosts) {
-    for (std::size_t i = 0; i < ghosts.fields.size(); ++i) {
-        if (ghosts.fields[i].data() != nullptr) halos_.at(ghosts.depth - 1)[i].end(ghosts.fields[i]);
-    }
+    known = std::make_unique<BoxExchange<Real>>(device_, *ranks_, layout_, links);
+    return *known;
 }
 
 template <class Real> void Grid<Real>::exchange(const Ghosts& ghosts) {
     begin_exchange(ghosts);
-    end_exchange(ghosts);
+    end_exchange(ghosts.depth);
+}
+
+template <class Real> void Grid<Real>::begin_exchange(const Ghosts& ghosts) {
+    if (ranks_->size() > 1) exchange_of(ghosts.depth).begin(ghosts.fields);
+}
+
+template <class Real> void Grid<Real>::end_exchange(int depth) {
+    if (ranks_->size() > 1) exchange_of(depth).end();
 }
 
 template <class Real> void Grid<Real>::overlap(const Ghosts& ghosts, const std::function<void(const Box&)>& work) {
-    if (ranks_->size() == 1) return work(own_);
+    // A CPU would lose more on the shell's short rows than it could hide: its own core copies the messages.
+    if (ranks_->size() == 1 || !device_.is_gpu()) {
+        exchange(ghosts);
+        return work(own_);
+    }
     Box inner = own_;
     std::vector<Box> shell;
     for (int axis = 2; axis >= 0; --axis) {
@@ -166,7 +176,7 @@ template <class Real> void Grid<Real>::overlap(const Ghosts& ghosts, const std::
     }
     begin_exchange(ghosts);
     work(inner);
-    end_exchange(ghosts);
+    end_exchange(ghosts.depth);
     for (const Box& slab : shell) work(slab);
 }
 

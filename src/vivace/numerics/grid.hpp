@@ -3,9 +3,9 @@
 #include <functional>
 
 #include "vivace/comm/collectives.hpp"
-#include "vivace/comm/halo.hpp"
 #include "vivace/comm/partition.hpp"
 #include "vivace/device/for_each_voxel.hpp"
+#include "vivace/numerics/grid_exchange.hpp"
 
 namespace vivace {
 
@@ -53,9 +53,13 @@ public:
         std::vector<View<Real>> fields;
         int depth = 1;
     };
+    static constexpr int deepest = 6;  ///< of ghosts
 
     /// `cells` is 1 along the axes beyond `dimensions`.
     Grid(Device device, const Communicator& ranks, int dimensions, const Int3& cells, double spacing);
+
+    /// The same voxels for single precision. A voxel has the same index in the fields of both.
+    Grid<float> single() const;
 
     /// The grid of twice the spacing over the same space; along an odd length its last voxel is narrower.
     /// It is cut in the same places, or else every rank holds all of it.
@@ -93,9 +97,12 @@ public:
     /// The values at a few voxels, on every rank.
     std::vector<double> probe(const GridField<Real>& field, const std::vector<Int3>& voxels) const;
 
-    /// Where the voxels of a box lie in a field.
-    std::vector<std::int32_t> indices(const Box& box) const;
+    /// A rank's voxels, and the faces on the high walls that it touches.
+    Box with_wall_faces(Box box) const;
     void exchange(const Ghosts& ghosts);
+    /// The same in two parts, with no other exchange of that depth between them.
+    void begin_exchange(const Ghosts& ghosts);
+    void end_exchange(int depth);
 
     template <class Kernel> void for_each(const Kernel& kernel) const {
         for_each_voxel(device_, layout_, own_, kernel);
@@ -103,7 +110,7 @@ public:
     template <class Kernel> void for_each_face(const Kernel& kernel) const {
         for_each_voxel(device_, layout_, with_high_faces(own_), kernel);
     }
-    /// Brings the ghosts up to date while the kernel works on the voxels that need none.
+    /// Brings the ghosts up to date. A GPU meanwhile works on the voxels that need none.
     template <class Kernel> void for_each(const Ghosts& ghosts, const Kernel& kernel) {
         overlap(ghosts, [&](const Box& box) { for_each_voxel(device_, layout_, box, kernel); });
     }
@@ -113,9 +120,9 @@ public:
     }
 
 private:
+    template <class Other> friend class Grid;
     Grid(Device device, const Communicator& ranks, int dimensions, Partition partition, double spacing);
-    void begin_exchange(const Ghosts& ghosts);
-    void end_exchange(const Ghosts& ghosts);
+    BoxExchange<Real>& exchange_of(int depth);
     void overlap(const Ghosts& ghosts, const std::function<void(const Box&)>& work);
 
     Device device_;
@@ -128,7 +135,7 @@ private:
     Layout layout_;
     std::size_t size_ = 0;
     std::shared_ptr<typename GridField<Real>::Pool> pool_;
-    std::array<std::vector<Halo<Real>>, 2> halos_;  // by depth, one for each field in flight
+    std::array<std::unique_ptr<BoxExchange<Real>>, deepest> exchanges_;
 };
 
 }  // namespace vivace

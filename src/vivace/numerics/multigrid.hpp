@@ -3,6 +3,7 @@
 // Geometric multigrid on cell-centered grids of any size: V(2,2) cycles with red-black smoothing, restriction by
 // the mean and constant prolongation, down to a single voxel. The levels depend on the global grid alone and the
 // only reductions are maxima, so a solve has the same bits on any device and any number of ranks.
+// Cycles run in single precision; a solve in double precision applies them to its residual, round after round.
 
 #include <optional>
 
@@ -38,8 +39,8 @@ template <class Real> struct PhaseProblem {
 struct Stopping {
     int cycles = 60;
     /// With a tolerance, it ends once the largest residual has fallen to that share of the source or of the first
-    /// residual, or to the level of rounding errors. Without one it runs all its cycles, and never waits for the
-    /// device.
+    /// residual, or to the level of rounding errors. Without one it runs all its cycles, and in single
+    /// precision never waits for the device.
     std::optional<double> tolerance = {};
     bool full_start = false;  ///< the first cycle is a full-multigrid one: for a poor first guess
     bool light = false;       ///< one sweep each way on the finest level, not two: for a very good one
@@ -51,6 +52,10 @@ struct Convergence {
     bool failed = false;
 };
 
+namespace multigrid {
+class Levels;
+}
+
 /// The levels under one grid, for any number of problems. Defined for float and double.
 template <class Real> class Multigrid {
 public:
@@ -61,16 +66,8 @@ public:
     Convergence solve(const PhaseProblem<Real>& problem, const Stopping& stopping);
 
 private:
-    struct Level {
-        Grid<Real> grid;
-        Box filled;  ///< the voxels whose children are this rank's
-        /// On the first level that is too small to share out: every rank gets all of it, and none waits below it.
-        std::optional<Halo<Real>> gather;
-    };
-    template <int K> class Solve;
-
-    Grid<Real>* finest_;
-    std::vector<Level> coarser_;
+    Grid<Real>* grid_;
+    std::shared_ptr<multigrid::Levels> levels_;
 };
 
 }  // namespace vivace

@@ -1,70 +1,12 @@
 #pragma once
 
-#include "vivace/numerics/resample.hpp"
+// The multigrid's work as one kernel for each half sweep and transfer: for flat grids and the smallest levels.
+
+#include "vivace/numerics/multigrid_stencil.hpp"
 
 namespace vivace::multigrid {
 
 inline constexpr int sweeps = 2;  ///< before the coarse correction, and again after it
-
-/// The weights of a voxel's two neighbors along one axis: 1/(distance x width). The last voxel may be narrow.
-template <class Real> struct Couplings { Real regular, first_low, before_last_high, last_low, last_high; };
-
-/// One level's equations for K unknowns: a ScalarProblem, or a PhaseProblem.
-template <class Real, int K> struct Equations {
-    Children<Real> voxels;  ///< this level, as the next coarser one sees it
-    std::array<Couplings<Real>, 3> couplings;
-    std::array<View<Real>, K> unknown;
-    std::array<View<const Real>, K> source;
-    std::array<View<const Real>, 3> faces;
-    View<const Real> absorption;
-    Real wall_value, stabilizer, stiffness, overrelaxation;
-
-    template <int N> struct Local { std::array<Batch<Real, N>, K> value, residual, diagonal; };
-
-    /// Residuals are sums of differences, which keeps single precision useful on fine grids.
-    template <int N> VIVACE_INLINE Local<N> local(const Voxels<Real, N>& at) const {
-        using V = Batch<Real, N>;
-        Local<N> here;
-        VIVACE_UNROLL
-        for (int k = 0; k < K; ++k) {
-            here.value[k] = at(unknown[k]);
-            here.residual[k] = source[k].data() != nullptr ? at(source[k]) : V(0);
-            here.diagonal[k] = 0;
-        }
-        const auto couple = [&](int row, int column, int axis, int side, const V& weight) {
-            const V difference = at.beside(unknown[column], axis, side, wall_value) - here.value[column];
-            here.residual[row] = multiply_add(weight, difference, here.residual[row]);
-            here.diagonal[row] += weight;
-        };
-        VIVACE_UNROLL
-        for (int axis = 0; axis < 3; ++axis) {
-            if (at.is_flat(axis)) continue;
-            const Couplings<Real>& c = couplings[axis];
-            const int last = at.last(axis);
-            V low = at.where(axis, 0, c.first_low, at.where(axis, last, c.last_low, c.regular));
-            V high = at.where(axis, last, c.last_high, at.where(axis, last - 1, c.before_last_high, c.regular));
-            if constexpr (K == 2) {
-                couple(1, 0, axis, -1, -stiffness * low);
-                couple(1, 0, axis, +1, -stiffness * high);
-            }
-            if (faces[0].data() != nullptr) {
-                low *= at(faces[axis]);
-                high *= at.shifted(axis, 1)(faces[axis]);
-            }
-            couple(0, K - 1, axis, -1, low);
-            couple(0, K - 1, axis, +1, high);
-        }
-        if constexpr (K == 2) {
-            here.residual[0] -= here.value[0];
-            here.residual[1] += stabilizer * here.value[0] - here.value[1];
-            here.diagonal[1] = stabilizer - here.diagonal[1];
-        } else if (absorption.data() != nullptr) {
-            here.residual[0] -= at(absorption) * here.value[0];
-            here.diagonal[0] += at(absorption);
-        }
-        return here;
-    }
-};
 
 /// Half a Gauss-Seidel sweep.
 template <class Real, int K> struct Relax {
@@ -74,15 +16,7 @@ template <class Real, int K> struct Relax {
     int color;
 
     template <int N> VIVACE_INLINE std::array<Batch<Real, N>, K> operator()(const Voxels<Real, N>& at) const {
-        const auto [value, residual, diagonal] = equations.local(at);
-        if constexpr (K == 1) {
-            const auto step = select(diagonal[0] > 0, equations.overrelaxation / diagonal[0], Batch<Real, N>(0));
-            return {flushed(multiply_add(step, residual[0], value[0]))};
-        } else {
-            // The determinant is at least 1, so zero mobility needs no floor.
-            const auto change = (residual[0] - diagonal[0] * residual[1]) * (1 / (1 + diagonal[0] * diagonal[1]));
-            return {flushed(value[0] + change), flushed(value[1] + (residual[1] + diagonal[1] * change))};
-        }
+        return equations.relaxed(equations.stencil(at));
     }
     template <int N>
     VIVACE_INLINE void commit(const Voxels<Real, N>& at, const std::array<Batch<Real, N>, K>& values) const {
@@ -100,12 +34,22 @@ template <class Real, int K> struct Restrict {
 
     template <int N> VIVACE_INLINE void operator()(const Voxels<Real, N>& at) const {
         const auto mean =
-            fine.voxels.template mean<K>(at, [&](const auto& child) { return fine.local(child).residual; });
+            fine.voxels.template mean<K>(at, [&](const auto& child) { return fine.balance(fine.stencil(child)).residual; });
         VIVACE_UNROLL
         for (int k = 0; k < K; ++k) {
             at.set(source[k], mean[k]);
             at.set(correction[k], 0);
         }
+    }
+};
+
+template <class Real, int K> struct Clear {
+    using Lane = Real;
+    std::array<View<Real>, K> unknown;
+
+    template <int N> VIVACE_INLINE void operator()(const Voxels<Real, N>& at) const {
+        VIVACE_UNROLL
+        for (int k = 0; k < K; ++k) at.set(unknown[k], 0);
     }
 };
 
@@ -147,13 +91,70 @@ template <class Real, int K> struct MeasureResidual {
     Equations<Real, K> equations;
 
     template <int N> VIVACE_INLINE Terms<Batch<Real, N>, 0, 3> operator()(const Voxels<Real, N>& at) const {
-        const auto [value, residual, diagonal] = equations.local(at);
+        const auto s = equations.stencil(at);
+        return sizes(s, equations.balance(s));
+    }
+    template <class V, class Balance>
+    VIVACE_INLINE static Terms<V, 0, 3> sizes(const Stencil<V, K>& s, const Balance& balance) {
+        const auto& value = s.value;
+        const auto& [residual, diagonal] = balance;
         if constexpr (K == 1) {
-            const auto source = equations.source[0].data() != nullptr ? at(equations.source[0]) : Batch<Real, N>(0);
-            return {{}, {abs(residual[0]), abs(source), abs(diagonal[0] * value[0])}};
+            return {{}, {abs(residual[0]), abs(s.source[0]), abs(diagonal[0] * value[0])}};
         } else {
             const auto terms = (1 + diagonal[0]) * abs(value[1]) + (1 + diagonal[1]) * abs(value[0]);
             return {{}, {abs(residual[0]) + abs(residual[1]), 0, terms}};
+        }
+    }
+};
+
+template <int N> VIVACE_INLINE void set_single(const Voxels<double, N>& at, View<float> field, const Batch<double, N>& value) {
+    const View<float> row(field.data() + at.index);
+    if (N == 1 || at.all_active) return store(row, Lanes<N>{0}, convert<float>(value));
+    store_where(at.active, row, Lanes<N>{0}, convert<float>(value));
+}
+
+/// Measures the residual, and stores a multiple of it in single precision.
+template <int K> struct Defect {
+    using Lane = double;
+    static constexpr bool hot = true;
+    MeasureResidual<double, K> measure;
+    double scale;
+    std::array<View<float>, K> defect;
+
+    template <int N> VIVACE_INLINE Terms<Batch<double, N>, 0, 3> operator()(const Voxels<double, N>& at) const {
+        const auto s = measure.equations.stencil(at);
+        const auto balance = measure.equations.balance(s);
+        VIVACE_UNROLL
+        for (int k = 0; k < K; ++k) {
+            const auto scaled = scale * balance.residual[k];
+            set_single(at, defect[k], select(abs(scaled) < 1e-18, Batch<double, N>(0), scaled));  // no denormals
+        }
+        return measure.sizes(s, balance);
+    }
+};
+
+struct Narrow {
+    using Lane = double;
+    View<const double> wide;
+    View<float> narrow;
+
+    template <int N> VIVACE_INLINE void operator()(const Voxels<double, N>& at) const {
+        set_single(at, narrow, select(abs(at(wide)) < 1e-24, Batch<double, N>(0), at(wide)));
+    }
+};
+
+/// Adds a multiple of a correction in single precision.
+template <int K> struct Widen {
+    using Lane = double;
+    std::array<View<float>, K> correction;
+    double scale;
+    std::array<View<double>, K> unknown;
+
+    template <int N> VIVACE_INLINE void operator()(const Voxels<double, N>& at) const {
+        VIVACE_UNROLL
+        for (int k = 0; k < K; ++k) {
+            const auto change = convert<double>(load(View<const float>(correction[k].data() + at.index), Lanes<N>{0}));
+            at.set(unknown[k], flushed(at(unknown[k]) + scale * change));
         }
     }
 };
@@ -165,6 +166,7 @@ template <class Real, int K> struct SmallCycle {
     std::array<Equations<Real, K>, most_levels> levels;
     std::array<std::array<View<Real>, K>, most_levels> sources;
     int count;
+    bool from_zero;
 
     template <class Team> VIVACE_INLINE void operator()(const Team& team) const {
         const auto on = [&](int level, const auto& kernel) {
@@ -174,6 +176,7 @@ template <class Real, int K> struct SmallCycle {
         const auto smooth = [&](int level, int halves) {
             for (int half = 0; half < halves; ++half) on(level, Relax<Real, K>{levels[level], half % 2});
         };
+        if (from_zero) on(0, Clear<Real, K>{levels[0].unknown});
         for (int level = 0; level + 1 < count; ++level) {
             smooth(level, 2 * sweeps);
             on(level + 1, Restrict<Real, K>{levels[level], sources[level + 1], levels[level + 1].unknown});

@@ -28,7 +28,7 @@ Substance::Substance(const Blueprint& plan, int index, Device device, const Comm
         const int axis = face / 2;
         Box layer = rest;
         face % 2 == 0 ? layer.end[axis] = ++rest.first[axis] : layer.first[axis] = --rest.end[axis];
-        for (const int voxel : grid_.indices(layer.intersection(grid_.own()))) held.push_back({voxel, face});
+        layer.intersection(grid_.own()).each([&](const Int3& p) { held.push_back({grid_.layout().index(p), face}); });
     }
     held_ = {device, held};
     hold(faces);
