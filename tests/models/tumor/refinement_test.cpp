@@ -1,5 +1,6 @@
 // The model on blocks, against itself on the uniform grid of their finest spacing.
 
+#include "vivace/comm/collectives.hpp"
 #include "models/tumor/trial.hpp"
 #include "vivace/engine/snapshot.hpp"
 
