@@ -30,6 +30,9 @@ add_library(vivace STATIC ${sources})
 compile_by_folder(vivace)
 target_include_directories(vivace PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
 target_compile_definitions(vivace PUBLIC VIVACE_WITH_CUDA=$<BOOL:${with_cuda}>)
+if(fmt_VERSION VERSION_GREATER_EQUAL 12)
+  target_compile_definitions(vivace PUBLIC FMT_DEPRECATED_HEAVY_CORE)  # or <fmt/core.h> lacks fmt::format
+endif()
 target_link_libraries(vivace PUBLIC ${public_libraries} PRIVATE ${private_libraries})
 
 file(GLOB_RECURSE own_resources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} web/* examples/*)

@@ -13,8 +13,9 @@ dependencies:
   - fmt
   - gmock
   - gtest
+  - gxx=13
   - hdf5
-  - libboost-headers
+  - libboost-devel  # the headers alone come without a CMake package
   - make
   - metis
   - ninja
@@ -22,7 +23,7 @@ dependencies:
   - openmpi
   - plotly
   - pugixml
-  - python>=3.11
+  - python>=3.11,<3.15  # the tests need Ray, which has no wheels beyond
   - tomlplusplus
   - udunits2
   - xxhash

@@ -4,7 +4,7 @@ include(FindPlain)
 
 find_package(Boost REQUIRED CONFIG)
 find_package(CLI11 REQUIRED)
-find_package(Eigen3 3.4 REQUIRED)
+find_package(Eigen3 REQUIRED)  # 3.4 or 5, and neither accepts a range that holds the other
 find_package(fmt REQUIRED)
 find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
 find_package(nlohmann_json REQUIRED)

@@ -103,7 +103,8 @@ Http::Http(int port) : port_(port) {
         return httplib::Server::HandlerResponse::Handled;
     });
     server_.set_exception_handler(send_error);
-    server_.set_keep_alive_max_count(1);  // an idle connection would hold a thread, and a refused body be read on
+    server_.set_keep_alive_max_count(1);       // an idle connection would hold a thread, and a refused body be read on
+    server_.set_payload_max_length(SIZE_MAX);  // receive() has our limits; newer versions would stop at 100 MB
     server_.set_tcp_nodelay(true);
     server_.set_read_timeout(60);
     server_.set_write_timeout(60);
