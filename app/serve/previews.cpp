@@ -1,12 +1,11 @@
 #include "previews.hpp"
 
-#include <unistd.h>
-
 #include <numeric>
 
 #include "cases.hpp"
 #include "edit_toml.hpp"
 #include "surface.hpp"
+#include "vivace/core/temporary_folder.hpp"
 #include "vivace/engine/job.hpp"
 #include "vivace/engine/outcome.hpp"
 #include "vivace/engine/results_folder.hpp"
@@ -40,15 +39,6 @@ Mesh generated(const cardiac::MeshKeys& keys, const Context& context) {
     return keys.box ? cardiac::generate_box(*keys.box, keys.spacing.value())
                     : cardiac::generate_ventricle(keys.ventricle.value(), keys.spacing.value());
 }
-
-/// A results folder that lasts as long as a preview.
-struct Scratch {
-    fs::path path = inside(fmt::format(".preview-{}", getpid()));
-    ~Scratch() {
-        std::error_code ignored;
-        fs::remove_all(path, ignored);
-    }
-};
 
 }  // namespace
 
@@ -154,8 +144,8 @@ Json preview_outcome(const Json& about, const Context& context) {
         load_confined(edited(about.at("text"), about.value("edits", Json())), about.at("path").get<std::string>());
     const Plan plan = prepare_confined(loaded, context);
     const std::unique_ptr<Job> job = loaded.parameters().start(context);
-    const Scratch scratch;
-    ResultsFolder folder(scratch.path, ResultsFolder::Mode::force, plan.files, plan.inputs);
+    const TemporaryFolder scratch(".preview", ".");
+    ResultsFolder folder(scratch.path(), ResultsFolder::Mode::force, plan.files, plan.inputs);
     folder.open(false);
     const Stopwatch clock;
     for (job->record(&folder); !job->finished(); job->record(&folder)) {

@@ -5,7 +5,6 @@
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <memory>
@@ -13,6 +12,7 @@
 
 #include "vivace/core/error.hpp"
 #include "vivace/core/resources.hpp"
+#include "vivace/core/temporary_folder.hpp"
 #include "vivace/core/text.hpp"
 
 namespace vivace {
@@ -24,15 +24,13 @@ std::mutex udunits_mutex;  // its parser and status are global
 
 /// UDUNITS reads its database from files only, so the built-in copy passes through a temporary folder.
 ut_system* load_database() {
-    std::string folder = (std::filesystem::temp_directory_path() / "vivace-units-XXXXXX").string();
-    if (mkdtemp(folder.data()) == nullptr) throw SystemError("cannot make the temporary folder {}.", folder);
+    const TemporaryFolder folder("vivace-units");
     for (const auto& [name, content] : resources()) {
         if (name.starts_with("udunits/")) std::ofstream(folder / std::filesystem::path(name).filename()) << content;
     }
     ut_set_error_message_handler(ut_ignore);
-    ut_system* system = ut_read_xml((folder + "/udunits2.xml").c_str());
-    std::filesystem::remove_all(folder);
-    if (system == nullptr) throw SystemError("cannot load the units database through {}.", folder);
+    ut_system* system = ut_read_xml((folder / "udunits2.xml").c_str());
+    if (system == nullptr) throw SystemError("cannot load the units database through {}.", folder.path().string());
     for (const auto& [symbol, meaning] : {std::pair{"M", "mol/L"}, {"deg", "degree"}}) {
         ut_map_symbol_to_unit(symbol, UT_UTF8, Unit(ut_parse(system, meaning, UT_UTF8)).get());
     }

@@ -9,6 +9,7 @@
 
 #include "vivace/core/error.hpp"
 #include "vivace/core/resources.hpp"
+#include "vivace/core/temporary_folder.hpp"
 #include "vivace/core/text.hpp"
 #include "vivace/device/cuda.hpp"
 #include "vivace/device/intrinsics.hpp"
@@ -34,27 +35,22 @@ std::string environment_or(const char* variable, const std::string& usual) {
 /// Whether compiling needs this resource.
 bool is_in_kit(const Resource& file) { return file.name.starts_with("src/") || file.name.starts_with("python/"); }
 
+TemporaryFolder folder_in_cache(const fs::path& cache) try {
+    fs::create_directories(cache);
+    return TemporaryFolder(".compiling", cache);
+} catch (const std::runtime_error&) {
+    throw SystemError("cannot write in {}. Set VIVACE_CACHE to a folder for plug-ins.", cache.string());
+}
+
 /// A folder of its own in which one library is made.
 class PluginWorkshop {
 public:
-    explicit PluginWorkshop(const fs::path& cache) {
-        std::error_code unwritable;  // which mkdtemp will meet too
-        fs::create_directories(cache, unwritable);
-        std::string name = cache / ".compiling-XXXXXX";
-        if (mkdtemp(name.data()) == nullptr)
-            throw SystemError("cannot write in {}. Set VIVACE_CACHE to a folder for plug-ins.", cache.string());
-        folder_ = name;
+    explicit PluginWorkshop(const fs::path& cache) : folder_(folder_in_cache(cache)) {
         for (const Resource& file : resources()) {
             if (!is_in_kit(file)) continue;
             fs::create_directories((folder_ / file.name).parent_path());
             write_file(folder_ / file.name, file.content);
         }
-    }
-    PluginWorkshop(const PluginWorkshop&) = delete;
-    PluginWorkshop& operator=(const PluginWorkshop&) = delete;
-    ~PluginWorkshop() {
-        std::error_code ignored;
-        fs::remove_all(folder_, ignored);
     }
 
     fs::path operator/(const fs::path& name) const { return folder_ / name; }
@@ -77,7 +73,7 @@ public:
     }
 
 private:
-    fs::path folder_;
+    TemporaryFolder folder_;
 };
 
 /// Runs python/vivace/cellml as it was built into this program, so that it always fits the headers.

@@ -1,6 +1,5 @@
-#include <cstdlib>
-
 #include "vivace/core/error.hpp"
+#include "vivace/core/temporary_folder.hpp"
 #include "vivace/engine/report.hpp"
 #include "vivace/io/files.hpp"
 #include "vivace/io/table.hpp"
@@ -116,10 +115,8 @@ private:
 
     /// Only a run can tell what it reports. This one is kept apart, and for a series ends after its first row.
     std::vector<std::string> quantities(const std::vector<std::string>& settings, bool in_time) const {
-        std::string name = fs::temp_directory_path() / "vivace-trial-XXXXXX";
-        if (mkdtemp(name.data()) == nullptr) throw SystemError("cannot make the temporary folder {}.", name);
-        const std::unique_ptr<char, decltype([](char* folder) { fs::remove_all(folder); })> remover(name.data());
-        const fs::path folder = name;
+        const TemporaryFolder trial("vivace-trial");
+        const fs::path& folder = trial.path();
         Order order{keys_.case_file, folder, settings, gains_from_gpu_};
         if (in_time) order.flags = {"--max-time=0"};
         const Receipt receipt = run_all_({order}, nullptr)[0];
