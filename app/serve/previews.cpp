@@ -72,19 +72,15 @@ Json preview_labels(const Json& about, const Context& /*context*/) {
     const auto labels = scan.labels();
     if (labels.empty() || labels.size() > 255)
         throw InputError("{} has {} values other than 0, so it is not a segmentation.", file.string(), labels.size());
-    const auto label_at = [&](int x, int y, int z) {
-        const float value = scan.values[x + scan.cells[0] * (y + static_cast<std::size_t>(scan.cells[1]) * z)];
+    const auto label_at = [&](const Int3& at) {
+        const float value = scan.values[scan.box().number(at)];
         return std::isfinite(value) ? std::lround(value) : 0;
     };
-    std::array<int, 3> low{scan.cells[0], scan.cells[1], scan.cells[2]}, high{};
-    for (std::array<int, 3> at{}; at[2] < scan.cells[2]; ++at[2]) {
-        for (at[1] = 0; at[1] < scan.cells[1]; ++at[1]) {
-            for (at[0] = 0; at[0] < scan.cells[0]; ++at[0]) {
-                for (int axis = 0; axis < 3 && label_at(at[0], at[1], at[2]) != 0; ++axis)
-                    low[axis] = std::min(low[axis], at[axis]), high[axis] = std::max(high[axis], at[axis] + 1);
-            }
-        }
-    }
+    Int3 low = scan.cells, high{};
+    scan.box().each([&](const Int3& at) {
+        for (int axis = 0; axis < 3 && label_at(at) != 0; ++axis)
+            low[axis] = std::min(low[axis], at[axis]), high[axis] = std::max(high[axis], at[axis] + 1);
+    });
     constexpr int most_voxels = 96, margin = 3;
     std::array<std::vector<int>, 3> kept;
     for (int axis = 0; axis < 3; ++axis) {
@@ -94,7 +90,7 @@ Json preview_labels(const Json& about, const Context& /*context*/) {
     Json voxels = Json::array();
     for (const int z : kept[2]) {
         for (const int y : kept[1]) {
-            for (const int x : kept[0]) voxels.push_back(label_at(x, y, z));
+            for (const int x : kept[0]) voxels.push_back(label_at({x, y, z}));
         }
     }
     return {{"labels", labels},

@@ -16,6 +16,13 @@ struct Box {
     constexpr std::size_t size() const { return std::size_t{1} * length(0) * length(1) * length(2); }
 
     bool contains(const Int3& p) const { return intersection({p, {p[0] + 1, p[1] + 1, p[2] + 1}}).size() > 0; }
+    /// Whether a fractional index, at which whole numbers are the voxels' centers, lies in one of these voxels.
+    bool covers(const std::array<double, 3>& index) const {
+        for (int axis = 0; axis < 3; ++axis) {
+            if (!(index[axis] >= first[axis] - 0.5 && index[axis] <= end[axis] - 0.5)) return false;
+        }
+        return true;
+    }
     Box grown(int by) const {
         return {{first[0] - by, first[1] - by, first[2] - by}, {end[0] + by, end[1] + by, end[2] + by}};
     }

@@ -201,10 +201,7 @@ std::vector<double> overlap(const Scan& mask, const std::filesystem::path& folde
     double missed = 0, excess = 0, total = 0, shared = 0, sharp_total = 0;
     mask.box().each([&](const Int3& p) {
         const Vec3 index = share.placement.index(mask.placement.world({{1.0 * p[0], 1.0 * p[1], 1.0 * p[2]}}));
-        bool inside = true;
-        for (int axis = 0; axis < 3; ++axis)
-            inside = inside && index[axis] > -0.5 && index[axis] < share.cells[axis] - 0.5;
-        const double simulated = inside ? std::clamp(4 * share.sample(index) - 1.5, 0.0, 1.0) : 0;
+        const double simulated = share.box().covers(index) ? std::clamp(4 * share.sample(index) - 1.5, 0.0, 1.0) : 0;
         const double seen = mask.values[mask.box().number(p)];
         missed += seen * (1 - simulated), excess += (1 - seen) * simulated, total += seen + simulated;
         shared += simulated >= 0.5 ? 2 * seen : 0, sharp_total += seen + (simulated >= 0.5 ? 1 : 0);

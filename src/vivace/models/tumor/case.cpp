@@ -72,7 +72,8 @@ void TumorOutput::declare(Keys& keys) {
 
 void TumorCase::declare(Keys& keys) {
     keys.add("grid", grid, "The box.");
-    keys.add("refinement", refinement, "Blocks that are fine only where the tissue varies: for a small tumor in a large box.");
+    keys.add("refinement", refinement,
+             "Blocks that are fine only where the tissue varies: for a small tumor in a large box.");
     keys.add("time", time, "The clock.");
     keys.add("medium", medium, "A spheroid in culture: no vessels, and the open walls hold the blood's levels.");
     keys.add("initial", initial, "The tumor at the start: the union of these regions.").or_single();
@@ -200,7 +201,8 @@ MemoryNeed TumorCase::memory(const Context& context) const {
     double padded = own.length(0) + 20;
     for (int axis = 1; axis < grid.dimensions(); ++axis) padded *= own.length(axis) + 5;
     const double halved = std::pow(0.5, grid.dimensions());
-    // The tissue and five scratch fields, of which the solutes and the elasticity borrow; those two; the coarser levels.
+    // The tissue and five scratch fields, of which the solutes and the elasticity borrow; those two; the coarser
+    // levels.
     const double fields = *numerics.coarse_solutes ? 9 + std::max(5.0, 24 * halved) + 12 * halved : 9 + 14 + 12;
     return {.host = (8 + 2 * bytes + frame) * padded,
             .device = (fields + t_cells + 7.5 * halved / (1 - halved)) * bytes * padded};
@@ -253,10 +255,7 @@ double TumorCase::dose_at(const Fraction& fraction, const Vec3& point) const {
     if (!fraction.map) return *fraction.dose;
     const Scan& map = dose_maps.at(*fraction.map);
     const Vec3 index = map.placement.index(grid.placement.world(1 / grid.spacing * (point - grid.center_of({}))));
-    for (int axis = 0; axis < 3; ++axis) {
-        if (index[axis] < -0.5 || index[axis] > map.cells[axis] - 0.5) return 0;
-    }
-    return *fraction.dose * map.sample(index);
+    return map.box().covers(index) ? *fraction.dose * map.sample(index) : 0;
 }
 
 }  // namespace vivace::tumor

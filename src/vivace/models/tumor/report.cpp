@@ -108,9 +108,7 @@ Values segmentation(const Box& wanted, const Scan& scan, const Domain& grid, con
         const Scan share{viable.cells, {}, share_of(viable.values, dead.values, last[matrix_shown](around))};
         layer.each([&](const Int3& p) {
             Vec3 index = index_of(p);
-            bool inside = true;
-            for (int axis = 0; axis < 3; ++axis)
-                inside = inside && index[axis] > -0.5 && index[axis] < grid.lengths[axis] - 0.5;
+            const bool inside = Box{{}, grid.lengths}.covers(index);
             index[2] -= below;
             labels.push_back(!inside || share.sample(index) < 0.5         ? 0.0F
                              : viable.sample(index) >= dead.sample(index) ? 1.0F
@@ -123,7 +121,8 @@ Values segmentation(const Box& wanted, const Scan& scan, const Domain& grid, con
 Figure profiles(const TumorCase& setup, const std::vector<BoxReader>& last, double now) {
     Plot plot{{"Distance from the center (mm)"}, {"Fraction, or share of the normal level"}, {}};
     for (std::size_t i = 0; i < last.size(); ++i) {
-        Curve& curve = plot.curves.emplace_back(radial_profile(last[i], setup.picture.grid, setup.start_state.center()));
+        Curve& curve =
+            plot.curves.emplace_back(radial_profile(last[i], setup.picture.grid, setup.start_state.center()));
         curve.name = field_kind(shown_fields[i]).label;
         if (shown_fields[i] != "oxygen") continue;
         curve.name += ", relative to blood";
