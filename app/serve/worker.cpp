@@ -9,8 +9,7 @@
 #include "vivace/core/text.hpp"
 #include "vivace/engine/report.hpp"
 #include "vivace/io/process.hpp"
-#include "vivace/models/agents/import.hpp"
-#include "vivace/models/proliferation/import.hpp"
+#include "vivace/study/import.hpp"
 
 namespace vivace::app::serve {
 namespace {
@@ -28,19 +27,10 @@ Json check_inputs(const Json& about, const Context& context) {
 }
 
 /// A case to be saved beside another program's project.
-Json import_project(const Json& about, const Context& context) {
+Json import_beside(const Json& about, const Context& context) {
     const fs::path file = input_inside(about.at("path").get<std::string>());
-    Json keys = lowercase(file.extension().string()) == ".xml"
-                    ? agents::import_case(file, context.log)
-                    : proliferation::import_case(file, Json::object(), context.log);
-    std::string text;
-    for (std::string warning : context.log.warnings()) {
-        std::ranges::replace_if(
-            warning, [](unsigned char letter) { return letter < ' '; }, ' ');
-        text += "# Note: " + warning + "\n";
-    }
     // Its paths are absolute, so it may as well have been anywhere else.
-    return {{"text", moved_case(text + to_toml(keys), file / "elsewhere.toml", file)}};
+    return {{"text", moved_case(import_project(file, {}, context.log), file / "elsewhere.toml", file)}};
 }
 
 }  // namespace
@@ -68,7 +58,7 @@ Json ask_worker(const ChildOptions& options, const std::string& question, const 
 
 void answer_as_worker(const std::function<Context()>& open_context) {
     const std::map<std::string, Json (*)(const Json&, const Context&)> answers{
-        {"keys", check_keys},        {"inputs", check_inputs},         {"import", import_project},
+        {"keys", check_keys},        {"inputs", check_inputs},         {"import", import_beside},
         {"mesh", preview_mesh},      {"segmentation", preview_labels}, {"events", preview_events},
         {"outcome", preview_outcome}};
     Json reply;

@@ -5,13 +5,15 @@
 #include "vivace/core/describe_keys.hpp"
 #include "vivace/core/error.hpp"
 #include "vivace/core/text.hpp"
+#include "vivace/engine/checkpoint.hpp"
+#include "vivace/engine/job.hpp"
 
 namespace vivace {
 namespace {
 
 std::function<void(Keys&)> hand_offs_of(const Model& model) {
-    return [declare = model.declare_hand_offs, store = std::make_shared<std::any>()](Keys& keys) {
-        if (declare != nullptr) declare(keys, *store);
+    return [hand_offs = model.hand_offs, store = std::make_shared<std::any>()](Keys& keys) {
+        if (hand_offs) hand_offs->declare(keys, *store);
     };
 }
 
@@ -65,6 +67,14 @@ Plan LoadedCase::prepare(const Context& context) {
     require_memory(context, plan.memory, "this case");
     plan.inputs.insert(plan.inputs.begin(), inputs_.begin(), inputs_.end());
     return plan;
+}
+
+void LoadedCase::take_start_from(Job& job, const Communicator& ranks) const {
+    if (!parameters_->start_from) return;
+    const std::filesystem::path checkpoint = *parameters_->start_from / "checkpoint";
+    if (read_manifest(checkpoint).value("task", "") != full_task())
+        throw InputError("{}: start_from names a run that is not a {}.", document_.where("start_from"), full_task());
+    read_checkpoint(checkpoint, job, Archive::Purpose::start_from, ranks);
 }
 
 Json LoadedCase::resolved() { return vivace::resolved(top_level(*parameters_, model_, task_, declare_hand_offs_)); }

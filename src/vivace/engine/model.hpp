@@ -20,13 +20,23 @@ struct Model {
         std::string summary;
         Json (*run)(const Context&);
     };
+    /// Turns another program's project into a case. `wishes` are the keys that the user will set on top of it.
+    struct Importer {
+        std::string extension;  ///< in lower case, such as ".xml"; "" takes the files that no other does
+        Json (*read)(const std::filesystem::path& file, const Json& wishes, Log& log);
+    };
+    /// Keys that are not the model's own to read, since they name other models' results. study/ supplies these.
+    struct HandOffs {
+        void (*declare)(Keys& keys, std::any& store);
+        void (*take)(Document& document);  ///< adds the keys that follow from those results
+    };
 
     std::string name;
     std::string summary;
     std::vector<TaskKind> tasks;  ///< the first is the default
     std::vector<Benchmark> benchmarks;
-    /// Declares keys that are not the model's own to read: its hand-offs from other models. They are kept in `store`.
-    void (*declare_hand_offs)(Keys& keys, std::any& store) = nullptr;
+    std::vector<Importer> importers = {};
+    std::optional<HandOffs> hand_offs = std::nullopt;
 };
 
 template <class Parameters> std::unique_ptr<Case> make_case() { return std::make_unique<Parameters>(); }
@@ -47,6 +57,12 @@ public:
 
     /// Reads the inputs, and checks that the case fits in memory. The plan lists every input.
     Plan prepare(const Context& context);
+
+    /// "cardiac tissue", as a checkpoint names it.
+    std::string full_task() const { return model_ + " " + task_; }
+
+    /// Gives a job that has just started the state of the run in `start_from`, if the case names one. Collective.
+    void take_start_from(Job& job, const Communicator& ranks) const;
 
     /// With every default filled in; complete after prepare().
     Json resolved();

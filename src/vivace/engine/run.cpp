@@ -67,12 +67,8 @@ private:
             sound->restore(*job_, ranks_);
             if (!sound->damage().empty()) context_.log.warn("{} The checkpoint before it was used.", sound->damage());
             context_.log.note("resuming at {}", job_->progress().position);
-        } else if (const auto& earlier = loaded_.parameters().start_from) {
-            if (read_manifest(*earlier / "checkpoint").value("task", "") != task_name()) {
-                throw InputError("{}: start_from names a run that is not a {}.", loaded_.document().where("start_from"),
-                                 task_name());
-            }
-            read_checkpoint(*earlier / "checkpoint", *job_, Archive::Purpose::start_from, ranks_);
+        } else {
+            loaded_.take_start_from(*job_, ranks_);
         }
         on_root(ranks_, [&] {
             folder_->open(resuming);
@@ -138,18 +134,13 @@ private:
         }
     }
 
-    std::string task_name() const { return loaded_.model() + " " + loaded_.task(); }
-
     void save() {
         job_->await_output();
         hash_ = state_hash(*job_, ranks_, context_.device);
-        const Json about{{"version", build().version},
-                         {"task", task_name()},
-                         {"position", job_->progress().position},
-                         {"state_hash", hash_},
-                         {"solve_seconds", solve_seconds_},
-                         {"warnings", context_.log.warnings()},
-                         {"case", fingerprint_}};
+        const Json about{
+            {"version", build().version}, {"task", loaded_.full_task()},     {"position", job_->progress().position},
+            {"state_hash", hash_},        {"solve_seconds", solve_seconds_}, {"warnings", context_.log.warnings()},
+            {"case", fingerprint_}};
         write_checkpoint(checkpoint_, *job_, about, ranks_);
     }
 

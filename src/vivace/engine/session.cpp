@@ -3,7 +3,6 @@
 #include <nlohmann/json.hpp>
 
 #include "vivace/core/error.hpp"
-#include "vivace/engine/checkpoint.hpp"
 
 namespace vivace {
 
@@ -11,15 +10,11 @@ Session::Session(LoadedCase loaded, const Context& context) : loaded_(std::move(
     loaded_.prepare(context_);
     job_ = loaded_.parameters().start(context_);
     timeline_ = job_->timeline();
-    const std::string task = loaded_.model() + " " + loaded_.task();
-    if (timeline_.simulation == nullptr)
-        throw InputError("the task {} is not one simulation in time, so it has no steps to take. Run it whole.", task);
-    if (const auto& earlier = loaded_.parameters().start_from) {
-        if (read_manifest(*earlier / "checkpoint").value("task", "") != task)
-            throw InputError("{}: start_from names a run that is not a {}.", loaded_.document().where("start_from"),
-                             task);
-        read_checkpoint(*earlier / "checkpoint", *job_, Archive::Purpose::start_from, context_.ranks);
+    if (timeline_.simulation == nullptr) {
+        throw InputError("the task {} is not one simulation in time, so it has no steps to take. Run it whole.",
+                         loaded_.full_task());
     }
+    loaded_.take_start_from(*job_, context_.ranks);
 }
 
 bool Session::advance(double until) {

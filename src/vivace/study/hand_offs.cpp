@@ -210,14 +210,9 @@ template <class Into> struct HandOffs {
 }  // namespace
 
 Model with_hand_offs(Model model) {
-    model.declare_hand_offs =
-        model.name == "agents" ? HandOffs<IntoAgents>::declare_in : HandOffs<IntoTumor>::declare_in;
+    if (model.name == "agents") model.hand_offs = {HandOffs<IntoAgents>::declare_in, HandOffs<IntoAgents>::take};
+    if (model.name == "tumor") model.hand_offs = {HandOffs<IntoTumor>::declare_in, HandOffs<IntoTumor>::take};
     return model;
-}
-
-void take_hand_offs(const Model& model, Document& document) {
-    if (model.name == "agents") HandOffs<IntoAgents>::take(document);
-    if (model.name == "tumor") HandOffs<IntoTumor>::take(document);
 }
 
 }  // namespace vivace

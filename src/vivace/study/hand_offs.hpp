@@ -7,10 +7,7 @@
 
 namespace vivace {
 
-/// The model, with the keys of its [from] table.
+/// The model, with the keys of its [from] table if it has one.
 Model with_hand_offs(Model model);
-
-/// Throws InputError.
-void take_hand_offs(const Model& model, Document& document);
 
 }  // namespace vivace

@@ -16,14 +16,17 @@
 namespace vivace {
 namespace {
 
-void include_drug_files(Document& document) {
+using DrugFiles = std::map<std::filesystem::path, Document>;
+
+void include_drug_files(Document& document, DrugFiles& known) {
     const Json drugs = document.root().value("drug", Json());
     for (std::size_t i = 0; drugs.is_array() && i < drugs.size(); ++i) {
         const Json name = value_at(drugs[i], "file");
         if (!name.is_string()) continue;
         const std::filesystem::path file = (document.folder() / name.get<std::string>()).lexically_normal();
         if (!exists(file)) continue;  // the key's reader says so
-        const Document drug(read_file(file), file);
+        if (!known.contains(file)) known.try_emplace(file, read_file(file), file);
+        const Document& drug = known.at(file);
         const Json listed = drug.root().value("drug", Json());
         if (listed.is_array() && listed.size() != 1)
             throw InputError("{} holds {} drugs; give each a file of its own.", file.string(), listed.size());
@@ -35,7 +38,7 @@ void include_drug_files(Document& document) {
 }
 
 /// Fills in what a case takes from other files and runs. Doing so again changes nothing.
-const Model& complete(Document& document) {
+const Model& complete(Document& document, DrugFiles& drugs) {
     const Json name = document.root().value("model", Json());
     const Model* model = nullptr;
     try {
@@ -47,18 +50,19 @@ const Model& complete(Document& document) {
     } catch (const InputError& error) {
         throw InputError("{}: {}", document.where("model"), error.what());
     }
-    include_drug_files(document);
-    take_hand_offs(*model, document);
+    include_drug_files(document, drugs);
+    if (model->hand_offs) model->hand_offs->take(document);
     return *model;
 }
 
 }  // namespace
 
 const std::vector<Model>& models() {
-    static const std::vector<Model> all{
-        with_hand_offs(agents::model()), cardiac::model(), proliferation::model(), receptors::model(),
-        with_hand_offs(tumor::model()),
-    };
+    static const std::vector<Model> all = [] {
+        std::vector list{agents::model(), cardiac::model(), proliferation::model(), receptors::model(), tumor::model()};
+        std::ranges::transform(list, list.begin(), with_hand_offs);
+        return list;
+    }();
     return all;
 }
 
@@ -78,9 +82,10 @@ LoadedCase load_case(Document document, std::vector<std::string> settings) {
         return key == "model" || key.starts_with("from") || (key.starts_with("drug[") && key.ends_with("].file"));
     });
     for (auto setting = settings.begin(); setting != rest; ++setting) document.set(*setting);
-    if (rest != settings.end()) complete(document);
+    DrugFiles drugs;
+    if (rest != settings.end()) complete(document, drugs);
     for (auto setting = rest; setting != settings.end(); ++setting) document.set(*setting);
-    const Model& model = complete(document);
+    const Model& model = complete(document, drugs);  // for the tables that those have replaced
     return {model, std::move(document)};
 }
 

@@ -1,6 +1,7 @@
 #include "vivace/models/proliferation/model.hpp"
 
 #include "vivace/models/proliferation/fit_case.hpp"
+#include "vivace/models/proliferation/import.hpp"
 #include "vivace/models/proliferation/tasks.hpp"
 
 namespace vivace::proliferation {
@@ -14,7 +15,8 @@ Model model() {
              {"peaks", "Counts the generations of a dye such as CFSE, without kinetics.", make_peaks}},
             {{"proliferation-fit", "Three populations fitted by 50 particles in 100 iterations, on one core.",
               benchmark_fit},
-             {"proliferation-gpu", "5,000 simulations of a million divisions (100 on a CPU).", benchmark_simulation}}};
+             {"proliferation-gpu", "5,000 simulations of a million divisions (100 on a CPU).", benchmark_simulation}},
+            {{".prc", import_case}, {"", import_case}}};
 }
 
 }  // namespace vivace::proliferation

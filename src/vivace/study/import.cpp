@@ -1,0 +1,47 @@
+#include "vivace/study/import.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "vivace/core/error.hpp"
+#include "vivace/core/text.hpp"
+#include "vivace/study/models.hpp"
+
+namespace vivace {
+namespace {
+
+const Model::Importer& importer_for(const std::filesystem::path& file) {
+    for (const std::string& extension : {lowercase(file.extension().string()), std::string()}) {
+        for (const Model& model : models()) {
+            const auto found = std::ranges::find(model.importers, extension, &Model::Importer::extension);
+            if (found != model.importers.end()) return *found;
+        }
+    }
+    throw InputError("no model imports files like {}.", file.string());
+}
+
+/// Paths in settings are relative to the working folder, and the case may be saved in another.
+Json with_settings(Document document, const std::vector<std::string>& settings) {
+    for (const std::string& setting : settings) document.set(setting);
+    Json keys = document.root();
+    const Json flat = keys.empty() ? keys : keys.flatten();
+    for (const auto& [pointer, value] : flat.items()) {
+        if ((pointer.ends_with("/file") || pointer.ends_with("/rules_file")) && value.is_string())
+            keys[Json::json_pointer(pointer)] = std::filesystem::absolute(value.get<std::string>()).string();
+    }
+    return keys;
+}
+
+}  // namespace
+
+std::string import_project(const std::filesystem::path& file, const std::vector<std::string>& settings, Log& log) {
+    const Json keys = importer_for(file).read(file, with_settings({"", file}, settings), log);
+    std::string text;
+    for (std::string warning : log.warnings()) {
+        std::ranges::replace_if(
+            warning, [](unsigned char letter) { return letter < ' '; }, ' ');
+        text += "# Note: " + warning + "\n";
+    }
+    return text + to_toml(with_settings({to_toml(keys), file}, settings));
+}
+
+}  // namespace vivace
