@@ -17,26 +17,13 @@ Log::Level log_level(const Arguments& arguments, const Launch& launch) {
     return arguments.quiet ? Log::Level::warnings : Log::Level::everything;
 }
 
-double wall_seconds(const std::string& text) {
-    std::optional<double> seconds;
-    try {
-        const Quantity time = parse_quantity(text);
-        seconds = time.unit.empty() ? time.value : value_in(time, "s");
-    } catch (const InputError&) {
-        seconds.reset();
-    }
-    if (!seconds || !(*seconds >= 0)) throw InputError("--max-time {} is not a time such as 30s, 90min or 2h.", text);
-    return *seconds;
-}
-
 RunOptions run_options(const Arguments& arguments) {
     const std::filesystem::path file = arguments.subject;
     RunOptions options{arguments.folder.empty() ? file.stem().string() + "-results" : arguments.folder};
     if (arguments.resume) options.mode = ResultsFolder::Mode::resume;
     if (arguments.force) options.mode = ResultsFolder::Mode::force;
-    if (!arguments.max_time.empty()) options.max_seconds = wall_seconds(arguments.max_time);
-    const bool named_by_folder = file.stem() == "case" || file.stem() == "study";
-    options.title = named_by_folder ? absolute(file).lexically_normal().parent_path().filename() : file.stem();
+    if (!arguments.max_time.empty()) options.max_seconds = time_in(arguments.max_time, "s");
+    options.title = title_of(file);
     return options;
 }
 

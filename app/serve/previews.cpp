@@ -8,6 +8,7 @@
 #include "vivace/core/temporary_folder.hpp"
 #include "vivace/engine/job.hpp"
 #include "vivace/engine/outcome.hpp"
+#include "vivace/engine/report.hpp"
 #include "vivace/engine/results_folder.hpp"
 #include "vivace/io/nifti.hpp"
 #include "vivace/models/cardiac/generate.hpp"
@@ -150,9 +151,8 @@ Json preview_outcome(const Json& about, const Context& context) {
     }
     Outcome outcome;
     job->conclude(outcome, &folder);
-    Json answer{{"resolved", loaded.resolved()}, {"facts", Json::array()}, {"figures", Json::array()}};
-    for (const auto& [label, value] : outcome.facts) answer["facts"].push_back({{"label", label}, {"value", value}});
-    for (const Figure& figure : outcome.figures) answer["figures"].push_back(to_json(figure));
+    Json answer = page_data(outcome);
+    answer["resolved"] = loaded.resolved();
     return answer;
 }
 

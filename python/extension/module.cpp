@@ -41,18 +41,18 @@ void translate_error(const std::exception_ptr& thrown, void* /*payload*/) {
     }
 }
 
-RunOptions run_options(nb::handle output) {
+RunOptions run_options(const Request& request, nb::handle output) {
     RunOptions options{nb::cast<std::filesystem::path>(output.attr("folder"))};
     if (nb::cast<bool>(output.attr("resume"))) options.mode = ResultsFolder::Mode::resume;
     if (nb::cast<bool>(output.attr("force"))) options.mode = ResultsFolder::Mode::force;
     options.max_seconds = nb::cast<std::optional<double>>(output.attr("max_seconds"));
-    options.title = nb::cast<std::string>(output.attr("title"));
+    options.title = title_of(request.text ? request.file.parent_path() / "case.toml" : request.file);
     return options;
 }
 
 int run_case(nb::handle given, nb::handle output, nb::handle mail) {
     const Request request(given);
-    const RunOptions options = run_options(output);
+    const RunOptions options = run_options(request, output);
     const std::unique_ptr<Communicator> others = mail.is_none() ? nullptr : communicator_over(mail);
     const Communicator& ranks = others ? *others : serial();
 
@@ -69,13 +69,6 @@ int run_case(nb::handle given, nb::handle output, nb::handle mail) {
 std::pair<std::string, bool> read_case(nb::handle request) {
     LoadedCase loaded = Request(request).load();
     return {json_text(loaded.resolved()), loaded.parameters().gains_from_gpu()};
-}
-
-double time_in(const std::string& text, const std::string& unit) {
-    const Quantity time = parse_quantity(text);
-    const std::optional<double> value = time.unit.empty() ? time.value : value_in(time, unit);
-    if (!value) throw InputError("\"{}\" is not a time such as 30s, 90min or 2h.", text);
-    return *value;
 }
 
 nb::dict example_summaries() {
@@ -96,7 +89,7 @@ NB_MODULE(_core, module) {
     module.def("run", run_case, "request"_a, "output"_a, "mail"_a = nanobind::none());
     module.def("request_stop", vivace::StopSignals::request);
     module.def("read_case", read_case);
-    module.def("time_in", time_in);
+    module.def("time_in", vivace::time_in);
     module.def("examples", example_summaries);
     module.def("write_example", vivace::write_example);
     bind_session(module);

@@ -46,7 +46,6 @@ class Output:
     """A run's results folder, and when to stop."""
 
     folder: Path
-    title: str
     resume: bool
     force: bool
     max_seconds: float | None
@@ -59,8 +58,7 @@ class Output:
             raise InputError("resume goes on with a folder's results, and force replaces them. Choose one.")
         seconds = None if max_time is None else time_in(max_time, "s")
         name = request.file.stem if request.text is None else "case"
-        title = request.file.resolve().parent.name if name == "case" else name
-        return cls(Path(folder or f"{name}-results"), title, bool(resume), bool(force), seconds)
+        return cls(Path(folder or f"{name}-results"), bool(resume), bool(force), seconds)
 
 
 def time_in(time: float | str, unit: str) -> float:

@@ -82,6 +82,18 @@ std::optional<double> value_in(const Quantity& quantity, const std::string& unit
     return parse_number<double>(fmt::format("{:.14g}", value));
 }
 
+double time_in(const std::string& text, const std::string& unit) {
+    std::optional<double> value;
+    try {
+        const Quantity time = parse_quantity(text);
+        value = time.unit.empty() ? time.value : value_in(time, unit);
+    } catch (const InputError&) {
+        value.reset();
+    }
+    if (!value || !(*value >= 0)) throw InputError("\"{}\" is not a time such as 30s, 90min or 2h.", text);
+    return *value;
+}
+
 std::string dimension_of(const std::string& unit) {
     constexpr std::array<std::pair<const char*, const char*>, 15> words{{{"1", "a plain number"},
                                                                          {"m", "a length"},

@@ -18,6 +18,9 @@ Quantity parse_quantity(std::string_view text);
 /// The value in another unit, or nothing if that unit measures something else.
 std::optional<double> value_in(const Quantity& quantity, const std::string& unit);
 
+/// A time from 0 on, such as "2h", in `unit`; a bare number is in that unit already. Throws InputError.
+double time_in(const std::string& text, const std::string& unit);
+
 /// What a unit measures, for messages: "a length".
 std::string dimension_of(const std::string& unit);
 

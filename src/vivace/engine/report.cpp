@@ -33,14 +33,16 @@ Json read_summary(const std::filesystem::path& folder) {
     return read_json(folder / "summary.json");
 }
 
-void write_report(ResultsFolder& folder, const std::string& title, const Outcome& outcome, const Json& summary) {
-    Json data{{"format", 1},
-              {"title", title},
-              {"answer", outcome.answer},
-              {"facts", Json::array()},
-              {"figures", Json::array()}};
+Json page_data(const Outcome& outcome) {
+    Json data{{"answer", outcome.answer}, {"facts", Json::array()}, {"figures", Json::array()}};
     for (const auto& [label, value] : outcome.facts) data["facts"].push_back({{"label", label}, {"value", value}});
     for (const Figure& figure : outcome.figures) data["figures"].push_back(to_json(figure));
+    return data;
+}
+
+void write_report(ResultsFolder& folder, const std::string& title, const Outcome& outcome, const Json& summary) {
+    Json data{{"format", 1}, {"title", title}};
+    data.update(page_data(outcome));
     folder.remove("report.html");
     folder.write("report.json", json_text(data, -1));
     folder.write("summary.json", json_text(summary));

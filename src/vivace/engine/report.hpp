@@ -16,6 +16,9 @@ std::string json_text(const Json& tree, int indent = 1);
 /// A results folder's summary.json. Throws InputError.
 Json read_summary(const std::filesystem::path& folder);
 
+/// An outcome's "answer", "facts" and "figures", as the pages take them.
+Json page_data(const Outcome& outcome);
+
 /// Writes summary.json, report.json with all that the page shows beyond that and the case, and last the page.
 void write_report(ResultsFolder& folder, const std::string& title, const Outcome& outcome, const Json& summary);
 

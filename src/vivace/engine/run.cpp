@@ -194,6 +194,11 @@ private:
 
 }  // namespace
 
+std::string title_of(const std::filesystem::path& file) {
+    const bool named_by_folder = file.stem() == "case" || file.stem() == "study";
+    return named_by_folder ? absolute(file).lexically_normal().parent_path().filename() : file.stem();
+}
+
 RunResult run(LoadedCase& loaded, const Context& context, const RunOptions& options) {
     return Run(loaded, context, options).execute();
 }

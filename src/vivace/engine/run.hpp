@@ -13,6 +13,9 @@ struct RunOptions {
     std::string title = {};  ///< of the report
 };
 
+/// A report's title: the name of its case or study file, or of that file's folder where the name says nothing.
+std::string title_of(const std::filesystem::path& file);
+
 struct RunResult {
     bool finished = false;  ///< or else stopped, with a checkpoint
     Outcome outcome;
