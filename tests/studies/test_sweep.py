@@ -67,6 +67,20 @@ def test_a_grid_has_a_row_and_a_folder_for_each_run(vivace, study, tmp_path):
     assert [path.name for path in (tmp_path / "out/runs/0004").iterdir()] == ["notes.txt"]
 
 
+def test_a_run_replaces_a_sweep_whole_and_only_when_forced(vivace, study, tmp_path):
+    vivace(*study("sweep.seed = [1, 2]"))
+    run = ["run", "tumor.toml", "--out", "out"]
+    assert "holds a study" in vivace(*run, "--resume", status=2).err
+    assert "would replace" in vivace(*run, "--force", "--set=start_from=out/runs/0001", status=2).err
+    vivace(*run, "--force")
+    assert not (tmp_path / "out/runs").exists() and not (tmp_path / "out/sweep.csv").exists()
+
+    vivace.run("tumor.toml", out="out/runs/mine")
+    vivace(*run, "--force")
+    assert "in the way" in vivace(*study("sweep.seed = [1, 2]"), "--force", status=2).err
+    assert (tmp_path / "out/runs/mine/summary.json").exists()
+
+
 def test_the_table_is_the_same_locally_under_mpi_and_on_ray(vivace, offline, study, tmp_path):
     vivace.require_mpi()
     command = study(

@@ -6,6 +6,7 @@
 
 #include <cerrno>
 #include <cstring>
+#include <fstream>
 #include <sstream>
 
 #include "vivace/core/error.hpp"
@@ -54,7 +55,7 @@ ResultsFolder::ResultsFolder(fs::path path, Mode mode, const std::vector<std::st
 
     for (const fs::path& input : inputs) {
         const std::string name = fs::weakly_canonical(input).lexically_relative(fs::weakly_canonical(path_));
-        if (name == "." || own_.contains(name)) {
+        if (name == "." || own_.contains(name) || (holds_study() && name.starts_with("runs/"))) {
             throw InputError("the case reads {}, which this run would replace. Choose another folder with --out.",
                              input.string());
         }
@@ -67,6 +68,8 @@ ResultsFolder::ResultsFolder(fs::path path, Mode mode, const std::vector<std::st
                 "choose another folder with --out.",
                 path_.string());
         }
+        if (mode == Mode::resume && holds_study())
+            throw InputError("{} holds a study, not one run. Resume it with its own command.", path_.string());
         if (mode == Mode::resume && !has_checkpoint(path_ / "checkpoint") && fs::exists(path_ / "summary.json")) {
             throw InputError("{} holds results but no checkpoint to resume from. Use --force to start again.",
                              path_.string());
@@ -102,6 +105,7 @@ void ResultsFolder::open(bool keep_results) {
             throw InputError("another run has just written to {}.", path_.string());
     }
     if (keep_results) return;
+    if (holds_study()) erase_runs();
     remove_checkpoint(path_ / "checkpoint");  // first, so that a kill cannot leave one without its frames
     remove("summary.json");  // next, so that a kill leaves a folder in which a run can resume from nothing
     std::error_code not_empty;
@@ -120,6 +124,15 @@ void ResultsFolder::erase(const fs::path& path) {
     fs::remove(path / ledger_name);
     std::error_code not_empty;
     fs::remove(path, not_empty);
+}
+
+void ResultsFolder::erase_runs() {
+    remove(study_mark);  // first, so that a kill cannot leave half of them to resume from
+    std::error_code none;
+    for (const fs::path& run : std::vector<fs::path>(fs::directory_iterator(path_ / "runs", none), {})) {
+        if (!fs::is_symlink(run)) erase(run);
+    }
+    if (!fs::is_symlink(path_ / "runs")) fs::remove(path_ / "runs", none);
 }
 
 void ResultsFolder::claim(const std::vector<std::string>& names) {
@@ -149,6 +162,15 @@ void ResultsFolder::publish(const std::string& name, const std::function<void(co
 
 void ResultsFolder::write(const std::string& name, std::string_view bytes) {
     publish(name, [&](const fs::path& file) { write_file(file, bytes); });
+}
+
+void ResultsFolder::write(const std::string& name, const std::function<void(std::ostream&)>& print) {
+    publish(name, [&](const fs::path& file) {
+        std::ofstream text(file, std::ios::binary);
+        print(text);
+        text.close();
+        if (!text) throw SystemError("cannot write {}: {}.", (path_ / name).string(), std::strerror(errno));
+    });
 }
 
 void ResultsFolder::remove(const std::string& name) {

@@ -12,7 +12,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* identity_file = "study.id";
+constexpr const char* identity_file = ResultsFolder::study_mark;
 
 template <class T> std::vector<T> with(std::vector<T> list, std::initializer_list<T> more) {
     list.insert(list.end(), more);
@@ -38,14 +38,8 @@ StudyFolder::StudyFolder(const StudyOptions& options, std::vector<std::string> f
             "cannot resume: {} holds the results of another study, case or input. Use --force to start again.",
             place.string());
     }
-    if (folder_.files().empty() && exists(place / "runs") && !fs::is_empty(place / "runs"))
+    if (!folder_.holds_study() && exists(place / "runs") && !fs::is_empty(place / "runs"))
         throw InputError("{} is in the way. Move it, or choose another folder with --out.", (place / "runs").string());
-    if (!resumes) {
-        folder_.remove(identity_file);  // first, so that a kill cannot leave half of the old runs to resume from
-        std::error_code none;
-        for (const fs::path& run : std::vector<fs::path>(fs::directory_iterator(place / "runs", none), {}))
-            ResultsFolder::erase(run);
-    }
     folder_.open(resumes);
     folder_.write(identity_file, id);
     folder_.write("study.toml", read_file(options.file));
