@@ -141,6 +141,17 @@ def test_a_membrane_at_rest_stays_as_it_is(vivace, tmp_path, case):
         assert len(trajectory) == 3 and (trajectory[0].particles.position == trajectory[2].particles.position).all()
 
 
+def test_gsd_has_a_particle_on_the_edge_inside_its_box(vivace, tmp_path):
+    (tmp_path / "edge.csv").write_text("x,y\n0,0\n100,100\n")
+    (tmp_path / "edge.toml").write_text(
+        'model = "receptors"\nmembrane.size = [200, 200]\ntime.end = 1\n'
+        'start = { file = "edge.csv", window = [0, 0, 200, 200] }\nspecies = [{ name = "a", radius = 2, diffusion = 1 }]'
+    )
+    vivace.run("edge.toml")
+    with gsd.hoomd.open(tmp_path / "out/trajectory.gsd") as trajectory:
+        assert 99.999 < abs(trajectory[0].particles.position).max() < 100
+
+
 def test_random_points_show_no_pattern_and_a_microscope_blurs_bonds(vivace, tmp_path):
     (tmp_path / "case.toml").write_text(
         'model = "receptors"\npreset = "tnf-2012-open"\nreplicas = 8\nmembrane.size = [1500, 1500]\ntime.end = 200\n'

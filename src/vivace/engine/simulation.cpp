@@ -52,6 +52,7 @@ public:
         on_root(ranks_, [&] {
             folder->write("series.csv", to_csv(series_));
             frames_.assemble(*folder, simulation_->geometry());
+            simulation_->assemble(*folder);
         });
     }
 

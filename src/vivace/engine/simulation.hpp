@@ -42,6 +42,8 @@ public:
     virtual void begin_output(ResultsFolder* /*folder*/) {}
     /// Writes the model's own files for the output with this number.
     virtual void record(std::size_t /*output*/, ResultsFolder* /*folder*/) {}
+    /// Puts together what record() wrote, whenever the run stops, also after a failure. Called on the root alone.
+    virtual void assemble(ResultsFolder& /*folder*/) {}
 
     /// Gives the results so far, and writes the model's own files.
     virtual void conclude(Outcome& outcome, const History& history) = 0;

@@ -9,7 +9,6 @@
 #include "vivace/models/receptors/affinity.hpp"
 #include "vivace/models/receptors/drawings.hpp"
 #include "vivace/models/receptors/streams.hpp"
-#include "vivace/models/receptors/trajectory.hpp"
 
 namespace vivace::receptors {
 namespace {
@@ -108,14 +107,14 @@ void conclude_spatial(const MembraneCase& parameters, const Survey& survey, Outc
 
 void write_final_tables(const EndedRun& run, const Survey& survey, ResultsFolder& folder) {
     const System& system = run.parameters.system;
-    publish_text(folder, "ensemble.csv", [&](std::ostream& csv) { run.membranes.counts().write_ensemble(csv); });
-    publish_text(folder, "replicas.csv", [&](std::ostream& csv) { run.membranes.counts().write_replicas(csv); });
-    publish_text(folder, "clusters.csv", [&](std::ostream& csv) {
+    folder.write("ensemble.csv", [&](std::ostream& csv) { run.membranes.counts().write_ensemble(csv); });
+    folder.write("replicas.csv", [&](std::ostream& csv) { run.membranes.counts().write_replicas(csv); });
+    folder.write("clusters.csv", [&](std::ostream& csv) {
         csv << "replica,cluster,size,chains,x_nm,y_nm";
         for (const Species& species : system.species) csv << ',' << csv_field("count." + species.name);
         csv << '\n' << std::string_view(survey.cluster_rows.data(), survey.cluster_rows.size());
     });
-    publish_text(folder, "particles.csv", [&](std::ostream& csv) {
+    folder.write("particles.csv", [&](std::ostream& csv) {
         csv << "species,x_nm,y_nm,angle_deg\n";
         const std::vector<int> species = system.species_of_particles();
         const std::vector<Pose> poses = run.membranes.poses(0);

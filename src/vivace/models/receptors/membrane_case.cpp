@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "vivace/models/receptors/membranes.hpp"
-#include "vivace/models/receptors/trajectory.hpp"
 
 namespace vivace::receptors {
 
@@ -177,7 +176,7 @@ Plan MembraneCase::prepare(const Context& context, Problems& problems) {
 }
 
 std::unique_ptr<Job> MembraneCase::start(const Context& context) {
-    return filmed_loop(std::make_unique<Membranes>(*this, context), *this, context.ranks);
+    return time_loop(std::make_unique<Membranes>(*this, context), time.end, output, context.ranks);
 }
 
 }  // namespace vivace::receptors

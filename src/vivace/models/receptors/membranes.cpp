@@ -58,7 +58,8 @@ Membranes::Membranes(const MembraneCase& parameters, const Context& context)
     : case_(parameters),
       context_(context),
       ensemble_(placed_ensemble(parameters, context, first_replica(), end_replica())),
-      record_(parameters.system, ensemble_->layout(), parameters.replicas) {}
+      record_(parameters.system, ensemble_->layout(), parameters.replicas),
+      trajectory_(parameters) {}
 
 void Membranes::advance(double until) {
     const Method& method = case_.method;
@@ -105,6 +106,12 @@ std::vector<StateArray> Membranes::arrays() {
     return all;
 }
 
+void Membranes::record(std::size_t /*output*/, ResultsFolder* folder) {
+    if (!trajectory_.is_due(time())) return;
+    on_root(context_.ranks, [&] { trajectory_.write(time(), poses(0), *folder); });
+    trajectory_.count(steps());
+}
+
 void Membranes::conclude(Outcome& outcome, const History& history) {
     // A run that stops between two output times reports the state that it stopped in, and keeps no row of it.
     Record record = record_;
@@ -134,6 +141,7 @@ void Membranes::state(Archive& archive) {
     archive.value("misses", tally_.misses);
     archive.value("clamps", tally_.clamps);
     record_.state(archive);
+    trajectory_.state(archive);
 }
 
 }  // namespace vivace::receptors

@@ -4,6 +4,7 @@
 #include "vivace/models/receptors/ensemble.hpp"
 #include "vivace/models/receptors/membrane_case.hpp"
 #include "vivace/models/receptors/record.hpp"
+#include "vivace/models/receptors/trajectory.hpp"
 
 namespace vivace::receptors {
 
@@ -17,6 +18,8 @@ public:
     void advance(double until) override;
     Row observe() override;
     std::vector<StateArray> arrays() override;
+    void record(std::size_t output, ResultsFolder* folder) override;
+    void assemble(ResultsFolder& folder) override { trajectory_.assemble(folder); }
     void conclude(Outcome& outcome, const History& history) override;
     void state(Archive& archive) override;
 
@@ -32,6 +35,7 @@ private:
     Context context_;
     std::unique_ptr<Ensemble> ensemble_;
     Record record_;
+    Trajectory trajectory_;
     Tally tally_;
     // The clock keys the random numbers, so it runs on in a case that starts from another's state.
     std::int64_t clock_ = 0, first_step_ = 0;

@@ -1,15 +1,36 @@
 #pragma once
 
-#include "vivace/models/receptors/membranes.hpp"
+#include "vivace/engine/archive.hpp"
+#include "vivace/io/discs.hpp"
+#include "vivace/models/receptors/membrane_case.hpp"
+
+namespace vivace {
+class ResultsFolder;
+}
 
 namespace vivace::receptors {
 
-/// The engine's time loop, with a trajectory of the first replica. Each frame is a file of its own in frames/, so
-/// that a kill costs none of them, and the trajectory is made from those whenever the run stops.
-std::unique_ptr<Job> filmed_loop(std::unique_ptr<Membranes> membranes, const MembraneCase& parameters,
-                                 const Communicator& ranks);
+/// The first replica over time. Each frame is a file of its own in frames/, so that a kill costs none of them, and
+/// the trajectory is made from those whenever the run stops.
+class Trajectory {
+public:
+    explicit Trajectory(const MembraneCase& parameters) : case_(parameters) {}
 
-/// Writes a results file through a stream.
-void publish_text(ResultsFolder& folder, const std::string& name, const std::function<void(std::ostream&)>& write);
+    /// Whether an output at this time is to be a frame.
+    bool is_due(double time) const;
+    /// Writes the next frame, on the root; then all ranks count() it.
+    void write(double time, const std::vector<Pose>& poses, ResultsFolder& folder) const;
+    void count(std::int64_t step) { steps_.push_back(step); }
+
+    void assemble(ResultsFolder& folder) const;
+    void state(Archive& archive);
+
+private:
+    double time_of(std::size_t frame) const { return static_cast<double>(steps_[frame]) * case_.method.step; }
+    DiscFrame read(const ResultsFolder& folder, std::size_t number) const;
+
+    const MembraneCase& case_;
+    std::vector<std::int64_t> steps_;  ///< of the frames
+};
 
 }  // namespace vivace::receptors
