@@ -131,25 +131,35 @@ private:
 
 }  // namespace
 
+void SingleCellCase::declare(Keys& keys) {
+    keys.add("time", time, "In what steps.");
+    keys.add("cell", cell, "The cell.").shorthand("type");
+    medication.declare(keys);
+    declare_pulses(keys);
+    keys.add("thresholds", thresholds, "Where an action potential begins and ends.");
+    keys.add("numerics", numerics, "Each key overrides what the accuracy would choose.");
+}
+
+void SingleCellCase::check(Problems& problems) {
+    numerics.settle(cell, accuracy, time.step, 0, problems);
+    medication.check(cell, problems);
+}
+
 void CellCase::Pacing::declare(Keys& keys) {
     keys.add("amplitude", amplitude, "Positive excites.").unit("pA/pF");
     declare_timing(keys);
 }
 
+void CellCase::declare_pulses(Keys& keys) { keys.add("pacing", pacing, "The run lasts beats x period."); }
+
 void CellCase::declare(Keys& keys) {
     declare_start_from(keys);
-    keys.add("time", time, "In what steps.");
-    keys.add("cell", cell, "The cell.").shorthand("type");
-    medication.declare(keys);
-    keys.add("pacing", pacing, "The run lasts beats x period.");
-    keys.add("thresholds", thresholds, "Where an action potential begins and ends.");
-    keys.add("numerics", numerics, "Each key overrides what the accuracy would choose.");
+    SingleCellCase::declare(keys);
     keys.add("output", output, "What is written, and when.");
 }
 
 void CellCase::check(Problems& problems) {
-    numerics.settle(cell, accuracy, time.step, 0, problems);
-    medication.check(cell, problems);
+    SingleCellCase::check(problems);
     pacing.check_timing("pacing", time.step, problems);
     if (pacing.start >= pacing.period)
         problems.add("pacing.start", "must be within the first period, {} ms.", pacing.period);

@@ -6,22 +6,34 @@
 
 namespace vivace::cardiac {
 
-/// One paced cell. It runs through the tissue's own kernel, as a tissue of one unknown.
-struct CellCase final : Case {
+/// What the tasks on single cells share. They run through the tissue's own kernel, with an unknown for each cell.
+struct SingleCellCase : Case {
     struct Time {
         double step = 0.02;
         void declare(Keys& keys) { declare_time_step(keys, step); }
     };
+    Time time;
+    Cell cell;
+    Medication medication;
+    Thresholds thresholds;
+    CellNumerics numerics;
+
+    void declare(Keys& keys) override;
+    void check(Problems& problems) override;
+    bool gains_from_gpu() const override { return false; }
+
+protected:
+    /// The table that says when the cells are paced.
+    virtual void declare_pulses(Keys& keys) = 0;
+};
+
+/// One paced cell.
+struct CellCase final : SingleCellCase {
     struct Pacing : Pulses {
         Pacing() : Pulses{52, 1, 10, 1000, 1} {}
         void declare(Keys& keys);
     };
-    Time time;
-    Cell cell;
-    Medication medication;
     Pacing pacing;
-    Thresholds thresholds;
-    CellNumerics numerics;
     TimedOutput output{"ms", {}, {}};
 
     double end() const { return pacing.beats * pacing.period; }
@@ -29,9 +41,11 @@ struct CellCase final : Case {
     void declare(Keys& keys) override;
     void check(Problems& problems) override;
     const Output& output_keys() const override { return output; }
-    bool gains_from_gpu() const override { return false; }
     Plan prepare(const Context& context, Problems& problems) override;
     std::unique_ptr<Job> start(const Context& context) override;
+
+private:
+    void declare_pulses(Keys& keys) override;
 };
 
 }  // namespace vivace::cardiac

@@ -143,19 +143,17 @@ void RestitutionCase::Protocol::check(Problems& problems) const {
     if (shortest <= duration) problems.add("shortest", "must be longer than a pulse, {} ms.", duration);
 }
 
-void RestitutionCase::declare(Keys& keys) {
-    keys.add("time", time, "In what steps.");
-    keys.add("cell", cell, "The cell.").shorthand("type");
-    medication.declare(keys);
+void RestitutionCase::declare_pulses(Keys& keys) {
     keys.add("protocol", protocol, "The pulses. Each interval starts from the cell's initial state.");
-    keys.add("thresholds", thresholds, "Where an action potential begins.");
-    keys.add("numerics", numerics, "Each key overrides what the accuracy would choose.");
+}
+
+void RestitutionCase::declare(Keys& keys) {
+    SingleCellCase::declare(keys);
     keys.add("output", output, "What is written, and when.");
 }
 
 void RestitutionCase::check(Problems& problems) {
-    numerics.settle(cell, accuracy, time.step, 0, problems);
-    medication.check(cell, problems);
+    SingleCellCase::check(problems);
     protocol.check_timing("protocol", time.step, problems);
 }
 

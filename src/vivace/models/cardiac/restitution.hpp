@@ -5,7 +5,7 @@
 namespace vivace::cardiac {
 
 /// One cell's duration against its rest, with a cell for each interval.
-struct RestitutionCase final : Case {
+struct RestitutionCase final : SingleCellCase {
     enum class Kind { s1s2, dynamic };
     struct Protocol : Pulses {
         Protocol() : Pulses{52, 1, 0, 1000, 20} {}
@@ -14,20 +14,17 @@ struct RestitutionCase final : Case {
         void declare(Keys& keys);
         void check(Problems& problems) const;
     };
-    CellCase::Time time;
-    Cell cell;
-    Medication medication;
     Protocol protocol;
-    Thresholds thresholds;
-    CellNumerics numerics;
     Output output;
 
     void declare(Keys& keys) override;
     void check(Problems& problems) override;
     const Output& output_keys() const override { return output; }
-    bool gains_from_gpu() const override { return false; }
     Plan prepare(const Context& context, Problems& problems) override;
     std::unique_ptr<Job> start(const Context& context) override;
+
+private:
+    void declare_pulses(Keys& keys) override;
 };
 
 }  // namespace vivace::cardiac
