@@ -29,13 +29,13 @@ void AgentsCase::declare(Keys& keys) {
     keys.add("rules_file", rules_file, "A cell_rules.csv as PhysiCell reads it.");
     declare_start_from(keys);
     keys.add("domain", domain, "Space.").required();
-    keys.add("time", time, "The clocks.");
+    keys.add("time", time, "How long, and in what steps.");
     keys.add("substance", substances, "What diffuses, by name.");
     keys.add("type", types, "The cell types, by name.");
     keys.add("cells", groups, "The cells at the start.").or_single();
     keys.add("drug", drugs, "Dosing schedules, for a substance's dirichlet.drug.");
-    keys.add("numerics", numerics, "How it is solved.");
-    keys.add("output", output, "What is written.");
+    keys.add("numerics", numerics, "Each key overrides what the accuracy would choose.");
+    keys.add("output", output, "What is written, and when.");
 }
 
 void AgentsCase::check(Problems& problems) {

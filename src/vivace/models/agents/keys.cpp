@@ -61,7 +61,7 @@ void DomainKeys::check(Problems& problems) {
 }
 
 void TimeKeys::declare(Keys& keys) {
-    keys.add("end", end, "Of the run.").unit("min").above(0).required();
+    keys.add("end", end, "When the run ends.").unit("min").above(0).required();
     keys.add("step", step, "Of the mechanics.").unit("min").above(0);
     keys.add("diffusion_step", diffusion_step,
              "Of the lod and explicit solvers; it divides the step. By default about 0.01.")

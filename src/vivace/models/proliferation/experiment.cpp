@@ -62,7 +62,7 @@ void ExperimentCase::declare(Keys& keys) {
     keys.add("initial", initial, "The cells at time 0.");
     keys.add("sample", sample_keys, "The times of interest. Replicates share a time.").required();
     keys.add("autofluorescence", autofluorescence, "What a cell gives without any label.");
-    keys.add("output", output, "What is written.");
+    keys.add("output", output, "What is written, and when.");
 }
 
 void ExperimentCase::check(Problems& problems) {

@@ -54,7 +54,7 @@ struct PeaksCase final : Case {
         keys.add("window", window, "Events outside it are left out.");
         keys.add("initial", initial, "The labeled, unstimulated control.");
         keys.add("sample", samples, "The stimulated cells. Each sample is fitted on its own.").required();
-        keys.add("output", output, "What is written.");
+        keys.add("output", output, "What is written, and when.");
     }
     const Output& output_keys() const override { return output; }
     bool gains_from_gpu() const override { return false; }

@@ -27,7 +27,7 @@ struct AnalysisCase final : Case {
         keys.add("boundary", boundary, "Whether the window wraps round, as a simulation's may.")
             .choices({"periodic", "edges"});
         keys.add("spatial", spatial, "What is counted, and how far.");
-        keys.add("output", output, "What is written.");
+        keys.add("output", output, "What is written, and when.");
     }
     const Output& output_keys() const override { return output; }
     bool gains_from_gpu() const override { return false; }

@@ -7,7 +7,7 @@
 namespace vivace::receptors {
 
 void MembraneCase::TimeKeys::declare(Keys& keys) {
-    keys.add("end", end, "How long to simulate.").unit("us").above(0).required();
+    keys.add("end", end, "When the run ends.").unit("us").above(0).required();
     keys.add("step", step, "By default from the stiffest bond.").unit("us").above(0);
 }
 
@@ -56,11 +56,11 @@ void MembraneCase::declare(Keys& keys) {
     declare_start_from(keys);
     system_keys.declare(keys);
     keys.add("start", start_keys, "Particles from a table. Counts and densities then add others at random.");
-    keys.add("time", time, "The run's length and step.");
-    keys.add("numerics", numerics, "How it is stepped.");
+    keys.add("time", time, "How long, and in what steps.");
+    keys.add("numerics", numerics, "Each key overrides what the accuracy would choose.");
     keys.add("spatial", spatial, "Ripley's K and the pair correlation, at the end.");
     keys.add("microscope", microscope, "For those as a localization microscope would see them.");
-    keys.add("output", output, "What is written.");
+    keys.add("output", output, "What is written, and when.");
 }
 
 void MembraneCase::check(Problems& problems) {

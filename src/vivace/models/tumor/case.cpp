@@ -20,7 +20,7 @@ std::vector<std::string> field_names() {
 }  // namespace
 
 void Time::declare(Keys& keys) {
-    keys.add("end", end, "Of the run.").unit("day").above(0).required();
+    keys.add("end", end, "When the run ends.").unit("day").above(0).required();
     keys.add("step", step, "The longest step. Fast flow or fast death shortens it.").unit("day").at_least(1e-8);
 }
 
@@ -74,7 +74,7 @@ void TumorCase::declare(Keys& keys) {
     keys.add("grid", grid, "The box.");
     keys.add("refinement", refinement,
              "Blocks that are fine only where the tissue varies: for a small tumor in a large box.");
-    keys.add("time", time, "The clock.");
+    keys.add("time", time, "How long, and in what steps.");
     keys.add("medium", medium, "A spheroid in culture: no vessels, and the open walls hold the blood's levels.");
     keys.add("initial", initial, "The tumor at the start: the union of these regions.").or_single();
     declare_start_from(keys);
@@ -91,8 +91,8 @@ void TumorCase::declare(Keys& keys) {
                   "T cells.");
     keys.add_slot("radiation", {Slot::Table{declare_radiation, [](Problems&) {}}}, "Radiotherapy.");
     keys.add("drug", drugs, "Cytotoxic drugs. Their death rates add up.");
-    keys.add("numerics", numerics, "The shortcuts, one by one.");
-    keys.add("output", output, "What is written.");
+    keys.add("numerics", numerics, "Each key overrides what the accuracy would choose.");
+    keys.add("output", output, "What is written, and when.");
 }
 
 void TumorCase::check(Problems& problems) {
