@@ -4,12 +4,12 @@
 
 #include "cases.hpp"
 #include "edit_toml.hpp"
-#include "surface.hpp"
 #include "vivace/core/temporary_folder.hpp"
 #include "vivace/engine/job.hpp"
 #include "vivace/engine/outcome.hpp"
 #include "vivace/engine/report.hpp"
 #include "vivace/engine/results_folder.hpp"
+#include "vivace/engine/skin.hpp"
 #include "vivace/io/nifti.hpp"
 #include "vivace/models/cardiac/generate.hpp"
 #include "vivace/models/cardiac/heart.hpp"
@@ -57,10 +57,10 @@ Json preview_mesh(const Json& about, const Context& context) {
 
     std::map<std::int32_t, std::size_t> sizes;
     for (const std::int32_t tag : mesh.tags) ++sizes[tag];
-    const Surface surface = surface_of(mesh, Walls::between_regions);
+    const Skin skin = skin_of(mesh, Walls::between_regions);
     Layer::Frame tags;
-    for (const std::int32_t element : surface.elements) tags.values.push_back(static_cast<float>(mesh.tags[element]));
-    return {{"scene", to_json({"", "", surface.scene(mesh, unit.empty() ? "unit not given" : "mm")})},
+    for (const std::int32_t element : skin.elements) tags.values.push_back(static_cast<float>(mesh.tags[element]));
+    return {{"scene", to_json({"", "", skin.scene(mesh, unit.empty() ? "unit not given" : "mm")})},
             {"tags", tags.values},
             {"regions", sizes},
             {"kind", mesh.element_kind()},

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "surface.hpp"
+#include "vivace/engine/skin.hpp"
 
 namespace vivace::app::serve {
 namespace {
@@ -12,10 +12,9 @@ constexpr std::size_t most_pixels = 256;  // along a slice's side
 constexpr std::size_t most_lattice_points = 32;
 
 Sampling sample_surface(const Mesh& mesh) {
-    const Surface surface = surface_of(mesh, Walls::outside);
-    Sampling sampling{surface.scene(mesh, ""), {}};
-    for (std::size_t i = 0; i < surface.nodes.size(); ++i)
-        sampling.places.push_back({surface.elements[i], {surface.nodes[i]}});
+    const Skin skin = skin_of(mesh, Walls::outside);
+    Sampling sampling{skin.scene(mesh, ""), {}};
+    for (std::size_t i = 0; i < skin.nodes.size(); ++i) sampling.places.push_back({skin.elements[i], {skin.nodes[i]}});
     return sampling;
 }
 

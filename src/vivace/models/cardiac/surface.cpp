@@ -1,19 +1,8 @@
 #include "vivace/models/cardiac/surface.hpp"
 
-#include <set>
+#include "vivace/engine/skin.hpp"
 
 namespace vivace::cardiac {
-namespace {
-
-/// Turned outward, for the lighting.
-void add_face(const Mesh& mesh, std::size_t element, int face, std::vector<std::int32_t>& corners) {
-    const auto node = [&](int k) { return mesh.element(element)[(face + k) % 4]; };
-    const auto edge = [&](int k) { return mesh.points[node(k)] - mesh.points[node(1)]; };
-    const bool inward = dot(cross(edge(2), edge(3)), edge(0)) > 0;
-    corners.insert(corners.end(), {node(1), node(inward ? 3 : 2), node(inward ? 2 : 3)});
-}
-
-}  // namespace
 
 void Surface::add_point(const Tissue& tissue, std::int32_t node) {
     const auto point = static_cast<std::int32_t>(points_.size());
@@ -25,33 +14,20 @@ void Surface::add_point(const Tissue& tissue, std::int32_t node) {
 
 Surface::Surface(const Tissue& tissue) {
     const Mesh& mesh = tissue.mesh();
-    std::vector<std::int32_t> corners;
-    for (std::size_t e = 0; e < mesh.elements(); ++e) {
+    std::vector<Skin::Face> faces;
+    for (std::int32_t e = 0; e < std::ssize(mesh.tags); ++e) {
         if (!tissue.conducts(e)) continue;
-        if (mesh.corners < 4) std::ranges::copy(mesh.element(e), std::back_inserter(corners));
-        for (int face = 0; mesh.corners == 4 && face < 4; ++face) {
-            if (tissue.across(e)[face] < 0) add_face(mesh, e, face, corners);
+        const auto node = mesh.element(e);
+        if (mesh.corners < 4) faces.push_back({{node[0], node[1], node.back()}, 0, e});
+        for (int k = 0; mesh.corners == 4 && k < 4; ++k) {
+            if (tissue.across(e)[k] < 0)
+                faces.push_back({{node[(k + 1) % 4], node[(k + 2) % 4], node[(k + 3) % 4]}, 0, e});
         }
     }
-    constexpr double most_corners = 150'000;
-    const double excess = static_cast<double>(corners.size()) / most_corners;
-    const double cell = excess <= 1 ? 0 : tissue.mean_edge() * (mesh.corners == 2 ? 4 * excess : std::sqrt(excess));
-
-    // Nodes that share a cube of that size merge into the first of them.
-    std::map<std::array<double, 3>, std::int32_t> merged;
-    for (std::int32_t& corner : corners) {
-        Vec3 cube = mesh.points[corner];
-        for (double& x : cube) x = cell > 0 ? std::round(x / cell) : x;
-        const auto [vertex, is_new] = merged.emplace(cube, static_cast<std::int32_t>(points_.size()));
-        if (is_new) add_point(tissue, corner);
-        corner = vertex->second;
-    }
+    Skin skin = skin_of(mesh, std::move(faces), mesh.corners == 2 ? 20'000 : 50'000);
+    for (const std::int32_t node : skin.nodes) add_point(tissue, node);
     std::ranges::stable_sort(terms_, {}, &Term::id);
-    for (std::size_t first = 0; mesh.corners > 2 && first < corners.size(); first += 3) {
-        const std::span triangle(&corners[first], 3);
-        if (std::set(triangle.begin(), triangle.end()).size() == 3)
-            std::ranges::copy(triangle, std::back_inserter(triangles_));
-    }
+    triangles_ = std::move(skin.triangles);
 }
 
 std::vector<float> Surface::sample(const BoxReader& field) const {

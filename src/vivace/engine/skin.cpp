@@ -1,18 +1,15 @@
-#include "surface.hpp"
+#include "vivace/engine/skin.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 
-namespace vivace::app::serve {
+namespace vivace {
 namespace {
 
 using Triple = std::array<std::int32_t, 3>;
-
-struct Face {
-    Triple nodes;
-    std::int32_t region, element;
-};
+using Face = Skin::Face;
 
 /// The finalizer of SplitMix64.
 std::uint64_t scrambled(std::uint64_t x) {
@@ -53,19 +50,22 @@ template <class RegionOf> std::vector<Face> open_faces(const Mesh& mesh, const R
     for (std::size_t i = 0; i < faces.size(); ++i) {
         if (i + 1 < faces.size() && identity(faces[i]) == identity(faces[i + 1])) {
             ++i;
-            continue;
+        } else {
+            open.push_back(faces[i]);
         }
-        Triple& nodes = open.emplace_back(faces[i]).nodes;
-        const auto from_first = [&](const Vec3& point) { return point - mesh.points[nodes[0]]; };
-        const Vec3 normal = cross(from_first(mesh.points[nodes[1]]), from_first(mesh.points[nodes[2]]));
-        if (dot(normal, from_first(mesh.centroid(faces[i].element))) > 0) std::swap(nodes[1], nodes[2]);  // outward
     }
     return open;
 }
 
+void turn_outward(const Mesh& mesh, Face& face) {
+    const auto from_first = [&](const Vec3& point) { return point - mesh.points[face.nodes[0]]; };
+    const Vec3 normal = cross(from_first(mesh.points[face.nodes[1]]), from_first(mesh.points[face.nodes[2]]));
+    if (dot(normal, from_first(mesh.centroid(face.element))) > 0) std::swap(face.nodes[1], face.nodes[2]);
+}
+
 /// Nodes that share a cube of this size merge into the first of them.
-Surface merged(const Mesh& mesh, const std::vector<Face>& faces, double cube) {
-    Surface surface;
+Skin merged(const Mesh& mesh, const std::vector<Face>& faces, double cube) {
+    Skin skin;
     std::map<std::array<double, 4>, std::int32_t> vertices;
     std::set<Triple> seen;
     for (const Face& face : faces) {
@@ -75,38 +75,43 @@ Surface merged(const Mesh& mesh, const std::vector<Face>& faces, double cube) {
             for (double& x : at) x = cube > 0 ? std::round(x / cube) : x;
             const auto [vertex, is_new] = vertices.try_emplace({at[0], at[1], at[2], static_cast<double>(face.region)},
                                                                static_cast<std::int32_t>(vertices.size()));
-            if (is_new) surface.nodes.push_back(face.nodes[k]), surface.elements.push_back(face.element);
+            if (is_new) skin.nodes.push_back(face.nodes[k]), skin.elements.push_back(face.element);
             corners[k] = vertex->second;
         }
         const Triple sorted = ascending(corners);
         if (sorted[0] != sorted[1] && sorted[1] != sorted[2] && seen.insert(sorted).second)
-            surface.triangles.insert(surface.triangles.end(), corners.begin(), corners.end());
+            skin.triangles.insert(skin.triangles.end(), corners.begin(), corners.end());
     }
-    return surface;
+    return skin;
 }
 
 }  // namespace
 
-Scene Surface::scene(const Mesh& mesh, std::string unit) const {
+Scene Skin::scene(const Mesh& mesh, std::string unit) const {
     Scene result{std::move(unit), {}, triangles, {}};
     for (const std::int32_t node : nodes) result.points.push_back(mesh.points[node]);
     return result;
 }
 
-Surface surface_of(const Mesh& mesh, Walls walls) {
+Skin skin_of(const Mesh& mesh, std::vector<Face> faces, double most) {
+    double edges = 0;
+    for (Face& face : faces) {
+        if (mesh.corners == 4) turn_outward(mesh, face);
+        edges += norm(mesh.points[face.nodes[1]] - mesh.points[face.nodes[0]]);
+    }
+    const double excess = static_cast<double>(faces.size()) / most;
+    if (excess <= 1) return merged(mesh, faces, 0);
+    const double edge = edges / static_cast<double>(faces.size());
+    return merged(mesh, faces, edge * (mesh.corners == 2 ? excess : std::sqrt(excess)));
+}
+
+Skin skin_of(const Mesh& mesh, Walls walls) {
     const auto region_of = [&](std::int32_t e) { return walls == Walls::between_regions ? mesh.tags[e] : 0; };
     std::vector<Face> faces;
     if (mesh.corners == 4) faces = open_faces(mesh, region_of);
     for (std::int32_t e = 0; mesh.corners < 4 && e < std::ssize(mesh.tags); ++e)
         faces.push_back({{mesh.element(e)[0], mesh.element(e)[1], mesh.element(e).back()}, region_of(e), e});
-
-    constexpr double most_faces = 80'000;
-    const double excess = static_cast<double>(faces.size()) / most_faces;
-    if (excess <= 1) return merged(mesh, faces, 0);
-    double edges = 0;
-    for (const Face& face : faces) edges += norm(mesh.points[face.nodes[1]] - mesh.points[face.nodes[0]]);
-    const double edge = edges / static_cast<double>(faces.size());
-    return merged(mesh, faces, edge * (mesh.corners == 2 ? excess : std::sqrt(excess)));
+    return skin_of(mesh, std::move(faces), 80'000);
 }
 
-}  // namespace vivace::app::serve
+}  // namespace vivace
