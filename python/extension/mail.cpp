@@ -6,9 +6,7 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 
-#include "vivace/comm/collectives.hpp"
 #include "vivace/core/error.hpp"
 
 namespace vivace::python {
@@ -71,17 +69,11 @@ class MailCommunicator final : public Communicator {
     };
 
 public:
-    MailCommunicator(nb::handle mail, std::string name, std::vector<int> members, int rank, int host)
-        : mail_(mail),
-          name_(std::move(name)),
-          members_(std::move(members)),
-          rank_(rank),
-          host_(host),
-          sent_(members_.size()),
-          received_(members_.size()) {}
+    MailCommunicator(nb::handle mail, int rank, const std::vector<int>& hosts)
+        : mail_(mail), rank_(rank), host_(hosts.at(rank)), sent_(hosts.size()), received_(hosts.size()) {}
 
     int rank() const override { return rank_; }
-    int size() const override { return static_cast<int>(members_.size()); }
+    int size() const override { return static_cast<int>(sent_.size()); }
     int host() const override { return host_; }
     Traffic traffic() const override { return traffic_; }
 
@@ -98,7 +90,7 @@ public:
             if (!letter.is_valid()) throw nb::python_error();
             auto* next = reinterpret_cast<std::byte*>(PyBytes_AsString(letter.ptr()));
             for (const std::span<const std::byte> part : parts.spans) next = std::ranges::copy(part, next).out;
-            mail_.attr("send")(members_[to], label(rank_, sent_[to]++), letter, present_trouble());
+            mail_.attr("send")(to, label(rank_, sent_[to]++), letter, present_trouble());
             if (to != rank_) ++traffic_.messages, traffic_.bytes += static_cast<std::int64_t>(parts.bytes);
         }
         return awaited;
@@ -121,37 +113,21 @@ public:
         post(sends, {})->wait();
     }
 
-    std::unique_ptr<Communicator> split(int group) const override {
-        const std::vector<int> groups = vivace::all_gather(*this, group);
-        std::vector<int> members;
-        for (int other = 0; other < size(); ++other) {
-            if (groups[other] == group) members.push_back(members_[other]);
-        }
-        const auto rank = static_cast<int>(std::count(groups.begin(), groups.begin() + rank_, group));
-        return std::make_unique<MailCommunicator>(mail_, fmt::format("{}/{}", name_, splits_++), members, rank, host_);
-    }
-
 private:
     /// Transfers may be awaited in any order, so a letter is asked for by its sender and its number.
-    std::string label(int from, std::int64_t number) const { return fmt::format("{}:{}:{}", name_, from, number); }
+    static std::string label(int from, std::int64_t number) { return fmt::format("{}:{}", from, number); }
 
     nb::handle mail_;
-    std::string name_;
-    std::vector<int> members_;  // their ranks in the mail
     int rank_, host_;
     mutable Traffic traffic_;
     mutable std::vector<std::int64_t> sent_, received_;
-    mutable int splits_ = 0;
 };
 
 }  // namespace
 
 std::unique_ptr<Communicator> communicator_over(nb::handle mail) {
-    const auto rank = nb::cast<int>(mail.attr("rank"));
-    const auto hosts = nb::cast<std::vector<int>>(mail.attr("hosts"));
-    std::vector<int> everyone(hosts.size());
-    std::iota(everyone.begin(), everyone.end(), 0);
-    return std::make_unique<MailCommunicator>(mail, "", everyone, rank, hosts.at(rank));
+    return std::make_unique<MailCommunicator>(mail, nb::cast<int>(mail.attr("rank")),
+                                              nb::cast<std::vector<int>>(mail.attr("hosts")));
 }
 
 }  // namespace vivace::python

@@ -16,11 +16,6 @@ TEST_P(Ranks, JoinListsOfUnequalLength) {
     EXPECT_EQ(broadcast(world(), std::vector{world().rank() + 5}), std::vector{5});
 }
 
-TEST_P(Ranks, SplitIntoGroups) {
-    const int parity = world().rank() % 2;
-    EXPECT_EQ(all_sum(*world().split(parity), 1), (world().size() + 1 - parity) / 2);
-}
-
 TEST_P(Ranks, OneRanksErrorReachesAll) {
     const auto fail_on_last = [] {
         if (world().rank() + 1 == world().size()) throw NumericalError("only here");

@@ -39,9 +39,6 @@ public:
     /// Fills `all` with every rank's `own`, in rank order.
     virtual void all_gather(std::span<const std::byte> own, std::span<std::byte> all) const = 0;
 
-    /// The ranks that name the same group.
-    virtual std::unique_ptr<Communicator> split(int group) const = 0;
-
     /// A number that the ranks on one machine share.
     virtual int host() const { return 0; }
 

@@ -66,12 +66,6 @@ public:
         ++traffic_.gathers;
     }
 
-    std::unique_ptr<Communicator> split(int group) const override {
-        MPI_Comm part = MPI_COMM_NULL;
-        MPI_Comm_split(handle_, group, rank_, &part);
-        return std::make_unique<Mpi>(part, host_);
-    }
-
 private:
     MPI_Comm handle_;
     int host_;

@@ -28,7 +28,6 @@ public:
     void all_gather(std::span<const std::byte> own, std::span<std::byte> all) const override {
         std::ranges::copy(own, all.begin());
     }
-    std::unique_ptr<Communicator> split(int /*group*/) const override { return std::make_unique<Serial>(); }
 };
 
 }  // namespace
