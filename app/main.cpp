@@ -135,6 +135,7 @@ Exit dispatch(int argc, char** argv, const Launch& launch) {
 int main(int argc, char** argv) {
     using vivace::Exit;
     std::signal(SIGXFSZ, SIG_IGN);  // a file size limit is then an error to report, like a full disk
+    std::signal(SIGCHLD, SIG_DFL);  // were it ignored by whoever started us, no child's end could be awaited
     const vivace::Launch launch;
     const auto fail = [&](Exit status, const std::string& message) {
         launch.fail("error: " + message, static_cast<int>(status));

@@ -81,6 +81,11 @@ def test_a_run_replaces_a_sweep_whole_and_only_when_forced(vivace, study, tmp_pa
     assert (tmp_path / "out/runs/mine/summary.json").exists()
 
 
+def test_a_sweep_ends_under_a_parent_that_ignores_its_children(vivace, study, tmp_path):
+    vivace(*study("sweep.seed = [1, 2]"), preexec_fn=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN))
+    assert summary_of(tmp_path / "out")["results"]["finished"] == 2
+
+
 def test_the_table_is_the_same_locally_under_mpi_and_on_ray(vivace, offline, study, tmp_path):
     vivace.require_mpi()
     command = study(

@@ -104,6 +104,9 @@ Launch::Launch() {
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
     int rank = 0;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    // Kernels and the writing of frames have threads, though only this one calls MPI. A library may grant less.
+    if (provided < MPI_THREAD_FUNNELED && rank == 0)
+        std::fputs("warning: this MPI library does not allow threads beside it, so the run may fail.\n", stderr);
     MPI_Comm handle = MPI_COMM_NULL;
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, rank, MPI_INFO_NULL, &handle);
     const Mpi neighbors(handle, 0);

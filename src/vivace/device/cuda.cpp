@@ -13,10 +13,13 @@ namespace vivace::cuda {
 namespace {
 
 void check(cudaError_t status, const char* action) {
-    if (status == cudaErrorNoKernelImageForDevice) {
+    if (status == cudaSuccess) return;
+    cudaGetLastError();  // or a later run in this process would take it for the failure of its first launch
+    if (status == cudaErrorNoKernelImageForDevice)
         throw SystemError("this build has no code for this GPU. Build it on this machine, or use --device cpu.");
-    }
-    if (status != cudaSuccess) throw SystemError("the GPU failed to {}: {}.", action, cudaGetErrorString(status));
+    if (status == cudaErrorUnsupportedPtxVersion)
+        throw SystemError("the GPU's driver is older than this build's CUDA. Update it, or use --device cpu.");
+    throw SystemError("the GPU failed to {}: {}.", action, cudaGetErrorString(status));
 }
 
 }  // namespace

@@ -1,4 +1,7 @@
+#include <csignal>
+
 #include "models/cardiac/fixture.hpp"
+#include "vivace/engine/signals.hpp"
 #include "vivace/models/cardiac/partition.hpp"
 
 namespace vivace::cardiac {
@@ -20,6 +23,19 @@ TEST(CardiacPartition, CutsAmongHostsFirst) {
     EXPECT_LT(faces_between_hosts, 1.5 * 2 * 8 * 8);  // one cross-section of the bar
     for (int rank = 0; rank < 6; ++rank)
         EXPECT_NEAR(std::ranges::count(owners, rank), owners.size() / 6.0, 0.01 * owners.size());
+}
+
+TEST(CardiacPartition, LeavesTheStopSignalsAsTheyWere) {
+    Log log;
+    const Prepared bar("time.end = 1\nmesh = { box = [2, 1, 1], spacing = 0.25 }", {Device::cpu(), serial(), log});
+    const StopSignals signals;
+    struct sigaction before {};
+    struct sigaction after {};
+    sigaction(SIGTERM, nullptr, &before);
+    owners_of_runs(bar.tissue(), 1, {0, 0});
+    sigaction(SIGTERM, nullptr, &after);
+    EXPECT_EQ(after.sa_handler, before.sa_handler);
+    EXPECT_EQ(after.sa_flags, before.sa_flags);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <metis.h>
 
+#include <csignal>
 #include <numeric>
 #include <set>
 
@@ -50,11 +51,18 @@ std::vector<std::vector<idx_t>> divide(const Graph& graph, const std::vector<idx
     idx_t constraints = 1;
     idx_t edges_cut = 0;
     std::vector<idx_t> owners(vertices);
-    if (parts > 1 && vertices >= 8 * parts &&
-        METIS_PartGraphRecursive(&vertices, &constraints, starts.data(), neighbors.data(), nullptr, nullptr,
-                                 contacts.data(), &parts, sizes.data(), nullptr, nullptr, &edges_cut,
-                                 owners.data()) != METIS_OK) {
-        throw SystemError("METIS could not partition the mesh.");
+    if (parts > 1 && vertices >= 8 * parts) {
+        // METIS borrows SIGTERM, and gives the run's handler back as one that lasts for a single signal.
+        struct sigaction ours {};
+        sigaction(SIGTERM, nullptr, &ours);
+        const int status = METIS_PartGraphRecursive(&vertices, &constraints, starts.data(), neighbors.data(), nullptr,
+                                                    nullptr, contacts.data(), &parts, sizes.data(), nullptr, nullptr,
+                                                    &edges_cut, owners.data());
+        sigaction(SIGTERM, &ours, nullptr);
+        if (status != METIS_OK) {
+            throw SystemError("METIS could not partition the mesh: {}.",
+                              status == METIS_ERROR_MEMORY ? "the memory ran out" : "it failed or was interrupted");
+        }
     }
     std::vector<std::vector<idx_t>> members(parts);
     for (idx_t vertex = 0; vertex < vertices; ++vertex) members[owners[vertex]].push_back(chosen[vertex]);
