@@ -55,7 +55,7 @@ file(GLOB_RECURSE app_sources CONFIGURE_DEPENDS app/*.cpp)
 add_executable(program ${app_sources})
 compile_by_folder(program)
 set_target_properties(program PROPERTIES OUTPUT_NAME vivace)
-target_link_libraries(program PRIVATE vivace CLI11::CLI11 HDF5::HDF5 ${httplib})
+target_link_libraries(program PRIVATE vivace CLI11::CLI11 ${httplib})
 
 include(Install)
 if(VIVACE_PYTHON)

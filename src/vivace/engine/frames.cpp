@@ -68,7 +68,8 @@ BoxReader Frames::reader(const ResultsFolder& folder, std::size_t frame, const s
         const std::filesystem::path path = folder.path() / frame_name(frame, part);
         const hdf5::File file(path);
         if (!file.has("boxes/" + field)) continue;
-        file.read_part("boxes/" + field, NumberType::of<int>(), &parts.emplace_back(path, Box{}).second, 0, 6);
+        const std::vector<int> ends = file.read<int>("boxes/" + field, 0, 6);
+        parts.emplace_back(path, Box{{ends[0], ends[1], ends[2]}, {ends[3], ends[4], ends[5]}});
     }
     if (parts.empty()) return nullptr;
     return [parts, name = "fields/" + field](const Box& wanted) {

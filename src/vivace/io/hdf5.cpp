@@ -6,6 +6,7 @@
 #include <bit>
 #include <cerrno>
 #include <cstring>
+#include <numeric>
 #include <utility>
 
 #include "vivace/core/error.hpp"
@@ -61,13 +62,23 @@ Handle without_times(hid_t kind) {
     return properties;
 }
 
+Handle within_the_file() {
+    Handle access(H5Pcreate(H5P_LINK_ACCESS));
+    const auto refuse = [](const char*, const char*, const char*, const char*, unsigned*, hid_t, void*) { return -1; };
+    H5Pset_elink_cb(access, refuse, nullptr);
+    return access;
+}
+
 }  // namespace
 
 File::File(std::filesystem::path path, Mode mode)
     : library_(library_mutex), path_(std::move(path)), writing_(mode != Mode::read) {
     H5dont_atexit();  // its clean-up crashes on a file that a full disk kept from closing
     H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+    H5PLset_loading_state(0);
     const Handle access(H5Pcreate(H5P_FILE_ACCESS));
+    H5Pset_libver_bounds(access, H5F_LIBVER_EARLIEST,
+                         H5F_LIBVER_V110);     // or the layout would follow the library's version
     H5Pset_file_locking(access, false, true);  // the results folder has one lock for everything
     errno = 0;
     id_ = checked(mode == Mode::create ? H5Fcreate(path_.c_str(), H5F_ACC_TRUNC, without_times(H5P_FILE_CREATE), access)
@@ -137,24 +148,79 @@ void File::attach(const std::string& object, const std::string& name, NumberType
     checked(H5Awrite(attribute, native(type), data), name);
 }
 
-bool File::has(const std::string& name) const { return H5Lexists(id_, name.c_str(), H5P_DEFAULT) > 0; }
+std::int64_t File::open(const std::string& name) const {
+    return checked(H5Oopen(id_, name.c_str(), within_the_file()), name);
+}
+
+// Where a group on the way is missing, H5Lexists fails rather than say no.
+bool File::has(const std::string& name) const { return H5Lexists(id_, name.c_str(), within_the_file()) > 0; }
+
+std::vector<std::string> File::names_in(const std::string& group) const {
+    std::vector<std::string> names;
+    const auto collect = [](hid_t, const char* name, const H5L_info_t*, void* list) {
+        static_cast<std::vector<std::string>*>(list)->emplace_back(name);
+        return 0;
+    };
+    checked(H5Literate(Handle(open(group)), H5_INDEX_NAME, H5_ITER_INC, nullptr, collect, &names), group);
+    return names;
+}
+
+Shape File::shape(const std::string& name) const {
+    const Handle array(open(name));
+    const Handle storage(checked(H5Dget_create_plist(array), name));
+    require(H5Pget_layout(storage) != H5D_VIRTUAL && H5Pget_external_count(storage) == 0, name);
+    const Handle space(H5Dget_space(array));
+    std::vector<hsize_t> sizes(checked(H5Sget_simple_extent_ndims(space), name));
+    H5Sget_simple_extent_dims(space, sizes.data(), nullptr);
+    hsize_t bytes = 0;
+    H5Fget_filesize(id_, &bytes);
+    const double numbers = std::accumulate(sizes.begin(), sizes.end(), 1.0, std::multiplies<>());
+    require(!sizes.empty() && numbers <= static_cast<double>(bytes), name);
+    return {sizes.begin(), sizes.end()};
+}
 
 std::size_t File::size(const std::string& name) const {
-    const Handle array(checked(H5Dopen2(id_, name.c_str(), H5P_DEFAULT), name));
-    return static_cast<std::size_t>(checked(H5Sget_simple_extent_npoints(Handle(H5Dget_space(array))), name));
+    const Shape sizes = shape(name);
+    return std::accumulate(sizes.begin(), sizes.end(), std::size_t{1}, std::multiplies<>());
+}
+
+std::size_t File::numbers_in(const std::string& name, std::size_t first, std::size_t count) const {
+    const Shape sizes = shape(name);
+    require(first <= sizes[0] && count <= sizes[0] - first, name);
+    return std::accumulate(sizes.begin() + 1, sizes.end(), count, std::multiplies<>());
 }
 
 void File::read_part(const std::string& name, NumberType type, void* data, std::size_t first, std::size_t count) const {
-    if (count == 0) return;
-    const Handle array(checked(H5Dopen2(id_, name.c_str(), H5P_DEFAULT), name));
+    if (numbers_in(name, first, count) == 0) return;
+    const Handle array(open(name));
     const Handle space(H5Dget_space(array));
     checked(H5Dread(array, native(type), select_block(space, {first}, {count}), space, H5P_DEFAULT, data), name);
 }
 
 void File::read(const std::string& name, NumberType type, void* data) const {
-    if (size(name) == 0) return;
-    const Handle array(H5Dopen2(id_, name.c_str(), H5P_DEFAULT));
-    checked(H5Dread(array, native(type), H5S_ALL, H5S_ALL, H5P_DEFAULT, data), name);
+    read_part(name, type, data, 0, shape(name)[0]);
+}
+
+std::vector<double> File::attached_numbers(const std::string& object, const std::string& name) const {
+    const Handle owner(open(object));
+    if (H5Aexists(owner, name.c_str()) <= 0) return {};
+    const Handle attribute(H5Aopen(owner, name.c_str(), H5P_DEFAULT));
+    std::vector<double> numbers(checked(H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))), name));
+    checked(H5Aread(attribute, H5T_NATIVE_DOUBLE, numbers.data()), name);
+    return numbers;
+}
+
+std::string File::attached_text(const std::string& object, const std::string& name) const {
+    const Handle owner(open(object));
+    if (H5Aexists(owner, name.c_str()) <= 0) return "";
+    const Handle attribute(H5Aopen(owner, name.c_str(), H5P_DEFAULT));
+    const Handle type(H5Aget_type(attribute));
+    require(H5Tget_class(type) == H5T_STRING && H5Tis_variable_str(type) == 0 &&
+                H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))) == 1,
+            name);
+    std::string text(H5Tget_size(type), '\0');
+    checked(H5Aread(attribute, type, text.data()), name);
+    return text;
 }
 
 }  // namespace vivace::hdf5

@@ -30,7 +30,8 @@ using Shape = std::vector<std::size_t>;
 
 /// An open HDF5 file. Arrays are named by their path in it; groups appear as they are needed.
 /// Files hold no time stamps, so equal content gives equal bytes. The library is not safe for threads, so while one
-/// thread has a file open, others wait to open theirs.
+/// thread has a file open, others wait to open theirs. A file may be a stranger's: reading never leads to another
+/// file or loads a filter's library, and refuses an array with more numbers than the file has bytes.
 class File {
 public:
     /// Makes a file, has `fill` write to it, and closes it, which is when a full disk may show.
@@ -70,7 +71,9 @@ public:
     }
 
     bool has(const std::string& name) const;
-    std::size_t size(const std::string& name) const;  ///< how many numbers an array holds
+    std::vector<std::string> names_in(const std::string& group) const;
+    Shape shape(const std::string& name) const;       ///< of an array, which has one axis at least
+    std::size_t size(const std::string& name) const;  ///< how many numbers it holds
     /// Reads `count` entries of the first axis, from `first` on, converting them to `type`.
     void read_part(const std::string& name, NumberType type, void* data, std::size_t first, std::size_t count) const;
     /// The same for a whole array.
@@ -82,15 +85,27 @@ public:
     }
     /// Part of an array that has one axis.
     template <class T> std::vector<T> read(const std::string& name, std::size_t first, std::size_t count) const {
-        std::vector<T> values(count);
+        require(shape(name).size() == 1, name);
+        return rows<T>(name, first, count);
+    }
+    /// Entries of any array's first axis, end to end.
+    template <class T> std::vector<T> rows(const std::string& name, std::size_t first, std::size_t count) const {
+        std::vector<T> values(numbers_in(name, first, count));
         read_part(name, NumberType::of<T>(), values.data(), first, count);
         return values;
     }
+
+    /// An attribute; empty if there is none.
+    std::vector<double> attached_numbers(const std::string& object, const std::string& name) const;
+    std::string attached_text(const std::string& object, const std::string& name) const;
 
 private:
     enum class Mode { read, create, extend };
     File(std::filesystem::path path, Mode mode);
     std::int64_t checked(std::int64_t status, const std::string& object) const;
+    void require(bool sound, const std::string& object) const { checked(sound ? 0 : -1, object); }
+    std::int64_t open(const std::string& name) const;
+    std::size_t numbers_in(const std::string& name, std::size_t first, std::size_t count) const;
 
     std::unique_lock<std::recursive_mutex> library_;
     std::filesystem::path path_;
