@@ -88,4 +88,17 @@ Json to_json(const Figure& figure) {
     return data;
 }
 
+std::string with_unit(std::string_view name, std::string_view unit) {
+    return unit.empty() ? std::string(name) : fmt::format("{} ({})", name, unit);
+}
+
+std::vector<std::size_t> evenly_spread(std::size_t count, std::size_t most) {
+    std::vector<std::size_t> chosen;
+    if (count == 0) return chosen;
+    const std::size_t last = count - 1;
+    for (std::size_t item = 0; item < last; item += (last + most - 2) / (most - 1)) chosen.push_back(item);
+    chosen.push_back(last);
+    return chosen;
+}
+
 }  // namespace vivace

@@ -87,4 +87,10 @@ struct Figure {
 
 Json to_json(const Figure& figure);
 
+/// "Oxygen (mmHg)", or the name alone where there is no unit.
+std::string with_unit(std::string_view name, std::string_view unit);
+
+/// Which of `count` items a slider shows: `most` at most, the first and the last among them.
+std::vector<std::size_t> evenly_spread(std::size_t count, std::size_t most);
+
 }  // namespace vivace

@@ -85,13 +85,13 @@ BoxReader Frames::reader(const ResultsFolder& folder, std::size_t frame, const s
     };
 }
 
-std::vector<std::size_t> Frames::spread(std::size_t count) const {
-    std::vector<std::size_t> chosen;
-    if (times_.empty()) return chosen;
-    const std::size_t last = times_.size() - 1;
-    for (std::size_t frame = 0; frame < last; frame += (last + count - 2) / (count - 1)) chosen.push_back(frame);
-    chosen.push_back(last);
-    return chosen;
+Layer Frames::layer(const ResultsFolder& folder, const std::string& field, std::string label, std::size_t most,
+                    const std::function<Layer::Frame(double, const BoxReader&)>& picture) const {
+    Layer course{std::move(label), {}};
+    for (const std::size_t frame : evenly_spread(times_.size(), most)) {
+        if (const BoxReader read = reader(folder, frame, field)) course.frames.push_back(picture(times_[frame], read));
+    }
+    return course;
 }
 
 void Frames::assemble(ResultsFolder& folder, const Geometry& geometry) const {

@@ -4,6 +4,7 @@
 
 #include "vivace/comm/communicator.hpp"
 #include "vivace/core/json.hpp"
+#include "vivace/engine/figures.hpp"
 #include "vivace/io/vtkhdf.hpp"
 
 namespace vivace {
@@ -24,8 +25,9 @@ public:
 
     /// Null if that frame lacks the field.
     BoxReader reader(const ResultsFolder& folder, std::size_t frame, const std::string& field) const;
-    /// At most `count` frames, evenly spread, the first and the last among them.
-    std::vector<std::size_t> spread(std::size_t count) const;
+    /// A field's course for a figure, in `most` frames at most. `picture(time, reader)` makes each.
+    Layer layer(const ResultsFolder& folder, const std::string& field, std::string label, std::size_t most,
+                const std::function<Layer::Frame(double, const BoxReader&)>& picture) const;
 
     /// Writes fields.vtkhdf, and removes frames that a killed run wrote after its last checkpoint.
     void assemble(ResultsFolder& folder, const Geometry& geometry) const;

@@ -197,6 +197,7 @@ Plan AgentsCase::prepare(const Context& context, Problems& problems) {
     if (!substances.empty()) plan.sizes.emplace_back("voxels", fmt::format("{} x {} x {}", n[0], n[1], n[2]));
     plan.files = {"profile.csv", "timing.csv"};
     if (*output.cells != Snapshots::none) plan.files.insert(plan.files.end(), {"final_cells.csv", "cells.vtkhdf"});
+    if (replicas > 1) plan.files.emplace_back("replicas.csv");
     if (*lineage) plan.files.emplace_back("lineage.csv");
     if (replicas > 1) plan.files.emplace_back("replicas.csv");
     return plan;

@@ -40,8 +40,7 @@ private:
     std::string of_first() const { return setup_.replicas > 1 ? " Of the first replica." : ""; }
     double result(const char* name) const { return outcome_.results[name]; }
     static std::string label_of(const SubstancePlan& substance) {
-        return substance.keys.unit.empty() ? substance.name
-                                           : fmt::format("{} ({})", substance.name, substance.keys.unit);
+        return with_unit(substance.name, substance.keys.unit);
     }
 
     void add_results() {
@@ -116,14 +115,6 @@ private:
         add_unless_zero(radii_, "necrotic", "necrotic_radius");
     }
 
-    /// At most 12 outputs, the first and the last among them.
-    std::vector<std::size_t> shown_outputs() const {
-        std::vector<std::size_t> outputs;
-        const std::size_t last = times_.size() - 1;
-        for (std::size_t output = 0; output < last; output += (last + 10) / 11) outputs.push_back(output);
-        outputs.push_back(last);
-        return outputs;
-    }
     std::string time_label(double time) const { return fmt::format("{:.4g} {}", time, time_unit_); }
 
     void add_cut() {
@@ -132,7 +123,7 @@ private:
         const auto types = static_cast<float>(section.groups.size());
         if (result("deaths") > 0 || result("cells") > result("live"))
             section.groups.insert(section.groups.end(), {"apoptotic", "necrotic"});
-        for (const std::size_t output : shown_outputs()) {
+        for (const std::size_t output : evenly_spread(times_.size(), 12)) {
             Cut cut = read_cut(*history_.folder, output);
             for (std::size_t i = 0; i < cut.type.size(); ++i) {
                 if (cut.phase[i] >= float{apoptotic})
@@ -197,14 +188,12 @@ private:
                 (axis == 0 ? map.xs : map.ys).push_back(space.low[axis] + (i + 0.5) * space.voxel);
             }
         }
+        const auto slice = [&](double time, const BoxReader& read) {
+            return Layer::Frame{time_label(time / (time_unit_ == "h" ? 60 : 1)),
+                                thinned(read, {{}, space.voxels}, shown)};
+        };
         for (const SubstancePlan& substance : plan_.substances) {
-            Layer frames{label_of(substance), {}};
-            for (const std::size_t frame : history_.frames.spread(12)) {
-                const BoxReader read = history_.frames.reader(*history_.folder, frame, substance.name);
-                if (!read) continue;
-                frames.frames.push_back({time_label(history_.frames.times()[frame] / (time_unit_ == "h" ? 60 : 1)),
-                                         thinned(read, {{}, space.voxels}, shown)});
-            }
+            Layer frames = history_.frames.layer(*history_.folder, substance.name, label_of(substance), 12, slice);
             if (!frames.frames.empty()) map.layers.push_back(std::move(frames));
         }
         if (!map.layers.empty())

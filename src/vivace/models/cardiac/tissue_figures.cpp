@@ -62,12 +62,12 @@ std::vector<Figure> tissue_figures(const TissueCase& parameters, const Findings&
                      parameters.maps.activation),
          surface.scene(map_layers(findings))}};
     if (history.frames.has("voltage")) {
-        Layer wave{"Voltage (mV)", {}};
-        for (const std::size_t frame : history.frames.spread(32)) {
-            std::vector<float> values = surface.sample(history.frames.reader(*history.folder, frame, "voltage"));
+        const auto paint = [&](double time, const BoxReader& read) {
+            std::vector<float> values = surface.sample(read);
             for (float& value : values) value = std::round(value);
-            wave.frames.push_back({fmt::format("{:.6g} ms", history.frames.times()[frame]), std::move(values)});
-        }
+            return Layer::Frame{fmt::format("{:.6g} ms", time), std::move(values)};
+        };
+        Layer wave = history.frames.layer(*history.folder, "voltage", "Voltage (mV)", 32, paint);
         figures.push_back({"The wave",
                            "The voltage on the surface. fields.vtkhdf has every frame, and the inside, for ParaView.",
                            surface.scene({std::move(wave)})});

@@ -13,7 +13,7 @@ using Values = std::vector<float>;
 
 std::string label_of(const std::string& field) {
     const FieldKind& kind = field_kind(field);
-    return kind.unit.empty() ? std::string(kind.label) : fmt::format("{} ({})", kind.label, kind.unit);
+    return with_unit(kind.label, kind.unit);
 }
 
 /// One mark for each time at which something is given. Only the first of a kind is labeled, so that none overlap.
@@ -68,14 +68,11 @@ void add_slices(const TumorCase& setup, const History& history, std::vector<Figu
     const std::array plane{Samples(grid, 0, most), Samples(grid, 1, most),
                            Samples(grid.voxel_at(setup.start_state.center())[2])};
     Heatmap map{{"x (mm)"}, {"y (mm)"}, plane[0].coordinates, plane[1].coordinates, {}, grid.dimensions() > 1};
+    const auto slice = [&](double time, const BoxReader& read) {
+        return Layer::Frame{fmt::format("day {:.4g}", time), sampled(read, grid, plane)};
+    };
     for (const std::string& field : setup.output.fields) {
-        Layer layer{label_of(field), {}};
-        for (const std::size_t frame : history.frames.spread(11)) {
-            const BoxReader read = history.frames.reader(*history.folder, frame, field);
-            if (!read) continue;
-            layer.frames.push_back(
-                {fmt::format("day {:.4g}", history.frames.times()[frame]), sampled(read, grid, plane)});
-        }
+        Layer layer = history.frames.layer(*history.folder, field, label_of(field), 11, slice);
         if (!layer.frames.empty()) map.layers.push_back(std::move(layer));
     }
     if (!map.layers.empty())
