@@ -1,15 +1,15 @@
 #include "previews.hpp"
 
-#include <unistd.h>
-
 #include <numeric>
 
 #include "cases.hpp"
 #include "edit_toml.hpp"
-#include "surface.hpp"
+#include "vivace/core/temporary_folder.hpp"
 #include "vivace/engine/job.hpp"
 #include "vivace/engine/outcome.hpp"
+#include "vivace/engine/report.hpp"
 #include "vivace/engine/results_folder.hpp"
+#include "vivace/engine/skin.hpp"
 #include "vivace/io/nifti.hpp"
 #include "vivace/models/cardiac/generate.hpp"
 #include "vivace/models/cardiac/heart.hpp"
@@ -41,15 +41,6 @@ Mesh generated(const cardiac::MeshKeys& keys, const Context& context) {
                     : cardiac::generate_ventricle(keys.ventricle.value(), keys.spacing.value());
 }
 
-/// A results folder that lasts as long as a preview.
-struct Scratch {
-    fs::path path = inside(fmt::format(".preview-{}", getpid()));
-    ~Scratch() {
-        std::error_code ignored;
-        fs::remove_all(path, ignored);
-    }
-};
-
 }  // namespace
 
 Json preview_mesh(const Json& about, const Context& context) {
@@ -66,10 +57,10 @@ Json preview_mesh(const Json& about, const Context& context) {
 
     std::map<std::int32_t, std::size_t> sizes;
     for (const std::int32_t tag : mesh.tags) ++sizes[tag];
-    const Surface surface = surface_of(mesh, Walls::between_regions);
+    const Skin skin = skin_of(mesh, Walls::between_regions);
     Layer::Frame tags;
-    for (const std::int32_t element : surface.elements) tags.values.push_back(static_cast<float>(mesh.tags[element]));
-    return {{"scene", to_json({"", "", surface.scene(mesh, unit.empty() ? "unit not given" : "mm")})},
+    for (const std::int32_t element : skin.elements) tags.values.push_back(static_cast<float>(mesh.tags[element]));
+    return {{"scene", to_json({"", "", skin.scene(mesh, unit.empty() ? "unit not given" : "mm")})},
             {"tags", tags.values},
             {"regions", sizes},
             {"kind", mesh.element_kind()},
@@ -82,19 +73,15 @@ Json preview_labels(const Json& about, const Context& /*context*/) {
     const auto labels = scan.labels();
     if (labels.empty() || labels.size() > 255)
         throw InputError("{} has {} values other than 0, so it is not a segmentation.", file.string(), labels.size());
-    const auto label_at = [&](int x, int y, int z) {
-        const float value = scan.values[x + scan.cells[0] * (y + static_cast<std::size_t>(scan.cells[1]) * z)];
+    const auto label_at = [&](const Int3& at) {
+        const float value = scan.values[scan.box().number(at)];
         return std::isfinite(value) ? std::lround(value) : 0;
     };
-    std::array<int, 3> low{scan.cells[0], scan.cells[1], scan.cells[2]}, high{};
-    for (std::array<int, 3> at{}; at[2] < scan.cells[2]; ++at[2]) {
-        for (at[1] = 0; at[1] < scan.cells[1]; ++at[1]) {
-            for (at[0] = 0; at[0] < scan.cells[0]; ++at[0]) {
-                for (int axis = 0; axis < 3 && label_at(at[0], at[1], at[2]) != 0; ++axis)
-                    low[axis] = std::min(low[axis], at[axis]), high[axis] = std::max(high[axis], at[axis] + 1);
-            }
-        }
-    }
+    Int3 low = scan.cells, high{};
+    scan.box().each([&](const Int3& at) {
+        for (int axis = 0; axis < 3 && label_at(at) != 0; ++axis)
+            low[axis] = std::min(low[axis], at[axis]), high[axis] = std::max(high[axis], at[axis] + 1);
+    });
     constexpr int most_voxels = 96, margin = 3;
     std::array<std::vector<int>, 3> kept;
     for (int axis = 0; axis < 3; ++axis) {
@@ -104,7 +91,7 @@ Json preview_labels(const Json& about, const Context& /*context*/) {
     Json voxels = Json::array();
     for (const int z : kept[2]) {
         for (const int y : kept[1]) {
-            for (const int x : kept[0]) voxels.push_back(label_at(x, y, z));
+            for (const int x : kept[0]) voxels.push_back(label_at({x, y, z}));
         }
     }
     return {{"labels", labels},
@@ -154,8 +141,8 @@ Json preview_outcome(const Json& about, const Context& context) {
         load_confined(edited(about.at("text"), about.value("edits", Json())), about.at("path").get<std::string>());
     const Plan plan = prepare_confined(loaded, context);
     const std::unique_ptr<Job> job = loaded.parameters().start(context);
-    const Scratch scratch;
-    ResultsFolder folder(scratch.path, ResultsFolder::Mode::force, plan.files, plan.inputs);
+    const TemporaryFolder scratch(".preview", ".");
+    ResultsFolder folder(scratch.path(), ResultsFolder::Mode::force, plan.files, plan.inputs);
     folder.open(false);
     const Stopwatch clock;
     for (job->record(&folder); !job->finished(); job->record(&folder)) {
@@ -164,9 +151,8 @@ Json preview_outcome(const Json& about, const Context& context) {
     }
     Outcome outcome;
     job->conclude(outcome, &folder);
-    Json answer{{"resolved", loaded.resolved()}, {"facts", Json::array()}, {"figures", Json::array()}};
-    for (const auto& [label, value] : outcome.facts) answer["facts"].push_back({{"label", label}, {"value", value}});
-    for (const Figure& figure : outcome.figures) answer["figures"].push_back(to_json(figure));
+    Json answer = page_data(outcome);
+    answer["resolved"] = loaded.resolved();
     return answer;
 }
 

@@ -68,7 +68,8 @@ BoxReader Frames::reader(const ResultsFolder& folder, std::size_t frame, const s
         const std::filesystem::path path = folder.path() / frame_name(frame, part);
         const hdf5::File file(path);
         if (!file.has("boxes/" + field)) continue;
-        file.read_part("boxes/" + field, NumberType::of<int>(), &parts.emplace_back(path, Box{}).second, 0, 6);
+        const std::vector<int> ends = file.read<int>("boxes/" + field, 0, 6);
+        parts.emplace_back(path, Box{{ends[0], ends[1], ends[2]}, {ends[3], ends[4], ends[5]}});
     }
     if (parts.empty()) return nullptr;
     return [parts, name = "fields/" + field](const Box& wanted) {
@@ -84,13 +85,13 @@ BoxReader Frames::reader(const ResultsFolder& folder, std::size_t frame, const s
     };
 }
 
-std::vector<std::size_t> Frames::spread(std::size_t count) const {
-    std::vector<std::size_t> chosen;
-    if (times_.empty()) return chosen;
-    const std::size_t last = times_.size() - 1;
-    for (std::size_t frame = 0; frame < last; frame += (last + count - 2) / (count - 1)) chosen.push_back(frame);
-    chosen.push_back(last);
-    return chosen;
+Layer Frames::layer(const ResultsFolder& folder, const std::string& field, std::string label, std::size_t most,
+                    const std::function<Layer::Frame(double, const BoxReader&)>& picture) const {
+    Layer course{std::move(label), {}};
+    for (const std::size_t frame : evenly_spread(times_.size(), most)) {
+        if (const BoxReader read = reader(folder, frame, field)) course.frames.push_back(picture(times_[frame], read));
+    }
+    return course;
 }
 
 void Frames::assemble(ResultsFolder& folder, const Geometry& geometry) const {

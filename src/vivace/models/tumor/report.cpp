@@ -13,7 +13,7 @@ using Values = std::vector<float>;
 
 std::string label_of(const std::string& field) {
     const FieldKind& kind = field_kind(field);
-    return kind.unit.empty() ? std::string(kind.label) : fmt::format("{} ({})", kind.label, kind.unit);
+    return with_unit(kind.label, kind.unit);
 }
 
 /// One mark for each time at which something is given. Only the first of a kind is labeled, so that none overlap.
@@ -68,14 +68,11 @@ void add_slices(const TumorCase& setup, const History& history, std::vector<Figu
     const std::array plane{Samples(grid, 0, most), Samples(grid, 1, most),
                            Samples(grid.voxel_at(setup.start_state.center())[2])};
     Heatmap map{{"x (mm)"}, {"y (mm)"}, plane[0].coordinates, plane[1].coordinates, {}, grid.dimensions() > 1};
+    const auto slice = [&](double time, const BoxReader& read) {
+        return Layer::Frame{fmt::format("day {:.4g}", time), sampled(read, grid, plane)};
+    };
     for (const std::string& field : setup.output.fields) {
-        Layer layer{label_of(field), {}};
-        for (const std::size_t frame : history.frames.spread(11)) {
-            const BoxReader read = history.frames.reader(*history.folder, frame, field);
-            if (!read) continue;
-            layer.frames.push_back(
-                {fmt::format("day {:.4g}", history.frames.times()[frame]), sampled(read, grid, plane)});
-        }
+        Layer layer = history.frames.layer(*history.folder, field, label_of(field), 11, slice);
         if (!layer.frames.empty()) map.layers.push_back(std::move(layer));
     }
     if (!map.layers.empty())
@@ -108,9 +105,7 @@ Values segmentation(const Box& wanted, const Scan& scan, const Domain& grid, con
         const Scan share{viable.cells, {}, share_of(viable.values, dead.values, last[matrix_shown](around))};
         layer.each([&](const Int3& p) {
             Vec3 index = index_of(p);
-            bool inside = true;
-            for (int axis = 0; axis < 3; ++axis)
-                inside = inside && index[axis] > -0.5 && index[axis] < grid.lengths[axis] - 0.5;
+            const bool inside = Box{{}, grid.lengths}.covers(index);
             index[2] -= below;
             labels.push_back(!inside || share.sample(index) < 0.5         ? 0.0F
                              : viable.sample(index) >= dead.sample(index) ? 1.0F
@@ -123,7 +118,8 @@ Values segmentation(const Box& wanted, const Scan& scan, const Domain& grid, con
 Figure profiles(const TumorCase& setup, const std::vector<BoxReader>& last, double now) {
     Plot plot{{"Distance from the center (mm)"}, {"Fraction, or share of the normal level"}, {}};
     for (std::size_t i = 0; i < last.size(); ++i) {
-        Curve& curve = plot.curves.emplace_back(radial_profile(last[i], setup.picture.grid, setup.start_state.center()));
+        Curve& curve =
+            plot.curves.emplace_back(radial_profile(last[i], setup.picture.grid, setup.start_state.center()));
         curve.name = field_kind(shown_fields[i]).label;
         if (shown_fields[i] != "oxygen") continue;
         curve.name += ", relative to blood";
