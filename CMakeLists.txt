@@ -6,6 +6,7 @@ option(VIVACE_CUDA "Use CUDA if it is found" ON)
 option(VIVACE_MPI "Use MPI if it is found" ON)
 option(VIVACE_PYTHON "Build the Python package; needs nanobind and Python's headers" OFF)
 option(VIVACE_TESTS "Build the tests" ON)
+set(VIVACE_OMIT "^$" CACHE STRING "A pattern for sources and tests to leave out, as the `sanitized` preset does")
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)  # so that what is installed finds a conda environment's libraries
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
@@ -15,6 +16,7 @@ include(Embed)
 include(Unity)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp src/*.cu)
+list(FILTER sources EXCLUDE REGEX "${VIVACE_OMIT}")
 if(with_cuda)
   list(FILTER sources EXCLUDE REGEX "/no_cuda\\.cpp$")
 else()

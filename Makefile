@@ -2,9 +2,10 @@
 
 DEMOS := receptors/tnf proliferation/fit agents/spheroid tumor/spheroid cardiac/ventricle
 VENV := build/venv
+FUZZ_SECONDS := 60
 CORES := $(shell nproc | awk '{ print ($$1 > 8 ? 8 : $$1) }')
 
-.PHONY: all demo test test-slow lint format docs clean
+.PHONY: all demo test test-sanitized test-slow fuzz lint format docs clean
 
 all: build/build.ninja
 	@cmake --build build --target program
@@ -34,6 +35,19 @@ test: build/with-python
 	cmake --build build
 	ctest --test-dir build --output-on-failure --parallel $(CORES) --label-exclude slow
 	$(VENV)/bin/pytest --numprocesses $(CORES)
+
+build/sanitized/build.ninja: | build/packages-build build/packages-sanitizers
+	cmake --preset sanitized
+
+test-sanitized: build/sanitized/build.ninja
+	cmake --build build/sanitized --target vivace-tests vivace-fuzz
+	ctest --test-dir build/sanitized --output-on-failure --label-exclude slow
+	tests/fuzz/run 0
+
+# `make fuzz FUZZ_SECONDS=600 FUZZ_TARGETS="fcs vtu"` goes deeper into some.
+fuzz: build/sanitized/build.ninja
+	cmake --build build/sanitized --target vivace-fuzz
+	tests/fuzz/run $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
 test-slow: test
 	ctest --test-dir build --output-on-failure --label-regex slow

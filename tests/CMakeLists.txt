@@ -1,15 +1,32 @@
 find_package(GTest REQUIRED)
 
+option(VIVACE_FUZZ "Build vivace-fuzz; needs Clang, and -fsanitize=fuzzer-no-link among the flags" OFF)
+
+file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.cpp)
+list(FILTER fuzz_sources EXCLUDE REGEX "_test\\.cpp$")
+add_library(fuzz-targets OBJECT ${fuzz_sources})
+compile_by_folder(fuzz-targets)
+target_include_directories(fuzz-targets PUBLIC .)
+target_link_libraries(fuzz-targets PUBLIC vivace ZLIB::ZLIB)
+if(VIVACE_FUZZ)
+  add_executable(vivace-fuzz $<TARGET_OBJECTS:fuzz-targets>)
+  target_link_libraries(vivace-fuzz PRIVATE vivace -fsanitize=fuzzer)
+  set_target_properties(vivace-fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endif()
+
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp *.cu)
+list(REMOVE_ITEM test_sources ${fuzz_sources})
+list(FILTER test_sources EXCLUDE REGEX "${VIVACE_OMIT}")
 if(NOT with_cuda)
   list(FILTER test_sources EXCLUDE REGEX "\\.cu$")
 endif()
 add_executable(vivace-tests ${test_sources})
 compile_by_folder(vivace-tests)
 set_target_properties(vivace-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_include_directories(vivace-tests PRIVATE .)
-target_compile_options(vivace-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)  # the hot code is in the library
-target_link_libraries(vivace-tests PRIVATE vivace GTest::gmock)
+target_link_libraries(vivace-tests PRIVATE fuzz-targets GTest::gmock)
+# The hot code is in the library.
+target_compile_options(fuzz-targets PRIVATE -O0)
+target_compile_options(vivace-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:$<IF:$<CONFIG:Debug>,-O0,-O1>>)
 
 # Tests with "Slow" in their names are left to `make test-slow`.
 function(add_suite name filter)

@@ -7,27 +7,35 @@
 #include <vector>
 
 #include "vivace/core/error.hpp"
+#include "vivace/core/limits.hpp"
 #include "vivace/core/text.hpp"
+#include "vivace/core/toml_text.hpp"
 
 namespace vivace {
 namespace {
 
-/// Turns TOML into the tree, calling `found(path, line)` for every value.
-template <class Found> Json to_tree(const toml::node& node, const std::string& path, const Found& found) {
+/// Turns TOML into the tree, calling `found(path, line)` for every value. Its errors lack the file's name.
+template <class Found>
+Json to_tree(const toml::node& node, const std::string& path, const Found& found, std::size_t depth = 0) {
+    if (depth > limits::nesting) throw InputError("tables and lists are nested more than {} deep.", limits::nesting);
+    if (path.size() > limits::name_bytes)
+        throw InputError("the key {} is longer than {} letters.", excerpt(path), limits::name_bytes);
     if (!path.empty()) found(path, node.source().begin.line);
     if (const toml::table* table = node.as_table()) {
+        if (table->size() > limits::keys_in_table)
+            throw InputError("a table has more than {} keys.", limits::keys_in_table);
         std::vector<std::pair<std::string, const toml::node*>> entries;
         for (const auto& [key, value] : *table) entries.emplace_back(key.str(), &value);
         std::sort(entries.begin(), entries.end(),  // toml++ sorts keys by name; the author's order can matter
                   [](const auto& a, const auto& b) { return a.second->source().begin < b.second->source().begin; });
         Json object = Json::object();
-        for (const auto& [key, value] : entries) object[key] = to_tree(*value, key_path(path, key), found);
+        for (const auto& [key, value] : entries) object[key] = to_tree(*value, key_path(path, key), found, depth + 1);
         return object;
     }
     if (const toml::array* array = node.as_array()) {
         Json list = Json::array();
         for (const toml::node& item : *array)
-            list.push_back(to_tree(item, fmt::format("{}[{}]", path, list.size()), found));
+            list.push_back(to_tree(item, fmt::format("{}[{}]", path, list.size()), found, depth + 1));
         return list;
     }
     if (const auto* text = node.as_string()) return text->get();
@@ -39,7 +47,7 @@ template <class Found> Json to_tree(const toml::node& node, const std::string& p
 
 std::string toml_key(const std::string& key) {
     const auto bare = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-'; };
-    return !key.empty() && std::ranges::all_of(key, bare) ? key : Json(key).dump();
+    return !key.empty() && std::ranges::all_of(key, bare) ? key : inline_toml(key);
 }
 
 /// In a case, a key with a blank needs quotes. A path may keep them.
@@ -62,14 +70,16 @@ Json::json_pointer pointer_to(const std::string& path) {
 Document::Document(std::string_view toml, const std::filesystem::path& file)
     : name_(file.string()), folder_(std::filesystem::absolute(file).parent_path()) {
     try {
+        check_toml_size(toml);
         root_ = std::make_shared<Json>(to_tree(toml::parse(toml), "", [&](const std::string& path, unsigned line) {
             origins_[path] = fmt::format("{}:{}", name_, line);
         }));
     } catch (const toml::parse_error& error) {
-        throw InputError(
-            "{}:{}: this is not valid TOML ({}). Text and numbers with units go in quotes, as in "
-            "end = \"2 s\", and comments start with #.",
-            name_, error.source().begin.line, error.description());
+        const std::size_t line = error.source().begin.line;
+        throw InputError("{}:{}: this is not valid TOML ({}). {}", name_, line, error.description(),
+                         toml_advice(toml, line, error.description()));
+    } catch (const InputError& error) {
+        throw InputError("{}: {}", name_, error.what());
     }
 }
 
@@ -79,6 +89,8 @@ void Document::set(std::string_view assignment) {
     if (equals == std::string_view::npos || steps.empty()) {
         throw InputError("--set {}: expected KEY=VALUE, such as time.end=100 or region[0].tag=2.", assignment);
     }
+    if (steps.size() > limits::nesting)
+        throw InputError("--set {}: the key is nested more than {} deep.", excerpt(assignment), limits::nesting);
     Json root = *root_;
     Json* place = &root;
     std::string path;
@@ -103,11 +115,14 @@ void Document::set(std::string_view assignment) {
     origins_[path] = "--set";
     const std::string value(trimmed(assignment.substr(equals + 1)));
     try {
+        check_toml_size(value);
         const toml::table parsed = toml::parse("value = " + value);
-        *place =
-            to_tree(parsed.at("value"), path, [&](const std::string& inner, unsigned) { origins_[inner] = "--set"; });
+        const auto note = [&](const std::string& inner, unsigned) { origins_[inner] = "--set"; };
+        *place = to_tree(parsed.at("value"), path, note, steps.size());
     } catch (const toml::parse_error&) {
         *place = value;
+    } catch (const InputError& error) {
+        throw InputError("--set {}: {}", excerpt(assignment), error.what());
     }
     root_ = std::make_shared<Json>(std::move(root));
 }
@@ -161,7 +176,8 @@ Json value_at(const Json& tree, const std::string& path) {
 }
 
 std::string inline_toml(const Json& value) {
-    if (!value.is_structured()) return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+    if (!value.is_structured())  // TOML forbids the character DEL, which JSON leaves as it is
+        return replaced(value.dump(-1, ' ', false, Json::error_handler_t::replace), "\x7f", "\\u007f");
     std::string text;
     for (const auto& [key, item] : value.items()) {
         text += (text.empty() ? "" : ", ") + (value.is_object() ? toml_key(key) + " = " : "") + inline_toml(item);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <cctype>
 #include <charconv>
 #include <cstdint>
@@ -28,6 +29,21 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
     return row.back();
 }
 
+/// The bytes of the UTF-8 character that `text` starts with, or 0 if it starts with none.
+std::size_t character_length(std::string_view text) {
+    const auto byte = [&](std::size_t i) { return static_cast<unsigned char>(text[i]); };
+    const auto length = static_cast<std::size_t>(std::countl_one(byte(0)));
+    if (length == 0) return 1;
+    if (byte(0) < 0xC2 || byte(0) > 0xF4 || length > text.size()) return 0;
+    std::uint32_t code = byte(0) & 0xFFU >> length;
+    for (std::size_t i = 1; i < length; ++i) {
+        if (byte(i) >> 6 != 2) return 0;
+        code = code << 6 | (byte(i) & 0x3FU);
+    }
+    const bool is_shortest = length == 2 || code >= (length == 3 ? 0x800 : 0x10000);
+    return is_shortest && code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF) ? length : 0;
+}
+
 }  // namespace
 
 std::string lowercase(std::string_view text) {
@@ -43,6 +59,15 @@ std::string_view trimmed(std::string_view text) {
     const auto first = text.find_first_not_of(blanks);
     if (first == std::string_view::npos) return {};
     return text.substr(first, text.find_last_not_of(blanks) + 1 - first);
+}
+
+std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
+    std::string result;
+    for (auto at = text.find(from); at != std::string::npos; at = text.find(from)) {
+        result.append(text.substr(0, at)).append(to);
+        text.remove_prefix(at + from.size());
+    }
+    return result.append(text);
 }
 
 template <class T> std::optional<T> parse_number(std::string_view text) {
@@ -72,12 +97,26 @@ std::string suggestion(std::string_view word, std::span<const std::string> choic
     return fmt::format("choose from {}.", listed(choices));
 }
 
+std::string valid_utf8(std::string_view text) {
+    constexpr std::string_view mark = "<not UTF-8>";
+    std::string result;
+    result.reserve(text.size());
+    while (!text.empty()) {
+        const std::size_t length = character_length(text);
+        if (length > 0 || !result.ends_with(mark)) result += length > 0 ? text.substr(0, length) : mark;
+        text.remove_prefix(std::max<std::size_t>(length, 1));
+    }
+    return result;
+}
+
 std::string excerpt(std::string_view text) {
-    constexpr std::size_t longest = 40;
-    std::string result(text.substr(0, longest));
+    std::size_t end = 0;
+    for (int letters = 0; letters < 40 && end < text.size(); ++letters)
+        end += std::max<std::size_t>(character_length(text.substr(end)), 1);
+    std::string result = valid_utf8(text.substr(0, end));
     std::ranges::replace_if(
-        result, [](unsigned char c) { return std::isprint(c) == 0; }, '?');
-    return text.size() > longest ? result + "..." : result;
+        result, [](unsigned char c) { return c < ' ' || c == 0x7F; }, '?');
+    return end < text.size() ? result + "..." : result;
 }
 
 std::string format_bytes(double bytes) {

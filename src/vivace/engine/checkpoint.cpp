@@ -5,6 +5,7 @@
 
 #include "vivace/comm/collectives.hpp"
 #include "vivace/core/error.hpp"
+#include "vivace/core/parse_json.hpp"
 #include "vivace/engine/report.hpp"
 #include "vivace/engine/shards.hpp"
 #include "vivace/io/files.hpp"
@@ -35,14 +36,27 @@ std::string seal_of(Json manifest) {
     return checksum_of_bytes(manifest.dump());
 }
 
+/// A seal shows that nothing was changed by accident, but anyone can make one.
+bool is_well_formed(const Json& manifest) {
+    const auto is_texts = [](const Json& list) {
+        return list.is_array() && std::all_of(list.begin(), list.end(), std::mem_fn(&Json::is_string));
+    };
+    const Json generation = manifest.value("generation", Json());
+    const Json checksums = manifest.value("checksums", Json());
+    return generation.is_number_integer() && generation > 0 && generation < 999'999'999 && is_texts(checksums) &&
+           !checksums.empty() && is_texts(manifest.value("warnings", Json::array())) &&
+           manifest.value("task", Json("")).is_string() && manifest.value("solve_seconds", Json(0)).is_number() &&
+           manifest.value("case", Json::object()).is_object();
+}
+
 Json manifest_at(const fs::path& file) {
-    Json manifest = Json::parse(read_file(file), nullptr, false);
+    Json manifest = parse_json(read_file(file));
     const bool versioned = manifest.is_object() && manifest["format"].is_number_integer();
     if (versioned && manifest["format"] > checkpoint_format) {
         throw InputError("{} has format {}, from a later release of Vivace; this one reads up to {}.", file.string(),
                          manifest["format"].dump(), checkpoint_format);
     }
-    if (!versioned || !manifest.contains("seal") || manifest["seal"] != seal_of(manifest))
+    if (!versioned || !manifest.contains("seal") || manifest["seal"] != seal_of(manifest) || !is_well_formed(manifest))
         throw InputError("{} is damaged.", file.string());
     return manifest;
 }

@@ -1,6 +1,7 @@
 #include "vivace/engine/report.hpp"
 
 #include "vivace/core/error.hpp"
+#include "vivace/core/parse_json.hpp"
 #include "vivace/core/resources.hpp"
 #include "vivace/engine/outcome.hpp"
 #include "vivace/engine/results_folder.hpp"
@@ -10,7 +11,7 @@ namespace vivace {
 namespace {
 
 Json read_json(const std::filesystem::path& file) {
-    Json tree = Json::parse(read_file(file), nullptr, false);
+    Json tree = parse_json(read_file(file));
     if (!tree.is_object()) throw InputError("{} is damaged.", file.string());
     return tree;
 }

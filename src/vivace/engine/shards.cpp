@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "vivace/core/error.hpp"
+#include "vivace/core/parse_json.hpp"
 
 namespace vivace {
 namespace {
@@ -69,7 +70,8 @@ private:
     }
 
     void exchange_value(const std::string& name, Json& value, bool /*hashed*/) override {
-        value = Json::from_cbor(hdf5::File(shards_[0]).read<std::uint8_t>("values/" + name));
+        value = parse_cbor(hdf5::File(shards_[0]).read<std::uint8_t>("values/" + name));
+        if (value.is_discarded()) throw InputError("{} of {} is damaged.", name, shards_[0].string());
     }
 
     void begin_table(const std::string& name) override {
@@ -134,7 +136,11 @@ void write_shard(const std::filesystem::path& file, Stateful& subject, const Com
 void read_shards(const std::vector<std::filesystem::path>& files, Stateful& subject, Archive::Purpose purpose,
                  const Communicator& ranks) {
     ShardReader reader(files, purpose, ranks);
-    subject.state(reader);
+    try {
+        subject.state(reader);
+    } catch (const Json::exception&) {
+        throw InputError("{} holds a value of another kind than this case's.", files[0].string());
+    }
 }
 
 }  // namespace vivace

@@ -15,8 +15,13 @@ std::vector<double> Series::column(std::string_view name) const {
     return values;
 }
 
+bool looks_like_formula(std::string_view text) {
+    const std::size_t first = text.find_first_not_of(' ');  // which a spreadsheet may trim
+    return first != std::string_view::npos && text.find_first_of("=+-@\t\r\n") == first;
+}
+
 std::string csv_field(std::string_view text) {
-    std::string field = text.find_first_of("=+-@\t\r") == 0 ? "'" : "";
+    std::string field = looks_like_formula(text) ? "'" : "";
     for (const char letter : text) field.append(letter == '"' ? 2 : 1, letter);
     return text.find_first_of(",;\"\t\r\n") == std::string_view::npos ? field : '"' + field + '"';
 }

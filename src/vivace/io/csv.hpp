@@ -14,7 +14,9 @@ struct Series {
     std::vector<double> column(std::string_view name) const;
 };
 
-/// Text as one CSV field: quoted if it needs to be, and never something that a spreadsheet takes for a formula.
+bool looks_like_formula(std::string_view text);
+
+/// Text as one CSV field: quoted if it needs to be, and with an apostrophe before what looks like a formula.
 std::string csv_field(std::string_view text);
 
 std::string to_csv(const Series& series);

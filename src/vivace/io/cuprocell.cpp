@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "vivace/core/error.hpp"
+#include "vivace/core/limits.hpp"
 #include "vivace/io/table.hpp"
 
 namespace vivace {
@@ -16,6 +17,9 @@ std::vector<CuProCellType> read_cuprocell_types(const std::filesystem::path& fil
         throw InputError("{} has {} columns, but a types file has three: proportion, mean and standard deviation.",
                          file.string(), table.columns());
     }
+    if (table.rows() > limits::imported_kinds)
+        throw InputError("{} has {} rows; a types file may have {}.", file.string(), table.rows(),
+                         limits::imported_kinds);
     std::vector<CuProCellType> types;
     double total = 0;
     for (std::size_t i = 0; i < table.rows(); ++i) {

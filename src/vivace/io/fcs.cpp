@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "vivace/core/error.hpp"
+#include "vivace/core/limits.hpp"
 #include "vivace/core/scalar.hpp"
 #include "vivace/core/text.hpp"
 #include "vivace/io/files.hpp"
@@ -55,6 +56,8 @@ public:
             throw InputError("is {}; export it as FCS 2.0, 3.0 or 3.1.", excerpt(set_.version));
         const auto [first, last] = header_span(0);
         if (first < std::int64_t{header_size} || last <= first) throw InputError("has a damaged header.");
+        if (last - first > std::int64_t{limits::fcs_keyword_bytes})
+            throw InputError("has more than {} of keywords.", format_bytes(limits::fcs_keyword_bytes));
         if (last > std::ssize(bytes)) throw InputError("is truncated within its keywords.");
         set_.keywords = parse_keywords(bytes.substr(first, last - first + 1));
     }
@@ -73,6 +76,8 @@ public:
         if (!big_endian && order != "1,2,3,4" && order != "1,2")
             throw InputError("has the byte order \"{}\", which is neither little- nor big-endian.", excerpt(order));
 
+        if (whole("$PAR", 1) > std::int64_t{limits::fcs_channels})
+            throw InputError("has {} channels; at most {} are read.", whole("$PAR", 1), limits::fcs_channels);
         std::vector<std::int64_t> offsets{0};  // of the channels within an event
         for (std::int64_t n = 1, count = whole("$PAR", 1); n <= count; ++n) {
             const std::int64_t bits = whole(fmt::format("$P{}B", n), 1);
@@ -234,6 +239,7 @@ bool is_fcs(const std::filesystem::path& file) {
 
 FcsDataSet read_fcs(const std::filesystem::path& file, int data_set) {
     const std::string bytes = read_file(file);
+    require_room(file, 4 * static_cast<double>(bytes.size()));  // as doubles, from values of two bytes or more
     try {
         std::string_view rest = bytes;
         for (int number = 1; number < data_set; ++number) {

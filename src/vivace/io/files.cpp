@@ -11,6 +11,8 @@
 #include <utility>
 
 #include "vivace/core/error.hpp"
+#include "vivace/core/text.hpp"
+#include "vivace/device/device.hpp"
 
 namespace vivace {
 namespace {
@@ -18,7 +20,8 @@ namespace {
 namespace fs = std::filesystem;
 
 std::ifstream open_input(const fs::path& file) {
-    if (fs::exists(file) && !fs::is_regular_file(file)) throw InputError("{} is not a file.", file.string());
+    if (std::error_code unreadable; fs::exists(file, unreadable) && !fs::is_regular_file(file))
+        throw InputError("{} is not a file.", file.string());
     std::ifstream stream(file, std::ios::binary);
     if (!stream) throw InputError("cannot read {}: {}.", file.string(), std::strerror(errno));
     return stream;
@@ -37,9 +40,25 @@ void force_to_disk(const fs::path& path) {
 
 std::string read_file(const fs::path& file, std::size_t limit) {
     std::ifstream stream = open_input(file);
-    std::string bytes(std::min<std::size_t>(fs::file_size(file), limit), '\0');
+    const std::size_t size = std::min<std::size_t>(fs::file_size(file), limit);
+    require_room(file, static_cast<double>(size));
+    std::string bytes(size, '\0');
     if (!stream.read(bytes.data(), std::ssize(bytes))) throw InputError("cannot read all of {}.", file.string());
     return bytes;
+}
+
+std::string read_small_file(const fs::path& file, std::size_t most, std::string_view kind) {
+    std::string bytes = read_file(file, most + 1);
+    if (bytes.size() <= most) return bytes;
+    throw InputError("{} is larger than the {} that {} may have.", file.string(), format_bytes(most), kind);
+}
+
+void require_room(const fs::path& file, double bytes) {
+    if (bytes < 1e7) return;  // asking the system takes longer than reading so little
+    if (const auto free = static_cast<double>(Device::cpu().free_bytes()); bytes > free) {
+        throw InputError("reading {} needs about {} of memory, and {} is free.", file.string(), format_bytes(bytes),
+                         format_bytes(free));
+    }
 }
 
 void write_file(const fs::path& file, std::string_view bytes) {

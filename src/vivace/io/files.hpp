@@ -10,6 +10,12 @@ namespace vivace {
 /// A file's bytes, or its first `limit`. Throws InputError.
 std::string read_file(const std::filesystem::path& file, std::size_t limit = std::string::npos);
 
+/// The bytes of a file of a kind that is never large; `kind` is "a ProCell project". Throws InputError.
+std::string read_small_file(const std::filesystem::path& file, std::size_t most, std::string_view kind);
+
+/// Throws InputError unless there is memory for what reading the file is about to allocate.
+void require_room(const std::filesystem::path& file, double bytes);
+
 void write_file(const std::filesystem::path& file, std::string_view bytes);
 /// Writes what `next` returns, until that is empty.
 void write_pieces(const std::filesystem::path& file, const std::function<std::string()>& next);

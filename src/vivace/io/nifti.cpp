@@ -9,7 +9,9 @@
 #include <memory>
 
 #include "vivace/core/error.hpp"
+#include "vivace/core/limits.hpp"
 #include "vivace/core/text.hpp"
+#include "vivace/io/files.hpp"
 
 // The header is read here, since the NIfTI library is not on conda-forge, and pads a truncated file with zeros.
 
@@ -20,20 +22,36 @@ namespace fs = std::filesystem;
 
 using Stream = std::unique_ptr<gzFile_s, decltype(&gzclose)>;
 
-constexpr std::size_t piece = 1U << 24;
+/// A file that may be compressed; zlib passes a plain one through. Only what is asked for is unpacked.
+class Unpacker {
+public:
+    explicit Unpacker(const fs::path& file) : file_(file) {
+        const bool compressed = read_file(file, 2) == "\x1f\x8b";
+        most_ = static_cast<double>(fs::file_size(file)) * (compressed ? limits::inflation : 1);
+        stream_.reset(gzopen(file.c_str(), "rb"));
+        if (!stream_) throw InputError("cannot read {}: {}.", file.string(), std::strerror(errno));
+    }
 
-/// zlib passes a plain file through.
-std::string unpacked(const fs::path& file) {
-    const Stream stream(gzopen(file.c_str(), "rb"), &gzclose);
-    if (!stream) throw InputError("cannot read {}: {}.", file.string(), std::strerror(errno));
-    std::string bytes;
-    std::string block(piece, '\0');
-    for (int count = 0; (count = gzread(stream.get(), block.data(), piece)) > 0;) bytes.append(block, 0, count);
-    int status = Z_OK;
-    gzerror(stream.get(), &status);
-    if (status != Z_OK) throw InputError("{} is {}.", file.string(), status == Z_BUF_ERROR ? "truncated" : "damaged");
-    return bytes;
-}
+    /// The most bytes that it can hold.
+    double most() const { return most_; }
+
+    /// Reads on until `bytes` has that size, or the file ends.
+    void extend(std::string& bytes, std::size_t size) {
+        const std::size_t had = bytes.size();
+        if (size <= had) return;
+        bytes.resize(size);
+        bytes.resize(had + gzfread(&bytes[had], 1, size - had, stream_.get()));
+        int status = Z_OK;
+        gzerror(stream_.get(), &status);
+        if (status != Z_OK)
+            throw InputError("{} is {}.", file_.string(), status == Z_BUF_ERROR ? "truncated" : "damaged");
+    }
+
+private:
+    fs::path file_;
+    Stream stream_{nullptr, &gzclose};
+    double most_;
+};
 
 /// A file's bytes, in either byte order.
 struct Bytes {
@@ -57,7 +75,7 @@ constexpr Offsets nifti2{540, 4, 16, 12, 104, 168, 176, 500, 344, 352, 400};
 
 /// The fields of a header, whose widths depend on its version.
 struct Header {
-    const Bytes& bytes;
+    Bytes& bytes;
     const Offsets& at;
 
     bool wide() const { return at.size == nifti2.size; }
@@ -117,12 +135,14 @@ Header header_of(Bytes& bytes, const fs::path& file) {
     throw InputError("{} is not a NIfTI image.", file.string());
 }
 
-template <class T> std::vector<float> decode(const Header& header, double count, const fs::path& file) {
+template <class T> std::vector<float> decode(const Header& header, double count, Unpacker& rest, const fs::path& file) {
     const double needed = header.data_offset() + count * sizeof(T);
-    if (needed > static_cast<double>(header.bytes.data.size())) {
-        throw InputError("{} is truncated: its header promises {:.0f} bytes, and it has {}.", file.string(), needed,
-                         header.bytes.data.size());
+    if (needed <= rest.most()) {
+        require_room(file, needed + count * sizeof(float));
+        rest.extend(header.bytes.data, static_cast<std::size_t>(needed) + 1);  // one more, to reach gzip's checksum
     }
+    if (needed > static_cast<double>(header.bytes.data.size()))
+        throw InputError("{} is truncated: its header promises {:.0f} bytes.", file.string(), needed);
     const bool scaled = std::isnormal(header.real(header.at.scale, 0));
     const double slope = scaled ? header.real(header.at.scale, 0) : 1;
     const double intercept = scaled ? header.real(header.at.scale, 1) : 0;
@@ -187,7 +207,9 @@ bool is_nifti_name(const fs::path& file) {
 }
 
 Scan read_nifti(const fs::path& file) {
-    Bytes bytes{unpacked(file)};
+    Unpacker source(file);
+    Bytes bytes;
+    source.extend(bytes.data, nifti2.size);
     const Header header = header_of(bytes, file);
     const std::map<double, decltype(&decode<float>)> decoders{
         {2, decode<std::uint8_t>},    {4, decode<std::int16_t>},    {8, decode<std::int32_t>},
@@ -209,7 +231,9 @@ Scan read_nifti(const fs::path& file) {
         if (sound && axis < 3) scan.cells[axis] = static_cast<int>(length);
     }
     if (!sound) throw InputError("{} has a damaged header.", file.string());
-    scan.values = decoders.at(type)(header, count, file);
+    if (count > limits::voxels)
+        throw InputError("{} has {:.3g} voxels; an image may have {:.3g}.", file.string(), count, limits::voxels);
+    scan.values = decoders.at(type)(header, count, source, file);
 
     const Placement qform = header.qform();
     scan.placement = header.code(1) > 0 ? header.sform() : qform;

@@ -1,6 +1,7 @@
 #include "vivace/io/procell.hpp"
 
 #include "vivace/core/error.hpp"
+#include "vivace/core/limits.hpp"
 #include "vivace/core/text.hpp"
 #include "vivace/io/files.hpp"
 #include "vivace/io/pickle.hpp"
@@ -30,6 +31,8 @@ ProCellProject::Population population_of(const Value& row) {
         if (!value) return std::nullopt;
         return {{*value, number_of(item(row, bounds)).value_or(0), number_of(item(row, bounds + 1)).value_or(0)}};
     };
+    if (text_of(item(row, 0)).size() > limits::name_bytes)
+        throw InputError("has a population whose name is longer than {} letters.", limits::name_bytes);
     const auto share = number_of(item(row, 1));
     const bool quiescent = text_of(item(row, 2)) == "-";
     if (!share || !(quiescent || (bounded(2, 4) && bounded(3, 6))))
@@ -63,6 +66,8 @@ ProCellProject project_of(const Value& attributes, const std::filesystem::path& 
                            number("iterations", 100),
                            number("asynchronous", 1) != 0,
                            {}};
+    if (get("populations").items.size() > limits::imported_kinds)
+        throw InputError("has more than {} populations.", limits::imported_kinds);
     for (const Value* row : get("populations").items) project.populations.push_back(population_of(*row));
     if (project.populations.empty()) throw InputError("is not a ProCell project, or has no populations.");
     return project;
@@ -71,7 +76,7 @@ ProCellProject project_of(const Value& attributes, const std::filesystem::path& 
 }  // namespace
 
 ProCellProject read_procell_project(const std::filesystem::path& file) {
-    const std::string bytes = read_file(file);
+    const std::string bytes = read_small_file(file, limits::project_bytes, "a ProCell project");
     try {
         return project_of(item(Pickle(bytes).root(), 2), file.parent_path());
     } catch (const InputError& error) {

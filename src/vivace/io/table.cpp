@@ -6,23 +6,16 @@
 #include <map>
 
 #include "vivace/core/error.hpp"
+#include "vivace/core/limits.hpp"
 #include "vivace/core/text.hpp"
 #include "vivace/core/units.hpp"
 #include "vivace/io/files.hpp"
+#include "vivace/io/table_rows.hpp"
 
 namespace vivace {
 namespace {
 
 using Row = TextTable::Row;
-
-std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
-    std::string result;
-    for (auto at = text.find(from); at != std::string::npos; at = text.find(from)) {
-        result.append(text.substr(0, at)).append(to);
-        text.remove_prefix(at + from.size());
-    }
-    return result.append(text);
-}
 
 /// The number, if the text is one with this decimal mark. Thousands may be grouped.
 std::optional<double> read_number(std::string text, char mark) {
@@ -46,50 +39,12 @@ bool is_number(const std::string& cell) { return read_number(cell, '.') || read_
 
 std::size_t numbers_in(const Row& row) { return std::ranges::count_if(row.cells, is_number); }
 
-std::vector<std::string> cells_of(std::string_view line, char separator) {
-    std::vector<std::string> cells(1);
-    bool quoted = false;
-    for (std::size_t i = 0; i < line.size(); ++i) {
-        const bool separates = line[i] == separator || (separator == ' ' && line[i] == '\t');
-        if (line[i] == '"' && quoted && line.substr(i + 1).starts_with('"')) {
-            cells.back() += line[i++];
-        } else if (line[i] == '"' && (quoted || trimmed(cells.back()).empty())) {
-            quoted = !quoted;
-        } else if (separates && !quoted) {
-            cells.emplace_back();
-        } else {
-            cells.back() += line[i];
-        }
-    }
-    for (std::string& cell : cells) cell = std::string(trimmed(cell));
-    if (separator == ' ') std::erase(cells, "");
-    while (!cells.empty() && cells.back().empty()) cells.pop_back();
-    return cells;
-}
-
-/// A spreadsheet's #DIV/0! or #N/A is not one, or its row would vanish.
-bool starts_comment(const std::string& cell) {
-    constexpr std::array errors{"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"};
-    return cell.starts_with('#') && std::ranges::count(errors, cell) == 0;
-}
-
-/// Up to `most` rows that hold something.
-std::vector<Row> split_rows(std::string_view text, char separator, std::size_t most = std::string::npos) {
-    std::vector<Row> rows;
-    for (std::size_t line = 1; !text.empty() && rows.size() < most; ++line) {
-        const std::size_t end = std::min(text.find('\n'), text.size());
-        Row row{line, cells_of(text.substr(0, end), separator)};
-        if (!row.cells.empty() && !starts_comment(row.cells[0])) rows.push_back(std::move(row));
-        text.remove_prefix(std::min(end + 1, text.size()));
-    }
-    return rows;
-}
-
 /// The one that cuts the most numbers out of the first rows.
 char separator_of(std::string_view text, std::string_view candidates) {
     return std::ranges::max(candidates, {}, [&](char separator) {
         std::size_t numbers = 0;
-        for (const Row& row : split_rows(text, separator, 300)) numbers += row.cells.size() > 1 ? numbers_in(row) : 0;
+        for (const Row& row : split_rows(text.substr(0, 2 * limits::row_bytes), separator, 300))
+            numbers += row.cells.size() > 1 ? numbers_in(row) : 0;
         return separator == '\t' || separator == ';' ? 2 * numbers : numbers;  // the others also occur inside numbers
     });
 }
@@ -130,7 +85,7 @@ bool holds_only_units(const Row& row) {
     return std::ranges::all_of(row.cells, [](const std::string& cell) {
         if (cell.empty() || cell == "-" || cell == "a.u." || without_brackets(cell) != cell) return true;
         try {
-            return !is_number(cell) && !parse_quantity("1 " + cell).unit.empty();
+            return cell.size() < 100 && !is_number(cell) && !parse_quantity("1 " + cell).unit.empty();
         } catch (const InputError&) {
             return false;
         }
@@ -152,6 +107,17 @@ std::vector<std::string> header_of(std::span<const Row> above, std::size_t width
     return names;
 }
 
+/// Whether the last row is a spreadsheet's sum or mean of those above: a label that they lack, and then only numbers.
+bool ends_in_summary(const std::vector<Row>& rows) {
+    constexpr std::array labels{"total", "totals", "grand total", "sum", "mean", "average"};
+    if (rows.size() < 2) return false;
+    const std::vector<std::string>& last = rows.back().cells;
+    const auto is_figure = [](const std::string& cell) { return cell.empty() || is_number(cell); };
+    return std::ranges::count(labels, lowercase(replaced(last[0], ":", ""))) > 0 &&
+           std::all_of(last.begin() + 1, last.end(), is_figure) &&
+           std::ranges::count_if(rows, [&](const Row& row) { return row.cells[0] == last[0]; }) == 1;
+}
+
 /// The mark that more cells need, or 0.
 char decimal_mark_of(const std::vector<Row>& rows) {
     std::ptrdiff_t lead = 0;
@@ -168,40 +134,50 @@ char decimal_mark_of(const std::vector<Row>& rows) {
 }  // namespace
 
 TextTable::TextTable(const std::filesystem::path& file, Shape shape) : file_(file.string()) {
-    std::string text = read_file(file);
-    using namespace std::string_view_literals;
-    text.resize(std::min({text.find("\n\0\r"sv), text.find("\n\0\n"sv), text.size()}));  // Zeiss's footer follows
-    if (text.find('\0') != std::string::npos)
-        throw InputError("{} is not a table in plain text. Save it as CSV or tab-separated text, in UTF-8.", file_);
-    using Change = std::pair<std::string_view, std::string_view>;
-    for (const auto& [from, to] : {Change{"\uFEFF", ""}, Change{"\r\n", "\n"}, Change{"\r", "\n"},
-                                   Change{"\u2212", "-"}, Change{"\u00A0", " "}, Change{"\u202F", " "}}) {
-        text = replaced(text, from, to);
-    }
+    const std::string text = table_text(file);
+    const char separator = separator_of(text, shape == Shape::ragged ? "\t;,|" : "\t;,| ");  // words may hold blanks
+    require_room(file, bytes_of_rows(text, separator));
+    rows_ = split_rows(text, separator);
+    by_semicolons_ = separator == ';';
+    for (int summaries = 0; summaries < 2 && ends_in_summary(rows_); ++summaries) rows_.pop_back();
     if (shape == Shape::ragged) {
-        rows_ = split_rows(text, separator_of(text, "\t;,|"));  // its words may hold blanks
         std::erase_if(rows_, [](const Row& row) { return row.cells[0].starts_with("//"); });
         if (rows_.empty()) return;
     } else {
-        const char separator = separator_of(text, "\t;,| ");
-        rows_ = split_rows(text, separator);
-        by_semicolons_ = separator == ';';
         const auto first = first_data_row(rows_);
         if (first == rows_.end()) throw InputError("{} holds no rows of numbers.", file_);
-        if (first != rows_.begin() && first[-1].cells.size() == 1 && first[-1].cells[0].find('"') != std::string::npos)
-            first[-1].cells = cells_of(first[-1].cells[0], separator);  // a header that was quoted again as a whole
+        if (first != rows_.begin() && first[-1].cells.size() == 1 &&
+            first[-1].cells[0].find('"') != std::string::npos) {
+            for (Row& inner : split_rows(first[-1].cells[0], separator))  // a header that was quoted again as a whole
+                first[-1].cells = std::move(inner.cells);
+        }
         names_ = header_of({rows_.begin(), first}, first->cells.size());
         rows_.erase(rows_.begin(), first);
     }
 
-    for (const Row& row : rows_) columns_ = std::max(columns_, row.cells.size());
-    for (Row& row : rows_) row.cells.resize(columns_);
-    if (!names_.empty()) names_.resize(columns_);
-    while (std::ranges::all_of(rows_, [](const Row& row) { return row.cells[0].empty(); })) {  // a margin
-        for (Row& row : rows_) row.cells.erase(row.cells.begin());
-        if (!names_.empty()) names_.erase(names_.begin());
-        --columns_;
+    const auto widest = std::ranges::max_element(rows_, {}, [](const Row& row) { return row.cells.size(); });
+    columns_ = widest->cells.size();
+    const std::string place = where(widest - rows_.begin());
+    if (columns_ > limits::table_columns)
+        throw InputError("{}: the row has {} columns; a table may have {}.", place, columns_, limits::table_columns);
+    if (static_cast<double>(columns_ * rows_.size()) > limits::table_cells(static_cast<double>(text.size())))
+        throw InputError("{}: the row has {} columns, far more than the others.", place, columns_);
+    double empty_cells = 0;
+    std::ptrdiff_t margin = std::ssize(widest->cells);
+    for (const Row& row : rows_) {
+        empty_cells += static_cast<double>(columns_ - row.cells.size());
+        margin = std::min(margin, std::ranges::find_if_not(row.cells, [](const std::string& cell) {
+                                      return cell.empty();
+                                  }) - row.cells.begin());
     }
+    require_room(file, empty_cells * sizeof(std::string));
+    const auto fit = [&](std::vector<std::string>& cells) {
+        cells.resize(columns_);
+        cells.erase(cells.begin(), cells.begin() + margin);
+    };
+    for (Row& row : rows_) fit(row.cells);
+    if (!names_.empty()) fit(names_);
+    columns_ -= margin;
     decimal_mark_ = decimal_mark_of(rows_);
 }
 

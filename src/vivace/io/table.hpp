@@ -1,7 +1,8 @@
 #pragma once
 
 // Tables of text as people save them: separated by tabs, semicolons, commas, bars or blanks; with or without
-// quotes, a title, a header, a row of units, # comments and empty rows; with decimal points or commas.
+// quotes, a title, a header, a row of units, # comments, empty rows and a last row of totals; with decimal
+// points or commas.
 
 #include <filesystem>
 #include <string>

@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "vivace/core/limits.hpp"
 #include "vivace/core/text.hpp"
 #include "vivace/io/meshes/formats.hpp"
 
@@ -50,7 +51,8 @@ private:
         } else if (name == "partitionedentities") {
             in_.fail("partitioned meshes are not supported; save the mesh whole.");
         } else {
-            while (!in_.at_end() && lowercase(trimmed(in_.next_line())) != "$end" + name) {
+            for (const std::string end = "$end" + name;
+                 !in_.at_end() && !equal_ignoring_case(trimmed(in_.next_line()), end);) {
             }
             return;
         }
@@ -97,6 +99,8 @@ private:
                 for (int corner = 0; corner < (dimension == 0 ? 1 : 2); ++corner) point();
                 for (std::size_t n = count("physical tags"); n > 0; --n)
                     groups.push_back(std::abs(integer("a physical tag")));
+                if (groups.size() > limits::groups_of_entity)
+                    in_.fail("an entity belongs to more than {} physical groups.", limits::groups_of_entity);
                 for (std::size_t n = dimension == 0 ? 0 : count("bounding entities"); n > 0; --n)
                     integer("an entity's tag");
             }

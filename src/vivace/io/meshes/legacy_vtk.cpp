@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "vivace/core/text.hpp"
+#include "vivace/io/files.hpp"
 #include "vivace/io/meshes/formats.hpp"
 
 namespace vivace::meshes {
@@ -50,7 +51,9 @@ private:
     }
 
     std::vector<double> numbers(std::size_t count, NumberType type) {
-        std::vector<double> values(in_.checked_count(static_cast<std::int64_t>(count), "numbers"));
+        in_.checked_count(static_cast<std::int64_t>(count), "numbers");
+        require_room(in_.file(), static_cast<double>(count) * sizeof(double));
+        std::vector<double> values(count);
         if (binary_) {
             const char* bytes = in_.bytes(count * type.bytes).data();
             for (std::size_t i = 0; i < count; ++i) values[i] = decode_number(bytes + i * type.bytes, type, true);

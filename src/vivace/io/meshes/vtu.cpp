@@ -6,6 +6,7 @@
 #include <pugixml.hpp>
 
 #include "vivace/core/error.hpp"
+#include "vivace/core/limits.hpp"
 #include "vivace/core/text.hpp"
 #include "vivace/io/files.hpp"
 #include "vivace/io/meshes/formats.hpp"
@@ -63,7 +64,8 @@ NumberType number_type(std::string_view name) {
 
 class VtuReader {
 public:
-    explicit VtuReader(std::string_view content) {
+    VtuReader(std::string_view content, std::filesystem::path file)
+        : file_(std::move(file)), numbers_left_(limits::unpacked_numbers(static_cast<double>(content.size()))) {
         // Appended data may be raw bytes, which are not XML.
         std::string xml(content.substr(0, content.find("<AppendedData")));
         if (const std::size_t start = content.find('_', xml.size()); start != std::string_view::npos) {
@@ -82,7 +84,7 @@ public:
             throw InputError("{} is not supported; save with zlib or without compression.", excerpt(compressor));
     }
 
-    VtkGrid read() const {
+    VtkGrid read() {
         const pugi::xml_node piece = root_.child("UnstructuredGrid").child("Piece");
         if (!piece || piece.next_sibling("Piece")) throw InputError("it must hold an UnstructuredGrid in one piece.");
         const auto cells = [&](const char* name) {
@@ -115,18 +117,27 @@ private:
         return decode_number(stream.take(static_cast<double>(type.bytes)).data(), type, big_endian_);
     }
 
-    std::string inflate(ByteStream& stream) const {
-        constexpr double best_ratio = 1100;  // beyond what zlib can reach, so that a header cannot ask for any memory
+    /// Counts an array before it is unpacked. Arrays may share their appended bytes, so the count is the file's.
+    double admit(double bytes, NumberType type) {
+        const double numbers = bytes / static_cast<double>(type.bytes);
+        if ((numbers_left_ -= numbers) < 0)
+            throw InputError("its arrays unpack to more numbers than a mesh in a file of this size can have.");
+        require_room(file_.filename(), bytes + numbers * sizeof(double));
+        return bytes;
+    }
+
+    std::string inflate(ByteStream& stream, NumberType type) {
         const double blocks = header_word(stream);
         const double full = header_word(stream);
         const double last = header_word(stream);
         std::vector<double> sizes;
         while (static_cast<double>(sizes.size()) < blocks) sizes.push_back(header_word(stream));
         std::string bytes;
+        if (blocks > 0)
+            bytes.reserve(static_cast<std::size_t>(admit((blocks - 1) * full + (last > 0 ? last : full), type)));
         for (const double& size : sizes) {
             const std::string packed = stream.take(size);
-            const auto wanted =
-                static_cast<uLongf>(std::min(&size == &sizes.back() && last > 0 ? last : full, best_ratio * size));
+            const auto wanted = static_cast<uLongf>(&size == &sizes.back() && last > 0 ? last : full);
             uLongf got = wanted;
             bytes.resize(bytes.size() + wanted);
             const int status = uncompress(reinterpret_cast<Bytef*>(bytes.data() + bytes.size() - wanted), &got,
@@ -148,7 +159,7 @@ private:
         return values;
     }
 
-    std::vector<double> numbers(pugi::xml_node array) const {
+    std::vector<double> numbers(pugi::xml_node array) {
         if (!array) throw InputError("it lacks its points, or its cells' connectivity, offsets or types.");
         if (text(array, "format") == "ascii") return ascii_numbers(array.child_value());
         const std::size_t offset = std::min<std::size_t>(array.attribute("offset").as_ullong(), appended_.size());
@@ -156,14 +167,17 @@ private:
             text(array, "format") == "appended"
                 ? ByteStream(appended_.substr(offset), text(root_.child("AppendedData"), "encoding") == "base64")
                 : ByteStream(array.child_value(), true);
-        const std::string bytes = compressed_ ? inflate(stream) : stream.take(header_word(stream));
         const NumberType type = number_type(text(array, "type"));
+        const std::string bytes = compressed_ ? inflate(stream, type) : stream.take(header_word(stream));
+        if (!compressed_) admit(static_cast<double>(bytes.size()), type);
         std::vector<double> values(bytes.size() / type.bytes);
         for (std::size_t i = 0; i < values.size(); ++i)
             values[i] = decode_number(&bytes[i * type.bytes], type, big_endian_);
         return values;
     }
 
+    std::filesystem::path file_;
+    double numbers_left_;
     pugi::xml_document document_;
     pugi::xml_node root_;
     std::string_view appended_;
@@ -176,7 +190,7 @@ MeshFile read_vtu(const std::filesystem::path& file, const MeshArrays& arrays) {
     const std::string content = read_file(file);
     VtkGrid grid;
     try {
-        grid = VtuReader(content).read();
+        grid = VtuReader(content, file).read();
     } catch (const InputError& error) {
         throw InputError("{}: {}", file.string(), error.what());
     }

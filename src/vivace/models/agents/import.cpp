@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "vivace/core/error.hpp"
+#include "vivace/core/limits.hpp"
 #include "vivace/core/text.hpp"
 #include "vivace/models/agents/settings.hpp"
 #include "vivace/models/agents/tables.hpp"
@@ -29,10 +30,22 @@ Json import_domain(const Settings& settings) {
     return keys;
 }
 
+/// For a list that `node` has just added to. Each type gets a behavior for each name, so they must stay few and short.
+void check_names(const Settings& settings, pugi::xml_node node, const std::vector<std::string>& names,
+                 const char* kind) {
+    if (names.size() > limits::imported_kinds)
+        throw InputError("{}: there are more than {} {}.", settings.where(node), limits::imported_kinds, kind);
+    if (names.back().size() > limits::name_bytes)
+        throw InputError("{}: the name is longer than {} letters.", settings.where(node), limits::name_bytes);
+}
+
 Json import_substances(const Settings& settings) {
     const pugi::xml_node setup = settings.root().child("microenvironment_setup");
     Json substances = Json::object();
+    std::vector<std::string> names;
     for (const pugi::xml_node variable : setup.children("variable")) {
+        names.emplace_back(variable.attribute("name").value());
+        check_names(settings, variable, names, "substances");
         Json keys{{"diffusion", settings.required_number(variable, "physical_parameter_set/diffusion_coefficient")}};
         settings.copy(variable.first_element_by_path("physical_parameter_set/decay_rate"), keys, "decay");
         settings.copy(variable.child("initial_condition"), keys, "initial");
@@ -47,7 +60,7 @@ Json import_substances(const Settings& settings) {
         }
         if (!faces.empty()) keys["dirichlet"] = faces;
         keys["solver"] = "lod";
-        substances[variable.attribute("name").value()] = keys;
+        substances[names.back()] = keys;
     }
     const pugi::xml_node options = setup.child("options");
     for (const auto& [name, what] : {std::pair{"initial_condition", "initial levels from a file"},
@@ -63,10 +76,15 @@ Json import_substances(const Settings& settings) {
 /// PhysiCell's paths start at the project's folder, which is usually the one above the settings.
 std::string project_file(const Settings& settings, pugi::xml_node node, Log& log) {
     const std::filesystem::path here = absolute(settings.file()).parent_path();
-    const std::filesystem::path name = trimmed(node.child_value("filename"));
-    const std::filesystem::path path = trimmed(node.child_value("folder")) / name;
+    const auto part = [&](const char* tag) {
+        std::string text(trimmed(node.child_value(tag)));
+        std::ranges::replace(text, '\\', '/');  // as Windows writes them
+        return std::filesystem::path(text);
+    };
+    const std::filesystem::path name = part("filename");
+    const std::filesystem::path path = part("folder") / name;
     for (const std::filesystem::path& place : {here / path, here / ".." / path, here / name.filename()}) {
-        if (exists(place)) return place.lexically_normal().string();
+        if (std::error_code unreadable; exists(place, unreadable)) return place.lexically_normal().string();
     }
     log.warn("{}: {} was not found. Copy it beside the settings, or correct the case.", settings.where(node),
              path.string());
@@ -80,8 +98,11 @@ Vocabulary words_of(const Settings& settings, const Json& substances) {
     for (const auto& [name, keys] : substances.items()) names.push_back(name);
     for (const pugi::xml_node node : settings.root().child("cell_definitions").children("cell_definition")) {
         types.emplace_back(node.attribute("name").value());
-        for (const pugi::xml_node variable : node.child("custom_data").children())
-            customs.emplace_back(variable.name());
+        for (const pugi::xml_node variable : node.child("custom_data").children()) {
+            if (std::ranges::count(customs, variable.name()) == 0) customs.emplace_back(variable.name());
+            check_names(settings, variable, customs, "custom variables");
+        }
+        check_names(settings, node, types, "cell definitions");
     }
     if (types.empty())
         throw InputError("{} has no <cell_definition>. Its cells are defined in C++, and cannot be imported.",
@@ -104,7 +125,7 @@ void import_rules(const Settings& settings, const Vocabulary& words, Json& keys,
             type = keys["type"].begin();
         }
         try {
-            if (std::filesystem::exists(file)) read_rules(file, words);
+            if (std::error_code unreadable; std::filesystem::exists(file, unreadable)) read_rules(file, words);
         } catch (const InputError& error) {
             log.warn("the case will not run until this is changed: {}", error.what());
         }

@@ -3,12 +3,14 @@
 #include <nlohmann/json.hpp>
 
 #include "vivace/core/error.hpp"
+#include "vivace/core/limits.hpp"
 #include "vivace/core/text.hpp"
 #include "vivace/io/files.hpp"
 
 namespace vivace::agents {
 
-Settings::Settings(const std::filesystem::path& file, Log& log) : file_(file), text_(read_file(file)), log_(log) {
+Settings::Settings(const std::filesystem::path& file, Log& log)
+    : file_(file), text_(read_small_file(file, limits::settings_bytes, "PhysiCell's settings")), log_(log) {
     const pugi::xml_parse_result parsed = document_.load_buffer(text_.data(), text_.size());
     if (!parsed) throw InputError("{}: this is not valid XML ({}).", at_offset(parsed.offset), parsed.description());
     if (!root())
@@ -40,8 +42,14 @@ void Settings::copy(pugi::xml_node node, Json& keys, const std::string& key) con
     if (const auto value = number(node)) keys[key] = *value;
 }
 
+void Settings::leave_out(pugi::xml_node node, std::string_view what) const {
+    constexpr int most = 1000;
+    if (++left_out_ <= most) log_.warn("{}: not imported: {}.", where(node), what);
+    if (left_out_ == most + 1) log_.warn("{}: more is not imported than the {} things listed.", file_.string(), most);
+}
+
 bool Settings::is_true(std::string_view text) {
-    return equal_ignoring_case(trimmed(text), "true") || trimmed(text) == "1";
+    return trimmed(text).find_first_of("1tTyY") == 0;  // as PhysiCell reads it, through pugixml
 }
 
 }  // namespace vivace::agents

@@ -28,9 +28,8 @@ public:
     static bool is_true(pugi::xml_node node) { return is_true(node.text().get()); }
     static bool is_enabled(pugi::xml_node node) { return is_true(node.attribute("enabled").value()); }
 
-    void leave_out(pugi::xml_node node, std::string_view what) const {
-        log_.warn("{}: not imported: {}.", where(node), what);
-    }
+    /// Warns; but only so often, since finding a node's line takes a pass over the file.
+    void leave_out(pugi::xml_node node, std::string_view what) const;
 
 private:
     std::string at_offset(std::ptrdiff_t offset) const;
@@ -39,6 +38,7 @@ private:
     std::string text_;
     pugi::xml_document document_;
     Log& log_;
+    mutable int left_out_ = 0;
 };
 
 /// The [type] table, from the cell definitions.

@@ -23,11 +23,16 @@ std::size_t filled(const TextTable& table, std::size_t row) {
 }
 
 bool holds_digit_first(const std::string& text) {
-    return text.find_first_of("0123456789") == text.find_first_not_of("+-.,") && !text.empty();
+    const std::size_t first = text.find_first_not_of("+-.,");
+    return first < text.size() && text.find_first_of("0123456789") == first;
 }
 
 /// A title or a header has no numbers, so it cannot be a row that went wrong.
 bool is_heading(const TextTable& table, std::size_t row) {
+    const std::string& start = table.text(row, 0);
+    if (filled(table, row) == 1 && table.columns() > 1 && !parse_number<double>(start) &&
+        start.find(',') == std::string::npos)
+        return true;  // "3 May"
     for (std::size_t column = 0; column < table.columns(); ++column) {
         if (holds_digit_first(table.text(row, column))) return false;
     }
@@ -46,7 +51,8 @@ std::string unit_in(const std::string& name) {
 }
 
 bool is_micrometer(const std::string& unit) {
-    return unit.empty() || unit == "um" || unit == "\u00B5m" || unit == "\u03BCm" || unit.starts_with("micro");
+    return unit.empty() || unit == "-" || unit == "um" || unit == "\u00B5m" || unit == "\u03BCm" ||
+           unit.starts_with("micro");
 }
 
 /// What the columns of a cells.csv hold.
@@ -57,7 +63,17 @@ struct CellColumns {
     std::size_t count = 4;
 };
 
+/// `row` is the last above the cells. It may hold only units, under the names.
 CellColumns read_header(const TextTable& table, std::size_t row, const Vocabulary& words, Group& group, Log& log) {
+    const auto names_axes = [&](std::size_t at) {
+        int axes = 0;
+        for (std::size_t column = 0; column < table.columns(); ++column)
+            axes += table.text(at, column).find_first_of("xyXY") == 0 ? 1 : 0;
+        return axes >= 2;
+    };
+    const std::size_t first = row + 1;
+    const bool has_units = row > 0 && !names_axes(row) && names_axes(row - 1);
+    if (has_units) --row;
     CellColumns columns{{}, {}, {}, {}, filled(table, row)};
     for (std::size_t column = 0; column < columns.count; ++column) {
         const std::string name = lowercase(table.text(row, column));
@@ -68,7 +84,9 @@ CellColumns read_header(const TextTable& table, std::size_t row, const Vocabular
         // PhysiCell goes by the places of the first columns, so "x (um)" will do there.
         if (name == "x" || name == "y" || name == "z" || (column < 3 && name.starts_with("xyz"[column]))) {
             claim(columns.position[name[0] - 'x']);
-            if (const std::string unit = unit_in(name); !is_micrometer(unit))
+            std::string unit = unit_in(name);
+            if (unit.empty() && has_units) unit = lowercase(table.text(row + 1, column));
+            if (!is_micrometer(unit.find_first_of("([") == 0 ? unit_in(unit) : unit))
                 throw InputError("{}: \"{}\" is in {}, but positions must be in um.", table.where(row), excerpt(name),
                                  excerpt(unit));
         } else if (name == "type" || name == "cell type" || name == "cell_type" ||
@@ -78,7 +96,7 @@ CellColumns read_header(const TextTable& table, std::size_t row, const Vocabular
             claim(columns.volume);
         } else {
             bool used = false;
-            for (std::size_t below = row + 1; below < table.rows() && !used; ++below)
+            for (std::size_t below = first; below < table.rows() && !used; ++below)
                 used = holds_digit_first(table.text(below, column));
             try {
                 for (const int which : words.behaviors(table.text(row, column))) {

@@ -29,7 +29,7 @@ Json population_keys(const ProCellProject::Population& population, bool fit) {
 Json from_project(const std::filesystem::path& file, const std::string& task, Log& log) {
     const ProCellProject project = read_procell_project(file);
     const auto path = [&](const std::filesystem::path& histogram) {
-        if (!exists(histogram))
+        if (std::error_code unreadable; !exists(histogram, unreadable))
             log.warn("the project needs {}. Copy it there, or correct the case.", histogram.string());
         return absolute(histogram).lexically_normal().string();
     };
