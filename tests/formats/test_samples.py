@@ -1,0 +1,57 @@
+"""Results folders that a release has stored, by write_samples.py, still open and resume."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import vivace as vv
+
+HERE = Path(__file__).parent
+SAMPLES = sorted(str(file.parent.relative_to(HERE)) for file in HERE.glob("*/*/expected.json"))
+
+
+@pytest.fixture(params=SAMPLES)
+def results(request, tmp_path):
+    shutil.copytree(HERE / request.param, tmp_path, dirs_exist_ok=True)
+    return tmp_path / "results"
+
+
+def leaves(tree, path=""):
+    if not isinstance(tree, dict | list):
+        return {path: tree}
+    branches = tree.items() if isinstance(tree, dict) else enumerate(tree)
+    return {name: leaf for key, branch in branches for name, leaf in leaves(branch, f"{path}/{key}").items()}
+
+
+def test_every_model_has_a_sample():
+    models = {folder.name for folder in (HERE.parents[1] / "src/vivace/models").iterdir()}
+    assert models <= {Path(sample).name for sample in SAMPLES}
+
+
+def test_a_stored_folder_opens(vivace, results):
+    stored = vv.open(results)
+    assert stored.summary["status"] == "stopped"
+    assert json.loads(vivace("inspect", "results/checkpoint", "--json").out)["state_hash"] == stored.state_hash
+    vivace("check", "results/case.toml")
+    vivace("report", "results")
+    assert stored.state_hash in (results / "report.html").read_text()
+    for name in stored.fields:
+        assert list(stored.times) == list(stored.series["time"])
+        assert stored.field(name).size > 0
+
+
+def test_a_stored_checkpoint_resumes(vivace, results, tmp_path):
+    stored = vv.open(results)
+    rows = stored.series if (results / "series.csv").exists() else {}
+    frames = {name: stored.field(name, 1).tolist() for name in stored.fields}
+
+    assert "resuming at" in vivace("run", "case.toml", "--out", "results", "--resume").err
+    resumed = vv.open(results)
+    expected, found = leaves(json.loads((tmp_path / "expected.json").read_text())), leaves(resumed.results)
+    # Later releases may add results, and set-up goes through the system's libm.
+    assert {name: found.get(name, "missing") for name in expected} == pytest.approx(expected, rel=1e-5, abs=1e-7)
+    for name, column in rows.items():
+        assert resumed.series[name][: len(column)] == pytest.approx(column, nan_ok=True)
+    assert {name: resumed.field(name, 1).tolist() for name in frames} == frames
