@@ -1,6 +1,5 @@
 #include "vivace/numerics/grid_exchange.hpp"
 
-#include "vivace/numerics/multigrid_probe.hpp"  // KNOB
 
 namespace vivace {
 namespace {
@@ -18,7 +17,7 @@ struct Runs {
     }
     std::size_t size() const { return starts.size() * length; }
     /// Whether each is worth a message of its own, which then needs no copy at either end.
-    bool go_directly() const { return length >= multigrid::knob("MG_DIRECT", 4096); }
+    bool go_directly() const { return length >= 4096; }
 };
 
 }  // namespace
@@ -39,7 +38,7 @@ template <class Visit>
 void BoxExchange<Real>::each_run(const Box& box, const Visit& visit) const {
     const Runs runs(box, layout_);
     for (const View<Real> field : fields_) {
-        runs.starts.each([&](const Int3& p) { visit(field.data() + layout_.index(p), runs.length); });
+        runs.starts.each([&, length = runs.length](const Int3& p) { visit(field.data() + layout_.index(p), length); });
     }
 }
 
@@ -55,7 +54,6 @@ template <class Real> void BoxExchange<Real>::begin(std::vector<View<Real>> fiel
         const Runs runs(box, layout_);
         return runs.go_directly() ? 0 : runs.size() * fields_.size();
     };
-    std::optional<Probe> probe(std::in_place, "pack", layout_.cells[2]);  // KNOB
     std::size_t sent = 0;
     std::size_t received = 0;
     for (const Link& link : links_) sent += packed_size(link.send), received += packed_size(link.receive);
@@ -84,7 +82,6 @@ template <class Real> void BoxExchange<Real>::begin(std::vector<View<Real>> fiel
             each_run(link.receive, receive);
         }
     }
-    probe.emplace("post", layout_.cells[2]);  // KNOB
     transfer_ = ranks_->post(sends, receives);
 }
 
@@ -93,9 +90,7 @@ template <class Real> void BoxExchange<Real>::end() {
         for (std::size_t i = 0; i < fields_.size(); ++i) halos_[i].end(fields_[i]);
         return;
     }
-    std::optional<Probe> probe(std::in_place, "wait", layout_.cells[2]);  // KNOB
     transfer_->wait();
-    probe.emplace("unpack", layout_.cells[2]);  // KNOB
     const Real* in = inbox_.data();
     for (const Link& link : links_) {
         if (Runs(link.receive, layout_).go_directly()) continue;

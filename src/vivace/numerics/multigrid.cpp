@@ -57,7 +57,8 @@ public:
     /// A round costs as much as a cycle, and rounding errors end its gains after four or five digits; sooner in the
     /// first, whose correction is large and smooth.
     static int cycles_for(double digits, bool is_first) {
-        return static_cast<int>(std::clamp(std::ceil(digits / (knob("MG_GAIN", 13) / 10.0)), 1.0, is_first ? 1.0 * knob("MG_FIRST", 3) : 4.0));
+        constexpr double digits_a_cycle = 1.3;
+        return static_cast<int>(std::clamp(std::ceil(digits / digits_a_cycle), 1.0, is_first ? 3.0 : 4.0));
     }
 
     void improve(int cycles, bool full_start, bool light) {
@@ -105,7 +106,6 @@ Convergence converge(Levels& levels, Grid<Real>& grid, Equations<Real, K> equati
     constexpr bool is_single = std::is_same_v<Real, float>;
     constexpr double rounding = 4 * std::numeric_limits<Real>::epsilon();
     constexpr double nothing = is_single ? 1e-12 : 1e-30;
-    Probe probe(stopping.tolerance ? "solve_tol" : "solve_fixed", grid.layout().cells[2]);  // KNOB
     medium.place(equations, grid);
     std::conditional_t<is_single, Direct<K>, Refinement<K>> solver(levels, grid, equations, medium);
     if (!stopping.tolerance) {

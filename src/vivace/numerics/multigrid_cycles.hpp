@@ -3,7 +3,6 @@
 #include "vivace/numerics/multigrid_kernels.hpp"
 #include "vivace/numerics/multigrid_levels.hpp"
 #include "vivace/numerics/multigrid_pass.hpp"
-#include "vivace/numerics/multigrid_probe.hpp"  // KNOB
 
 namespace vivace::multigrid {
 
@@ -15,7 +14,7 @@ public:
     Cycles(Levels& grids, const Equations<float, K>& finest, const Medium& medium)
         : grids_(grids), last_(grids.last()), levels_(last_ + 1) {
         // A little over-relaxation saves cycles. The last level is one voxel, which one plain step solves.
-        const std::array overrelaxation{1.0F, 1.05F, knob("MG_OMEGA", 110) / 100.0F};
+        const std::array overrelaxation{1.0F, 1.05F, 1.1F};
         for (int level = 0; level <= last_; ++level) {
             equations(level) = level == 0 ? finest : coarsened(level);
             equations(level).overrelaxation = level < last_ ? overrelaxation.at(grid(0).dimensions() - 1) : 1;
@@ -141,28 +140,21 @@ private:
         grid(level).end_exchange(pass.stages());
         if (corrects) grid(level + 1).end_exchange((pass.stages() + 1) / 2);
 
-        {Probe probe(K == 1 ? "front1" : "front2", grid(level).layout().cells[2]);  // KNOB
         run_wavefront(grid(level).device(), grid(level).own(), pass);
-        }  // KNOB
         std::swap(state.equations.unknown, state.spare);
         if (!restricts) return;
         // The ghosts for the way up travel while the coarser levels work.
-        if (knob("MG_EARLY", 1)) {  // KNOB
         grid(level).begin_exchange({list(state.equations.unknown), halves});
         state.awaits_ghosts = true;
-        }  // KNOB
         begin_correction(level + 1);
     }
 
     /// Adds the coarser level's correction if it `corrects`, smooths, and hands the residual down if it `restricts`.
     void smooth(int level, int halves, bool corrects, bool restricts) {
         const Grid<float>& on = grid(level);
-        if (on.dimensions() == 3 && level < last_ && on.whole().size() > std::size_t(knob("MG_SMALL", 64))) {
-            // A GPU's shared memory would hold little but the rim of a tile with so many fields and stages.
-            const bool in_two = on.device().is_gpu() && halves > 2 && on.ranks().size() == 1 &&
-                                on.whole().size() > std::size_t(K == 2 ? knob("MG_TWO2", 100000) : knob("MG_TWO1", 2000000000));
-            if (in_two) wavefront(level, 2, corrects, false);
-            return wavefront(level, in_two ? halves - 2 : halves, corrects && !in_two, restricts);
+        constexpr std::size_t too_small = 64;  // voxels, for a wavefront's rim to pay
+        if (on.dimensions() == 3 && level < last_ && on.whole().size() > too_small) {
+            return wavefront(level, halves, corrects, restricts);
         }
         corrects ? correct(level) : write_zeros(level);
         for (int half = 0; half < halves; ++half) {
@@ -174,7 +166,7 @@ private:
     bool cycle_in_one_launch(int level) {
         using Small = SmallCycle<float, K>;
         if (!grid(level).device().is_gpu() || grid(level).ranks().size() > 1 ||
-            grid(level).whole().size() > std::size_t(knob("MG_TAIL", Small::most_voxels)) || last_ - level >= Small::most_levels) {
+            grid(level).whole().size() > Small::most_voxels || last_ - level >= Small::most_levels) {
             return false;
         }
         Small small{{}, {}, last_ - level + 1, std::exchange(levels_[level].is_zero, false)};

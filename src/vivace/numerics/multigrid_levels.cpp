@@ -1,6 +1,5 @@
 #include "vivace/numerics/multigrid_levels.hpp"
 
-#include "vivace/numerics/multigrid_probe.hpp"  // KNOB
 
 namespace vivace::multigrid {
 namespace {
@@ -24,7 +23,7 @@ Levels::Levels(const Grid<double>& grid) : copy_(std::make_unique<Grid<float>>(g
 }
 
 void Levels::add_coarser() {
-    const std::size_t worth_sharing = knob("MG_SHARE", 16384);  // voxels
+    constexpr std::size_t worth_sharing = 16384;  // voxels
     for (const Grid<float>* fine = finest_; fine->whole().size() > 1; fine = &coarser_.back().grid) {
         const Communicator& ranks = fine->ranks();
         const Partition boxes = fine->partition().halved();

@@ -1,11 +1,9 @@
 // A thread for each tile. It takes a row of strips through one stage at a time, which lets the processor overlap them.
 
 #include "vivace/numerics/multigrid_wavefront.hpp"
-#include "vivace/numerics/multigrid_probe.hpp"  // KNOB
 
 namespace vivace::multigrid {
 namespace {
-#define LOC 3
 
 /// A thread's ring, kept between passes.
 std::byte* ring_memory(std::size_t bytes) {
@@ -38,7 +36,7 @@ public:
             const float* strip = share.fields[i].data + (share.fields[i].is_result ? emitted : fetched) + x;
             VIVACE_UNROLL
             for (int line = 0; line < 2 * simd_width<float>; line += 16) {
-                __builtin_prefetch(strip + line, 0, LOC), __builtin_prefetch(strip + row_ + line, 0, LOC);
+                __builtin_prefetch(strip + line), __builtin_prefetch(strip + row_ + line);
             }
         }
     }
@@ -107,7 +105,7 @@ template <int K> void run_wavefront(Device device, const Box& own, const Pass<K>
     }
     with_form(pass.equations, [&]<class Form>(Form) {
         using Front = Wavefront<Form, simd_width<float>>;
-        const int cache_bytes = knob("MG_CACHE", 1024) << 10;
+        constexpr int cache_bytes = 1 << 20;  // of a core's second level
         const int strips = cache_bytes / Front::ring_bytes(pass.stages(), 0);
         const Tiling tiling = Form::tiling(own, pass, {device.threads(), simd_width<float>, strips, 2});
         parallel_for(device, tiling.tiles(), [&](std::size_t tile) {

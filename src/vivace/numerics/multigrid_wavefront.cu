@@ -1,7 +1,6 @@
 // A block for each tile, and a thread for each strip.
 
 #include "vivace/numerics/multigrid_wavefront.hpp"
-#include "vivace/numerics/multigrid_probe.hpp"  // KNOB
 
 namespace vivace::multigrid {
 namespace {
@@ -57,12 +56,11 @@ template <int K> void launch_wavefront(const Box& own, const Pass<K>& pass) {
         using Form = decltype(form);
         using Front = Wavefront<Form, 1>;
         constexpr int warp = 32;
-        const int idle_strips = knob("MG_IDLE", 200);
-        const int blocks = knob("MG_BLOCKS", 1);
+        constexpr int idle_strips = 200;
         const int shared_bytes = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
-        const int strips = std::min((shared_bytes / blocks - (blocks - 1) * 1024) / Front::ring_bytes(pass.stages(), 0) - 1, most_threads<Form> / blocks);
+        const int strips = std::min(shared_bytes / Front::ring_bytes(pass.stages(), 0) - 1, most_threads<Form>);
         const Tiling tiling =
-            Form::tiling(own, pass, {blocks * attribute(cudaDevAttrMultiProcessorCount), 1, strips, idle_strips});
+            Form::tiling(own, pass, {attribute(cudaDevAttrMultiProcessorCount), 1, strips, idle_strips});
         const auto kernel = march_tiles<Form, K>;
         cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes);
         kernel<<<tiling.tiles(), (tiling.strips + warp - 1) / warp * warp,
