@@ -105,7 +105,7 @@ Values segmentation(const Box& wanted, const Scan& scan, const Domain& grid, con
         const Scan share{viable.cells, {}, share_of(viable.values, dead.values, last[matrix_shown](around))};
         layer.each([&](const Int3& p) {
             Vec3 index = index_of(p);
-            const bool inside = Box{{}, grid.lengths}.covers(index);
+            const bool inside = Box{{}, {grid.lengths[0], grid.lengths[1], grid.lengths[2]}}.covers(index);
             index[2] -= below;
             labels.push_back(!inside || share.sample(index) < 0.5         ? 0.0F
                              : viable.sample(index) >= dead.sample(index) ? 1.0F
