@@ -42,9 +42,10 @@ public:
     void claim(const std::vector<std::string>& names);
     const std::set<std::string>& files() const { return own_; }
 
-private:
     /// Removes a folder's results, and then the folder unless something else is in it.
     static void erase(const std::filesystem::path& path);
+
+private:
     void erase_runs();
     void lock();
 
