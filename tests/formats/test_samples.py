@@ -51,7 +51,10 @@ def test_a_stored_checkpoint_resumes(vivace, results, tmp_path):
     resumed = vv.open(results)
     expected, found = leaves(json.loads((tmp_path / "expected.json").read_text())), leaves(resumed.results)
     # Later releases may add results, and set-up goes through the system's libm.
-    assert {name: found.get(name, "missing") for name in expected} == pytest.approx(expected, rel=1e-5, abs=1e-7)
+    assert {name: found.get(name, "missing") for name in expected} == {
+        name: pytest.approx(value, rel=1e-5, abs=1e-7) if isinstance(value, float) else value
+        for name, value in expected.items()
+    }
     for name, column in rows.items():
         assert resumed.series[name][: len(column)] == pytest.approx(column, nan_ok=True)
     assert {name: resumed.field(name, 1).tolist() for name in frames} == frames
