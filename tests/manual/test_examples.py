@@ -9,7 +9,8 @@ from manual.pages import ROOT
 # These need a compiler or other runs first, and run to their ends in tests/plugin and tests/studies.
 ELSEWHERE = ("plugins/", "studies/scales/")
 TABLES = {
-    str(file.relative_to(ROOT / "examples")): tomllib.loads(file.read_text()) for file in ROOT.glob("examples/**/*.toml")
+    str(file.relative_to(ROOT / "examples")): tomllib.loads(file.read_text())
+    for file in ROOT.glob("examples/**/*.toml")
 }
 CASES = sorted(name for name, table in TABLES.items() if "model" in table and not name.startswith(ELSEWHERE))
 

@@ -2,6 +2,7 @@
 
 A shell block is fenced as `sh` or `bash`, or is indented and does not begin with a formula (a line with " = ").
 A fence whose language is followed by a name, as in "```toml heart/scar.toml", is saved under that name.
+One fenced as `python` is run as a script.
 Each run stops at its first pause, or under the mark `slow` goes to its end; see stand_ins.sh.
 """
 
@@ -33,6 +34,8 @@ def script_of(page):
         commands = [line for line in lines if not any(re.search(pattern, line) for pattern in NOT_RUN)]
         if name:
             script.append(f"printf %s {shlex.quote(token.content)} > {shlex.quote(name)}")
+        elif language == "python":
+            script.append(f'"$VIVACE_PYTHON" -c {shlex.quote(token.content)}')
         elif commands and (language in ("sh", "bash") or (token.type == "code_block" and " = " not in lines[0])):
             script += ["(", *commands, ")"]  # a block may `exit`
     return "\n".join(script)
@@ -62,6 +65,7 @@ def follow(vivace, script, length):
         "LENGTH": length,
         "VIVACE_CACHE": str(vivace.folder / "cache"),
         "VIVACE_PYTHON": sys.executable,
+        "PYTHONPATH": str(ROOT / "build/python"),
     }
     vivace("-c", Path(__file__).with_name("stand_ins.sh").read_text() + script, program="bash")
 
