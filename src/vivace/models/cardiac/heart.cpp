@@ -47,12 +47,13 @@ public:
         };
         if (!within(0)) return within(keys_.border) ? heart_tag::border : heart_tag::healthy;
         const auto is_near = [&](const Vec3& on) { return norm(on - unrolled) < keys_.channel / 2; };
-        return std::ranges::any_of(course_, is_near) ? heart_tag::channel : heart_tag::scar;
+        if (std::ranges::none_of(course_, is_near)) return heart_tag::scar;
+        return p[2] < scar_middle - scar_height + mouth_height ? heart_tag::mouth : heart_tag::channel;
     }
 
 private:
     static constexpr double scar_middle = -14, scar_width = 17, scar_height = 15;
-    static constexpr double windings = 1.5, winding_width = 9;
+    static constexpr double windings = 1.5, winding_width = 9, mouth_height = 6;
 
     const Heart& keys_;
     std::vector<Vec3> course_;

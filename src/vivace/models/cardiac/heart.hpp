@@ -5,7 +5,7 @@
 namespace vivace::cardiac {
 
 namespace heart_tag {
-inline constexpr int healthy = 1, border = 2, scar = 3, channel = 4;
+inline constexpr int healthy = 1, border = 2, scar = 3, channel = 4, mouth = 5;
 }
 
 /// The cubes of a lattice that lie in the muscle. The apex points down, and the right ventricle lies toward -x.

@@ -17,10 +17,14 @@ std::vector<Region> infarcted_regions() {
     border.cell.scale.factors[tp06::g_cal] = 0.31;
     border.cell.scale.factors[tp06::g_kr] = 0.3;
     border.cell.scale.factors[tp06::g_ks] = 0.2;
+    // Re-entry needs a one-way block. A channel that is the same throughout blocks at both ends or at neither.
+    Region mouth = border;
+    mouth.tags = {heart_tag::mouth};
+    mouth.cell.scale.factors[tp06::g_cal] = 0.7;
     Region scar;
     scar.tags = {heart_tag::scar};
     scar.conducts = false;
-    return {healthy, border, scar};
+    return {healthy, border, scar, mouth};
 }
 
 }  // namespace

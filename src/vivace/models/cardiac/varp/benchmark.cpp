@@ -34,7 +34,7 @@ Json varp_benchmark(const Context& context) {
     Json facts = timed_study(R"(
         mesh = { heart = {}, spacing = 0.5 }
         protocol.premature.beats = 1
-        site = [{ standard = "apical_lateral" }, { standard = "mid_inferoseptal" }])",
+        site = [{ standard = "apex" }, { standard = "mid_inferoseptal" }])",
                              context);
     context.log.note("two sites: {}", facts.dump());
     const double seconds = facts["solve_seconds"];
