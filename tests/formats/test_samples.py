@@ -9,12 +9,13 @@ import pytest
 import vivace as vv
 
 HERE = Path(__file__).parent
-SAMPLES = sorted(str(file.parent.relative_to(HERE)) for file in HERE.glob("*/*/expected.json"))
+RUNS = sorted(str(folder.parents[1].relative_to(HERE)) for folder in HERE.glob("*/*/results/checkpoint"))
+SWEEPS = sorted(str(file.parents[1].relative_to(HERE)) for file in HERE.glob("*/*/results/sweep.csv"))
 
 
-@pytest.fixture(params=SAMPLES)
-def results(request, tmp_path):
-    shutil.copytree(HERE / request.param, tmp_path, dirs_exist_ok=True)
+@pytest.fixture
+def results(sample, tmp_path):
+    shutil.copytree(HERE / sample, tmp_path, dirs_exist_ok=True)
     return tmp_path / "results"
 
 
@@ -25,11 +26,21 @@ def leaves(tree, path=""):
     return {name: leaf for key, branch in branches for name, leaf in leaves(branch, f"{path}/{key}").items()}
 
 
+def assert_as_expected(stored):
+    """Later releases may add results, and set-up goes through the system's libm."""
+    expected, found = leaves(json.loads(stored.folder.with_name("expected.json").read_text())), leaves(stored.results)
+    assert {name: found.get(name, "missing") for name in expected} == {
+        name: pytest.approx(value, rel=1e-5, abs=1e-7) if isinstance(value, float) else value
+        for name, value in expected.items()
+    }
+
+
 def test_every_model_has_a_sample():
     models = {folder.name for folder in (HERE.parents[1] / "src/vivace/models").iterdir()}
-    assert models <= {Path(sample).name for sample in SAMPLES}
+    assert models <= {Path(sample).name for sample in RUNS} and SWEEPS
 
 
+@pytest.mark.parametrize("sample", RUNS)
 def test_a_stored_folder_opens(vivace, results):
     stored = vv.open(results)
     assert stored.summary["status"] == "stopped"
@@ -42,19 +53,24 @@ def test_a_stored_folder_opens(vivace, results):
         assert stored.field(name).size > 0
 
 
-def test_a_stored_checkpoint_resumes(vivace, results, tmp_path):
+@pytest.mark.parametrize("sample", RUNS)
+def test_a_stored_checkpoint_resumes(vivace, results):
     stored = vv.open(results)
     rows = stored.series if (results / "series.csv").exists() else {}
     frames = {name: stored.field(name, 1).tolist() for name in stored.fields}
 
     assert "resuming at" in vivace("run", "case.toml", "--out", "results", "--resume").err
     resumed = vv.open(results)
-    expected, found = leaves(json.loads((tmp_path / "expected.json").read_text())), leaves(resumed.results)
-    # Later releases may add results, and set-up goes through the system's libm.
-    assert {name: found.get(name, "missing") for name in expected} == {
-        name: pytest.approx(value, rel=1e-5, abs=1e-7) if isinstance(value, float) else value
-        for name, value in expected.items()
-    }
+    assert_as_expected(resumed)
     for name, column in rows.items():
         assert resumed.series[name][: len(column)] == pytest.approx(column, nan_ok=True)
     assert {name: resumed.field(name, 1).tolist() for name in frames} == frames
+
+
+@pytest.mark.parametrize("sample", SWEEPS)
+def test_a_stored_sweep_is_recognized_and_finished(vivace, results):
+    """Its study.id is a checksum of the case with every default, so a new key must not change that."""
+    assert vv.open(results).summary["status"] == "stopped"
+    vivace("report", "results")
+    vivace("sweep", "study.toml", "--out", "results", "--resume")
+    assert_as_expected(vv.open(results))

@@ -1,4 +1,4 @@
-"""Stores a stopped run of each model, and what it gives when resumed, for later releases to open.
+"""Stores a stopped run of each of cases/, and what it gives when finished, for later releases to open.
 
     build/venv/bin/python tests/formats/write_samples.py build/vivace tests/formats/1
 
@@ -20,7 +20,8 @@ HEAD_STARTS = {"agents": 60, "receptors": 20}  # since their first pause comes b
 
 def run(program, folder, *options, ranks=1, status=0):
     launcher = ["mpirun", "-n", str(ranks)] if ranks > 1 else []
-    command = [*launcher, program, "run", "case.toml", "--out=results", "--device=cpu", "--threads=1", *options]
+    task = ["sweep", "study.toml"] if (folder / "study.toml").exists() else ["run", "case.toml"]
+    command = [*launcher, program, *task, "--out=results", "--device=cpu", "--threads=1", *options]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     assert done.returncode == status, done.stderr
 
@@ -30,8 +31,8 @@ def write_sample(program, case, scratch, sample):
     if case.name in HEAD_STARTS:
         run(program, scratch, f"--set=time.end={HEAD_STARTS[case.name]}")
     run(program, scratch, "--resume", "--max-time=0", ranks=RANKS.get(case.name, 1), status=75)
-    shutil.copytree(scratch, sample, ignore=shutil.ignore_patterns("report.html"))  # which takes 4 MB
-    for file in (sample / "results/case.toml", sample / "results/summary.json"):
+    shutil.copytree(scratch, sample, ignore=shutil.ignore_patterns("report.html"))  # which takes megabytes
+    for file in [*sample.glob("results/case.toml"), sample / "results/summary.json"]:
         file.write_text(file.read_text().replace(str(scratch), ".."))
     assert [file for file in sample.rglob("*.*") if os.fsencode(scratch.parent) in file.read_bytes()] == []
 
