@@ -161,6 +161,24 @@ Mesh random_mesh(std::uint64_t seed, int elements) {
     return mesh;
 }
 
+std::string decorated_vtk(bool binary) {
+    const RowWriter row{binary, true};
+    const std::string strings = binary ? "\xC1"
+                                         "a\xC0\x80\x40" +
+                                             std::string(64, '\n')
+                                       : "a\n\nb%20c\n";
+    std::string text =
+        fmt::format("# vtk DataFile Version 4.2\n\n{}\nDATASET UNSTRUCTURED_GRID\n", binary ? "BINARY" : "ASCII");
+    text += "FIELD about 2\nNULL_ARRAY\nwho 1 3 string\n" + strings;
+    text += "\nPOINTS 4 int\n" + row(0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1);
+    text += "\nMETADATA\nCOMPONENT_NAMES\n\ny\n\nINFORMATION 0\n\nCELLS 1 5\n" + row(4, 0, 1, 2, 3);
+    text += "\nCELL_TYPES 1\n" + row(71) + "\nPOINT_DATA 4\nTEXTURE_COORDINATES uv 1 int\n" + row(1, 2, 3, 4);
+    text += std::string("\nLOOKUP_TABLE red 1\n") + (binary ? "\xFF\n\n\xFF" : "1 0 0 1");
+    text += std::string("\nCELL_DATA 1\nCOLOR_SCALARS tag 1\n") + (binary ? "\7" : "0.027451");
+    return text + "\nFIELD more 2\nflags 9 1 bit\n" + (binary ? "\xFF\x80" : "1 1 1 1 1 1 1 1 1") +
+           "\nwall%20depth 1 1 int\n" + row(3);
+}
+
 std::vector<MeshSample> mesh_samples(const Mesh& mesh) {
     std::vector<MeshSample> samples{{"opencarp", opencarp_or_tetgen(mesh, false), true},
                                     {"tetgen", opencarp_or_tetgen(mesh, true), true},

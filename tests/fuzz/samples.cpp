@@ -24,6 +24,14 @@ std::string fcs_sample(const std::vector<std::vector<double>>& channels, char ty
            text + data;
 }
 
+std::string fcs_with_supplement(const std::string& text) {
+    constexpr std::size_t start = 256;
+    std::string file =
+        fcs_sample({{10, 20}}, 'F', false, fmt::format("$BEGINSTEXT/{}/$ENDSTEXT/{}/", start, start + text.size() - 1));
+    file.resize(start, ' ');
+    return file + text;
+}
+
 std::string nifti_sample(int version, bool big_endian) {
     std::string file(version == 1 ? 352 : 544, '\0');
     const auto put = [&]<class T>(std::size_t offset, std::initializer_list<T> numbers) {

@@ -20,9 +20,16 @@ struct MeshSample {
 /// In each dialect of "gmsh", "vtk", "vtu", "opencarp" and "tetgen".
 std::vector<MeshSample> mesh_samples(const Mesh& mesh);
 
+/// A legacy VTK file of one tetrahedron, with the kinds of arrays that a mesh does not need. Its tag, 7, is a color;
+/// the array "wall depth" holds 3.
+std::string decorated_vtk(bool binary);
+
 /// `type` is 'I', 'F' or 'D'. The channels are named C1, C2, ...; `keywords` are added, as in "$P1G/2/".
 std::string fcs_sample(const std::vector<std::vector<double>>& channels, char type, bool big_endian,
                        const std::string& keywords = "");
+
+/// One channel with the events 10 and 20, and `text` as its supplemental segment.
+std::string fcs_with_supplement(const std::string& text);
 
 /// An uncompressed image of 2 x 3 x 2 voxels that count from 0, in version 1 or 2 of NIfTI.
 std::string nifti_sample(int version, bool big_endian);

@@ -61,6 +61,11 @@ void check_mesh(const Mesh& mesh) {
     }
 }
 
+void try_node_set(std::string_view bytes, const fs::path& folder) {
+    for (const std::int32_t node : read_node_set(saved(folder / "nodes.vtx", bytes), 10))
+        promise(node >= 0 && node < 10, "indices are in range");
+}
+
 void try_procell(std::string_view bytes, const fs::path& folder) {
     const ProCellProject project = read_procell_project(saved(folder / "project.prc", bytes));
     promise(std::isfinite(project.time) && std::isfinite(project.bins), "settings are finite");
@@ -109,6 +114,7 @@ std::map<std::string, FuzzTarget> all_targets() {
          {try_fcs,
           {fcs_sample(events, 'I', true, "$P1E/4,1/$P2G/2/$P1S/a//b/"),
            fcs_sample(events, 'D', false, "$SPILLOVER/2,C1,C2,1,0.1,0.2,1/$BEGINDATA/0/$ENDDATA/0/"),
+           fcs_with_supplement("/$P1G/2/"),
            linked + std::string(256 - linked.size(), ' ') + fcs_sample(events, 'F', true)}}},
         {"procell", {try_procell, {procell_sample(0), procell_sample(2)}}},
         {"table",
@@ -124,6 +130,7 @@ std::map<std::string, FuzzTarget> all_targets() {
          {try_toml,
           {"model = 'a' # b\ntime.end = \"2 s\"\n[[region]]\ntag = [1, 2.5, { \"a b\" = true }]\n\fregion[0].tag=2",
            "[a.b]\nc = \"\"\"d\n\\u00b5\"\"\"\ne = '''f'''\ng = 1979-05-27\n\fa.h={ i = [inf] }"}}},
+        {"vtx", {try_node_set, {"2\nintra\n0\n9\n"}}},
         {"manifest", manifest_target()},
         {"shard", shard_target()}};
     for (const MeshSample& sample : mesh_samples(random_mesh(1, 2))) {
@@ -133,6 +140,7 @@ std::map<std::string, FuzzTarget> all_targets() {
         };
         target.seeds.push_back(sample.bytes);
     }
+    for (const bool binary : {false, true}) targets["vtk"].seeds.push_back(decorated_vtk(binary));
     return targets;
 }
 

@@ -60,6 +60,7 @@ public:
             throw InputError("has more than {} of keywords.", format_bytes(limits::fcs_keyword_bytes));
         if (last > std::ssize(bytes)) throw InputError("is truncated within its keywords.");
         set_.keywords = parse_keywords(bytes.substr(first, last - first + 1));
+        add_supplement(bytes[first]);
     }
 
     std::int64_t next() const { return parse_number<std::int64_t>(text("$NEXTDATA")).value_or(0); }
@@ -129,6 +130,17 @@ private:
     }
     Span header_span(int segment) const {
         return {offset(bytes_.substr(10 + 16 * segment, 8)), offset(bytes_.substr(18 + 16 * segment, 8))};
+    }
+
+    /// Optional keywords, such as gains and spillover, may stand in a second segment. Some instruments keep other
+    /// things there.
+    void add_supplement(char delimiter) {
+        const Span span{offset(text("$BEGINSTEXT")), offset(text("$ENDSTEXT"))};
+        const bool fits = span.first >= std::int64_t{header_size} && span.first < span.last &&
+                          span.last < std::ssize(bytes_) &&
+                          span.last - span.first <= std::int64_t{limits::fcs_keyword_bytes};
+        if (fits && bytes_[span.first] == delimiter)
+            set_.keywords.merge(parse_keywords(bytes_.substr(span.first, span.last - span.first + 1)));
     }
 
     /// The keywords and the header each say where the events are, and instruments get either wrong.

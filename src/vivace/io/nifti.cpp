@@ -86,7 +86,11 @@ struct Header {
     int code(int i) const {
         return static_cast<int>(wide() ? bytes.at<std::int32_t>(at.codes, i) : bytes.at<std::int16_t>(at.codes, i));
     }
-    double data_offset() const { return wide() ? bytes.at<std::int64_t>(at.data) : bytes.at<float>(at.data); }
+    /// By the standard, an offset within the header and its four bytes of flags stands for their end.
+    double data_offset() const {
+        const double offset = wide() ? bytes.at<std::int64_t>(at.data) : bytes.at<float>(at.data);
+        return std::max(std::floor(offset), static_cast<double>(at.size + 4));
+    }
     double to_mm() const {
         const int unit =
             static_cast<int>(wide() ? bytes.at<std::int32_t>(at.units) : bytes.at<std::uint8_t>(at.units)) & 7;
@@ -145,7 +149,8 @@ template <class T> std::vector<float> decode(const Header& header, double count,
         throw InputError("{} is truncated: its header promises {:.0f} bytes.", file.string(), needed);
     const bool scaled = std::isnormal(header.real(header.at.scale, 0));
     const double slope = scaled ? header.real(header.at.scale, 0) : 1;
-    const double intercept = scaled ? header.real(header.at.scale, 1) : 0;
+    const double intercept =
+        scaled && std::isfinite(header.real(header.at.scale, 1)) ? header.real(header.at.scale, 1) : 0;
     const auto first = static_cast<std::size_t>(header.data_offset());
     std::vector<float> values(static_cast<std::size_t>(count));
     for (std::size_t i = 0; i < values.size(); ++i)
@@ -222,8 +227,7 @@ Scan read_nifti(const fs::path& file) {
     }
     Scan scan{{1, 1, 1}, {}, {}};
     double count = 1;
-    bool sound =
-        header.dim(0) >= 1 && header.dim(0) <= 7 && header.data_offset() >= static_cast<double>(header.at.size);
+    bool sound = header.dim(0) >= 1 && header.dim(0) <= 7 && std::isfinite(header.data_offset());
     for (int axis = 0; sound && axis < header.dim(0); ++axis) {
         const double length = header.dim(axis + 1);
         sound = length >= 1 && length < 1e9;
@@ -242,6 +246,8 @@ Scan read_nifti(const fs::path& file) {
         throw InputError("{} gives its voxels no volume: the header's spacing or orientation is damaged.",
                          file.string());
     }
+    if (!std::isfinite(norm(scan.placement.origin)))
+        throw InputError("{} lies nowhere: the header's origin is damaged.", file.string());
     if (header.code(0) > 0) {
         Box{{}, {2, 2, 2}}.each([&](const Int3& corner) {
             const Vec3 index{

@@ -1,5 +1,7 @@
 #include "vivace/io/procell.hpp"
 
+#include <cmath>
+
 #include "vivace/core/error.hpp"
 #include "vivace/core/limits.hpp"
 #include "vivace/core/text.hpp"
@@ -22,7 +24,9 @@ const std::string& text_of(const Value& value) {
 }
 
 std::optional<double> number_of(const Value& value) {
-    return value.kind == Value::Kind::number ? value.number : parse_number<double>(text_of(value));
+    const auto number = value.kind == Value::Kind::number ? value.number : parse_number<double>(text_of(value));
+    if (number && !std::isfinite(*number)) throw InputError("has {} where a number belongs.", *number);
+    return number;
 }
 
 ProCellProject::Population population_of(const Value& row) {
@@ -37,7 +41,7 @@ ProCellProject::Population population_of(const Value& row) {
     const bool quiescent = text_of(item(row, 2)) == "-";
     if (!share || !(quiescent || (bounded(2, 4) && bounded(3, 6))))
         throw InputError("has a population \"{}\" whose numbers cannot be read.", excerpt(text_of(item(row, 0))));
-    return {text_of(item(row, 0)), *share, bounded(2, 4), bounded(3, 6)};
+    return {text_of(item(row, 0)), *share, bounded(2, 4), quiescent ? std::nullopt : bounded(3, 6)};
 }
 
 ProCellProject project_of(const Value& attributes, const std::filesystem::path& folder) {

@@ -63,6 +63,11 @@ bool Scanner::next_row() {
     return false;
 }
 
+bool Scanner::next_row_with_name() {
+    for (row_ = {}; at_row_end() && !rest_.empty();) row_ = next_line();
+    return !at_row_end();
+}
+
 bool Scanner::at_row_end() {
     while (!row_.empty() && separates(row_.front())) row_.remove_prefix(1);
     return row_.empty();

@@ -19,6 +19,8 @@ public:
 
     /// Moves to the next row that holds anything. False at the end of the file.
     bool next_row();
+    /// The same for a row that ends in a name, which may hold commas and #.
+    bool next_row_with_name();
     /// The next line as it is, even if it is empty or a comment.
     std::string_view next_line();
     bool at_end() const { return rest_.empty(); }

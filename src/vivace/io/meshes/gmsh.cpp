@@ -1,6 +1,7 @@
 // Gmsh's .msh, versions 2.2 and 4.1, as text or binary. An element's tag is its physical group.
 
 #include <unordered_map>
+#include <utility>
 
 #include "vivace/core/limits.hpp"
 #include "vivace/core/text.hpp"
@@ -32,6 +33,9 @@ public:
             read_section(name.substr(1));
         }
         if (!builder_) in_.fail("there is no $Nodes section.");
+        // A volume's face may carry several labels; any other element belongs to its first group.
+        for (std::size_t i = 0; has_volume_ && i < further_labels_.size(); ++i)
+            builder_->add(further_labels_[i].first, further_labels_[i].second, 0);
         MeshFile result{builder_->finish(), fmt::format("Gmsh {}", version), "", {in_.file()}, {}};
         for (auto& [tag, surface] : result.mesh.surfaces) surface.name = surface_names_[tag];
         return result;
@@ -44,10 +48,13 @@ private:
         } else if (name == "entities") {
             read_entities();
         } else if (name == "nodes") {
+            if (builder_) in_.fail("there is a second $Nodes section; save the mesh as one model.");
             builder_.emplace(in_.file(), blocks_ ? read_node_blocks() : read_node_list());
         } else if (name == "elements") {
             if (!builder_) in_.fail("$Elements must come after $Nodes.");
             blocks_ ? read_element_blocks() : read_element_list();
+        } else if (name == "parametricnodes") {
+            in_.fail("parametric coordinates are read only from format 4.1; save as that, or without them.");
         } else if (name == "partitionedentities") {
             in_.fail("partitioned meshes are not supported; save the mesh whole.");
         } else {
@@ -84,7 +91,8 @@ private:
 
     void read_names() {
         for (std::size_t left = in_.flowing().count("names"); left > 0; --left) {
-            const std::int64_t dimension = in_.flowing().integer("a dimension");
+            in_.next_row_with_name();
+            const std::int64_t dimension = in_.integer("a dimension");
             const std::int64_t tag = in_.integer("a tag");
             const std::string_view name = in_.rest_of_row();
             if (dimension == 2) surface_names_[tag] = name;
@@ -148,7 +156,7 @@ private:
         return points;
     }
 
-    /// Reads an element's nodes, and adds it to each group. A quadratic element lists its corners first.
+    /// Reads an element's nodes, and adds it with its groups. A quadratic element lists its corners first.
     void read_element(std::int64_t type, std::span<const std::int64_t> groups) {
         static const std::map<std::int64_t, std::pair<std::size_t, std::size_t>> corners_and_nodes{
             {15, {1, 1}}, {1, {2, 2}}, {8, {2, 3}}, {2, {3, 3}}, {9, {3, 6}}, {4, {4, 4}}, {11, {4, 10}}};
@@ -171,8 +179,15 @@ private:
         }
         if (!binary_) in_.end_row("an element");
         if (corners == 1) return;
-        for (const std::int64_t group : groups)
-            builder_->add(std::span(nodes).first(corners), group, binary_ ? 0 : in_.line());
+        has_volume_ = has_volume_ || corners == 4;
+        for (const std::int64_t group : groups) {
+            // Version 2 writes an element again for each of its groups.
+            if (std::exchange(previous_, {type, nodes}) != std::pair{type, nodes}) {
+                builder_->add(std::span(nodes).first(corners), group, binary_ ? 0 : in_.line());
+            } else if (corners == 3) {
+                further_labels_.push_back({{nodes[0], nodes[1], nodes[2]}, group});
+            }
+        }
     }
 
     void read_element_list() {
@@ -196,9 +211,7 @@ private:
     void read_element_blocks() {
         read_blocks("elements", [&](std::int64_t dimension, std::int64_t entity, std::int64_t type, std::size_t size) {
             std::vector<std::int64_t> groups = groups_[{dimension, entity}];
-            // A volume's face may carry several labels; any other element belongs to its first group.
-            const bool labels = dimension == 2 && groups_.lower_bound({3, 0}) != groups_.end();
-            if (groups.empty() || !labels) groups.resize(1);
+            if (groups.empty()) groups.resize(1);
             for (std::size_t n = 0; n < size; ++n) {
                 id("an element's number");
                 read_element(type, groups);
@@ -207,11 +220,13 @@ private:
     }
 
     Scanner in_;
-    bool blocks_ = false, binary_ = false;
+    bool blocks_ = false, binary_ = false, has_volume_ = false;
     std::map<std::int64_t, std::string> surface_names_;
     std::map<std::pair<std::int64_t, std::int64_t>, std::vector<std::int64_t>> groups_;  // by dimension and entity
     std::unordered_map<std::int64_t, std::int64_t> index_;
     std::optional<MeshBuilder> builder_;
+    std::pair<std::int64_t, std::array<std::int64_t, 10>> previous_{};                  // element's type and nodes
+    std::vector<std::pair<std::array<std::int64_t, 3>, std::int64_t>> further_labels_;  // triangles and groups
 };
 
 }  // namespace

@@ -1,6 +1,8 @@
 // Legacy .vtk unstructured grids, up to version 5.1, as text or big-endian binary.
 
 #include <algorithm>
+#include <charconv>
+#include <cmath>
 
 #include "vivace/core/text.hpp"
 #include "vivace/io/files.hpp"
@@ -8,6 +10,20 @@
 
 namespace vivace::meshes {
 namespace {
+
+/// VTK writes a blank in a name as %20.
+std::string percent_decoded(std::string_view name) {
+    std::string text;
+    for (std::size_t i = 0; i < name.size(); ++i) {
+        unsigned code = 0;
+        const char* digits = name.data() + i + 1;
+        const bool escaped =
+            name[i] == '%' && i + 2 < name.size() && std::from_chars(digits, digits + 2, code, 16).ptr == digits + 2;
+        text += escaped ? static_cast<char>(code) : name[i];
+        i += escaped ? 2 : 0;
+    }
+    return text;
+}
 
 class LegacyReader {
 public:
@@ -24,16 +40,30 @@ public:
             line = lowercase(trimmed(in_.next_line()));
             binary_ = line == "binary";
         }
-        while (!in_.flowing().at_row_end()) read_section(keyword());
+        for (std::string section = keyword(); !section.empty(); section = keyword()) read_section(section);
         return std::move(grid_);
     }
 
 private:
-    std::string keyword() { return lowercase(in_.flowing().word("a keyword")); }
+    /// The next word after the METADATA that may follow any array, or "" at the end of the file.
+    std::string_view heading() {
+        while (!in_.flowing().at_row_end()) {
+            const std::string_view word = in_.word("a keyword");
+            if (!equal_ignoring_case(word, "METADATA")) return word;
+            for (std::string_view line = word; !line.empty();) {
+                line = trimmed(in_.next_line());
+                // A component without a name has an empty line, which does not end the block.
+                for (std::size_t n = 0; line == "COMPONENT_NAMES" && n < components_ && !in_.at_end(); ++n)
+                    in_.next_line();
+            }
+        }
+        return "";
+    }
+    std::string keyword() { return lowercase(heading()); }
+    std::string type_name() { return lowercase(in_.word("a number type")); }
 
-    NumberType number_type() {
+    NumberType number_type(const std::string& name) const {
         using Kind = NumberType::Kind;
-        const std::string name = lowercase(in_.word("a number type"));
         if (name == "float" || name == "double") return {Kind::real, name == "float" ? 4U : 8U};
         const Kind kind = name.starts_with("unsigned") || name.starts_with("vtktypeu") ? Kind::natural : Kind::integer;
         for (const auto& [ending, bytes] : {std::pair{"char", 1U},
@@ -70,9 +100,35 @@ private:
         return values;
     }
 
-    void read_array(std::string name, std::size_t components, std::size_t tuples, NumberType type) {
-        std::vector<double> values = numbers(components * tuples, type);
-        if (on_cells_) grid_.cell_arrays.push_back({std::move(name), std::move(values)});
+    /// In binary, a string's length takes 8, 4, 2 or 1 bytes, as its first two bits say.
+    void skip_string() {
+        if (!binary_) return void(in_.next_line());
+        const auto first = static_cast<unsigned char>(in_.bytes(1)[0]);
+        std::size_t length = first & 0x3FU;
+        for (const unsigned char byte : in_.bytes((8U >> (first >> 6)) - 1)) length = length << 8 | byte;
+        in_.bytes(length);
+    }
+
+    void read_array(std::string_view name, std::size_t components, std::size_t tuples, const std::string& type) {
+        components_ = components;
+        const std::size_t count = components * tuples;
+        if (type.ends_with("string")) {
+            for (std::size_t left = in_.checked_count(static_cast<std::int64_t>(count), "strings"); left > 0; --left)
+                skip_string();
+        } else if (type == "bit") {
+            numbers(binary_ ? (count + 7) / 8 : count, NumberType::of<std::uint8_t>());
+        } else {
+            std::vector<double> values = numbers(count, number_type(type));
+            if (on_cells_) grid_.cell_arrays.push_back({percent_decoded(name), std::move(values)});
+        }
+    }
+
+    /// VTK writes any scalars of one byte so, tags too. As text they are fractions of 255.
+    void read_colors() {
+        const std::string_view name = in_.word("an array's name");
+        read_array(name, in_.count("components"), tuples_, "unsigned_char");
+        if (binary_ || !on_cells_) return;
+        for (double& value : grid_.cell_arrays.back().values) value = std::round(255 * value);
     }
 
     void read_cells() {
@@ -80,10 +136,10 @@ private:
         const std::size_t size = in_.count("indices");
         if (split_cells_) {
             if (keyword() != "offsets" || count == 0) in_.fail("expected OFFSETS after CELLS.");
-            grid_.ends = numbers(count, number_type());
+            grid_.ends = numbers(count, number_type(type_name()));
             grid_.ends.erase(grid_.ends.begin());
             if (keyword() != "connectivity") in_.fail("expected CONNECTIVITY after OFFSETS.");
-            grid_.connectivity = numbers(size, number_type());
+            grid_.connectivity = numbers(size, number_type(type_name()));
             return;
         }
         const std::vector<double> rows = numbers(size, NumberType::of<std::int32_t>());
@@ -98,36 +154,29 @@ private:
         if (grid_.ends.size() != count) in_.fail("CELLS announces {} cells, but holds {}.", count, grid_.ends.size());
     }
 
-    void skip_metadata() {
-        while (!in_.at_end() && !trimmed(in_.next_line()).empty()) {
-        }
-    }
-
     void read_field() {
         in_.word("the field's name");
         for (std::size_t left = in_.count("arrays"); left > 0; --left) {
-            std::string name(in_.flowing().word("an array's name"));
-            if (name == "METADATA") {
-                skip_metadata();
-                name = in_.flowing().word("an array's name");
-            }
+            const std::string_view name = heading();
+            if (name == "NULL_ARRAY") continue;
             const std::size_t components = in_.count("components");
             const std::size_t tuples = in_.count("tuples");
-            read_array(name, components, tuples, number_type());
+            read_array(name, components, tuples, type_name());
         }
     }
 
     void read_section(const std::string& section) {
         static const std::map<std::string, std::size_t> attributes{
-            {"scalars", 1}, {"global_ids", 1}, {"pedigree_ids", 1}, {"vectors", 3},
-            {"normals", 3}, {"tensors6", 6},   {"tensors", 9}};
+            {"scalars", 1}, {"global_ids", 1}, {"pedigree_ids", 1}, {"edge_flags", 1},
+            {"vectors", 3}, {"normals", 3},    {"tensors6", 6},     {"tensors", 9}};
         if (section == "dataset") {
             const std::string kind = keyword();
             if (kind != "unstructured_grid")
                 in_.fail("the data set must be an UNSTRUCTURED_GRID, not {}.", excerpt(kind));
         } else if (section == "points") {
             const std::size_t count = in_.count("points");
-            grid_.points = numbers(3 * count, number_type());
+            components_ = 3;
+            grid_.points = numbers(3 * count, number_type(type_name()));
         } else if (section == "cells") {
             read_cells();
         } else if (section == "cell_types") {
@@ -137,11 +186,18 @@ private:
             tuples_ = static_cast<std::size_t>(std::clamp<std::int64_t>(in_.integer("a count"), 0, 1L << 32));
         } else if (section == "field") {
             read_field();
-        } else if (section == "metadata") {
-            skip_metadata();
+        } else if (section == "color_scalars") {
+            read_colors();
+        } else if (section == "lookup_table") {
+            in_.word("a table's name");
+            numbers(4 * in_.count("colors"), NumberType::of<std::uint8_t>());
+        } else if (section == "texture_coordinates") {
+            const std::string_view name = in_.word("an array's name");
+            const std::size_t components = in_.count("components");
+            read_array(name, components, tuples_, type_name());
         } else if (attributes.contains(section)) {
-            const std::string name(in_.word("an array's name"));
-            const NumberType type = number_type();
+            const std::string_view name = in_.word("an array's name");
+            const std::string type = type_name();
             const std::size_t components =
                 section == "scalars" && !in_.at_row_end() ? in_.count("components") : attributes.at(section);
             if (section == "scalars" && (keyword() != "lookup_table" || in_.rest_of_row().empty()))
@@ -156,7 +212,7 @@ private:
     Scanner in_;
     VtkGrid grid_;
     bool binary_ = false, split_cells_ = false, on_cells_ = false;
-    std::size_t tuples_ = 0;
+    std::size_t tuples_ = 0, components_ = 0;  // of the last array
 };
 
 }  // namespace

@@ -29,9 +29,10 @@ const VtkGrid::Array* find_array(const VtkGrid& grid, const MeshFile& result, co
     throw InputError("{} has no cell array \"{}\"; {}", file, named, suggestion(named, result.arrays));
 }
 
-/// 0 for a cell that is only a point.
+/// 0 for a cell that is only points. Quadratic (21 to 24) and Lagrange cells (68 to 71) list their corners first.
 std::size_t corners_of(double type, const std::filesystem::path& file) {
-    for (const auto& [code, corners] : {std::pair{1, 0}, {3, 2}, {21, 2}, {5, 3}, {22, 3}, {10, 4}, {24, 4}}) {
+    for (const auto& [code, corners] :
+         {std::pair{1, 0}, {2, 0}, {3, 2}, {21, 2}, {68, 2}, {5, 3}, {22, 3}, {69, 3}, {10, 4}, {24, 4}, {71, 4}}) {
         if (type == code) return corners;
     }
     const char* name = type == 9    ? "quadrilaterals"

@@ -101,7 +101,7 @@ public:
                 throw InputError("{} is {}, but there are {}.", count, excerpt(text(piece, count)), found);
         }
         for (const pugi::xml_node array : piece.child("CellData").children("DataArray")) {
-            if (text(array, "type") == "String") continue;
+            if (text(array, "type") == "String" || text(array, "type") == "Bit") continue;
             grid.cell_arrays.push_back({std::string(text(array, "Name")), numbers(array)});
         }
         return grid;
