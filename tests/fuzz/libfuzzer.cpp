@@ -39,8 +39,21 @@ extern "C" [[gnu::weak]] std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::s
 
 /// Changes of bytes seldom turn a number in a text into one at the edge of a type, so every third change does that.
 extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size, std::size_t room, unsigned seed) {
-    constexpr std::array edges{"0", "-1", "0.5", "2147483647", "-2147483648", "4294967296", "9007199254740992",
-                               "9223372036854775807", "1e39", "1e150", "1e308", "1e-160", "1e-320", "nan", "-inf"};
+    constexpr std::array edges{"0",
+                               "-1",
+                               "0.5",
+                               "2147483647",
+                               "-2147483648",
+                               "4294967296",
+                               "9007199254740992",
+                               "9223372036854775807",
+                               "1e39",
+                               "1e150",
+                               "1e308",
+                               "1e-160",
+                               "1e-320",
+                               "nan",
+                               "-inf"};
     std::minstd_rand random(seed);
     std::string text(data, data + size);
     const std::size_t digit = text.find_first_of("0123456789", random() % (size + 1));

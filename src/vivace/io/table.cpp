@@ -70,9 +70,11 @@ std::vector<Row>::iterator first_data_row(std::vector<Row>& rows) {
     };
     while (first != rows.end() && first != rows.begin() && numbers_in(*first) > 1 && is_alike(first[-1])) --first;
     // A row with some numbers, between a header and the data, is data with a bad cell.
-    const auto is_as_wide = [&](const Row& row) { return row.cells.size() == first->cells.size(); };
-    const bool damaged = first != rows.end() && first - rows.begin() >= 2 && is_as_wide(first[-1]) &&
-                         numbers_in(first[-1]) > 0 && is_as_wide(first[-2]) && numbers_in(first[-2]) == 0;
+    if (first == rows.end() || first - rows.begin() < 2) return first;
+    const std::size_t width = first[-1].cells.size();
+    const bool has_remark = width > first->cells.size() && shape_of(first[-1]).second == shape_of(*first).second;
+    const bool damaged = (width == first->cells.size() || has_remark) && numbers_in(first[-1]) > 0 &&
+                         first[-2].cells.size() == width && numbers_in(first[-2]) == 0;
     return damaged ? first - 1 : first;
 }
 

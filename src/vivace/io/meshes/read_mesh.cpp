@@ -1,6 +1,7 @@
 #include "vivace/io/meshes/read_mesh.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "vivace/core/error.hpp"
@@ -68,7 +69,8 @@ void MeshBuilder::add(std::span<const std::int64_t> nodes, std::int64_t tag, std
 
     std::swap(mesh.points, points_);
     const std::size_t last = mesh.elements() - 1;
-    const bool flat = !(mesh.measure(last) > 1e-10 * std::pow(mesh.mean_edge(last), mesh.corners - 1));
+    const double measure = mesh.measure(last);
+    const bool flat = !std::isnormal(measure) || measure <= 1e-10 * std::pow(mesh.mean_edge(last), mesh.corners - 1);
     std::swap(mesh.points, points_);
     if (flat) {
         throw InputError("{} is flat: it has no {}. Remove it, or mesh again.", where(), mesh.measure_name());
@@ -113,7 +115,11 @@ void read_directions(Scanner& scanner, std::int64_t vectors, Mesh& mesh) {
     scanner.last_rows(mesh.elements(), "elements' fibers", [&](std::size_t) {
         for (int vector = 0; vector < vectors; ++vector) {
             Mesh::Direction direction{};
-            for (float& component : direction) component = static_cast<float>(scanner.number(numbers));
+            for (float& component : direction) {
+                const double value = scanner.number(numbers);
+                if (std::abs(value) > 1e18) scanner.fail("{} is too large for a direction.", value);
+                component = static_cast<float>(value);
+            }
             if (vector < 2) (vector == 0 ? mesh.fibers : mesh.sheets).push_back(direction);
         }
         scanner.end_row(numbers);
