@@ -1,4 +1,4 @@
-"""The agents' tables and PhysiCell's settings, as spreadsheets and Windows save them."""
+"""Tables of cells, and PhysiCell's settings, as spreadsheets and Windows save them."""
 
 import tomllib
 
@@ -37,11 +37,18 @@ def start(vivace, cells, encoding="utf-8", status=0):
         HEADER + "-,-,-,,-\n" + CELLS,
         HEADER + "[µm],um,(microns),,µm³\n" + CELLS,
         "3 May 2024,,,,\n" + HEADER + CELLS,
+        HEADER + "first well\n" + CELLS,
         HEADER + CELLS + "Total,,,,3500\n",
     ],
 )
 def test_cells_with_units_a_date_or_totals(vivace, cells):
     assert start(vivace, cells) == start(vivace, HEADER + CELLS)
+
+
+@pytest.mark.parametrize("title", ["Plate 3\n\n", "sep=,\n"])
+def test_cells_with_a_title_but_no_header(vivace, title):
+    cells = "0.5,0,0,0\n20,-3,0,0\n"
+    assert start(vivace, title + cells) == start(vivace, cells)
 
 
 def test_cells_in_another_unit_or_encoding_name_the_cause(vivace):

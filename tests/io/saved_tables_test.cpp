@@ -1,6 +1,7 @@
 // More ways in which people save tables; measurements_test.cpp has the usual ones.
 
 #include "support.hpp"
+#include "vivace/io/cuprocell.hpp"
 #include "vivace/io/table.hpp"
 
 namespace vivace::test {
@@ -31,6 +32,16 @@ TEST(SavedTables, RowsOfTotalsAreNotData) {
     EXPECT_EQ(table_of("mouse,day,volume\na,1,2.5\nb,2,3.5\nTotal,3,6\nMean:,,3\n").rows(), 2);
     EXPECT_EQ(table_of("10\t5\n20\t7\nSUM\t12\n").rows(), 2);
     EXPECT_EQ(table_of("pool,day,volume\ntotal,1,2.5\ntotal,2,3.5\n").rows(), 2);
+}
+
+TEST(SavedTables, AUnitThatIsGivenTwiceIsNamedOnce) {
+    EXPECT_THAT(table_of("time (h),x [mm],y\nh,mm,mm\n1,2,3\n").names(), ElementsAre("time (h)", "x [mm]", "y (mm)"));
+}
+
+TEST(SavedTables, ABadFirstRowOfTypesIsNoHeader) {
+    const Scratch scratch;
+    EXPECT_THAT(message_of([&] { read_cuprocell_types(scratch.write("a.txt", "n/a -1 -1\n0.5 48 12\n0.5 86 26\n")); }),
+                HasSubstr("a.txt:2: the row above, which starts with \"n/a\""));
 }
 
 TEST(SavedTables, AnotherEncodingIsNamedWhereItMatters) {

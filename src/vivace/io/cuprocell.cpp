@@ -7,6 +7,7 @@
 
 #include "vivace/core/error.hpp"
 #include "vivace/core/limits.hpp"
+#include "vivace/core/text.hpp"
 #include "vivace/io/table.hpp"
 
 namespace vivace {
@@ -20,6 +21,10 @@ std::vector<CuProCellType> read_cuprocell_types(const std::filesystem::path& fil
     if (table.rows() > limits::imported_kinds)
         throw InputError("{} has {} rows; a types file may have {}.", file.string(), table.rows(),
                          limits::imported_kinds);
+    if (!table.names().empty() && parse_number<double>(table.names().back())) {
+        throw InputError("{}: the row above, which starts with \"{}\", is neither a header nor three numbers.",
+                         table.where(0), excerpt(table.names()[0]));
+    }
     std::vector<CuProCellType> types;
     double total = 0;
     for (std::size_t i = 0; i < table.rows(); ++i) {

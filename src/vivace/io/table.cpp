@@ -104,7 +104,8 @@ std::vector<std::string> header_of(std::span<const Row> above, std::size_t width
     std::vector<std::string> names = before.cells;
     for (std::size_t i = 0; i < std::min(names.size(), last.cells.size()); ++i) {
         const std::string unit = without_brackets(last.cells[i]);
-        if (!unit.empty() && unit != "-") names[i] += " (" + unit + ")";
+        const bool is_named = names[i].ends_with("(" + unit + ")") || names[i].ends_with("[" + unit + "]");
+        if (!unit.empty() && unit != "-" && !is_named) names[i] += " (" + unit + ")";
     }
     return names;
 }

@@ -182,10 +182,13 @@ Group read_cells(const std::filesystem::path& file, const Vocabulary& words, con
     CellColumns columns;
     std::size_t first = 0;
     while (first < table.rows() && is_heading(table, first)) ++first;
+    std::size_t header_end = first;
+    while (header_end > 0 && filled(table, header_end - 1) == 1) --header_end;  // a title or a remark is no header
+    const bool has_header = header_end > 0;
     if (first == table.rows()) {
         log.warn("{} holds no cells.", file.string());
-    } else if (first > 0) {
-        columns = read_header(table, first - 1, words, group, log);
+    } else if (has_header) {
+        columns = read_header(table, header_end - 1, words, group, log);
     }
     for (std::size_t row = first; row < table.rows(); ++row) {
         const std::size_t fields = filled(table, row);
@@ -197,8 +200,8 @@ Group read_cells(const std::filesystem::path& file, const Vocabulary& words, con
         };
         if (fields > columns.count) {
             throw InputError("{}: the row has {} fields, but {}.", table.where(row), fields,
-                             first > 0 ? fmt::format("the header names {}", columns.count)
-                                       : "a file without a header has x, y, z and a type");
+                             has_header ? fmt::format("the header names {}", columns.count)
+                                        : "a file without a header has x, y, z and a type");
         }
         ListedCell& cell = group.listed.emplace_back(fallback);
         for (int axis = 0; axis < 3; ++axis) {
@@ -211,7 +214,7 @@ Group read_cells(const std::filesystem::path& file, const Vocabulary& words, con
         }
         if (is_given(columns.type)) {
             cell.type = type_in(table, row, *columns.type, words, type_ids);
-        } else if (cell.type < 0 || (columns.type && first > 0)) {
+        } else if (cell.type < 0 || (columns.type && has_header)) {
             throw InputError("{}: the row names no cell type.", table.where(row));
         }
         if (is_set(columns.volume)) {
