@@ -92,7 +92,7 @@ TEST(RoundTrips, OurOwnTablesInAnyLocale) {
             const std::string body = replaced(replaced(text.substr(text.find('\n')), ",", separator), ".", ",");
             text = "\uFEFFRun 3\n\n";
             for (const std::string& name : series.columns) text += csv_field(name) + separator;
-            text = replaced(text + body, "\n", "\r\n");
+            text = replaced(text.append(body), "\n", "\r\n");
         }
         SCOPED_TRACE(text);
         const TextTable table(scratch.write("a.csv", text));
