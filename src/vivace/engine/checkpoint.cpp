@@ -82,7 +82,7 @@ void verify_shards(const fs::path& file, const Communicator& ranks) {
         const Json manifest = manifest_at(file);
         const std::vector<fs::path> shards = shards_named_by(file, manifest);
         for (std::size_t shard = ranks.rank(); shard < shards.size(); shard += ranks.size()) {
-            if (checksum(shards[shard]) == manifest["checksums"][shard]) continue;
+            if (checksum(shards[shard]) == manifest["checksums"][shard].get<std::string>()) continue;
             throw InputError("{} is damaged: its checksum is not the one in the manifest.", shards[shard].string());
         }
     });

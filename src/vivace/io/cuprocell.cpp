@@ -1,6 +1,7 @@
 #include "vivace/io/cuprocell.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <numeric>

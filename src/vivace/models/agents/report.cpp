@@ -1,6 +1,7 @@
 #include "vivace/models/agents/report.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <numeric>
 

@@ -1,6 +1,7 @@
 #include "vivace/models/tumor/refinement.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace vivace::tumor {
 

@@ -38,8 +38,9 @@ public:
     template <std::size_t K, class Values> std::array<GridField<Real>, K> fields_of(const Values& values) {
         std::array<std::vector<Real>, K> all;
         all.fill(std::vector<Real>(field_size()));
-        parallel_for(device(), own().host.size(), [&](std::size_t i) {
-            const Block& block = own().host[i];
+        const std::span<const Block> blocks = own().host;
+        parallel_for(device(), blocks.size(), [&](std::size_t i) {
+            const Block& block = blocks[i];
             block.box.each([&](const Int3& p) {
                 const std::array<double, K> here = values(center_of(block.level, p));
                 for (std::size_t k = 0; k < K; ++k) all[k][block.layout.index(p)] = static_cast<Real>(here[k]);

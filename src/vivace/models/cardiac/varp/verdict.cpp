@@ -1,6 +1,7 @@
 #include "vivace/models/cardiac/varp/verdict.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 
