@@ -128,9 +128,8 @@ void Scanner::fail_with(const std::string& message) const {
 
 double decode_number(const char* bytes, NumberType type, bool big_endian) {
     std::array<char, 8> word{};
-    const std::string_view given(bytes, std::min<std::size_t>(type.bytes, word.size()));
-    big_endian ? std::reverse_copy(given.begin(), given.end(), word.data())
-               : std::copy(given.begin(), given.end(), word.data());
+    for (std::size_t i = 0; i < word.size() && i < type.bytes; ++i)
+        word[i] = bytes[big_endian ? type.bytes - 1 - i : i];
     if (type.kind == NumberType::Kind::real) return type.bytes == 4 ? as<float>(word.data()) : as<double>(word.data());
     const bool negative = type.kind == NumberType::Kind::integer && word[type.bytes - 1] < 0;
     if (!negative) return as<std::uint64_t>(word.data());
