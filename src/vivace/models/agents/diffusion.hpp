@@ -99,6 +99,15 @@ struct SweepLines {
     View<double> level;
 
     template <int N> VIVACE_INLINE void operator()(Lanes<N> at) const {
+        if constexpr (N > 1) {
+            // Lines that lie side by side along x take one load.
+            if (const Int3 start = starts.voxel(static_cast<unsigned>(at.first)); start[0] + N <= starts.end[0]) {
+                const int first = layout.index(start);
+                return solver.solve(
+                    [&](int i) { return load(level + (first + i * stride), Lanes<N>{0}); },
+                    [&](int i, const Levels<N>& value) { store(level + (first + i * stride), Lanes<N>{0}, value); });
+            }
+        }
         std::array<double*, N> lines;
         VIVACE_UNROLL
         for (int lane = 0; lane < N; ++lane) {
