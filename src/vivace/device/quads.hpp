@@ -71,7 +71,9 @@ VIVACE_INLINE std::array<Batch<std::uint32_t, N>, 4> gather_quads(View<const Qua
     } else {
 #ifndef __CUDACC__
         using Words = Batch<std::uint32_t, N>;
-        const auto fourth = [&](int first) { return detail::join_quads<N / 4>(quads.data(), index + first); };
+        const auto fourth = [&](int first) __attribute__((always_inline)) {
+            return detail::join_quads<N / 4>(quads.data(), index + first);
+        };
         const auto [a, b, c, d] = detail::transposed(fourth(0), fourth(1), fourth(2), fourth(3));
         return {Words::from(a), Words::from(b), Words::from(c), Words::from(d)};
 #endif
