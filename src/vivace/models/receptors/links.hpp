@@ -14,14 +14,17 @@ template <class State, int N, class Team, class Plan>
 VIVACE_INLINE void in_stages(const Team& team, int batches, const Plan& plan) {
     constexpr int together = N == 1 ? 1 : 8;
     const int chunks = (batches + together - 1) / together;
-    team.each(chunks, [&](int chunk) {
-        const int first = together == 1 ? chunk : static_cast<int>(std::int64_t{batches} * chunk / chunks);
-        const int count = together == 1 ? 1 : static_cast<int>(std::int64_t{batches} * (chunk + 1) / chunks) - first;
-        std::array<State, together> states;
-        plan([&](const auto& work) {
-            for (int i = 0; i < count; ++i) work(states[i], first + i);
+    // Left to itself, GCC makes a call of each stage, which is slower.
+    team.each(
+        chunks, [&](int chunk) __attribute__((flatten)) {
+            const int first = together == 1 ? chunk : static_cast<int>(std::int64_t{batches} * chunk / chunks);
+            const int count =
+                together == 1 ? 1 : static_cast<int>(std::int64_t{batches} * (chunk + 1) / chunks) - first;
+            std::array<State, together> states;
+            plan([&](const auto& work) __attribute__((always_inline, flatten)) {
+                for (int i = 0; i < count; ++i) work(states[i], first + i);
+            });
         });
-    });
 }
 
 /// The fine steps of one span of level 0, in which no list changes.
