@@ -13,7 +13,7 @@ int blocks_in(int length, int block) { return (length + block - 1) / block; }
 
 /// The numbers of parts along each axis that cut the least area.
 Int3 parts_of(const Int3& cells, int ranks) {
-    const std::array cost{getenv("MG_X") ? atof(getenv("MG_X")) : 1.5, 1.01, 1.0};  // a cut across x shortens the SIMD rows
+    const std::array cost{3.0, 1.01, 1.0};  // a cut across x shortens the SIMD rows, and scatters the ghosts
     Int3 best{};
     double least = std::numeric_limits<double>::infinity();
     for (int x = 1; x <= ranks; ++x) {

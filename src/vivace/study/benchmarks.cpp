@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "vivace/comm/collectives.hpp"
+#include "vivace/core/box.hpp"
 #include "vivace/core/error.hpp"
 #include "vivace/engine/session.hpp"
 #include "vivace/study/models.hpp"
@@ -13,10 +14,10 @@ namespace {
 
 constexpr unsigned most_parts = 16;
 
-/// The sides of one of 2^n equal parts of a unit cube.
-Vec3 sides_of_part(unsigned parts) {
-    Vec3 sides;
-    for (int axis = 0; axis < 3; ++axis) sides[axis] = std::ldexp(1.0, -((std::countr_zero(parts) + axis) / 3));
+/// The sides of one of 2^n equal parts of a unit cube, which is cut across its last `axes`.
+Vec3 sides_of_part(unsigned parts, int axes = 3) {
+    Vec3 sides{{1, 1, 1}};
+    for (int cut = 0; cut < std::countr_zero(parts); ++cut) sides[2 - cut % axes] /= 2;
     return sides;
 }
 
@@ -25,24 +26,36 @@ std::string scaled(const Vec3& sides, double factor) {
 }
 
 /// All of it is stimulated, so that the parts have the same work together as apart.
-std::string cardiac_part(const Vec3& sides) {
+std::string cardiac_part(unsigned parts) {
     return fmt::format(R"(model = "cardiac"
         mesh = {{ box = {}, spacing = 0.25 }}
         time.end = 20
         numerics.growth_check = false
         stimulus = [{{ box = {{ min = [0, 0, 0], max = [99, 99, 99] }}, amplitude = 50 }}])",
-                       scaled(sides, 16));
+                       scaled(sides_of_part(parts), 16));
 }
 
-std::string tumor_part(const Vec3& sides) {
-    return fmt::format(R"(model = "tumor"
-        grid = {{ cells = {}, spacing = 0.02 }}
-        time = {{ end = 0.03, step = 0.005 }}
-        initial.ball = {{ center = {}, radius = {} }})",
-                       scaled(sides, 192), scaled(sides, 1.92), sides[2]);
+/// A tumor in each sixteenth, for the same reason: what a step costs depends on the tissue.
+std::string tumor_part(unsigned parts) {
+    const Vec3 sides = sides_of_part(parts, 2);  // as a Partition cuts it
+    constexpr double cells = 384, spacing = 0.02;
+    std::string text = fmt::format(R"(model = "tumor"
+        grid = {{ cells = {}, spacing = {} }}
+        time = {{ end = 0.03, step = 0.005 }})",
+                                   scaled(sides, cells), spacing);
+    const Vec3 least = sides_of_part(most_parts, 2);
+    Box balls;
+    for (int axis = 0; axis < 3; ++axis) balls.end[axis] = static_cast<int>(sides[axis] / least[axis]);
+    balls.each([&](const Int3& at) {
+        Vec3 center;
+        for (int axis = 0; axis < 3; ++axis) center[axis] = (at[axis] + 0.5) * least[axis];
+        text += fmt::format("\n[[initial]]\nball = {{ center = {}, radius = 0.3 }}", scaled(center, cells * spacing));
+    });
+    return text;
 }
 
-std::string agents_part(const Vec3& sides) {
+std::string agents_part(unsigned parts) {
+    const Vec3 sides = sides_of_part(parts);
     return fmt::format(R"(model = "agents"
         domain = {{ min = {}, max = {} }}
         time.end = 6.1
@@ -102,8 +115,8 @@ Json scaling(const Context& context) {
     for (const auto& [name, part] :
          {std::pair{"cardiac", &cardiac_part}, {"tumor", &tumor_part}, {"agents", &agents_part}}) {
         const auto compare = [&, case_of = part](unsigned parts) -> Json {
-            const StepCost apart = cost_of_a_step(case_of(sides_of_part(parts * ranks)), context, true);
-            const StepCost together = cost_of_a_step(case_of(sides_of_part(parts)), context, false);
+            const StepCost apart = cost_of_a_step(case_of(parts * ranks), context, true);
+            const StepCost together = cost_of_a_step(case_of(parts), context, false);
             return {{"efficiency", apart.seconds / together.seconds}, {"seconds_a_step", together.seconds},
                     {"seconds_a_step_apart", apart.seconds},          {"bytes_a_step", together.bytes},
                     {"messages_a_step", together.messages},           {"gathers_a_step", together.gathers}};

@@ -42,6 +42,8 @@ const Model& complete(Document& document, DrugFiles& drugs) {
     const Json name = document.root().value("model", Json());
     const Model* model = nullptr;
     try {
+        if (name.is_null() && document.gives("case"))
+            throw InputError("this is a study, not a case. Give it to `vivace sweep` or `vivace calibrate`.");
         if (!name.is_string()) {
             throw InputError("a case names its model above its first table, as in model = \"{}\".",
                              models().front().name);

@@ -96,7 +96,16 @@ bool takes_whole_numbers(const fs::path& case_file, const Dial& dial) try {
     return false;  // and whoever reads the case in earnest says why
 }
 
-Json identity_of(LoadedCase& loaded) { return fingerprint(loaded.resolved(), input_checksums(loaded.inputs())); }
+/// Defaults are left out, so that a study still resumes in a release with more keys.
+Json identity_of(LoadedCase& loaded) {
+    const Json all = fingerprint(loaded.resolved(), input_checksums(loaded.inputs()));
+    Json given = Json::object();
+    for (const auto& [path, value] : all.items()) {
+        const bool is_file = value.is_string() && value.get<std::string>().starts_with("file ");
+        if (is_file || loaded.document().gives(path)) given[path] = value;
+    }
+    return given;
+}
 
 std::string run_folder(std::size_t run, const std::string& case_name) {
     return fmt::format("runs/{:04}{}{}", run, case_name.empty() ? "" : "-", case_name);

@@ -109,6 +109,7 @@ struct StoredCells {
         return stored.has("records") ? stored.size("records") / width : 0;
     }
     Records read(std::size_t first, std::size_t count) const {
+        if (count == 0) return {width, {}};  // and the file may have no such array
         return {width, hdf5::File(file).read<std::uint64_t>("records", first * width, count * width)};
     }
 };

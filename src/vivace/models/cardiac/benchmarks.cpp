@@ -120,23 +120,29 @@ Json cardiac_reentry(const Context& context) {
     // A plane wave, and then a pulse across its tail. A short action potential lets the scroll fit in the slab.
     constexpr auto keys = R"(
         mesh = {{ box = [40, 40, {0}], spacing = 0.25, fiber_turn = 120 }}
-        region = [{{ cell.scale = {{ gKr = 6, gKs = 6, gCaL = 0.15 }} }}]
+        numerics = {{ {2} }}
+        region = [{{ cell = {{ type = "endo", scale = {{ gKr = 6, gKs = 6, gCaL = 0.15 }} }} }}]
         stimulus = [{{ box = {{ min = [0, 0, 0], max = [1, 40, {0}] }}, amplitude = 80 }},
                     {{ box = {{ min = [0, 0, 0], max = [40, 20, {0}] }}, amplitude = 80, start = {1} }}]
         probe = [{{ name = "near", at = [5, 35, 0] }}, {{ name = "far", at = [35, 35, 0] }}])";
     constexpr double pulse = 120;
-    const Timed fast = run_wave(fmt::format(keys, 20, pulse), pulse + 1250, "fast", context, pulse + 250);
-    Json facts = speed_of(fast, context);
-    facts["seconds_per_simulated_second"] = fast.solve_seconds;
-    facts["excited_share_at_the_end"] = fast.excited_share;
-    facts["activations_at_a_probe"] = fast.probes[1].activation.size();
-    context.log.note("{}", facts.dump());
     // Scroll waves are chaotic, so the error is that of the first turn, in a thinner slab.
-    const Timed thin = run_wave(fmt::format(keys, 1, pulse), pulse + 150, "fast", context);
-    const Timed reference = run_wave(fmt::format(keys, 1, pulse), pulse + 150, "reference", context);
+    const Timed reference = run_wave(fmt::format(keys, 1, pulse, ""), pulse + 200, "reference", context);
     const auto travel = [](const Timed& run) { return run.probes[1].activation.at(1) - pulse; };
-    facts["error"] = {{"velocity_percent", 100 * (travel(reference) / travel(thin) - 1)},
-                      {"duration_ms", thin.probes[0].duration.at(0) - reference.probes[0].duration.at(0)}};
+    const auto measure = [&](const char* numerics) {
+        const Timed fast = run_wave(fmt::format(keys, 20, pulse, numerics), pulse + 650, "fast", context, pulse + 150);
+        const Timed thin = run_wave(fmt::format(keys, 1, pulse, numerics), pulse + 200, "fast", context);
+        Json facts = speed_of(fast, context);
+        facts["seconds_per_simulated_second"] = 2 * fast.solve_seconds;
+        facts["excited_share_at_the_end"] = fast.excited_share;
+        facts["activations_at_a_probe"] = fast.probes[1].activation;
+        facts["error"] = {{"velocity_percent", 100 * (travel(reference) / travel(thin) - 1)},
+                          {"duration_ms", thin.probes[0].duration.at(0) - reference.probes[0].duration.at(0)}};
+        return facts;
+    };
+    Json facts = measure("");
+    context.log.note("{}", facts.dump());
+    facts["with_looser_tolerances"] = measure("lazy_tolerance = 0.6, coasting_tolerance = 0.4");
     return facts;
 }
 
@@ -158,7 +164,7 @@ Json cardiac_cpu(const Context& context) {
 std::vector<Model::Benchmark> benchmarks() {
     return {{"cardiac-gpu", "One beat, 1 s, in a slab of 12.29 million tetrahedra.", cardiac_gpu},
             {"cardiac-heart", "The same in an unstructured ventricle of that size.", cardiac_heart},
-            {"cardiac-reentry", "A second of a scroll wave in the slab, with fibers that turn.", cardiac_reentry},
+            {"cardiac-reentry", "Half a second of a scroll wave in the slab, with fibers that turn.", cardiac_reentry},
             {"cardiac-cpu", "The wave crossing Niederer's slab at 0.25 mm.", cardiac_cpu},
             {"varp", "Every S2 at two sites of the generated heart, with 2 million tetrahedra.", varp_benchmark}};
 }

@@ -102,8 +102,12 @@ template <class Real> void Coasting<Real>::begin_leap() {
 template <class Real> void Coasting<Real>::list_slices() {
     const std::size_t interior = (diffusion_.interior_rows() + Slice::rows - 1) / Slice::rows;
     counts_.zero();
-    for_each(device_, slices_.size(),
-             ListBusy{flags_.view(), slices_.view(), counts_.view(), interior, diffusion_.rows()});
+    const auto list = [&](ListBusy::Count part, std::size_t first, std::size_t end) {
+        for_each(device_, first, end,
+                 ListBusy{flags_.view(), slices_.view() + first, counts_.view(), part, diffusion_.rows()});
+    };
+    list(ListBusy::interior, 0, interior);
+    list(ListBusy::outer, interior, slices_.size());
     const std::vector<std::int32_t> counts = counts_.download();
     bounds_ = {0, static_cast<std::size_t>(counts[ListBusy::interior]), interior, interior + counts[ListBusy::outer]};
     for (std::size_t& bound : bounds_) bound *= Slice::rows;

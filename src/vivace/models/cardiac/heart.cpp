@@ -16,10 +16,10 @@ public:
     static constexpr Vec3 low{{-42, -25, -47}}, high{{24, 25, 8}};
 
     explicit HeartShape(const Heart& keys) : keys_(keys) {
-        constexpr int samples = 400;
         for (int i = -samples / 10; i <= samples + samples / 10; ++i) {
             const double along = 1.0 * i / samples;
-            const double swing = std::sin(2 * std::numbers::pi * windings * std::clamp(along, 0.0, 1.0));
+            // Nearly square bends, which a wave cannot cut short: the circuit must outlast the mouth's refractory time.
+            const double swing = std::tanh(5 * std::cos(2 * std::numbers::pi * windings * std::clamp(along, 0.0, 1.0)));
             course_.push_back({{winding_width * swing, scar_middle + (2 * along - 1) * scar_height, 0}});
         }
     }
@@ -47,13 +47,15 @@ public:
         };
         if (!within(0)) return within(keys_.border) ? heart_tag::border : heart_tag::healthy;
         const auto is_near = [&](const Vec3& on) { return norm(on - unrolled) < keys_.channel / 2; };
-        if (std::ranges::none_of(course_, is_near)) return heart_tag::scar;
-        return p[2] < scar_middle - scar_height + mouth_height ? heart_tag::mouth : heart_tag::channel;
+        const auto nearby = std::ranges::find_if(course_, is_near);
+        if (nearby == course_.end()) return heart_tag::scar;
+        return (*nearby)[1] < scar_middle - scar_height + mouth_height ? heart_tag::mouth : heart_tag::channel;
     }
 
 private:
     static constexpr double scar_middle = -14, scar_width = 17, scar_height = 15;
-    static constexpr double windings = 1.5, winding_width = 9, mouth_height = 6;
+    static constexpr double windings = 2, winding_width = 11, mouth_height = 3.75;
+    static constexpr int samples = 2000;
 
     const Heart& keys_;
     std::vector<Vec3> course_;

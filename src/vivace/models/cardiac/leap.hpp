@@ -67,12 +67,14 @@ template <class Real> struct Leap {
     }
 };
 
-/// Lists the slices that have a busy row. Each of the two parts of the rows has its list where its slices begin.
+/// Lists the slices that have a busy row, in one of the two parts of the rows. All threads then count on one word,
+/// which lets a warp add up its share first.
 struct ListBusy {
     enum Count { interior, outer, restless, kinds };
     View<const std::uint8_t> flags;
     View<std::int32_t> slices, counts;
-    std::size_t interior_slices, rows;
+    Count part;
+    std::size_t rows;
 
     VIVACE_INLINE void operator()(std::size_t slice) const {
         std::array<std::uint64_t, Slice::rows / 8> words;
@@ -85,10 +87,7 @@ struct ListBusy {
         }
         const auto has = [&](std::uint64_t flag) { return (all & flag * 0x0101010101010101) != 0; };
         if (has(Busy<float>::restless) && counts[restless] == 0) atomic_add(counts[restless], 1);
-        if (!has(Busy<float>::stepping)) return;
-        const bool inside = slice < interior_slices;
-        slices[(inside ? 0 : interior_slices) + atomic_add(counts[inside ? interior : outer], 1)] =
-            static_cast<std::int32_t>(slice);
+        if (has(Busy<float>::stepping)) slices[atomic_add(counts[part], 1)] = static_cast<std::int32_t>(slice);
     }
 };
 

@@ -20,7 +20,7 @@ std::vector<Region> infarcted_regions() {
     // Re-entry needs a one-way block. A channel that is the same throughout blocks at both ends or at neither.
     Region mouth = border;
     mouth.tags = {heart_tag::mouth};
-    mouth.cell.scale.factors[tp06::g_cal] = 0.7;
+    mouth.cell.scale.factors[tp06::g_cal] = 0.75;
     Region scar;
     scar.tags = {heart_tag::scar};
     scar.conducts = false;

@@ -44,7 +44,7 @@ public:
 
     /// By a count of the fields that the kernels of a fast step read and write, each once.
     double share_of_bandwidth(double seconds_per_step) const {
-        constexpr double fields_moved = 489;  // adhesion 214, stroma 90, pressure 80, solutes 60, the rest 45
+        constexpr double fields_moved = 245;  // adhesion 87, stroma 72, pressure 30, solutes 25, the rest 31
         return fields_moved * sizeof(float) * voxels_ / seconds_per_step / context_.device.measure_bandwidth();
     }
 
@@ -129,8 +129,8 @@ Json multigrid(const Context& context) {
     }
     best["largest_error"] = manufactured.largest_error();
     best["peak_bytes"] = context.device.peak_bytes();
-    // A cycle makes eight half sweeps and two residuals over five fields, and a seventh as much on the coarser levels.
-    const double bytes = best["cycles"].get<double>() * 60 * 8 / 7 * sizeof(double) * cube(1.0 * cells);
+    // A cycle makes two passes over six fields, and a seventh as much on the coarser levels.
+    const double bytes = best["cycles"].get<double>() * 12 * 8 / 7 * sizeof(float) * cube(1.0 * cells);
     best["share_of_bandwidth"] = bytes / best["seconds"].get<double>() / context.device.measure_bandwidth();
     return best;
 }
