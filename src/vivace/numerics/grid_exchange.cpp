@@ -1,6 +1,5 @@
 #include "vivace/numerics/grid_exchange.hpp"
 
-
 namespace vivace {
 namespace {
 

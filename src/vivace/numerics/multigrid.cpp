@@ -21,7 +21,9 @@ public:
     }
 
     /// A cycle gains two digits at the very most, so there is no use in measuring after each.
-    static int cycles_for(double digits, bool /*is_first*/) { return static_cast<int>(std::clamp(digits / 2, 1.0, 4.0)); }
+    static int cycles_for(double digits, bool /*is_first*/) {
+        return static_cast<int>(std::clamp(digits / 2, 1.0, 4.0));
+    }
 
     void improve(int cycles, bool full_start, bool light) { cycles_.run(cycles, full_start, light); }
 

@@ -32,9 +32,9 @@ public:
 private:
     struct State {
         Equations<float, K> equations;
-        Fields source;  ///< of a coarse level
-        Fields spare;   ///< where the next wavefront writes; it then trades places with the unknown
-        bool is_zero = false;           ///< the unknown, whatever its fields hold
+        Fields source;         ///< of a coarse level
+        Fields spare;          ///< where the next wavefront writes; it then trades places with the unknown
+        bool is_zero = false;  ///< the unknown, whatever its fields hold
         bool has_coefficient_ghosts = false, has_source_ghosts = false, awaits_ghosts = false;
     };
 

@@ -33,8 +33,8 @@ template <class Real, int K> struct Restrict {
     std::array<View<Real>, K> source, correction;
 
     template <int N> VIVACE_INLINE void operator()(const Voxels<Real, N>& at) const {
-        const auto mean =
-            fine.voxels.template mean<K>(at, [&](const auto& child) { return fine.balance(fine.stencil(child)).residual; });
+        const auto mean = fine.voxels.template mean<K>(
+            at, [&](const auto& child) { return fine.balance(fine.stencil(child)).residual; });
         VIVACE_UNROLL
         for (int k = 0; k < K; ++k) {
             at.set(source[k], mean[k]);
@@ -107,7 +107,8 @@ template <class Real, int K> struct MeasureResidual {
     }
 };
 
-template <int N> VIVACE_INLINE void set_single(const Voxels<double, N>& at, View<float> field, const Batch<double, N>& value) {
+template <int N>
+VIVACE_INLINE void set_single(const Voxels<double, N>& at, View<float> field, const Batch<double, N>& value) {
     const View<float> row(field.data() + at.index);
     if (N == 1 || at.all_active) return store(row, Lanes<N>{0}, convert<float>(value));
     store_where(at.active, row, Lanes<N>{0}, convert<float>(value));

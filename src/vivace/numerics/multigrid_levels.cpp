@@ -1,6 +1,5 @@
 #include "vivace/numerics/multigrid_levels.hpp"
 
-
 namespace vivace::multigrid {
 namespace {
 

@@ -38,7 +38,8 @@ VIVACE_INLINE Batch<Real, N> lanes_from(const Batch<Real, N>& low, const Batch<R
     return detail::shuffled<First, 1, 1>(low, high);
 }
 
-template <class Real, int N> VIVACE_INLINE Pairs<Real, N> pairs_of(const Batch<Real, N>& low, const Batch<Real, N>& high) {
+template <class Real, int N>
+VIVACE_INLINE Pairs<Real, N> pairs_of(const Batch<Real, N>& low, const Batch<Real, N>& high) {
 #ifndef __CUDACC__
     if constexpr (N == 8 && simd::register_bytes == 32) {  // AVX2 is quick only within halves, or with whole ones
         const auto a = __builtin_shufflevector(low.raw, high.raw, 0, 1, 2, 3, 8, 9, 10, 11);

@@ -91,7 +91,8 @@ template <class Form, int K> __attribute__((flatten, noinline)) void march(Pass<
             if (!front.fetches()) continue;
             each_strip([&](const Span& x, const auto& strip) {
                 VIVACE_UNROLL
-                for (int field = 0; field < Form::fields; ++field) front.put(field, x, y, strip, front.fetch(field, x, y));
+                for (int field = 0; field < Form::fields; ++field)
+                    front.put(field, x, y, strip, front.fetch(field, x, y));
             });
         }
     } while (front.advance());

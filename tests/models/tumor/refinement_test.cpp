@@ -1,7 +1,7 @@
 // The model on blocks, against itself on the uniform grid of their finest spacing.
 
-#include "vivace/comm/collectives.hpp"
 #include "models/tumor/trial.hpp"
+#include "vivace/comm/collectives.hpp"
 #include "vivace/engine/snapshot.hpp"
 
 namespace vivace::tumor {
@@ -15,7 +15,8 @@ void expect_as_uniform(const Context& context, const std::string& keys, int leve
     const Trial blocks(context, fmt::format("{}\nrefinement.levels = {}", keys, levels));
     const auto row = blocks.on_day(day);
     const auto expected = Trial(context, keys).on_day(day);
-    for (const std::string name : {"viable", "dead", "radius_axis", "radius_diagonal", "oxygen_min", "blood_in_tumor"}) {
+    for (const std::string name :
+         {"viable", "dead", "radius_axis", "radius_diagonal", "oxygen_min", "blood_in_tumor"}) {
         EXPECT_NEAR(recorded(name, row.at(name) / expected.at(name)), 1, 0.01) << name;
     }
     EXPECT_LT(recorded("ledger_error", row.at("ledger_error")), ledger);

@@ -136,7 +136,8 @@ TEST_P(TumorPhysics, SlowThinnerEdgesApproachGreenspansRadius) {
 
 TEST_P(TumorPhysics, AnInclusionOfMatrixContractsAsEshelbyFound) {
     for (const auto& [cells, strain] : {std::pair{16, -0.07520}, {32, -0.07669}}) {  // toward -0.07841, at first order
-        UniformSpace<double> space(UniformGrid<double>({device(), test::world(), 3, {cells, cells, cells}, 1.0 / cells}));
+        UniformSpace<double> space(
+            UniformGrid<double>({device(), test::world(), 3, {cells, cells, cells}, 1.0 / cells}));
         GridField<double> matrix = space.field_of([radius = 1.2 * cells](const Int3& p) {
             double share = 0;
             Box{{}, {4, 4, 4}}.each([&](const Int3& q) {

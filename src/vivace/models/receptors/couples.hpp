@@ -24,8 +24,8 @@ template <class Real> struct Clearance {
                                     const Indices<N>& kinds) const {
         const auto squared = sheet.distances_squared(a, b);
         const Word<Real> last = sheet.mirror >> 1;
-        return (squared > nearest_squared[kinds]) & (squared < farthest_squared) &
-               (min(a.x, last - a.x) >= margin[0]) & (min(a.y, last - a.y) >= margin[1]);
+        return (squared > nearest_squared[kinds]) & (squared < farthest_squared) & (min(a.x, last - a.x) >= margin[0]) &
+               (min(a.y, last - a.y) >= margin[1]);
     }
 };
 
@@ -118,7 +118,8 @@ private:
         apart_.direction += nearest<std::uint32_t>(turn, units_per_radian);
         VIVACE_UNROLL
         for (int end = 0; end < 2; ++end) {
-            angle_[end] += nearest<std::uint32_t>(multiply_add(noise[2 + end], twirl_[end], torque[end] * spin_[end]), 1);
+            angle_[end] +=
+                nearest<std::uint32_t>(multiply_add(noise[2 + end], twirl_[end], torque[end] * spin_[end]), 1);
         }
         if constexpr (!Law::is_gradient) {
             const Vector sum{thrust_.x + (along[0] + along[1]), thrust_.y};

@@ -33,14 +33,16 @@ Int3 Domain::cells() const {
 
 Vec3 Domain::center_of(const Int3& voxel) const {
     Vec3 center{};
-    for (int axis = 0; axis < std::min(dimensions(), 3); ++axis) center[axis] = origin[axis] + (voxel[axis] + 0.5) * spacing;
+    for (int axis = 0; axis < std::min(dimensions(), 3); ++axis)
+        center[axis] = origin[axis] + (voxel[axis] + 0.5) * spacing;
     return center;
 }
 
 Int3 Domain::voxel_at(const Vec3& point) const {
     Int3 voxel{};
     for (int axis = 0; axis < dimensions(); ++axis) {
-        voxel[axis] = static_cast<int>(std::clamp((point[axis] - origin[axis]) / spacing + 1e-9, 0.0, lengths[axis] - 1.0));
+        voxel[axis] =
+            static_cast<int>(std::clamp((point[axis] - origin[axis]) / spacing + 1e-9, 0.0, lengths[axis] - 1.0));
     }
     return voxel;
 }

@@ -139,7 +139,8 @@ template <class Real> struct ElasticEnergy {
         const V stress_trace = (2 * body.shear(q) + 3 * body.lame(q)) * trace;
         const V by_blend = (m.lame - m.cell_lame) * 0.5 * square(trace) + (m.shear - m.cell_shear) * squares -
                            (m.eigenstrain - m.cell_eigenstrain) * stress_trace;
-        if (potential.data() != nullptr) at.set(potential, m.elastic_weight * 6 * at(body.matrix) * (1 - at(body.matrix)) * by_blend);
+        if (potential.data() != nullptr)
+            at.set(potential, m.elastic_weight * 6 * at(body.matrix) * (1 - at(body.matrix)) * by_blend);
         if (dilation.data() != nullptr) at.set(dilation, stretch);
         return {{m.elastic_weight * (0.5 * body.lame(q) * square(trace) + body.shear(q) * squares)}, {}};
     }

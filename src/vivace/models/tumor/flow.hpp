@@ -101,7 +101,8 @@ template <class Real> struct Transport {
         VIVACE_UNROLL
         for (int p = 0; p < count; ++p) crossing[p] = carried(speed > 0, row[0][p], row[1][p], row[2][p], row[3][p]);
         // The limited values are scaled to add up to 1, so that together they carry the flow's whole volume.
-        const auto inflow = (face == 0 ? speed : -speed) * reciprocal(crossing[0] + crossing[1] + crossing[2] + crossing[3]);
+        const auto inflow =
+            (face == 0 ? speed : -speed) * reciprocal(crossing[0] + crossing[1] + crossing[2] + crossing[3]);
         VIVACE_UNROLL
         for (int p = 0; p < count; ++p) crossing[p] *= inflow;
         return crossing;

@@ -8,23 +8,23 @@
 #include "vivace/models/tumor/stroma.hpp"
 
 #define VIVACE_TUMOR_KERNELS(Real, FOR_EACH, REDUCE, BALANCE) \
-    FOR_EACH(Assign<Real>);                \
-    FOR_EACH(Reactions<Real>);             \
-    FOR_EACH(Irradiate<Real>);             \
-    BALANCE(REDUCE, PressureSource<Real>); \
-    REDUCE(Outflow<Real>);                 \
-    FOR_EACH(OnFaces<Drift<Real>>);        \
-    REDUCE(Departure<Real>);               \
-    BALANCE(FOR_EACH, Migrate<Real>);      \
-    BALANCE(FOR_EACH, Transport<Real>);    \
-    FOR_EACH(Potential<Real>);             \
-    FOR_EACH(OnFaces<Mobility<Real>>);     \
-    BALANCE(FOR_EACH, Allowances<Real>);   \
-    BALANCE(FOR_EACH, Trade<Real>);        \
-    FOR_EACH(NetForce<Real>);              \
-    FOR_EACH(Combine<Real>);               \
-    REDUCE(InnerProduct<Real>);            \
-    REDUCE(ElasticEnergy<Real>);           \
-    REDUCE(TissueCensus<Real>);            \
-    REDUCE(SoluteCensus<Real>);            \
+    FOR_EACH(Assign<Real>);                                   \
+    FOR_EACH(Reactions<Real>);                                \
+    FOR_EACH(Irradiate<Real>);                                \
+    BALANCE(REDUCE, PressureSource<Real>);                    \
+    REDUCE(Outflow<Real>);                                    \
+    FOR_EACH(OnFaces<Drift<Real>>);                           \
+    REDUCE(Departure<Real>);                                  \
+    BALANCE(FOR_EACH, Migrate<Real>);                         \
+    BALANCE(FOR_EACH, Transport<Real>);                       \
+    FOR_EACH(Potential<Real>);                                \
+    FOR_EACH(OnFaces<Mobility<Real>>);                        \
+    BALANCE(FOR_EACH, Allowances<Real>);                      \
+    BALANCE(FOR_EACH, Trade<Real>);                           \
+    FOR_EACH(NetForce<Real>);                                 \
+    FOR_EACH(Combine<Real>);                                  \
+    REDUCE(InnerProduct<Real>);                               \
+    REDUCE(ElasticEnergy<Real>);                              \
+    REDUCE(TissueCensus<Real>);                               \
+    REDUCE(SoluteCensus<Real>);                               \
     FOR_EACH(Slope<Real>)

@@ -56,7 +56,9 @@ BlockTree Refinement::first_tree(const Domain& grid, const Start& start) const {
         if (start.clearance(0.5 * (low + high)) > (last ? 0.5 : 0.75) * norm(high - low)) continue;
         if (last) bare.cover(levels, box, wanted);
         for (int octant = 0; !last && octant < 8; ++octant) {
-            const auto moved = [&, from = first, by = side / 2](int axis) { return from[axis] + (octant >> axis & 1) * by; };
+            const auto moved = [&, from = first, by = side / 2](int axis) {
+                return from[axis] + (octant >> axis & 1) * by;
+            };
             cubes.emplace_back(Int3{moved(0), moved(1), moved(2)}, side / 2);
         }
     }
@@ -67,7 +69,8 @@ Box Refinement::window_in(const Domain& grid) const {
     Box box = grid.box();
     for (int axis = 0; window && axis < grid.dimensions(); ++axis) {
         const auto voxels = [&](int side) {
-            return std::clamp((window->center[axis] + side * window->half[axis]) / grid.spacing, 0.0, 1.0 * grid.lengths[axis]);
+            return std::clamp((window->center[axis] + side * window->half[axis]) / grid.spacing, 0.0,
+                              1.0 * grid.lengths[axis]);
         };
         box.first[axis] = static_cast<int>(std::floor(voxels(-1) + 1e-6));
         box.end[axis] = static_cast<int>(std::ceil(voxels(1) - 1e-6));
@@ -88,7 +91,8 @@ Picture Refinement::picture(const Domain& grid) const {
     Vec3 first_center{};
     for (int axis = 0; axis < grid.dimensions(); ++axis) {
         const int cells = grid.lengths[axis] / scale;
-        int& first = shown.box.first[axis] = std::min(shown.box.first[axis], cells - 2);  // a grid has two voxels at least
+        int& first = shown.box.first[axis] =
+            std::min(shown.box.first[axis], cells - 2);  // a grid has two voxels at least
         int& end = shown.box.end[axis] = std::max(shown.box.end[axis], first + 2);
         seen.lengths[axis] = end - first;
         seen.origin[axis] = first * seen.spacing;

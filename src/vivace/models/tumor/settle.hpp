@@ -14,12 +14,11 @@ void settle(const Solutes<Real>& solutes, Space& space, Workspace<Real>& work, c
         std::optional<double> in_medium = {};
     };
     const auto exchanged = [](const Exchanged& e) { return Spread{e.diffusivity, e.blood_level}; };
-    const std::array<Spread, solute_count> spreads{
-        exchanged(c.oxygen),           exchanged(c.glucose),
-        exchanged(c.bicarbonate),      exchanged(c.carbon_dioxide),
-        {c.growth_factor.diffusivity}, {c.angiogenic_factor.diffusivity},
-        {c.enzyme.diffusivity},        {c.drug_delivery.diffusivity, 1},
-        exchanged(c.lactate),          {c.fluid.conductivity}};
+    const std::array<Spread, solute_count> spreads{exchanged(c.oxygen),           exchanged(c.glucose),
+                                                   exchanged(c.bicarbonate),      exchanged(c.carbon_dioxide),
+                                                   {c.growth_factor.diffusivity}, {c.angiogenic_factor.diffusivity},
+                                                   {c.enzyme.diffusivity},        {c.drug_delivery.diffusivity, 1},
+                                                   exchanged(c.lactate),          {c.fluid.conductivity}};
     const View<Real> absorption = work.take();
     const View<Real> source = work.take();
     for (int i = 0; i < solute_count; ++i) {

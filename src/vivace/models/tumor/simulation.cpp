@@ -51,15 +51,13 @@ public:
         const Constants& c = setup_.constants;
         Tissue<Real>& tissue = state_.tissue;
         state_.space().exchange({{tissue.viable, tissue.dead, tissue.matrix}});
-        const auto solid =
-            state_.space().reduce(TissueCensus<Real>{c.interface, c.matrix, tissue.view(), state_.pressure,
-                                                       stepper_.open(), state_.space().spacings()});
+        const auto solid = state_.space().reduce(TissueCensus<Real>{
+            c.interface, c.matrix, tissue.view(), state_.pressure, stepper_.open(), state_.space().spacings()});
         const auto dissolved = state_.solute_space().reduce(SoluteCensus<Real>{c.ions, survey().solutes});
         const double volume = setup_.grid.voxel_volume();
         const double tumor = solid.sum(census::viable) + solid.sum(census::dead);
         const auto in_tumor = [&](census::Sum sum) { return tumor > 0 ? solid.sum(sum) / tumor : 0; };
-        const double ledger_error =
-            state_.ledger_peak > 0 ? std::abs(tumor - state_.ledger) / state_.ledger_peak : 0;
+        const double ledger_error = state_.ledger_peak > 0 ? std::abs(tumor - state_.ledger) / state_.ledger_peak : 0;
         const double elastic = survey().elastic_energy * static_cast<double>(setup_.grid.box().size());
         if (solid.high(census::tumor_on_open_wall) > 0.01) {
             context_.log.warn("the tumor has reached an open wall, which draws it out. Use a larger grid.");

@@ -37,12 +37,13 @@ template <class Real> struct Sources {
         using V = Batch<Real, N>;
         const Growth& growth = c.growth;
         const V air = level(at, oxygen);
-        if (growth.law == Growth::Law::greenspan) return {growth.mitosis * air / c.oxygen.blood_level, growth.apoptosis};
+        if (growth.law == Growth::Law::greenspan)
+            return {growth.mitosis * air / c.oxygen.blood_level, growth.apoptosis};
         const V sugar = level(at, glucose);
         const V ph = ph_of(level(at, bicarbonate), level(at, carbon_dioxide), c.ions);
-        const V division = growth.mitosis * saturating(air, growth.oxygen_half) * saturating(sugar, growth.glucose_half) *
-                           ramp(ph, growth.mitosis_ph) * (1 + growth.factor_boost * level(at, growth_factor)) /
-                           (1 + growth.factor_boost);
+        const V division = growth.mitosis * saturating(air, growth.oxygen_half) *
+                           saturating(sugar, growth.glucose_half) * ramp(ph, growth.mitosis_ph) *
+                           (1 + growth.factor_boost * level(at, growth_factor)) / (1 + growth.factor_boost);
         const V comfort =
             ramp(air, growth.survival_oxygen) * ramp(sugar, growth.survival_glucose) * ramp(ph, growth.survival_ph);
         V death = growth.apoptosis + growth.necrosis * (1 - comfort);

@@ -212,9 +212,10 @@ void Start::match_volume(const Domain& grid, const Context& context) {
     const double beyond = 2 * reach + 9 / steepness_;
     const Vec3 tail{{beyond, beyond, beyond}};
     const Vec3 last = point_of({1.0 * distance_.cells[0], 1.0 * distance_.cells[1], 1.0 * distance_.cells[2]});
-    const Box near = Box{grid.voxel_at(distance_.placement.origin - tail), grid.voxel_at(distance_.placement.world(last) + tail)}
-                         .grown(1)
-                         .intersection(grid.box());
+    const Box near =
+        Box{grid.voxel_at(distance_.placement.origin - tail), grid.voxel_at(distance_.placement.world(last) + tail)}
+            .grown(1)
+            .intersection(grid.box());
     const auto bound = [&](int rank) { return near.size() * rank / context.ranks.size(); };
     const std::size_t first = bound(context.ranks.rank());
     std::vector<float> distances(bound(context.ranks.rank() + 1) - first);

@@ -13,7 +13,8 @@ template <class Real> std::unique_ptr<BlockSpace<Real>> same_but_for(BlockTree t
         BlockGrid<Real>(space.device(), space.ranks(), std::move(tree), space.spacing()));
 }
 
-/// This rank's blocks without their ghosts, x last. Voxels that finer blocks cover hold means; those beyond a wall, nothing.
+/// This rank's blocks without their ghosts, x last. Voxels that finer blocks cover hold means; those beyond a wall,
+/// nothing.
 template <class Real> StateArray array_of(const char* name, const BlockGrid<Real>& grid, GridField<Real>& field) {
     grid.average_down(Bundle<Real>::only(field));
     const Layout& first = grid.layout(0);
@@ -59,10 +60,16 @@ template <class Space> State<Space>::State(const TumorCase& setup, const Context
     auto starting = space_->template fields_of<4>([&](const Vec3& point) {
         const Start::Shares s = setup.start_state.at(point);
         const double tumor = s.tumor < 1e-18 ? 0 : (1 - c.matrix.rest_fraction) * s.tumor;
-        return std::array{tumor * (1 - s.dead), tumor * s.dead, c.blood.initial * s.vessels, c.lymph.initial * s.vessels};
+        return std::array{tumor * (1 - s.dead), tumor * s.dead, c.blood.initial * s.vessels,
+                          c.lymph.initial * s.vessels};
     });
-    tissue = {std::move(starting[0]), std::move(starting[1]), space_->zeros(), std::move(starting[2]),
-              std::move(starting[3]), space_->zeros(),        {}};
+    tissue = {std::move(starting[0]),
+              std::move(starting[1]),
+              space_->zeros(),
+              std::move(starting[2]),
+              std::move(starting[3]),
+              space_->zeros(),
+              {}};
     space_->for_each(Assign<Real>{tissue.matrix, {}, Real(c.matrix.rest_fraction)});
     if (setup.has_t_cells()) tissue.immune = space_->zeros();
     for (const auto& [name, field] : fine_fields()) *field = space_->zeros();
@@ -135,7 +142,8 @@ template <class Space> void State<Space>::regrid() {
 
         const Regridding<Real> fine(*old, *space_);
         fine.move({&tissue.viable, &tissue.dead, &tissue.matrix});
-        for (auto* density : {&tissue.blood, &tissue.lymph, &tissue.myofibroblasts, &tissue.immune}) fine.move({density});
+        for (auto* density : {&tissue.blood, &tissue.lymph, &tissue.myofibroblasts, &tissue.immune})
+            fine.move({density});
         for (const auto& [name, field] : fine_fields()) fine.move({field});
         const Regridding<Real> coarse(old_half ? *old_half : *old, solute_space());
         for (const auto& [name, field] : solute_fields()) coarse.move({field});
@@ -147,7 +155,8 @@ template <class Space> void State<Space>::list_grid(Archive& archive) {
         auto listed = own;
         archive.value(name, listed);
         if (listed == own) return;
-        throw InputError("start_from names a run on another grid. Keep its grid.cells, grid.spacing and refinement.levels.");
+        throw InputError(
+            "start_from names a run on another grid. Keep its grid.cells, grid.spacing and refinement.levels.");
     };
     for (int axis = 0; axis < 3; ++axis) {
         require(fmt::format("cells_{}", "xyz"[axis]), std::int64_t{setup_.grid.cells()[axis]});

@@ -83,8 +83,8 @@ template <class Space> void Stepper<Space>::irradiate(const Sources<Real>& sourc
     for (; state.fractions_given < std::ssize(setup_.fractions); ++state.fractions_given) {
         const Fraction& fraction = setup_.fractions[state.fractions_given];
         if (fraction.time > state.time + margin) break;
-        const auto dose =
-            space().template fields_of<1>([&](const Vec3& point) { return std::array{setup_.dose_at(fraction, point)}; });
+        const auto dose = space().template fields_of<1>(
+            [&](const Vec3& point) { return std::array{setup_.dose_at(fraction, point)}; });
         space().for_each(Irradiate<Real>{c_.radiation, c_.oxygen.pressure_per_level, sources.sample, dose[0],
                                          sources.solutes[oxygen], tissue_.viable, tissue_.dead});
     }
@@ -104,8 +104,8 @@ template <class Space> double Stepper<Space>::find_flow(const Sources<Real>& sou
     const double k = c_.interface.flow_mobility;
     GridField<Real> source = space().scratch();
     space().exchange({{tissue_.viable, tissue_.dead, tissue_.matrix}, Ghosts<Real>::bounded, 2});
-    const auto growth =
-        space().balance({{state.tumor_potential, state.matrix_potential}}, PressureSource<Real>{flow(), sources, source});
+    const auto growth = space().balance({{state.tumor_potential, state.matrix_potential}},
+                                        PressureSource<Real>{flow(), sources, source});
     if (k > 0) {
         space().solve("pressure", ScalarProblem<Real>{state.pressure, source, {}, {k, k, k}, {}, open_}, stopping(2));
     }
@@ -136,13 +136,20 @@ GridField<typename Space::Real> Stepper<Space>::migrated(const Stroma& kind, Vie
     const double substeps = std::max(1.0, std::ceil(step * spread / 0.9));
     if (!(substeps < 1e5)) throw NumericalError("vessels or stromal cells move too fast for the grid");
 
-    const Turnover<Real> turnover{tissue_.view(),         sources.sample,
-                                  density,                state.pressure,
-                                  sources.solutes[signal], Real(c_.angiogenic_factor.half_effect),
-                                  Real(kind.sprouting),   Real(1 / kind.capacity),
-                                  Real(kind.renewal),     Real(kind.activation),
-                                  Real(kind.recruitment), Real(kind.crushing),
-                                  Real(kind.crush_pressure), Real(kind.dead_loss),
+    const Turnover<Real> turnover{tissue_.view(),
+                                  sources.sample,
+                                  density,
+                                  state.pressure,
+                                  sources.solutes[signal],
+                                  Real(c_.angiogenic_factor.half_effect),
+                                  Real(kind.sprouting),
+                                  Real(1 / kind.capacity),
+                                  Real(kind.renewal),
+                                  Real(kind.activation),
+                                  Real(kind.recruitment),
+                                  Real(kind.crushing),
+                                  Real(kind.crush_pressure),
+                                  Real(kind.dead_loss),
                                   Real(kind.decay)};
     GridField<Real> moved;
     for (int substep = 0; substep < substeps; ++substep) {
@@ -181,9 +188,9 @@ template <class Space> void Stepper<Space>::evaluate_potential(Phase phase, View
     std::array<View<Real>, 1> elastic{phase == Phase::matrix ? state.elastic_potential : View<Real>()};
     std::vector<GridField<Real>> copies;
     const Sampler<Real> sample = state.sampler(elastic, copies);
-    space().for_each(
-        {{tissue_.viable, tissue_.dead, tissue_.matrix}},
-        Potential<Real>{c_.interface, c_.matrix, phase, tissue_.view(), sample, elastic[0], space().spacings(), potential});
+    space().for_each({{tissue_.viable, tissue_.dead, tissue_.matrix}},
+                     Potential<Real>{c_.interface, c_.matrix, phase, tissue_.view(), sample, elastic[0],
+                                     space().spacings(), potential});
 }
 
 template <class Space> void Stepper<Space>::relax(Phase phase, double step) {

@@ -60,7 +60,9 @@ template <class Real> struct Sampler {
 template <class V> VIVACE_INLINE V positive(const V& x) { return max(x, V(0)); }
 
 /// x/(x + half) of the positive part.
-template <class V> VIVACE_INLINE V saturating(const V& x, const std::type_identity_t<V>& half) { return positive(x) / (positive(x) + half); }
+template <class V> VIVACE_INLINE V saturating(const V& x, const std::type_identity_t<V>& half) {
+    return positive(x) / (positive(x) + half);
+}
 
 /// A smooth step from 0 to 1 across the range.
 template <class V> VIVACE_INLINE V ramp(const V& x, const Range& range) {

@@ -165,14 +165,22 @@ template <class Real> Convergence Fas<Real>::solve(const ScalarProblem<Real>& pr
                                 problem.absorption, Real(problem.wall_value), 0,  0};
     for (int axis = 0; axis < 3; ++axis) {
         left.conductivity[axis] = Real(problem.conductivity[axis]);
-        for (const int side : {0, 1}) left.on_wall[axis][side] = problem.fixed[axis][side] ? 2 * left.conductivity[axis] : 0;
+        for (const int side : {0, 1})
+            left.on_wall[axis][side] = problem.fixed[axis][side] ? 2 * left.conductivity[axis] : 0;
     }
     return Solve<1>(*this, problem, left).run(stopping);
 }
 
 template <class Real> Convergence Fas<Real>::solve(const PhaseProblem<Real>& problem, const Stopping& stopping) {
-    const fas::Operator<Real, 2> left{grid_.spacings(), {problem.change, problem.potential}, {1, 1, 1}, {}, problem.mobility,
-                                      {}, 0, Real(problem.stabilizer), Real(problem.stiffness)};
+    const fas::Operator<Real, 2> left{grid_.spacings(),
+                                      {problem.change, problem.potential},
+                                      {1, 1, 1},
+                                      {},
+                                      problem.mobility,
+                                      {},
+                                      0,
+                                      Real(problem.stabilizer),
+                                      Real(problem.stiffness)};
     return Solve<2>(*this, problem, left).run(stopping);
 }
 

@@ -81,7 +81,8 @@ std::vector<double> BlockGrid<Real>::probe(const GridField<Real>& field, const s
         Box holder = target;
         for (; tree().touching(level, holder).empty(); --level) holder = halved(holder);
         const int block = tree().touching(level, holder)[0];
-        const Patch patch{layout(block), packed(target, static_cast<int>(&voxel - voxels.data())), target, finest() - level};
+        const Patch patch{layout(block), packed(target, static_cast<int>(&voxel - voxels.data())), target,
+                          finest() - level};
         legs.push_back({owner(block), 0, patch});
     }
     Buffer<Real> readings(device(), voxels.size());
@@ -108,7 +109,8 @@ template <class Real> std::vector<float> BlockGrid<Real>::picture(View<Real> fie
 }
 
 template <class Real> void BlockGrid<Real>::average_down(const Bundle<Real>& fields) const {
-    for (int level = finest(); level > 0; --level) routes().levels[level].to_parents.run(MeanRule<Real>{fields}, fields);
+    for (int level = finest(); level > 0; --level)
+        routes().levels[level].to_parents.run(MeanRule<Real>{fields}, fields);
 }
 
 template <class Real> void BlockGrid<Real>::average_faces_down(const std::array<View<Real>, 3>& faces) const {

@@ -73,7 +73,8 @@ __global__ void __launch_bounds__(threads_in_block)
     }
 }
 
-template <class Rule> void for_each_patch(View<const Patch> patches, std::size_t count, const Delivery<Rule>& delivery) {
+template <class Rule>
+void for_each_patch(View<const Patch> patches, std::size_t count, const Delivery<Rule>& delivery) {
     run_patches<<<dim3(count, delivery.to.count / Rule::width), threads_in_block>>>(patches, delivery);
     check_launch();
 }

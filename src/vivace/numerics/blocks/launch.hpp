@@ -42,7 +42,9 @@ VIVACE_INLINE Box faces_of(const Block& block) {
 /// Calls `visit(box)` on the boxes that make up a part of a block.
 template <class Visit> void each_box(const Block& block, BlockPart part, const Visit& visit) {
     if (part == BlockPart::faces) return visit(faces_of(block));
-    const unsigned octants = part == BlockPart::all ? 255 : part == BlockPart::covered ? block.covered : 255 ^ block.covered;
+    const unsigned octants = part == BlockPart::all       ? 255
+                             : part == BlockPart::covered ? block.covered
+                                                          : 255 ^ block.covered;
     if (octants == 255) return visit(block.box);
     for (int octant = 0; octant < 8; ++octant) {
         const Box box = octant_of(block.box, octant);
@@ -51,7 +53,8 @@ template <class Visit> void each_box(const Block& block, BlockPart part, const V
 }
 
 /// Sums by volume, in units of the finest voxel. Doubling keeps them exact.
-template <int Sums, int Highs> VIVACE_INLINE Totals<Sums, Highs> weighed(Totals<Sums, Highs> totals, const Block& block) {
+template <int Sums, int Highs>
+VIVACE_INLINE Totals<Sums, Highs> weighed(Totals<Sums, Highs> totals, const Block& block) {
     for (int i = 0; Sums > 0 && i < block.doublings; ++i) totals += Totals<Sums, Highs>(totals);
     return totals;
 }

@@ -32,7 +32,8 @@ BlockMesh::BlockMesh(Device device, const Communicator& ranks, BlockTree tree)
                 throw InputError("one rank cannot hold more than {} blocks. Use more ranks.", held[rank]);
             }
             const Box box = tree_.box(block);
-            const Layout place{tree_.whole(level).end, box.first, stride, origin + held[rank]++ * block_size(dimensions())};
+            const Layout place{tree_.whole(level).end, box.first, stride,
+                               origin + held[rank]++ * block_size(dimensions())};
             homes_.push_back({rank, place});
             if (rank == ranks.rank())
                 own_.push_back({place, box, level, tree_.covered(block), dimensions() * (finest() - level)});
@@ -111,7 +112,10 @@ BlockMesh::LevelRoutes BlockMesh::level_routes(int level) const {
             }
         }
     }
-    return {ghost_routes(first, end, 1, false), route(up), route(down), {route(faces[0]), route(faces[1]), route(faces[2])}};
+    return {ghost_routes(first, end, 1, false),
+            route(up),
+            route(down),
+            {route(faces[0]), route(faces[1]), route(faces[2])}};
 }
 
 BlockMesh::SeamRoutes BlockMesh::seam_routes(int axis) const {

@@ -6,9 +6,9 @@
 
 namespace vivace {
 
-/// The tree that a field of `steepness`, some difference from voxel to voxel, asks for. An octant above the threshold is
-/// refined, or stays finest, and so are those around it. One is coarsened if its parent would be below half the threshold.
-/// Collective.
+/// The tree that a field of `steepness`, some difference from voxel to voxel, asks for. An octant above the threshold
+/// is refined, or stays finest, and so are those around it. One is coarsened if its parent would be below half the
+/// threshold. Collective.
 template <class Real> BlockTree tree_for(const BlockGrid<Real>& grid, View<const Real> steepness, double threshold);
 
 /// Moves fields to another tree on the same grid, and keeps their integrals.
@@ -38,7 +38,8 @@ template <class Real> struct OctantPeak {
         Real peak = 0;
         for (int z = box.first[2]; z < box.end[2]; ++z) {
             for (int y = box.first[1]; y < box.end[1]; ++y) {
-                for (int x = box.first[0]; x < box.end[0]; ++x) peak = std::max(peak, field[block.layout.index({x, y, z})]);
+                for (int x = box.first[0]; x < box.end[0]; ++x)
+                    peak = std::max(peak, field[block.layout.index({x, y, z})]);
             }
         }
         peaks[i] = peak;

@@ -37,7 +37,9 @@ template <class Real> struct Bundle {
         return bundle;
     }
     static Bundle only(View<Real> view) { return of(std::array{view}); }
-    template <std::same_as<const Real> Constant> operator Bundle<Constant>() const { return Bundle<Constant>::of(fields); }
+    template <std::same_as<const Real> Constant> operator Bundle<Constant>() const {
+        return Bundle<Constant>::of(fields);
+    }
     VIVACE_INLINE View<Real> operator[](int k) const { return fields[k]; }
 };
 
@@ -85,7 +87,8 @@ public:
     Route(Device device, const Communicator& ranks, const std::vector<Leg>& legs);
 
     /// Collective.
-    template <class Rule> void run(const Rule& rule, const Bundle<typename Rule::Lane>& to, Arrival arrival = {}) const {
+    template <class Rule>
+    void run(const Rule& rule, const Bundle<typename Rule::Lane>& to, Arrival arrival = {}) const {
         using Real = typename Rule::Lane;
         if (to.count == 0) return;
         if (peers_.empty()) return deliver<Rule>(local_, {rule, to, arrival});

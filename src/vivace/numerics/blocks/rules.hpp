@@ -29,8 +29,8 @@ template <class Real> struct MeanRule {
 };
 
 /// Turns a ghost that holds the coarse voxel's value into one that gives each fine face the gradient between the coarse
-/// voxel and the mean of the fine ones. The coarse voxel sees that mean, so its flux is the sum of the fine fluxes, with
-/// any coefficients on their faces. It is exact for a linear field, and solutions are of second order.
+/// voxel and the mean of the fine ones. The coarse voxel sees that mean, so its flux is the sum of the fine fluxes,
+/// with any coefficients on their faces. It is exact for a linear field, and solutions are of second order.
 template <class Real> struct SlopedGhostRule {
     using Lane = Real;
     static constexpr int width = 1;
