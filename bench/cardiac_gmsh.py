@@ -18,6 +18,7 @@ Reals = NDArray[np.float64]
 Indices = NDArray[np.int64]
 
 RADIUS, DEPTH, WALL, BASE = 20.0, 48.0, 8.8, 10.0  # mm
+HEADER = "# vtk DataFile Version 3.0\nventricle\nBINARY\nDATASET UNSTRUCTURED_GRID\n"
 CASE = """model = "cardiac"
 mesh = {{ file = "ventricle.vtk", unit = "mm" }}
 time.end = 1000
@@ -74,9 +75,7 @@ def main() -> None:
     points, tets = mesh(size)
     count = len(tets)
     sections = {
-        f"# vtk DataFile Version 3.0\nventricle\nBINARY\nDATASET UNSTRUCTURED_GRID\nPOINTS {len(points)} double": points.astype(
-            ">f8"
-        ),
+        f"{HEADER}POINTS {len(points)} double": points.astype(">f8"),
         f"CELLS {count} {5 * count}": np.insert(tets, 0, 4, axis=1).astype(">i4"),
         f"CELL_TYPES {count}": np.full(count, 10, ">i4"),
         f"CELL_DATA {count}\nVECTORS fiber float": fibers(points[tets].mean(axis=1) / size).astype(">f4"),

@@ -1,7 +1,7 @@
 """Fits a cost model to `vivace bench scaling`, shows how well it fits, and projects it to many GPUs.
 
-    for n in 2 4 8 16; do mpirun --bind-to core -n $n vivace bench scaling --threads 1 --device cpu --json > $n.json; done
-    bench/projection.py 2.json 4.json 8.json 16.json
+    mpirun --bind-to core -n 16 vivace bench scaling --threads 1 --device cpu --json > 16.json  # and on fewer
+    bench/projection.py 4.json 8.json 16.json
 
 docs/clusters.md explains the model.
 """

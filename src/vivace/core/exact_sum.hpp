@@ -8,7 +8,7 @@ namespace vivace {
 
 /// A sum whose bits do not depend on the order of its terms, and so not on threads, ranks or devices.
 /// Each term is cut to a multiple of 2^-62 and added as a 128-bit integer. A term that is not finite or
-/// reaches 2^62 makes the sum NaN; the total must stay below 2^65.
+/// reaches 2^62 makes the sum NaN; the total must end below 2^65, but may pass it on the way.
 class ExactSum {
 public:
     ExactSum() = default;
@@ -21,7 +21,7 @@ public:
     }
 
     VIVACE_INLINE ExactSum& operator+=(const ExactSum& other) {
-        units_ += other.units_;
+        units_ = static_cast<Integer>(static_cast<Bits>(units_) + static_cast<Bits>(other.units_));  // may wrap
         invalid_ = invalid_ || other.invalid_;
         return *this;
     }
@@ -32,6 +32,7 @@ public:
 
 private:
     using Integer = __int128;
+    using Bits = unsigned __int128;
     static constexpr double one = 0x1p62;
     Integer units_ = 0;
     bool invalid_ = false;

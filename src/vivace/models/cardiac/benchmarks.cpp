@@ -121,6 +121,7 @@ Json cardiac_reentry(const Context& context) {
     constexpr auto keys = R"(
         mesh = {{ box = [40, 40, {0}], spacing = 0.25, fiber_turn = 120 }}
         numerics = {{ {2} }}
+        maps.activation = -30  # such weak beats may not reach 0 mV
         region = [{{ cell = {{ type = "endo", scale = {{ gKr = 6, gKs = 6, gCaL = 0.15 }} }} }}]
         stimulus = [{{ box = {{ min = [0, 0, 0], max = [1, 40, {0}] }}, amplitude = 80 }},
                     {{ box = {{ min = [0, 0, 0], max = [40, 20, {0}] }}, amplitude = 80, start = {1} }}]
