@@ -17,6 +17,7 @@ from pathlib import Path
 class Network:
     latency: float  # s
     bandwidth: float  # bytes a second, for one rank
+    copies: int = 3  # at that speed: a core packs, sends and unpacks
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Step:
 
     def traffic(self) -> float:
         latencies = self.messages + self.gathers * math.log2(self.ranks)
-        return latencies * self.network.latency + 3 * self.bytes / self.network.bandwidth  # pack, send and unpack
+        return latencies * self.network.latency + self.network.copies * self.bytes / self.network.bandwidth
 
     def exposure(self) -> float:
         """What waiting for the slowest rank is taken to be in proportion to."""
@@ -56,7 +57,7 @@ PROBLEMS = {
     "cardiac": Problem("heart of 200 cm³ at 0.1 mm, in re-entry", 1.2e9, 6 * 64**3, 0.045e-9, 231),
     "agents": Problem("1e11 cells", 1e11, 128**3, 1 / 3.75e9, 261),
 }
-CLUSTER = Network(latency=5e-6, bandwidth=25e9)  # assumed: a link of 200 Gbit/s for each GPU
+CLUSTER = Network(latency=5e-6, bandwidth=25e9, copies=1)  # assumed: a link of 200 Gbit/s for each GPU
 GPU_BYTES = 140e9
 GPUS = (8, 32, 64, 128, 256, 512)
 
@@ -107,7 +108,7 @@ def main() -> None:
     for model, problem in PROBLEMS.items():
         steps = [projected(problem, runs[model, "strong", most][0], gpus) for gpus in GPUS]
         cells = [
-            f"{1e3 * step.seconds(straggling):.3g} ms, {step.alone / step.seconds(straggling):.0%}"
+            f"{1e3 * step.seconds(straggling):,.1f} ms, {step.alone / step.seconds(straggling):.0%}"
             if problem.size * problem.bytes_each <= step.ranks * GPU_BYTES
             else "no room"
             for step in steps
