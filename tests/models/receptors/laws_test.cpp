@@ -150,12 +150,19 @@ TEST(ReceptorLaws, BearingsAreAsExactAsStated) {
     }
 }
 
-TEST(ReceptorLaws, TheFineNoiseHasFiveMomentsOfTheNormal) {
-    std::vector<double> moments(5);
-    for (std::uint32_t level = 0; level < 8; ++level) {
-        for (int power = 1; power <= 5; ++power) moments[power - 1] += std::pow(matched_normal<1>(level)[0], power) / 8;
+template <int Bits> void expect_moments_of_the_normal(int highest) {
+    constexpr std::array normal{1, 0, 1, 0, 3, 0, 15, 0, 105, 0};
+    for (int power = 1; power <= highest; ++power) {
+        double moment = 0;
+        for (std::uint32_t level = 0; level < 1U << Bits; ++level)
+            moment += std::pow(matched_normal<Bits, 1>(level)[0], power) / (1 << Bits);
+        EXPECT_NEAR(moment, normal[power], 1e-6 + 1e-5 * normal[power]) << Bits << " bits, power " << power;
     }
-    EXPECT_THAT(moments, testing::Pointwise(testing::DoubleNear(1e-6), std::vector<double>{0, 1, 0, 3, 0}));
+}
+
+TEST(ReceptorLaws, TheFineNoiseHasTheFirstMomentsOfTheNormal) {
+    expect_moments_of_the_normal<GatedLaw<float>::noise_bits>(5);
+    expect_moments_of_the_normal<PatchyLaw<float>::noise_bits>(9);
 }
 
 TEST(ReceptorLaws, BandsUseStudentsT) {

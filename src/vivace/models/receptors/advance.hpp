@@ -153,7 +153,8 @@ private:
     /// Returns the squares of the pairs' distances.
     VIVACE_INLINE Batch<Real, width> audit(const Pairs& pairs) const {
         const Motion<Real>& motion = job_.motion;
-        const auto squared = motion.sheet.distances_squared(motion.place_of(pairs.first), motion.place_of(pairs.second));
+        const auto squared =
+            motion.sheet.distances_squared(motion.place_of(pairs.first), motion.place_of(pairs.second));
         const Truth missed =
             pairs.filled & (pairs.dropped != 0) & Truth(squared < reach_squared(job_.levels)[pairs.kinds]);
         if (any(missed)) [[unlikely]]
@@ -193,7 +194,10 @@ private:
         const List<std::int32_t> above{members_of(level + 1), is_top ? group_.count : member_counts_[level + 1]};
         std::int32_t* const members = members_of(level);
         std::int32_t* const alone = members_of(job_.levels);
-        if (is_top) team_.each(group_.count, [&](int i) { before(group_.first + i) = {particle(group_.first + i).x, particle(group_.first + i).y}; });
+        if (is_top)
+            team_.each(group_.count, [&](int i) {
+                before(group_.first + i) = {particle(group_.first + i).x, particle(group_.first + i).y};
+            });
         team_.each(above.batches<width>(), [&](int batch) {
             const Integers ids = is_top ? above.places<width>(batch) + group_.first : ids_of<width>(above, batch);
             const Integers partners = job_.motion.partners_of(ids);
@@ -211,8 +215,9 @@ private:
         const List<std::int32_t> singles{alone, close(Counter::singles)};
         team_.each(singles.batches<width>(), [&](int batch) {
             const Integers ids = ids_of<width>(singles, batch);
-            if (job_.plain) return job_.motion.walk(ids, singles.lanes<width>(batch), start, static_cast<int>(steps));
-            job_.motion.leap(ids, singles.lanes<width>(batch), start, steps);
+            const int lanes = singles.lanes<width>(batch);
+            if (!job_.plain) return job_.motion.leap(ids, lanes, start, steps);
+            job_.motion.template walk<Law::noise_bits>(ids, lanes, start, static_cast<int>(steps));
         });
         Tally& tally = job_.status->tally;
         if (team_.leads())
@@ -234,8 +239,9 @@ private:
             const Truth couple = (motion.partners_of(pairs.first) + motion.partners_of(pairs.second) == 2) &
                                  job_.clearance.admits(motion.sheet, motion.place_of(pairs.first),
                                                        motion.place_of(pairs.second), pairs.kinds);
-            append(pairs.filled & couple, pairs.places, Counter::couples,
-                   [&](int place, int p) { fine[place] = {list[p].first, list[p].second}; });
+            append(pairs.filled & couple, pairs.places, Counter::couples, [&](int place, int p) {
+                fine[place] = {list[p].first, list[p].second};
+            });
             append(pairs.filled & !couple, pairs.places, Counter::crowded, [&](int place, int p) {
                 const Pair pair = fine[pair_counts_[0] - 1 - place] = {list[p].first, list[p].second};
                 if (particle(pair.first).partners == 1) seat(pair.first);

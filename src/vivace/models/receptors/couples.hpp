@@ -24,8 +24,8 @@ template <class Real> struct Clearance {
                                     const Indices<N>& kinds) const {
         const auto squared = sheet.distances_squared(a, b);
         const Word<Real> last = sheet.mirror >> 1;
-        return (squared > nearest_squared[kinds]) & (squared < farthest_squared) &
-               (min(a.x, last - a.x) >= margin[0]) & (min(a.y, last - a.y) >= margin[1]);
+        return (squared > nearest_squared[kinds]) & (squared < farthest_squared) & (min(a.x, last - a.x) >= margin[0]) &
+               (min(a.y, last - a.y) >= margin[1]);
     }
 };
 
@@ -108,7 +108,7 @@ private:
 
     VIVACE_INLINE void step(int number, Real memory) {
         const auto& [along, across, torque] = forces_;
-        const auto noise = noise_.kicks(kick_, number, memory);
+        const auto noise = noise_.template kicks<Law::noise_bits>(kick_, number, memory);
         const Reals outward =
             multiply_add(link_.mobility[0], apart_.inverse - along[0], link_.mobility[1] * (apart_.inverse + along[1]));
         Reals sideways = noise[1] * spread_;
@@ -118,7 +118,8 @@ private:
         apart_.direction += nearest<std::uint32_t>(turn, units_per_radian);
         VIVACE_UNROLL
         for (int end = 0; end < 2; ++end) {
-            angle_[end] += nearest<std::uint32_t>(multiply_add(noise[2 + end], twirl_[end], torque[end] * spin_[end]), 1);
+            angle_[end] +=
+                nearest<std::uint32_t>(multiply_add(noise[2 + end], twirl_[end], torque[end] * spin_[end]), 1);
         }
         if constexpr (!Law::is_gradient) {
             const Vector sum{thrust_.x + (along[0] + along[1]), thrust_.y};
@@ -134,7 +135,7 @@ private:
         const Vector thrust = thrust_.turned(toward.x, toward.y);
         const Vector kick = Vector{kick_[0], kick_[1]}.turned(toward.x, toward.y);
         const Reals mobility = link_.mobility[0] * start.share[1];
-        const auto last = noise_.template next<2>(0);
+        const auto last = noise_.template next<Law::noise_bits, 2>(0);
         // Of the center's kicks, all but the one before the span and the last one count in full.
         const Real others = (1 + motion.memory) * std::sqrt(static_cast<Real>(span.steps - 1));
         const auto settle = [&](int axis, Reals Vector::*part, auto Place<Real, N>::*coordinate) {

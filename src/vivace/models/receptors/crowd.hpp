@@ -104,7 +104,8 @@ private:
             Member& member = members_[batch];
             const Seats seats = own_seats(batch);
             const Place<Real, N> place = read(seats);
-            add(team, seats, motion.sheet.inside(place) + motion.shake(member, step) - member.place);
+            add(team, seats,
+                motion.sheet.inside(place) + motion.template shake<Law::noise_bits>(member, step) - member.place);
             member.place = place;
         });
     }

@@ -49,6 +49,7 @@ template <class Real, int N> struct Forces {
 template <class Precise> struct GatedLaw {
     using Real = Precise;
     static constexpr bool is_gradient = false;  ///< of an energy: its forces are opposite, and balance its torques
+    static constexpr int noise_bits = 3;        ///< in single precision. Its well is gentle on the scale of a step.
 
     Real depth, contact, cutoff, inverse_cutoff, bond_distance;
     // By 3 * own species + partner's species:
@@ -113,6 +114,7 @@ template <class Precise> struct GatedLaw {
 template <class Precise> struct PatchyLaw {
     using Real = Precise;
     static constexpr bool is_gradient = true;
+    static constexpr int noise_bits = 8;  ///< a patch's edge is some kT a step, and 3 bits would bind too much
 
     Real stiffness;
     int most_sites, site_kinds;
@@ -171,7 +173,7 @@ template <class Precise> struct PatchyLaw {
 
     template <int N>
     VIVACE_INLINE Indices<N> forces(Forces<Real, N>& forces, const Constants<N>& pair, const Polar<Real, N>& apart,
-                                         const Aspect<N>& aspect) const {
+                                    const Aspect<N>& aspect) const {
         const Indices<N>& kinds = aspect.kinds;
         const auto own_tilt = tilt_of<Real>(aspect.tilt[0]);
         const auto other_tilt = tilt_of<Real>(aspect.tilt[1]);
@@ -202,7 +204,7 @@ template <class Real> struct Interaction : Forces<Real, 1> { Indices<1> bond; };
 /// Both stages, for one pair.
 template <class Law, class Real = typename Law::Real>
 VIVACE_INLINE Interaction<Real> forces_between(const Law& law, std::array<int, 2> species, const Polar<Real, 1>& apart,
-                                             std::array<std::uint32_t, 2> angles) {
+                                               std::array<std::uint32_t, 2> angles) {
     const auto pair = law.template constants<1>(species[0], species[1]);
     typename Law::template Aspect<1> aspect;
     law.template face<1>(aspect, pair, apart, angles[0], angles[1]);

@@ -17,7 +17,7 @@ void MembraneCase::NumericsKeys::declare(Keys& keys) {
     keys.add("scheme", scheme, "Whether lone particles leap. By default they do, except at reference accuracy.")
         .choices({"multirate", "plain"});
     keys.add("precision", precision,
-             "Single has 32-bit coordinates and noise with five exact moments; double has 64 bits and Gaussians. By "
+             "Single has 32-bit coordinates and noise from a few random bits; double has 64 bits and Gaussians. By "
              "default double at reference accuracy, or where 32 bits are too coarse.")
         .choices({"single", "double"});
     keys.add("safety", safety, "Standard deviations between the cut-off and a pair that is left out: 5, or 8 if plain.")

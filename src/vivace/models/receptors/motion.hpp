@@ -65,13 +65,21 @@ template <int N> VIVACE_INLINE Batch<std::uint32_t, N> next_word(std::array<Batc
     return word;
 }
 
-/// One of eight values, picked by the word's lowest bits, whose first five moments are the standard normal's. That is
-/// all that a scheme of weak order two sees of its noise, and ten of them cost one random word.
-template <int N> VIVACE_INLINE Batch<float, N> matched_normal(const Batch<std::uint32_t, N>& word) {
-    return one_of_eight(word, [](const Batch<float, N>& level) {
-        const auto even = level - 3.5;
-        return even * (even * even * 0.0392988694 + 0.0471360952);
-    });
+/// One of 2^Bits values, picked by the word's lowest bits. The first five moments are the standard normal's with 3
+/// bits, and the first nine with 8. A bond breaks by a run of large kicks, so the steeper its well, the more the tails
+/// matter.
+template <int Bits, int N> VIVACE_INLINE Batch<float, N> matched_normal(const Batch<std::uint32_t, N>& word) {
+    static_assert(Bits == 3 || Bits == 8);
+    if constexpr (Bits == 3) {
+        return one_of_eight(word, [](const Batch<float, N>& level) {
+            const auto even = level - 3.5;
+            return even * (even * even * 0.0392988694 + 0.0471360952);
+        });
+    } else {
+        const auto even = signed_value<float>(word & 255) - 127.5;
+        const auto room = multiply_add(-even, even, 16413.40886);
+        return even * multiply_add(reciprocal(room), 1.469379194, multiply_add(room, -4.478767432e-07, 0.01548199711));
+    }
 }
 
 /// The random numbers of one span.
@@ -83,13 +91,14 @@ template <class Real, int N> struct Noise {
     VIVACE_INLINE Reals gaussian() { return normal_quantile(uniform<Real>(next_word(state))); }
 
     /// Those of the fine step with this number in its span.
-    template <int Count> VIVACE_INLINE std::array<Reals, Count> next(unsigned step) {
+    template <int Bits, int Count> VIVACE_INLINE std::array<Reals, Count> next(unsigned step) {
         std::array<Reals, Count> fresh;
         if constexpr (std::is_same_v<Real, float>) {
-            const auto bits = step % (32 / (3 * Count)) == 0 ? next_word(state) : unused_bits;
+            constexpr int steps_per_word = 32 / (Bits * Count);
+            const auto bits = step % steps_per_word == 0 ? next_word(state) : unused_bits;
             VIVACE_UNROLL
-            for (int k = 0; k < Count; ++k) fresh[k] = matched_normal(bits >> 3 * k);
-            unused_bits = bits >> 3 * Count;
+            for (int k = 0; k < Count; ++k) fresh[k] = matched_normal<Bits>(bits >> Bits * k);
+            if constexpr (steps_per_word > 1) unused_bits = bits >> Bits * Count;
         } else {
             for (Reals& one : fresh) one = gaussian();
         }
@@ -97,9 +106,9 @@ template <class Real, int N> struct Noise {
     }
 
     /// A step's own numbers, which replace the `last`, and those as far as the integrator remembers them.
-    template <std::size_t Count>
+    template <int Bits, std::size_t Count>
     VIVACE_INLINE std::array<Reals, Count> kicks(std::array<Reals, Count>& last, int step, Real memory) {
-        const std::array<Reals, Count> fresh = next<Count>(step);
+        const std::array<Reals, Count> fresh = next<Bits, Count>(step);
         std::array<Reals, Count> sums;
         VIVACE_UNROLL
         for (std::size_t k = 0; k < Count; ++k) {
@@ -179,16 +188,16 @@ template <class Real> struct Motion {
     }
 
     /// The random move in the fine step of this number in its span.
-    template <int N> VIVACE_INLINE Place<Real, N> shake(Walker<Real, N>& walker, int step) const {
-        const auto kicks = walker.noise.kicks(walker.kick, step, memory);
+    template <int Bits, int N> VIVACE_INLINE Place<Real, N> shake(Walker<Real, N>& walker, int step) const {
+        const auto kicks = walker.noise.template kicks<Bits>(walker.kick, step, memory);
         return sheet.move(kicks[0] * walker.spread, kicks[1] * walker.spread, kicks[2] * walker.twirl);
     }
 
     /// Free motion in fine steps, which only the plain scheme takes.
-    template <int N>
+    template <int Bits, int N>
     VIVACE_INLINE void walk(const Indices<N>& ids, int lanes, std::int64_t first_step, int steps) const {
         Walker<Real, N> walker = wake(ids, first_step);
-        for (int step = 0; step < steps; ++step) walker.place = sheet.inside(walker.place + shake(walker, step));
+        for (int step = 0; step < steps; ++step) walker.place = sheet.inside(walker.place + shake<Bits>(walker, step));
         write(walker, ids, lanes);
     }
 
