@@ -48,16 +48,18 @@ def family_seconds() -> dict[int, float]:
     return {member: ticks[member] / os.sysconf("SC_CLK_TCK") for member in family}
 
 
-def timed(case: dict[str, Any], on_ray: bool) -> tuple[float, str | None]:
+def timed(case: dict[str, Any], on_ray: bool) -> tuple[float, float, str | None]:
+    """The processor time, the wall-clock time and the hash."""
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor() as pool:
         running = pool.submit(vivace.run, case, folder, device="cpu", threads=1, quiet=True, ray=on_ray)
         readings = []
         for sign in ("case.toml", "checkpoint"):
             while not (Path(folder, sign).exists() or running.done()):
                 time.sleep(0.05)
-            readings.append(family_seconds())
-        before, after = readings
-        return sum(after[process] - before.get(process, 0) for process in after), running.result().state_hash
+            readings.append((family_seconds(), time.monotonic()))
+        (before, start), (after, end) = readings
+        used = sum(after[process] - before.get(process, 0) for process in after)
+        return used, end - start, running.result().state_hash
 
 
 def main() -> None:
@@ -71,13 +73,17 @@ def main() -> None:
     case = block(given.boxes, side, given.steps)
     shares = []
     for _ in range(given.repeats):
-        alone, expected = timed(case, on_ray=False)
+        alone, wall_alone, expected = timed(case, on_ray=False)
         with connected():
-            on_ray, found = timed(case, on_ray=True)
+            on_ray, wall_on_ray, found = timed(case, on_ray=True)
         if found != expected:
             raise SystemExit("the hashes differ")
         shares.append(1 - alone / on_ray)
-        print(f"one thread {alone:.2f} s, Ray {on_ray:.2f} s: overhead {shares[-1]:.1%}", flush=True)
+        print(
+            f"one thread {alone:.2f} s, Ray {on_ray:.2f} s: overhead {shares[-1]:.1%}. "
+            f"Wall clock {wall_alone:.2f} and {wall_on_ray:.2f} s, at a load of {os.getloadavg()[0]:.1f}",
+            flush=True,
+        )
     print(f"{side**3} cells a box: median overhead {statistics.median(shares):.1%}")
 
 

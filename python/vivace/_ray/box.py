@@ -10,6 +10,16 @@ from vivace import _core
 from vivace._errors import Error
 from vivace._request import Output, Request
 
+# Ray puts an argument of over 100 KiB into its object store, which costs more than the call itself.
+LONGEST_PAGE = 100_000
+MOST_PAGES = 40  # they are copied more often than a stored letter, and Ray takes only 10 MB of them
+
+
+def pages_of(letter: bytes) -> list[bytes]:
+    if len(letter) > MOST_PAGES * LONGEST_PAGE:
+        return [letter]
+    return [letter[start : start + LONGEST_PAGE] for start in range(0, len(letter), LONGEST_PAGE)]
+
 
 class Box:
     """The engine runs on a thread of its own, so that the actor is always free to take a letter or a poll."""
@@ -52,18 +62,18 @@ class Box:
             self._receipts.extend(under_way)
         return self._ending
 
-    def deliver(self, label: str, letter: bytes, trouble: str) -> None:
+    def deliver(self, label: str, trouble: str, *pages: bytes) -> None:
         with self._arrival:
-            self._inbox[label] = letter, trouble
+            self._inbox[label] = b"".join(pages), trouble
             self._arrival.notify()
 
     # The engine's thread calls these two. Ray frees a letter once it is delivered, since nothing refers to it.
 
     def send(self, to: int, label: str, letter: bytes, trouble: str) -> None:
         if to == self.rank:
-            self.deliver(label, letter, trouble)
+            self.deliver(label, trouble, letter)
         else:
-            self._receipts.append(self._boxes[to].deliver.remote(label, letter, trouble))
+            self._receipts.append(self._boxes[to].deliver.remote(label, trouble, *pages_of(letter)))
 
     def receive(self, label: str) -> tuple[bytes, str]:
         with self._arrival:
