@@ -83,6 +83,19 @@ def test_each_box_has_an_actor_and_old_letters_are_freed(alone, monkeypatch, tmp
     assert int((tmp_path / "held").read_text()) < 100 < 500 < result.summary["performance"]["sent_messages"]
 
 
+def test_a_letter_of_any_length_arrives_whole(ray):
+    from vivace._ray.box import LONGEST_PAGE, MOST_PAGES, Box
+
+    sender, receiver = Box(0), ray.remote(Box).remote(1)
+    sender._boxes = [None, receiver]
+    for length in (1, LONGEST_PAGE, 2 * LONGEST_PAGE + 1, MOST_PAGES * LONGEST_PAGE + 1):
+        letter = os.urandom(length)
+        sender.send(1, "label", letter, "trouble")
+        ray.get(sender._receipts.pop())
+        assert ray.get(receiver.receive.remote("label")) == (letter, "trouble")
+    ray.kill(receiver)
+
+
 def test_the_program_joins_by_address_and_stops_on_a_signal(ray, alone, vivace, tmp_path):
     file = vv.run(ENDLESS, tmp_path / "brief", max_time=0).folder / "case.toml"
     process = vivace.start("run", file, "--out=out", "--threads=1", "--ray", ray.get_runtime_context().gcs_address)

@@ -45,6 +45,6 @@ def test_three_ranks_give_the_hash_of_one(example, changes, tmp_path):
 
 def test_a_letter_from_a_rank_that_has_failed_alone_brings_its_message(tmp_path):
     request, slots = Request.of(TISSUE, None), {}
-    Mail(1, [0, 0], slots).send(0, ":1:0", b"of another size", "the memory ran out.")
+    Mail(1, [0, 0], slots).send(0, "1:0", b"of another size", "the memory ran out.")
     with pytest.raises(vv.Error, match="the memory ran out"):
         _core.run(request, Output.of(request, tmp_path, False, False, None), Mail(0, [0, 0], slots))

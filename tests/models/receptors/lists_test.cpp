@@ -84,12 +84,12 @@ System gel(int each, Boundary boundary) {
 TEST_P(ReceptorLists, TheCensusOfAGelEqualsAWalkAlongItsBonds) {
     const System system = gel(600, Boundary::periodic);
     Trial trial(system, automatic_method(system), 1, context(), Ensemble::Teaming::together);
-    trial.sample(2, 2, 1);
+    trial.sample(10, 10, 1);
     const Picture picture(system, trial.poses());
     EXPECT_EQ(trial.bonds(), picture.bonds.size());
     EXPECT_EQ(trial.mean(CountLayout::clusters), picture.clusters.size());
     EXPECT_EQ(trial.mean(CountLayout::largest), picture.clusters[0].members.size());
-    EXPECT_GT(picture.clusters[0].members.size(), 200);
+    EXPECT_GT(picture.clusters[0].members.size(), 600);
 }
 
 std::vector<double> numbers_of(const Trial& trial) {

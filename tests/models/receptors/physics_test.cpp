@@ -133,16 +133,22 @@ TEST_P(ReceptorPhysics, V4APairFollowsBoltzmannButNotUnderEulersLongStep) {
 }
 
 TEST_P(ReceptorPhysics, V4SlowInBothPrecisions) {
-    for (const auto& [depth, share, length, precision] : {std::tuple{8, 0.4614, 6.1201, Precision::single},
-                                                          {10, 0.8179, 6.0615, Precision::single},
-                                                          {8, 0.4614, 6.1201, Precision::full}}) {
-        const System system = patchy_system(24, 0, 1, 1, depth);
+    const System system = patchy_system(24, 0, 1, 1, 8);
+    for (const Precision precision : {Precision::single, Precision::full}) {
         Method method = automatic_method(system, 0.008);
         method.precision = precision;
         Trial trial(system, method, 512, context());
-        EXPECT_NEAR(trial.sample(depth == 8 ? 300 : 1300, 5300, 5).bonds(), share, 0.009);
-        EXPECT_NEAR(trial.mean(CountLayout::bond_length), length, 0.004);
+        EXPECT_NEAR(trial.sample(300, 5300, 5).bonds(), 0.4614, 0.009);
+        EXPECT_NEAR(trial.mean(CountLayout::bond_length), 6.1201, 0.004);
     }
+}
+
+// Noise with short tails breaks too few bonds: with only five moments, this pair is bound 0.826 of the time.
+TEST_P(ReceptorPhysics, V4SlowInADeeperWell) {
+    const System system = patchy_system(24, 0, 1, 1, 10);
+    Trial trial(system, automatic_method(system, 0.008), 2048, context());
+    EXPECT_NEAR(trial.sample(1300, 5300, 5).bonds(), 0.8179, 0.005);
+    EXPECT_NEAR(trial.mean(CountLayout::bond_length), 6.0615, 0.004);
 }
 
 TEST_P(ReceptorPhysics, AnUnequalPairWithOneAnchoredFollowsBoltzmann) {
