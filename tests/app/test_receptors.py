@@ -142,7 +142,7 @@ def test_a_membrane_at_rest_stays_as_it_is(vivace, tmp_path, case):
 
 
 def test_gsd_has_a_particle_on_the_edge_inside_its_box(vivace, tmp_path):
-    (tmp_path / "edge.csv").write_text("x,y\n0,0\n100,100\n")
+    (tmp_path / "edge.csv").write_text("x_nm,y_nm\n0,0\n100,100\n")
     (tmp_path / "edge.toml").write_text(
         'model = "receptors"\nmembrane.size = [200, 200]\ntime.end = 1\n'
         'start = { file = "edge.csv", window = [0, 0, 200, 200] }\nspecies = [{ name = "a", radius = 2, diffusion = 1 }]'
