@@ -215,8 +215,9 @@ private:
         const List<std::int32_t> singles{alone, close(Counter::singles)};
         team_.each(singles.batches<width>(), [&](int batch) {
             const Integers ids = ids_of<width>(singles, batch);
-            if (job_.plain) return job_.motion.walk(ids, singles.lanes<width>(batch), start, static_cast<int>(steps));
-            job_.motion.leap(ids, singles.lanes<width>(batch), start, steps);
+            const int lanes = singles.lanes<width>(batch);
+            if (!job_.plain) return job_.motion.leap(ids, lanes, start, steps);
+            job_.motion.template walk<Law::noise_bits>(ids, lanes, start, static_cast<int>(steps));
         });
         Tally& tally = job_.status->tally;
         if (team_.leads())

@@ -108,7 +108,7 @@ private:
 
     VIVACE_INLINE void step(int number, Real memory) {
         const auto& [along, across, torque] = forces_;
-        const auto noise = noise_.kicks(kick_, number, memory);
+        const auto noise = noise_.template kicks<Law::noise_bits>(kick_, number, memory);
         const Reals outward =
             multiply_add(link_.mobility[0], apart_.inverse - along[0], link_.mobility[1] * (apart_.inverse + along[1]));
         Reals sideways = noise[1] * spread_;
@@ -135,7 +135,7 @@ private:
         const Vector thrust = thrust_.turned(toward.x, toward.y);
         const Vector kick = Vector{kick_[0], kick_[1]}.turned(toward.x, toward.y);
         const Reals mobility = link_.mobility[0] * start.share[1];
-        const auto last = noise_.template next<2>(0);
+        const auto last = noise_.template next<Law::noise_bits, 2>(0);
         // Of the center's kicks, all but the one before the span and the last one count in full.
         const Real others = (1 + motion.memory) * std::sqrt(static_cast<Real>(span.steps - 1));
         const auto settle = [&](int axis, Reals Vector::*part, auto Place<Real, N>::*coordinate) {

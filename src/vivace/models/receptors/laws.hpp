@@ -49,6 +49,7 @@ template <class Real, int N> struct Forces {
 template <class Precise> struct GatedLaw {
     using Real = Precise;
     static constexpr bool is_gradient = false;  ///< of an energy: its forces are opposite, and balance its torques
+    static constexpr int noise_bits = 3;        ///< in single precision. Its well is gentle on the scale of a step.
 
     Real depth, contact, cutoff, inverse_cutoff, bond_distance;
     // By 3 * own species + partner's species:
@@ -113,6 +114,7 @@ template <class Precise> struct GatedLaw {
 template <class Precise> struct PatchyLaw {
     using Real = Precise;
     static constexpr bool is_gradient = true;
+    static constexpr int noise_bits = 8;  ///< a patch's edge is some kT a step, and 3 bits would bind too much
 
     Real stiffness;
     int most_sites, site_kinds;
