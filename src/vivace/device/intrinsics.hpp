@@ -71,8 +71,9 @@ template <class To, class From> VIVACE_INLINE To convert(const From& x) {
 
 template <class Raw> VIVACE_INLINE bool any(const Raw& mask) {
     bool found = false;
+    constexpr int lane_bytes = sizeof lane(mask, 0), lanes = sizeof mask / lane_bytes;
     VIVACE_UNROLL
-    for (int i = 0; i < static_cast<int>(sizeof mask / sizeof lane(mask, 0)); ++i) found |= lane(mask, i) != 0;
+    for (int i = 0; i < lanes; ++i) found |= lane(mask, i) != 0;
     return found;
 }
 template <class Raw> VIVACE_INLINE Raw reciprocal(const Raw& x) { return 1 / x; }

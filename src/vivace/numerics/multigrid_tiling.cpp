@@ -58,8 +58,9 @@ Tiling search_tilings(const Box& own, const Int3& cells, int stages, const Worke
 }  // namespace
 
 Tiling best_tiling(const Box& own, const Int3& cells, int stages, const Workers& workers) {
-    thread_local std::map<std::tuple<Int3, Int3, Int3, int, Workers>, Tiling> known;
-    const auto [place, is_new] = known.try_emplace({own.first, own.end, cells, stages, workers});
+    thread_local std::map<std::tuple<Int3, Int3, Int3, std::array<int, 5>>, Tiling> known;
+    const std::array numbers{stages, workers.count, workers.lanes, workers.most_strips, workers.idle_strips};
+    const auto [place, is_new] = known.try_emplace({own.first, own.end, cells, numbers});
     if (is_new) place->second = search_tilings(own, cells, stages, workers);
     return place->second;
 }

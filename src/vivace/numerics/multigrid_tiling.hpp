@@ -28,8 +28,6 @@ struct Workers {
     int lanes;        ///< of a strip
     int most_strips;  ///< that its quick memory holds
     int idle_strips;  ///< that it would have done in the time that each step waits
-
-    auto operator<=>(const Workers&) const = default;
 };
 
 /// The tiling that should finish first. Small tiles keep all workers busy, and large ones have less rim to do twice.
