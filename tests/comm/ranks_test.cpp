@@ -55,7 +55,7 @@ TEST_P(Ranks, HalosPassAroundARing) {
 
 TEST_P(Ranks, ParcelsArriveByEveryRoute) {
     const auto count = [](int from, int to, int plan) {
-        return static_cast<std::size_t>((from + 2 * to + plan) % 4 * plan);
+        return static_cast<std::size_t>((from + 2 * to + plan) % 4) * plan;
     };
     const auto content = [](int from, int to, int round) { return 100.0 * from + 10 * to + round; };
     const int rank = world().rank();
