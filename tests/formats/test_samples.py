@@ -69,7 +69,7 @@ def test_a_stored_checkpoint_resumes(vivace, results):
 
 @pytest.mark.parametrize("sample", SWEEPS)
 def test_a_stored_sweep_is_recognized_and_finished(vivace, results):
-    """Its study.id is a checksum of the case with every default, so a new key must not change that."""
+    """Its study.id must not change with new keys."""
     assert vv.open(results).summary["status"] == "stopped"
     vivace("report", "results")
     vivace("sweep", "study.toml", "--out", "results", "--resume")
