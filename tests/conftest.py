@@ -50,6 +50,16 @@ class Program:
         if "not in this build" in self("info").out:
             pytest.skip("built without MPI")
 
+    @staticmethod
+    def unshare(*kinds):
+        """The start of a command in new namespaces. Root does without a user namespace, which a chroot cannot have."""
+        command = ["unshare", *kinds, *(["--map-root-user"] if os.geteuid() else [])]
+        probe = subprocess.run([*command, "true"], capture_output=True, text=True, check=False)
+        if probe.returncode:
+            assert "CI" not in os.environ, probe.stderr
+            pytest.skip("needs namespaces, which this system does not allow")
+        return command
+
 
 @pytest.fixture
 def vivace(tmp_path):
@@ -63,7 +73,7 @@ def offline(tmp_path):
     Its --ray finds the package in build/python, and so does a script: offline(script, program=sys.executable).
     """
     program = Program(tmp_path)
-    program.prefix = ["unshare", "--net", "--map-root-user", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
+    program.prefix = [*program.unshare("--net"), "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
     program.environment["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"], "/usr/sbin"])
     program.environment["PYTHONPATH"] = str(ROOT / "build/python")
     return program

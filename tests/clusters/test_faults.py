@@ -89,7 +89,7 @@ class Round:
         kilobytes = sum(file.stat().st_size for file in (self.vivace.folder / "sizing/checkpoint").iterdir()) / 1024
         size = 4 * int(self.random.uniform(0.2, 1.3) * kilobytes + 4)
         script = f'mkdir out; mount -t tmpfs -o size={size}k none out; "$@"; s=$?; cp -a out left; exit $s'
-        self.vivace.prefix = ["unshare", "--mount", "--map-root-user", "sh", "-c", script, "sh"]
+        self.vivace.prefix = [*self.vivace.unshare("--mount"), "sh", "-c", script, "sh"]
         errors = self.vivace(*self.command, ranks=self.ranks(), status=1).err
         self.vivace.prefix = []
         assert errors.count("error:") == 1 and "No space left on device" in errors

@@ -85,7 +85,7 @@ def test_check_gives_the_memory_of_one_rank(vivace):
 @pytest.mark.parametrize("model", ["cardiac", "agents", "tumor"])
 def test_a_run_spans_hosts_that_share_no_memory(vivace, tmp_path, model):
     vivace.run(*arguments_for(model), out="unbroken")
-    hosts = ["unshare", "--net", "--mount", "--map-root-user", Path(__file__).with_name("two-hosts")]
+    hosts = [*vivace.unshare("--net", "--mount"), Path(__file__).with_name("two-hosts")]
     command = [*hosts, vivace.path, "run", *arguments_for(model), "--out", tmp_path / "out"]
     done = subprocess.run(command, env=vivace.environment, capture_output=True, text=True, timeout=600, check=False)
     assert done.returncode == 0, done.stderr
