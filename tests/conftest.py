@@ -50,6 +50,11 @@ class Program:
         if "not in this build" in self("info").out:
             pytest.skip("built without MPI")
 
+    def require_gpu(self):
+        if "cuda:0" not in self("info").out:
+            assert os.environ.get("VIVACE_REQUIRE_GPU") != "1", "there is no GPU"
+            pytest.skip("needs a GPU")
+
     @staticmethod
     def unshare(*kinds):
         """The start of a command in new namespaces. Root does without a user namespace, which a chroot cannot have."""

@@ -98,22 +98,43 @@ public:
 
     /// Through the root, which takes 2 (n - 1) letters and not n (n - 1). Two ranks just swap theirs.
     void all_gather(std::span<const std::byte> own, std::span<std::byte> all) const override {
-        const auto share = [&](int rank) { return all.subspan(rank * own.size(), own.size()); };
+        if (size() == 2) return post_and_gather({}, {}, own, all)->wait();
         ++traffic_.gathers;
-        std::ranges::copy(own, share(rank_).begin());
-        if (size() == 2) return post({{{1 - rank_, own}}}, {{{1 - rank_, share(1 - rank_)}}})->wait();
+        std::ranges::copy(own, share(all, rank_).begin());
         if (!is_root()) return post({{{0, own}}}, {{{0, all}}})->wait();
         std::vector<Send> sends;
         std::vector<Receive> receives;
         for (int other = 1; other < size(); ++other) {
-            receives.push_back({other, share(other)});
+            receives.push_back({other, share(all, other)});
             sends.push_back({other, all});
         }
         post({}, receives)->wait();
         post(sends, {})->wait();
     }
 
+    /// Among a few ranks most are neighbors, so each puts its share into the letters that it writes anyway.
+    std::unique_ptr<Transfer> post_and_gather(std::span<const Send> sends, std::span<const Receive> receives,
+                                              std::span<const std::byte> own, std::span<std::byte> all) const override {
+        if (size() > 4) return Communicator::post_and_gather(sends, receives, own, all);
+        std::vector<Send> outgoing(sends.begin(), sends.end());
+        std::vector<Receive> incoming(receives.begin(), receives.end());
+        for (int other = 0; other < size(); ++other) {
+            if (other == rank_) continue;
+            outgoing.push_back({other, own});
+            incoming.push_back({other, share(all, other)});
+        }
+        ++traffic_.gathers;
+        std::ranges::copy(own, share(all, rank_).begin());
+        std::unique_ptr<Transfer> transfer = post(outgoing, incoming);
+        transfer->wait();
+        return transfer;
+    }
+
 private:
+    std::span<std::byte> share(std::span<std::byte> all, int rank) const {
+        return all.subspan(rank * (all.size() / size()), all.size() / size());
+    }
+
     /// Transfers may be awaited in any order, so a letter is asked for by its sender and its number.
     static std::string label(int from, std::int64_t number) { return fmt::format("{}:{}", from, number); }
 

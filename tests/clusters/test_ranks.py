@@ -1,6 +1,5 @@
 """Runs that move between ranks, devices and hosts, and ranks that fail alone."""
 
-import os
 import re
 import subprocess
 from pathlib import Path
@@ -18,9 +17,8 @@ def mpi(vivace):
 @pytest.mark.parametrize("device", ["cpu", "cuda"])
 @pytest.mark.parametrize("model", CASES)
 def test_a_checkpoint_resumes_on_other_ranks_and_devices(vivace, tmp_path, model, device):
-    if device == "cuda" and "cuda:0" not in vivace("info").out:
-        assert "VIVACE_REQUIRE_GPU" not in os.environ
-        pytest.skip("needs a GPU")
+    if device == "cuda":
+        vivace.require_gpu()
     case = arguments_for(model)
     vivace.run(*case, "--device=cpu", out="unbroken")
     assert vivace.run(*case, "--max-time=0", f"--device={device}", ranks=3, status=75)["status"] == "stopped"

@@ -1,6 +1,5 @@
 """The program with a cache of the tests' own, and with this Python for CellML."""
 
-import os
 import shutil
 import sys
 from pathlib import Path
@@ -39,6 +38,4 @@ def nvcc(vivace):
 
 @pytest.fixture
 def gpu(vivace):
-    if "cuda:0" not in vivace("info").out:
-        assert os.environ.get("VIVACE_REQUIRE_GPU") != "1", "there is no GPU"
-        pytest.skip("needs a GPU")
+    vivace.require_gpu()

@@ -43,6 +43,19 @@ def test_three_ranks_give_the_hash_of_one(example, changes, tmp_path):
     assert all(slot.empty() for slot in slots.values())
 
 
+@pytest.mark.parametrize("ranks", [2, 5])
+def test_a_tally_travels_with_the_halo_or_beside_it(ranks, tmp_path):
+    case, slots = TISSUE | {"substance": {}, "type": {"still": {"cycle": "none"}, "busy": {"cycle": "none"}}}, {}
+    request = Request.of(case, None, device="cpu", threads=1)
+    output = Output.of(request, tmp_path / "many", False, False, None)
+    with ThreadPoolExecutor(ranks) as pool:
+        list(pool.map(lambda rank: _core.run(request, output, Mail(rank, [0] * ranks, slots)), range(ranks)))
+    many = vv.open(output.folder)
+    assert many.state_hash == vv.run(case, tmp_path / "one", threads=1).state_hash
+    performance = many.summary["performance"]
+    assert (performance["sent_messages"] < 2 * performance["steps"]) == (ranks == 2)
+
+
 def test_a_letter_from_a_rank_that_has_failed_alone_brings_its_message(tmp_path):
     request, slots = Request.of(TISSUE, None), {}
     Mail(1, [0, 0], slots).send(0, "1:0", b"of another size", "the memory ran out.")

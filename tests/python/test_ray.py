@@ -23,6 +23,14 @@ def test_a_ray_of_our_own_gives_the_hash_and_tries_no_outside_address(offline, t
     assert "htons(53)" not in trace  # a name server may be on loopback
 
 
+def test_actors_share_a_gpu(offline, tmp_path):
+    offline.require_gpu()
+    alone = vv.run(TISSUE, tmp_path / "alone", device="cpu")
+    summary = offline.run("alone/case.toml", "--ray", "--device=cuda", "--set", "domain.boxes=[1,2,1]")
+    assert (summary["state_hash"], summary["performance"]["ranks"]) == (alone.state_hash, 2)
+    assert summary["performance"]["device"] == "cuda"
+
+
 def test_on_two_nodes(offline):
     """The tests of that file share one cluster."""
     file = Path(__file__).with_name("on_two_nodes.py")

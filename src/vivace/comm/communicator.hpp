@@ -39,6 +39,14 @@ public:
     /// Fills `all` with every rank's `own`, in rank order.
     virtual void all_gather(std::span<const std::byte> own, std::span<std::byte> all) const = 0;
 
+    /// post() and all_gather() at once, for a transport that can put both into the same messages.
+    virtual std::unique_ptr<Transfer> post_and_gather(std::span<const Send> sends, std::span<const Receive> receives,
+                                                      std::span<const std::byte> own, std::span<std::byte> all) const {
+        std::unique_ptr<Transfer> transfer = post(sends, receives);
+        all_gather(own, all);
+        return transfer;
+    }
+
     /// A number that the ranks on one machine share.
     virtual int host() const { return 0; }
 

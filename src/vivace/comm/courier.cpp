@@ -105,13 +105,12 @@ void Courier::agree_on_routes() {
 
 /// A rank writes to a half of its peer's inbox two sends after the last time. By then it has had the peer's message
 /// of the send between, which went out only when the peer's kernels had finished with that half.
-void Courier::send(std::size_t width) {
-    if (legs_.empty()) return;
+Courier::Messages Courier::dispatch(std::size_t width) {
+    if (legs_.empty()) return {};
     if (!agreed_) agree_on_routes();
     if (device_.is_gpu()) turn_ ^= 1;
     static constexpr std::byte signal{};
-    std::vector<Communicator::Send> sends;
-    std::vector<Communicator::Receive> receives;
+    Messages messages;
     for (Leg& leg : legs_) {
         std::span<const std::byte> out(&outbox_.view()[leg.first_sent * width], leg.parcel.sent * width);
         std::span<std::byte> in(inbox() + leg.first_received * width, leg.parcel.received * width);
@@ -125,11 +124,17 @@ void Courier::send(std::size_t width) {
             out = {pinned, out.size()};
             in = {&pinned_in_.view()[leg.first_received * width], in.size()};
         }
-        if (!out.empty()) sends.push_back({leg.parcel.rank, out});
-        if (!in.empty()) receives.push_back({leg.parcel.rank, in});
+        if (!out.empty()) messages.sends.push_back({leg.parcel.rank, out});
+        if (!in.empty()) messages.receives.push_back({leg.parcel.rank, in});
     }
     device_.synchronize();
-    transfer_ = ranks_->post(sends, receives);
+    return messages;
+}
+
+void Courier::send(std::size_t width) {
+    if (legs_.empty()) return;
+    const Messages messages = dispatch(width);
+    transfer_ = ranks_->post(messages.sends, messages.receives);
 }
 
 const std::byte* Courier::receive(std::size_t width) {

@@ -27,6 +27,14 @@ public:
 
     template <class T> View<T> outbox() { return View<T>(reinterpret_cast<T*>(outbox_.view().data())); }
     template <class T> void send() { send(sizeof(T)); }
+    /// Also returns every rank's `note`, which costs less than gathering them afterwards. All ranks call it.
+    template <class T, class Note> std::vector<Note> send_and_gather(const Note& note) {
+        std::vector<Note> all(ranks_->size());
+        const Messages messages = dispatch(sizeof(T));
+        transfer_ = ranks_->post_and_gather(messages.sends, messages.receives, std::as_bytes(std::span(&note, 1)),
+                                            std::as_writable_bytes(std::span(all)));
+        return all;
+    }
     /// Waits for what was sent to this rank, and returns the inbox.
     template <class T> View<const T> receive() { return View<const T>(reinterpret_cast<const T*>(receive(sizeof(T)))); }
 
@@ -43,7 +51,14 @@ private:
         std::byte signal = {};
     };
 
+    struct Messages {
+        std::vector<Communicator::Send> sends;
+        std::vector<Communicator::Receive> receives;
+    };
+
     void agree_on_routes();
+    /// Takes the parcels as far as they go without the communicator, and returns what is left for it.
+    Messages dispatch(std::size_t width);
     std::byte* inbox() const { return inbox_.get() + turn_ * half_; }
     void send(std::size_t width);
     const std::byte* receive(std::size_t width);

@@ -7,7 +7,8 @@
 namespace vivace {
 namespace {
 
-/// Follows a parse without keeping anything, and stops it where it gets too deep.
+/// Follows a parse without keeping anything, and stops it where it gets too deep. The parser's own callback would
+/// spare a pass, but takes quadratic time on a list of objects, and does not serve CBOR.
 class DepthGauge : public nlohmann::json_sax<Json> {
 public:
     bool start_object(std::size_t /*size*/) override { return ++depth_ <= limits::nesting; }

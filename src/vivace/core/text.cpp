@@ -3,12 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 #include <cctype>
 #include <charconv>
 #include <cstdint>
+#include <nlohmann/json.hpp>
 #include <numeric>
 #include <vector>
+
+#include "vivace/core/json.hpp"
 
 namespace vivace {
 namespace {
@@ -27,21 +29,6 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
         }
     }
     return row.back();
-}
-
-/// The bytes of the UTF-8 character that `text` starts with, or 0 if it starts with none.
-std::size_t character_length(std::string_view text) {
-    const auto byte = [&](std::size_t i) { return static_cast<unsigned char>(text[i]); };
-    const auto length = static_cast<std::size_t>(std::countl_one(byte(0)));
-    if (length == 0) return 1;
-    if (byte(0) < 0xC2 || byte(0) > 0xF4 || length > text.size()) return 0;
-    std::uint32_t code = byte(0) & 0xFFU >> length;
-    for (std::size_t i = 1; i < length; ++i) {
-        if (byte(i) >> 6 != 2) return 0;
-        code = code << 6 | (byte(i) & 0x3FU);
-    }
-    const bool is_shortest = length == 2 || code >= (length == 3 ? 0x800 : 0x10000);
-    return is_shortest && code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF) ? length : 0;
 }
 
 }  // namespace
@@ -98,21 +85,17 @@ std::string suggestion(std::string_view word, std::span<const std::string> choic
 }
 
 std::string valid_utf8(std::string_view text) {
-    constexpr std::string_view mark = "<not UTF-8>";
-    std::string result;
-    result.reserve(text.size());
-    while (!text.empty()) {
-        const std::size_t length = character_length(text);
-        if (length > 0 || !result.ends_with(mark)) result += length > 0 ? text.substr(0, length) : mark;
-        text.remove_prefix(std::max<std::size_t>(length, 1));
-    }
-    return result;
+    const std::string quoted = Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
+    return replaced(Json::parse(quoted).get<std::string>(), "\uFFFD", "<not UTF-8>");
 }
 
 std::string excerpt(std::string_view text) {
+    const auto starts_a_letter = [](unsigned char byte) { return byte >> 6 != 2; };
+    constexpr std::size_t letters = 40;
     std::size_t end = 0;
-    for (int letters = 0; letters < 40 && end < text.size(); ++letters)
-        end += std::max<std::size_t>(character_length(text.substr(end)), 1);
+    for (std::size_t begun = 0; end < std::min(text.size(), 4 * letters); ++end) {
+        if (starts_a_letter(text[end]) && ++begun > letters) break;
+    }
     std::string result = valid_utf8(text.substr(0, end));
     std::ranges::replace_if(
         result, [](unsigned char c) { return c < ' ' || c == 0x7F; }, '?');

@@ -25,6 +25,8 @@ void flatten(const Json& tree, const std::string& path, Json& flat) {
 
 std::string text_of(const Json& value) { return value.is_string() ? value.get<std::string>() : ""; }
 
+bool is_file(const Json& value) { return text_of(value).starts_with(file_mark); }
+
 std::string shown(const Json& value) { return value.is_null() ? "not set" : value.dump(); }
 
 }  // namespace
@@ -63,17 +65,24 @@ Json fingerprint(const Json& resolved, const Json& checksums) {
     return flat;
 }
 
+Json without_defaults(const Json& fingerprint, const Document& document) {
+    Json given = Json::object();
+    for (const auto& [path, value] : fingerprint.items()) {
+        if (is_file(value) || document.gives(path)) given[path] = value;
+    }
+    return given;
+}
+
 void require_same_case(const Json& stored, const Json& current, const Document& document) {
     Json either = stored;
     either.update(current);
     for (const auto& [path, value] : either.items()) {
         const Json before = stored.value(path, Json());
         const Json now = current.value(path, Json());
-        const bool is_file = value.is_string() && value.get<std::string>().starts_with(file_mark);
         if (before == now || (path == "time.end" && now > before)) continue;
-        if (before.is_null() && !is_file && !document.gives(path)) continue;
+        if (before.is_null() && !is_file(value) && !document.gives(path)) continue;
         const std::string change =
-            is_file ? "is not the file that the checkpoint was made with"
+            is_file(value) ? "is not the file that the checkpoint was made with"
                     : fmt::format("is {}, but was {} when the checkpoint was made", shown(now), shown(before));
         throw InputError(
             "{}: cannot resume: {} {}. Only a later time.end and [output] may change; to go on from that "

@@ -14,6 +14,9 @@ Json input_checksums(const std::vector<std::filesystem::path>& inputs);
 /// Files count by their content, so that they may move.
 Json fingerprint(const Json& resolved, const Json& checksums);
 
+/// The files, and the keys that the case gives itself. A later release that adds a key leaves this the same.
+Json without_defaults(const Json& fingerprint, const Document& document);
+
 /// Throws InputError, naming the first difference, unless the case is the stored one or that with a later end.
 /// A key that the stored case lacks and this one leaves at its default is no difference: a later release added it.
 void require_same_case(const Json& stored, const Json& current, const Document& document);

@@ -98,13 +98,7 @@ bool takes_whole_numbers(const fs::path& case_file, const Dial& dial) try {
 
 /// Defaults are left out, so that a study still resumes in a release with more keys.
 Json identity_of(LoadedCase& loaded) {
-    const Json all = fingerprint(loaded.resolved(), input_checksums(loaded.inputs()));
-    Json given = Json::object();
-    for (const auto& [path, value] : all.items()) {
-        const bool is_file = value.is_string() && value.get<std::string>().starts_with("file ");
-        if (is_file || loaded.document().gives(path)) given[path] = value;
-    }
-    return given;
+    return without_defaults(fingerprint(loaded.resolved(), input_checksums(loaded.inputs())), loaded.document());
 }
 
 std::string run_folder(std::size_t run, const std::string& case_name) {

@@ -62,21 +62,37 @@ void Exchange::make_ghosts(Cells& cells, const Boxes& boxes, double width) {
     courier_.plan(parcels, sizeof(Body));
 }
 
-template <class T> void Exchange::deliver(View<T> ghosts) {
-    if (sends_.total + receives_.total == 0) return;
-    courier_.send<T>();
-    for_each(device_, receives_.total, CopyRows<T>{courier_.receive<T>(), ghosts});
+void Exchange::drop_ghosts() {
+    sends_ = {}, receives_ = {};
+    courier_.plan({}, 0);
+}
+
+void Exchange::pack(View<const Body> bodies) {
+    const std::array period{ticks_of(space_.side(0)), ticks_of(space_.side(1)), ticks_of(space_.side(2))};
+    for_each(device_, sends_.total, PackBodies{routes_.view(), bodies, period, courier_.outbox<Body>()});
+}
+
+Tally Exchange::send_with(const Tally& own) {
+    Tally all{};
+    for (const Tally& tally : courier_.send_and_gather<Body>(own)) all += tally;
+    return all;
+}
+
+void Exchange::unpack(View<Body> ghosts) {
+    for_each(device_, receives_.total, CopyRows<Body>{courier_.receive<Body>(), ghosts});
 }
 
 void Exchange::refresh(View<Body> bodies, std::size_t own) {
-    const std::array period{ticks_of(space_.side(0)), ticks_of(space_.side(1)), ticks_of(space_.side(2))};
-    for_each(device_, sends_.total, PackBodies{routes_.view(), bodies, period, courier_.outbox<Body>()});
-    deliver(bodies + own);
+    pack(bodies);
+    courier_.send<Body>();
+    unpack(bodies + own);
 }
 
 void Exchange::refresh(View<std::uint64_t> words, std::size_t own) {
-    for_each(device_, sends_.total, GatherRows<std::uint64_t>{rows_.view(), words, courier_.outbox<std::uint64_t>()});
-    deliver(words + own);
+    using Word = std::uint64_t;
+    for_each(device_, sends_.total, GatherRows<Word>{rows_.view(), words, courier_.outbox<Word>()});
+    courier_.send<Word>();
+    for_each(device_, receives_.total, CopyRows<Word>{courier_.receive<Word>(), words + own});
 }
 
 }  // namespace vivace::agents

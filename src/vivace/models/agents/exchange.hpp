@@ -5,6 +5,7 @@
 
 #include "vivace/comm/courier.hpp"
 #include "vivace/models/agents/boxes.hpp"
+#include "vivace/models/agents/world.hpp"
 
 namespace vivace::agents {
 
@@ -30,12 +31,17 @@ public:
 
     /// Copies every cell within `width` of this rank's boxes into the rows after its own.
     void make_ghosts(Cells& cells, const Boxes& boxes, double width);
-    void drop_ghosts() { sends_ = {}, receives_ = {}; }
+    void drop_ghosts();
     std::size_t ghosts() const { return receives_.total; }
 
     /// Brings the same ghosts up to date. The arguments have a row for each cell, the first `own` of them current.
     void refresh(View<Body> bodies, std::size_t own);
     void refresh(View<std::uint64_t> words, std::size_t own);
+
+    /// The bodies' refresh in its three parts, with the sum of the ranks' tallies on the way.
+    void pack(View<const Body> bodies);
+    Tally send_with(const Tally& own);
+    void unpack(View<Body> ghosts);
 
 private:
     struct Counts {
@@ -43,7 +49,6 @@ private:
         std::size_t total = 0;
     };
     std::vector<std::uint64_t> send_records(Cells& cells, std::size_t count);
-    template <class T> void deliver(View<T> ghosts);
 
     Device device_;
     const Communicator& ranks_;

@@ -63,7 +63,8 @@ struct CellColumns {
     std::size_t count = 4;
 };
 
-/// `row` is the last above the cells. It may hold only units, under the names.
+/// `row` is the last above the cells. It may hold only units, under the names. Those of behaviors are free text, so
+/// the names are known by their axes.
 CellColumns read_header(const TextTable& table, std::size_t row, const Vocabulary& words, Group& group, Log& log) {
     const auto names_axes = [&](std::size_t at) {
         int axes = 0;

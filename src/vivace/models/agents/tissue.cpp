@@ -132,11 +132,24 @@ void Tissue::refresh() {
     timing_.list_builds += 1;
 }
 
-Tally Tissue::take_tally() {
-    const Timer timer(*this, Timing::waiting);
-    const Tally own = tally_.download()[0];
-    tally_.zero();
-    const Tally all = all_sum(ranks_, own);
+/// The tally tells whether the ghosts are still wanted. They mostly are, so `with_ghosts` they travel along with it.
+Tally Tissue::take_tally(bool with_ghosts) {
+    if (with_ghosts) {
+        const Timer timer(*this, Timing::halo);
+        exchange_.pack(neighbors_.bodies());
+    }
+    Tally own;
+    Tally all;
+    {
+        const Timer timer(*this, Timing::waiting);
+        own = tally_.download()[0];
+        tally_.zero();
+        all = with_ghosts ? exchange_.send_with(own) : all_sum(ranks_, own);
+    }
+    if (with_ghosts) {
+        const Timer timer(*this, Timing::halo);
+        exchange_.unpack(neighbors_.bodies() + cells_.size());
+    }
     if (all.broken > 0) {
         fail_together(ranks_, [&] {
             if (own.broken == 0) return;
@@ -167,7 +180,7 @@ void Tissue::run_phenotype() {
         plugins_.step(kernel, cells_.size(), cells_.size() + exchange_.ghosts());
         for_each(device_, cells_.size(), kernel);
     }
-    counts_.awaits_divisions = take_tally().births > 0 ? 1 : 0;
+    counts_.awaits_divisions = take_tally(false).births > 0 ? 1 : 0;
     stale_ = true;
 }
 
@@ -265,9 +278,7 @@ void Tissue::run_mechanics() {
         plan_.passive ? launch(Move<true>{}) : launch(Move<false>{});
     }
     timing_.cell_steps += static_cast<double>(cells_.size());
-    take_tally();
-    const Timer timer(*this, Timing::halo);
-    if (!stale_) exchange_.refresh(neighbors_.bodies(), cells_.size());
+    take_tally(!stale_);
 }
 
 bool Tissue::step() {

@@ -15,6 +15,7 @@ struct Ledger {
 };
 
 /// Wall time on this rank. `waiting` is the vote after each step, which ends when the slowest rank or the GPU is done.
+/// The step's halo is in flight meanwhile.
 struct Timing {
     enum Part { substances, phenotype, lists, forces, contacts, motion, halo, waiting, parts };
     static constexpr std::array names{"substances",     "phenotype", "neighbor lists",      "forces",
@@ -85,7 +86,7 @@ private:
     void place_cells();
     void rebalance();
     Survey share_cells(Survey& own);
-    Tally take_tally();
+    Tally take_tally(bool with_ghosts);
     void publish_fields();
     void run_phenotype();
     bool has_room_for(std::size_t births);
