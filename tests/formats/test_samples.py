@@ -11,6 +11,7 @@ import vivace as vv
 HERE = Path(__file__).parent
 RUNS = sorted(str(folder.parents[1].relative_to(HERE)) for folder in HERE.glob("*/*/results/checkpoint"))
 SWEEPS = sorted(str(file.parents[1].relative_to(HERE)) for file in HERE.glob("*/*/results/sweep.csv"))
+CALIBRATIONS = sorted(str(file.parents[1].relative_to(HERE)) for file in HERE.glob("*/*/results/trials.json"))
 
 
 @pytest.fixture
@@ -37,7 +38,7 @@ def assert_as_expected(stored):
 
 def test_every_model_has_a_sample():
     models = {folder.name for folder in (HERE.parents[1] / "src/vivace/models").iterdir()}
-    assert models <= {Path(sample).name for sample in RUNS} and SWEEPS
+    assert models <= {Path(sample).name for sample in RUNS} and SWEEPS and CALIBRATIONS
 
 
 @pytest.mark.parametrize("sample", RUNS)
@@ -74,3 +75,13 @@ def test_a_stored_sweep_is_recognized_and_finished(vivace, results):
     vivace("report", "results")
     vivace("sweep", "study.toml", "--out", "results", "--resume")
     assert_as_expected(vv.open(results))
+
+
+@pytest.mark.parametrize("sample", CALIBRATIONS)
+def test_a_stored_calibration_opens_and_its_trials_serve_again(vivace, results):
+    assert_as_expected(vv.open(results))
+    vivace("report", "results")
+    trials = json.loads((results / "trials.json").read_text())
+    vivace("calibrate", "study.toml", "--out", "results", "--resume")
+    assert_as_expected(vv.open(results))
+    assert json.loads((results / "trials.json").read_text()) == trials

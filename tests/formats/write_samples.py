@@ -15,12 +15,13 @@ from pathlib import Path
 
 HERE = Path(__file__).parent
 RANKS = {"cardiac": 2}  # for a checkpoint and frames in several parts
+STUDIES = {"sweep": "sweep", "calibration": "calibrate"}
 HEAD_STARTS = {"agents": 60, "receptors": 20}  # since their first pause comes before anything has happened
 
 
 def run(program, folder, *options, ranks=1, status=0):
     launcher = ["mpirun", "-n", str(ranks)] if ranks > 1 else []
-    task = ["sweep", "study.toml"] if (folder / "study.toml").exists() else ["run", "case.toml"]
+    task = [STUDIES[folder.name], "study.toml"] if folder.name in STUDIES else ["run", "case.toml"]
     command = [*launcher, program, *task, "--out=results", "--device=cpu", "--threads=1", *options]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     assert done.returncode == status, done.stderr
@@ -30,8 +31,11 @@ def write_sample(program, case, scratch, sample):
     shutil.copytree(case, scratch)
     if case.name in HEAD_STARTS:
         run(program, scratch, f"--set=time.end={HEAD_STARTS[case.name]}")
-    run(program, scratch, "--resume", "--max-time=0", ranks=RANKS.get(case.name, 1), status=75)
-    shutil.copytree(scratch, sample, ignore=shutil.ignore_patterns("report.html"))  # which takes megabytes
+    if case.name == "calibration":  # whole, since it first pauses before it has any trial to keep
+        run(program, scratch)
+    else:
+        run(program, scratch, "--resume", "--max-time=0", ranks=RANKS.get(case.name, 1), status=75)
+    shutil.copytree(scratch, sample, ignore=shutil.ignore_patterns("report.html", "runs"))  # for their size
     for file in [*sample.glob("results/case.toml"), sample / "results/summary.json"]:
         file.write_text(file.read_text().replace(str(scratch), ".."))
     assert [file for file in sample.rglob("*.*") if os.fsencode(scratch.parent) in file.read_bytes()] == []

@@ -49,7 +49,7 @@ void Boxes::cut(const Histogram& histogram) {
             while (layer < std::ssize(counts) && (2 * before + counts[layer]) * parts_[axis] < 2 * total * part)
                 before += counts[layer++];
             layers_[axis].push_back(layer);
-            cuts.push_back(space_.low[axis] + layer * space_.voxel);
+            cuts.push_back(face(axis, layer));
         }
         layers_[axis].push_back(space_.voxels[axis]);
         if (!cuts.empty()) cuts_[axis].upload(cuts);
@@ -57,6 +57,23 @@ void Boxes::cut(const Histogram& histogram) {
 }
 
 BoxMap Boxes::view() const { return {parts_, {cuts_[0].view(), cuts_[1].view(), cuts_[2].view()}, ranks_}; }
+
+Home Boxes::home(int rank) const {
+    constexpr double infinity = std::numeric_limits<double>::infinity();
+    const Box all{{}, parts_};
+    const std::size_t number = (rank * all.size() + ranks_ - 1) / ranks_;
+    Home home{};
+    if (number == all.size() || view().rank_of(all.voxel(number)) != rank) return home;
+    for (int axis = 0; axis < 3; ++axis) {
+        const int part = all.voxel(number)[axis];
+        const bool wraps = space_.is_periodic() && axis < space_.dimensions;
+        home.low[axis] = wraps ? space_.low[axis] : -infinity;
+        home.high[axis] = wraps ? space_.high[axis] : infinity;
+        if (part > 0) home.low[axis] = face(axis, layers_[axis][part]);
+        if (part + 1 < parts_[axis]) home.high[axis] = std::min(home.high[axis], face(axis, layers_[axis][part + 1]));
+    }
+    return home;
+}
 
 Box Boxes::region(int rank, int margin) const {
     const Box whole{{}, space_.voxels};

@@ -28,6 +28,18 @@ struct BoxMap {
     VIVACE_INLINE int owner(const Point& x) const { return ranks == 1 ? 0 : rank_of(box_at(x)); }
 };
 
+/// Space that belongs to one rank, for a quick test that lets most cells stay where they are.
+struct Home {
+    Point low, high;
+
+    VIVACE_INLINE bool encloses(const Point& x, double margin = 0) const {
+        bool inside = true;
+        VIVACE_UNROLL
+        for (int axis = 0; axis < 3; ++axis) inside &= x[axis] - margin > low[axis] && x[axis] + margin < high[axis];
+        return inside;
+    }
+};
+
 class Boxes {
 public:
     /// The cells in each layer of voxels, along each axis in turn.
@@ -40,10 +52,14 @@ public:
     void cut(const Histogram& histogram);
 
     BoxMap view() const;
+    /// The first of a rank's boxes, up to any periodic face.
+    Home home(int rank) const;
     /// The voxels around a rank's boxes, and `margin` more. It spans a periodic axis whole.
     Box region(int rank, int margin) const;
 
 private:
+    double face(int axis, int layer) const { return space_.low[axis] + layer * space_.voxel; }
+
     Space space_;
     int ranks_;
     Int3 parts_{};

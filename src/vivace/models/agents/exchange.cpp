@@ -39,7 +39,8 @@ std::vector<std::uint64_t> Exchange::send_records(Cells& cells, std::size_t coun
 
 bool Exchange::migrate(Cells& cells, const Boxes& boxes) {
     const std::size_t leaving = found_.fill([&](const Appender<Route>& routes) {
-        for_each(device_, cells.size(), FindMigrants{cells.view(), boxes.view(), ranks_.rank(), routes});
+        const int rank = ranks_.rank();
+        for_each(device_, cells.size(), FindMigrants{cells.view(), boxes.view(), boxes.home(rank), rank, routes});
     });
     const std::vector<std::uint64_t> arrivals = send_records(cells, leaving);
     for_each(device_, leaving, MarkGone{rows_.view(), cells.view().status});
@@ -51,7 +52,9 @@ bool Exchange::migrate(Cells& cells, const Boxes& boxes) {
 
 void Exchange::make_ghosts(Cells& cells, const Boxes& boxes, double width) {
     const std::size_t count = found_.fill([&](const Appender<Route>& routes) {
-        for_each(device_, cells.size(), FindGhosts{space_, cells.view(), boxes.view(), ranks_.rank(), width, routes});
+        const int rank = ranks_.rank();
+        for_each(device_, cells.size(),
+                 FindGhosts{space_, cells.view(), boxes.view(), boxes.home(rank), rank, width, routes});
     });
     cells.unpack(send_records(cells, count), cells.size());
     std::vector<Courier::Parcel> parcels;

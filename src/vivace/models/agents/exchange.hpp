@@ -63,9 +63,11 @@ private:
 struct FindMigrants {
     CellViews cells;
     BoxMap boxes;
+    Home home;
     int rank;
     Appender<Route> routes;
     VIVACE_INLINE void operator()(std::size_t i) const {
+        if (home.encloses(cells.at(i))) return;
         const int owner = boxes.owner(cells.at(i));
         if (owner != rank && !cells.status_of(i).has(Status::gone))
             routes.add({static_cast<std::int32_t>(i), owner, Route::no_shift});
@@ -82,12 +84,14 @@ struct FindGhosts {
     Space space;
     CellViews cells;
     BoxMap boxes;
+    Home home;
     int rank;
     double width;
     Appender<Route> routes;
 
     VIVACE_INLINE void operator()(std::size_t i) const {
         const Point x = cells.at(i);
+        if (home.encloses(x, width)) return;
         Box images{{1, 1, 1}, {2, 2, 2}};
         VIVACE_UNROLL
         for (int axis = 0; axis < 3; ++axis) {
