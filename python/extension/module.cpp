@@ -62,8 +62,10 @@ int run_case(nb::handle given, nb::handle output, nb::handle mail) {
     const auto ranks_on_host = static_cast<int>(std::ranges::count(hosts, ranks.host()));
     LoadedCase loaded = request.load();
     Log log(ranks.is_root() ? request.log_level() : Log::Level::silent);
-    run(loaded, {request.open_device(loaded, rank_on_host), ranks, log, ranks_on_host}, options);
-    return StopSignals::last();
+    const Context context{request.open_device(loaded, rank_on_host), ranks, log, ranks_on_host};
+    StopSignals signals;
+    run(loaded, context, options);
+    return signals.release();
 }
 
 std::pair<std::string, bool> read_case(nb::handle request) {

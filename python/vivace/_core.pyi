@@ -16,7 +16,7 @@ class Mail(Protocol):
         """Waits for the letter with this label, and returns it with its sender's trouble."""
 
 def run(request: Request, output: Output, mail: Mail | None = None) -> int:
-    """Runs without the GIL. Returns the signal that came meanwhile, which Python's handler has not seen, or 0."""
+    """Runs without the GIL. The last of several runs to end returns the signal that Python has missed, or 0."""
 
 def request_stop() -> None:
     """Asks this process's runs to stop at their next pause, with a checkpoint."""

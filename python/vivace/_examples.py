@@ -13,4 +13,4 @@ def examples() -> dict[str, str]:
 
 def new(example: str, folder: PathLike | None = None) -> Path:
     """Writes an example and its inputs, replacing nothing, and returns the path of its case."""
-    return _core.write_example(example, Path(Path(example).name if folder is None else folder))
+    return _core.write_example(example, Path(Path(example).name if folder is None else folder).expanduser())

@@ -34,11 +34,14 @@ class Request:
         settings = tuple(f"{key}={to_toml(value)}" for key, value in (changes or {}).items())
         if isinstance(case, Mapping):
             return cls(Path("<dict>"), "\n".join(assignments(case)), settings, **options)
-        return cls(Path(case), None, settings, **options)
+        return cls(Path(case).expanduser(), None, settings, **options)
 
     def __post_init__(self) -> None:
-        if self.threads is not None and not (isinstance(self.threads, int) and 1 <= self.threads <= 4096):
+        if self.threads is None:
+            return
+        if not (isinstance(self.threads, numbers.Integral) and 1 <= self.threads <= 4096):
             raise InputError(f"threads={self.threads!r} is not a whole number from 1 to 4096.")
+        object.__setattr__(self, "threads", int(self.threads))  # it may be NumPy's
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,7 @@ class Output:
             raise InputError("resume goes on with a folder's results, and force replaces them. Choose one.")
         seconds = None if max_time is None else time_in(max_time, "s")
         name = request.file.stem if request.text is None else "case"
-        return cls(Path(folder or f"{name}-results"), bool(resume), bool(force), seconds)
+        return cls(Path(folder or f"{name}-results").expanduser(), bool(resume), bool(force), seconds)
 
 
 def time_in(time: float | str, unit: str) -> float:
@@ -75,8 +78,8 @@ def assignments(table: Mapping[str, Any]) -> list[str]:
 
 def to_toml(value: object) -> str:
     match value:
-        case np.ndarray() | np.generic():
-            return to_toml(value.tolist())
+        case _ if hasattr(value, "__array__"):  # NumPy's arrays and numbers, and pandas' tables
+            return to_toml(np.asarray(value).tolist())
         case bool() | str():
             return json.dumps(value, ensure_ascii=False)
         case numbers.Integral():

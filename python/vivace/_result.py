@@ -2,6 +2,7 @@
 
 import csv
 import html
+import io
 import json
 import tomllib
 from functools import cached_property
@@ -25,7 +26,14 @@ class Result:
     """A run that has finished, stopped or failed. In a notebook it shows its report."""
 
     def __init__(self, folder: PathLike) -> None:
-        self.folder = Path(folder).absolute()
+        self.folder = Path(folder).expanduser().absolute()
+        if (self.folder / "vivace.files").exists() and not (self.folder / "summary.json").exists():
+            raise InputError(
+                f"{self.folder} has no summary yet: its run is still going, or was killed and can be resumed."
+            )
+        # The small files are read at once, so that they outlast the folder's next use.
+        small = (self.folder / name for name in ("summary.json", "case.toml", "series.csv"))
+        self._kept = {file.name: file.read_bytes() for file in small if file.is_file()}
         self.summary = self._json("summary.json")
         if self.summary.get("format", 0) > SUMMARY_FORMAT:
             raise InputError(f"{self.folder} is from a later release of Vivace.")
@@ -52,20 +60,18 @@ class Result:
     @cached_property
     def case(self) -> dict[str, Any]:
         """The case with every default filled in, which `run` takes as it is."""
-        return tomllib.loads(self._file("case.toml").read_text("utf-8"))
+        return tomllib.loads(self._bytes("case.toml").decode())
 
     @cached_property
     def series(self) -> dict[str, NDArray[np.float64]]:
         """The columns of series.csv."""
-        with self._file("series.csv").open(encoding="utf-8", newline="") as file:
-            names, *rows = csv.reader(file)
+        names, *rows = csv.reader(io.StringIO(self._bytes("series.csv").decode(), newline=""))
         return {name: np.array([float(row[i] or "nan") for row in rows]) for i, name in enumerate(names)}
 
     @property
     def fields(self) -> list[str]:
         """The names that `field` takes."""
-        file = self.folder / "fields.vtkhdf"
-        return _fields.field_names(file) if file.exists() else []
+        return _fields.field_names(self._file("fields.vtkhdf")) if (self.folder / "fields.vtkhdf").exists() else []
 
     @property
     def times(self) -> NDArray[np.float64]:
@@ -79,7 +85,7 @@ class Result:
 
     def to_pandas(self, table: str = "series") -> "pandas.DataFrame":
         """One of the folder's CSV files, such as "series" or "final_cells"."""
-        return import_extra("pandas").read_csv(self._file(table.removesuffix(".csv") + ".csv"))
+        return import_extra("pandas").read_csv(io.BytesIO(self._bytes(table.removesuffix(".csv") + ".csv")))
 
     def to_pyvista(self, name: str = "fields", frame: int = -1) -> Any:
         """One frame of one of the folder's VTKHDF files, such as "fields" or "cells"."""
@@ -101,14 +107,20 @@ class Result:
         return f'<iframe sandbox="allow-scripts allow-downloads" style="{look}" srcdoc="{page}"></iframe>'
 
     def _file(self, name: str) -> Path:
+        summary = self.folder / "summary.json"
+        if (summary.read_bytes() if summary.is_file() else None) != self._kept.get(summary.name):
+            raise InputError(f"{self.folder} no longer holds this run. Give each run a folder, or open it again.")
         file = self.folder / name
         if not file.is_file():
             alike = sorted(other.name for other in self.folder.glob(f"*{file.suffix}"))
             raise InputError(f"there is no {name} in {self.folder}{'; it has ' if alike else ''}{', '.join(alike)}.")
         return file
 
+    def _bytes(self, name: str) -> bytes:
+        return self._kept[name] if name in self._kept else self._file(name).read_bytes()
+
     def _json(self, name: str) -> dict[str, Any]:
-        text = self._file(name).read_bytes()
+        text = self._bytes(name)
         try:
             return dict(json.loads(text))
         except (ValueError, TypeError):

@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "support.hpp"
 #include "vivace/comm/halo.hpp"
 #include "vivace/comm/streaming.hpp"
@@ -41,6 +43,26 @@ TEST_P(Ranks, SortedListsReachTheRootInSmallPiecesAndInOrder) {
     on_root_merging(world(), own, 1, key, take_all, 30);
     const auto fail_midway = [](const auto& next) { throw SystemError("full after {}", next().front()); };
     EXPECT_EQ(message_of<SystemError>([&] { on_root_merging(world(), own, 1, key, fail_midway, 30); }), "full after 0");
+}
+
+TEST_P(Ranks, SenderAndReceiverMayCutAMessageDifferently) {
+    const int before = (world().rank() + world().size() - 1) % world().size();
+    const auto numbers_of = [](int rank) {
+        std::vector<int> numbers(60'000);
+        std::iota(numbers.begin(), numbers.end(), rank);
+        return numbers;
+    };
+    const std::vector<int> out = numbers_of(world().rank());
+    std::vector<int> in(out.size() + 1);
+    std::vector<Communicator::Send> sends;
+    for (std::size_t first = 0; first < out.size(); first += 300)
+        sends.push_back({(world().rank() + 1) % world().size(), std::as_bytes(std::span(out).subspan(first, 300))});
+    const std::vector<Communicator::Receive> receives{{before, std::as_writable_bytes(std::span(in).first(7))},
+                                                      {before, std::as_writable_bytes(std::span(in).subspan(8))}};
+    world().post(sends, receives)->wait();
+    std::vector<int> expected = numbers_of(before);
+    expected.insert(expected.begin() + 7, 0);
+    EXPECT_TRUE(in == expected);
 }
 
 TEST_P(Ranks, HalosPassAroundARing) {

@@ -138,12 +138,12 @@ def test_a_behavior_of_state_alone_is_shared_out_at_division(vivace, write, tmp_
     source = """
         #include <vivace/plugin/v1.hpp>
         struct Lineage {
-            VIVACE_PARAMETERS(share = 0.25);
             VIVACE_STATE(age = 0, dye = 1);
             VIVACE_INLINE static void step(auto&, const auto&, auto&) {}
-            VIVACE_INLINE static void divide(auto& mother, auto& daughter, const auto& p, const auto&) {
-                daughter.dye *= p.share;
-                mother.dye *= 1 - p.share;
+            VIVACE_INLINE static void divide(auto& mother, auto& daughter, const auto&, const auto& random) {
+                const double share = vivace::select(random.uniform() >= 1, 0, 0.25);
+                daughter.dye *= share;
+                mother.dye *= 1 - share;
             }
         };
         VIVACE_AGENT_BEHAVIOR(Lineage);

@@ -50,6 +50,23 @@ def test_one_cell_follows_its_equations(run, accuracy, tolerance):
     assert run(case)["results"]["state"] == pytest.approx({"V": 100 * u - 80, "h": h}, rel=tolerance)
 
 
+def test_a_model_may_have_no_parameters_and_branch_between_plain_numbers(vivace, write):
+    source = """
+        #include <vivace/plugin/v1.hpp>
+        struct Ramp {
+            VIVACE_STATE(V = -80, clock = 0, slow = 0);
+            VIVACE_INLINE static void rates(const auto& y, const auto&, auto& dy, const auto&) {
+                dy.clock = 1;
+                dy.slow = select(y.clock < 10, 1, 0.5);
+            }
+        };
+        VIVACE_CELL_MODEL(Ramp);
+        """
+    vivace("compile", write("mine.hpp", source), "--device", "cpu")
+    case = write("case.toml", one_cell("cell", "pacing.period = 30"))
+    assert vivace.run(case, "--plugins")["results"]["state"]["slow"] == pytest.approx(20, abs=0.02)
+
+
 def test_a_drug_blocks_a_parameter(run):
     drug = 'drug = [{ name = "x", concentration = 3, block.GOUT = { ic50 = 1 } }]'
     blocked = run(one_cell("cell", drug), out="blocked")

@@ -1,12 +1,14 @@
 """Ray, always in a network namespace with nothing but loopback."""
 
 import ipaddress
+import os
 import re
+import signal
 import sys
 from pathlib import Path
 
 import vivace as vv
-from python.cases import TISSUE
+from python.cases import ENDLESS, TISSUE, wait_until
 
 
 def test_a_ray_of_our_own_gives_the_hash_and_tries_no_outside_address(offline, tmp_path):
@@ -21,6 +23,16 @@ def test_a_ray_of_our_own_gives_the_hash_and_tries_no_outside_address(offline, t
     assert found
     assert {address for address in found if not ipaddress.ip_address(address).is_loopback} == set()
     assert "htons(53)" not in trace  # a name server may be on loopback
+
+
+def test_a_signal_to_the_whole_job_stops_it_with_a_checkpoint(offline, tmp_path):
+    vv.run(ENDLESS, tmp_path / "alone", max_time=0)
+    job = offline.start("run", "alone/case.toml", "--ray", "--out", "out", start_new_session=True)
+    wait_until(lambda: (tmp_path / "out/case.toml").exists() or job.poll() is not None)
+    os.killpg(job.pid, signal.SIGTERM)
+    errors = job.communicate(timeout=600)[1]
+    assert job.returncode == 75, errors
+    assert vv.open(tmp_path / "out").summary["status"] == "stopped"
 
 
 def test_actors_share_a_gpu(offline, tmp_path):

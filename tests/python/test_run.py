@@ -120,6 +120,19 @@ def test_a_stopped_run_resumes_to_the_same_hash(result, tmp_path):
     assert vv.run(TISSUE, tmp_path, resume=True).state_hash == result.state_hash
 
 
+def test_a_resume_may_cut_space_into_other_boxes(result, tmp_path):
+    for boxes in ([2, 1, 1], [1, 3, 2]):
+        assert not vv.run(TISSUE, tmp_path, resume=True, max_time=0, set={"domain.boxes": boxes}).finished
+    assert vv.run(TISSUE, tmp_path, resume=True).state_hash == result.state_hash
+
+
+def test_a_resume_without_its_frames_says_what_to_do(tmp_path):
+    vv.run(TISSUE, tmp_path, max_time=0)
+    (tmp_path / "frames/000000-0.h5").unlink()
+    with pytest.raises(vv.InputError, match="is missing. Put it back"):
+        vv.run(TISSUE, tmp_path, resume=True)
+
+
 def test_ctrl_c_writes_a_checkpoint_and_then_interrupts(tmp_path):
     def press():  # which can only happen if the run has released the GIL
         wait_until((tmp_path / "case.toml").exists)
@@ -142,6 +155,36 @@ def test_runs_on_several_threads_give_back_the_signal_handlers(result, tmp_path)
     signal.raise_signal(signal.SIGUSR1)
     signal.signal(signal.SIGUSR1, before)
     assert (hashes, heard) == ({result.state_hash}, [signal.SIGUSR1])
+
+
+def test_one_signal_stops_runs_on_several_threads_and_is_heard_once(tmp_path):
+    heard = []
+    before = signal.signal(signal.SIGUSR1, lambda number, _: heard.append(number))
+    with ThreadPoolExecutor() as pool:
+        runs = [pool.submit(vv.run, ENDLESS, tmp_path / name, threads=1) for name in "abcd"]
+        wait_until(lambda: len(list(tmp_path.glob("*/case.toml"))) == len(runs))
+        with pytest.raises(vv.InputError, match="still going"):
+            vv.open(tmp_path / "a")
+        signal.raise_signal(signal.SIGUSR1)
+    wait_until(lambda: heard)
+    signal.signal(signal.SIGUSR1, before)
+    assert ([run.result().finished for run in runs], heard) == ([False] * 4, [signal.SIGUSR1])
+
+
+def test_a_result_never_shows_a_later_run_in_its_folder(tmp_path):
+    first, second = (vv.run(TISSUE, tmp_path, force=True, set={"seed": seed}) for seed in (1, 2))
+    assert (first.case["seed"], second.case["seed"]) == (1, 2)
+    assert first.series["cells"][-1] == first.results["cells"] != second.results["cells"]
+    with pytest.raises(vv.InputError, match="no longer holds this run"):
+        first.field("oxygen")
+
+
+def test_a_home_folder_a_table_and_numpys_numbers_are_understood(result, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    points = result.to_pandas("final_cells")[["x", "y", "z"]][:5]
+    case = TISSUE | {"cells": [{"type": "still", "points": points}]}
+    assert vv.run(case, "~/out", threads=np.int64(1)).folder == tmp_path / "out"
+    assert vv.open("~/out").results["cells"] == 5
 
 
 def test_the_manuals_examples_run(tmp_path, monkeypatch, capsys):

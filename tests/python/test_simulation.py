@@ -61,6 +61,15 @@ def test_state_is_what_a_frame_holds(example, changes, name, tmp_path):
     assert (state[name] == (frame[state["id"]] if "id" in state else frame)).all()
 
 
+def test_a_state_that_is_stored_as_an_offset_comes_with_its_base(tmp_path):
+    case = vv.new("cardiac/cell", tmp_path)
+    simulation = vv.Simulation(case, device="cpu")
+    simulation.advance()
+    state, expected = simulation.state, vv.run(case, tmp_path / "out").results["state"]
+    assert "K_i" not in state and state["Ca_i"] == pytest.approx(expected["Ca_i"])
+    assert state["K_i.base"] + state["K_i.offset"] == pytest.approx(expected["K_i"], rel=1e-9)
+
+
 def test_receptors_have_a_row_for_each_replica(tmp_path):
     case, changes = (
         vv.new("receptors/tnf", tmp_path),

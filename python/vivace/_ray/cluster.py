@@ -58,7 +58,7 @@ def local_ray() -> Iterator[ModuleType]:
     folder = tempfile.TemporaryDirectory(prefix="vivace-", dir="/tmp", ignore_cleanup_errors=True)
     with folder, ray_on_loopback() as ray, own_token(ray), environment(LIKE_RANKS):
         try:
-            with environment(private_home(Path(folder.name))):
+            with environment(private_home(Path(folder.name))), stop_signals_blocked():
                 ray.init(
                     address="local",
                     include_dashboard=False,
@@ -122,6 +122,16 @@ def environment(values: Mapping[str, str]) -> Iterator[None]:
         for name in values:
             os.environ.pop(name, None)
         os.environ.update(before)
+
+
+@contextmanager
+def stop_signals_blocked() -> Iterator[None]:
+    """Processes inherit this. Ray's must outlive a signal to the whole job, so that the run can stop in good order."""
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTERM, signal.SIGUSR1})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 @contextmanager

@@ -34,6 +34,7 @@ public:
     bool is_root() const { return rank() == 0; }
 
     /// Starts messages of known sizes. Those between one pair of ranks, or from a rank to itself, match in order.
+    /// All that one call has for a rank travels together, and that rank must take it in one call.
     virtual std::unique_ptr<Transfer> post(std::span<const Send> sends, std::span<const Receive> receives) const = 0;
 
     /// Fills `all` with every rank's `own`, in rank order.

@@ -54,6 +54,9 @@ public:
     /// Whether `--device auto` should take a GPU that is there.
     virtual bool gains_from_gpu() const { return true; }
 
+    /// Keys outside [output] that change no result, and so may differ when a run resumes.
+    virtual std::vector<std::string> free_keys() const { return {}; }
+
     /// Reads the input files, and finds whatever else can be wrong without heavy work. It may fill in defaults.
     /// `problems` gives messages the case's file and line.
     virtual Plan prepare(const Context& context, Problems& problems) = 0;

@@ -73,10 +73,12 @@ Json without_defaults(const Json& fingerprint, const Document& document) {
     return given;
 }
 
-void require_same_case(const Json& stored, const Json& current, const Document& document) {
+void require_same_case(const Json& stored, const Json& current, const Document& document,
+                       const std::vector<std::string>& free_keys) {
     Json either = stored;
     either.update(current);
     for (const auto& [path, value] : either.items()) {
+        if (std::ranges::count(free_keys, path.substr(0, path.find('['))) > 0) continue;
         const Json before = stored.value(path, Json());
         const Json now = current.value(path, Json());
         if (before == now || (path == "time.end" && now > before)) continue;

@@ -7,6 +7,7 @@
 #include <regex>
 
 #include "vivace/comm/streaming.hpp"
+#include "vivace/core/error.hpp"
 #include "vivace/engine/results_folder.hpp"
 #include "vivace/io/files.hpp"
 #include "vivace/io/hdf5.hpp"
@@ -66,6 +67,10 @@ BoxReader Frames::reader(const ResultsFolder& folder, std::size_t frame, const s
     std::vector<std::pair<std::filesystem::path, Box>> parts;
     for (int part = 0; part < parts_[frame]; ++part) {
         const std::filesystem::path path = folder.path() / frame_name(frame, part);
+        if (!exists(path)) {
+            throw InputError("{} is missing. Put it back and resume, or go on in a new folder with start_from.",
+                             path.string());
+        }
         const hdf5::File file(path);
         if (!file.has("boxes/" + field)) continue;
         const std::vector<int> ends = file.read<int>("boxes/" + field, 0, 6);

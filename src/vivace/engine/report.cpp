@@ -30,8 +30,10 @@ std::string json_text(const Json& tree, int indent) {
 }
 
 Json read_summary(const std::filesystem::path& folder) {
-    if (!exists(folder / "summary.json")) throw InputError("{} holds no results of Vivace.", folder.string());
-    return read_json(folder / "summary.json");
+    if (exists(folder / "summary.json")) return read_json(folder / "summary.json");
+    if (!exists(folder / "vivace.files")) throw InputError("{} holds no results of Vivace.", folder.string());
+    throw InputError("{} has no summary yet: its run is still going, or was killed and can be resumed.",
+                     folder.string());
 }
 
 Json page_data(const Outcome& outcome) {
@@ -51,7 +53,7 @@ void write_report(ResultsFolder& folder, const std::string& title, const Outcome
 }
 
 std::string report_page(const std::filesystem::path& folder) {
-    const Json summary = read_json(folder / "summary.json");
+    const Json summary = read_summary(folder);
     Json data = read_json(folder / "report.json");
     data["summary"] = summary;
     data["case"] = read_file(folder / (summary.value("model", "") == "study" ? "study.toml" : "case.toml"));

@@ -79,7 +79,8 @@ private:
     }
 
     void take_up(const Json& manifest) {
-        require_same_case(manifest.value("case", Json::object()), fingerprint_, loaded_.document());
+        require_same_case(manifest.value("case", Json::object()), fingerprint_, loaded_.document(),
+                          loaded_.parameters().free_keys());
         solve_seconds_ = manifest.value("solve_seconds", 0.0);
         for (const Json& warning : manifest.value("warnings", Json::array()))
             context_.log.warn("{}", warning.get<std::string>());

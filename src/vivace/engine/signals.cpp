@@ -4,6 +4,7 @@
 #include <atomic>
 #include <csignal>
 #include <mutex>
+#include <utility>
 
 namespace vivace {
 namespace {
@@ -35,16 +36,15 @@ StopSignals::StopSignals() {
     for (std::size_t i = 0; i < stop_signals.size(); ++i) sigaction(stop_signals[i], &action, &handlers_before[i]);
 }
 
-StopSignals::~StopSignals() {
+int StopSignals::release() {
     const std::lock_guard lock(handlers_mutex);
-    if (--handlers_users > 0) return;
+    if (!std::exchange(is_held_, false) || --handlers_users > 0) return 0;
     for (std::size_t i = 0; i < stop_signals.size(); ++i) sigaction(stop_signals[i], &handlers_before[i], nullptr);
+    return last_signal;
 }
 
 bool StopSignals::received() { return signals_received > 0; }
 
 void StopSignals::request() { signals_received |= 1; }
-
-int StopSignals::last() { return last_signal; }
 
 }  // namespace vivace

@@ -9,13 +9,18 @@ public:
     StopSignals();
     StopSignals(const StopSignals&) = delete;
     StopSignals& operator=(const StopSignals&) = delete;
-    ~StopSignals();
+    ~StopSignals() { release(); }
+
+    /// Ends this one early. If no other lives, returns the last signal that came, or 0: for a library's caller, whose
+    /// own handler is back and has missed it.
+    int release();
 
     static bool received();
     /// Has the effect of the first signal: for a model that cannot go on here, but could on a larger machine.
     static void request();
-    /// The last signal that came, or 0: for a library's caller, whose own handler has missed it.
-    static int last();
+
+private:
+    bool is_held_ = true;
 };
 
 }  // namespace vivace

@@ -15,8 +15,8 @@ struct Runs {
         length += (box.length(1) - 1) * layout.stride[1];
     }
     std::size_t size() const { return starts.size() * length; }
-    /// Whether each is worth a message of its own, which then needs no copy at either end.
-    bool go_directly() const { return length >= 4096; }
+    /// Whether each is long enough to be worth naming to the communicator, which spares a copy at either end.
+    bool go_directly() const { return length >= 128; }
 };
 
 }  // namespace

@@ -114,7 +114,7 @@ template <class Model> void add_cell_model(PluginTable& table) {
     table.derive = [](const double* parameters, double* constants) {
         const auto derived =
             constants_of<Model>(list_of<Model::template Parameters, double>([&](int k) { return parameters[k]; }));
-        memcpy(constants, &derived, sizeof derived);
+        std::copy_n(members<double>(derived), sizeof derived / sizeof(double), constants);
     };
 }
 

@@ -5,8 +5,15 @@
 
 namespace vivace::plugin {
 
+template <class Model> struct WithoutParameters : Model {
+    template <class T> using Parameters = NoMembers<T>;
+    static constexpr const char* ParametersText = "";  // NOLINT(readability-identifier-naming): as the macro names it
+};
+template <class Model> inline constexpr bool has_parameters = requires { Model::ParametersText; };
+template <class Model> using Completed = std::conditional_t<has_parameters<Model>, Model, WithoutParameters<Model>>;
+
 template <class Model, PluginKind Kind> PluginTable table_of() {
-    static const typename Model::template Parameters<double> parameters;
+    static const typename Model::template Parameters<double> parameters{};
     static const typename Model::template State<double> state;
     PluginTable table{};
     table.version = plugin_version;
@@ -25,6 +32,7 @@ template <class Model, PluginKind Kind> PluginTable table_of() {
 
 // NOLINTNEXTLINE(misc-definitions-in-headers): this is the unit itself, named so that the build leaves it out
 extern "C" __attribute__((visibility("default"))) const vivace::PluginTable* vivace_plugin() {
-    static const vivace::PluginTable table = vivace::plugin::table_of<VivacePlugin, vivace_plugin_kind>();
+    using namespace vivace::plugin;
+    static const vivace::PluginTable table = table_of<Completed<VivacePlugin>, vivace_plugin_kind>();
     return &table;
 }

@@ -14,7 +14,7 @@
     template <class VivaceMember> struct List { VivaceMember __VA_ARGS__; }; \
     static constexpr const char* List##Text = #__VA_ARGS__
 
-/// What a case may set, with the defaults: VIVACE_PARAMETERS(rate = 0.1, threshold = 2);
+/// What a case may set, if anything, with the defaults: VIVACE_PARAMETERS(rate = 0.1, threshold = 2);
 #define VIVACE_PARAMETERS(...) VIVACE_MEMBERS(Parameters, __VA_ARGS__)
 /// What each cell carries, with the values at the start. A cell model's first is its voltage in mV.
 #define VIVACE_STATE(...) VIVACE_MEMBERS(State, __VA_ARGS__)
@@ -42,6 +42,18 @@
     inline constexpr vivace::PluginKind vivace_plugin_kind = vivace::PluginKind::kind
 
 namespace vivace {
+
+/// A branch between two plain numbers, such as parameters.
+template <int Bytes, int N, Scalar A, Scalar B>
+VIVACE_INLINE auto select(const Mask<Bytes, N>& condition, A if_true, B if_false) {
+    using V = Batch<std::conditional_t<Bytes == sizeof(float), float, double>, N>;
+    return select(condition, V(if_true), V(if_false));
+}
+
+/// In select(condition, 0, 0.5) the whole number must not decide the type.
+template <std::integral A, std::floating_point B> VIVACE_INLINE B select(bool condition, A if_true, B if_false) {
+    return condition ? static_cast<B>(if_true) : if_false;
+}
 
 /// The voltage, kept a hair's breadth from one at which a formula is 0/0. Nearer than that, rounding would cost
 /// more digits than the shift does.

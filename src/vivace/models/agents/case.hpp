@@ -25,6 +25,7 @@ public:
     void check(Problems& problems) override;
     const Output& output_keys() const override { return output; }
     bool gains_from_gpu() const override;
+    std::vector<std::string> free_keys() const override { return {"domain.boxes"}; }
     Plan prepare(const Context& context, Problems& problems) override;
     std::unique_ptr<Job> start(const Context& context) override;
 

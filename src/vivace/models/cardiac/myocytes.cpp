@@ -86,8 +86,21 @@ template <class Real> std::vector<float> Myocytes<Real>::calcium() const {
 
 template <class Real> void Myocytes<Real>::lend_states(std::vector<StateArray>& arrays) const {
     const std::vector<std::string> names = model_.state_names();
-    for (std::size_t k = 0; k < names.size(); ++k)
-        arrays.push_back(state_array(names[k], states_, diffusion_.rows(), k * stride_));
+    const std::vector<double> bases = model_.bases();
+    const std::size_t rows = diffusion_.rows();
+    for (std::size_t k = 0; k < names.size(); ++k) {
+        arrays.push_back(state_array(names[k] + (bases[k] == 0 ? "" : ".offset"), states_, rows, k * stride_));
+        if (bases[k] != 0) arrays.push_back(state_array(names[k] + ".base", bases_of(k), rows));
+    }
+}
+
+template <class Real> const Buffer<double>& Myocytes<Real>::bases_of(std::size_t state) const {
+    if (const auto known = lent_bases_.find(state); known != lent_bases_.end()) return known->second;
+    std::vector<double> of_class;
+    for (const Membranes::Class& kind : setup_.classes) of_class.push_back(kind.cell.bases()[state]);
+    std::vector<double> of_row;
+    for (const std::uint16_t kind : kinds_.of_row.download(0, diffusion_.rows())) of_row.push_back(of_class[kind]);
+    return lent_bases_[state] = {diffusion_.device(), of_row};
 }
 
 template <class Real> void Myocytes<Real>::list_states(Archive& archive) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "vivace/engine/archive.hpp"
 #include "vivace/engine/state_array.hpp"
 #include "vivace/models/cardiac/diffusion.hpp"
@@ -38,6 +40,7 @@ public:
 
 private:
     const Membranes::Class& class_of(std::int32_t unknown) const { return setup_.classes[setup_.cell_class[unknown]]; }
+    const Buffer<double>& bases_of(std::size_t state) const;
 
     const Membranes& setup_;
     const Cell& model_;  // any one of the cells
@@ -46,6 +49,7 @@ private:
     CellKinds<Real>& kinds_;
     std::optional<PluginKernels> plugin_;
     Buffer<Real> states_, classes_;
+    mutable std::map<std::size_t, Buffer<double>> lent_bases_;  // made when first asked for
 };
 
 }  // namespace vivace::cardiac
