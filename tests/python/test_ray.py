@@ -7,6 +7,8 @@ import signal
 import sys
 from pathlib import Path
 
+import pytest
+
 import vivace as vv
 from python.cases import ENDLESS, TISSUE, wait_until
 
@@ -25,14 +27,20 @@ def test_a_ray_of_our_own_gives_the_hash_and_tries_no_outside_address(offline, t
     assert "htons(53)" not in trace  # a name server may be on loopback
 
 
-def test_a_signal_to_the_whole_job_stops_it_with_a_checkpoint(offline, tmp_path):
+@pytest.mark.parametrize(
+    ("command", "folder", "send"),
+    [(["run", "alone/case.toml"], "out", os.killpg), (["sweep", "study.toml"], "out/runs/0000", os.kill)],
+    ids=["a run's whole group", "a sweep"],
+)
+def test_a_signal_stops_a_job_with_a_checkpoint(offline, tmp_path, command, folder, send):
     vv.run(ENDLESS, tmp_path / "alone", max_time=0)
-    job = offline.start("run", "alone/case.toml", "--ray", "--out", "out", start_new_session=True)
-    wait_until(lambda: (tmp_path / "out/case.toml").exists() or job.poll() is not None)
-    os.killpg(job.pid, signal.SIGTERM)
+    (tmp_path / "study.toml").write_text('case = "alone/case.toml"\nsweep.seed = [1, 2]')
+    job = offline.start(*command, "--ray", "--out", "out", start_new_session=True)
+    wait_until(lambda: (tmp_path / folder / "case.toml").exists() or job.poll() is not None)
+    send(job.pid, signal.SIGTERM)
     errors = job.communicate(timeout=600)[1]
     assert job.returncode == 75, errors
-    assert vv.open(tmp_path / "out").summary["status"] == "stopped"
+    assert vv.open(tmp_path / folder).summary["status"] == "stopped"
 
 
 def test_actors_share_a_gpu(offline, tmp_path):

@@ -58,7 +58,8 @@ def local_ray() -> Iterator[ModuleType]:
     folder = tempfile.TemporaryDirectory(prefix="vivace-", dir="/tmp", ignore_cleanup_errors=True)
     with folder, ray_on_loopback() as ray, own_token(ray), environment(LIKE_RANKS):
         try:
-            with environment(private_home(Path(folder.name))), stop_signals_blocked():
+            # Ray's processes must outlive a signal to the whole job, so that the run can stop in good order.
+            with environment(private_home(Path(folder.name))), stop_signals(signal.SIG_BLOCK):
                 ray.init(
                     address="local",
                     include_dashboard=False,
@@ -125,9 +126,9 @@ def environment(values: Mapping[str, str]) -> Iterator[None]:
 
 
 @contextmanager
-def stop_signals_blocked() -> Iterator[None]:
-    """Processes inherit this. Ray's must outlive a signal to the whole job, so that the run can stop in good order."""
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTERM, signal.SIGUSR1})
+def stop_signals(how: int) -> Iterator[None]:
+    """Blocks or unblocks them, for the processes that this thread starts meanwhile."""
+    before = signal.pthread_sigmask(how, {signal.SIGTERM, signal.SIGUSR1})
     try:
         yield
     finally:

@@ -8,15 +8,19 @@ from collections.abc import Iterator
 
 import ray
 
+from vivace._ray.cluster import stop_signals
+
 STOPPED = 75
 
 
 def run_program(words: list[str]) -> tuple[int, str]:
     """Returns the exit status and the output. When the task is canceled, the run writes a checkpoint."""
     environment = os.environ | {"VIVACE_STUDY_PROCESS": str(os.getpid())}
-    with subprocess.Popen(
-        words, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace"
-    ) as process:
+    with stop_signals(signal.SIG_UNBLOCK):
+        process = subprocess.Popen(
+            words, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace"
+        )
+    with process:
         while True:
             try:
                 printed = process.communicate(timeout=0.2)[0]  # Ray cannot interrupt a longer wait
