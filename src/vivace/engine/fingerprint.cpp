@@ -85,7 +85,7 @@ void require_same_case(const Json& stored, const Json& current, const Document& 
         if (before.is_null() && !is_file(value) && !document.gives(path)) continue;
         const std::string change =
             is_file(value) ? "is not the file that the checkpoint was made with"
-                    : fmt::format("is {}, but was {} when the checkpoint was made", shown(now), shown(before));
+                           : fmt::format("is {}, but was {} when the checkpoint was made", shown(now), shown(before));
         throw InputError(
             "{}: cannot resume: {} {}. Only a later time.end and [output] may change; to go on from that "
             "state with another case, use start_from.",
