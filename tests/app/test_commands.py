@@ -40,7 +40,7 @@ def test_reference_pages_are_current(vivace, model):
         (["run", "case.toml", "--set", "model=cardaic"], 'did you mean "cardiac"?'),
         (["bench", "cardiac-gup"], 'did you mean "cardiac-gpu"?'),
         (["inspect", "case.toml"], "not a kind of file"),
-        (["report", "."], "summary.json"),
+        (["report", "."], "holds no results"),
     ],
 )
 def test_bad_commands_have_status_2(vivace, tmp_path, arguments, message):
