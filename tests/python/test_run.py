@@ -133,6 +133,14 @@ def test_a_resume_without_its_frames_says_what_to_do(tmp_path):
         vv.run(TISSUE, tmp_path, resume=True)
 
 
+def test_a_folder_that_has_no_summary_yet_says_why(vivace, tmp_path):
+    vv.run(TISSUE, tmp_path, max_time=0)
+    (tmp_path / "summary.json").unlink()  # as after SIGKILL
+    with pytest.raises(vv.InputError, match="can be resumed"):
+        vv.open(tmp_path)
+    assert "can be resumed" in vivace("report", ".", status=2).err
+
+
 def test_ctrl_c_writes_a_checkpoint_and_then_interrupts(tmp_path):
     def press():  # which can only happen if the run has released the GIL
         wait_until((tmp_path / "case.toml").exists)
