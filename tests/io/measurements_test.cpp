@@ -38,6 +38,18 @@ TEST(TextTables, JoinUnitsToTheHeaderAndKeepARowWithARemark) {
     EXPECT_EQ(table.number(0, 1), 312.97);
 }
 
+TEST(TextTables, FindTheNameOfASingleColumn) {
+    const Scratch scratch;
+    for (const auto& [text, name] : {std::pair{"APD,\n318,\n322,\n", "APD"},
+                                     {"APD;\r\n318;\r\n322;\r\n", "APD"},
+                                     {"APD\n-\n318\n322\n", "APD"},
+                                     {"APD\n[ms]\n318\n322\n", "APD (ms)"},
+                                     {"Title\nV\n318\n322\n", "V"}}) {
+        EXPECT_THAT(TextTable(scratch.write("table.txt", text)).names(), ElementsAre(name)) << text;
+        EXPECT_THAT(numbers_of(text), ElementsAre(318, 322)) << text;
+    }
+}
+
 TEST(TextTables, NameTheLineOfWhatCannotBeRead) {
     for (const auto& [text, message] : {std::pair{"1\t2\n\n3\tNaN\n", ":3: \"NaN\" is not a number"},
                                         {"1\t2\n2\t3\n4\n", ":3: column 2 is empty"},

@@ -39,13 +39,14 @@ bool is_number(const std::string& cell) { return read_number(cell, '.') || read_
 
 std::size_t numbers_in(const Row& row) { return std::ranges::count_if(row.cells, is_number); }
 
-/// The one that cuts the most numbers out of the first rows.
+/// The one that cuts the most numbers out of the first rows, or that trails a single column.
 char separator_of(std::string_view text, std::string_view candidates) {
     return std::ranges::max(candidates, {}, [&](char separator) {
         std::size_t numbers = 0;
         for (const Row& row : split_rows(text.substr(0, 2 * limits::row_bytes), separator, 300))
             numbers += row.cells.size() > 1 ? numbers_in(row) : 0;
-        return separator == '\t' || separator == ';' ? 2 * numbers : numbers;  // the others also occur inside numbers
+        if (separator == '\t' || separator == ';') numbers *= 2;  // the others also occur inside numbers
+        return std::pair{numbers, trimmed(text).ends_with(separator)};
     });
 }
 
@@ -99,7 +100,9 @@ std::vector<std::string> header_of(std::span<const Row> above, std::size_t width
     if (above.empty()) return {};
     const Row& last = above.back();
     const Row& before = above[above.size() - std::min<std::size_t>(above.size(), 2)];
-    if (&before == &last || width < 2 || before.cells.size() < width || !holds_only_units(last))
+    // Above a single column, a bare "V" may as well be a name under a title.
+    const bool may_be_a_name = width < 2 && last.cells[0] != "-" && without_brackets(last.cells[0]) == last.cells[0];
+    if (&before == &last || may_be_a_name || before.cells.size() < width || !holds_only_units(last))
         return last.cells.size() >= width ? last.cells : std::vector<std::string>();
     std::vector<std::string> names = before.cells;
     for (std::size_t i = 0; i < std::min(names.size(), last.cells.size()); ++i) {
