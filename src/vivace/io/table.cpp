@@ -84,9 +84,11 @@ std::string without_brackets(const std::string& cell) {
     return bracketed ? cell.substr(1, cell.size() - 2) : cell;
 }
 
+bool is_marked_as_unit(const std::string& cell) { return cell == "-" || without_brackets(cell) != cell; }
+
 bool holds_only_units(const Row& row) {
     return std::ranges::all_of(row.cells, [](const std::string& cell) {
-        if (cell.empty() || cell == "-" || cell == "a.u." || without_brackets(cell) != cell) return true;
+        if (cell.empty() || cell == "a.u." || is_marked_as_unit(cell)) return true;
         try {
             return cell.size() < 100 && !is_number(cell) && !parse_quantity("1 " + cell).unit.empty();
         } catch (const InputError&) {
@@ -101,7 +103,7 @@ std::vector<std::string> header_of(std::span<const Row> above, std::size_t width
     const Row& last = above.back();
     const Row& before = above[above.size() - std::min<std::size_t>(above.size(), 2)];
     // Above a single column, a bare "V" may as well be a name under a title.
-    const bool may_be_a_name = width < 2 && last.cells[0] != "-" && without_brackets(last.cells[0]) == last.cells[0];
+    const bool may_be_a_name = width < 2 && !is_marked_as_unit(last.cells[0]);
     if (&before == &last || may_be_a_name || before.cells.size() < width || !holds_only_units(last))
         return last.cells.size() >= width ? last.cells : std::vector<std::string>();
     std::vector<std::string> names = before.cells;
