@@ -5,21 +5,15 @@
 #include "vivace/core/error.hpp"
 #include "vivace/core/text.hpp"
 #include "vivace/engine/report.hpp"
+#include "vivace/io/heading.hpp"
 #include "vivace/io/table.hpp"
+#include "vivace/study/scan_overlap.hpp"
 #include "vivace/study/study.hpp"
 
 namespace vivace {
 namespace {
 
 constexpr double not_known = std::numeric_limits<double>::quiet_NaN();
-
-/// "Time (h)" and "time [h]" are the name "Time" and the unit "h".
-std::pair<std::string, std::string> split_heading(const std::string& heading) {
-    static const std::regex pattern(R"((.*?)\s*[(\[]([^\d\])][^\])]*)[)\]])");
-    std::smatch match;
-    if (heading.size() < 200 && std::regex_match(heading, match, pattern)) return {match[1], match[2]};
-    return {heading, ""};
-}
 
 bool is_unit_of_time(const std::string& word) {
     static const std::regex pattern("(second|minute|hour|day|week)s?");
@@ -89,7 +83,7 @@ private:
 
     std::optional<std::size_t> find(const std::string& name) const {
         for (const std::string& heading : table_.names()) {
-            if (equal_ignoring_case(heading, name) || equal_ignoring_case(split_heading(heading).first, name))
+            if (equal_ignoring_case(heading, name) || equal_ignoring_case(split_heading(heading).name, name))
                 return table_.column(heading);
         }
         return {};
@@ -99,7 +93,7 @@ private:
     /// From "time (h)", "time_h" or "Day"; or else the model's own.
     std::string unit_of_time() const {
         const std::string heading = lowercase(table_.names()[*time_]);
-        if (std::string unit = split_heading(heading).second; !unit.empty()) return unit;
+        if (std::string unit = split_heading(heading).unit; !unit.empty()) return unit;
         if (heading.starts_with("time_")) return heading.substr(5);
         return is_unit_of_time(heading) ? heading : "";
     }
@@ -120,7 +114,7 @@ private:
             if (!std::ranges::all_of(filters, allows) || time_of(row) < 0) continue;
             std::vector<std::string> settings;
             for (const auto& [key, name] : keys_.conditions) {
-                const std::string unit = split_heading(table_.names()[column(name)]).second;
+                const std::string unit = split_heading(table_.names()[column(name)]).unit;
                 settings.push_back(
                     fmt::format("{}={}{}{}", key, table_.number(row, column(name)), unit.empty() ? "" : " ", unit));
             }
@@ -188,25 +182,6 @@ double interpolated(const std::vector<double>& times, const std::vector<double>&
     const auto after = static_cast<std::size_t>(std::ranges::lower_bound(times, time) - times.begin());
     if (after == 0 || after == times.size()) return after == 0 ? values.front() : values.back();
     return std::lerp(values[after - 1], values[after], (time - times[after - 1]) / (times[after] - times[after - 1]));
-}
-
-/// The volumes that are in the mask only and in the run only, over the sum of both tumors'; then Dice's coefficient.
-/// The first two count the run's soft edge by its share of tumor, which gives the polish a slope to follow.
-std::vector<double> overlap(const Scan& mask, const std::filesystem::path& folder) {
-    Scan share = read_nifti(folder / "viable.nii.gz");
-    const Scan dead = read_nifti(folder / "dead.nii.gz");
-    const Scan matrix = read_nifti(folder / "matrix.nii.gz");
-    for (std::size_t i = 0; i < share.values.size(); ++i)
-        share.values[i] = (share.values[i] + dead.values[i]) / (1 - matrix.values[i]);
-    double missed = 0, excess = 0, total = 0, shared = 0, sharp_total = 0;
-    mask.box().each([&](const Int3& p) {
-        const Vec3 index = share.placement.index(mask.placement.world({{1.0 * p[0], 1.0 * p[1], 1.0 * p[2]}}));
-        const double simulated = share.box().covers(index) ? std::clamp(4 * share.sample(index) - 1.5, 0.0, 1.0) : 0;
-        const double seen = mask.values[mask.box().number(p)];
-        missed += seen * (1 - simulated), excess += (1 - seen) * simulated, total += seen + simulated;
-        shared += simulated >= 0.5 ? 2 * seen : 0, sharp_total += seen + (simulated >= 0.5 ? 1 : 0);
-    });
-    return {missed / total, excess / total, shared / sharp_total};
 }
 
 }  // namespace
