@@ -45,8 +45,8 @@ template <class Model, class Real> struct CellKernel : cardiac::PluginStep<Real>
     VIVACE_INLINE void operator()(Lanes<width> i) const { this->advance(*this, i); }
 
     /// Brings the due cells' states up to date, and returns dV/dt.
-    VIVACE_INLINE V evaluate(Lanes<width> i, const Due& due, const V& v, const V& before, const V& stimulus) const {
-        const V skipped = this->catch_up(i, due, v, before)[0];
+    VIVACE_INLINE V evaluate(Lanes<width> i, const Due& due, const V& v, const V& before, const V& stimulus,
+                             const V& skipped) const {
         const V set = gather(this->classes, convert<std::int32_t>(load(this->cell_class, i)) * this->class_stride);
         // A batch is nearly always of one region, so its constants are plain numbers, and a mixed one goes in turns.
         V rate = 0;

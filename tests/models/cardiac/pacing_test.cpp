@@ -37,7 +37,7 @@ struct Study {
 };
 
 std::string ring_study(const std::string& protocol) {
-    return ring + "site = [{ name = 'a', nodes = 'carp/ring_site.vtx' }]\n" + protocol;
+    return ring + "site = [{ name = 'a', nodes = 'carp/ring_site.vtx' }]\nprotocol.stimulus.duration = 2\n" + protocol;
 }
 
 using CardiacPacing = test::BackendTest;

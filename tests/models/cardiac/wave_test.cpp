@@ -118,7 +118,6 @@ TEST_P(CardiacWave, TheFastPathKeepsTheVelocityWithinOnePercent) {
     VIVACE_NEEDS_SHARED();
     for (const auto& [along, velocity] : {std::pair{true, 0.5745}, {false, 0.2345}}) {
         const Wave wave(bar("", along), context());
-        EXPECT_GT(wave.safeguards().added_capacity, 0);
         EXPECT_NEAR(bar_velocity(wave), velocity, 0.01 * velocity);
     }
 }

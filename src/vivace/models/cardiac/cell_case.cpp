@@ -2,6 +2,7 @@
 
 #include "vivace/engine/outcome.hpp"
 #include "vivace/models/cardiac/tissue_figures.hpp"
+#include "vivace/models/cardiac/trial_beat.hpp"
 
 namespace vivace::cardiac {
 namespace {
@@ -16,7 +17,8 @@ Json features_of(const std::vector<double>& voltage, const CellCase& keys) {
         if (before == voltage.end()) return std::numeric_limits<double>::quiet_NaN();
         return (static_cast<double>(before - voltage.begin()) + crossing(before[0], before[1], level)) * keys.time.step;
     };
-    const double onset = time_through(voltage.begin(), keys.thresholds.activation, 1);
+    const bool after_pulse = peak - voltage.begin() > step_at(keys.pacing.start + keys.pacing.duration, keys.time.step);
+    const double onset = time_through(voltage.begin(), keys.thresholds.for_beat(*peak, after_pulse), 1);
     const auto duration_to = [&](double level) { return time_through(peak, level, -1) - onset; };
     const double height = *peak - voltage[0];
     return {{"apd90", duration_to(*peak - 0.9 * height)},
@@ -145,6 +147,12 @@ void SingleCellCase::check(Problems& problems) {
     medication.check(cell, problems);
 }
 
+void SingleCellCase::require_cell(const Context& context, Problems& problems) const {
+    cell.require(context.device);
+    check_time_step(std::array{medication.treated(cell)}, numerics.method, time.step, problems);
+    problems.raise();
+}
+
 void CellCase::Pacing::declare(Keys& keys) {
     keys.add("amplitude", amplitude, "Positive excites.").unit("pA/pF");
     declare_timing(keys);
@@ -166,8 +174,8 @@ void CellCase::check(Problems& problems) {
     output.settle(end() / 400, 1);  // a row every ms, up to 24,000 of them
 }
 
-Plan CellCase::prepare(const Context& context, Problems& /*problems*/) {
-    cell.require(context.device);
+Plan CellCase::prepare(const Context& context, Problems& problems) {
+    require_cell(context, problems);
     const double beat_steps = 2 * pacing.period / time.step;
     return {{{"steps", std::to_string(step_at(end(), time.step))}},
             {100 * (beat_steps + end() / output.every.value()), 0},

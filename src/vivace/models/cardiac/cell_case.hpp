@@ -9,7 +9,7 @@ namespace vivace::cardiac {
 /// What the tasks on single cells share. They run through the tissue's own kernel, with an unknown for each cell.
 struct SingleCellCase : Case {
     struct Time {
-        double step = 0.02;
+        double step = default_time_step;
         void declare(Keys& keys) { declare_time_step(keys, step); }
     };
     Time time;
@@ -23,6 +23,9 @@ struct SingleCellCase : Case {
     bool gains_from_gpu() const override { return false; }
 
 protected:
+    /// Throws InputError unless the cell can run on the device, at the time step.
+    void require_cell(const Context& context, Problems& problems) const;
+
     /// The table that says when the cells are paced.
     virtual void declare_pulses(Keys& keys) = 0;
 };

@@ -11,13 +11,18 @@ namespace vivace::cardiac {
 ///
 /// Away from a front dV/dt hardly changes, so a row there coasts: it takes the K lazy steps in one leap, along a
 /// straight line. The other rows are busy, and take every step between neighbors that move along their lines. Each
-/// row decides for itself at the start of each leap. Passes go back and forth between two fields and touch only the
+/// row decides for itself at the start of each leap, and the busy ones then wake those that they will disturb
+/// (wake.hpp). Passes go back and forth between two fields and touch only the
 /// slices with a busy row, so both fields hold the coasting rows' voltage at the end of the leap.
 ///
 /// While the whole tissue is at rest, a leap is as long as a resting cell goes unevaluated.
 template <class Real> class Coasting {
 public:
-    Coasting(Diffusion<Real>& diffusion, int substeps, const CellNumerics& numerics, double dt,
+    /// The steps of a leap: K, or a divisor of it on a stiff mesh; 1 for no coasting. Collective.
+    static int leap_steps(Diffusion<Real>& diffusion, int substeps, const CellNumerics& numerics, double dt,
+                          const Communicator& ranks);
+
+    Coasting(Diffusion<Real>& diffusion, int substeps, int leap_steps, const CellNumerics& numerics, double dt,
              const Communicator& ranks);
 
     /// If not, every row is always busy.
@@ -30,8 +35,8 @@ public:
     /// The voltage at the start of `step`, with coasting rows where they are by then. It lasts until the next call.
     Buffer<Real>& voltage_at(std::int64_t step) const;
 
-    /// The stencil for the diffusion of `step`.
-    Stencil<Real> stencil(std::int64_t step) const;
+    /// The stencil for a sub-step of the diffusion of `step`.
+    Stencil<Real> stencil(std::int64_t step, int substep) const;
     /// For the voltage after that step, of which `diffusing` says that one pass is missing.
     Sample<Real> sampler(std::int64_t step, bool diffusing) const;
 
@@ -69,20 +74,25 @@ public:
 private:
     using Flag = typename Busy<Real>::Flag;
     int steps_left(std::int64_t step) const { return static_cast<int>((length_ - step % length_) % length_); }
+    std::size_t interior_slices() const { return (diffusion_.interior_rows() + Slice::rows - 1) / Slice::rows; }
+    /// Checkpoints tell the length of the leap under way by this.
+    std::int32_t leap_flag() const;
     void flag_all(int flags);
     Busy<Real> busy() const;
     void list_slices();
+    void wake_neighborhoods();
 
     Diffusion<Real>& diffusion_;
     const Communicator& ranks_;
     const CellNumerics& numerics_;
     Device device_;
-    int steps_, resting_steps_, substeps_;
+    int steps_, lazy_steps_, resting_steps_, substeps_;
     double dt_;
 
     mutable Buffer<Real> field_, scratch_, spare_;
-    Buffer<Real> ease_, inflow_, trend_, pull_;
-    Buffer<std::uint8_t> flags_;
+    Buffer<Real> ease_, inflow_, trend_, pull_, inflow_pull_;
+    Buffer<Real> urgency_, next_urgency_;  // 0 between leaps
+    Buffer<std::uint8_t> flags_, slice_is_busy_, slice_is_near_;
     Buffer<std::int32_t> slices_, counts_;
     std::array<std::size_t, 4> bounds_;
     int length_ = steps_;                     // of the leap under way

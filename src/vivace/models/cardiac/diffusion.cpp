@@ -66,6 +66,17 @@ template <class Link> std::vector<Link> link_up(const RowLayout& layout, const C
     return links;
 }
 
+/// Those of the first `count` that hold one of the columns.
+std::vector<std::int32_t> slices_holding(std::span<const std::int32_t> columns, std::size_t count) {
+    std::vector<std::int32_t> slices;
+    for (const std::int32_t column : columns) {
+        const std::int32_t slice = column / Slice::rows;
+        if (std::cmp_less(slice, count) && std::find(slices.rbegin(), slices.rend(), slice) == slices.rend())
+            slices.push_back(slice);
+    }
+    return slices;
+}
+
 /// Covers the columns with as few windows as there can be.
 void choose_windows(Slice& slice, std::vector<std::int32_t>& columns) {
     for (int window = 0; window < Slice::windows && !columns.empty(); ++window) {
@@ -95,7 +106,7 @@ Diffusion<Real>::Diffusion(const Rows& rows, std::span<const double> scale, cons
     unknowns_.reserve(rows.size());
     for (const std::int32_t row : layout.order) {
         unknowns_.push_back(partition.owned[row]);
-        scales_.push_back(scale.empty() ? 1 : static_cast<float>(scale[row]));
+        scales_.push_back(static_cast<float>(scale[row]));
     }
 
     const auto for_entries = [&](std::size_t slice, const auto& visit) {
@@ -107,15 +118,29 @@ Diffusion<Real>::Diffusion(const Rows& rows, std::span<const double> scale, cons
         }
     };
     std::vector<Slice> slices(padded(rows.size()) / Slice::rows);
+    std::vector<std::vector<std::int32_t>> read(slices.size());
+    std::vector<double> largest(slices.size() + 1);
     parallel_for(device_, slices.size(), [&](std::size_t s) {
         thread_local std::vector<std::int32_t> columns;
         columns.assign(1, static_cast<std::int32_t>(s * Slice::rows));
-        for_entries(s, [&](std::size_t, std::size_t k, std::int32_t column, double) {
+        for_entries(s, [&](std::size_t, std::size_t k, std::int32_t column, double weight) {
             columns.push_back(column);
+            largest[s] = std::max(largest[s], std::abs(weight));
             slices[s].width = std::max(slices[s].width, static_cast<std::int32_t>(k | 1) + 1);
         });
+        read[s] = slices_holding(columns, slices.size());
         choose_windows(slices[s], columns);
     });
+    largest_weight_ = std::ranges::max(all_gather(context.ranks, std::ranges::max(largest)));
+    std::vector<std::uint32_t> starts{0};
+    std::vector<std::int32_t> graph;
+    for (const std::vector<std::int32_t>& own : read) {
+        graph.insert(graph.end(), own.begin(), own.end());
+        starts.push_back(static_cast<std::uint32_t>(graph.size()));
+    }
+    graph_starts_ = {device_, starts};
+    graph_ = {device_, graph};
+
     std::uint32_t weight_lines = 0;
     std::uint32_t code_lines = 0;
     for (Slice& slice : slices) {

@@ -33,6 +33,9 @@ public:
     Buffer<Real> make_field() const { return {device_, padded_rows() + ghosts_}; }
 
     Stencil<Real> stencil() const { return {slices_.view(), weights_.view(), codes_.view()}; }
+    SliceGraph slice_graph() const { return {graph_starts_.view(), graph_.view()}; }
+    /// The greatest magnitude among the weights of all ranks.
+    double largest_weight() const { return largest_weight_; }
     std::size_t bytes() const;
     Device device() const { return device_; }
 
@@ -54,6 +57,10 @@ public:
         run(bounds[2], bounds[3]);
     }
 
+    void update_ghosts(Buffer<Real>& field) {
+        in_two_parts(field, [](std::size_t, std::size_t) {});
+    }
+
     /// Takes `count` steps of `field`. With `keep` = 0 each gives only its change.
     void step(Buffer<Real>& field, Buffer<Real>& scratch, int count, Real keep = 1);
 
@@ -65,6 +72,9 @@ private:
     Buffer<Slice> slices_;
     Buffer<Real> weights_;
     Buffer<std::uint16_t> codes_;
+    Buffer<std::uint32_t> graph_starts_;
+    Buffer<std::int32_t> graph_;
+    double largest_weight_ = 0;
     std::unique_ptr<Halo<Real>> halo_;
 };
 

@@ -2,26 +2,40 @@
 
 // The kernels of coasting.hpp.
 
-#include "vivace/models/cardiac/stencil.hpp"
+#include "vivace/models/cardiac/lazy_step.hpp"
+#include "vivace/models/cardiac/wake.hpp"
 
 namespace vivace::cardiac {
 
-inline constexpr double resting_voltage = -75;  // mV; below this a cell has no fast process left
-
-/// How far a coasting row's inflow follows the true diffusive current in one leap. Forward Euler would follow it all
-/// the way, and be unstable; with inertia a leap of p passes is stable while ease < 4/(p rho + 2), and by Gershgorin
-/// rho is at most twice the row's sum of magnitudes.
-template <class Real> struct FindEase {
+/// Each row's sum of magnitudes S. By Gershgorin the stencil's spectral radius is at most twice the largest.
+template <class Real> struct SumWeights {
     using Lane = Real;
     Stencil<Real> stencil;
+    View<Real> sums;
+
+    template <int N> VIVACE_INLINE void operator()(Lanes<N> i) const {
+        Batch<Real, N> sum = 0;
+        stencil.for_entries(i, [&](const auto& weight, const auto& /*column*/) { sum += abs(weight); });
+        store(sums, i, sum);
+    }
+};
+
+/// How far a coasting row's inflow follows the true diffusive current in one leap. Forward Euler would follow it all
+/// the way, and be unstable; with inertia a leap of p passes is stable while ease < 4/(2 p S + 2).
+template <class V> VIVACE_INLINE V ease_for(const V& passes_times_sum) {
+    using std::min;
+    constexpr double margin = 0.9;
+    return min(2 * margin / (passes_times_sum + 1), V(1));
+}
+
+/// Turns the sums into eases, in place.
+template <class Real> struct FindEase {
+    using Lane = Real;
     View<Real> ease;
     Real passes;
 
     template <int N> VIVACE_INLINE void operator()(Lanes<N> i) const {
-        constexpr double margin = 0.9;
-        Batch<Real, N> sum = 0;
-        stencil.for_entries(i, [&](const auto& weight, const auto& /*column*/) { sum += abs(weight); });
-        store(ease, i, min(2 * margin / (passes * sum + 1), 1));
+        store(ease, i, ease_for(passes * load(ease, i)));
     }
 };
 
@@ -32,11 +46,17 @@ template <class Real> struct Leap {
     Stencil<Real> stencil;
     View<const Real> from, rate, ease;
     View<Real> to, to_as_well;
-    View<Real> inflow, trend;  ///< in a step: by diffusion, and in all
+    View<Real> inflow;   ///< by diffusion in a step; a busy row keeps its voltage at the start of the leap here
+    View<Real> trend;    ///< the whole change in a step
+    View<Real> urgency;  ///< for wake.hpp; it must be 0 before
     View<std::uint8_t> flags;
+    std::int32_t leap_flag;
     Real dt, steps, substeps;
+    Real per_last_step;                                           ///< 1 over the steps of the leap before
     Real haste;                                                   ///< scales the ease, for a long leap
     Real tolerance, steepest_rise, steepest_fall, steepest_rest;  ///< of the trend
+    Real greatest_debt;                                           ///< mV, over the steps of a leap
+    Real per_departure;                                           ///< the urgency of a trend that has changed by 1 mV
 
     template <int N> VIVACE_INLINE void operator()(Lanes<N> i) const {
         for (const View<const Real> array : {rate, ease, View<const Real>(inflow), View<const Real>(trend)})
@@ -48,15 +68,24 @@ template <class Real> struct Leap {
     template <int N, class V> VIVACE_INLINE void finish(Lanes<N> i, const V& own, const V& change) const {
         const V ionic = dt * load(rate, i);
         const V diffusive = substeps * change;
-        const V lagging = load(inflow, i);
-        const V eased = multiply_add(haste * load(ease, i), diffusive - lagging, lagging);
+        // Beside coasting rows, a busy row's diffusive current is rough. Its mean rate over the last leap is not.
+        const auto was_busy = (convert<std::int32_t>(load(flags, i)) & std::int32_t{Busy<Real>::stepping}) != 0;
+        const V remembered = load(inflow, i);
+        const V lagging = select(was_busy, (own - remembered) * per_last_step - ionic, remembered);
+        const V own_ease = load(ease, i);
+        const V eased = multiply_add(haste * own_ease, diffusive - lagging, lagging);
         const V total = ionic + eased;
-        const auto coasts =
-            (abs(total - load(trend, i)) <= tolerance) & (total <= steepest_rise) & (total >= -steepest_fall);
-        store(inflow, i, select(coasts, eased, diffusive));
-        store(trend, i, ionic + select(coasts, eased, diffusive));
-        const auto rests = coasts & (own < resting_voltage) & (abs(total) <= steepest_rest);
-        const Batch<std::int32_t, N> kind = haste < 1 ? Busy<Real>::long_leap : 0;
+        const V departure = abs(total - load(trend, i));
+        // The inflow lags by (1/ease - 1) leaps, and owes the voltage what it brings in that time. At rest the cell
+        // holds the voltage itself.
+        const auto at_rest = own < resting_voltage;
+        const auto in_step = at_rest | (abs(eased) * (1 - own_ease) <= own_ease * greatest_debt);
+        const auto coasts = in_step & (departure <= tolerance) & (total <= steepest_rise) & (total >= -steepest_fall);
+        if (!all(coasts)) store(urgency, i, select(coasts, 0, per_departure * departure));
+        store(inflow, i, select(coasts, eased, own));
+        store(trend, i, total);
+        const auto rests = coasts & at_rest & (abs(total) <= steepest_rest);
+        const Batch<std::int32_t, N> kind = leap_flag;
         const auto moving = kind + std::int32_t{Busy<Real>::restless};
         store(flags, i,
               convert<std::uint8_t>(
@@ -77,15 +106,8 @@ struct ListBusy {
     std::size_t rows;
 
     VIVACE_INLINE void operator()(std::size_t slice) const {
-        std::array<std::uint64_t, Slice::rows / 8> words;
-        memcpy(&words, __builtin_assume_aligned(&flags[slice * Slice::rows], 16), sizeof words);
-        std::uint64_t all = 0;
-        VIVACE_UNROLL
-        for (std::size_t k = 0; k < words.size(); ++k) {  // a CPU flags the padding too, which must not count
-            const std::size_t first = slice * Slice::rows + 8 * k;
-            if (first < rows) all |= rows - first >= 8 ? words[k] : words[k] << 8 * (8 - (rows - first));
-        }
-        const auto has = [&](std::uint64_t flag) { return (all & flag * 0x0101010101010101) != 0; };
+        const std::int32_t all = flags_in_slice(flags, slice, rows);
+        const auto has = [&](std::int32_t flag) { return (all & flag) != 0; };
         if (has(Busy<float>::restless) && counts[restless] == 0) atomic_add(counts[restless], 1);
         if (has(Busy<float>::stepping)) slices[atomic_add(counts[part], 1)] = static_cast<std::int32_t>(slice);
     }
@@ -95,17 +117,24 @@ struct ListBusy {
 template <class Real> struct FindPull {
     using Lane = Real;
     Stencil<Real> stencil;
-    View<const Real> before, after;
-    View<Real> pull;
+    View<const Real> before, after, inflow;
+    View<Real> pull, inflow_pull;
 
     template <int N> VIVACE_INLINE void operator()(Lanes<N> listed) const {
+        using V = Batch<Real, N>;
         const Lanes<N> i = stencil.busy.rows_at(listed);
-        if (N > 1 && !any(stencil.busy.among(i))) return store(pull, i, 0);
-        Batch<Real, N> total = 0;
-        stencil.for_entries(i, [&](const auto& weight, const auto& column) {
-            total = multiply_add(weight, gather(after, column) - gather(before, column), total);
-        });
-        store(pull, i, select(stencil.busy.among(i), total, 0));
+        const auto busy = stencil.busy.among(i);
+        V whole = 0;
+        V by_inflow = 0;
+        if (any(busy)) {
+            stencil.for_entries(i, [&](const auto& weight, const auto& column) {
+                const V leap = gather(after, column) - gather(before, column);  // 0 if that row is busy
+                whole = multiply_add(weight, leap, whole);
+                by_inflow = multiply_add(weight, select(leap == 0, 0, gather(inflow, column)), by_inflow);
+            });
+        }
+        store(pull, i, select(busy, whole, 0));
+        store(inflow_pull, i, select(busy, by_inflow, 0));
     }
 };
 

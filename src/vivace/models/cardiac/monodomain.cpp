@@ -22,6 +22,7 @@ template <class Real> struct Ground {
     Diffusion<Real> diffusion;
     int substeps;
     Membranes setup;
+    int leap_steps = Coasting<Real>::leap_steps(diffusion, substeps, setup.numerics, setup.dt, context.ranks);
     std::size_t all_unknowns = setup.ids.size();
     std::vector<std::uint64_t> ids = {};
     CellKinds<Real> kinds = {};
@@ -43,7 +44,7 @@ public:
           rows_(diffusion_.rows()),
           stride_(diffusion_.padded_rows() | Slice::rows),  // an odd count of slices spreads arrays over cache sets
           stimuli_(setup_.stimuli),
-          voltage_(diffusion_, substeps_, setup_.numerics, setup_.dt, context_.ranks),
+          voltage_(diffusion_, substeps_, ground_->leap_steps, setup_.numerics, setup_.dt, context_.ranks),
           cells_(setup_, diffusion_, stride_, ground_->kinds),
           last_voltage_(device_, stride_),
           held_rate_(device_, stride_),
@@ -173,7 +174,7 @@ public:
         cells_.list_states(archive);
         archive.array("last_voltage", last_voltage_);
         archive.array("held_rate", held_rate_);
-        archive.array("excited", excited_);
+        list_excitation(archive);
         exchange_ages(archive);
         cells_.list_types(archive);
         if (archive.purpose() == Archive::Purpose::start_from) return;
@@ -278,7 +279,7 @@ private:
 
     LazyStep<Real> lazy_step() {
         LazyStep<Real> kernel{};
-        kernel.stencil = voltage_.stencil(step_ - 1);
+        kernel.stencil = voltage_.stencil(step_ - 1, substeps_ - 1);
         kernel.from = voltage_.field().view();
         kernel.to = voltage_.scratch().view();
         kernel.last_voltage = last_voltage_.view();
@@ -291,6 +292,7 @@ private:
         kernel.method = setup_.numerics.method;
         kernel.dt = setup_.dt;
         kernel.activation_level = static_cast<Real>(setup_.thresholds.activation);
+        kernel.weak_level = static_cast<Real>(setup_.thresholds.weak());
         kernel.repolarization_level = static_cast<Real>(setup_.thresholds.repolarization);
         kernel.stimulating = stimulating();
         kernel.step = step_;
@@ -347,6 +349,16 @@ private:
                            : "a stimulus that is too strong, a time.step that is too long, or an extreme conductance");
     }
 
+    /// A beat that began in another case is none of this one's, whichever level it had passed.
+    void list_excitation(Archive& archive) {
+        archive.array("excited", excited_);
+        if (archive.purpose() != Archive::Purpose::start_from) return;
+        std::vector<std::uint8_t> flags = excited_.download();
+        std::ranges::replace(flags, static_cast<std::uint8_t>(Excitation::weak),
+                             static_cast<std::uint8_t>(Excitation::excited));
+        excited_.upload(flags);
+    }
+
     /// How many steps ago each cell was evaluated. Unlike its phase, that means the same in any case.
     void exchange_ages(Archive& archive) {
         std::vector<std::int8_t> ages = last_phase_.download(0, rows_);
@@ -397,24 +409,33 @@ std::unique_ptr<Monodomain> make_monodomain(Diffusion<Real> diffusion, int subst
 template std::unique_ptr<Monodomain> make_monodomain(Diffusion<float>, int, Membranes, const Context&);
 template std::unique_ptr<Monodomain> make_monodomain(Diffusion<double>, int, Membranes, const Context&);
 
-std::unique_ptr<Monodomain> make_single_cells(Membranes membranes, const Context& context) {
+std::unique_ptr<Monodomain> make_on_one_rank(const Rows& rows, int substeps, Membranes membranes,
+                                             const Context& context) {
     const Context alone{context.device, serial(), context.log};
-    for (std::size_t cell = 0; cell < membranes.classes.size(); ++cell) {
-        membranes.cell_class.push_back(static_cast<std::uint16_t>(cell));
-        membranes.ids.push_back(static_cast<std::int32_t>(cell));
-        membranes.mass.push_back(1);
+    std::vector<double> scale;
+    for (const double mass : membranes.mass) {
+        membranes.ids.push_back(static_cast<std::int32_t>(scale.size()));
+        scale.push_back(membranes.dt / substeps / mass);
     }
-    membranes.place = [](std::size_t) { return "in a single cell"; };
     const Partition whole{membranes.ids, {}};
-    const Rows none(alone.device, whole.owned, [](std::int32_t, Rows::Builder&) {});
-    if (membranes.numerics.precision == CellNumerics::Precision::single) {
-        return make_monodomain(Diffusion<float>(none, {}, whole, alone), 1, std::move(membranes), alone);
-    }
-    return make_monodomain(Diffusion<double>(none, {}, whole, alone), 1, std::move(membranes), alone);
+    if (membranes.numerics.precision == CellNumerics::Precision::single)
+        return make_monodomain(Diffusion<float>(rows, scale, whole, alone), substeps, std::move(membranes), alone);
+    return make_monodomain(Diffusion<double>(rows, scale, whole, alone), substeps, std::move(membranes), alone);
+}
+
+std::unique_ptr<Monodomain> make_single_cells(Membranes membranes, const Context& context) {
+    std::vector<std::int32_t> cells(membranes.classes.size());
+    std::iota(cells.begin(), cells.end(), 0);
+    membranes.cell_class.assign(cells.begin(), cells.end());
+    membranes.mass.assign(cells.size(), 1);
+    membranes.place = [](std::size_t) { return "in a single cell"; };
+    const Rows none(context.device, cells, [](std::int32_t, Rows::Builder&) {});
+    return make_on_one_rank(none, 1, std::move(membranes), context);
 }
 
 double cell_bytes(const Cell& cell, CellNumerics::Precision precision, int kept_beats) {
-    return static_cast<double>(cell.state_names().size() + 9) * (precision == CellNumerics::Precision::single ? 4 : 8) +
+    return static_cast<double>(cell.state_names().size() + 12) *
+               (precision == CellNumerics::Precision::single ? 4 : 8) +
            16 * (1 + kept_beats) + 16;
 }
 

@@ -62,6 +62,10 @@ template <class Real>
 std::unique_ptr<Monodomain> make_monodomain(Diffusion<Real> diffusion, int substeps, Membranes membranes,
                                             const Context& context);
 
+/// All of a small system, on this rank alone. `membranes` has each row's class and mass.
+std::unique_ptr<Monodomain> make_on_one_rank(const Rows& rows, int substeps, Membranes membranes,
+                                             const Context& context);
+
 /// One cell of each class, with nothing between them, on this rank alone.
 std::unique_ptr<Monodomain> make_single_cells(Membranes membranes, const Context& context);
 

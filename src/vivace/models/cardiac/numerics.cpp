@@ -29,10 +29,11 @@ void CellNumerics::declare(Keys& keys) {
 void CellNumerics::settle(const Cell& cell, Accuracy accuracy, double step, double lazy_time, Problems& problems) {
     const bool fast = accuracy == Accuracy::fast;
     if (!precision) precision = fast ? Precision::single : Precision::full;
-    if (!lazy_steps) {
-        lazy_steps = fast && method == Method::rl && !cell.plugin  // whose error we cannot know
-                         ? static_cast<int>(std::clamp<double>(lazy_time / step + 1e-9, 1, most_lazy_steps))
-                         : 1;
+    if (!lazy_steps) {  // an even number, so that a stiff mesh can take shorter leaps
+        lazy_steps =
+            fast && method == Method::rl && !cell.plugin  // whose error we cannot know
+                ? static_cast<int>(std::clamp<double>(2 * std::round(lazy_time / step / 2 + 1e-9), 1, most_lazy_steps))
+                : 1;
     }
     if (cell.plugin && method != Method::rl)
         problems.add("numerics.method", "must be \"rl\" for a plug-in, which says itself how each state is stepped.");
@@ -61,8 +62,8 @@ void TissueNumerics::declare(Keys& keys) {
              "Diffusion steps in each time step. By default the fewest that are stable.")
         .at_least(1);
     keys.add("capacity_floor", capacity_floor,
-             "The share that may be added to the tissue's capacity, to keep slivers from setting the sub-steps. 0.01 "
-             "when fast, else 0.")
+             "The share by which diffusion may change in any one place, to keep slivers from setting the sub-steps. "
+             "0.01 when fast, else 0.")
         .at_least(0)
         .below(1);
     keys.add("growth_check", growth_check,
@@ -86,12 +87,22 @@ void TissueNumerics::settle(const Cell& cell, Accuracy accuracy, double step, Pr
 
 void Thresholds::declare(Keys& keys) {
     keys.add("activation", activation, "A rested cell is activated as it rises through this.").unit("mV");
-    keys.add("repolarization", repolarization, "It is repolarized as it falls through this.").unit("mV");
+    keys.add("weak_activation", weak_activation,
+             "A beat that never reaches `activation` counts from its rise through this. By default -30 mV, if that "
+             "lies between the other two levels.")
+        .unit("mV");
+    keys.add("repolarization", repolarization, "A cell is repolarized as it falls through this.").unit("mV");
 }
 
-void Thresholds::check(Problems& problems) const {
+void Thresholds::check(Problems& problems) {
     if (repolarization >= activation)
-        problems.add("repolarization", "must be below the activation threshold, {} mV.", activation);
+        return problems.add("repolarization", "must be below the activation threshold, {} mV.", activation);
+    const auto is_between = [&](double level) { return level > repolarization && level <= activation; };
+    if (!weak_activation) weak_activation = is_between(weak_activation_voltage) ? weak_activation_voltage : activation;
+    if (!is_between(*weak_activation)) {
+        problems.add("weak_activation", "must be above the repolarization threshold, {} mV, and at most {} mV.",
+                     repolarization, activation);
+    }
 }
 
 void Pulses::declare_timing(Keys& keys) {

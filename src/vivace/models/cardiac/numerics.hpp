@@ -28,18 +28,30 @@ struct TissueNumerics : CellNumerics {
     std::optional<int> diffusion_substeps;
     std::optional<double> capacity_floor;
     bool growth_check = true;
+    int fewest_substeps = 1;  ///< not a key: for a specimen that stands in for part of a stiffer mesh
 
     void declare(Keys& keys);
     void settle(const Cell& cell, Accuracy accuracy, double step, Problems& problems);
 };
 
+inline constexpr double default_time_step = 0.02;       // ms
+inline constexpr double weak_activation_voltage = -30;  // mV; every upstroke that propagates passes it
+
 /// The voltages at which a cell counts as activated and as repolarized.
 struct Thresholds {
     double activation = 0;
     double repolarization = -70;
+    std::optional<double> weak_activation = {};
 
     void declare(Keys& keys);
-    void check(Problems& problems) const;
+    void check(Problems& problems);
+
+    /// The level for a beat that stays below `activation`.
+    double weak() const { return weak_activation.value_or(activation); }
+    /// The level for a lone cell's beat. One whose peak comes with the pulse may be no more than the pulse itself.
+    double for_beat(double peak, bool peaks_after_pulse) const {
+        return peak < activation && peaks_after_pulse ? weak() : activation;
+    }
 };
 
 /// A train of square pulses.

@@ -14,21 +14,32 @@ Probes::Probes(const TissueKeys& keys, const std::vector<std::vector<std::int32_
     crossings_.resize(sampled_.size());
 }
 
+void Probes::note_step(std::size_t sample, double before, double after, std::int64_t step) {
+    const Thresholds& levels = keys_.maps;
+    const auto time_at = [&](double level) {
+        return (static_cast<double>(step - 1) + crossing(before, after, level)) * keys_.time.step;
+    };
+    const auto rises_through = [&](double level) { return before < level && after >= level; };
+    std::vector<double>& times = crossings_[sample];
+    const bool excited = times.size() % 2 == 1;
+    if (rises_through(levels.activation) && (!excited || weak_.erase(sample) > 0)) {
+        (excited ? times.back() : times.emplace_back()) = time_at(levels.activation);
+    } else if (!excited && rises_through(levels.weak())) {
+        times.push_back(time_at(levels.weak()));
+        weak_.insert(sample);
+    } else if (excited && before > levels.repolarization && after <= levels.repolarization) {
+        times.push_back(time_at(levels.repolarization));
+        weak_.erase(sample);
+    }
+}
+
 void Probes::add(const Monodomain::Samples& samples, std::int64_t first_step) {
     if (samples.empty()) return;
     const double dt = keys_.time.step;
     const std::int64_t stride = step_at(keys_.output.trace_every, dt);
     for (std::size_t k = first_step == 0 ? 0 : 1; k < samples[0].size(); ++k) {
         const std::int64_t step = first_step + static_cast<std::int64_t>(k);
-        for (std::size_t s = 0; k > 0 && s < samples.size(); ++s) {
-            const double before = samples[s][k - 1];
-            const double after = samples[s][k];
-            const bool excited = crossings_[s].size() % 2 == 1;
-            const double level = excited ? keys_.maps.repolarization : keys_.maps.activation;
-            if (excited ? before > level && after <= level : before < level && after >= level) {
-                crossings_[s].push_back((static_cast<double>(step - 1) + crossing(before, after, level)) * dt);
-            }
-        }
+        for (std::size_t s = 0; k > 0 && s < samples.size(); ++s) note_step(s, samples[s][k - 1], samples[s][k], step);
         if (step % stride != 0) continue;
         std::vector<double>& row = traces_.rows.emplace_back(first_.size());
         row[0] = static_cast<double>(step) * dt;
@@ -53,9 +64,10 @@ Probes::Beats Probes::beats(std::size_t probe) const {
 
 void Probes::state(Archive& archive) {
     if (archive.purpose() == Archive::Purpose::start_from) return;
-    Json record{{"crossings", crossings_}, {"traces", traces_.rows}};
+    Json record{{"crossings", crossings_}, {"weak", weak_}, {"traces", traces_.rows}};
     archive.note("probes", record);
     record.at("crossings").get_to(crossings_);
+    weak_ = record.value("weak", std::set<std::size_t>());
     record.at("traces").get_to(traces_.rows);
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "vivace/io/csv.hpp"
 #include "vivace/models/cardiac/monodomain.hpp"
 #include "vivace/models/cardiac/tissue_keys.hpp"
@@ -29,10 +31,13 @@ public:
     void state(Archive& archive);
 
 private:
+    void note_step(std::size_t sample, double before, double after, std::int64_t step);
+
     const TissueKeys& keys_;
     std::vector<std::int32_t> sampled_;
     std::vector<std::size_t> first_{0};           // each probe's place in sampled_
     std::vector<std::vector<double>> crossings_;  // of each sampled unknown: up, down, up, ...
+    std::set<std::size_t> weak_;                  // those whose latest rise has passed only the lower level
     Series traces_;
 };
 

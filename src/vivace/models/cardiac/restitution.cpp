@@ -15,12 +15,18 @@ constexpr double longest_latency = 4;  // a later upstroke is marginal, and woul
 /// The last two beats, from the voltage at every step since the first of their pulses. Both end at 90% of the first
 /// one's fall. Null unless the second began after the first had ended, and rose as an action potential does.
 Json last_beats(const std::vector<double>& voltage, std::int64_t second_pulse, const RestitutionCase& keys) {
-    const double peak = *std::max_element(voltage.begin(), voltage.begin() + second_pulse);
+    const auto second = voltage.begin() + second_pulse;
+    const double peak = *std::max_element(voltage.begin(), second);
     const double ended = peak - 0.9 * (peak - std::ranges::min(voltage));
+    const auto level_for = [&](auto pulse, auto end) {
+        const auto highest = std::max_element(pulse, end);
+        return keys.thresholds.for_beat(*highest, highest - pulse > step_at(keys.protocol.duration, keys.time.step));
+    };
+    const std::array levels{level_for(voltage.begin(), second), level_for(second, voltage.end())};
     std::vector<double> times;  // up, down, up, down
     for (std::size_t k = 1; k < voltage.size(); ++k) {
         const bool excited = times.size() % 2 == 1;
-        const double level = excited ? ended : keys.thresholds.activation;
+        const double level = excited ? ended : levels.at(times.empty() ? 0 : 1);
         if (excited ? voltage[k] <= level : voltage[k - 1] < level && voltage[k] >= level)
             times.push_back((static_cast<double>(k - 1) + crossing(voltage[k - 1], voltage[k], level)) *
                             keys.time.step);
@@ -157,8 +163,8 @@ void RestitutionCase::check(Problems& problems) {
     protocol.check_timing("protocol", time.step, problems);
 }
 
-Plan RestitutionCase::prepare(const Context& context, Problems& /*problems*/) {
-    cell.require(context.device);
+Plan RestitutionCase::prepare(const Context& context, Problems& problems) {
+    require_cell(context, problems);
     const double samples = simd_width<float> * (protocol.longest + longest_beat) / time.step;
     return {{}, {2 * sizeof(double) * samples, 0}, {"restitution.csv"}, {}};
 }

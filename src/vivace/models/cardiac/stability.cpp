@@ -6,6 +6,7 @@
 #include "vivace/core/error.hpp"
 #include "vivace/core/random.hpp"
 #include "vivace/models/cardiac/assemble.hpp"
+#include "vivace/models/cardiac/partition.hpp"
 
 namespace vivace::cardiac {
 namespace {
@@ -42,6 +43,21 @@ public:
     double added_capacity(int substeps) const {
         return sum([&](std::size_t row) { return ExactSum((capacity(row, substeps, true) - mass(row)) / total_mass_); })
             .value();
+    }
+
+    /// The most that the floor adds to any one place, as a share of its capacity. A wave averages over the width of
+    /// its front, and so does this, by diffusing the shares for as long as a front takes to pass.
+    double densest_added_capacity(int substeps) const {
+        constexpr double front_time = 0.5;  // ms
+        Diffusion<Real> diffusion = build(substeps, true);
+        Buffer<Real> shares = diffusion.make_field();
+        Buffer<Real> scratch = diffusion.make_field();
+        shares.upload(for_rows<Real>(diffusion, diffusion.rows(), [&](std::int32_t unknown) {
+            return 1 - mass(row_of(unknown)) / capacity(row_of(unknown), substeps, true);
+        }));
+        for (std::int64_t step = 0; step < step_at(front_time, dt_); ++step) diffusion.step(shares, scratch, substeps);
+        const std::vector<Real> smoothed = shares.download();
+        return sum([&](std::size_t row) { return Extent{0, std::abs(smoothed[row])}; }).high;
     }
 
     /// The fewest for which the floor adds no more than that share.
@@ -93,6 +109,9 @@ private:
         Extent extent;
     };
 
+    std::size_t row_of(std::int32_t unknown) const {
+        return std::ranges::lower_bound(partition_.owned, unknown) - partition_.owned.begin();
+    }
     double mass(std::size_t row) const { return tissue_.mass()[partition_.owned[row]]; }
     double capacity(std::size_t row, int substeps, bool floored) const {
         return std::max(mass(row), floored ? dt_ / substeps * coupling_[row] / 2 : 0);
@@ -112,9 +131,7 @@ private:
                 const std::int32_t unknown = diffusion.unknowns()[row];
                 noise[row] =
                     uniform<Real>(philox<std::uint32_t>(0, {static_cast<std::uint32_t>(tissue_.ids()[unknown])})[0]);
-                shares[row] = capacity(std::ranges::lower_bound(partition_.owned, unknown) - partition_.owned.begin(),
-                                       substeps, floored) /
-                              total;
+                shares[row] = capacity(row_of(unknown), substeps, floored) / total;
             },
             4096);
         const Buffer<double> share(context_.device, shares);
@@ -145,29 +162,56 @@ private:
     std::vector<double> coupling_;  // G
 };
 
-template <class Real> int choose_substeps(const Stabilizer<Real>& stabilizer, const TissueNumerics& numerics) {
-    const double floor = numerics.capacity_floor.value();
-    if (floor > 0)
-        return numerics.diffusion_substeps ? *numerics.diffusion_substeps : stabilizer.floored_substeps(floor);
-    constexpr double margin = 1.8;
-    const double stiffness = stabilizer.stiffness(margin * numerics.diffusion_substeps.value_or(1));
-    const auto needed = static_cast<int>(std::clamp<double>(std::ceil(stiffness / margin), 1, most_substeps));
-    if (numerics.diffusion_substeps && stiffness > 2.0 * *numerics.diffusion_substeps) {
+constexpr double stability_margin = 1.8;
+
+int substeps_for(double stiffness) {
+    return static_cast<int>(std::clamp<double>(std::ceil(stiffness / stability_margin), 1, most_substeps));
+}
+
+struct Stepping {
+    int substeps;
+    bool floored;
+};
+
+/// The sub-steps that are stable as the mesh is; or fewer with the capacity floor, if that changes the effective
+/// diffusivity nowhere by more than the share that numerics.capacity_floor allows. It can do so in two ways: by the
+/// added capacity, and by Euler's error, which is about sigma d / 2 for a sub-step d in a foot that grows as
+/// exp(sigma t).
+template <class Real>
+Stepping choose_stepping(const Stabilizer<Real>& stabilizer, const TissueNumerics& numerics, double dt) {
+    constexpr double foot_rate = 5.3;  // sigma in 1/ms, as measured on a fine cable of TP06
+    const double allowed = numerics.capacity_floor.value();
+    const std::optional<int> given = numerics.diffusion_substeps;
+    const double stiffness = stabilizer.stiffness(stability_margin * given.value_or(1));
+    const int stable = std::max(substeps_for(stiffness), numerics.fewest_substeps);
+    if (given) {
+        if (stiffness <= 2.0 * *given || allowed > 0) return {*given, stiffness > 2.0 * *given};
         throw InputError(
             "numerics.diffusion_substeps = {} would be unstable on this mesh, which needs {}. Leave the key out, "
             "or set numerics.capacity_floor.",
-            *numerics.diffusion_substeps, needed);
+            *given, stable);
     }
-    return numerics.diffusion_substeps.value_or(needed);
+    if (allowed == 0) return {stable, false};
+    const auto accurate = static_cast<int>(std::ceil(1 / (2 * allowed / (foot_rate * dt) + 1.0 / stable)));
+    if (accurate >= stable) return {stable, false};
+    for (int substeps = std::max({accurate, numerics.fewest_substeps, stabilizer.floored_substeps(allowed)});
+         substeps < stable; substeps += substeps / 3 + 1) {
+        if (stabilizer.densest_added_capacity(substeps) < allowed) return {substeps, true};
+    }
+    return {stable, false};
+}
+
+template <class Real>
+void warn_of_floor(const Stabilizer<Real>& stabilizer, int substeps, const TissueNumerics& numerics, Log& log) {
+    const double densest = stabilizer.densest_added_capacity(substeps);
+    if (densest <= numerics.capacity_floor.value()) return;
+    log.warn(
+        "with numerics.diffusion_substeps = {} the capacity floor adds up to {:.2g}% to a part of the tissue, which "
+        "slows the wave. Leave the key out.",
+        substeps, 100 * densest / (1 - densest));
 }
 
 void warn(const Safeguards& safeguards, const TissueNumerics& numerics, Log& log) {
-    if (safeguards.added_capacity > numerics.capacity_floor.value()) {
-        log.warn(
-            "with numerics.diffusion_substeps = {} the capacity floor adds {:.2g}% to the tissue, which slows the "
-            "wave.",
-            safeguards.substeps, 100 * safeguards.added_capacity);
-    }
     if (safeguards.substeps > 50 && !numerics.diffusion_substeps) {
         log.warn(
             "diffusion needs {} sub-steps in each step, so the run will be slow. The mesh has slivers, or is very fine "
@@ -187,13 +231,13 @@ void warn(const Safeguards& safeguards, const TissueNumerics& numerics, Log& log
 template <class Real>
 SafeDiffusion<Real> make_safe_diffusion(const Tissue& tissue, const Partition& partition,
                                         const TissueNumerics& numerics, double dt, const Context& context) {
-    const bool floored = numerics.capacity_floor.value() > 0;
     const bool checked = tissue.scheme() == Scheme::fv && numerics.growth_check;
     const double total_mass = std::accumulate(tissue.mass().begin(), tissue.mass().end(), 0.0);
     std::vector<std::uint8_t> halvings;
     for (Safeguards safeguards; safeguards.repair_rounds <= most_repair_rounds; ++safeguards.repair_rounds) {
         const Stabilizer<Real> stabilizer(tissue, partition, halvings, dt, context);
-        const int substeps = safeguards.substeps = choose_substeps(stabilizer, numerics);
+        const auto [substeps, floored] = choose_stepping(stabilizer, numerics, dt);
+        safeguards.substeps = substeps;
         if (substeps == most_substeps)
             throw InputError(
                 "diffusion would need millions of sub-steps in each step. Check mesh.unit and the conductivities.");
@@ -212,6 +256,7 @@ SafeDiffusion<Real> make_safe_diffusion(const Tissue& tissue, const Partition& p
             for (std::size_t unknown = 0; unknown < halvings.size(); ++unknown) {
                 if (halvings[unknown] > 0) safeguards.repaired_share += tissue.mass()[unknown] / total_mass;
             }
+            if (floored && numerics.diffusion_substeps) warn_of_floor(stabilizer, substeps, numerics, context.log);
             warn(safeguards, numerics, context.log);
             return {std::move(diffusion), safeguards};
         }
@@ -222,6 +267,11 @@ SafeDiffusion<Real> make_safe_diffusion(const Tissue& tissue, const Partition& p
         "the finite volumes are unstable on this mesh, even after {} rounds of repair. Use numerics.scheme = \"fem\", "
         "or a mesh with better elements.",
         most_repair_rounds);
+}
+
+int stable_substeps(const Tissue& tissue, double dt, const Context& context) {
+    const Partition parts = partition(tissue, context.ranks);
+    return substeps_for(Stabilizer<float>(tissue, parts, {}, dt, context).stiffness(stability_margin));
 }
 
 template SafeDiffusion<float> make_safe_diffusion(const Tissue&, const Partition&, const TissueNumerics&, double,

@@ -24,4 +24,7 @@ template <class Real>
 SafeDiffusion<Real> make_safe_diffusion(const Tissue& tissue, const Partition& partition,
                                         const TissueNumerics& numerics, double dt, const Context& context);
 
+/// The fewest sub-steps that are stable without the capacity floor. Collective.
+int stable_substeps(const Tissue& tissue, double dt, const Context& context);
+
 }  // namespace vivace::cardiac

@@ -21,17 +21,24 @@ struct alignas(64) Slice {
     std::int32_t compact;
 };
 
+/// For each slice, the slices of this rank whose rows it reads, itself among them; in compressed sparse rows.
+struct SliceGraph {
+    View<const std::uint32_t> starts;
+    View<const std::int32_t> read;
+};
+
 /// The rows that take every step while the others coast (see coasting.hpp); by default, all. A pass over them counts
 /// through the listed slices. A coasting row already holds its voltage at the end of the leap, so its busy neighbors
-/// feel a pull from the future, which is taken off again.
+/// feel a pull from the future, which is taken off again. The row's cell moves it at the start of each step, and its
+/// inflow in each sub-step, just as if it were stepped. Anything less leaks charge where the two kinds meet.
 template <class Real> struct Busy {
     /// Bits of a row's flags. One that is not restless is at rest and hardly moves.
-    enum Flag : std::int32_t { stepping = 1, restless = 2, long_leap = 4 };
+    enum Flag : std::int32_t { stepping = 1, restless = 2, long_leap = 4, short_leap = 8 };
 
     View<const std::int32_t> slices;
     View<const std::uint8_t> flags;
-    View<const Real> pull;
-    Real early = 0;  ///< the share of the pull that is not yet due
+    View<const Real> pull, inflow_pull;  ///< of the neighbors' whole leap, and of their inflow in one step
+    Real early = 0, early_inflow = 0;    ///< how much of each is not yet due
 
     VIVACE_INLINE bool is_all() const { return flags.data() == nullptr; }
 
@@ -56,7 +63,8 @@ template <class Real> struct Stencil {
     /// The sum, given x_i; or 0 in a row that coasts.
     template <int N>
     VIVACE_INLINE Batch<Real, N> change(View<const Real> x, Lanes<N> i, const Batch<Real, N>& own) const {
-        Batch<Real, N> total = busy.is_all() ? 0 : -busy.early * load(busy.pull, i);
+        Batch<Real, N> total =
+            busy.is_all() ? 0 : -busy.early * load(busy.pull, i) - busy.early_inflow * load(busy.inflow_pull, i);
         for_entries(i, [&](const auto& weight, const auto& column) {
             total = multiply_add(weight, gather(x, column) - own, total);
         });

@@ -7,6 +7,7 @@
 #include "vivace/models/cardiac/generate.hpp"
 #include "vivace/models/cardiac/heart.hpp"
 #include "vivace/models/cardiac/sites.hpp"
+#include "vivace/models/cardiac/trial_beat.hpp"
 #include "vivace/models/cardiac/tuning.hpp"
 
 namespace vivace::cardiac {
@@ -27,6 +28,11 @@ std::vector<std::int32_t> prepace(Membranes& tissue, const Prepacing& pacing, co
     return paced->activations();
 }
 
+std::vector<Cell::Type> types_in(const Region& region) {
+    if (region.layers) return {Cell::Type::endo, Cell::Type::mid, Cell::Type::epi};
+    return {region.cell.type};
+}
+
 bool has_layers(const SubstrateKeys& keys) {
     return std::ranges::any_of(keys.regions, [](const Region& region) { return region.layers.has_value(); });
 }
@@ -36,6 +42,8 @@ bool has_layers(const SubstrateKeys& keys) {
 Substrate::Substrate(SubstrateKeys& keys, Use use, const Context& context, Plan& plan, Problems& problems)
     : keys_(keys), use_(std::move(use)) {
     keys.first_cell().require(context.device);
+    check_time_step(cells(), keys.numerics.method, use_.dt, problems);
+    problems.raise();
     Mesh mesh = load_mesh(context, plan, problems);
     anatomy_ = find_anatomy(mesh, keys.anatomy, what_needs_anatomy(), problems);
     if (keys.fibers || has_layers(keys))
@@ -119,10 +127,8 @@ Mesh Substrate::load_mesh(const Context& context, Plan& plan, Problems& problems
 }
 
 void Substrate::tune(const Context& context, Plan& plan, Problems& problems) {
-    for (std::size_t region = 0; region < keys_.regions.size(); ++region) {
-        if (!keys_.regions[region].velocity || tissue().mean_edge(region) == 0) continue;
-        const Vec3 found = tuned_[region] =
-            tuned_diffusivity(tissue(), keys_, region, use_.dt, context.device, problems);
+    tuned_ = tuned_diffusivities(tissue(), keys_, use_.dt, context.device, problems);
+    for (const auto& [region, found] : tuned_) {
         tissue_->set_diffusivity(region, found);
         plan.sizes.emplace_back(
             fmt::format("region[{}]", region),
@@ -150,6 +156,16 @@ double Substrate::depth_of(std::size_t unknown) const {
     return sum / 4;
 }
 
+std::vector<Cell> Substrate::cells() const {
+    std::vector<Cell> cells;
+    for (const Region& region : keys_.regions) {
+        if (!region.conducts) continue;
+        for (const Cell::Type type : types_in(region))
+            cells.emplace_back(keys_.medication.treated(region.cell)).type = type;
+    }
+    return cells;
+}
+
 Membranes Substrate::membranes(const Context& context) const {
     Membranes result;
     result.dt = use_.dt;
@@ -159,8 +175,7 @@ Membranes Substrate::membranes(const Context& context) const {
     for (const Region& region : keys_.regions) {
         first_class.push_back(result.classes.size());
         Cell cell = keys_.medication.treated(region.conducts ? region.cell : keys_.first_cell());
-        for (const Cell::Type type :
-             region.layers ? std::vector{Cell::Type::endo, Cell::Type::mid, Cell::Type::epi} : std::vector{cell.type}) {
+        for (const Cell::Type type : types_in(region)) {
             cell.type = type;
             result.classes.push_back({cell, cell.initial_state(), {}});
             region_of.push_back(first_class.size() - 1);

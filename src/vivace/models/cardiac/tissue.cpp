@@ -117,14 +117,22 @@ void Tissue::assign_regions(const SubstrateKeys& keys, Problems& problems) {
         region_edge_[region] /= std::max(counts[region], 1.0);
 }
 
+std::optional<Vec3> Tissue::fiber(std::size_t element) const {
+    return mesh_.fibers.empty() ? fiber_ : widened(mesh_.fibers[element]);
+}
+
+std::optional<Vec3> Tissue::sheet(std::size_t element) const {
+    return sheet_ || mesh_.sheets.empty() ? sheet_ : widened(mesh_.sheets[element]);
+}
+
 Tensor Tissue::diffusivity(std::size_t element) const {
     const Vec3& d = diffusivities_[element_region_[element]];
     Tensor tensor{{{{{d[1], 0, 0}}, {{0, d[1], 0}}, {{0, 0, d[1]}}}}};
     if (d[0] == d[1] && d[2] == d[1]) return tensor;
-    const Vec3 fiber = fiber_ ? *fiber_ : mesh_.fibers.empty() ? Vec3{{1, 0, 0}} : widened(mesh_.fibers[element]);
-    tensor.add_outer((d[0] - d[1]) / dot(fiber, fiber), fiber);
+    const Vec3 along = fiber(element).value_or(Vec3{{1, 0, 0}});
+    tensor.add_outer((d[0] - d[1]) / dot(along, along), along);
     if (d[2] == d[1]) return tensor;
-    const Vec3 normal = cross(fiber, sheet_ ? *sheet_ : widened(mesh_.sheets[element]));
+    const Vec3 normal = cross(along, sheet(element).value());
     if (dot(normal, normal) > 0) tensor.add_outer((d[2] - d[1]) / dot(normal, normal), normal);
     return tensor;
 }

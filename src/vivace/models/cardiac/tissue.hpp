@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "vivace/engine/context.hpp"
 #include "vivace/models/cardiac/substrate_keys.hpp"
 
@@ -23,6 +25,12 @@ public:
     const Mesh& mesh() const { return mesh_; }
     Scheme scheme() const { return scheme_; }
     bool conducts(std::size_t element) const { return element_region_[element] >= 0; }
+    bool is_in_region(std::size_t element, std::size_t region) const {
+        return std::cmp_equal(element_region_[element], region);
+    }
+    /// Not normalized; nothing if the tissue has none.
+    std::optional<Vec3> fiber(std::size_t element) const;
+    std::optional<Vec3> sheet(std::size_t element) const;
     Tensor diffusivity(std::size_t element) const;
     /// For a region that asks for a velocity: along, across and normal. It has none until then.
     void set_diffusivity(std::size_t region, const Vec3& diffusivity) { diffusivities_.at(region) = diffusivity; }

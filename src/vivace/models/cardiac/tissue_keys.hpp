@@ -45,7 +45,7 @@ struct TissueOutput : TimedOutput {
 /// A wave in tissue, as a case describes it.
 struct TissueKeys : SubstrateKeys {
     struct Time {
-        double end = 0, step = 0.02;
+        double end = 0, step = default_time_step;
         void declare(Keys& keys);
     };
     Time time;

@@ -4,9 +4,10 @@
 
 namespace vivace::cardiac {
 
-/// The diffusivities that give a region its velocities: along, across and normal. They are found on a small bar with
-/// the region's cells and mean edge, and the case's own scheme and step. Notes a problem if there are none.
-Vec3 tuned_diffusivity(const Tissue& tissue, const SubstrateKeys& keys, std::size_t region, double dt, Device device,
-                       Problems& problems);
+/// For each region that asks for velocities, the diffusivities that give them: along, across and normal. They are
+/// found with the region's own cells and kind of mesh, and the case's scheme and step. Notes a problem where there are
+/// none.
+std::map<std::size_t, Vec3> tuned_diffusivities(const Tissue& tissue, const SubstrateKeys& keys, double dt,
+                                                Device device, Problems& problems);
 
 }  // namespace vivace::cardiac

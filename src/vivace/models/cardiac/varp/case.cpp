@@ -4,6 +4,7 @@
 
 #include "vivace/core/text.hpp"
 #include "vivace/models/cardiac/sites.hpp"
+#include "vivace/models/cardiac/trial_beat.hpp"
 #include "vivace/models/cardiac/varp/segments.hpp"
 #include "vivace/models/cardiac/varp/study.hpp"
 
@@ -73,7 +74,7 @@ Pulses VarpCase::pulses(double start, int beats) const {
 void VarpCase::add_site(const SiteKeys& keys, const std::string& key, Device device, Problems& problems) {
     Site site{keys.name.value(), {}, {}, {}};
     const std::string called = fmt::format("\"{}\"", excerpt(site.name));
-    const double radius = keys.radius.value_or(protocol.stimulus.radius);
+    const double radius = keys.radius.value_or(protocol.stimulus.radius.value());
     if (keys.nodes) {
         Stimulus selection;
         selection.nodes = keys.nodes;
@@ -109,6 +110,25 @@ void VarpCase::add_site(const SiteKeys& keys, const std::string& key, Device dev
     sites_.push_back(std::move(site));
 }
 
+/// A pulse that covers too few nodes loses capture long before the tissue is refractory.
+void VarpCase::settle_protocol() {
+    constexpr double usual_radius = 2;  // mm
+    constexpr double fewest_edges = 2.5;
+    const double coarse_radius = numerics.scheme == Scheme::fem ? fewest_edges * tissue().mean_edge() : 0;
+    if (!protocol.stimulus.radius)
+        protocol.stimulus.radius = std::max(usual_radius, std::round(100 * coarse_radius) / 100);
+
+    Protocol::Premature& premature = protocol.premature;
+    if (premature.shortest) return;
+    double shortest = 250;
+    if (!protocol.exhaustive) {
+        const std::vector<TrialBeat> beats = trial_beats(substrate().cells(), numerics.method, time.step);
+        shortest = std::floor(std::ranges::min(beats, {}, &TrialBeat::duration).duration / 20) * 10;
+    }
+    shortest = std::max({shortest, Protocol::least_interval, 2 * protocol.stimulus.duration});
+    premature.shortest = std::min(shortest, premature.longest);
+}
+
 Plan VarpCase::prepare(const Context& context, Problems& problems) {
     const bool standard = site_keys.empty() || std::ranges::any_of(site_keys, [](const SiteKeys& keys) {
                               return keys.standard.has_value();
@@ -119,6 +139,7 @@ Plan VarpCase::prepare(const Context& context, Problems& problems) {
         time.step, thresholds, 2, 2 + together(context.device), 1, standard ? "a standard site" : ""};
     substrate_.emplace(*this, use, context, plan, problems);
     problems.raise();
+    settle_protocol();
     const bool given = !site_keys.empty();
     if (!given) {
         for (const std::string& name : standard_site_names(!substrate().anatomy().value().right_endo.empty()))

@@ -14,7 +14,7 @@ struct Site {
     std::vector<bool> is_far;  ///< of each unknown: whether its activation shows a capture
 };
 
-/// The virtual pacing study, after Arevalo et al. 2016: can premature beats start re-entry?
+/// The virtual pacing study: can premature beats start re-entry?
 class VarpCase final : public Case, public SubstrateKeys {
 public:
     CellCase::Time time;
@@ -38,6 +38,7 @@ public:
     const std::vector<Site>& sites() const { return sites_; }
 
 private:
+    void settle_protocol();
     void add_site(const SiteKeys& keys, const std::string& key, Device device, Problems& problems);
 
     std::optional<Substrate> substrate_;

@@ -8,7 +8,10 @@ namespace vivace::cardiac {
 void Protocol::Pulse::declare(Keys& keys) {
     keys.add("amplitude", amplitude, "Positive excites.").unit("pA/pF").unit("uA/mm^3");
     keys.add("duration", duration, "Of each pulse.").unit("ms").above(0);
-    keys.add("radius", radius, "Of a site that is a point.").unit("mm").above(0);
+    keys.add("radius", radius,
+             "Of a site that is a point. By default 2 mm; with `fem`, 2.5 times the mean edge if that is more.")
+        .unit("mm")
+        .above(0);
 }
 
 void Protocol::Train::declare(Keys& keys) {
@@ -18,8 +21,15 @@ void Protocol::Train::declare(Keys& keys) {
 
 void Protocol::Premature::declare(Keys& keys) {
     keys.add("beats", beats, "1 tries S2 alone, 2 also S3, and 3 also S4.").at_least(1).at_most(10);
-    keys.add("longest", longest, "The first interval after the beat before.").unit("ms").above(0).at_most(1e4);
-    keys.add("shortest", shortest, "The last.").unit("ms").at_least(50);
+    keys.add("longest", longest, "The first interval after the beat before.")
+        .unit("ms")
+        .at_least(least_interval)
+        .at_most(1e4);
+    keys.add("shortest", shortest,
+             "The last. By default half of the shortest action potential, so that the scan goes on until capture "
+             "fails; 250 ms if it is exhaustive.")
+        .unit("ms")
+        .at_least(least_interval);
     keys.add("step", step, "By which the interval shortens.").unit("ms").at_least(0.1);
 }
 
@@ -54,7 +64,7 @@ void Protocol::declare(Keys& keys) {
 }
 
 void Protocol::check(Problems& problems) const {
-    if (stimulus.duration >= std::min({train.period, premature.shortest, watch}))
+    if (stimulus.duration >= std::min({train.period, premature.shortest.value_or(premature.longest), watch}))
         problems.add("stimulus.duration", "must be shorter than the period, every interval and the watch.");
 }
 

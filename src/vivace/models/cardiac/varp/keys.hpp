@@ -6,19 +6,26 @@ namespace vivace::cardiac {
 
 /// What is done at each site.
 struct Protocol {
+    static constexpr double least_interval = 50;  // ms
+
     struct Pulse {
         Quantity amplitude{100, "pA/pF"};
-        double duration = 2, radius = 1;
+        double duration = 5;
+        std::optional<double> radius;
         void declare(Keys& keys);
     };
     struct Train {
-        int beats = 8;
+        int beats = 6;
         double period = 600;
         void declare(Keys& keys);
     };
     struct Premature {
         int beats = 3;
-        double longest = 400, shortest = 250, step = 10;
+        double longest = 400, step = 10;
+        std::optional<double> shortest;
+
+        /// From the longest to the shortest, once that is settled.
+        std::vector<double> intervals() const { return descending(longest, shortest.value(), step); }
         void declare(Keys& keys);
         void check(Problems& problems) const;
     };

@@ -55,12 +55,7 @@ ScanRecord record_from(const Json& json) {
 }
 
 Scan::Scan(const VarpCase& keys, std::size_t site, const Monodomain& rest, int together)
-    : keys_(keys),
-      site_(site),
-      rest_(rest),
-      together_(together),
-      intervals_(descending(keys.protocol.premature.longest, keys.protocol.premature.shortest,
-                            keys.protocol.premature.step)) {}
+    : keys_(keys), site_(site), rest_(rest), together_(together), intervals_(keys.protocol.premature.intervals()) {}
 
 double Scan::last_pulse() const {
     const Protocol::Train& train = keys_.protocol.train;

@@ -24,8 +24,7 @@ Job::Progress PacingStudy::progress() const {
     const double train = protocol.train.beats * protocol.train.period;
     const double trial = protocol.train.period;
     const double whole =
-        train + trial * protocol.premature.beats *
-                    (1 + (protocol.premature.longest - protocol.premature.shortest) / protocol.premature.step);
+        train + trial * protocol.premature.beats * static_cast<double>(protocol.premature.intervals().size());
     double sites = 0;
     std::size_t finished = 0;
     std::size_t trials = 0;

@@ -64,8 +64,13 @@ public:
     }
 
     Figure table() const {
-        const Protocol::Premature& premature = keys_.protocol.premature;
-        const std::vector<double> intervals = descending(premature.longest, premature.shortest, premature.step);
+        std::vector<double> intervals = keys_.protocol.premature.intervals();
+        double shortest_tried = intervals[0];
+        for (std::size_t site = 0; site < scans_.size(); ++site) {
+            for (const Trial& trial : record(site).trials)
+                shortest_tried = std::min(shortest_tried, trial.intervals.back());
+        }
+        std::erase_if(intervals, [&](double interval) { return interval < shortest_tried; });
         Table table{{"Site", "Beat"}, {}};
         for (const double interval : intervals) table.columns.push_back(fmt::format("{:g}", interval));
         for (std::size_t site = 0; site < scans_.size(); ++site) {

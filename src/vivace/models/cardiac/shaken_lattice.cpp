@@ -1,0 +1,123 @@
+#include "vivace/models/cardiac/shaken_lattice.hpp"
+
+#include <numeric>
+
+#include "vivace/core/random.hpp"
+#include "vivace/models/cardiac/assemble.hpp"
+#include "vivace/models/cardiac/generate.hpp"
+
+namespace vivace::cardiac {
+namespace {
+
+/// The mean square of an element's edges along each axis of a frame.
+Vec3 edge_squares(const Mesh& mesh, std::int32_t element, const Frame& frame) {
+    Vec3 squares{};
+    for (const std::int32_t from : mesh.element(element)) {
+        for (const std::int32_t to : mesh.element(element)) {
+            for (int axis = 0; axis < 3; ++axis)
+                squares[axis] += square(dot(mesh.points[to] - mesh.points[from], frame.at(axis)));
+        }
+    }
+    return (1.0 / (mesh.corners * (mesh.corners - 1))) * squares;
+}
+
+/// The root mean square of the edges along each axis of their frames, over that of an even mesh.
+Vec3 stretch_of(const Mesh& mesh, std::span<const std::int32_t> elements, std::span<const Frame> frames) {
+    const int dimensions = mesh.corners - 1;
+    Vec3 shares{};
+    for (std::size_t k = 0; k < elements.size(); ++k) {
+        const Vec3 squares = edge_squares(mesh, elements[k], frames[k]);
+        shares += (1 / std::reduce(squares.begin(), squares.end()) / static_cast<double>(elements.size())) * squares;
+    }
+    if (dimensions == 2) shares[1] = shares[2] = 1 - shares[0];  // a curved surface has one direction across
+    std::ranges::transform(shares, shares.begin(),
+                           [&](double share) { return std::sqrt(dimensions * std::max(share, 0.02)); });
+    return shares;
+}
+
+/// How askew elements lie. A front that curves across the fibers, V = s^2, has no slope along them, but its linear
+/// interpolant has, and the fast conduction along the fibers then leaks across. This is the mean square of that slope,
+/// with the stretch taken out and the edge as the unit of length. It is 0 on a lattice that follows the fibers.
+double leak_of(const Mesh& mesh, std::span<const std::int32_t> elements, std::span<const Frame> frames,
+               const Vec3& stretch) {
+    double leak = 0;
+    double weight = 0;
+    for (std::size_t k = 0; k < elements.size(); ++k) {
+        const auto nodes = mesh.element(elements[k]);
+        const auto edge = [&](int corner) { return mesh.points[nodes[corner]] - mesh.points[nodes[0]]; };
+        const Vec3& along = frames[k][0];
+        const Vec3 across = mesh.corners == 4 ? frames[k][1] : cross(normalized(cross(edge(1), edge(2))), along);
+        const std::array<Vec3, 4> gradients = shape_gradients(mesh, elements[k]);
+        double slope = 0;
+        for (int corner = 0; corner < mesh.corners; ++corner) {
+            const double s = dot(mesh.points[nodes[corner]] - mesh.centroid(elements[k]), across) / stretch[1];
+            slope += square(s) * dot(gradients.at(corner), along) * stretch[0];
+        }
+        const Vec3 squares = edge_squares(mesh, elements[k], frames[k]);
+        const double edge_square = std::reduce(squares.begin(), squares.end());
+        const double fullness = mesh.measure(elements[k]) / std::pow(edge_square, (mesh.corners - 1) / 2.0);
+        leak += fullness * square(slope) / edge_square;
+        weight += fullness;
+    }
+    return leak / weight;
+}
+
+/// Moves each node by up to `reach` along each axis, but keeps the bar's shape and crushes no element.
+void shake(Mesh& bar, double reach) {
+    const std::vector<Vec3> lattice = bar.points;
+    const Bounds bounds = bounds_of(lattice);
+    for (std::size_t node = 0; node < lattice.size(); ++node) {
+        const auto words = philox<std::uint32_t>(0, {static_cast<std::uint32_t>(node)});
+        for (int axis = 0; axis < 3; ++axis) {
+            double& x = bar.points[node][axis];
+            if (x > bounds.low[axis] && x < bounds.high[axis]) x += reach * (2 * uniform<double>(words[axis]) - 1);
+        }
+    }
+    const auto signed_size = [&](const std::vector<Vec3>& points, std::size_t e) {
+        const auto edge = [&](int corner) { return points[bar.element(e)[corner]] - points[bar.element(e)[0]]; };
+        return dot(cross(edge(1), edge(2)), bar.corners == 4 ? edge(3) : Vec3{{0, 0, 1}});
+    };
+    for (bool crushed = true; std::exchange(crushed, false);) {
+        for (std::size_t e = 0; e < bar.elements(); ++e) {
+            if (signed_size(bar.points, e) / signed_size(lattice, e) > 0.1) continue;
+            crushed = true;
+            for (const std::int32_t node : bar.element(e)) bar.points[node] += 0.1 * (lattice[node] - bar.points[node]);
+        }
+    }
+}
+
+}  // namespace
+
+ShakenLattice::ShakenLattice(const Mesh& mesh, std::span<const std::int32_t> elements, std::span<const Frame> frames)
+    : dimensions_(mesh.corners - 1) {
+    if (dimensions_ == 1) return;
+    // A shaken lattice keeps some order, and needs this much more leak to conduct as a bar from Gmsh does.
+    constexpr double excess = 1.1;
+    constexpr double furthest = 0.6;
+    const Vec3 stretch = stretch_of(mesh, elements, frames);
+    const double wanted = excess * leak_of(mesh, elements, frames, stretch);
+    reach_ = furthest / 2;
+    for (int round = 0; round < 3 && reach_ > 0; ++round) {  // the leak grows about as the square of the reach
+        const Mesh trial = bar(1, 32, 1);
+        std::vector<std::int32_t> all(trial.elements());
+        std::iota(all.begin(), all.end(), 0);
+        const Frame frame{{{{0, 1, 0}}, {{1, 0, 0}}, {{0, 0, 1}}}};
+        const double found = leak_of(trial, all, std::vector(all.size(), frame), stretch_);
+        reach_ = std::min(reach_ * std::sqrt(wanted / found), furthest);
+    }
+    stretch_ = stretch;
+}
+
+Mesh ShakenLattice::bar(int axis, double length, double spacing) const {
+    std::vector<double> lengths(dimensions_, 4 * spacing);
+    lengths[0] = spacing * std::ceil(length / stretch_[axis] / spacing);
+    Mesh bar = generate_box(lengths, spacing);
+    if (dimensions_ == 1) return bar;
+    shake(bar, reach_ * spacing);
+    const int next = dimensions_ == 2 ? 1 - axis : (axis + 1) % 3;
+    const Vec3 stretch{{stretch_[axis], stretch_[next], stretch_[3 - axis - next]}};
+    for (Vec3& point : bar.points) std::ranges::transform(point, stretch, point.begin(), std::multiplies());
+    return bar;
+}
+
+}  // namespace vivace::cardiac
