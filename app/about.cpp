@@ -61,8 +61,9 @@ Exit info_command(const Arguments& /*arguments*/, const Launch& /*launch*/) {
                {"cpu", fmt::format("{}, {} threads", describe(cpu), cpu.threads())}};
     if (cuda::count() == 0) facts["cuda"] = cuda::why_absent();
     for (int index = 0; index < cuda::count(); ++index) {
-        const Device gpu = Device::open("cuda", 1, index);
-        facts[gpu.name()] = describe(gpu);
+        const std::string obstacle = cuda::why_unusable(index);
+        facts[fmt::format("{}:{}", obstacle.empty() ? "cuda" : "unusable", index)] =
+            obstacle.empty() ? describe(Device::open("cuda", 1, index)) : obstacle;
     }
     print_facts(facts, false);
     return Exit::finished;

@@ -20,6 +20,9 @@ public:
     int rank_on_host() const { return rank_on_host_; }
     int ranks_on_host() const { return ranks_on_host_; }
 
+    /// Throws InputError if a launcher has started several tasks, and this one is alone in its world.
+    void require_joined() const;
+
     /// Prints a failure once. Where the other ranks do not fail too, it ends them all, so that none waits for ever.
     void fail(const std::string& message, int status) const;
 
@@ -37,7 +40,11 @@ private:
 /// What an MPI launcher sets in the environment of a rank.
 inline constexpr std::array launcher_variables{"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "PMIX_RANK"};
 
-/// Whether this process was started by one. Starting MPI costs a run on its own half a second.
+/// Where launchers say how many tasks they have started, the innermost launcher first.
+inline constexpr std::array task_count_variables{"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "MV2_COMM_WORLD_SIZE",
+                                                 "SLURM_STEP_NUM_TASKS"};
+
+/// Whether this process was started by an MPI launcher. Starting MPI costs a run on its own half a second.
 bool under_launcher();
 
 }  // namespace vivace

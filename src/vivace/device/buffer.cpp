@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "vivace/core/error.hpp"
+#include "vivace/core/memory_error.hpp"
 #include "vivace/core/text.hpp"
 #include "vivace/device/cuda.hpp"
 #include "vivace/device/for_each.hpp"
@@ -41,7 +41,7 @@ Memory::Memory(Device device, std::size_t bytes, Place place) : device_(device) 
                     [](void* memory) { std::free(memory); });
     }
     if (!data_)
-        throw InputError("{} has no room for another {}.", device.name(), format_bytes(static_cast<double>(bytes)));
+        throw MemoryError("{} has no room for another {}.", device.name(), format_bytes(static_cast<double>(bytes)));
     zero(bytes);
     if (place == Place::shared) device.synchronize();
 }

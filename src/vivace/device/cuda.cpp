@@ -6,7 +6,8 @@
 #include <map>
 #include <mutex>
 
-#include "vivace/core/error.hpp"
+#include "vivace/core/memory_error.hpp"
+#include "vivace/device/architectures.hpp"
 #include "vivace/device/peers.hpp"
 
 namespace vivace::cuda {
@@ -29,7 +30,23 @@ int count() {
     return cudaGetDeviceCount(&gpus) == cudaSuccess ? gpus : 0;
 }
 
+std::string why_unusable(int gpu) {
+    int major = 0;
+    int minor = 0;
+    int driver = 0;
+    check(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, gpu), "describe itself");
+    check(cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, gpu), "describe itself");
+    check(cudaDriverGetVersion(&driver), "describe its driver");
+    return why_incompatible(built_architectures(),
+                            {.capability = 10 * major + minor, .driver = driver, .toolkit = CUDART_VERSION});
+}
+
 std::string why_absent() {
+    if (int driver = 0;
+        cudaDriverGetVersion(&driver) == cudaSuccess && driver > 0 && driver / 1000 < CUDART_VERSION / 1000) {
+        return fmt::format("the GPU's driver knows CUDA {}, and this build needs {}; update it, or build with CUDA {}",
+                           driver / 1000, CUDART_VERSION / 1000, driver / 1000);
+    }
     int gpus = 0;
     return fmt::format("no usable GPU was found ({})", cudaGetErrorString(cudaGetDeviceCount(&gpus)));
 }
@@ -80,7 +97,7 @@ std::shared_ptr<std::byte> allocate_for_peers(std::size_t bytes) {
     const std::lock_guard lock(guard);
     const auto kept = unused.extract(kind);
     auto* memory = kept ? kept.mapped() : static_cast<std::byte*>(allocate(kind.second, false));
-    if (memory == nullptr) throw InputError("the GPU has no room for the halos.");
+    if (memory == nullptr) throw MemoryError("the GPU has no room for the halos.");
     return {memory, [kind](std::byte* done) {
                 const std::lock_guard again(guard);
                 unused.emplace(kind, done);

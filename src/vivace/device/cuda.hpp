@@ -11,6 +11,8 @@ inline constexpr bool built = VIVACE_WITH_CUDA;
 
 int count();
 std::string why_absent();
+/// Why this build cannot run on a GPU that is there; empty if it can. Asking makes no context on the card.
+std::string why_unusable(int gpu);
 std::string model(int gpu);
 void select(int gpu);
 std::size_t free_bytes();

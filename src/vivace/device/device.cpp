@@ -4,42 +4,32 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <cstdlib>
-#include <fstream>
 #include <limits>
-#include <optional>
 #include <thread>
 
 #include "vivace/core/error.hpp"
 #include "vivace/core/log.hpp"
 #include "vivace/core/text.hpp"
 #include "vivace/device/buffer.hpp"
+#include "vivace/device/cgroup.hpp"
 #include "vivace/device/cuda.hpp"
 #include "vivace/device/for_each.hpp"
 
 namespace vivace {
 namespace {
 
-/// The rest of the first line of a system file that starts with `label`.
-std::string system_entry(const char* file, std::string_view label) {
-    std::ifstream stream(file);
-    for (std::string line; std::getline(stream, line);) {
-        if (line.starts_with(label)) return std::string(trimmed(line.substr(label.size())));
-    }
-    return "";
-}
-
-std::optional<double> system_number(const char* file, std::string_view label) {
-    const std::string entry = system_entry(file, label);
-    return parse_number<double>(entry.substr(0, entry.find(' ')));
+const ControlGroups& control_groups() {
+    static const ControlGroups groups;
+    return groups;
 }
 
 /// The least of what the machine, the container and `ulimit -v` leave us.
 std::size_t free_host_bytes() {
     constexpr double unlimited = 0x1p62;
     double bytes = system_number("/proc/meminfo", "MemAvailable:").value_or(unlimited / 1024) * 1024;
-    bytes = std::min(bytes, system_number("/sys/fs/cgroup/memory.max", "").value_or(unlimited) -
-                                system_number("/sys/fs/cgroup/memory.stat", "anon ").value_or(0));
+    bytes = std::min(bytes, control_groups().free_bytes());
     if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0) {
         bytes = std::min(bytes, static_cast<double>(limit.rlim_cur) -
                                     system_number("/proc/self/status", "VmSize:").value_or(0) * 1024);
@@ -60,6 +50,11 @@ Device Device::open(std::string_view name, int threads, int local_rank) {
     if (count == 0) throw InputError("--device {}: {}. Use --device cpu.", name, cuda::why_absent());
     if (chosen >= count) throw InputError("--device {}: this machine has {} GPU(s), numbered from 0.", name, count);
     const int gpu = numbered ? static_cast<int>(chosen) : local_rank % count;
+    if (const std::string obstacle = cuda::why_unusable(gpu); !obstacle.empty()) {
+        if (name != "auto") throw InputError("--device {}: {} Or use --device cpu.", name, obstacle);
+        if (local_rank == 0) fmt::print(stderr, "warning: the CPU is used, since {}\n", obstacle);
+        return cpu(threads);
+    }
     cuda::select(gpu);
     return {gpu, threads};
 }
@@ -102,8 +97,10 @@ double Device::measure_bandwidth() const {
 int default_threads(int ranks_on_host) {
     // OpenMP's own count honors OMP_NUM_THREADS and the cores that a launcher has bound us to.
     const int allowed = omp_get_max_threads();
-    if (ranks_on_host == 1 || std::getenv("OMP_NUM_THREADS") != nullptr) return allowed;
-    return std::clamp(static_cast<int>(std::thread::hardware_concurrency()) / ranks_on_host, 1, allowed);
+    if (std::getenv("OMP_NUM_THREADS") != nullptr) return allowed;
+    // Threads beyond a quota are throttled in turn, and each barrier then waits for one.
+    const double cores = ranks_on_host == 1 ? allowed : static_cast<int>(std::thread::hardware_concurrency());
+    return std::clamp(static_cast<int>(std::min(cores, control_groups().processors())) / ranks_on_host, 1, allowed);
 }
 
 }  // namespace vivace

@@ -11,6 +11,7 @@ namespace {
 
 int count() { return 0; }
 std::string why_absent() { return "this program was built without CUDA"; }
+std::string why_unusable(int /*gpu*/) { absent(); }
 std::string model(int /*gpu*/) { absent(); }
 void select(int /*gpu*/) { absent(); }
 std::size_t free_bytes() { absent(); }

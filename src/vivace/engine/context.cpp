@@ -1,6 +1,6 @@
 #include "vivace/engine/context.hpp"
 
-#include "vivace/core/error.hpp"
+#include "vivace/core/memory_error.hpp"
 #include "vivace/core/text.hpp"
 
 namespace vivace {
@@ -9,7 +9,7 @@ void require_memory(const Context& context, MemoryNeed need, std::string_view wh
     const auto require = [&](Device device, double bytes) {
         const auto free = static_cast<double>(device.free_bytes());
         if (bytes <= free) return;
-        throw InputError(
+        throw MemoryError(
             "{} needs about {} of {}memory, and {} is free. Make it smaller or coarser, or use a larger machine.", what,
             format_bytes(bytes), device.is_gpu() ? "GPU " : "", format_bytes(free));
     };

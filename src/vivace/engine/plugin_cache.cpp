@@ -108,7 +108,7 @@ std::vector<std::string> compiler_command(PluginTarget target) {
     // Without a card to ask, the oldest that CUDA 13 knows: the driver translates that for any later one.
     return {environment_or("CUDACXX", "nvcc"),
             "-x=cu",
-            cuda::count() > 0 ? "-arch=native" : "-arch=sm_75",
+            cuda::count() > 0 && cuda::why_unusable(0).empty() ? "-arch=native" : "-arch=sm_75",
             "--fmad=false",
             "--expt-relaxed-constexpr",
             "-Werror=cross-execution-space-call",

@@ -49,7 +49,8 @@ Process::Process(std::vector<std::string> words, const Options& options)
     std::vector<std::string> environment = options.environment;
     for (char** entry = environ; *entry != nullptr; ++entry) {
         const std::string_view name(*entry, std::strcspn(*entry, "="));
-        if (std::ranges::count(launcher_variables, name) == 0) environment.emplace_back(*entry);
+        if (std::ranges::count(launcher_variables, name) + std::ranges::count(task_count_variables, name) == 0)
+            environment.emplace_back(*entry);
     }
 
     posix_spawn_file_actions_t files;
