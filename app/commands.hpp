@@ -25,7 +25,8 @@ struct Arguments {
     bool resume = false, force = false, quiet = false, json = false, markdown = false;
     bool plugins = false;
     int port = 0, upload_megabytes = 2000;
-    bool worker = false;  ///< answer one question for `serve`
+    bool snapshot = false;  ///< the subject is a study's saved case, and this is one of its runs
+    bool worker = false;    ///< answer one question for `serve`
 };
 
 using Command = Exit(const Arguments&, const Launch&);

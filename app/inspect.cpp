@@ -32,7 +32,7 @@ Json describe_image(const Scan& scan) {
 Json describe(const fs::path& path) {
     if (!fs::exists(path)) throw InputError("{} does not exist.", path.string());
     if (path.filename() == "manifest.json") return describe_checkpoint(path.parent_path());
-    if (fs::is_directory(path)) return describe_checkpoint(has_checkpoint(path) ? path : path / "checkpoint");
+    if (fs::is_directory(path)) return describe_checkpoint(checkpoint_in(path));
     if (is_mesh_file(path)) return describe_mesh(read_mesh(path));
     if (is_measurement(path)) return describe_measurement(path);
     if (is_nifti_name(path)) return describe_image(read_nifti(path));

@@ -36,7 +36,7 @@ Exit dispatch(int argc, char** argv, const Launch& launch) {
 
     const auto add_run = [&](CLI::App* command, const std::string& kind) {
         add_case(command, kind);
-        command->add_option("--out", arguments.folder, "The results folder; by default NAME-results for NAME.toml")
+        command->add_option("--out", arguments.folder, "The results folder; by default NAME-results beside NAME.toml")
             ->type_name("DIR");
         CLI::Option* resume = command->add_flag("--resume", arguments.resume,
                                                 "Go on from where the folder's work stopped, if it has any");
@@ -55,7 +55,9 @@ Exit dispatch(int argc, char** argv, const Launch& launch) {
             ->expected(0, 1);
     };
 
-    add_ray(add_run(add("run", run_command, "Run a case"), "CASE"));
+    CLI::App* run = add_run(add("run", run_command, "Run a case"), "CASE");
+    add_ray(run);
+    run->add_flag("--snapshot", arguments.snapshot)->group("");
     add_ray(add_run(add("sweep", sweep_command, "Run a case over a grid or a sample of values"), "STUDY"));
     add_run(add("calibrate", calibrate_command, "Fit a case's values to measurements"), "STUDY");
 
@@ -126,6 +128,7 @@ Exit dispatch(int argc, char** argv, const Launch& launch) {
     const bool on_all_ranks =
         std::ranges::count(std::array{run_command, sweep_command, calibrate_command, check_command, bench_command},
                            chosen) > 0;
+    if (on_all_ranks && !arguments.snapshot && !arguments.ray) launch.require_joined();
     return on_all_ranks || launch.world().is_root() ? chosen(arguments, launch) : Exit::finished;
 }
 

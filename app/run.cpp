@@ -3,6 +3,7 @@
 #include "vivace/engine/run.hpp"
 
 #include "commands.hpp"
+#include "vivace/core/memory_error.hpp"
 #include "vivace/core/text.hpp"
 #include "vivace/io/process.hpp"
 #include "vivace/study/benchmarks.hpp"
@@ -19,7 +20,8 @@ Log::Level log_level(const Arguments& arguments, const Launch& launch) {
 
 RunOptions run_options(const Arguments& arguments) {
     const std::filesystem::path file = arguments.subject;
-    RunOptions options{arguments.folder.empty() ? file.stem().string() + "-results" : arguments.folder};
+    RunOptions options{arguments.folder.empty() ? std::filesystem::path(file).replace_extension() += "-results"
+                                                : std::filesystem::path(arguments.folder)};
     if (arguments.resume) options.mode = ResultsFolder::Mode::resume;
     if (arguments.force) options.mode = ResultsFolder::Mode::force;
     if (!arguments.max_time.empty()) options.max_seconds = time_in(arguments.max_time, "s");
@@ -47,6 +49,24 @@ Exit summarize(const RunResult& result, const Arguments& arguments, const Launch
     return result.finished ? Exit::finished : Exit::stopped;
 }
 
+/// One of a study's runs. It tells the study of a shortage of memory, which is no fault of its values.
+Exit run_for_study(const Arguments& arguments, const Launch& launch) try {
+    follow_study();
+    const CaseSnapshot snapshot = CaseSnapshot::read(arguments.subject);
+    RunOptions options = run_options(arguments);
+    options.title = title_of(snapshot.file());
+    LoadedCase loaded = snapshot.load(arguments.settings);
+    Log log(log_level(arguments, launch));
+    const RunResult result =
+        run(loaded, open_context(arguments, launch, log, loaded.parameters().gains_from_gpu()), options);
+    if (result.short_of_memory) throw MemoryError("{}", result.outcome.answer);
+    return result.finished ? Exit::finished : Exit::stopped;
+} catch (const MemoryError& error) {
+    throw InputError("{}{}", shortage_mark, error.what());
+} catch (const std::bad_alloc&) {
+    throw InputError("{}it ran out.", shortage_mark);
+}
+
 Exit run_study(Study& study, const Arguments& arguments, const Launch& launch) {
     const StudyOptions options{arguments.subject, run_options(arguments), arguments.settings};
     Workers workers{this_program(), arguments.device, launch.rank_on_host(), options.run.max_seconds};
@@ -71,7 +91,7 @@ Context open_context(const Arguments& arguments, const Launch& launch, Log& log,
 
 Exit run_command(const Arguments& arguments, const Launch& launch) {
     if (arguments.ray) hand_over_to_python("run", arguments);
-    follow_study();
+    if (arguments.snapshot) return run_for_study(arguments, launch);
     const RunOptions options = run_options(arguments);
     LoadedCase loaded = load_case(arguments.subject, arguments.settings);
     Log log(log_level(arguments, launch));
@@ -90,6 +110,7 @@ Exit check_command(const Arguments& arguments, const Launch& launch) {
     Log log(log_level(arguments, launch));
     Context context = open_context(arguments, launch, log, loaded.parameters().gains_from_gpu());
     context.planned_ranks = arguments.ranks;
+    loaded.check_start_from();
     const Plan plan = loaded.prepare(context);
     if (!launch.world().is_root()) return Exit::finished;
     fmt::print("{}\n", to_toml(loaded.resolved()));  // the rest are comments, so that the output is itself a case

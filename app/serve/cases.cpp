@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "edit_toml.hpp"
+#include "vivace/core/edit_toml.hpp"
 #include "vivace/core/text.hpp"
 #include "vivace/study/models.hpp"
 

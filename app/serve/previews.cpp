@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "cases.hpp"
-#include "edit_toml.hpp"
+#include "vivace/core/edit_toml.hpp"
 #include "vivace/core/temporary_folder.hpp"
 #include "vivace/engine/job.hpp"
 #include "vivace/engine/outcome.hpp"

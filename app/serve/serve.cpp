@@ -5,10 +5,10 @@
 
 #include "../commands.hpp"
 #include "cases.hpp"
-#include "edit_toml.hpp"
 #include "http.hpp"
 #include "runs.hpp"
 #include "viewer.hpp"
+#include "vivace/core/edit_toml.hpp"
 #include "vivace/core/resources.hpp"
 #include "vivace/io/files.hpp"
 #include "vivace/study/examples.hpp"

@@ -89,7 +89,7 @@ NB_MODULE(_core, module) {
     nanobind::register_exception_translator(translate_error);
     module.attr("version") = vivace::build().version;
     module.def("run", run_case, "request"_a, "output"_a, "mail"_a = nanobind::none());
-    module.def("request_stop", vivace::StopSignals::request);
+    module.def("request_stop", vivace::StopSignals::request_for_all);
     module.def("read_case", read_case);
     module.def("time_in", vivace::time_in);
     module.def("examples", example_summaries);

@@ -1,8 +1,10 @@
 """What to run and where to write it. These two go whole to the engine, here or on Ray's actors."""
 
+import hashlib
 import json
 import numbers
 import os
+import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,6 +38,17 @@ class Request:
             return cls(Path("<dict>"), "\n".join(assignments(case)), settings, **options)
         return cls(Path(case).expanduser(), None, settings, **options)
 
+    def default_folder(self) -> Path:
+        """Beside the file. A dict is known by its content, less what a resume may change."""
+        if self.text is None:
+            return self.file.with_name(f"{self.file.stem}-results")
+        case = tomllib.loads(self.text)
+        case.pop("output", None)
+        if isinstance(case.get("time"), dict):
+            case["time"].pop("end", None)
+        digest = hashlib.sha256(json.dumps(case, sort_keys=True).encode()).hexdigest()
+        return Path(f"case-{digest[:8]}-results")
+
     def __post_init__(self) -> None:
         if self.threads is None:
             return
@@ -60,8 +73,7 @@ class Output:
         if resume and force:
             raise InputError("resume goes on with a folder's results, and force replaces them. Choose one.")
         seconds = None if max_time is None else time_in(max_time, "s")
-        name = request.file.stem if request.text is None else "case"
-        return cls(Path(folder or f"{name}-results").expanduser(), bool(resume), bool(force), seconds)
+        return cls(Path(folder or request.default_folder()).expanduser(), bool(resume), bool(force), seconds)
 
 
 def time_in(time: float | str, unit: str) -> float:

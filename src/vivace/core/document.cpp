@@ -83,46 +83,48 @@ Document::Document(std::string_view toml, const std::filesystem::path& file)
     }
 }
 
-void Document::set(std::string_view assignment) {
+void Document::set(std::string_view assignment, const std::string& origin) {
+    const std::string blamed = origin == command_line ? origin : origin + ":";
     const auto equals = assignment.find('=');
     const toml::path steps(unquoted(trimmed(assignment.substr(0, equals))));
     if (equals == std::string_view::npos || steps.empty()) {
-        throw InputError("--set {}: expected KEY=VALUE, such as time.end=100 or region[0].tag=2.", assignment);
+        throw InputError("{} {}: expected KEY=VALUE, such as time.end=100 or region[0].tag=2.", blamed, assignment);
     }
     if (steps.size() > limits::nesting)
-        throw InputError("--set {}: the key is nested more than {} deep.", excerpt(assignment), limits::nesting);
+        throw InputError("{} {}: the key is nested more than {} deep.", blamed, excerpt(assignment), limits::nesting);
     Json root = *root_;
     Json* place = &root;
     std::string path;
     for (const toml::path_component& step : steps) {
         if (step.type() == toml::path_component_type::key) {
             if (!place->is_object() && !place->is_null())
-                throw InputError("--set {}: {} is not a table.", assignment, path);
+                throw InputError("{} {}: {} is not a table.", blamed, assignment, path);
             place = &(*place)[step.key()];
             path = key_path(path, step.key());
         } else {
             if ((!place->is_array() && !place->is_null()) || step.index() > place->size()) {
-                throw InputError("--set {}: {} has no item {}; they count from 0.", assignment, path, step.index());
+                throw InputError("{} {}: {} has no item {}; they count from 0.", blamed, assignment, path,
+                                 step.index());
             }
             place = &(*place)[step.index()];
             path += fmt::format("[{}]", step.index());
         }
-        origins_.try_emplace(path, "--set");
+        origins_.try_emplace(path, origin);
     }
-    std::erase_if(origins_, [&](const auto& origin) {
-        return origin.first.starts_with(path + '.') || origin.first.starts_with(path + '[');
+    std::erase_if(origins_, [&](const auto& entry) {
+        return entry.first.starts_with(path + '.') || entry.first.starts_with(path + '[');
     });
-    origins_[path] = "--set";
+    origins_[path] = origin;
     const std::string value(trimmed(assignment.substr(equals + 1)));
     try {
         check_toml_size(value);
         const toml::table parsed = toml::parse("value = " + value);
-        const auto note = [&](const std::string& inner, unsigned) { origins_[inner] = "--set"; };
+        const auto note = [&](const std::string& inner, unsigned) { origins_[inner] = origin; };
         *place = to_tree(parsed.at("value"), path, note, steps.size());
     } catch (const toml::parse_error&) {
         *place = value;
     } catch (const InputError& error) {
-        throw InputError("--set {}: {}", excerpt(assignment), error.what());
+        throw InputError("{} {}: {}", blamed, excerpt(assignment), error.what());
     }
     root_ = std::make_shared<Json>(std::move(root));
 }
@@ -156,6 +158,19 @@ Document Document::part(const std::function<bool(const std::string&)>& keep) con
     Document copy = *this;
     copy.root_ = std::make_shared<Json>(std::move(kept));
     return copy;
+}
+
+Document Document::extended(const Json& root, const std::vector<std::string>& added, const std::string& origin) const {
+    Document copy = *this;
+    copy.root_ = std::make_shared<Json>(root);
+    for (const std::string& path : added) copy.origins_.try_emplace(path, origin);
+    return copy;
+}
+
+std::filesystem::path Document::locate(const std::filesystem::path& given) const {
+    const std::filesystem::path file = (folder_ / given).lexically_normal();
+    const auto copy = copies_.find(file);
+    return copy == copies_.end() ? file : copy->second;
 }
 
 std::string Document::where(std::string path) const {

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include <vector>
 #include "vivace/core/json.hpp"
 
 namespace vivace {
@@ -18,8 +19,11 @@ public:
     /// Parses TOML. `file` names it in messages, and paths inside it are relative to that file's folder.
     Document(std::string_view toml, const std::filesystem::path& file);
 
-    /// Applies "KEY=VALUE", where VALUE is TOML or a bare word.
-    void set(std::string_view assignment);
+    /// The origin of a setting that the user typed.
+    static constexpr const char* command_line = "--set";
+
+    /// Applies "KEY=VALUE", where VALUE is TOML or a bare word. Messages name `origin` for it.
+    void set(std::string_view assignment, const std::string& origin = command_line);
 
     /// Gives the table at `path` every key of another's table that it lacks, at any depth. They keep their origins.
     void fall_back(const std::string& path, const Document& other, const std::string& other_path = "");
@@ -27,6 +31,16 @@ public:
     /// The same with only those top-level keys that `keep` accepts.
     Document part(const std::function<bool(const std::string&)>& keep) const;
 
+    /// The same with a tree that also has the keys at the `added` paths, which come from `origin`.
+    Document extended(const Json& root, const std::vector<std::string>& added, const std::string& origin) const;
+
+    /// From now on, each of these inputs is read from its copy.
+    void redirect(std::map<std::filesystem::path, std::filesystem::path> copies) { copies_ = std::move(copies); }
+
+    /// The file to read for a path that the case gives.
+    std::filesystem::path locate(const std::filesystem::path& given) const;
+
+    std::filesystem::path file() const { return folder_ / std::filesystem::path(name_).filename(); }
     const Json& root() const { return *root_; }
     const std::filesystem::path& folder() const { return folder_; }
 
@@ -41,6 +55,7 @@ private:
     std::string name_;
     std::filesystem::path folder_;
     std::map<std::string, std::string> origins_;
+    std::map<std::filesystem::path, std::filesystem::path> copies_;
 };
 
 /// The path of `key` in the table at `parent`.

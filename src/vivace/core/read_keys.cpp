@@ -104,7 +104,7 @@ public:
                                   [&](std::string* text) {
                                       *text = key.words.empty() ? to_text(value) : key.words[to_choice(value, key)];
                                   },
-                                  [&](std::filesystem::path* file) { *file = to_input(value); },
+                                  [&](std::filesystem::path* file) { *file = to_input(value, path); },
                                   [&](const Slot::Choice& choice) { choice.set(to_choice(value, key)); },
                                   [&](const Slot::Optional& optional) {
                                       const bool left_open =
@@ -126,9 +126,18 @@ private:
         messages.push_back(document_.where(path) + ": " + message);
     }
 
-    std::filesystem::path to_input(const Json& value) {
-        const auto file = (document_.folder() / to_text(value)).lexically_normal();
+    std::filesystem::path to_input(const Json& value, const std::string& path) {
+        const std::filesystem::path given = to_text(value);
+        const std::filesystem::path file = document_.locate(given);
         std::error_code unreadable;
+        // A shell completes names in the working folder, so whoever typed this one may have meant that file.
+        if (document_.where(path) == Document::command_line && std::filesystem::exists(given, unreadable) &&
+            !std::filesystem::equivalent(given, file, unreadable)) {
+            throw InputError(
+                "is ambiguous. Paths are relative to the case file, so it names {}; but the working folder has {}. "
+                "Give the whole path of the one that you mean.",
+                file.string(), absolute(given).lexically_normal().string());
+        }
         if (!std::filesystem::exists(file, unreadable)) {
             throw InputError("names {}, which does not exist. Paths are relative to the case file.", file.string());
         }

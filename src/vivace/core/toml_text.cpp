@@ -7,9 +7,7 @@
 #include "vivace/core/text.hpp"
 
 namespace vivace {
-namespace {
 
-/// The length of the string that `text` starts with, in any of TOML's four kinds of quotes.
 std::size_t string_length(std::string_view text) {
     const char mark = text[0];
     const std::string_view quotes = text.substr(0, text.starts_with(std::string(3, mark)) ? 3 : 1);
@@ -18,8 +16,6 @@ std::size_t string_length(std::string_view text) {
     // A long string may end in quotes of its own.
     return std::min(quotes.size() == 3 ? text.find_first_not_of(mark, at) : at + 1, text.size());
 }
-
-}  // namespace
 
 void check_toml_size(std::string_view toml) {
     if (toml.size() > limits::toml_bytes) {

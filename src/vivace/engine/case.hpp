@@ -57,6 +57,10 @@ public:
     /// Keys outside [output] that change no result, and so may differ when a run resumes.
     virtual std::vector<std::string> free_keys() const { return {}; }
 
+    /// Edits the resolved case that an earlier release stored, before a resume takes values from it. This is for a
+    /// new key whose default would not fit the stored state.
+    virtual void migrate_stored(Json& /*stored*/) const {}
+
     /// Reads the input files, and finds whatever else can be wrong without heavy work. It may fill in defaults.
     /// `problems` gives messages the case's file and line.
     virtual Plan prepare(const Context& context, Problems& problems) = 0;

@@ -49,14 +49,20 @@ bool is_well_formed(const Json& manifest) {
            manifest.value("case", Json::object()).is_object();
 }
 
+bool is_versioned(const Json& manifest) {
+    return manifest.is_object() && manifest.value("format", Json()).is_number_integer();
+}
+
+void require_known_format(const fs::path& file, const Json& manifest) {
+    if (!is_versioned(manifest) || manifest["format"] <= checkpoint_format) return;
+    throw InputError("{} has format {}, from a later release of Vivace; this one reads up to {}.", file.string(),
+                     manifest["format"].dump(), checkpoint_format);
+}
+
 Json manifest_at(const fs::path& file) {
     Json manifest = parse_json(read_file(file));
-    const bool versioned = manifest.is_object() && manifest["format"].is_number_integer();
-    if (versioned && manifest["format"] > checkpoint_format) {
-        throw InputError("{} has format {}, from a later release of Vivace; this one reads up to {}.", file.string(),
-                         manifest["format"].dump(), checkpoint_format);
-    }
-    if (!versioned || !manifest.contains("seal") || manifest["seal"] != seal_of(manifest) || !is_well_formed(manifest))
+    require_known_format(file, manifest);
+    if (!is_versioned(manifest) || manifest.value("seal", Json()) != seal_of(manifest) || !is_well_formed(manifest))
         throw InputError("{} is damaged.", file.string());
     return manifest;
 }
@@ -97,6 +103,8 @@ void restore_from(const fs::path& file, Stateful& subject, Archive::Purpose purp
 bool has_checkpoint(const fs::path& folder) {
     return fs::exists(folder / manifest_name) || fs::exists(folder / previous_name);
 }
+
+fs::path checkpoint_in(const fs::path& folder) { return has_checkpoint(folder) ? folder : folder / "checkpoint"; }
 
 void remove_checkpoint(const fs::path& folder) {
     if (!fs::is_directory(folder)) return;
@@ -155,6 +163,11 @@ void read_checkpoint(const fs::path& folder, Stateful& subject, Archive::Purpose
 }
 
 SoundCheckpoint::SoundCheckpoint(fs::path folder, const Communicator& ranks) : folder_(std::move(folder)) {
+    on_root(ranks, [&] {  // first, or a later release's work would be taken for damage, and discarded
+        for (const fs::path& file : {folder_ / manifest_name, folder_ / previous_name}) {
+            if (fs::exists(file)) require_known_format(file, parse_json(read_file(file)));
+        }
+    });
     try {
         verify_shards(folder_ / manifest_name, ranks);
         return;

@@ -13,6 +13,8 @@ namespace vivace {
 inline constexpr int checkpoint_format = 1;
 
 bool has_checkpoint(const std::filesystem::path& folder);
+/// The folder itself if it is a checkpoint, or else where a results folder keeps its own.
+std::filesystem::path checkpoint_in(const std::filesystem::path& folder);
 void remove_checkpoint(const std::filesystem::path& folder);
 
 /// `about` joins the manifest. Collective.

@@ -1,5 +1,6 @@
 #include "vivace/engine/fingerprint.hpp"
 
+#include <functional>
 #include <nlohmann/json.hpp>
 #include <set>
 
@@ -27,6 +28,10 @@ std::string text_of(const Json& value) { return value.is_string() ? value.get<st
 
 bool is_file(const Json& value) { return text_of(value).starts_with(file_mark); }
 
+bool lies_within(const std::string& path, const std::string& key) {
+    return path == key || path.starts_with(key + '.') || path.starts_with(key + '[');
+}
+
 std::string shown(const Json& value) { return value.is_null() ? "not set" : value.dump(); }
 
 }  // namespace
@@ -36,8 +41,8 @@ Json input_checksums(const std::vector<std::filesystem::path>& inputs) {
     for (const auto& input : inputs) {
         if (!std::filesystem::is_directory(input)) {
             checksums[input.string()] = checksum(input);
-        } else if (has_checkpoint(input / "checkpoint")) {
-            checksums[input.string()] = read_manifest(input / "checkpoint").value("state_hash", "");
+        } else if (const std::filesystem::path checkpoint = checkpoint_in(input); has_checkpoint(checkpoint)) {
+            checksums[input.string()] = read_manifest(checkpoint).value("state_hash", "");
         } else {
             checksums[input.string()] = text_of(read_summary(input)["state_hash"]);
         }
@@ -78,7 +83,7 @@ void require_same_case(const Json& stored, const Json& current, const Document& 
     Json either = stored;
     either.update(current);
     for (const auto& [path, value] : either.items()) {
-        if (std::ranges::count(free_keys, path.substr(0, path.find('['))) > 0) continue;
+        if (std::ranges::any_of(free_keys, std::bind_front(lies_within, path))) continue;
         const Json before = stored.value(path, Json());
         const Json now = current.value(path, Json());
         if (before == now || (path == "time.end" && now > before)) continue;

@@ -18,7 +18,7 @@ Json fingerprint(const Json& resolved, const Json& checksums);
 Json without_defaults(const Json& fingerprint, const Document& document);
 
 /// Throws InputError, naming the first difference, unless the case is the stored one or that with a later end.
-/// `free_keys` may differ too.
+/// `free_keys`, and the keys within them, may differ too.
 /// A key that the stored case lacks and this one leaves at its default is no difference: a later release added it.
 void require_same_case(const Json& stored, const Json& current, const Document& document,
                        const std::vector<std::string>& free_keys);

@@ -17,6 +17,11 @@ namespace {
 
 std::string frame_name(std::size_t frame, int part) { return fmt::format("frames/{:06}-{}.h5", frame, part); }
 
+void require_frame(const std::filesystem::path& path) {
+    if (exists(path)) return;
+    throw InputError("{} is missing. Put it back and resume, or go on in a new folder with start_from.", path.string());
+}
+
 void write_frame_part(const std::filesystem::path& path, double time, const std::vector<Field>& fields) {
     publish(path, [&](const std::filesystem::path& partial) {
         hdf5::File::create(partial, [&](hdf5::File& file) {
@@ -63,14 +68,22 @@ void Frames::await(const Communicator& ranks) {
     });
 }
 
+void Frames::require_files(const ResultsFolder& folder, std::size_t own) const {
+    for (std::size_t frame = 0; frame < parts_.size(); ++frame) {
+        for (int part = 0; part < parts_[frame]; ++part) require_frame(folder.path() / frame_name(frame, part));
+    }
+    const std::regex pattern(R"(frames/[a-z]+-(\d{1,9})\.h5)");
+    for (const std::string& name : folder.files()) {
+        if (std::smatch match; std::regex_match(name, match, pattern) && std::stoul(match[1]) < own)
+            require_frame(folder.path() / name);
+    }
+}
+
 BoxReader Frames::reader(const ResultsFolder& folder, std::size_t frame, const std::string& field) const {
     std::vector<std::pair<std::filesystem::path, Box>> parts;
     for (int part = 0; part < parts_[frame]; ++part) {
         const std::filesystem::path path = folder.path() / frame_name(frame, part);
-        if (!exists(path)) {
-            throw InputError("{} is missing. Put it back and resume, or go on in a new folder with start_from.",
-                             path.string());
-        }
+        require_frame(path);
         const hdf5::File file(path);
         if (!file.has("boxes/" + field)) continue;
         const std::vector<int> ends = file.read<int>("boxes/" + field, 0, 6);

@@ -23,6 +23,9 @@ public:
     /// Waits for that to end. Collective.
     void await(const Communicator& ranks);
 
+    /// Throws InputError unless the folder has each of these frames, and the first `own` of a model's own.
+    void require_files(const ResultsFolder& folder, std::size_t own) const;
+
     /// Null if that frame lacks the field.
     BoxReader reader(const ResultsFolder& folder, std::size_t frame, const std::string& field) const;
     /// A field's course for a figure, in `most` frames at most. `picture(time, reader)` makes each.

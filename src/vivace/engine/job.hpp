@@ -31,6 +31,9 @@ public:
     virtual void work() = 0;
     /// Takes the output that is due, if any. Called before the first piece of work and after each.
     virtual void record(ResultsFolder* /*folder*/) {}
+    /// Throws InputError if the folder has lost what was recorded before the checkpoint. Called on the root alone.
+    virtual void require_recorded(const ResultsFolder& /*folder*/) const {}
+
     /// Waits until what was recorded is on disk. Called before each checkpoint, which counts on that.
     virtual void await_output() {}
     /// Writes the files that hold what was recorded, also after a failure.

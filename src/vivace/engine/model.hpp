@@ -55,11 +55,24 @@ public:
     /// The files that its keys name.
     const std::vector<std::filesystem::path>& inputs() const { return inputs_; }
 
+    /// What reading the case again over a stored one has found.
+    struct Kept {
+        std::vector<std::string> differing;  ///< keys whose stored value is not what the case alone would give
+        std::vector<std::string> retired;    ///< stored keys that no longer exist
+    };
+
+    /// Gives the keys that the case leaves out the values of a resolved case. Call it before prepare().
+    /// If the two do not fit together, this one stays as it is.
+    Kept keep_stored(const Document& stored);
+
     /// Reads the inputs, and checks that the case fits in memory. The plan lists every input.
     Plan prepare(const Context& context);
 
     /// "cardiac tissue", as a checkpoint names it.
     std::string full_task() const { return model_ + " " + task_; }
+
+    /// Throws InputError if `start_from` names a run of another task, or one that has not finished.
+    void check_start_from() const;
 
     /// Gives a job that has just started the state of the run in `start_from`, if the case names one. Collective.
     void take_start_from(Job& job, const Communicator& ranks) const;
@@ -70,6 +83,7 @@ public:
 private:
     std::string model_, task_;
     Document document_;
+    std::unique_ptr<Case> (*make_)() = nullptr;
     std::unique_ptr<Case> parameters_;
     std::vector<std::filesystem::path> inputs_;
     std::function<void(Keys&)> declare_hand_offs_;

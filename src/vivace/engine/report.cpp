@@ -1,9 +1,11 @@
 #include "vivace/engine/report.hpp"
 
+#include "vivace/core/document.hpp"
 #include "vivace/core/error.hpp"
 #include "vivace/core/parse_json.hpp"
 #include "vivace/core/resources.hpp"
 #include "vivace/engine/outcome.hpp"
+#include "vivace/engine/private_paths.hpp"
 #include "vivace/engine/results_folder.hpp"
 #include "vivace/io/files.hpp"
 
@@ -13,6 +15,10 @@ namespace {
 Json read_json(const std::filesystem::path& file) {
     Json tree = parse_json(read_file(file));
     if (!tree.is_object()) throw InputError("{} is damaged.", file.string());
+    if (const Json format = tree.value("format", Json()); format.is_number_integer() && format > 1) {
+        throw InputError("{} has format {}, from a later release of Vivace; this one reads up to 1.", file.string(),
+                         format.dump());
+    }
     return tree;
 }
 
@@ -21,6 +27,32 @@ std::string inert(const std::string& json) {
     std::string text;
     for (const char letter : json) letter == '<' ? text += "\\u003c" : text += letter;
     return text;
+}
+
+std::string page_for(const std::filesystem::path& folder, const Json& summary) {
+    Json data = read_json(folder / "report.json");
+    const std::filesystem::path file = folder / (summary.value("model", "") == "study" ? "study.toml" : "case.toml");
+    const std::string text = read_file(file);
+    data["summary"] = summary;
+    data["case"] = text;
+
+    PrivatePaths paths;
+    paths.add(absolute(file));
+    paths.add(absolute(file).lexically_normal());
+    paths.add_all_in(summary.value("provenance", Json()));
+    paths.add_all_in(Document(text, file).root());
+    data = paths.hidden_in_tree(data);
+
+    std::string page;
+    std::string_view rest = resource("web/report.html");
+    for (std::size_t open = 0; (open = rest.find("{{")) != std::string_view::npos;) {
+        const std::size_t close = rest.find("}}", open);
+        const std::string_view name = rest.substr(open + 2, close - open - 2);
+        page += rest.substr(0, open);
+        name == "data" ? page += inert(json_text(data, -1)) : page += resource(name);
+        rest.remove_prefix(close + 2);
+    }
+    return page.append(rest);
 }
 
 }  // namespace
@@ -46,28 +78,11 @@ Json page_data(const Outcome& outcome) {
 void write_report(ResultsFolder& folder, const std::string& title, const Outcome& outcome, const Json& summary) {
     Json data{{"format", 1}, {"title", title}};
     data.update(page_data(outcome));
-    folder.remove("report.html");
     folder.write("report.json", json_text(data, -1));
+    folder.write("report.html", page_for(folder.path(), summary));
     folder.write("summary.json", json_text(summary));
-    folder.write("report.html", report_page(folder.path()));
 }
 
-std::string report_page(const std::filesystem::path& folder) {
-    const Json summary = read_summary(folder);
-    Json data = read_json(folder / "report.json");
-    data["summary"] = summary;
-    data["case"] = read_file(folder / (summary.value("model", "") == "study" ? "study.toml" : "case.toml"));
-
-    std::string page;
-    std::string_view rest = resource("web/report.html");
-    for (std::size_t open = 0; (open = rest.find("{{")) != std::string_view::npos;) {
-        const std::size_t close = rest.find("}}", open);
-        const std::string_view name = rest.substr(open + 2, close - open - 2);
-        page += rest.substr(0, open);
-        name == "data" ? page += inert(json_text(data, -1)) : page += resource(name);
-        rest.remove_prefix(close + 2);
-    }
-    return page.append(rest);
-}
+std::string report_page(const std::filesystem::path& folder) { return page_for(folder, read_summary(folder)); }
 
 }  // namespace vivace

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstring>
 #include <fstream>
+#include <regex>
 #include <sstream>
 
 #include "vivace/core/error.hpp"
@@ -19,6 +20,28 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* ledger_name = "vivace.files";
+constexpr const char* runs_mark = "runs/";  // in the ledger of a study that lists its runs
+
+std::vector<std::string> names_in(const fs::path& path, const std::string& folder, const std::regex& pattern) {
+    std::vector<std::string> names;
+    std::error_code absent;
+    for (const fs::path& entry : fs::directory_iterator(path / folder, absent)) {
+        if (std::regex_match(entry.filename().string(), pattern)) names.push_back(folder / entry.filename());
+    }
+    return names;
+}
+
+/// The folders that have the names that a study gives to its runs.
+std::vector<std::string> numbered_runs(const fs::path& path) {
+    return names_in(path, "runs", std::regex(R"(\d{4,6}(-[\w-]+)?)"));
+}
+
+/// Removes a folder and those above it, as far as they are empty. A link stays.
+void remove_empty_folders(const fs::path& path, fs::path folder) {
+    std::error_code not_empty;
+    while (!folder.empty() && !fs::is_symlink(path / folder) && fs::remove(path / folder, not_empty))
+        folder = folder.parent_path();
+}
 
 /// The list is only a file in the folder, so a name from it is not trusted to stay inside.
 bool is_inside(const fs::path& folder, const fs::path& file) {
@@ -36,12 +59,7 @@ ResultsFolder::ResultsFolder(fs::path path, Mode mode, const std::vector<std::st
     if (fs::exists(path_) && !fs::is_directory(path_))
         throw InputError("--out {} is a file, not a folder.", path_.string());
     const bool is_ours = fs::exists(path_ / ledger_name);
-    if (is_ours) {
-        std::istringstream names(read_file(path_ / ledger_name));
-        for (std::string name; std::getline(names, name);) {
-            if (is_inside(fs::absolute(path_), fs::absolute(path_) / name)) own_.insert(name);
-        }
-    }
+    if (is_ours) read_ledger();
     std::vector<std::string> planned{"case.toml",  "summary.json",  "report.html",  "report.json",
                                      "series.csv", "fields.vtkhdf", "progress.json"};
     planned.insert(planned.end(), files.begin(), files.end());
@@ -51,15 +69,10 @@ ResultsFolder::ResultsFolder(fs::path path, Mode mode, const std::vector<std::st
         throw InputError("{} is in the way, and Vivace did not write it. Move it, or choose another folder with --out.",
                          (path_ / name).string());
     }
+    if (std::ranges::count(files, study_mark) > 0) require_own_runs();
     if (!is_ours) return;
 
-    for (const fs::path& input : inputs) {
-        const std::string name = fs::weakly_canonical(input).lexically_relative(fs::weakly_canonical(path_));
-        if (name == "." || own_.contains(name) || (holds_study() && name.starts_with("runs/"))) {
-            throw InputError("the case reads {}, which this run would replace. Choose another folder with --out.",
-                             input.string());
-        }
-    }
+    for (const fs::path& input : inputs) note_input(input);
     lock();
     try {
         if (mode == Mode::fresh && !own_.empty()) {
@@ -74,6 +87,7 @@ ResultsFolder::ResultsFolder(fs::path path, Mode mode, const std::vector<std::st
             throw InputError("{} holds results but no checkpoint to resume from. Use --force to start again.",
                              path_.string());
         }
+        if (mode != Mode::resume || !has_checkpoint(path_ / "checkpoint")) require_own_frames();
     } catch (...) {
         close(ledger_);
         throw;
@@ -82,6 +96,56 @@ ResultsFolder::ResultsFolder(fs::path path, Mode mode, const std::vector<std::st
 
 ResultsFolder::~ResultsFolder() {
     if (ledger_ >= 0) close(ledger_);
+}
+
+void ResultsFolder::read_ledger() {
+    std::istringstream names(read_file(path_ / ledger_name));
+    for (std::string name; std::getline(names, name);) {
+        if (name.ends_with('/')) {
+            if (name == runs_mark || is_inside(absolute(path_), absolute(path_) / fs::path(name).parent_path()))
+                runs_.insert(name);
+        } else if (is_inside(absolute(path_), absolute(path_) / name)) {
+            own_.insert(name);
+        } else if (fs::path(name).parent_path() == "frames") {
+            linked_.insert(name);
+        }
+    }
+    if (!holds_study() || runs_.contains(runs_mark) || fs::is_symlink(path_ / "runs")) return;
+    for (const std::string& run : numbered_runs(path_)) runs_.insert(run + '/');  // version 0.1 did not list them
+}
+
+void ResultsFolder::note_input(const fs::path& input) {
+    const std::string name = fs::weakly_canonical(input).lexically_relative(fs::weakly_canonical(path_));
+    // A folder's own case, and the copies that it names, may run again where they are.
+    if (own_.contains(name) && (name == "case.toml" || name.starts_with("inputs/"))) {
+        inputs_.insert(name);
+        return;
+    }
+    const auto holds_it = [&](const std::string& folder) {
+        return folder != runs_mark && (name + '/').starts_with(folder);
+    };
+    if (name == "." || own_.contains(name) || holds_it("checkpoint/") || std::ranges::any_of(runs_, holds_it)) {
+        throw InputError("the case reads {}, which this run would replace. Choose another folder with --out.",
+                         input.string());
+    }
+}
+
+void ResultsFolder::require_own_frames() const {
+    for (const std::string& name : names_in(path_, "frames", std::regex(R"((\d+|[a-z]+)-\d+\.h5)"))) {
+        if (own_.contains(name)) continue;
+        throw InputError("{} is in the way, and {}. Move it, or choose another folder with --out.",
+                         (path_ / name).string(),
+                         linked_.contains(name) ? "Vivace removes nothing behind a link" : "Vivace did not write it");
+    }
+}
+
+void ResultsFolder::require_own_runs() const {
+    for (const std::string& run : numbered_runs(path_)) {
+        if (runs_.contains(run + '/') || !fs::exists(path_ / run / ledger_name)) continue;
+        throw InputError(
+            "{} is in the way, and this study did not make it. Move it, or choose another folder with --out.",
+            (path_ / run).string());
+    }
 }
 
 void ResultsFolder::lock() {
@@ -104,18 +168,23 @@ void ResultsFolder::open(bool keep_results) {
         if (fs::file_size(path_ / ledger_name) > 0)
             throw InputError("another run has just written to {}.", path_.string());
     }
+    // In this order, a kill leaves no claim to results that are partly gone, and nothing partial to resume from.
+    for (const char* name : {"summary.json", "report.html", "report.json"}) remove(name);
     if (keep_results) return;
-    if (holds_study()) erase_runs();
-    remove_checkpoint(path_ / "checkpoint");  // first, so that a kill cannot leave one without its frames
-    remove("summary.json");  // next, so that a kill leaves a folder in which a run can resume from nothing
-    std::error_code not_empty;
-    fs::remove(path_ / "checkpoint", not_empty);
+    remove(study_mark);
+    remove_checkpoint(path_ / "checkpoint");
+    erase_runs();
+    remove_empty_folders(path_, "checkpoint");
     for (const std::string& name : own_) {
         remove(name);
-        if (fs::path(name).has_parent_path()) fs::remove(path_ / fs::path(name).parent_path(), not_empty);
+        remove_empty_folders(path_, fs::path(name).parent_path());
     }
-    own_.clear();
+    own_ = inputs_;
+    linked_.clear();
+    std::string lines;
+    for (const std::string& name : own_) lines += name + "\n";
     fs::resize_file(path_ / ledger_name, 0);
+    append_to_ledger(lines);
 }
 
 void ResultsFolder::erase(const fs::path& path) {
@@ -127,23 +196,39 @@ void ResultsFolder::erase(const fs::path& path) {
 }
 
 void ResultsFolder::erase_runs() {
-    remove(study_mark);  // first, so that a kill cannot leave half of them to resume from
-    std::error_code none;
-    for (const fs::path& run : std::vector<fs::path>(fs::directory_iterator(path_ / "runs", none), {})) {
-        if (!fs::is_symlink(run)) erase(run);
+    if (runs_.empty()) return;
+    for (const std::string& run : std::exchange(runs_, {})) {
+        const fs::path folder = (path_ / run).parent_path();
+        if (run != runs_mark && !fs::is_symlink(folder)) erase(folder);
     }
-    if (!fs::is_symlink(path_ / "runs")) fs::remove(path_ / "runs", none);
+    remove_empty_folders(path_, "runs");
+}
+
+void ResultsFolder::claim_runs(const std::vector<std::string>& names) {
+    std::string lines;
+    if (runs_.insert(runs_mark).second) {
+        for (const std::string& run : runs_) lines += run + "\n";
+    }
+    for (const std::string& name : names) {
+        if (runs_.insert(name + '/').second) lines += name + "/\n";
+    }
+    append_to_ledger(lines);
 }
 
 void ResultsFolder::claim(const std::vector<std::string>& names) {
     std::string lines;
     for (const std::string& name : names) {
         fs::create_directories((path_ / name).parent_path());
-        if (own_.contains(name)) continue;
+        if (own_.contains(name) || linked_.contains(name)) continue;
         if (fs::exists(path_ / name))
             throw SystemError("{} is in the way, and Vivace did not write it.", (path_ / name).string());
         lines += name + "\n";
     }
+    append_to_ledger(lines);
+    own_.insert(names.begin(), names.end());
+}
+
+void ResultsFolder::append_to_ledger(const std::string& lines) {
     if (lines.empty()) return;
     const std::uintmax_t length = fs::file_size(path_ / ledger_name);
     errno = ENOSPC;  // which is what a short write means
@@ -152,7 +237,6 @@ void ResultsFolder::claim(const std::vector<std::string>& names) {
         fs::resize_file(path_ / ledger_name, length);  // half a name would spoil the next one
         throw SystemError("cannot write to {}: {}.", path_.string(), reason);
     }
-    own_.insert(names.begin(), names.end());
 }
 
 void ResultsFolder::publish(const std::string& name, const std::function<void(const fs::path&)>& write) {
@@ -174,7 +258,7 @@ void ResultsFolder::write(const std::string& name, const std::function<void(std:
 }
 
 void ResultsFolder::remove(const std::string& name) {
-    if (!own_.contains(name)) return;
+    if (!own_.contains(name) || is_input(name)) return;
     fs::remove(path_ / name);
     fs::remove(partial_name(path_ / name));
 }

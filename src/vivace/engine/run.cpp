@@ -1,13 +1,17 @@
 #include "vivace/engine/run.hpp"
 
 #include "vivace/comm/collectives.hpp"
+#include "vivace/core/edit_toml.hpp"
 #include "vivace/core/error.hpp"
 #include "vivace/core/resources.hpp"
+#include "vivace/core/text.hpp"
 #include "vivace/engine/checkpoint.hpp"
 #include "vivace/engine/fingerprint.hpp"
 #include "vivace/engine/job.hpp"
+#include "vivace/engine/kept_inputs.hpp"
 #include "vivace/engine/report.hpp"
 #include "vivace/engine/signals.hpp"
+#include "vivace/io/files.hpp"
 
 namespace vivace {
 namespace {
@@ -35,6 +39,7 @@ public:
         }
         save();  // also at the end: a later run may start from it, or extend it
         result.finished = job_->finished();
+        result.short_of_memory = short_of_memory_;
         job_->flush(folder_.get());
         job_->conclude(result.outcome, folder_.get());
         if (!result.finished)
@@ -46,25 +51,30 @@ public:
 private:
     /// Everything that can find bad input comes before the folder is opened.
     void set_up() {
+        const Document as_written = loaded_.document();
+        const bool resuming = read_stored_case();
+        if (!resuming) fail_together(ranks_, [&] { loaded_.check_start_from(); });
         const Plan plan = loaded_.prepare(context_);
         for (const auto& [name, size] : plan.sizes) context_.log.note("{}: {}", name, size);
         const Json resolved = loaded_.resolved();
-        bool resuming = false;
         on_root(ranks_, [&] {
-            folder_ = std::make_unique<ResultsFolder>(options_.out, options_.mode, plan.files, plan.inputs);
+            std::vector<std::filesystem::path> read = plan.inputs;
+            read.push_back(as_written.file());
+            folder_ = std::make_unique<ResultsFolder>(options_.out, options_.mode, plan.files, read);
+            if (options_.mode == ResultsFolder::Mode::resume && has_checkpoint(checkpoint_) != resuming)
+                throw InputError("another run has just written to {}.", options_.out.string());
             checksums_ = input_checksums(plan.inputs);
             fingerprint_ = fingerprint(resolved, checksums_);
-            resuming = options_.mode == ResultsFolder::Mode::resume && has_checkpoint(checkpoint_);
         });
         std::optional<SoundCheckpoint> sound;
-        if (all_gather(ranks_, static_cast<int>(resuming))[0] != 0) {
+        if (resuming) {
             sound.emplace(checkpoint_, ranks_);
-            on_root(ranks_, [&] { take_up(sound->manifest()); });
+            on_root(ranks_, [&] { take_up(sound->manifest(), as_written); });
         }
-
         job_ = loaded_.parameters().start(context_);
         if (sound) {
             sound->restore(*job_, ranks_);
+            on_root(ranks_, [&] { job_->require_recorded(*folder_); });
             if (!sound->damage().empty()) context_.log.warn("{} The checkpoint before it was used.", sound->damage());
             context_.log.note("resuming at {}", job_->progress().position);
         } else {
@@ -73,14 +83,39 @@ private:
         on_root(ranks_, [&] {
             folder_->open(resuming);
             if (sound) sound->discard_damaged();
-            folder_->write("case.toml", to_toml(resolved));
+            write_case(naming_copies(resolved, keep_inputs(*folder_, plan.inputs)));
         });
         setup_seconds_ = clock_.seconds();
     }
 
-    void take_up(const Json& manifest) {
-        require_same_case(manifest.value("case", Json::object()), fingerprint_, loaded_.document(),
-                          loaded_.parameters().free_keys());
+    /// Returns whether the run goes on from a checkpoint. Keys that the case leaves out then keep their stored values.
+    bool read_stored_case() {
+        if (options_.mode != ResultsFolder::Mode::resume) return false;
+        const std::filesystem::path file = options_.out / "case.toml";
+        int resuming = 0;
+        std::string text;
+        on_root(ranks_, [&] {
+            resuming = has_checkpoint(checkpoint_) ? 1 : 0;
+            if (resuming != 0 && exists(file)) text = read_file(file);
+        });
+        if (all_gather(ranks_, resuming)[0] == 0) return false;
+        LoadedCase::Kept kept = loaded_.keep_stored(Document(all_gather_text(ranks_, text)[0], file));
+        if (!kept.differing.empty())
+            context_.log.note("left out, and so kept as in {}: {}", file.string(), listed(kept.differing, "and"));
+        free_keys_ = std::move(kept.retired);
+        std::ranges::copy(loaded_.parameters().free_keys(), back_inserter(free_keys_));
+        return true;
+    }
+
+    /// Where the folder's own case is the one that runs, it keeps the comments that it has been given.
+    void write_case(const Json& resolved) const {
+        folder_->write("case.toml", folder_->is_input("case.toml")
+                                        ? edited_into(read_file(options_.out / "case.toml"), resolved)
+                                        : to_toml(resolved));
+    }
+
+    void take_up(const Json& manifest, const Document& as_written) {
+        require_same_case(manifest.value("case", Json::object()), fingerprint_, as_written, free_keys_);
         solve_seconds_ = manifest.value("solve_seconds", 0.0);
         for (const Json& warning : manifest.value("warnings", Json::array()))
             context_.log.warn("{}", warning.get<std::string>());
@@ -92,14 +127,16 @@ private:
             void operator+=(const Votes& other) { stop += other.stop, save += other.save; }
         };
         Stopwatch since_saved;
+        StopSignals::take_request();  // of something else that this thread has run
         job_->record(folder_.get());
         while (!job_->finished()) {
             show_progress();
             work();
             job_->record(folder_.get());
 
-            const bool stop =
-                StopSignals::received() || (options_.max_seconds && clock_.seconds() >= *options_.max_seconds);
+            short_of_memory_ = StopSignals::take_request();
+            const bool stop = short_of_memory_ || StopSignals::received() ||
+                              (options_.max_seconds && clock_.seconds() >= *options_.max_seconds);
             const bool due = since_saved.seconds() >= loaded_.parameters().output_keys().checkpoint_every;
             const Votes votes = all_sum(ranks_, Votes{stop ? 1 : 0, due ? 1 : 0});
             if (votes.stop > 0) break;
@@ -188,7 +225,9 @@ private:
     std::unique_ptr<ResultsFolder> folder_;  // on the root alone, like the next two
     Json checksums_, fingerprint_;
     std::unique_ptr<Job> job_;
+    std::vector<std::string> free_keys_;  // which may differ from the checkpoint's
     std::string hash_;
+    bool short_of_memory_ = false;
     Communicator::Traffic traffic_;
     double setup_seconds_ = 0, solve_seconds_ = 0, next_shown_ = 0;
 };

@@ -17,7 +17,8 @@ struct RunOptions {
 std::string title_of(const std::filesystem::path& file);
 
 struct RunResult {
-    bool finished = false;  ///< or else stopped, with a checkpoint
+    bool finished = false;         ///< or else stopped, with a checkpoint
+    bool short_of_memory = false;  ///< which is then why it stopped
     Outcome outcome;
     Json summary;
 };

@@ -7,6 +7,7 @@
 namespace vivace {
 
 Session::Session(LoadedCase loaded, const Context& context) : loaded_(std::move(loaded)), context_(context) {
+    loaded_.check_start_from();
     loaded_.prepare(context_);
     job_ = loaded_.parameters().start(context_);
     timeline_ = job_->timeline();

@@ -12,6 +12,7 @@ namespace {
 constexpr std::array stop_signals{SIGINT, SIGTERM, SIGUSR1};
 std::atomic<int> signals_received = 0;
 std::atomic<int> last_signal = 0;
+thread_local bool requested_here = false;
 
 std::mutex handlers_mutex;
 int handlers_users = 0;
@@ -45,6 +46,10 @@ int StopSignals::release() {
 
 bool StopSignals::received() { return signals_received > 0; }
 
-void StopSignals::request() { signals_received |= 1; }
+void StopSignals::request_for_all() { signals_received |= 1; }
+
+void StopSignals::request() { requested_here = true; }
+
+bool StopSignals::take_request() { return std::exchange(requested_here, false); }
 
 }  // namespace vivace

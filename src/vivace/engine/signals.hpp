@@ -16,8 +16,13 @@ public:
     int release();
 
     static bool received();
-    /// Has the effect of the first signal: for a model that cannot go on here, but could on a larger machine.
+    /// Has the effect of the first signal, on every run of the process.
+    static void request_for_all();
+
+    /// Stops only the run on this thread: for a model that has no memory to go on with.
     static void request();
+    /// Whether this thread has made that request since it last asked.
+    static bool take_request();
 
 private:
     bool is_held_ = true;

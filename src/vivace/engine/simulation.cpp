@@ -45,6 +45,10 @@ public:
         next_output_ = end_;  // nothing is due until record() has looked at the clock
     }
 
+    void require_recorded(const ResultsFolder& folder) const override {
+        frames_.require_files(folder, simulation_->own_frames(series_.rows.size()));
+    }
+
     void await_output() override { frames_.await(ranks_); }
 
     void flush(ResultsFolder* folder) override {

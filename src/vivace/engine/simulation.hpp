@@ -42,6 +42,9 @@ public:
     virtual void begin_output(ResultsFolder* /*folder*/) {}
     /// Writes the model's own files for the output with this number.
     virtual void record(std::size_t /*output*/, ResultsFolder* /*folder*/) {}
+    /// How many files frames/KIND-NNNNNN.h5 of each kind record() has written by the time of so many outputs.
+    virtual std::size_t own_frames(std::size_t outputs) const { return outputs; }
+
     /// Puts together what record() wrote, whenever the run stops, also after a failure. Called on the root alone.
     virtual void assemble(ResultsFolder& /*folder*/) {}
 

@@ -10,7 +10,7 @@
 #include <memory>
 #include <utility>
 
-#include "vivace/core/error.hpp"
+#include "vivace/core/memory_error.hpp"
 #include "vivace/core/text.hpp"
 #include "vivace/device/device.hpp"
 
@@ -56,8 +56,8 @@ std::string read_small_file(const fs::path& file, std::size_t most, std::string_
 void require_room(const fs::path& file, double bytes) {
     if (bytes < 1e7) return;  // asking the system takes longer than reading so little
     if (const auto free = static_cast<double>(Device::cpu().free_bytes()); bytes > free) {
-        throw InputError("reading {} needs about {} of memory, and {} is free.", file.string(), format_bytes(bytes),
-                         format_bytes(free));
+        throw MemoryError("reading {} needs about {} of memory, and {} is free.", file.string(), format_bytes(bytes),
+                          format_bytes(free));
     }
 }
 
@@ -77,7 +77,12 @@ fs::path partial_name(const fs::path& file) { return file.parent_path() / ("." +
 void publish(const fs::path& file, const std::function<void(const fs::path&)>& write) {
     const fs::path partial = partial_name(file);
     try {
+        // A file that is replaced keeps its permissions, and is never open to more people on the way.
+        std::error_code absent;
+        const fs::file_status replaced = fs::status(file, absent);
+        if (fs::exists(replaced)) close(::open(partial.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
         write(partial);
+        if (fs::exists(replaced)) fs::permissions(partial, replaced.permissions(), absent);
         force_to_disk(partial);
     } catch (...) {
         std::error_code ignored;

@@ -56,6 +56,14 @@ void require_finished(const Receipt& receipt, std::string_view which) {
     throw Error(receipt.failure(), fmt::format("{} failed: {}", which, receipt.message));
 }
 
+/// For work on values that the search may pass over.
+template <class Work> bool unless_refused(const Work& work) try {
+    work();
+    return true;
+} catch (const InputError&) {
+    return false;
+}
+
 /// The optimizers are deterministic, so a calibration resumes by running them again on the trials that it has kept.
 class Calibration {
 public:
@@ -80,16 +88,18 @@ public:
 
 private:
     void read() {
-        const Document study(read_file(options_.file), options_.file);
+        text_ = read_file(options_.file);
+        const Document study(text_, options_.file);
         inputs_ = read_keys(study.part([](const std::string& key) { return key != "fit"; }), slot_of(keys_));
         dials_ = read_dials(study, "fit");
         for (const Dial& dial : dials_) refuse_setting_of(dial.key, options_);
-        for (Dial& dial : dials_) dial.whole = takes_whole_numbers(keys_.case_file, dial);
+        CaseSnapshot& snapshot = snapshot_.emplace(CaseSnapshot::Source{
+            .file = keys_.case_file, .name = "", .study = options_.file, .typed = options_.settings.size()});
+        for (Dial& dial : dials_) dial.whole = takes_whole_numbers(snapshot, dial);
         const Point middle(dials_.size(), 0.5);
-        LoadedCase loaded = load_variant(options_, keys_.case_file, settings_at(middle, {}));
+        LoadedCase loaded = snapshot.load(settings_at(middle, {}));
         gains_from_gpu_ = loaded.parameters().gains_from_gpu();
         has_frames_ = value_at(loaded.resolved(), "output.fields").is_array();
-        std::ranges::copy(loaded.inputs(), back_inserter(inputs_));
         identity_ = {study.root(), identity_of(loaded), options_.settings};
         for (const DataKeys& data : keys_.data) identity_.push_back(checksum(data.file));
         for (const ScanKeys& scan : keys_.scans) identity_.push_back(checksum(scan.image));
@@ -97,27 +107,45 @@ private:
             throw InputError("{}: only a tumor can be fitted to a [[scan]].", study.where("scan"));
 
         const CaseProbe probe{
-            [&](const std::vector<std::string>& own) {
-                return value_at(load_variant(options_, keys_.case_file, settings_at(middle, own)).resolved(),
-                                "time.end")
-                    .get<double>();
-            },
-            [&](const std::vector<std::string>& own, bool in_time) {
-                return quantities(settings_at(middle, own), in_time);
-            }};
+            .resolved =
+                [&](const std::vector<std::string>& own) { return snapshot.load(settings_at(middle, own)).resolved(); },
+            .quantities = [&](const std::vector<std::string>& own,
+                              bool in_time) { return quantities(settings_at(middle, own), in_time); }};
+        snapshot.add_variant(loaded);
         for (const DataKeys& data : keys_.data)
             std::ranges::move(read_experiments(data, probe, context_.log), back_inserter(experiments_));
         for (const ScanKeys& scan : keys_.scans) experiments_.push_back(read_experiment(scan));
-        for (const Experiment& experiment : experiments_)
-            load_variant(options_, keys_.case_file, settings_at(middle, experiment.settings));
+        add_variants();
         find_sizes();
+    }
+
+    /// Each experiment in the middle of the ranges, and the ends of each range.
+    void add_variants() {
+        const Point middle(dials_.size(), 0.5);
+        for (const Experiment& experiment : experiments_) {
+            LoadedCase loaded = snapshot_->load(settings_at(middle, experiment.settings));
+            const bool may_read_more = snapshot_->add_variant(loaded);
+            unless_refused([&] {
+                if (may_read_more || (&experiment == experiments_.data() && !loaded.inputs().empty()))
+                    snapshot_->check(loaded);
+            });
+        }
+        for (std::size_t end = 0; end < 2 * dials_.size(); ++end) {
+            Point point = middle;
+            point[end / 2] = static_cast<double>(end % 2);
+            unless_refused([&] {
+                LoadedCase loaded = snapshot_->load(settings_at(point, {}));
+                snapshot_->add_variant(loaded);
+            });
+        }
     }
 
     /// Only a run can tell what it reports. This one is kept apart, and for a series ends after its first row.
     std::vector<std::string> quantities(const std::vector<std::string>& settings, bool in_time) const {
         const TemporaryFolder trial("vivace-trial");
-        const fs::path& folder = trial.path();
-        Order order{keys_.case_file, folder, settings, gains_from_gpu_};
+        const fs::path folder = trial / "results";
+        write_file(trial / snapshot_->saved_name(), snapshot_->text());
+        Order order{trial / snapshot_->saved_name(), folder, settings, gains_from_gpu_};
         if (in_time) order.flags = {"--max-time=0"};
         const Receipt receipt = run_all_({order}, nullptr)[0];
         if (in_time && exists(folder / "series.csv")) return TextTable(folder / "series.csv").names();
@@ -142,8 +170,11 @@ private:
     }
 
     void open() {
-        folder_.emplace(options_, std::vector<std::string>{"trials.json", "best.toml", "comparison.csv"}, inputs_,
-                        identity_);
+        folder_.emplace(options_, StudyFolder::Contents{.study = text_,
+                                                        .files = {"trials.json", "best.toml", "comparison.csv"},
+                                                        .inputs = inputs_,
+                                                        .cases = {&*snapshot_, 1},
+                                                        .identity = identity_});
         if (const fs::path kept = options_.run.out / "trials.json"; exists(kept))
             trials_ = Json::parse(read_file(kept), nullptr, false);
         if (!trials_.is_object())
@@ -157,6 +188,13 @@ private:
         settings.insert(settings.end(), own.begin(), own.end());
         return settings;
     }
+
+    Order order_for(const std::string& folder, const Point& point, const Experiment& experiment) const {
+        return {options_.run.out / snapshot_->saved_name(), options_.run.out / folder,
+                settings_at(point, experiment.settings), gains_from_gpu_};
+    }
+
+    bool was_tried(const std::string& name) const { return trials_.contains(name) || shortages_.contains(name); }
 
     std::string trial_name(const Point& point, std::size_t experiment) const {
         std::string name = std::to_string(experiment);
@@ -172,26 +210,30 @@ private:
             for (std::size_t e = 0; e < experiments_.size(); ++e) {
                 const Experiment& experiment = experiments_[e];
                 const std::pair trial{trial_name(point, e), &experiment};
-                if (experiment.held_out || trials_.contains(trial.first) || std::ranges::count(wanted, trial) > 0)
-                    continue;
+                if (experiment.held_out || was_tried(trial.first) || std::ranges::count(wanted, trial) > 0) continue;
                 wanted.push_back(trial);
-                orders.push_back({keys_.case_file, options_.run.out / run_folder(orders.size(), "trial"),
-                                  settings_at(point, experiment.settings), gains_from_gpu_});
+                orders.push_back(order_for(run_folder(orders.size(), "trial"), point, experiment));
                 if (has_frames_ && !experiment.mask) orders.back().settings.emplace_back("output.fields=[]");
-                ResultsFolder::erase(orders.back().folder);
             }
         }
         if (orders.empty()) return;
+        folder_->claim(orders);
+        for (const Order& order : orders) ResultsFolder::erase(order.folder);
         const std::vector<Receipt> receipts = run_all_(orders, nullptr);
         for (std::size_t i = 0; i < orders.size(); ++i) {
             const auto& [name, experiment] = wanted[i];
+            has_new_trials_ = has_new_trials_ || !receipts[i].short_of_memory();
             if (receipts[i].finished()) trials_[name] = experiment->simulated_in(orders[i].folder);
-            if (receipts[i].failure() != Exit::other) trials_[name] = receipts[i].message;  // the values' fault
+            if (receipts[i].short_of_memory()) {
+                shortages_[name] = receipts[i].message;
+            } else if (receipts[i].failure() != Exit::other) {
+                trials_[name] = receipts[i].message;  // the values' fault
+            }
             ResultsFolder::erase(orders[i].folder);
         }
         folder_->files().write("trials.json", json_text(trials_, -1));
         for (std::size_t i = 0; i < orders.size(); ++i) {
-            if (!trials_.contains(wanted[i].first)) require_finished(receipts[i], "a trial");
+            if (!was_tried(wanted[i].first)) require_finished(receipts[i], "a trial");
         }
     }
 
@@ -200,7 +242,7 @@ private:
         std::vector<double> residuals;
         for (std::size_t e = 0; e < experiments_.size(); ++e) {
             if (experiments_[e].held_out) continue;
-            const Json& simulated = trials_[trial_name(point, e)];
+            const Json simulated = trials_.value(trial_name(point, e), Json());
             std::size_t i = 0;
             for (const Observation& seen : experiments_[e].observations) {
                 const double value =
@@ -234,6 +276,8 @@ private:
                                                  : std::find_if(trials_.begin(), trials_.end(), [](const Json& trial) {
                                                        return trial.is_string();
                                                    })->get<std::string>();
+        if (!std::isfinite(swarm.best.value) && !shortages_.empty())
+            throw InputError("no trial could be run: {}", shortages_.begin()->second);
         if (!std::isfinite(swarm.best.value))
             throw NumericalError("no trial could be compared with the data: {}", reason);
         if (failures > 0)
@@ -253,28 +297,41 @@ private:
         found.noise_is_known = sizes_.empty();
         found.trace = swarm.trace;
         found.runs = run_best(found.best);
-        folder_->files().write(
-            "best.toml", to_toml(load_variant(options_, keys_.case_file, settings_at(found.best, {})).resolved()));
+        if (!shortages_.empty()) {
+            context_.log.warn(
+                "{} trials could not run here, and were passed over; --resume tries them again. The first: {}",
+                shortages_.size(), shortages_.begin()->second);
+        }
+        folder_->files().write("best.toml",
+                               to_toml(folder_->portable(snapshot_->load(settings_at(found.best, {})).resolved())));
         folder_->files().write("comparison.csv",
                                report_calibration(dials_, experiments_, found, context_.log, outcome));
     }
 
-    std::vector<fs::path> run_best(const Point& best) const {
-        std::vector<fs::path> folders;
+    std::vector<fs::path> run_best(const Point& best) {
         std::vector<Order> orders;
+        std::vector<fs::path> folders;
+        std::vector<std::pair<std::string, fs::path>> labeled;
         for (const Experiment& experiment : experiments_) {
-            const fs::path& folder = folders.emplace_back(options_.run.out / run_folder(folders.size()));
-            if (!has_finished(folder))
-                orders.push_back({keys_.case_file, folder, settings_at(best, experiment.settings), gains_from_gpu_});
+            orders.push_back(order_for(run_folder(orders.size()), best, experiment));
+            folders.push_back(orders.back().folder);
+            labeled.emplace_back("the best run for " + experiment.name, folders.back());
         }
+        folder_->claim(orders);
+        // After trials that had been passed over, the runs that are there may be those of other values.
+        if (has_new_trials_) std::ranges::for_each(folders, ResultsFolder::erase);
+        std::erase_if(orders, [](const Order& order) { return has_finished(order.folder); });
         for (const Receipt& receipt : run_all_(orders, nullptr)) require_finished(receipt, "a run of the best values");
+        repeat_warnings(labeled, context_.log);
         return folders;
     }
 
     const StudyOptions& options_;
     const Context& context_;
     const RunAll& run_all_;
+    std::string text_;
     CalibrationKeys keys_;
+    std::optional<CaseSnapshot> snapshot_;
     std::vector<fs::path> inputs_;
     std::vector<Dial> dials_;
     std::vector<Experiment> experiments_;
@@ -283,6 +340,8 @@ private:
     Json identity_;
     std::optional<StudyFolder> folder_;
     Json trials_ = Json::object();  // what each gave for its experiment's observations, or why it failed
+    std::map<std::string, std::string> shortages_;  // of memory, by trial; these are not stored
+    bool has_new_trials_ = false;
 };
 
 }  // namespace

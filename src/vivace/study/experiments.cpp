@@ -1,12 +1,14 @@
 #include "vivace/study/experiments.hpp"
 
 #include <regex>
+#include <set>
 
 #include "vivace/core/error.hpp"
 #include "vivace/core/text.hpp"
 #include "vivace/engine/report.hpp"
 #include "vivace/io/heading.hpp"
 #include "vivace/io/table.hpp"
+#include "vivace/study/quantity_units.hpp"
 #include "vivace/study/scan_overlap.hpp"
 #include "vivace/study/study.hpp"
 
@@ -41,7 +43,7 @@ public:
     std::vector<Experiment> read(const CaseProbe& probe, Log& log) const {
         std::vector<Experiment> experiments;
         std::vector<Source> sources;
-        for (const auto& [conditions, rows] : groups()) {
+        for (const auto& [conditions, rows] : groups(probe)) {
             Experiment experiment{
                 keys_.name.empty() ? keys_.file.filename().string() : keys_.name, keys_.settings, keys_.held_out, {}};
             for (const std::string& condition : conditions)
@@ -50,15 +52,17 @@ public:
             for (const std::size_t row : rows) last = std::max(last, time_of(row));
             if (time_ && last == 0) throw InputError("{} has no measurement after the start.", keys_.file.string());
             if (time_) experiment.settings.push_back(fmt::format("time.end=\"{} {}\"", last, time_unit_));
-            const double per_unit = time_ ? probe.end(experiment.settings) / last : not_known;
+            const Json resolved = probe.resolved(experiment.settings);
+            const double per_unit = time_ ? value_at(resolved, "time.end").get<double>() / last : not_known;
             experiment.time_unit = {per_unit, time_unit_};
-            if (sources.empty()) sources = match(probe.quantities(experiment.settings, time_.has_value()), log);
+            if (sources.empty()) sources = match(probe.quantities(experiment.settings, time_.has_value()), resolved);
             if (!time_ && !keys_.time) refuse_unnamed_times(rows, sources);
+            if (keys_.columns.empty()) warn_of_unused_columns(sources, log);
             log.note("{}: {} of {} rows", experiment.name, rows.size(), table_.rows());
             for (const Source& source : sources) {
                 for (const std::size_t row : rows) {
                     if (is_missing(table_.text(row, source.column))) continue;
-                    const double sd = source.sd ? table_.number(row, *source.sd) * std::abs(source.scale) : 0;
+                    const double sd = source.sd ? table_.number(row, *source.sd) * std::abs(source.sd_scale) : 0;
                     if (source.sd && sd <= 0)
                         throw InputError("{}: a standard deviation must be above 0.", table_.where(row));
                     experiment.observations.push_back({source.quantity, time_of(row) * per_unit,
@@ -78,7 +82,7 @@ private:
         std::string quantity;
         std::size_t column;
         std::optional<std::size_t> sd;
-        double scale = 1;
+        double scale = 1, sd_scale = 1;  ///< to the model's unit
     };
 
     std::optional<std::size_t> find(const std::string& name) const {
@@ -99,8 +103,26 @@ private:
     }
     double time_of(std::size_t row) const { return time_ ? table_.number(row, *time_) - keys_.start : 0; }
 
+    /// From "dose (nM)", or from "dose_nM" if the key takes that unit; or else the key's own.
+    std::string unit_of_condition(const std::string& key, std::size_t place, const CaseProbe& probe) const {
+        const auto [name, unit] = split_heading(table_.names()[place]);
+        if (!unit.empty() || name.find('_') == std::string::npos) return unit;
+        const std::string suffix = name.substr(name.rfind('_') + 1);
+        std::vector<std::string> settings = keys_.settings;
+        const std::optional<double> first = parse_number<double>(table_.text(0, place));
+        settings.push_back(fmt::format("{}={} {}", key, first.value_or(1), suffix));
+        try {
+            probe.resolved(settings);
+            return suffix;
+        } catch (const InputError&) {
+            return "";
+        }
+    }
+
     /// The rows that count, by the settings that their conditions make.
-    std::map<std::vector<std::string>, std::vector<std::size_t>> groups() const {
+    std::map<std::vector<std::string>, std::vector<std::size_t>> groups(const CaseProbe& probe) const {
+        std::map<std::string, std::string> units;
+        for (const auto& [key, name] : keys_.conditions) units[key] = unit_of_condition(key, column(name), probe);
         std::vector<std::pair<std::size_t, std::string>> filters;
         for (const auto& [name, wanted] : keys_.where) filters.emplace_back(column(name), wanted);
         std::map<std::vector<std::string>, std::vector<std::size_t>> rows;
@@ -114,7 +136,7 @@ private:
             if (!std::ranges::all_of(filters, allows) || time_of(row) < 0) continue;
             std::vector<std::string> settings;
             for (const auto& [key, name] : keys_.conditions) {
-                const std::string unit = split_heading(table_.names()[column(name)]).unit;
+                const std::string& unit = units[key];
                 settings.push_back(
                     fmt::format("{}={}{}{}", key, table_.number(row, column(name)), unit.empty() ? "" : " ", unit));
             }
@@ -139,17 +161,61 @@ private:
         }
     }
 
-    std::vector<Source> match(const std::vector<std::string>& quantities, Log& log) const {
+    /// The column that is named after a quantity, perhaps with a unit.
+    std::optional<std::size_t> find_named(const std::string& quantity, const std::optional<std::string>& unit) const {
+        const bool converts = unit && *unit != counting_unit;
+        const auto found = converts ? find_quantity(table_, quantity, *unit) : std::nullopt;
+        return found ? found->index : find(quantity);
+    }
+
+    /// What turns a column's numbers into the unit of a quantity; nothing if its heading states no unit.
+    std::optional<double> scale_for(std::size_t place, const std::string& quantity,
+                                    const std::optional<std::string>& unit) const {
+        const std::string& heading = table_.names()[place];
+        const auto [name, stated] = split_heading(heading);
+        const bool converts = unit && *unit != counting_unit;
+        if (stated.empty()) {
+            const std::size_t cut = name.rfind('_');
+            if (!converts || cut == std::string::npos) return {};
+            const auto found = find_quantity(table_, name.substr(0, cut), *unit);
+            if (!found || found->index != place) return {};
+            return conversion_factor(table_, *found, *unit);
+        }
+        if (converts) return conversion_factor(table_, {place, stated}, *unit);
+        static const std::regex counts("counts?|cells|number|n|#", std::regex::icase);
+        if (unit && std::regex_match(stated, counts)) return 1;
+        throw InputError(
+            R"({}: "{}" cannot be converted for {}, {}. Say what turns it into the model's numbers, as in )"
+            R"(columns = {{ "{}" = {{ column = "{}", scale = 1 }} }}.)",
+            keys_.file.string(), heading, quantity, unit ? "which is a count" : "which has no fixed unit", quantity,
+            heading);
+    }
+
+    void warn_of_unused_columns(const std::vector<Source>& sources, Log& log) const {
+        std::set<std::optional<std::size_t>> used{time_};
+        for (const Source& source : sources) used.insert({source.column, source.sd});
+        for (const auto& [name, wanted] : keys_.where) used.insert(column(name));
+        for (const auto& [key, name] : keys_.conditions) used.insert(column(name));
+        std::vector<std::string> unused;
+        for (std::size_t place = 0; place < table_.columns(); ++place) {
+            bool has_numbers = false;
+            for (std::size_t row = 0; row < table_.rows() && !has_numbers; ++row)
+                has_numbers = table_.text(row, place).find_first_of("0123456789") < 2;
+            if (has_numbers && !used.contains(place)) unused.push_back('"' + table_.names()[place] + '"');
+        }
+        if (unused.empty()) return;
+        log.warn("{}: no quantity of the case is named like {}, which is left out. `columns` says what to compare.",
+                 keys_.file.filename().string(), listed(unused));
+    }
+
+    std::vector<Source> match(const std::vector<std::string>& quantities, const Json& resolved) const {
         std::vector<Source> sources;
         const auto add = [&](const std::string& quantity, std::size_t place, const DataKeys::Column& given) {
-            const auto [name, unit] = split_heading(table_.names()[place]);
-            if (!unit.empty() && !given.scale)
-                log.warn(
-                    "{}: \"{}\" is compared as it is with {}, whose unit the model's page gives. If that is not {}, "
-                    "give a scale in `columns`.",
-                    keys_.file.filename().string(), table_.names()[place], quantity, unit);
-            sources.push_back(
-                {quantity, place, given.sd ? column(*given.sd) : find(name + "_sd"), given.scale.value_or(1)});
+            const std::optional<std::string> unit = unit_of_quantity(resolved, quantity);
+            const double scale = given.scale ? *given.scale : scale_for(place, quantity, unit).value_or(1);
+            const std::optional<std::size_t> sd =
+                given.sd ? column(*given.sd) : find(split_heading(table_.names()[place]).name + "_sd");
+            sources.push_back({quantity, place, sd ? sd : find_named(quantity + "_sd", unit), scale, scale});
         };
         for (const auto& [quantity, given] : keys_.columns) {
             if (std::ranges::count(quantities, quantity) == 0)
@@ -158,8 +224,9 @@ private:
             add(quantity, column(given.column), given);
         }
         for (const std::string& quantity : keys_.columns.empty() ? quantities : std::vector<std::string>()) {
-            const std::optional<std::size_t> place = find(quantity);
-            if (place && place != time_ && !quantity.ends_with("_sd")) add(quantity, *place, {});
+            if (quantity == "time" || quantity.ends_with("_sd")) continue;
+            const std::optional<std::size_t> place = find_named(quantity, unit_of_quantity(resolved, quantity));
+            if (place && place != time_) add(quantity, *place, {});
         }
         if (sources.empty()) {
             throw InputError(
@@ -169,6 +236,13 @@ private:
                 time_ ? "" : "; and name the column of times, if there is one, with `time`");
         }
         if (sources.size() == 1 && !sources[0].sd) sources[0].sd = find("sd");
+        for (Source& source : sources) {  // a standard deviation is in its measurement's unit, unless it states another
+            const auto unit_in = [&](std::size_t place) { return split_heading(table_.names()[place]).unit; };
+            const std::optional<std::string> unit = unit_of_quantity(resolved, source.quantity);
+            if (!source.sd || !unit || (!unit_in(*source.sd).empty() && unit_in(*source.sd) == unit_in(source.column)))
+                continue;
+            source.sd_scale = scale_for(*source.sd, source.quantity, unit).value_or(source.scale);
+        }
         return sources;
     }
 
@@ -189,7 +263,7 @@ double interpolated(const std::vector<double>& times, const std::vector<double>&
 void DataKeys::Column::declare(Keys& keys) {
     keys.add("column", column, "Name the file's column.").required();
     keys.add("sd", sd, "The column of its standard deviations.");
-    keys.add("scale", scale, "Turns its numbers into the model's unit.");
+    keys.add("scale", scale, "Turns its numbers into the model's unit, in place of a unit in its heading.");
 }
 
 void DataKeys::declare(Keys& keys) {

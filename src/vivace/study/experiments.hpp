@@ -60,8 +60,8 @@ struct Experiment {
 
 /// What the readers need to know of the case, with some settings added.
 struct CaseProbe {
-    /// time.end in the model's own unit.
-    std::function<double(const std::vector<std::string>& settings)> end;
+    /// With its defaults filled in. Throws InputError.
+    std::function<Json(const std::vector<std::string>& settings)> resolved;
     /// The columns of series.csv, or else the names of the results.
     std::function<std::vector<std::string>(const std::vector<std::string>& settings, bool in_time)> quantities;
 };

@@ -23,7 +23,7 @@ void include_drug_files(Document& document, DrugFiles& known) {
     for (std::size_t i = 0; drugs.is_array() && i < drugs.size(); ++i) {
         const Json name = value_at(drugs[i], "file");
         if (!name.is_string()) continue;
-        const std::filesystem::path file = (document.folder() / name.get<std::string>()).lexically_normal();
+        const std::filesystem::path file = document.locate(name.get<std::string>());
         if (!exists(file)) continue;  // the key's reader says so
         if (!known.contains(file)) known.try_emplace(file, read_file(file), file);
         const Document& drug = known.at(file);
@@ -77,18 +77,25 @@ const Model& model_named(std::string_view name) {
     throw InputError("there is no model \"{}\"; {}", name, suggestion(name, names));
 }
 
-LoadedCase load_case(Document document, std::vector<std::string> settings) {
+LoadedCase load_with_settings(Document document, std::vector<Setting> settings) {
     // Settings may choose the sources, and then reach into what came from them.
-    const auto rest = std::stable_partition(settings.begin(), settings.end(), [](const std::string& setting) {
-        const std::string_view key = trimmed(std::string_view(setting).substr(0, setting.find('=')));
+    const auto rest = std::stable_partition(settings.begin(), settings.end(), [](const Setting& setting) {
+        const std::string_view key = trimmed(std::string_view(setting.text).substr(0, setting.text.find('=')));
         return key == "model" || key.starts_with("from") || (key.starts_with("drug[") && key.ends_with("].file"));
     });
-    for (auto setting = settings.begin(); setting != rest; ++setting) document.set(*setting);
+    for (auto setting = settings.begin(); setting != rest; ++setting) document.set(setting->text, setting->origin);
     DrugFiles drugs;
     if (rest != settings.end()) complete(document, drugs);
-    for (auto setting = rest; setting != settings.end(); ++setting) document.set(*setting);
+    for (auto setting = rest; setting != settings.end(); ++setting) document.set(setting->text, setting->origin);
     const Model& model = complete(document, drugs);  // for the tables that those have replaced
     return {model, std::move(document)};
+}
+
+LoadedCase load_case(Document document, const std::vector<std::string>& settings) {
+    std::vector<Setting> typed;
+    typed.reserve(settings.size());
+    for (const std::string& setting : settings) typed.push_back({setting, Document::command_line});
+    return load_with_settings(std::move(document), std::move(typed));
 }
 
 LoadedCase load_case(const std::filesystem::path& file, const std::vector<std::string>& settings) {

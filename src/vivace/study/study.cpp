@@ -2,10 +2,10 @@
 
 #include "vivace/core/error.hpp"
 #include "vivace/core/resources.hpp"
+#include "vivace/engine/checkpoint.hpp"
 #include "vivace/engine/fingerprint.hpp"
 #include "vivace/engine/report.hpp"
 #include "vivace/io/files.hpp"
-#include "vivace/study/models.hpp"
 
 namespace vivace {
 namespace {
@@ -14,26 +14,37 @@ namespace fs = std::filesystem;
 
 constexpr const char* identity_file = ResultsFolder::study_mark;
 
-template <class T> std::vector<T> with(std::vector<T> list, std::initializer_list<T> more) {
-    list.insert(list.end(), more);
-    return list;
+std::vector<std::string> all_files(const StudyFolder::Contents& contents) {
+    std::vector<std::string> files = contents.files;
+    files.insert(files.end(), {identity_file, "study.toml"});
+    for (const CaseSnapshot& snapshot : contents.cases) files.push_back(snapshot.saved_name());
+    return files;
+}
+
+std::vector<fs::path> all_inputs(const StudyOptions& options, const StudyFolder::Contents& contents) {
+    std::vector<fs::path> inputs = contents.inputs;
+    for (const CaseSnapshot& snapshot : contents.cases) std::ranges::copy(snapshot.inputs(), back_inserter(inputs));
+    inputs.push_back(absolute(options.file).lexically_normal());
+    return inputs;
 }
 
 }  // namespace
 
-StudyFolder::StudyFolder(const StudyOptions& options, std::vector<std::string> files, std::vector<fs::path> inputs,
-                         const Json& identity)
+StudyFolder::StudyFolder(const StudyOptions& options, const Contents& contents)
     : options_(options),
-      inputs_(with(std::move(inputs), {absolute(options.file)})),
+      inputs_(all_inputs(options, contents)),
       // A study has no checkpoint of its own to resume from, so only a fresh one is checked for earlier results.
       folder_(options.run.out,
               options.run.mode == ResultsFolder::Mode::fresh ? options.run.mode : ResultsFolder::Mode::force,
-              with<std::string>(std::move(files), {identity_file, "study.toml"}), inputs_) {
+              all_files(contents), inputs_),
+      checksums_(input_checksums(inputs_)) {
     const fs::path& place = folder_.path();
-    const std::string id = checksum_of_bytes(json_text(identity));
+    const std::string id = checksum_of_bytes(json_text(contents.identity));
     const bool asked_to_resume = options.run.mode == ResultsFolder::Mode::resume;
     const bool resumes = asked_to_resume && exists(place / identity_file);
-    if (resumes ? read_file(place / identity_file) != id : asked_to_resume && exists(place / "summary.json")) {
+    const auto resume = [&](CaseSnapshot& snapshot) { return snapshot.resume(place); };
+    if (resumes ? read_file(place / identity_file) != id || !std::ranges::all_of(contents.cases, resume)
+                : asked_to_resume && (exists(place / "summary.json") || has_checkpoint(place / "checkpoint"))) {
         throw InputError(
             "cannot resume: {} holds the results of another study, case or input. Use --force to start again.",
             place.string());
@@ -41,46 +52,45 @@ StudyFolder::StudyFolder(const StudyOptions& options, std::vector<std::string> f
     if (!folder_.holds_study() && exists(place / "runs") && !fs::is_empty(place / "runs"))
         throw InputError("{} is in the way. Move it, or choose another folder with --out.", (place / "runs").string());
     folder_.open(resumes);
+    folder_.claim_runs({});
     folder_.write(identity_file, id);
-    folder_.write("study.toml", read_file(options.file));
+    folder_.write("study.toml", contents.study);
+    kept_ = keep_inputs(folder_, inputs_, {.most_bytes = INFINITY, .base = inputs_.back().parent_path()});
+    for (CaseSnapshot& snapshot : contents.cases) {
+        snapshot.freeze(place, kept_);
+        folder_.write(snapshot.saved_name(), snapshot.text());
+    }
 }
 
-void StudyFolder::conclude(const std::string& task, const std::string& hash, const Context& context,
-                           RunResult& result) {
+void StudyFolder::claim(std::span<const Order> orders) {
+    std::vector<std::string> names;
+    for (const Order& order : orders) names.push_back("runs" / order.folder.filename());
+    folder_.claim_runs(names);
+}
+
+Json StudyFolder::portable(const Json& resolved) const {
+    KeptInputs copies;
+    for (const auto& [input, name] : kept_) copies[absolute(folder_.path() / name).lexically_normal()] = name;
+    return naming_copies(resolved, copies);
+}
+
+void StudyFolder::conclude(const std::string& task, const std::string& hash, const Context& context, RunResult& result,
+                           const std::string& error) {
     result.summary = {
         {"format", 1},
         {"model", "study"},
         {"task", task},
-        {"status", result.finished ? "finished" : "stopped"},
+        {"status", !error.empty()    ? "failed"
+                   : result.finished ? "finished"
+                                     : "stopped"},
         {"results", result.outcome.results},
         {"warnings", context.log.warnings()},
         {"state_hash", hash},
         {"performance",
          {{"solve_seconds", clock_.seconds()}, {"threads", context.device.threads()}, {"ranks", context.ranks.size()}}},
-        {"provenance",
-         {{"version", build().version}, {"commit", build().commit}, {"inputs", input_checksums(inputs_)}}}};
+        {"provenance", {{"version", build().version}, {"commit", build().commit}, {"inputs", checksums_}}}};
+    if (!error.empty()) result.summary["error"] = error;
     write_report(folder_, options_.run.title, result.outcome, result.summary);
-}
-
-LoadedCase load_variant(const StudyOptions& options, const fs::path& case_file,
-                        const std::vector<std::string>& settings) {
-    try {
-        return load_case(case_file, settings);
-    } catch (const InputError& error) {
-        if (!options.settings.empty()) throw;
-        std::string message = error.what();
-        const std::string study = options.file.string() + ":";
-        for (const std::string_view option : {"--set:", "--set"}) {
-            for (std::size_t at = 0; (at = message.find(option, at)) != std::string::npos; at += study.size())
-                message.replace(at, option.size(), study);
-        }
-        throw InputError("{}", message);
-    }
-}
-
-void check_inputs(LoadedCase& loaded) {
-    Log silent;
-    loaded.prepare({.device = Device::cpu(default_threads()), .ranks = serial(), .log = silent, .planned_ranks = 1});
 }
 
 void refuse_setting_of(const std::string& key, const StudyOptions& options) {
@@ -89,9 +99,8 @@ void refuse_setting_of(const std::string& key, const StudyOptions& options) {
     }
 }
 
-bool takes_whole_numbers(const fs::path& case_file, const Dial& dial) try {
-    return value_at(load_case(case_file, {setting_for(dial.key, dial.value_at(1))}).resolved(), dial.key)
-        .is_number_integer();
+bool takes_whole_numbers(const CaseSnapshot& snapshot, const Dial& dial) try {
+    return value_at(snapshot.load({setting_for(dial.key, dial.value_at(1))}).resolved(), dial.key).is_number_integer();
 } catch (const InputError&) {
     return false;  // and whoever reads the case in earnest says why
 }
@@ -106,9 +115,21 @@ std::string run_folder(std::size_t run, const std::string& case_name) {
 }
 
 bool has_finished(const fs::path& folder) {
-    // The report is the last thing that a run writes.
-    return exists(folder / "report.html") && exists(folder / "summary.json") &&
-           read_summary(folder)["status"] == "finished";
+    return exists(folder / "summary.json") && read_summary(folder)["status"] == "finished";
+}
+
+void repeat_warnings(const std::vector<std::pair<std::string, fs::path>>& runs, Log& log) {
+    constexpr std::size_t most = 10;
+    std::map<std::string, std::vector<std::string>> labels;
+    for (const auto& [label, folder] : runs) {
+        for (const Json& warning : read_summary(folder).value("warnings", Json())) labels[warning].push_back(label);
+    }
+    std::size_t shown = 0;
+    for (const auto& [warning, given_by] : labels) {
+        const std::string others = given_by.size() > 1 ? fmt::format(" and {} more", given_by.size() - 1) : "";
+        if (++shown <= most) log.warn("in {}{}: {}", given_by[0], others, warning);
+    }
+    if (shown > most) log.warn("the runs' own summaries have {} more warnings.", shown - most);
 }
 
 Json numbers_of(const Json& tree, const std::string& prefix) {

@@ -3,6 +3,7 @@
 // What sweeps and calibrations share.
 
 #include "vivace/engine/run.hpp"
+#include "vivace/study/case_snapshot.hpp"
 #include "vivace/study/design.hpp"
 #include "vivace/study/workers.hpp"
 
@@ -21,36 +22,50 @@ Study sweep, calibrate;
 /// The results folder of a study, which holds one of its own for each run.
 class StudyFolder {
 public:
-    /// `identity` is all that must be the same for it to resume. Throws InputError.
-    StudyFolder(const StudyOptions& options, std::vector<std::string> files, std::vector<std::filesystem::path> inputs,
-                const Json& identity);
+    struct Contents {
+        std::string study;                          ///< the text of its file, as it was read
+        std::vector<std::string> files;             ///< that it writes
+        std::vector<std::filesystem::path> inputs;  ///< that its own keys name
+        std::span<CaseSnapshot> cases;
+        Json identity;  ///< all that must be the same for it to resume
+    };
+
+    /// Keeps a copy of every input, and freezes the cases. Throws InputError.
+    StudyFolder(const StudyOptions& options, const Contents& contents);
+
+    /// Lists the folders of these runs as the study's own.
+    void claim(std::span<const Order> orders);
+
+    /// A resolved case that names the copies of its inputs, to be written in this folder.
+    Json portable(const Json& resolved) const;
 
     ResultsFolder& files() { return folder_; }
-    /// Writes the summary and the report.
-    void conclude(const std::string& task, const std::string& hash, const Context& context, RunResult& result);
+    /// Writes the summary and the report. With an `error`, the study has failed.
+    void conclude(const std::string& task, const std::string& hash, const Context& context, RunResult& result,
+                  const std::string& error = "");
 
 private:
     const Stopwatch clock_;
     const StudyOptions& options_;
     std::vector<std::filesystem::path> inputs_;
     ResultsFolder folder_;
+    Json checksums_;
+    KeptInputs kept_;
 };
 
-/// Like load_case(), with messages that blame the study and not --set.
-LoadedCase load_variant(const StudyOptions& options, const std::filesystem::path& case_file,
-                        const std::vector<std::string>& settings);
-/// Throws InputError as `vivace check` would.
-void check_inputs(LoadedCase& loaded);
 /// Throws InputError if --set names a key that the study varies.
 void refuse_setting_of(const std::string& key, const StudyOptions& options);
 /// Whether the key of a dial is a count.
-bool takes_whole_numbers(const std::filesystem::path& case_file, const Dial& dial);
+bool takes_whole_numbers(const CaseSnapshot& snapshot, const Dial& dial);
 /// What tells one case from another, its input files included.
 Json identity_of(LoadedCase& loaded);
 
 /// "runs/0007", or "runs/0007-heart" for one of several cases.
 std::string run_folder(std::size_t run, const std::string& case_name = "");
 bool has_finished(const std::filesystem::path& folder);
+
+/// Repeats the warnings of finished runs, each once. `runs` has their labels and their folders.
+void repeat_warnings(const std::vector<std::pair<std::string, std::filesystem::path>>& runs, Log& log);
 
 /// Each number in a tree under its dotted name, with lists as [i]. True is 1 and false 0.
 Json numbers_of(const Json& tree, const std::string& prefix = "");

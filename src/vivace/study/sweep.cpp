@@ -1,4 +1,4 @@
-#include "vivace/core/error.hpp"
+#include "vivace/core/memory_error.hpp"
 #include "vivace/engine/report.hpp"
 #include "vivace/io/files.hpp"
 #include "vivace/study/study.hpp"
@@ -9,17 +9,24 @@ namespace {
 
 class Sweep {
 public:
-    Sweep(const StudyOptions& options, const Context& context) : options_(options), context_(context) {
-        const Document study(read_file(options.file), options.file);
+    Sweep(const StudyOptions& options, const Context& context)
+        : options_(options), context_(context), text_(read_file(options.file)) {
+        const Document study(text_, options.file);
         read_own_keys(study);
+        for (const auto& [name, file] : cases_) {
+            snapshots_.emplace_back(CaseSnapshot::Source{
+                .file = file, .name = name, .study = options.file, .typed = typed_settings(name).size()});
+        }
         design_ = read_design(study, [&](const Dial& dial) { return is_whole(dial); });
         for (const Design::Factor& factor : design_.factors) refuse_setting_of(factor.key, options);
         rows_.resize(design_.runs());
-        for (const auto& [name, file] : cases_) plan(name, file);
+        for (std::size_t i = 0; i < cases_.size(); ++i) plan(cases_[i].first, snapshots_[i]);
     }
 
     RunResult run(const RunAll& run_all) {
-        StudyFolder folder(options_, {"sweep.csv"}, inputs_, identity_);
+        StudyFolder folder(
+            options_,
+            {.study = text_, .files = {"sweep.csv"}, .inputs = inputs_, .cases = snapshots_, .identity = identity_});
         std::vector<Order> orders;
         std::vector<Part*> parts;
         for (Part& part : parts_) {
@@ -27,6 +34,7 @@ public:
             if (has_finished(part.order.folder)) part.receipt.status = 0;
             if (part.receipt.stopped()) orders.push_back(part.order), parts.push_back(&part);
         }
+        folder.claim(orders);
         const std::vector<Receipt> receipts = run_all(orders, [&](std::size_t ended) {
             const std::size_t done = parts_.size() - orders.size() + ended;
             context_.log.progress(static_cast<double>(done) / static_cast<double>(parts_.size()),
@@ -40,11 +48,11 @@ public:
         const std::string table = sweep_table(design_, rows_);
         folder.files().write("sweep.csv", table);
         report_sweep(design_, rows_, responses_, context_.log, result.outcome);
-        folder.conclude("sweep", checksum_of_bytes(table), context_, result);
-        if (result.finished && result.outcome.results["finished"] == 0) {
-            const Receipt& first = rows_[0].receipt;
-            throw Error(first.failure(), "every run failed, the first thus: " + first.message);
-        }
+        const Receipt& first = rows_[0].receipt;
+        const bool all_failed = result.finished && result.outcome.results["finished"] == 0;
+        const std::string error = all_failed ? "every run failed, the first thus: " + first.message : "";
+        folder.conclude("sweep", checksum_of_bytes(table), context_, result, error);
+        if (all_failed) throw Error(first.failure(), error);
         return result;
     }
 
@@ -91,35 +99,55 @@ private:
         return key;
     }
 
+    std::vector<std::string> typed_settings(const std::string& case_name) const {
+        std::vector<std::string> settings;
+        for (const std::string& setting : options_.settings) {
+            if (const std::optional<std::string> own = key_for(case_name, setting)) settings.push_back(*own);
+        }
+        return settings;
+    }
+
     bool is_whole(const Dial& dial) const {
-        return std::ranges::any_of(cases_, [&](const auto& named) {
-            const std::optional<std::string> key = key_for(named.first, dial.key);
-            return key && takes_whole_numbers(named.second, {*key, dial.range, dial.unit});
-        });
+        for (std::size_t i = 0; i < cases_.size(); ++i) {
+            const std::optional<std::string> key = key_for(cases_[i].first, dial.key);
+            if (key && takes_whole_numbers(snapshots_[i], {*key, dial.range, dial.unit})) return true;
+        }
+        return false;
     }
 
     /// Reads every variant of a case. One that is refused counts as failed, unless all are.
-    void plan(const std::string& name, const std::filesystem::path& file) {
+    void plan(const std::string& name, CaseSnapshot& snapshot) {
+        const std::filesystem::path& out = options_.run.out;
         std::size_t refused = 0;
+        bool one_fits = false;
+        std::string shortage;
         for (std::size_t run = 0; run < design_.runs(); ++run) {
-            Part& part = parts_.emplace_back(Part{run, name, {file, options_.run.out / run_folder(run, name), {}}, {}});
-            std::vector<std::string>& settings = part.order.settings;
-            const auto add = [&](const std::string& setting) {
-                if (const std::optional<std::string> own = key_for(name, setting)) settings.push_back(*own);
-            };
-            std::ranges::for_each(options_.settings, add);
-            for (const Design::Factor& factor : design_.factors) add(setting_for(factor.key, factor.values[run]));
-            identity_.push_back(settings);
+            Order order{out / snapshot.saved_name(), out / run_folder(run, name), typed_settings(name)};
+            for (const Design::Factor& factor : design_.factors) {
+                if (const auto own = key_for(name, setting_for(factor.key, factor.values[run])))
+                    order.settings.push_back(*own);
+            }
+            identity_.push_back(order.settings);
+            Part& part = parts_.emplace_back(Part{run, name, std::move(order), {}});
             try {
-                LoadedCase loaded = load_variant(options_, file, settings);
+                LoadedCase loaded = snapshot.load(part.order.settings);
                 part.order.gains_from_gpu = loaded.parameters().gains_from_gpu();
                 const auto is_new = [&](const std::filesystem::path& input) {
                     return std::ranges::count(inputs_, input) == 0;
                 };
-                if (run > refused && std::ranges::none_of(loaded.inputs(), is_new)) continue;
-                const Json identity = identity_of(loaded);
-                if (run == refused) check_inputs(loaded);  // some names are known only once the files are read
-                identity_.push_back(identity);
+                const bool is_first = run == refused;
+                const Json identity =
+                    is_first || std::ranges::any_of(loaded.inputs(), is_new) ? identity_of(loaded) : Json();
+                try {
+                    // Some names are known only once the files are read.
+                    if (snapshot.add_variant(loaded) || !one_fits) snapshot.check(loaded);
+                    one_fits = true;
+                } catch (const MemoryError& error) {
+                    shortage = error.what();  // which may be over when the run's turn comes
+                } catch (const InputError&) {
+                    if (is_first) throw;  // a later one fails in its own run
+                }
+                if (!identity.is_null()) identity_.push_back(identity);
                 for (const std::filesystem::path& input : loaded.inputs()) {
                     if (is_new(input)) inputs_.push_back(input);
                 }
@@ -129,6 +157,7 @@ private:
                     throw InputError("{}", parts_[parts_.size() - refused].receipt.message);
             }
         }
+        if (!one_fits) throw MemoryError("{}", shortage);
         warn_of_failures();
     }
 
@@ -144,28 +173,25 @@ private:
     bool collect() {
         warn_of_failures();
         for (SweepRow& row : rows_) row.receipt.status = 0;
-        std::map<std::string, std::vector<std::size_t>> warnings;
+        std::vector<std::pair<std::string, std::filesystem::path>> finished;
         for (const Part& part : parts_) {
             SweepRow& row = rows_[part.run];
             if (!part.receipt.finished()) {
                 if (row.receipt.finished() || row.receipt.stopped()) row.receipt = part.receipt;
                 continue;
             }
-            Json summary = read_summary(part.order.folder);
-            row.numbers.update(numbers_of(summary["results"], part.name));
-            for (const Json& warning : summary["warnings"]) warnings[warning].push_back(part.run);
+            row.numbers.update(numbers_of(read_summary(part.order.folder)["results"], part.name));
+            finished.emplace_back(fmt::format("run {}", part.run), part.order.folder);
         }
-        int shown = 0;
-        for (const auto& [warning, runs] : warnings) {
-            const std::string others = runs.size() > 1 ? fmt::format(" and {} more", runs.size() - 1) : "";
-            if (++shown <= 10) context_.log.warn("in run {}{}: {}", runs[0], others, warning);
-        }
+        repeat_warnings(finished, context_.log);
         return std::ranges::none_of(parts_, &Receipt::stopped, &Part::receipt);
     }
 
     const StudyOptions& options_;
     const Context& context_;
+    const std::string text_;
     Named<std::filesystem::path> cases_;
+    std::vector<CaseSnapshot> snapshots_;  // one for each case
     std::vector<Response> responses_;
     std::optional<bool> read_elsewhere_;  // declared so that a misspelled table gets its suggestion
     std::vector<std::filesystem::path> inputs_;

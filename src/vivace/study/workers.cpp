@@ -30,7 +30,8 @@ Command command_for(const Order& order, const Workers& workers) {
     const bool has_failed = exists(order.folder / "summary.json") && !has_checkpoint(order.folder / "checkpoint");
     Command words{workers.program,
                   "run",
-                  absolute(order.case_file),
+                  absolute(order.snapshot),
+                  "--snapshot",
                   "--out=" + absolute(order.folder).string(),
                   "--quiet",
                   has_failed ? "--force" : "--resume"};
@@ -118,8 +119,9 @@ private:
         const int gpus = asked == "cuda" || (asked == "auto" && gains_from_gpu) ? cuda::count() : 0;
         const int threads = context_.device.threads();
         std::vector<std::string> devices;
-        for (int gpu = workers_.rank_on_host % std::max(gpus, 1); gpu < gpus; gpu += context_.ranks_on_host)
-            devices.push_back(fmt::format("cuda:{}", gpu));
+        for (int gpu = workers_.rank_on_host % std::max(gpus, 1); gpu < gpus; gpu += context_.ranks_on_host) {
+            if (cuda::why_unusable(gpu).empty()) devices.push_back(fmt::format("cuda:{}", gpu));
+        }
         if (devices.empty()) devices.assign(asked.starts_with("cuda") ? 1 : threads, asked);
         devices.resize(std::min(devices.size(), runs));
         std::vector<Seat> seats;
@@ -146,7 +148,8 @@ void with_workers(const Workers& workers, const Context& context, const std::fun
         return Json::to_cbor(crew.run(all, gains_from_gpu, listener));
     };
     on_root_asking<bool>(context.ranks, take_share, [&](const auto& ask) {
-        work([&](const std::vector<Order>& orders, const std::function<void(std::size_t)>& progress) {
+        const RunAll run_once = [&](const std::vector<Order>& orders,
+                                    const std::function<void(std::size_t)>& progress) {
             std::vector<Receipt> receipts(orders.size());
             if (orders.empty()) return receipts;
             const auto note = [&](const Json& ended) {
@@ -160,6 +163,14 @@ void with_workers(const Workers& workers, const Context& context, const std::fun
                 for (const auto& share : ask(gains_from_gpu)) note(Json::from_cbor(share));
             } else {
                 note(crew.run_on_ray(commands, gains_from_gpu, progress));
+            }
+            return receipts;
+        };
+        const bool side_by_side = context.device.threads() * context.ranks.size() > 1 || !workers.ray_command.empty();
+        work([&](const std::vector<Order>& orders, const std::function<void(std::size_t)>& progress) {
+            std::vector<Receipt> receipts = run_once(orders, progress);
+            for (std::size_t i = 0; i < orders.size() && orders.size() > 1 && side_by_side; ++i) {
+                if (receipts[i].message.starts_with(shortage_mark)) receipts[i] = run_once({orders[i]}, nullptr)[0];
             }
             return receipts;
         });

@@ -1,4 +1,4 @@
-#include "edit_toml.hpp"
+#include "vivace/core/edit_toml.hpp"
 
 #include <algorithm>
 #include <map>
@@ -9,8 +9,9 @@
 #include "vivace/core/document.hpp"
 #include "vivace/core/error.hpp"
 #include "vivace/core/text.hpp"
+#include "vivace/core/toml_text.hpp"
 
-namespace vivace::app::serve {
+namespace vivace {
 namespace {
 
 using Steps = std::vector<std::string>;  // to a value, through keys and the numbers of items
@@ -41,7 +42,7 @@ Json::json_pointer pointer_of(const Steps& path) {
 bool leads_to(const Steps& table, const Steps& path) { return std::ranges::mismatch(table, path).in1 == table.end(); }
 
 /// The first `mark` that is not in quotes: there the text before it, with `ending`, is whole.
-std::size_t unquoted(const std::string& text, char mark, const char* ending) {
+std::size_t find_unquoted(const std::string& text, char mark, const char* ending) {
     std::size_t at = text.find(mark);
     while (at != std::string::npos && !parsed(text.substr(0, at) + ending)) at = text.find(mark, at + 1);
     return at;
@@ -60,7 +61,7 @@ Statements statements_of(const std::string& toml) {
             all.push_back({Kind::filler, table, text});
             continue;
         }
-        const std::size_t equals = unquoted(text, '=', "= 0");
+        const std::size_t equals = find_unquoted(text, '=', "= 0");
         const bool is_header = equals == std::string::npos || parsed(text.substr(0, equals)).has_value();
         const Json keys = is_header ? alone : parsed(text.substr(0, equals) + "= 0").value();
         Steps path = is_header ? Steps() : table;
@@ -96,11 +97,102 @@ std::string dotted(const Json& tree, const Steps& path, std::size_t first) {
     return text;
 }
 
+/// Where a value, or a `key = value` of an inline table, lies in some text.
+struct Span {
+    std::size_t first, end;
+};
+
+/// The values that commas part, from `at` up to the closing bracket or the end of the text.
+std::vector<Span> items_from(const std::string& text, std::size_t at) {
+    std::vector<Span> items;
+    bool is_open = false;
+    for (int depth = 0; at < text.size();) {
+        const char letter = text[at];
+        const std::size_t first = at;
+        const bool is_quote = letter == '"' || letter == '\'';
+        at = letter == '#' ? text.find('\n', at)
+                           : at + (is_quote ? string_length(std::string_view(text).substr(at)) : 1);
+        if (std::string_view("# \t\r\n").find(letter) != std::string_view::npos) continue;
+        depth += letter == '[' || letter == '{' ? 1 : letter == ']' || letter == '}' ? -1 : 0;
+        if (depth < 0) break;
+        if (depth == 0 && letter == ',') {
+            is_open = false;
+        } else if (std::exchange(is_open, true)) {
+            items.back().end = at;
+        } else {
+            items.push_back({first, at});
+        }
+    }
+    return items;
+}
+
+Json value_spelled(const std::string& text) {
+    return parsed("value = " + text).value_or(Json::object()).value("value", Json());
+}
+
+std::string respelled(const std::string& text, const Json& wanted);
+
+/// Follows a change of items, the loss of one, or new ones at the end.
+std::string respelled_list(std::string text, const Json& old, const Json& wanted) {
+    const std::vector<Span> items = items_from(text, 1);
+    if (wanted.size() + 1 == old.size()) {
+        const auto lost = std::mismatch(wanted.begin(), wanted.end(), old.begin()).first - wanted.begin();
+        const std::size_t next = text.find_first_not_of(" \t", items[lost].end);
+        const std::size_t end = text[next] == ',' ? text.find_first_not_of(" \t", next + 1) : next;
+        text.erase(items[lost].first, end - items[lost].first);
+        return text;
+    }
+    if (wanted.size() < old.size() || old.empty()) return inline_toml(wanted);
+    for (std::size_t i = wanted.size(); i-- > old.size();) {
+        const std::size_t line = text.rfind('\n', items.back().first);
+        const std::size_t end = text.find_last_not_of(" \t", text.size() - 2) + 1;
+        if (line == std::string::npos || text[end - 1] != '\n') {
+            text.insert(items.back().end, ", " + inline_toml(wanted[i]));
+            continue;
+        }
+        // On a line of its own, so that the last item keeps its comment.
+        const std::string indent = text.substr(line + 1, text.find_first_not_of(" \t", line + 1) - line - 1);
+        text.insert(text.find('\n', items.back().end) + 1, indent + inline_toml(wanted[i]) + ",\n");
+        if (text[text.find_first_not_of(" \t", items.back().end)] != ',') text.insert(items.back().end, ",");
+    }
+    for (std::size_t i = items.size(); i-- > 0;) {
+        if (old[i] == wanted[i]) continue;
+        const std::size_t length = items[i].end - items[i].first;
+        text.replace(items[i].first, length, respelled(text.substr(items[i].first, length), wanted[i]));
+    }
+    return text;
+}
+
+std::string respelled_table(const std::string& text, const Json& old, const Json& wanted) {
+    std::string entries;
+    const auto add = [&](const std::string& entry) { entries += (entries.empty() ? "" : ", ") + entry; };
+    for (const auto [first, end] : items_from(text, 1)) {
+        const std::string entry = text.substr(first, end - first);
+        const std::size_t equals = find_unquoted(entry, '=', "= 0");
+        const Json keys = parsed(entry.substr(0, equals) + "= 0").value_or(Json());
+        Json::json_pointer place;
+        for (const Json* rest = &keys; rest->is_object(); rest = &rest->front()) place /= rest->begin().key();
+        const std::size_t value = entry.find_first_not_of(" \t", equals + 1);
+        if (wanted.contains(place)) add(entry.substr(0, value) + respelled(entry.substr(value), wanted[place]));
+    }
+    for (const auto& [key, value] : wanted.items()) {
+        if (!old.contains(key)) add(spelled(key) + " = " + inline_toml(value));
+    }
+    return entries.empty() ? "{}" : "{ " + entries + " }";
+}
+
+/// The text of a value, changed as little as will make it `wanted`, so that the comments inside it stay.
+std::string respelled(const std::string& text, const Json& wanted) {
+    const Json old = value_spelled(text);
+    if (old == wanted) return text;
+    if (!old.is_structured() || old.type() != wanted.type()) return inline_toml(wanted);
+    std::string changed = old.is_array() ? respelled_list(text, old, wanted) : respelled_table(text, old, wanted);
+    return Json::diff(value_spelled(changed), wanted).empty() ? changed : inline_toml(wanted);
+}
+
 void reassign(std::string& text, const Json& value) {
-    const std::size_t comment = std::min(unquoted(text, '#', ""), text.size());
-    const std::size_t end = text.find_last_not_of(" \t\r\n", comment - 1) + 1;
-    const std::size_t start = unquoted(text, '=', "= 0") + 1;
-    text.replace(start, end - start, " " + inline_toml(value));
+    const auto [first, end] = items_from(text, find_unquoted(text, '=', "= 0") + 1).front();
+    text.replace(first, end - first, respelled(text.substr(first, end - first), value));
 }
 
 /// Just past the last statement that `counts`, or else past the comments that open the case.
@@ -187,11 +279,38 @@ std::string with_edit(const std::string& toml, const Json& edit) {
     return result && Json::diff(*result, wanted).empty() ? text : to_toml(wanted);
 }
 
+void collect_edits(const Json& old, const Json& wanted, const Json& path, Json& edits) {
+    if (old == wanted) return;
+    if (!old.is_structured() || old.type() != wanted.type() || (old.is_array() && old.size() != wanted.size())) {
+        edits.push_back({{"path", path}, {"value", wanted}});
+        return;
+    }
+    const auto below = [&](const Json& step) {
+        Json longer = path;
+        longer.push_back(step);
+        return longer;
+    };
+    if (old.is_array()) {
+        for (std::size_t i = 0; i < old.size(); ++i) collect_edits(old[i], wanted[i], below(i), edits);
+        return;
+    }
+    for (const auto& [key, value] : wanted.items()) collect_edits(old.value(key, Json()), value, below(key), edits);
+    for (const auto& [key, value] : old.items()) {
+        if (!wanted.contains(key)) edits.push_back({{"path", below(key)}});
+    }
+}
+
 }  // namespace
+
+std::string edited_into(const std::string& toml, const Json& wanted) {
+    Json edits = Json::array();
+    collect_edits(Document(toml, "case.toml").root(), wanted, Json::array(), edits);
+    return edited(toml, edits);
+}
 
 std::string edited(std::string toml, const Json& edits) {
     for (const Json& edit : edits) toml = with_edit(toml, edit);
     return toml;
 }
 
-}  // namespace vivace::app::serve
+}  // namespace vivace

@@ -4,10 +4,13 @@
 
 #include "vivace/core/json.hpp"
 
-namespace vivace::app::serve {
+namespace vivace {
 
 /// Changes keys of a case, and keeps its comments and layout. Each edit is {"path": ["probe", 0, "at"], "value": ...};
 /// without a value it removes the key or the item. Throws InputError unless the text is TOML.
 std::string edited(std::string toml, const Json& edits);
 
-}  // namespace vivace::app::serve
+/// The same with whatever edits make the text stand for `wanted`.
+std::string edited_into(const std::string& toml, const Json& wanted);
+
+}  // namespace vivace
