@@ -87,7 +87,9 @@ void try_table(std::string_view bytes, const fs::path& folder) {
             });
         }
     }
-    perhaps([&] { bytes.size() % 2 == 0 ? void(read_localizations(file, 100)) : void(read_cuprocell_types(file)); });
+    perhaps([&] {
+        bytes.size() % 2 == 0 ? void(read_localizations(file, {.pixel_size = 100})) : void(read_cuprocell_types(file));
+    });
 }
 
 void try_nifti(std::string_view bytes, const fs::path& folder) {

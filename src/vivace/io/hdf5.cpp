@@ -201,6 +201,26 @@ void File::read(const std::string& name, NumberType type, void* data) const {
     read_part(name, type, data, 0, shape(name)[0]);
 }
 
+std::vector<std::string> File::columns_of(const std::string& name) const {
+    const Handle record(checked(H5Dget_type(Handle(open(name))), name));
+    std::vector<std::string> columns(checked(H5Tget_nmembers(record), name));
+    for (unsigned member = 0; member < columns.size(); ++member) {
+        const std::unique_ptr<char, decltype(&H5free_memory)> text(H5Tget_member_name(record, member), H5free_memory);
+        require(text != nullptr, name);
+        columns[member] = text.get();
+    }
+    return columns;
+}
+
+std::vector<double> File::read_column(const std::string& name, const std::string& column) const {
+    std::vector<double> values(size(name));
+    if (values.empty()) return values;
+    const Handle record(H5Tcreate(H5T_COMPOUND, sizeof(double)));
+    checked(H5Tinsert(record, column.c_str(), 0, H5T_NATIVE_DOUBLE), name);
+    checked(H5Dread(Handle(open(name)), record, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()), name);
+    return values;
+}
+
 std::vector<double> File::attached_numbers(const std::string& object, const std::string& name) const {
     const Handle owner(open(object));
     if (H5Aexists(owner, name.c_str()) <= 0) return {};

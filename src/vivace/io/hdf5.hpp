@@ -95,6 +95,10 @@ public:
         return values;
     }
 
+    /// The columns of a table: a list of records, of a compound type.
+    std::vector<std::string> columns_of(const std::string& name) const;
+    std::vector<double> read_column(const std::string& name, const std::string& column) const;
+
     /// An attribute; empty if there is none.
     std::vector<double> attached_numbers(const std::string& object, const std::string& name) const;
     std::string attached_text(const std::string& object, const std::string& name) const;

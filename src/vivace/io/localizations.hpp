@@ -1,7 +1,8 @@
 #pragma once
 
-// Tables of points from super-resolution microscopes: ThunderSTORM, ONI Nanoimager, Zeiss Elyra and Nikon N-STORM;
-// and Vivace's own, which has the columns species, x_nm, y_nm and angle_deg. Columns are found by name.
+// Tables of points from super-resolution microscopes: ThunderSTORM, Picasso, rapidSTORM, SMAP, ONI Nanoimager, Zeiss
+// Elyra and Nikon N-STORM; and Vivace's own, which has the columns species, x_nm, y_nm and angle_deg. Columns are
+// found by name.
 
 #include <filesystem>
 #include <optional>
@@ -14,12 +15,21 @@ namespace vivace {
 struct Localizations {
     bool is_own = false;
     std::vector<double> x, y;
-    std::vector<double> precision;
+    std::vector<double> frame;
     std::vector<double> degrees;
     std::vector<std::string> channel;  ///< or species
+    std::vector<double> precision;     ///< of those points that have one
+    std::size_t failed_fits = 0;       ///< rows without a finite position, which are left out
 };
 
-/// `pixel_size` is needed only for a table in pixels. Throws InputError.
-Localizations read_localizations(const std::filesystem::path& file, std::optional<double> pixel_size = {});
+/// What a table may not say itself.
+struct LocalizationFormat {
+    std::optional<double> pixel_size = {};                  ///< in nm
+    std::optional<std::string> x = {}, y = {}, frame = {};  ///< the columns' names
+    std::optional<std::string> unit = {};                   ///< of positions whose heading states none
+};
+
+/// Throws InputError.
+Localizations read_localizations(const std::filesystem::path& file, const LocalizationFormat& format = {});
 
 }  // namespace vivace

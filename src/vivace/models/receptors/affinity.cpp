@@ -3,6 +3,8 @@
 #include <cmath>
 
 #include "vivace/core/scalar.hpp"
+#include "vivace/models/receptors/system_keys.hpp"
+#include "vivace/numerics/statistics.hpp"
 
 namespace vivace::receptors {
 namespace {
@@ -61,6 +63,33 @@ std::optional<double> depth_for(double constant, Rule rule, double contact, doub
     if (binds_more(low) || !binds_more(high)) return {};
     while (high - low > 1e-7) (binds_more((low + high) / 2) ? high : low) = (low + high) / 2;
     return std::round((low + high) / 2 * 1e6) / 1e6;  // so that no mathematics library's last digit reaches the state
+}
+
+// free = total / (1 + sum over the rules of K free' / area), by iteration; the geometric mean damps its oscillation.
+std::optional<double> mass_action_bonds(const System& system) {
+    if (system.gated) return {};
+    std::vector<double> total(system.site_kinds.size());
+    for (const Species& species : system.species) {
+        for (const Species::Site& site : species.sites) total[site.kind] += species.count;
+    }
+    std::vector<double> constants;
+    for (const Rule& rule : system.rules) {
+        const std::optional<double> contact = contact_of(system, rule);
+        if (!contact) return {};
+        constants.push_back(association_constant(rule, *contact, system.stiffness) / system.membrane.area());
+    }
+    std::vector<double> free = total;
+    for (int iteration = 0; iteration < 2000; ++iteration) {
+        std::vector<double> weights(total.size(), 1);
+        for (std::size_t r = 0; r < constants.size(); ++r) {
+            const auto [a, b] = system.rules[r].kinds;
+            weights[a] += constants[r] * free[b];
+            if (a != b) weights[b] += constants[r] * free[a];
+        }
+        for (std::size_t kind = 0; kind < total.size(); ++kind)
+            free[kind] = std::sqrt(free[kind] * total[kind] / weights[kind]);
+    }
+    return (sum_of(total) - sum_of(free)) / 2;
 }
 
 }  // namespace vivace::receptors

@@ -15,28 +15,48 @@ namespace {
 struct AnalysisCase final : Case {
     MeasuredKeys table;
     Boundary boundary = Boundary::reflecting;
+    bool outline = true;
     SpatialKeys spatial;
     Output output;
 
     Measured measured;
     Membrane window;
+    std::optional<Window> shape;  ///< unless it is the whole rectangle
     std::vector<Point> points, centers;
 
     void declare(Keys& keys) override {
         keys.add("points", table, "The measurement.").required();
         keys.add("boundary", boundary, "Whether the window wraps round, as a simulation's may.")
             .choices({"periodic", "edges"});
+        keys.add("outline", outline,
+                 "Where no part of the table is chosen: whether the window is the outline that the points fill, or "
+                 "their bounding box.");
         keys.add("spatial", spatial, "What is counted, and how far.");
         keys.add("output", output, "What is written, and when.");
     }
     const Output& output_keys() const override { return output; }
     bool gains_from_gpu() const override { return false; }
 
-    Plan prepare(const Context& /*context*/, Problems& problems) override {
-        measured = table.read(true);
+    /// Version 0.1 knew only the bounding box.
+    void migrate_stored(Json& stored) const override {
+        if (stored.contains("points")) MeasuredKeys::migrate_stored(stored["points"]);
+        if (!stored.contains("outline")) stored["outline"] = false;
+    }
+
+    double area() const { return shape ? shape->area() : window.area(); }
+
+    Plan prepare(const Context& context, Problems& problems) override {
+        measured = table.read(context.log, true);
         window = {*measured.window, boundary};
         if (window.area() == 0) problems.add("points.file", "has its points on one line. Give points.window.");
+        if (window.periodic() && measured.shape) problems.add("boundary", "can be periodic only for a rectangle.");
         problems.raise();
+        shape = measured.shape;
+        if (outline && !shape && !table.part.window && !window.periodic()) {
+            shape = measured.outline();
+        } else if (!window.periodic()) {
+            measured.warn_if_unfilled(context.log, "they seem more clustered than they are.");
+        }
         spatial.settle(measured.channels, window, 500, problems);
         problems.raise();
         points = centers = {};
@@ -62,7 +82,7 @@ public:
     Results run(std::size_t /*first*/, std::size_t /*end*/, const Results& /*done*/,
                 const Context& /*context*/) override {
         const Ripley found = ripley(case_.window, case_.points, case_.spatial.around.empty() ? nullptr : &case_.centers,
-                                    case_.spatial.radii);
+                                    case_.spatial.radii, case_.shape);
         return Results(1, Json{{"radii", case_.spatial.radii}, {"k", found.k}, {"h", found.h}, {"g", found.g}});
     }
 
@@ -71,12 +91,13 @@ public:
         const std::vector<double>& radii = case_.spatial.radii;
         const std::vector<double> h = done[0]["h"];
         const std::vector<double> g = done[0]["g"];
-        const double density = 1e6 * static_cast<double>(case_.points.size()) / case_.window.area();
+        const double density = 1e6 * static_cast<double>(case_.points.size()) / case_.area();
         outcome.results = {{"rows", measured.rows},
                            {"in_window", measured.in_window},
                            {"after_merging", measured.dots.size()},
                            {"points", case_.points.size()},
                            {"window", case_.window.size},
+                           {"area", 1e-6 * case_.area()},
                            {"density", density},
                            {"median_precision", measured.median_precision.value_or(NAN)},
                            {"spatial", done[0]}};
@@ -89,7 +110,11 @@ public:
             fmt::format("Of {} points, Ripley's H is highest at {:g} nm, where it is {:.4g} nm; random points have 0.",
                         case_.points.size(), radii[peak], h[peak]);
         outcome.facts = {{"Points", std::to_string(case_.points.size())},
-                         {"Density", fmt::format("{:.4g} per µm²", density)}};
+                         {"Density", fmt::format("{:.4g} per µm²", density)},
+                         {"Window", fmt::format("{:.4g} µm², {}", 1e-6 * case_.area(),
+                                                measured.shape ? "as given"
+                                                : case_.shape  ? "the points' outline"
+                                                               : "a rectangle")}};
         if (measured.median_precision)
             outcome.facts.push_back({"Median precision", fmt::format("{:.3g} nm", *measured.median_precision)});
         const bool unmerged = case_.table.merge == 0;
@@ -108,6 +133,14 @@ private:
                 plot.curves.emplace_back(Curve{case_.centers.empty() ? "" : name, {}, {}, Curve::Style::points});
             for (std::size_t i = 0; i < points->size(); i += stride)
                 curve.x.push_back((*points)[i].x), curve.y.push_back((*points)[i].y);
+        }
+        if (case_.shape) {
+            if (case_.centers.empty()) plot.curves.front().name = "points";
+            Curve& edge = plot.curves.emplace_back(Curve{"the window's edge", {}, {}, Curve::Style::points});
+            for (const auto& [x, y] : case_.shape->edge(600)) {
+                edge.x.push_back(x);
+                edge.y.push_back(y);
+            }
         }
         return {
             "The points",

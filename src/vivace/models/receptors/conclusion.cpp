@@ -8,6 +8,7 @@
 #include "vivace/engine/results_folder.hpp"
 #include "vivace/models/receptors/affinity.hpp"
 #include "vivace/models/receptors/drawings.hpp"
+#include "vivace/models/receptors/settling.hpp"
 #include "vivace/models/receptors/streams.hpp"
 
 namespace vivace::receptors {
@@ -208,6 +209,13 @@ void conclude_counts(const EndedRun& run, Outcome& outcome) {
         run.parameters.replicas > 1
             ? fmt::format("These are means of {} replicas, with 95% confidence margins.", run.parameters.replicas)
             : "This is one replica; set replicas for error bars.");
+    const std::optional<std::string> unsettled = why_unsettled(run.parameters.system, record, from);
+    outcome.results["settled"] = !unsettled;
+    if (unsettled && reached(times.back(), run.parameters.time.end)) {
+        outcome.answer += " The run has not settled, so these are not the values at equilibrium.";
+        run.context.log.warn("The run has not settled: {}. For the steady state, resume it with a later time.end.",
+                             *unsettled);
+    }
     for (Figure& figure : count_figures(record, from)) outcome.figures.push_back(std::move(figure));
 }
 

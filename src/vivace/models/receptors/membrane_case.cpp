@@ -2,6 +2,10 @@
 
 #include <algorithm>
 
+#include <nlohmann/json.hpp>
+
+#include "vivace/core/text.hpp"
+#include "vivace/engine/checkpoint.hpp"
 #include "vivace/models/receptors/membranes.hpp"
 
 namespace vivace::receptors {
@@ -80,9 +84,25 @@ bool MembraneCase::gains_from_gpu() const {
     return replicas > 32 || replicas * particles > 1e5;
 }
 
+void MembraneCase::migrate_stored(Json& stored) const {
+    if (stored.contains("start")) MeasuredKeys::migrate_stored(stored["start"]);
+}
+
+/// A state numbers its particles by species, and says nothing of what those are.
+void MembraneCase::check_stored_species(Problems& problems) const {
+    const Json stored = read_manifest(checkpoint_in(*start_from)).value("case", Json::object());
+    std::vector<std::string> names = stored.contains("preset") ? species_names(tnf_2012()) : std::vector<std::string>();
+    for (std::string key; stored.contains(key = fmt::format("species[{}].name", names.size()));)
+        names.push_back(stored[key]);
+    if (names != species_names(system))
+        problems.add("start_from", "names a run of the species {}. List just these, in that order.",
+                     listed(names, "and"));
+}
+
 void MembraneCase::build_system(Problems& problems, Log& log) {
     Measured measured;
-    if (start_keys) measured = start_keys->read();
+    if (start_keys) measured = start_keys->read(log);
+    if (measured.window) measured.warn_if_unfilled(log, "they will thin out. Choose a start.window inside the cell.");
     if (!system_keys.membrane.size) system_keys.membrane.size = measured.window;
     system = system_keys.build(start_keys.has_value(), problems, log);
     const double narrowest = std::ranges::min(system.membrane.size);
@@ -144,6 +164,7 @@ void MembraneCase::choose_method(Problems& problems, Log& log) {
 
 Plan MembraneCase::prepare(const Context& context, Problems& problems) {
     build_system(problems, context.log);
+    if (start_from) check_stored_species(problems);
     choose_method(problems, context.log);
     spatial.settle(species_names(system), system.membrane, std::max(100.0, 4 * system.cutoff()), problems);
     cluster_sizes = cluster_sizes.value_or(16);

@@ -54,6 +54,7 @@ struct MembraneCase final : Case {
     void check(Problems& problems) override;
     const Output& output_keys() const override { return output; }
     bool gains_from_gpu() const override;
+    void migrate_stored(Json& stored) const override;
     Plan prepare(const Context& context, Problems& problems) override;
     std::unique_ptr<Job> start(const Context& context) override;
 
@@ -64,6 +65,7 @@ struct MembraneCase final : Case {
 
 private:
     void build_system(Problems& problems, Log& log);
+    void check_stored_species(Problems& problems) const;
     void choose_method(Problems& problems, Log& log);
 };
 

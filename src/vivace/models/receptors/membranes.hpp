@@ -19,6 +19,7 @@ public:
     Row observe() override;
     std::vector<StateArray> arrays() override;
     void record(std::size_t output, ResultsFolder* folder) override;
+    std::size_t own_frames(std::size_t /*outputs*/) const override { return trajectory_.frames(); }
     void assemble(ResultsFolder& folder) override { trajectory_.assemble(folder); }
     void conclude(Outcome& outcome, const History& history) override;
     void state(Archive& archive) override;

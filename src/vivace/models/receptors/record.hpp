@@ -25,6 +25,7 @@ public:
 
     Record(const System& system, CountLayout layout, int replicas);
 
+    int replicas() const { return replicas_; }
     const CountLayout& layout() const { return layout_; }
     const std::vector<Column>& columns() const { return columns_; }
     const std::vector<double>& times() const { return times_; }

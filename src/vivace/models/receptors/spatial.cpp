@@ -42,23 +42,25 @@ bool SpatialKeys::is_counted(const std::string& name) const {
 bool SpatialKeys::is_center(const std::string& name) const { return std::ranges::find(around, name) != around.end(); }
 
 Ripley ripley(const Membrane& window, const std::vector<Point>& points, const std::vector<Point>* centers,
-              const std::vector<double>& radii) {
+              const std::vector<double>& radii, const std::optional<Window>& shape) {
     const std::vector<Point>& origins = centers != nullptr ? *centers : points;
     const PointGrid grid = grid_of(window, radii.back(), points);
+    const auto correction = shape ? std::optional(EdgeCorrection(*shape, radii.back())) : std::nullopt;
+    const double area = shape ? shape->area() : window.area();
     std::vector<double> rings(radii.size());
     for (int i = 0; i < std::ssize(origins); ++i) {
         grid.each_near(origins[i], [&](int j, Point way, double distance) {
             if (centers == nullptr && i == j) return;
             const double fitting = (window.size[0] - std::abs(way.x)) * (window.size[1] - std::abs(way.y));
             const auto ring = std::lower_bound(radii.begin(), radii.end() - 1, distance) - radii.begin();
-            rings[ring] += window.periodic() ? 1 : window.area() / fitting;
+            rings[ring] += correction ? correction->weight(way, distance) : window.periodic() ? 1 : area / fitting;
         });
     }
     const double pairs = static_cast<double>(origins.size()) * (std::ssize(points) - (centers == nullptr ? 1 : 0));
     Ripley result;
     double k = 0;
     for (std::size_t i = 0; i < radii.size(); ++i) {
-        const double gain = pairs > 0 ? rings[i] * window.area() / pairs : NAN;
+        const double gain = pairs > 0 ? rings[i] * area / pairs : NAN;
         result.k.push_back(k += gain);
         result.h.push_back(std::sqrt(k / pi) - radii[i]);
         result.g.push_back(gain / (pi * (square(radii[i]) - (i > 0 ? square(radii[i - 1]) : 0))));

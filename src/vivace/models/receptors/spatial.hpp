@@ -3,7 +3,7 @@
 // Ripley's K and the pair correlation.
 
 #include "vivace/core/read_keys.hpp"
-#include "vivace/models/receptors/system.hpp"
+#include "vivace/models/receptors/window.hpp"
 #include "vivace/numerics/random_stream.hpp"
 
 namespace vivace::receptors {
@@ -30,9 +30,10 @@ struct Ripley {
 };
 
 /// Of `points` around `centers`, which are other points; or, with no list of those, around each other.
-/// A window with edges weighs a pair by the inverse of the share of its placements that fit in.
+/// A window with edges weighs a pair by the inverse of the share of its placements that fit in. With a `shape`, the
+/// window is that, and the rectangle only holds the points.
 Ripley ripley(const Membrane& window, const std::vector<Point>& points, const std::vector<Point>* centers,
-              const std::vector<double>& radii);
+              const std::vector<double>& radii, const std::optional<Window>& shape = {});
 
 /// What a localization microscope makes of the points: it finds some, each with a Gaussian error.
 std::vector<Point> as_imaged(const Membrane& window, const std::vector<Point>& points, double share_found,

@@ -22,6 +22,8 @@ public:
     void write(double time, const std::vector<Pose>& poses, ResultsFolder& folder) const;
     void count(std::int64_t step) { steps_.push_back(step); }
 
+    std::size_t frames() const { return steps_.size(); }
+
     void assemble(ResultsFolder& folder) const;
     void state(Archive& archive);
 
