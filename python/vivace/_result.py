@@ -60,7 +60,17 @@ class Result:
     @cached_property
     def case(self) -> dict[str, Any]:
         """The case with every default filled in, which `run` takes as it is."""
-        return tomllib.loads(self._bytes("case.toml").decode())
+        case: dict[str, Any] = self._with_whole_paths(tomllib.loads(self._bytes("case.toml").decode()))
+        return case
+
+    def _with_whole_paths(self, value: Any) -> Any:
+        """case.toml names the copies of its inputs from its own folder, and a dict's paths are from the working one."""
+        if isinstance(value, dict):
+            return {key: self._with_whole_paths(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self._with_whole_paths(item) for item in value]
+        is_copy = isinstance(value, str) and value.startswith("inputs/") and (self.folder / value).is_file()
+        return str(self.folder / value) if is_copy else value
 
     @cached_property
     def series(self) -> dict[str, NDArray[np.float64]]:

@@ -208,7 +208,7 @@ def analysis(vivace, file, *changes, **options):
     ],
 )
 def test_microscopes_tables_are_read(vivace, shared, name, rows, window, pairs):
-    results = analysis(vivace, shared / "data/receptors" / name, "spatial.radii=[10]")
+    results = analysis(vivace, shared / "data/receptors" / name, "spatial.radii=[10]", "outline=false")
     assert results["rows"] == rows and results["window"] == pytest.approx(window, abs=0.002)
     assert results["spatial"]["k"][0] * rows * (rows - 1) / 2 / math.prod(window) == pytest.approx(pairs, rel=0.003)
 
@@ -219,7 +219,8 @@ def test_ripleys_k_and_merging_match_scipy(vivace, shared):
     assert results["spatial"]["k"] == pytest.approx([2.43434e6, 5.57788e6, 1.29883e7, 2.95462e7], rel=1e-5)
     assert results["spatial"]["h"] == pytest.approx([830.270, 1232.476, 1833.297, 2566.732], abs=0.002)
     assert results["median_precision"] == pytest.approx(16.193, abs=0.001)
-    assert [analysis(vivace, file, f"points.merge={r}")["after_merging"] for r in (20, 50)] == [801, 499]
+    in_any_frames = [analysis(vivace, file, f"points.merge={r}", "points.max_gap=1000000") for r in (20, 50)]
+    assert [results["after_merging"] for results in in_any_frames] == [801, 499]
 
 
 def test_tables_in_pixels_or_with_other_columns(vivace, tmp_path):
@@ -247,7 +248,7 @@ def test_a_run_starts_from_a_microscopes_table(vivace, tmp_path, shared):
     cropped = settings("start.window=[25000, 15000, 30000, 25000]", "start.fractions={ dimer = 1, ligand = 3 }")
     summary = vivace.run("case.toml", *cropped, *settings("start.overlaps=drop"), out="cropped")
     start, counts = summary["results"]["start"], summary["results"]["counts"]
-    assert 0 < start["dropped"] == start["in_window"] - start["placed"] and "dropped" in summary["warnings"][0]
+    assert 0 < start["dropped"] == start["in_window"] - start["placed"] and "dropped" in summary["warnings"][-1]
     assert counts["ligand"] / start["placed"] == pytest.approx(0.75, abs=0.05)
     assert tomllib.loads((tmp_path / "cropped/case.toml").read_text())["membrane"]["size"] == [5000, 10000]
 
@@ -262,6 +263,24 @@ def test_the_handmade_table_is_taken_as_it_is(vivace, tmp_path, shared):
     assert [first[name] for name in ("bonds", "motifs.signal_competent", "cluster_sizes.12")] == ["30", "10", "1"]
 
 
+@pytest.mark.parametrize("replicas", [1, 8])
+def test_a_run_says_whether_it_has_settled(vivace, case, replicas):
+    tight = vivace.run(case, *settings(f"replicas={replicas}", "rule[0].kd=1", "time.end=60", "output.every=2"))
+    assert not tight["results"]["settled"] and "has not settled" in tight["warnings"][0]
+    weak = settings(f"replicas={replicas}", "rule[0].kd=30000", "time.end=600", "output.every=5")
+    assert vivace.run(case, *weak, "--force")["results"]["settled"]
+
+
+def test_a_start_table_that_an_earlier_release_merged_still_resumes(vivace, tmp_path):
+    (tmp_path / "blinks.csv").write_text("frame,x [nm],y [nm]\n1,0,0\n50,1,0\n2,60,60\n")
+    start = 'start = { file = "blinks.csv", merge = 5, fractions.dimer = 1 }'
+    (tmp_path / "case.toml").write_text(f'model = "receptors"\npreset = "tnf-2012"\ntime.end = 1\n{start}')
+    vivace.run("case.toml", "--set=start.max_gap=2147483647")
+    stored = tmp_path / "out/case.toml"
+    stored.write_text(stored.read_text().replace("max_gap = 2147483647\n", ""))
+    assert vivace.run("case.toml", "--resume", "--set=time.end=2")["results"]["counts"]["dimer"] == 2
+
+
 def test_a_motif_that_cannot_form_gets_a_warning(vivace, case):
     assert "expect none" in vivace("check", case, *settings("motif[0].at_least=9")).err
 
@@ -270,5 +289,6 @@ def test_a_motif_that_cannot_form_gets_a_warning(vivace, case):
 def test_examples_run_without_a_warning(vivace, example):
     short = settings("replicas=2", "time.end=1000", "output.average_from=500")
     summary = vivace.run(EXAMPLES / example / "case.toml", *short)
-    assert summary["results"]["mean"]["bonds"] > 0 and not summary["warnings"]
+    assert summary["results"]["mean"]["bonds"] > 0
+    assert all("has not settled" in warning for warning in summary["warnings"])  # as it is cut short
     assert example == "tnf" or "PLACEHOLDER" in (EXAMPLES / example / "case.toml").read_text()

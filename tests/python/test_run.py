@@ -41,7 +41,9 @@ def test_paths_in_a_dict_are_relative_to_the_working_folder(tmp_path, monkeypatc
     name = 'my "cells" é.csv'
     Path(name).write_text("x,y,z,type\n0,0,0,still\n")
     result = vv.run(TISSUE | {"cells": [{"file": Path(name)}]})
-    assert (result.results["cells"], result.folder) == (1, tmp_path / "case-results")
+    assert result.results["cells"] == 1 and [result.folder] == list(tmp_path.glob("case-*-results"))
+    other = vv.run(result.case | {"seed": 2})
+    assert other.results["cells"] == 1 and other.folder != result.folder
 
 
 def test_results_as_arrays_tables_and_meshes(result):

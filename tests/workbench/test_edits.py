@@ -31,7 +31,9 @@ def test_only_the_edited_lines_change(bench):
     assert edited("model", value="tumor") == CASE.replace('"cardiac"', '"tumor"')
     assert edited("seed", value=2) == CASE.replace("# which\n", "# which\nseed = 2\n")
     assert edited("mesh", "odd = #key", value=1) == CASE.replace("'a # b'", "1")
-    assert edited("mesh", "box", 1, value=8) == CASE.replace("[\n  20,  # long\n  7,\n]", "[20, 8]")
+    assert edited("mesh", "box", 1, value=8) == CASE.replace("  7,", "  8,")
+    assert edited("mesh", "box", 2, value=3) == CASE.replace("  7,\n", "  7,\n  3,\n")
+    assert edited("mesh", "box", 1) == CASE.replace("7,", "")
     assert edited("probe", 0) == CASE.replace('[[probe]]\nname = "first"  # of two\n\n', "")
     assert edited("probe", 1, "at", "y", value=2) == CASE + "at.y = 2\n"
     assert edited("probe", 2, value={"name": 'a "b"\n'}) == CASE + '\n[[probe]]\nname = "a \\"b\\"\\n"\n'

@@ -69,8 +69,13 @@ private:
     Json complete_list(const Json& given, const Json& stored, const Slot& item, const Key& key,
                        const std::string& path) {
         if (!stored.is_array()) return given;
-        if (!given.is_null() && !given.is_array())
-            return stored.size() == 1 ? complete(given, stored[0], item, key, path) : given;
+        if (!given.is_null() && !given.is_array()) {  // which stands for a list of one
+            if (stored.size() != 1) return given;
+            const std::size_t before = retired.size();
+            Json only = complete(given, stored[0], item, key, path);
+            for (std::size_t i = before; i < retired.size(); ++i) retired[i].insert(path.size(), "[0]");
+            return only;
+        }
         if (given.is_array() && given.size() != stored.size()) return given;
         Json whole = Json::array();
         for (std::size_t i = 0; i < stored.size(); ++i) {

@@ -102,7 +102,7 @@ public:
             points.channel = labels(*channel, points.x.size());
         const auto precision = find_length(
             {"uncertainty", "uncertainty_xy", "precision", "lateral localization accuracy", "locprec", "lpx"});
-        if (precision && unit_of(*precision)) points.precision = lengths(*precision);
+        if (precision && factor_of(unit_of(*precision).value_or("1"))) points.precision = lengths(*precision);
         std::erase_if(points.precision, [](double value) { return !std::isfinite(value); });
         drop_failed_fits(points);
         return points;
@@ -143,7 +143,7 @@ private:
             std::optional<std::size_t> found;
             for (std::size_t column = 0; column < table_.headings.size(); ++column) {
                 const Heading heading = length_heading(column);
-                if (!equal_ignoring_case(heading.name, name)) continue;
+                if (!equal_ignoring_case(heading.name, name) && table_.headings[column] != name) continue;
                 if (!heading.unit.empty() && !is_pixel(heading.unit)) return column;
                 if (!found) found = column;
             }
@@ -174,15 +174,16 @@ private:
         }
         if (is_pixel(*unit) && !format_.pixel_size)
             throw InputError("{} is in pixels. Give pixel_size beside the file's name.", file_.string());
-        const std::optional<double> factor = is_pixel(*unit) ? format_.pixel_size : nanometers_in(*unit);
+        const std::optional<double> factor = factor_of(*unit);
         if (!factor) throw InputError(R"({}: "{}" is in "{}", which is no length.)", file_.string(), heading, *unit);
         std::vector<double> values = table_.numbers(column);
         for (double& value : values) value *= *factor;
         return values;
     }
 
-    static std::optional<double> nanometers_in(const std::string& unit) try {
-        return value_in({1, unit}, "nm");
+    /// To nm.
+    std::optional<double> factor_of(const std::string& unit) const try {
+        return is_pixel(unit) ? format_.pixel_size : value_in({1, unit}, "nm");
     } catch (const InputError&) {
         return {};
     }

@@ -1,0 +1,103 @@
+"""A study is one piece of work, whatever happens around it."""
+
+import csv
+import resource
+import shutil
+import time
+
+import pytest
+
+CASE = """model = "receptors"
+preset = "tnf-2012"
+membrane.size = [80, 80]
+time.end = 2
+start.file = "points.csv"
+"""
+POINTS = "species,x_nm,y_nm\ndimer,10,10\nligand,17,10\n"
+TUMOR = """model = "tumor"
+grid = { cells = 32, low = "mirror" }
+time.end = 1
+initial.box = { center = 0, half = 0.3 }
+"""
+SHORT_FIT = 'case = "tumor.toml"\nsearch = { particles = 2, iterations = 0, polish = 0 }\ndata.file = "m.csv"\n'
+ONE = ("--threads=1", "--device=cpu")
+
+
+@pytest.fixture
+def sweep(tmp_path):
+    (tmp_path / "case.toml").write_text(CASE)
+    (tmp_path / "points.csv").write_text(POINTS)
+    (tmp_path / "study.toml").write_text('case = "case.toml"\nsweep.seed = [1, 2, 3, 4]')
+    return "sweep", "study.toml", "--out=out", *ONE
+
+
+def rows_of(file):
+    return list(csv.DictReader(file.read_text().splitlines()))
+
+
+def test_edits_while_it_runs_reach_no_run(vivace, sweep, tmp_path):
+    study = vivace.start(*sweep)
+    while not (tmp_path / "out/runs").exists():
+        assert study.poll() is None
+        time.sleep(0.001)
+    (tmp_path / "case.toml").write_text("no longer a case")
+    (tmp_path / "points.csv").unlink()
+    study.communicate()
+    assert [row["counts.ligand"] for row in rows_of(tmp_path / "out/sweep.csv")] == ["1"] * 4
+    assert str(tmp_path) not in (tmp_path / "out/report.html").read_text()
+    vivace("sweep", "out/inputs/study.toml", "--out=again", *ONE)
+    assert (tmp_path / "again/sweep.csv").read_text() == (tmp_path / "out/sweep.csv").read_text()
+
+
+@pytest.mark.parametrize("has_snapshot", [True, False])
+def test_later_runs_keep_the_defaults_that_it_began_with(vivace, sweep, tmp_path, has_snapshot):
+    vivace(*sweep)
+    shutil.rmtree(tmp_path / "out/runs/0003")
+    snapshot = tmp_path / "out/snapshot.json"
+    snapshot.write_text(snapshot.read_text().replace('"labeled": 0.6', '"labeled": 0.25'))
+    if not has_snapshot:  # as version 0.1 left it
+        snapshot.unlink()
+        for file in tmp_path.glob("out/runs/*/case.toml"):
+            file.write_text(file.read_text().replace("labeled = 0.6", "labeled = 0.25"))
+    vivace(*sweep, "--resume")
+    assert "labeled = 0.25" in (tmp_path / "out/runs/0003/case.toml").read_text()
+
+
+def test_force_removes_only_its_own_runs(vivace, sweep, tmp_path):
+    vivace(*sweep)
+    vivace.run("case.toml", *ONE, out="out/runs/mine")
+    assert "would replace" in vivace("run", "out/runs/0000/case.toml", "--out=out", "--force", status=2).err
+    (tmp_path / "study.toml").write_text('case = "case.toml"\nsweep.seed = [1]')
+    vivace(*sweep, "--force")
+    assert sorted(run.name for run in (tmp_path / "out/runs").iterdir()) == ["0000", "mine"]
+    vivace.run("case.toml", *ONE, out="out/runs/2027-1")
+    assert "did not make it" in vivace(*sweep, "--force", status=2).err
+    assert len(list(tmp_path.glob("out/runs/*/summary.json"))) == 3
+
+
+def test_a_shortage_of_memory_is_not_held_against_the_values(vivace, tmp_path):
+    def with_little_memory():
+        resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
+
+    (tmp_path / "tumor.toml").write_text(
+        'model = "agents"\ntime.end = 1\ndomain = { min = [0, 0, 0], max = [99, 99, 99] }\nsubstance.a.diffusion = 1\n'
+        "cells.random_box.count = 1\n[type.a]"
+    )
+    (tmp_path / "m.csv").write_text("time,cells\n0.01,1\n")
+    fit = SHORT_FIT.replace("particles = 2", "particles = 6")
+    (tmp_path / "study.toml").write_text(fit + 'fit."domain.voxel" = { low = 0.1, high = 1e4, log = true }')
+    warnings = vivace("calibrate", "study.toml", "--out=out", *ONE, preexec_fn=with_little_memory).err
+    assert "too little memory" in warnings and "memory" not in (tmp_path / "out/trials.json").read_text()
+
+
+def test_headings_units_are_converted_and_no_column_is_dropped_in_silence(vivace, tmp_path):
+    (tmp_path / "tumor.toml").write_text(TUMOR)
+    (tmp_path / "m.csv").write_text("Time (h),Viable [cm],radius_axis_um,weight\n12,0.035,400,1\n")
+    (tmp_path / "study.toml").write_text(SHORT_FIT + 'fit."growth.mitosis" = [0.1, 1]')
+    assert '"weight"' in vivace("calibrate", "study.toml", "--out=out", *ONE).err
+    measured = {row["quantity"]: float(row["measured"]) for row in rows_of(tmp_path / "out/comparison.csv")}
+    assert measured == pytest.approx({"viable": 0.35, "radius_axis": 0.4})
+    assert "would replace" in vivace("run", "out/best.toml", "--out=out", "--force", status=2).err
+    for heading in ("viable (mm^3)", "energy (J)"):
+        (tmp_path / "m.csv").write_text(f"time,{heading}\n0.5,1\n")
+        assert "cannot be converted" in vivace("calibrate", "study.toml", "--out=other", status=2).err
