@@ -1,9 +1,9 @@
 """A results folder loses nothing, says only what is true, and can be passed on."""
 
+import fcntl
 import json
 import shutil
 import time
-import tomllib
 
 import pytest
 
@@ -118,12 +118,28 @@ def test_a_start_needs_a_finished_run_of_the_same_task_and_species(vivace, case,
     vivace.run(case, *ONE, "--set=start_from=../out/checkpoint", out="onward")
     (tmp_path / "cell.toml").write_text('model = "cardiac"\ntask = "cell"\nstart_from = "onward"')
     assert "not a cardiac cell" in vivace("check", "cell.toml", status=2).err
-    own = tomllib.loads(CASE)
     species = ", ".join(f'{{ name = "{n}", count = {i}, radius = 3, diffusion = 1 }}' for i, n in enumerate("abc"))
     (tmp_path / "own.toml").write_text(
-        f'model = "receptors"\ntime.end = 1\nmembrane.size = {own["membrane"]["size"]}\nspecies = [{species}]'
+        f'model = "receptors"\ntime.end = 1\nmembrane.size = [80, 80]\nspecies = [{species}]'
     )
     assert "monomer, dimer and ligand" in vivace("check", "own.toml", "--set=start_from=onward", status=2).err
+
+
+def test_fields_are_read_without_a_lock(vivace, tmp_path):
+    (tmp_path / "case.toml").write_text(
+        'model = "tumor"\ngrid.cells = 16\ntime.end = 0.01\ninitial.box = { center = 0.3, half = 0.1 }'
+    )
+    vivace.run("case.toml", *ONE)
+    with (tmp_path / "out/fields.vtkhdf").open() as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
+        assert vv.open(tmp_path / "out").field("viable").max() > 0.5
+
+
+def test_a_file_that_is_replaced_stays_private(vivace, case, tmp_path):
+    vivace.run(case, *ONE)
+    (tmp_path / "out/report.html").chmod(0o600)
+    vivace("report", "out")
+    assert (tmp_path / "out/report.html").stat().st_mode & 0o777 == 0o600
 
 
 @pytest.mark.parametrize(

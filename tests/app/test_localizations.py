@@ -76,6 +76,18 @@ def test_a_disc_weighs_pairs_by_its_closed_form_however_it_is_given(vivace):
     assert masked["spatial"]["k"] == pytest.approx(k, rel=0.01)
 
 
+@pytest.mark.parametrize("around", ["[]", "b"])
+def test_pairs_across_a_periodic_edge_count_once(vivace, around):
+    points = np.random.default_rng(7).uniform(0, [1000, 1300], (300, 2))
+    rows = (f"{'ab'[i % 2]},{x!r},{y!r}" for i, (x, y) in enumerate(points.tolist()))
+    (vivace.folder / "points.csv").write_text("channel,x_nm,y_nm\n" + "\n".join(rows))
+    ways = np.abs(points[:, None] - points)
+    d = np.hypot(*np.minimum(ways, [1000, 1300] - ways).T)
+    d = d[::2, 1::2] if around == "b" else d[~np.eye(300, dtype=bool)]
+    found = analyze(vivace, RADII, "boundary=periodic", "points.window=[0, 0, 1000, 1300]", f"spatial.around={around}")
+    assert found["spatial"]["k"] == pytest.approx([1.3e6 * (d <= r).mean() for r in (50, 200, 500)], rel=1e-12)
+
+
 def test_a_process_thinner_than_the_radius_shows_no_pattern(vivace):
     along, across = np.random.default_rng(6).uniform(0, [12000, 400], (4000, 2)).T
     save(vivace, np.column_stack([along - across, along + across]) / math.sqrt(2))

@@ -63,6 +63,13 @@ def test_later_runs_keep_the_defaults_that_it_began_with(vivace, sweep, tmp_path
     assert "labeled = 0.25" in (tmp_path / "out/runs/0003/case.toml").read_text()
 
 
+def test_a_run_without_its_report_has_still_finished(vivace, sweep, tmp_path):
+    vivace(*sweep)
+    (tmp_path / "out/runs/0001/report.html").unlink()
+    vivace(*sweep, "--resume")
+    assert not (tmp_path / "out/runs/0001/report.html").exists()
+
+
 def test_force_removes_only_its_own_runs(vivace, sweep, tmp_path):
     vivace(*sweep)
     vivace.run("case.toml", *ONE, out="out/runs/mine")
@@ -80,12 +87,12 @@ def test_a_shortage_of_memory_is_not_held_against_the_values(vivace, tmp_path):
         resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
 
     (tmp_path / "tumor.toml").write_text(
-        'model = "agents"\ntime.end = 1\ndomain = { min = [0, 0, 0], max = [99, 99, 99] }\nsubstance.a.diffusion = 1\n'
+        'model = "agents"\ntime.end = 1\ndomain = { min = [0, 0, 0], max = [40, 40, 40] }\nsubstance.a.diffusion = 1\n'
         "cells.random_box.count = 1\n[type.a]"
     )
     (tmp_path / "m.csv").write_text("time,cells\n0.01,1\n")
-    fit = SHORT_FIT.replace("particles = 2", "particles = 6")
-    (tmp_path / "study.toml").write_text(fit + 'fit."domain.voxel" = { low = 0.1, high = 1e4, log = true }')
+    fit = "seed = 2\n" + SHORT_FIT.replace("particles = 2", "particles = 6")
+    (tmp_path / "study.toml").write_text(fit + 'fit."domain.max[0]" = { low = 100, high = 1e9, log = true }')
     warnings = vivace("calibrate", "study.toml", "--out=out", *ONE, preexec_fn=with_little_memory).err
     assert "too little memory" in warnings and "memory" not in (tmp_path / "out/trials.json").read_text()
 
@@ -94,7 +101,8 @@ def test_headings_units_are_converted_and_no_column_is_dropped_in_silence(vivace
     (tmp_path / "tumor.toml").write_text(TUMOR)
     (tmp_path / "m.csv").write_text("Time (h),Viable [cm],radius_axis_um,weight\n12,0.035,400,1\n")
     (tmp_path / "study.toml").write_text(SHORT_FIT + 'fit."growth.mitosis" = [0.1, 1]')
-    assert '"weight"' in vivace("calibrate", "study.toml", "--out=out", *ONE).err
+    warnings = vivace("calibrate", "study.toml", "--out=out", *ONE, "--set=grid.spacing=0.05").err
+    assert '"weight"' in warnings and "in the best run for m.csv: " in warnings  # whose grid is too coarse
     measured = {row["quantity"]: float(row["measured"]) for row in rows_of(tmp_path / "out/comparison.csv")}
     assert measured == pytest.approx({"viable": 0.35, "radius_axis": 0.4})
     assert "would replace" in vivace("run", "out/best.toml", "--out=out", "--force", status=2).err

@@ -104,7 +104,7 @@ void expect_same_means(const Setting& one, const Setting& other, double steps, c
         EXPECT_NEAR(a.mean, b.mean / times, 4 * std::hypot(a.sd, b.sd / times) / std::sqrt(drawn_replicas));
     }
     EXPECT_LE(first.tally.misses, 2);
-    EXPECT_LE(first.tally.clamps, 1e-6 * static_cast<double>(first.tally.fine_steps));
+    EXPECT_LE(first.tally.clamps, 1e-8 * static_cast<double>(first.tally.fine_steps));  // or the run would warn
 }
 
 void expect_fast_like_reference(int first, int count, double steps, const Context& context) {

@@ -79,10 +79,9 @@ public:
     std::string item_name() const override { return "tables"; }
     std::size_t items() const override { return 1; }
 
-    Results run(std::size_t /*first*/, std::size_t /*end*/, const Results& /*done*/,
-                const Context& /*context*/) override {
+    Results run(std::size_t /*first*/, std::size_t /*end*/, const Results& /*done*/, const Context& context) override {
         const Ripley found = ripley(case_.window, case_.points, case_.spatial.around.empty() ? nullptr : &case_.centers,
-                                    case_.spatial.radii, case_.shape);
+                                    case_.spatial.radii, case_.shape, context.device.host());
         return Results(1, Json{{"radii", case_.spatial.radii}, {"k", found.k}, {"h", found.h}, {"g", found.g}});
     }
 

@@ -1,10 +1,66 @@
 #include "vivace/models/receptors/spatial.hpp"
 
 #include "vivace/core/text.hpp"
-#include "vivace/models/receptors/point_grid.hpp"
+#include "vivace/device/for_each.hpp"
+#include "vivace/models/receptors/strips.hpp"
 #include "vivace/numerics/normal.hpp"
 
 namespace vivace::receptors {
+namespace {
+
+/// Finds the first radius that a distance does not exceed, from a table of even steps.
+class RingFinder {
+public:
+    explicit RingFinder(const std::vector<double>& radii) : radii_(radii), per_nm_(steps / radii.back()) {
+        for (int step = 1; step <= steps; ++step)
+            first_[step] = std::lower_bound(radii.begin(), radii.end() - 1, (step - 1e-6) / per_nm_) - radii.begin();
+    }
+
+    std::size_t operator()(double distance) const {
+        std::size_t ring = first_[static_cast<std::size_t>(distance * per_nm_)];
+        while (ring + 1 < radii_.size() && radii_[ring] < distance) ++ring;
+        return ring;
+    }
+
+private:
+    static constexpr int steps = 1000;
+
+    const std::vector<double>& radii_;
+    double per_nm_;
+    std::array<std::size_t, steps + 1> first_{};
+};
+
+/// The sum of `weight(way, distance)` over the ordered pairs in each ring. Its order is fixed by the points' places,
+/// so neither the threads nor the order of a table's rows change a bit.
+template <class Weight>
+std::vector<double> weighted_pairs(const Membrane& window, const std::vector<Point>& points,
+                                   const std::vector<Point>* centers, const std::vector<double>& radii, Device device,
+                                   const Weight& weight) {
+    constexpr std::size_t block = 4096;
+    const Strips strips(window, radii.back(), points);
+    const auto others = centers != nullptr ? std::optional(Strips(window, radii.back(), *centers)) : std::nullopt;
+    const Strips& origins = others ? *others : strips;
+    const std::span<const std::size_t> places = origins.originals();
+    // Each pair is met once and counts twice; but two images of a pair need not be sorted alike, so those count once.
+    const bool by_halves = !others && !window.periodic();
+    const RingFinder ring_of(radii);
+    std::vector<std::vector<double>> sums((places.size() + block - 1) / block, std::vector<double>(radii.size()));
+    parallel_for(device, sums.size(), [&](std::size_t b) {
+        std::vector<double>& own = sums[b];
+        for (const std::size_t place : places.subspan(b * block, std::min(block, places.size() - b * block))) {
+            strips.each_near(origins[place], by_halves ? place + 1 : 0,
+                             [&](Point way, double distance) { own[ring_of(distance)] += weight(way, distance); });
+        }
+    });
+    std::vector<double> rings(radii.size());
+    for (const std::vector<double>& own : sums) {
+        for (std::size_t ring = 0; ring < rings.size(); ++ring) rings[ring] += (by_halves ? 2 : 1) * own[ring];
+    }
+    if (!others && !by_halves) rings[0] -= static_cast<double>(points.size());  // each has met itself
+    return rings;
+}
+
+}  // namespace
 
 void SpatialKeys::declare(Keys& keys) {
     keys.add("of", of, "The species or channels whose points are counted. By default all but those of `around`.")
@@ -42,20 +98,16 @@ bool SpatialKeys::is_counted(const std::string& name) const {
 bool SpatialKeys::is_center(const std::string& name) const { return std::ranges::find(around, name) != around.end(); }
 
 Ripley ripley(const Membrane& window, const std::vector<Point>& points, const std::vector<Point>* centers,
-              const std::vector<double>& radii, const std::optional<Window>& shape) {
+              const std::vector<double>& radii, const std::optional<Window>& shape, Device device) {
     const std::vector<Point>& origins = centers != nullptr ? *centers : points;
-    const PointGrid grid = grid_of(window, radii.back(), points);
     const auto correction = shape ? std::optional(EdgeCorrection(*shape, radii.back())) : std::nullopt;
     const double area = shape ? shape->area() : window.area();
-    std::vector<double> rings(radii.size());
-    for (int i = 0; i < std::ssize(origins); ++i) {
-        grid.each_near(origins[i], [&](int j, Point way, double distance) {
-            if (centers == nullptr && i == j) return;
-            const double fitting = (window.size[0] - std::abs(way.x)) * (window.size[1] - std::abs(way.y));
-            const auto ring = std::lower_bound(radii.begin(), radii.end() - 1, distance) - radii.begin();
-            rings[ring] += correction ? correction->weight(way, distance) : window.periodic() ? 1 : area / fitting;
+    const std::vector<double> rings =
+        weighted_pairs(window, points, centers, radii, device, [&](Point way, double distance) {
+            if (correction) return correction->weight(way, distance);
+            return window.periodic() ? 1
+                                     : area / ((window.size[0] - std::abs(way.x)) * (window.size[1] - std::abs(way.y)));
         });
-    }
     const double pairs = static_cast<double>(origins.size()) * (std::ssize(points) - (centers == nullptr ? 1 : 0));
     Ripley result;
     double k = 0;

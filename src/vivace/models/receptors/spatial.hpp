@@ -3,6 +3,7 @@
 // Ripley's K and the pair correlation.
 
 #include "vivace/core/read_keys.hpp"
+#include "vivace/device/device.hpp"
 #include "vivace/models/receptors/window.hpp"
 #include "vivace/numerics/random_stream.hpp"
 
@@ -33,7 +34,7 @@ struct Ripley {
 /// A window with edges weighs a pair by the inverse of the share of its placements that fit in. With a `shape`, the
 /// window is that, and the rectangle only holds the points.
 Ripley ripley(const Membrane& window, const std::vector<Point>& points, const std::vector<Point>* centers,
-              const std::vector<double>& radii, const std::optional<Window>& shape = {});
+              const std::vector<double>& radii, const std::optional<Window>& shape = {}, Device device = Device::cpu());
 
 /// What a localization microscope makes of the points: it finds some, each with a Gaussian error.
 std::vector<Point> as_imaged(const Membrane& window, const std::vector<Point>& points, double share_found,

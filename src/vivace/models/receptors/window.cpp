@@ -57,7 +57,7 @@ std::vector<Point> Window::edge(int rows) const {
 
 // A direction in the upper half plane is t = dx / (|dx| + |dy|), from -1 to 1, which needs no arc tangent.
 EdgeCorrection::EdgeCorrection(const Window& window, double reach)
-    : area_(window.area()), reach_(reach), covariance_(distances + 1) {
+    : area_(window.area()), per_nm_(distances / reach), covariance_(distances + 1) {
     for (int i = 0; i <= distances; ++i) {
         auto& ring = covariance_[i];
         double sum = 0;
@@ -73,19 +73,6 @@ EdgeCorrection::EdgeCorrection(const Window& window, double reach)
         }
         if (std::ranges::min(ring) < 0.25 * sum / angles) ring.fill(sum / angles);
     }
-}
-
-double EdgeCorrection::weight(Point offset, double distance) const {
-    if (distance == 0) return 1;
-    const double t = (offset.y < 0 ? -offset.x : offset.x) / (std::abs(offset.x) + std::abs(offset.y));
-    const double u = distance / reach_ * distances;
-    const double v = (t + 1) / 2 * directions;
-    const int i = std::min(static_cast<int>(u), distances - 1);
-    const int j = std::min(static_cast<int>(v), directions - 1);
-    const auto along = [&](const auto& ring) { return ring[j] + (v - j) * (ring[j + 1] - ring[j]); };
-    const double near = along(covariance_[i]);
-    const double covariance = near + (u - i) * (along(covariance_[i + 1]) - near);
-    return area_ / std::max(covariance, 1e-3 * area_);
 }
 
 }  // namespace vivace::receptors

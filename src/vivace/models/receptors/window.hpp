@@ -2,6 +2,8 @@
 
 // A window of observation of any shape, and the edge correction that it needs.
 
+#include <algorithm>
+#include <cmath>
 #include <functional>
 
 #include "vivace/models/receptors/system.hpp"
@@ -45,14 +47,24 @@ class EdgeCorrection {
 public:
     EdgeCorrection(const Window& window, double reach);
 
-    double area() const { return area_; }
     /// `distance` is the length of `offset`, and at most the reach.
-    double weight(Point offset, double distance) const;
+    double weight(Point offset, double distance) const {
+        if (distance == 0) return 1;
+        const double t = (offset.y < 0 ? -offset.x : offset.x) / (std::abs(offset.x) + std::abs(offset.y));
+        const double u = distance * per_nm_;
+        const double v = (t + 1) / 2 * directions;
+        const int i = std::min(static_cast<int>(u), distances - 1);
+        const int j = std::min(static_cast<int>(v), directions - 1);
+        const auto along = [&](const auto& ring) { return ring[j] + (v - j) * (ring[j + 1] - ring[j]); };
+        const double near = along(covariance_[i]);
+        const double covariance = near + (u - i) * (along(covariance_[i + 1]) - near);
+        return area_ / std::max(covariance, 1e-3 * area_);
+    }
 
 private:
     static constexpr int distances = 64, directions = 32;
 
-    double area_, reach_;
+    double area_, per_nm_;
     std::vector<std::array<double, directions + 1>> covariance_;
 };
 
