@@ -113,7 +113,7 @@ RAPIDSTORM = (
     [
         (RAPIDSTORM, []),
         ("xpix,ypix,xnm,ynm,locprecnm\n1,2,100,200,Inf\n4,9,400,900,8\n", []),
-        ("x_um;y_um\n0,1;0,2\nNaN;NaN\n0,4;0,9\n", []),
+        ("X [UM];y_um\n0,1;0,2\nNaN;NaN\n0,4;0,9\n", []),
         ("x,y\n1,2\n4,9\n", ["points.pixel_size=100"]),
         ("east,north [nm]\n0.1,200\n0.4,900\n", ["points.x=east", "points.y=north", "points.unit=um"]),
     ],

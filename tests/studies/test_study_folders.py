@@ -87,12 +87,12 @@ def test_a_shortage_of_memory_is_not_held_against_the_values(vivace, tmp_path):
         resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
 
     (tmp_path / "tumor.toml").write_text(
-        'model = "agents"\ntime.end = 1\ndomain = { min = [0, 0, 0], max = [40, 40, 40] }\nsubstance.a.diffusion = 1\n'
+        'model = "agents"\ntime.end = 1\ndomain = { min = [0, 0, 0], max = [40, 400, 400] }\nsubstance.a.diffusion = 1\n'
         "cells.random_box.count = 1\n[type.a]"
     )
     (tmp_path / "m.csv").write_text("time,cells\n0.01,1\n")
     fit = "seed = 2\n" + SHORT_FIT.replace("particles = 2", "particles = 6")
-    (tmp_path / "study.toml").write_text(fit + 'fit."domain.max[0]" = { low = 100, high = 1e9, log = true }')
+    (tmp_path / "study.toml").write_text(fit + 'fit."domain.max[0]" = { low = 1, high = 1e7, log = true }')
     warnings = vivace("calibrate", "study.toml", "--out=out", *ONE, preexec_fn=with_little_memory).err
     assert "too little memory" in warnings and "memory" not in (tmp_path / "out/trials.json").read_text()
 

@@ -95,8 +95,8 @@ public:
         points.is_own = equal_ignoring_case(table_.headings[*x], "x_nm");
         points.x = lengths(*x);
         points.y = lengths(*y);
-        if (const auto frame = format_.frame ? named(*format_.frame) : find({"frame", "first frame", "frame number"}))
-            points.frame = table_.numbers(*frame);
+        const auto frame = format_.frame ? named(*format_.frame) : find({"frame", "first frame", "frame number"});
+        if (frame && format_.with_frames) points.frame = table_.numbers(*frame);
         if (const auto angle = find({"angle_deg"})) points.degrees = table_.numbers(*angle);
         if (const auto channel = find({"species", "channel name", "channel"}))
             points.channel = labels(*channel, points.x.size());
@@ -158,7 +158,7 @@ private:
 
     std::optional<std::string> unit_of(std::size_t column) const {
         const auto [name, stated] = length_heading(column);
-        if (!stated.empty()) return equal_ignoring_case(stated, "nm") ? "nm" : stated;
+        if (!stated.empty()) return lowercase(stated);  // nobody images megameters
         if (format_.unit) return format_.unit;
         if (find({"xc"})) return "nm";  // N-STORM
         if (table_.in_pixels || format_.pixel_size) return "px";

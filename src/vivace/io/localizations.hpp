@@ -27,6 +27,7 @@ struct LocalizationFormat {
     std::optional<double> pixel_size = {};                  ///< in nm
     std::optional<std::string> x = {}, y = {}, frame = {};  ///< the columns' names
     std::optional<std::string> unit = {};                   ///< of positions whose heading states none
+    bool with_frames = true;                                ///< whether to read them
 };
 
 /// Throws InputError.

@@ -107,7 +107,7 @@ private:
     std::string unit_of_condition(const std::string& key, std::size_t place, const CaseProbe& probe) const {
         const auto [name, unit] = split_heading(table_.names()[place]);
         if (!unit.empty() || name.find('_') == std::string::npos) return unit;
-        const std::string suffix = name.substr(name.rfind('_') + 1);
+        std::string suffix = name.substr(name.rfind('_') + 1);
         std::vector<std::string> settings = keys_.settings;
         const std::optional<double> first = parse_number<double>(table_.text(0, place));
         settings.push_back(fmt::format("{}={} {}", key, first.value_or(1), suffix));

@@ -70,7 +70,9 @@ void MeasuredKeys::migrate_stored(Json& table) {
 }
 
 Measured MeasuredKeys::read(Log& log, bool always_framed) const {
-    const Localizations table = read_localizations(file, format);
+    LocalizationFormat wanted = format;
+    wanted.with_frames = merge > 0;
+    const Localizations table = read_localizations(file, wanted);
     if (table.failed_fits > 0)
         log.warn("{} rows of {} have no finite position, and are left out.", table.failed_fits,
                  file.filename().string());
