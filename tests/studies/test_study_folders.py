@@ -87,8 +87,8 @@ def test_a_shortage_of_memory_is_not_held_against_the_values(vivace, tmp_path):
         resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
 
     (tmp_path / "tumor.toml").write_text(
-        'model = "agents"\ntime.end = 1\ndomain = { min = [0, 0, 0], max = [40, 400, 400] }\nsubstance.a.diffusion = 1\n'
-        "cells.random_box.count = 1\n[type.a]"
+        'model = "agents"\ntime.end = 1\ndomain = { min = [0, 0, 0], max = [40, 400, 400] }\n'
+        "substance.a.diffusion = 1\ncells.random_box.count = 1\n[type.a]"
     )
     (tmp_path / "m.csv").write_text("time,cells\n0.01,1\n")
     fit = "seed = 2\n" + SHORT_FIT.replace("particles = 2", "particles = 6")
