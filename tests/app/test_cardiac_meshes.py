@@ -1,6 +1,8 @@
 """Velocities and blocks on meshes unlike the benchmarks', and what must not change them."""
 
 import json
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -170,3 +172,26 @@ def test_the_default_pulse_captures_until_the_tissue_is_refractory(vivace, cell,
     site = vivace.run("case.toml", "--threads=1")["results"]["sites"]["middle"]
     assert site["no_capture"] == [min(site["captured"]) - 10]
     assert min(site["captured"]) == pytest.approx(refractory, abs=10) if refractory else min(site["captured"]) < 230
+
+
+def test_start_from_takes_other_regions_but_no_other_mesh(vivace):
+    points, elements = lattice([np.arange(0, 6.1, 0.25), [0, 0.25, 0.5], [0, 0.25]])
+    save(vivace.folder, points, elements)
+    keys = paced_below(vivace.folder, points, [1, 0, 0], 1.5) + "time.end = 3"
+    (vivace.folder / "case.toml").write_text(f'model = "cardiac"\n{keys}')
+    vivace.run("case.toml", out="first")
+    onward = "run", "case.toml", "--out=next", "--force", "--set=start_from=first", "--set=stimulus=[]"
+
+    save(vivace.folder, points + 1e-4, elements, 1 + (points[elements, 0].min(axis=1) >= 5))
+    vivace(*onward, "--set=region=[{tag=1},{tag=2,conducts=false}]")
+    assert "finite volumes, and this case has 150 nodes" in vivace(*onward, "--set=numerics.scheme=fem", status=2).err
+    for other in (1.2 * points, elements), (points, elements[::-1]):
+        save(vivace.folder, *other)
+        assert "another mesh" in vivace(*onward, status=2).err
+
+
+def test_start_from_checks_the_mesh_of_a_stored_release(vivace):
+    shutil.copytree(Path(__file__).parents[1] / "formats/1/cardiac", vivace.folder, dirs_exist_ok=True)
+    onward = "run", "case.toml", "--out=next", "--force", "--set=start_from=results/checkpoint"
+    vivace(*onward)
+    assert "another mesh" in vivace(*onward, "--set=mesh={box=4,spacing=0.2}", status=2).err

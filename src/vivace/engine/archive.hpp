@@ -40,6 +40,11 @@ public:
     /// Likewise, but left out of the state's hash: a record of output.
     void note(const std::string& name, Json& value) { exchange_value(name, value, false); }
 
+    /// False only when restoring from a checkpoint that was written before this value, or this array of the current
+    /// table, became part of the state.
+    bool has_value(const std::string& name) const { return holds("values/" + name); }
+    bool has_array(const std::string& name) const { return holds("tables/" + table_ + "/" + name); }
+
     /// Starts a table. The arrays that follow have a row for each of these ids, which this rank alone owns.
     void table(const std::string& name, std::span<const std::uint64_t> ids);
 
@@ -60,6 +65,7 @@ public:
     }
 
 protected:
+    virtual bool holds(const std::string& /*dataset*/) const { return true; }
     virtual void exchange_value(const std::string& name, Json& value, bool hashed) = 0;
     virtual void begin_table(const std::string& name) = 0;
     virtual void exchange_array(const std::string& name, NumberType type, void* data, std::size_t width) = 0;

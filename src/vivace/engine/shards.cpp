@@ -69,6 +69,10 @@ private:
         return rows;
     }
 
+    bool holds(const std::string& dataset) const override {
+        return std::ranges::any_of(shards_, [&](const auto& shard) { return hdf5::File(shard).has(dataset); });
+    }
+
     void exchange_value(const std::string& name, Json& value, bool /*hashed*/) override {
         value = parse_cbor(hdf5::File(shards_[0]).read<std::uint8_t>("values/" + name));
         if (value.is_discarded()) throw InputError("{} of {} is damaged.", name, shards_[0].string());

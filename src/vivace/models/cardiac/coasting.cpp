@@ -263,7 +263,7 @@ template <class Real> void Coasting<Real>::list(Archive& archive, std::int64_t s
         if (archive.restoring()) buffer.upload(pull);
     };
     list_pull("pull", pull_);
-    list_pull("inflow_pull", inflow_pull_);
+    if (archive.has_array("inflow_pull")) list_pull("inflow_pull", inflow_pull_);
 }
 
 template class Coasting<float>;

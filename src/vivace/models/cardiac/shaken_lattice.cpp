@@ -26,9 +26,10 @@ Vec3 stretch_of(const Mesh& mesh, std::span<const std::int32_t> elements, std::s
     const int dimensions = mesh.corners - 1;
     Vec3 shares{};
     for (std::size_t k = 0; k < elements.size(); ++k) {
-        const Vec3 squares = edge_squares(mesh, elements[k], frames[k]);
-        shares += (1 / std::reduce(squares.begin(), squares.end()) / static_cast<double>(elements.size())) * squares;
+        const double size = std::pow(mesh.measure(elements[k]), 2.0 / dimensions);  // which no stretch favors
+        shares += (1 / size) * edge_squares(mesh, elements[k], frames[k]);
     }
+    shares = (1 / std::reduce(shares.begin(), shares.end())) * shares;
     if (dimensions == 2) shares[1] = shares[2] = 1 - shares[0];  // a curved surface has one direction across
     std::ranges::transform(shares, shares.begin(),
                            [&](double share) { return std::sqrt(dimensions * std::max(share, 0.02)); });
@@ -91,11 +92,9 @@ void shake(Mesh& bar, double reach) {
 ShakenLattice::ShakenLattice(const Mesh& mesh, std::span<const std::int32_t> elements, std::span<const Frame> frames)
     : dimensions_(mesh.corners - 1) {
     if (dimensions_ == 1) return;
-    // A shaken lattice keeps some order, and needs this much more leak to conduct as a bar from Gmsh does.
-    constexpr double excess = 1.1;
     constexpr double furthest = 0.6;
     const Vec3 stretch = stretch_of(mesh, elements, frames);
-    const double wanted = excess * leak_of(mesh, elements, frames, stretch);
+    const double wanted = leak_of(mesh, elements, frames, stretch);
     reach_ = furthest / 2;
     for (int round = 0; round < 3 && reach_ > 0; ++round) {  // the leak grows about as the square of the reach
         const Mesh trial = bar(1, 32, 1);

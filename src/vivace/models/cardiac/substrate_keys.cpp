@@ -5,7 +5,7 @@
 namespace vivace::cardiac {
 namespace {
 
-/// Healthy muscle, a border zone with Arevalo et al.'s remodeled currents, and scar. The velocities are our choice.
+/// Healthy muscle, a border zone with remodeled currents, and scar. docs/arrhythmia.md has their sources.
 std::vector<Region> infarcted_regions() {
     Region healthy;
     healthy.tags = {heart_tag::healthy};

@@ -26,6 +26,7 @@ std::unique_ptr<Monodomain> solver_for(const TissueCase& parameters, const Probe
 TissueSimulation::TissueSimulation(TissueCase& parameters, const Context& context)
     : case_(parameters),
       context_(context),
+      signature_(parameters.tissue(), context.device),
       probes_(parameters, parameters.probed_unknowns()),
       solver_(solver_for(parameters, probes_, safeguards_, context)),
       about_(parameters.substrate().results(safeguards_)),
@@ -95,6 +96,7 @@ std::vector<Field> TissueSimulation::fields(const std::vector<std::string>& name
 }
 
 void TissueSimulation::state(Archive& archive) {
+    signature_.list(archive, case_.start_from);
     solver_->state(archive);
     probes_.state(archive);
     if (!case_.ecg || archive.purpose() == Archive::Purpose::start_from) return;

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "vivace/engine/simulation.hpp"
+#include "vivace/models/cardiac/mesh_signature.hpp"
 #include "vivace/models/cardiac/numbering.hpp"
 #include "vivace/models/cardiac/probes.hpp"
 #include "vivace/models/cardiac/surface.hpp"
@@ -38,6 +39,7 @@ public:
 private:
     TissueCase& case_;
     Context context_;
+    MeshSignature signature_;
     Probes probes_;
     Ecg::Recording recording_;
     Safeguards safeguards_;

@@ -33,7 +33,6 @@ Json timed_study(const std::string& keys, const Context& context) {
 Json varp_benchmark(const Context& context) {
     Json facts = timed_study(R"(
         mesh = { heart = {}, spacing = 0.5 }
-        protocol.train.beats = 8
         protocol.premature.beats = 1
         site = [{ standard = "apex" }, { standard = "mid_inferoseptal" }])",
                              context);
