@@ -103,4 +103,49 @@ std::vector<double> Drug::events() const {
     return times;
 }
 
+std::vector<Drug::Sample> Drug::course(double end) const {
+    constexpr int even_samples = 600;
+    constexpr std::size_t decay_samples = 4000;  // for all events together
+    std::vector<double> times;
+    for (int i = 0; i <= even_samples; ++i) times.push_back(end * i / even_samples);
+    std::vector<double> bends = events();
+    std::ranges::sort(bends);
+    bends.erase(std::ranges::unique(bends).begin(), bends.end());
+    std::erase_if(bends, [&](double time) { return time > end; });
+    const bool decays_quickly = half_life < 4 * end / even_samples;
+    const std::size_t each = decays_quickly ? std::min<std::size_t>(decay_samples / (bends.size() + 1), 16) : 0;
+    for (const double time : bends) {
+        times.insert(times.end(), {std::nextafter(time, -1.0), time, std::nextafter(time, 2 * end)});
+        for (std::size_t i = 1; i <= each; ++i)
+            times.push_back(time + 8 * half_life * static_cast<double>(i) / static_cast<double>(each));
+    }
+    std::ranges::sort(times);
+    std::vector<Sample> samples;
+    for (const double time : times) {
+        if (time >= 0 && time <= end) samples.push_back({.time = time, .concentration = level(time)});
+    }
+    return samples;
+}
+
+void warn_of_late_treatment(std::string_view what, const std::vector<double>& times, double end, Log& log) {
+    std::vector<double> late = times;
+    std::erase_if(late, [&](double time) { return time < end * (1 - 1e-12); });
+    if (late.empty()) return;
+    log.warn("{} on day {:g}{} is not given in a run to day {:g}. A treatment's time is in days unless it has a unit.",
+             what, std::ranges::min(late), late.size() > 1 ? " or later" : "", end);
+}
+
+void warn_of_late_doses(const std::vector<Drug>& drugs, double end, Log& log) {
+    for (const Drug& drug : drugs) {
+        std::vector<double> times;
+        for (const Drug::Dose& dose : drug.doses) times.push_back(dose.time);
+        warn_of_late_treatment(fmt::format("a dose of the drug {}", drug.name), times, end, log);
+        const auto first =
+            std::ranges::find_if(drug.table, [](const auto& sample) { return sample.concentration > 0; });
+        if (first == drug.table.end()) continue;
+        const double rise = (first == drug.table.begin() ? first : first - 1)->time;
+        warn_of_late_treatment(fmt::format("the table of the drug {}", drug.name), {rise}, end, log);
+    }
+}
+
 }  // namespace vivace

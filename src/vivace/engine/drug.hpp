@@ -1,5 +1,6 @@
 #pragma once
 
+#include "vivace/core/log.hpp"
 #include "vivace/core/read_keys.hpp"
 
 namespace vivace {
@@ -39,6 +40,14 @@ struct Drug {
     double mean_level(double from, double to) const;
     /// The times at which the level jumps or bends, which a step should not cross.
     std::vector<double> events() const;
+    /// The level from time 0 to `end`, at enough times to plot every jump, peak and decay.
+    std::vector<Sample> course(double end) const;
 };
+
+/// Warns of the treatments that begin, at these times, when the run is over. Times are in days.
+void warn_of_late_treatment(std::string_view what, const std::vector<double>& times, double end, Log& log);
+
+/// The same for the doses and the table of each drug.
+void warn_of_late_doses(const std::vector<Drug>& drugs, double end, Log& log);
 
 }  // namespace vivace

@@ -182,6 +182,22 @@ Vec3 Placement::index(const Vec3& world) const {
              dot(offset, cross(steps[0], steps[1]))}};
 }
 
+Unsheared without_shear(const Placement& placement) {
+    Unsheared factors{.upright = placement, .shear = {}};
+    auto& steps = factors.upright.steps;
+    for (int axis = 0; axis < 3; ++axis) {  // Gram-Schmidt
+        factors.shear.steps[axis][axis] = 1;
+        for (int earlier = 0; earlier < axis; ++earlier) {
+            const double along = dot(steps[axis], steps[earlier]);
+            if (std::abs(along) < 1e-4 * norm(steps[axis]) * norm(steps[earlier])) continue;
+            const double slant = along / dot(steps[earlier], steps[earlier]);
+            factors.shear.steps[axis][earlier] = slant;
+            steps[axis] += -slant * steps[earlier];
+        }
+    }
+    return factors;
+}
+
 double Scan::sample(const Vec3& index) const {
     double sum = 0;
     Box{{}, {2, 2, 2}}.each([&](const Int3& corner) {
@@ -255,7 +271,25 @@ Scan read_nifti(const fs::path& file) {
             scan.forms_disagree |= norm(scan.placement.index(qform.world(index)) - index) > 0.1;
         });
     }
+    // A tilted scan's pixdim may be the step between slices, or their thickness.
+    const Vec3 thickness = without_shear(scan.placement).upright.spacing();
+    for (int axis = 0; axis < 3; ++axis) {
+        const double stated = qform.spacing()[axis];
+        const bool agrees = stated > 0.99 * thickness[axis] && stated < 1.01 * norm(steps[axis]);
+        if (axis < header.dim(0) && std::isnormal(stated) && !agrees) scan.other_spacing = qform.spacing();
+    }
     return scan;
+}
+
+void warn_of_header(const Scan& scan, const fs::path& file, Log& log) {
+    if (scan.other_spacing) {
+        log.warn(
+            "{}: its voxels measure {} mm by its sform, but {} mm by its pixdim. The sform is used; if pixdim is "
+            "right, correct the header.",
+            file.string(), format_point(scan.placement.spacing()), format_point(*scan.other_spacing));
+    } else if (scan.forms_disagree) {
+        log.warn("{}: its qform and sform disagree; the sform is used.", file.string());
+    }
 }
 
 void write_nifti(const fs::path& file, const Int3& cells, const Placement& placement, const BoxReader& read) {
@@ -271,14 +305,15 @@ void write_nifti(const fs::path& file, const Int3& cells, const Placement& place
     const auto& [origin, steps, space] = placement;
     const Vec3 spacing = placement.spacing();
     const double handedness = dot(steps[0], cross(steps[1], steps[2])) < 0 ? -1 : 1;
-    const Vec3 turn = quaternion_of({normalized(steps[0]), normalized(steps[1]), handedness * normalized(steps[2])});
+    const auto axes = without_shear(placement).upright.steps;
+    const Vec3 turn = quaternion_of({normalized(axes[0]), normalized(axes[1]), handedness * normalized(axes[2])});
     put(0, std::int32_t{}, {nifti1.size});
     put(nifti1.dim, std::int16_t{}, {3, 1.0 * cells[0], 1.0 * cells[1], 1.0 * cells[2], 1, 1, 1, 1});
     put(nifti1.datatype, std::int16_t{}, {16, 32});  // single precision, and its bits
     put(nifti1.pixdim, float{}, {handedness, spacing[0], spacing[1], spacing[2], 1, 1, 1, 1});
     put(nifti1.data, float{}, {start.size()});
-    put(nifti1.units, char{}, {2});  // mm
-    put(nifti1.codes, std::int16_t{}, {1.0 * space, 1.0 * space});
+    put(nifti1.units, char{}, {2});                                                     // mm
+    put(nifti1.codes, std::int16_t{}, {axes == steps ? 1.0 * space : 0, 1.0 * space});  // a qform cannot hold shear
     put(nifti1.quaternion, float{}, {turn[0], turn[1], turn[2], origin[0], origin[1], origin[2]});
     for (int i = 0; i < 3; ++i) put(nifti1.rows + 16 * i, float{}, {steps[0][i], steps[1][i], steps[2][i], origin[i]});
     put(nifti1.magic, char{}, {'n', '+', '1'});

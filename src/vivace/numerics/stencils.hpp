@@ -15,6 +15,12 @@ template <class Real> struct Spacing {
     template <int N> VIVACE_INLINE Real inverse(const Voxels<Real, N>& at) const {
         return over_length * static_cast<Real>(at.layout.cells[0]);
     }
+
+    /// The voxels' distance from the low wall of an axis.
+    template <int N> VIVACE_INLINE Batch<Real, N> center(const Voxels<Real, N>& at, int axis) const {
+        const Batch<Real, N> lanes = axis == 0 ? at.lane_numbers() : 0;
+        return (lanes + (static_cast<Real>(at.position[axis]) + Real(0.5))) * (1 / inverse(at));
+    }
 };
 
 /// The fields whose ghosts a kernel reads. Null views are skipped.

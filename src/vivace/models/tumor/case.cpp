@@ -21,7 +21,9 @@ std::vector<std::string> field_names() {
 
 void Time::declare(Keys& keys) {
     keys.add("end", end, "When the run ends.").unit("day").above(0).required();
-    keys.add("step", step, "The longest step. Fast flow or fast death shortens it.").unit("day").at_least(1e-8);
+    keys.add("step", step, "The longest step. Fast flow, growth, death or change in a drug's level shortens it.")
+        .unit("day")
+        .at_least(1e-8);
 }
 
 void Blockade::declare(Keys& keys) {
@@ -50,10 +52,10 @@ void Numerics::declare(Keys& keys) {
         .choices({"single", "double"});
     keys.add(
         "fixed_cycles", fixed_cycles,
-        "One multigrid cycle for each solve and two for the pressure; every 64th step converges. By default if fast.");
-    keys.add("coarse_solutes", coarse_solutes,
-             "Solutes and elasticity on a grid of twice the spacing. By default if fast and the spacing is 0.04 mm or "
-             "less.");
+        "One multigrid cycle for each solve and two for the pressure; every 64th step converges. By default if fast, but not in one dimension.");
+    keys.add(
+        "coarse_solutes", coarse_solutes,
+        "Solutes and elasticity on a grid of twice the spacing. By default if fast, where that grid resolves them.");
     keys.add("tolerance", tolerance, "The relative residual at which a solve has converged.").above(0).below(1);
     keys.add("most_cycles", most_cycles, "A solve that needs more has failed.").at_least(1);
     keys.add("solutes_every", solutes_every, "Steps between solves of the solutes.").at_least(1);
@@ -75,7 +77,11 @@ void TumorCase::declare(Keys& keys) {
     keys.add("refinement", refinement,
              "Blocks that are fine only where the tissue varies: for a small tumor in a large box.");
     keys.add("time", time, "How long, and in what steps.");
-    keys.add("medium", medium, "A spheroid in culture: no vessels, and the open walls hold the blood's levels.");
+    keys.add("medium", medium, "A spheroid in culture: no vessels, and a medium that holds the blood's levels.");
+    keys.add("stirring", stirring,
+             "The medium is renewed as by this density of vessels. At 0 only the open walls supply it, so that the box "
+             "matters.")
+        .at_least(0);
     keys.add("initial", initial, "The tumor at the start: the union of these regions.").or_single();
     declare_start_from(keys);
     constants.declare(keys);
@@ -109,17 +115,42 @@ void TumorCase::check(Problems& problems) {
                                      {"lymph.renewal", &c.lymph.renewal}}) {
         if (medium && !problems.given(key)) *value = 0;
     }
+    c.interface.settle(grid.spacing, problems);
     std::ranges::stable_sort(fractions, {}, &Fraction::time);
 
     const bool fast = accuracy == Accuracy::fast;
     numerics.precision = numerics.precision.value_or(fast ? Numerics::Precision::single : Numerics::Precision::double_);
-    numerics.fixed_cycles = numerics.fixed_cycles.value_or(fast);
-    numerics.coarse_solutes = numerics.coarse_solutes.value_or(fast && grid.spacing < 0.0401);
+    // On a line a cycle gains less, and converging costs next to nothing.
+    numerics.fixed_cycles = numerics.fixed_cycles.value_or(fast && grid.dimensions() != 1);
+    numerics.coarse_solutes =
+        numerics.coarse_solutes.value_or(fast && grid.spacing < 0.0401 && 2 * grid.spacing < 0.55 * shortest_reach());
     numerics.solutes_every = numerics.solutes_every.value_or(1);
     numerics.elastic_every = numerics.elastic_every.value_or(5);
     numerics.elastic_tolerance = numerics.elastic_tolerance.value_or(fast ? 1e-3 : 1e-6);
     output.nifti = output.nifti.value_or(has_image);
     output.settle(time.end, time.step);
+}
+
+double TumorCase::rim_depth() const {
+    const Oxygen& o = constants.oxygen;
+    return std::sqrt(o.diffusivity / (o.tumor_uptake * (1 - constants.matrix.rest_fraction)));
+}
+
+bool TumorCase::resolves_rim() const {
+    const bool needs_oxygen = constants.growth.law != Growth::Law::none || !fractions.empty();
+    return !needs_oxygen || std::max(grid.spacing, 2 * constants.interface.tumor_width) <= rim_depth();
+}
+
+/// The least length, in mm, over which a solute that growth or death depends on can fall by a factor e.
+double TumorCase::shortest_reach() const {
+    const Constants& c = constants;
+    const double cells = 1 - c.matrix.rest_fraction;
+    const double supply = medium ? stirring * cells : c.blood.initial;
+    const auto reach = [&](const auto& solute, double uptake) {
+        return std::sqrt(solute.diffusivity / std::max(uptake * cells, solute.vessel_exchange * supply));
+    };
+    return std::min({reach(c.oxygen, c.oxygen.tumor_uptake), reach(c.glucose, c.glucose.fermentation),
+                     reach(c.drug_delivery, c.drug_delivery.tumor_uptake)});
 }
 
 void TumorCase::check_solvable(Problems& problems) const {
@@ -156,7 +187,7 @@ void TumorCase::read_dose_maps(Problems& problems, Log& log) {
         if (!fraction.map || dose_maps.contains(*fraction.map)) continue;
         const Scan& map = dose_maps[*fraction.map] = read_nifti(*fraction.map);
         const std::string name = fraction.map->string();
-        if (map.forms_disagree) log.warn("{}: its qform and sform disagree; the sform is used.", name);
+        warn_of_header(map, *fraction.map, log);
         if (map.volumes() > 1 || !std::ranges::all_of(map.values, [](float dose) { return dose >= 0; })) {
             problems.add("radiation.fractions", "names {}, which is not one volume of doses from 0 up.", name);
         } else if (dose_at(fraction, grid.center_of(grid.voxel_at(start_state.center()))) == 0) {
@@ -177,10 +208,24 @@ void TumorCase::warn_of_settings(Log& log) const {
             "or refine the grid.",
             grid.spacing / 2);
     }
-    const Oxygen& o = constants.oxygen;
-    if (const double reach = std::sqrt(o.diffusivity / (o.tumor_uptake * (1 - constants.matrix.rest_fraction)));
-        grid.spacing > reach) {
-        log.warn("oxygen reaches {:.2g} mm into the tumor, less than a voxel: the viable rim is not resolved.", reach);
+    if (!resolves_rim()) {
+        log.warn(
+            "oxygen reaches {:.2g} mm into the tumor, less than a voxel or twice interface.tumor_width. The viable rim "
+            "is not resolved, so the results are qualitative.",
+            rim_depth());
+    }
+}
+
+void TumorCase::warn_of_idle_therapy(Log& log) const {
+    warn_of_late_doses(drugs, time.end, log);
+    std::vector<double> times(fractions.size());
+    std::ranges::transform(fractions, times.begin(), &Fraction::time);
+    warn_of_late_treatment("a fraction of radiation", times, time.end, log);
+    times.resize(blockades.size());
+    std::ranges::transform(blockades, times.begin(), &Blockade::start);
+    warn_of_late_treatment("a blockade", times, time.end, log);
+    if (constants.growth.law != Growth::Law::full && (!drugs.empty() || constants.immune.recruitment > 0)) {
+        log.warn("drugs and T cells kill nothing unless growth.law is \"full\".");
     }
     if (!blockades.empty() && constants.immune.recruitment == 0) {
         log.warn("the blockade has no T cells to act on, since immune.recruitment is 0.");
@@ -203,7 +248,7 @@ MemoryNeed TumorCase::memory(const Context& context) const {
     const double halved = std::pow(0.5, grid.dimensions());
     // The tissue and five scratch fields, of which the solutes and the elasticity borrow; those two; the coarser
     // levels.
-    const double fields = *numerics.coarse_solutes ? 9 + std::max(5.0, 24 * halved) + 12 * halved : 9 + 14 + 12;
+    const double fields = *numerics.coarse_solutes ? 9 + std::max(5.0, 24 * halved) + 12 * halved : 9 + 16 + 12;
     return {.host = (8 + 2 * bytes + frame) * padded,
             .device = (fields + t_cells + 7.5 * halved / (1 - halved)) * bytes * padded};
 }
@@ -221,6 +266,7 @@ Plan TumorCase::prepare(const Context& context, Problems& problems) {
     check_solvable(problems);
     read_dose_maps(problems, context.log);
     warn_of_settings(context.log);
+    warn_of_idle_therapy(context.log);
     const Int3 cells = grid.cells();
     plan.sizes = {{"voxels", fmt::format("{} x {} x {}", cells[0], cells[1], cells[2])}};
     if (*output.nifti) {

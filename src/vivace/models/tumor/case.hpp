@@ -55,6 +55,7 @@ public:
     Refinement refinement;
     Time time;
     bool medium = false;
+    double stirring = 10;
     std::vector<Region> initial;
     Constants constants;
     std::vector<Drug> drugs;
@@ -78,13 +79,19 @@ public:
     std::vector<double> events() const;
     double blockade_at(double day) const;
     bool has_t_cells() const { return constants.immune.recruitment > 0 || start_from; }
+    /// How far oxygen reaches into the tumor, in mm.
+    double rim_depth() const;
+    /// Whether the voxels and the edge are both finer than that. If not, the results are only qualitative.
+    bool resolves_rim() const;
     /// In Gy, at a point of the grid.
     double dose_at(const Fraction& fraction, const Vec3& point) const;
 
 private:
     void check_solvable(Problems& problems) const;
     void read_dose_maps(Problems& problems, Log& log);
+    double shortest_reach() const;
     void warn_of_settings(Log& log) const;
+    void warn_of_idle_therapy(Log& log) const;
     MemoryNeed memory(const Context& context) const;
 };
 

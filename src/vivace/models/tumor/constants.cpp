@@ -24,27 +24,37 @@ void check_range(Problems& problems, std::string_view name, const Range& range) 
 }  // namespace
 
 void Interface::declare(Keys& keys) {
-    keys.add("tumor_width", tumor_width, "The tumor's edge is about eight times this wide.").unit("mm").above(0);
+    keys.add("tumor_width", tumor_width,
+             "The tumor's edge is about eight times this wide. By default at least half of grid.spacing.")
+        .unit("mm")
+        .above(0);
     keys.add("matrix_width", matrix_width, "The same for the matrix.").unit("mm").above(0);
     keys.add("cross_width", cross_width, "Couples the gradients of tumor and matrix.").unit("mm").at_least(0);
     keys.add("well_depth", well_depth, "Of the energy that keeps tumor and host apart.").above(0);
     keys.add("tumor_tension", tumor_tension, "Scales the tumor's surface tension.").unit("mm").at_least(0);
     keys.add("matrix_tension", matrix_tension, "The same for the matrix.").unit("mm").at_least(0);
-    add_mobility(keys, "tumor_mobility", tumor_mobility, "Of tumor cells against host cells.").above(0);
+    add_mobility(keys, "tumor_mobility", tumor_mobility,
+                 "Of tumor cells against host cells. By default raised where the surface tension needs it.")
+        .above(0);
     add_mobility(keys, "matrix_mobility", matrix_mobility, "Of the matrix against host cells.");
     add_mobility(keys, "flow_mobility", flow_mobility, "Of the tissue under solid pressure; 0 turns the flow off.");
 }
 
-void Interface::check(Problems& problems) const {
+void Interface::settle(double spacing, Problems& problems) {
+    constexpr double safe_ratio = 20;
+    if (!problems.given("interface.tumor_width")) tumor_width = std::max(tumor_width, spacing / 2);
+    if (!problems.given("interface.matrix_width")) matrix_width = std::max(matrix_width, spacing / 2);
+    const double safe_mobility = flow_mobility * tumor_tension / (safe_ratio * tumor_width);
+    if (!problems.given("interface.tumor_mobility")) tumor_mobility = std::max(tumor_mobility, safe_mobility);
     if (cross_width * cross_width > tumor_width * matrix_width) {
-        problems.add("cross_width", "is unstable: its square must not exceed tumor_width x matrix_width.");
+        problems.add("interface.cross_width", "is unstable: its square must not exceed tumor_width x matrix_width.");
     }
-    if (stiffness_ratio() >= 80) {
+    if (stiffness_ratio() >= 4 * safe_ratio) {
         problems.add(
-            "",
+            "interface",
             "is unstable: flow_mobility x tumor_tension / (tumor_width x tumor_mobility) is {:.3g}, and should "
             "be 20 at most. Raise tumor_mobility to {:.3g}.",
-            stiffness_ratio(), tumor_mobility * stiffness_ratio() / 20);
+            stiffness_ratio(), safe_mobility);
     }
 }
 
@@ -110,6 +120,9 @@ void Glucose::declare(Keys& keys) {
     keys.add("aerobic_share", aerobic_share, "The share of that which goes on in ample oxygen.").at_least(0).at_most(1);
     keys.add("oxygen_half", oxygen_half, "The oxygen level that halves the rest.").unit("mM").above(0);
     keys.add("oxygen_per_glucose", oxygen_per_glucose, "Molecules, in respiration.").above(0);
+    keys.add("buffer_limit", buffer_limit, "Below this level of bicarbonate, fermentation slows in proportion.")
+        .unit("mM")
+        .above(0);
 }
 
 void Ions::declare(Keys& keys) {

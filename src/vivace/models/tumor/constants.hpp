@@ -4,6 +4,7 @@
 // take them as they are. The defaults are our own choice, and fitted to no data.
 
 #include <array>
+#include <cmath>
 
 namespace vivace {
 class Keys;
@@ -21,7 +22,9 @@ struct Interface {
     double tumor_tension = 0.4, matrix_tension = 0.4;
     double tumor_mobility = 1, matrix_mobility = 0.1, flow_mobility = 1;
     void declare(Keys& keys);
-    void check(Problems& problems) const;
+    /// Gives the widths and the tumor's mobility the defaults that suit the grid, and checks that all is stable.
+    /// `problems` are those of the whole case.
+    void settle(double spacing, Problems& problems);
     /// The explicit surface force against the implicit relaxation that damps it.
     double stiffness_ratio() const { return flow_mobility * tumor_tension / (tumor_width * tumor_mobility); }
 };
@@ -57,7 +60,7 @@ struct Oxygen : Exchanged {
 };
 
 struct Glucose : Exchanged {
-    double fermentation = 200, aerobic_share = 0.3, oxygen_half = 0.01, oxygen_per_glucose = 6;
+    double fermentation = 200, aerobic_share = 0.3, oxygen_half = 0.01, oxygen_per_glucose = 6, buffer_limit = 2;
     void declare(Keys& keys);
 };
 
@@ -137,6 +140,11 @@ struct Constants {
         {.diffusivity = 0.002, .chemotaxis = 0.01, .dead_loss = 2, .activation = 1, .decay = 0.2}};
     Immune immune{{.diffusivity = 0.003, .chemotaxis = 0.02, .decay = 0.2}};
     Radiation radiation;
+
+    /// In mm: the tail of a flat edge falls by a factor e over this length.
+    double tail_length() const {
+        return interface.tumor_width / ((1 - matrix.rest_fraction) * std::sqrt(2 * interface.well_depth));
+    }
 
     /// All but `immune` and `radiation`, whose tables also hold a schedule.
     void declare(Keys& keys);

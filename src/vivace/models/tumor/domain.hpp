@@ -1,9 +1,16 @@
 #pragma once
 
+#include <numbers>
+
 #include "vivace/core/read_keys.hpp"
 #include "vivace/io/nifti.hpp"
 
 namespace vivace::tumor {
+
+/// The volume of a ball of radius 1.
+inline double unit_ball(int dimensions) {
+    return std::array{1.0, 2.0, std::numbers::pi, 4 * std::numbers::pi / 3}.at(dimensions);
+}
 
 /// The [grid] table: a box of cubic voxels with one corner at the origin.
 struct Domain {

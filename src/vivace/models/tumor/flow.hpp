@@ -12,7 +12,7 @@ template <class Real> struct Darcy {
     Input<Real> tumor_potential, matrix_potential, pressure;
     Real tumor_weight, matrix_weight;  ///< tension / (2 x width)
     Real mobility;
-    std::array<std::array<Real, 2>, 3> on_wall;  ///< 2 on an open wall, whose pressure is zero; 0 on a mirror
+    Walls open;  ///< the ghosts beyond these hold the walls' own pressure
     Spacing<Real> spacing;
 
     /// The force f of surface tension, times the spacing. It uses the potentials that the last relaxation solved for:
@@ -26,15 +26,20 @@ template <class Real> struct Darcy {
     }
 
     template <int N> VIVACE_INLINE Batch<Real, N> operator()(const Voxels<Real, N>& at, int axis) const {
-        const auto above = at(pressure);
-        const auto below = at.shifted(axis, -1)(pressure);
-        auto drive = at.where(axis, 0, -on_wall[axis][0] * above, tension(at, axis) - (above - below));
-        drive = at.where(axis, at.last(axis) + 1, on_wall[axis][1] * below, drive);
+        const auto drop = at.shifted(axis, -1)(pressure) - at(pressure);
+        const auto on_wall = [&](int side) { return open[axis][side] ? 2 * drop : 0; };  // half a voxel away
+        auto drive = at.where(axis, 0, on_wall(0), tension(at, axis) + drop);
+        drive = at.where(axis, at.last(axis) + 1, on_wall(1), drive);
         return mobility * spacing.inverse(at) * drive;
     }
 };
 
-/// Also returns the tumor's rate of growth, and the highest death rate.
+namespace made {
+enum Sum { of_tumor, of_matrix, sums };
+enum High { fastest_rate, largest_source, highs };
+}  // namespace made
+
+/// The right side of -k lap p = S - k div f.
 template <class Real> struct PressureSource {
     using Lane = Real;
     static constexpr int count = 1;
@@ -49,11 +54,12 @@ template <class Real> struct PressureSource {
         return {between_voxels(above, axis, inward * flow.tension(above, axis))};
     }
     template <int N>
-    VIVACE_INLINE Terms<Batch<Real, N>, 1, 1> finish(const Voxels<Real, N>& at,
-                                                     const std::array<Batch<Real, N>, count>& pulled_in) const {
+    VIVACE_INLINE Terms<Batch<Real, N>, made::sums, made::highs> finish(
+        const Voxels<Real, N>& at, const std::array<Batch<Real, N>, count>& pulled_in) const {
         const auto rate = sources(at);
-        at.set(source, rate.tumor() + rate.matrix + pulled_in[0]);
-        return {{rate.tumor()}, {rate.death}};
+        const auto all = rate.tumor() + rate.matrix + pulled_in[0];
+        at.set(source, all);
+        return {{rate.tumor(), rate.matrix}, {rate.fastest, abs(all)}};
     }
 };
 
@@ -99,7 +105,8 @@ template <class Real> struct Transport {
                              phases(at, axis, face + 1)};
         Phases<N> crossing;
         VIVACE_UNROLL
-        for (int p = 0; p < count; ++p) crossing[p] = carried(speed > 0, row[0][p], row[1][p], row[2][p], row[3][p]);
+        for (int p = 0; p < count; ++p)
+            crossing[p] = muscl_van_leer(speed > 0, row[0][p], row[1][p], row[2][p], row[3][p]);
         // The limited values are scaled to add up to 1, so that together they carry the flow's whole volume.
         const auto inflow =
             (face == 0 ? speed : -speed) * reciprocal(crossing[0] + crossing[1] + crossing[2] + crossing[3]);

@@ -4,6 +4,7 @@
 #include "vivace/engine/outcome.hpp"
 #include "vivace/engine/results_folder.hpp"
 #include "vivace/models/tumor/fields.hpp"
+#include "vivace/models/tumor/outline.hpp"
 #include "vivace/models/tumor/views.hpp"
 
 namespace vivace::tumor {
@@ -50,13 +51,12 @@ void add_courses(const TumorCase& setup, const Series& series, double now, std::
     figures.push_back({"Oxygen", "The lowest partial pressure anywhere.",
                        Plot{days, {"Oxygen (mmHg)"}, {curve("", "oxygen_min")}, marks}});
     if (setup.drugs.empty()) return;
-    constexpr int samples = 600;
     Plot levels{days, {"Plasma level (µM)"}, {}};
     for (const Drug& drug : setup.drugs) {
         Curve& level = levels.curves.emplace_back(Curve{drug.name, {}, {}});
-        for (int i = 0; i <= samples; ++i) {
-            level.x.push_back(now * i / samples);
-            level.y.push_back(drug.level(level.x.back()));
+        for (const Drug::Sample& sample : drug.course(now)) {
+            level.x.push_back(sample.time);
+            level.y.push_back(sample.concentration);
         }
     }
     figures.push_back({"Drugs", "In the plasma, or in the medium.", levels});
@@ -83,37 +83,54 @@ void add_slices(const TumorCase& setup, const History& history, std::vector<Figu
 enum Shown { viable_shown, dead_shown, matrix_shown };
 const std::vector<std::string> shown_fields{"viable", "dead", "matrix", "blood", "oxygen"};
 
-/// The share of the cells that are tumor.
-Values share_of(Values viable, const Values& dead, const Values& matrix) {
-    for (std::size_t i = 0; i < viable.size(); ++i) viable[i] = (viable[i] + dead[i]) / (1 - matrix[i]);
-    return viable;
+BoxReader share_in(const std::vector<BoxReader>& last) {
+    return share_reader(last[viable_shown], last[dead_shown], last[matrix_shown]);
 }
 
-/// Some of the scan's own voxels, labeled 1 where the tumor is mostly viable and 2 where it is mostly dead.
-Values segmentation(const Box& wanted, const Scan& scan, const Domain& grid, const std::vector<BoxReader>& last) {
-    const auto index_of = [&](const Int3& p) {
-        return grid.placement.index(scan.placement.world({{1.0 * p[0], 1.0 * p[1], 1.0 * p[2]}}));
-    };
-    Values labels;
-    for (Box layer = wanted; layer.first[2] < wanted.end[2]; ++layer.first[2]) {
-        layer.end[2] = layer.first[2] + 1;
-        // The grid has the scan's axes, so a layer of the scan lies between two of the grid's.
-        const int below = static_cast<int>(std::clamp(index_of(layer.first)[2], 0.0, grid.lengths[2] - 2.0));
-        const Box around{{0, 0, below}, {grid.lengths[0], grid.lengths[1], below + 2}};
-        Scan viable{{around.end[0], around.end[1], 2}, {}, last[viable_shown](around)};
-        const Scan dead{viable.cells, {}, last[dead_shown](around)};
-        const Scan share{viable.cells, {}, share_of(viable.values, dead.values, last[matrix_shown](around))};
-        layer.each([&](const Int3& p) {
-            Vec3 index = index_of(p);
-            const bool inside = Box{{}, {grid.lengths[0], grid.lengths[1], grid.lengths[2]}}.covers(index);
-            index[2] -= below;
-            labels.push_back(!inside || share.sample(index) < 0.5         ? 0.0F
-                             : viable.sample(index) >= dead.sample(index) ? 1.0F
-                                                                          : 2.0F);
+/// The tumor on a scan's own voxels.
+class Segmentation {
+public:
+    Segmentation(const Scan& scan, const Domain& grid, const std::vector<BoxReader>& last)
+        : scan_(scan),
+          share_{grid.box(), grid.placement, share_in(last)},
+          viable_{grid.box(), grid.placement, last[viable_shown]},
+          dead_{grid.box(), grid.placement, last[dead_shown]},
+          outline_(outline_on(scan.placement, share_)) {}
+
+    /// 1 where the tumor is mostly viable, and 2 where it is mostly dead.
+    Values operator()(const Box& wanted) const {
+        const Box box = wanted.intersection(outline_.reach);
+        Values labels(wanted.size());
+        const Values share = share_.on(scan_.placement, box);
+        const Values viable = viable_.on(scan_.placement, box);
+        const Values dead = dead_.on(scan_.placement, box);
+        box.each([&](const Int3& p) {
+            const std::size_t i = box.number(p);
+            if (share[i] > outline_.level) labels[wanted.number(p)] = viable[i] >= dead[i] ? 1 : 2;
         });
+        return labels;
     }
-    return labels;
-}
+
+    /// Of the tumor's voxels.
+    double share_beyond_scan() const {
+        double beyond = 0;
+        double all = 0;
+        for (const Box& slab : slabs_of(outline_.reach)) {
+            const Values share = share_.on(scan_.placement, slab);
+            slab.each([&](const Int3& p) {
+                if (share[slab.number(p)] <= outline_.level) return;
+                ++all;
+                if (!scan_.box().contains(p)) ++beyond;
+            });
+        }
+        return beyond / std::max(all, 1.0);
+    }
+
+private:
+    const Scan& scan_;
+    PlacedField share_, viable_, dead_;
+    Outline outline_;
+};
 
 Figure profiles(const TumorCase& setup, const std::vector<BoxReader>& last, double now) {
     Plot plot{{"Distance from the center (mm)"}, {"Fraction, or share of the normal level"}, {}};
@@ -128,12 +145,13 @@ Figure profiles(const TumorCase& setup, const std::vector<BoxReader>& last, doub
     return {"Radial profiles", fmt::format("Means over shells, on day {:.4g}.", now), plot};
 }
 
-void add_surface(const Domain& grid, const std::vector<BoxReader>& last, double now, std::vector<Figure>& figures) {
+void add_surface(const Domain& grid, const std::vector<BoxReader>& last, double level, double now,
+                 std::vector<Figure>& figures) {
     constexpr int most = 80;
     const std::array axes{Samples(grid, 0, most), Samples(grid, 1, most), Samples(grid, 2, most)};
     std::vector<Values> fields(last.size());
     for (std::size_t i = 0; i < last.size(); ++i) fields[i] = sampled(last[i], grid, axes);
-    auto [scene, weights] = surface(share_of(fields[viable_shown], fields[dead_shown], fields[matrix_shown]), axes);
+    auto [scene, weights] = surface(sampled(share_in(last), grid, axes), level, axes);
     if (scene.triangles.empty()) return;
     for (std::size_t field = fields.size(); field-- > 0;) {
         Values values(weights.size());
@@ -143,14 +161,15 @@ void add_surface(const Domain& grid, const std::vector<BoxReader>& last, double 
         }
         scene.layers.push_back({label_of(shown_fields[field]), {{fmt::format("day {:.4g}", now), values}}});
     }
-    figures.push_back({"Surface", "Where half the cells are tumor.", scene});
+    figures.push_back({"Surface", "The outline that encloses the tumor's volume.", scene});
 }
 
 }  // namespace
 
-void report(const TumorCase& setup, Simulation& simulation, const History& history, const Communicator& ranks,
-            Outcome& outcome) {
+void report(const TumorCase& setup, Simulation& simulation, double outline_level, const History& history,
+            const Context& context, Outcome& outcome) {
     const Domain& grid = setup.picture.grid;
+    const Communicator& ranks = context.ranks;
     const double now = simulation.time();
     for (const auto& [name, value] : simulation.observe()) outcome.results[name] = value;
     outcome.results["time"] = now;
@@ -172,6 +191,11 @@ void report(const TumorCase& setup, Simulation& simulation, const History& histo
             "On day {:.4g} the tumor has {:.5g} {} of viable cells, from {:.5g} at the start, and {:.5g} {} of dead "
             "ones.",
             now, result("viable"), unit, history.series.column("viable").at(0), result("dead"), unit);
+        if (!setup.resolves_rim()) {
+            outcome.answer += fmt::format(
+                " This is only qualitative, since the grid and the edge do not resolve the viable rim of {:.2g} mm.",
+                setup.rim_depth());
+        }
         outcome.facts = {{"Viable", fmt::format("{:.5g} {}", result("viable"), unit)},
                          {"Dead", fmt::format("{:.5g} {}", result("dead"), unit)},
                          {"Radius along x", fmt::format("{:.3g} mm", result("radius_axis"))},
@@ -182,10 +206,15 @@ void report(const TumorCase& setup, Simulation& simulation, const History& histo
         add_slices(setup, history, outcome.figures);
         outcome.figures.push_back(profiles(setup, last, now));
         if (grid.dimensions() < 3) return;
-        add_surface(grid, last, now, outcome.figures);
+        add_surface(grid, last, outline_level, now, outcome.figures);
         if (const std::optional<Scan>& scan = setup.start_state.scan(); scan && *setup.output.nifti) {
-            write("segmentation", scan->cells, scan->placement,
-                  [&](const Box& slab) { return segmentation(slab, *scan, grid, last); });
+            const Segmentation segmentation(*scan, grid, last);
+            write("segmentation", scan->cells, scan->placement, segmentation);
+            if (segmentation.share_beyond_scan() > 0.01) {
+                context.log.warn(
+                    "the tumor has grown beyond the scan's box, where segmentation.nii.gz cuts it off. The other "
+                    "results hold all of it. Pad the scan to outline it whole.");
+            }
         }
     });
 }

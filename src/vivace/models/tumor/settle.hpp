@@ -5,10 +5,16 @@
 
 namespace vivace::tumor {
 
-/// Solves for each solute that is not null, from its last solution. The `bathed` walls touch a culture medium.
+/// A culture medium, if there is one.
+struct Bath {
+    Walls walls{};
+    double stirring = 0;
+};
+
+/// Solves for each solute that is not null, from its last solution. The tissue has the sharp edge.
 template <class Space, class Real>
 void settle(const Solutes<Real>& solutes, Space& space, Workspace<Real>& work, const TissueView<Real>& tissue,
-            const Constants& c, const Walls& bathed, const Stopping& stopping) {
+            const Constants& c, const Bath& bath, const Stopping& stopping) {
     struct Spread {
         double diffusivity;
         std::optional<double> in_medium = {};
@@ -21,13 +27,39 @@ void settle(const Solutes<Real>& solutes, Space& space, Workspace<Real>& work, c
                                                    exchanged(c.lactate),          {c.fluid.conductivity}};
     const View<Real> absorption = work.take();
     const View<Real> source = work.take();
-    for (int i = 0; i < solute_count; ++i) {
-        if (solutes[i].data() == nullptr) continue;
-        space.for_each(Reactions<Real>{c, Solute(i), tissue, solutes[oxygen], solutes[glucose], absorption, source});
-        const auto [d, in_medium] = spreads[i];
-        const ScalarProblem<Real> problem{
-            solutes[i], source, absorption, {d, d, d}, {}, in_medium ? bathed : Walls{}, in_medium.value_or(0)};
-        space.solve(solute_names[i], problem, stopping);
+    const auto solve = [&](Solute solute) {
+        space.for_each(Reactions<Real>{.c = c,
+                                       .solute = solute,
+                                       .stirring = Real(bath.stirring),
+                                       .tissue = tissue,
+                                       .levels = solutes,
+                                       .absorption = absorption,
+                                       .source = source});
+        const auto [d, in_medium] = spreads[solute];
+        const ScalarProblem<Real> problem{.unknown = solutes[solute],
+                                          .source = source,
+                                          .absorption = absorption,
+                                          .conductivity = {d, d, d},
+                                          .fixed = in_medium ? bath.walls : Walls{},
+                                          .wall_value = in_medium.value_or(0)};
+        space.solve(solute_names[solute], problem, stopping);
+    };
+    // Where the buffer runs out, glucose and bicarbonate depend on each other. A solve to a tolerance iterates them to
+    // their fixed point, and one of fixed cycles leaves that to the steps that follow.
+    const auto deficit = [&] {
+        if (!stopping.tolerance) return 0.0;
+        return space.reduce(Deficit<Real>{.level = solutes[bicarbonate], .limit = Real(c.glucose.buffer_limit)}).sum(0);
+    };
+    solve(oxygen);
+    double before = deficit();
+    for (int round = 0; round < stopping.cycles; ++round) {
+        solve(glucose);
+        solve(bicarbonate);
+        const double after = deficit();
+        if (std::abs(after - std::exchange(before, after)) <= 1e-4 * after) break;
+    }
+    for (int i = carbon_dioxide; i < solute_count; ++i) {
+        if (solutes[i].data() != nullptr) solve(Solute(i));
     }
 }
 

@@ -1,7 +1,7 @@
 #include "vivace/models/tumor/simulation.hpp"
 
-#include "vivace/models/tumor/census.hpp"
 #include "vivace/models/tumor/fields.hpp"
+#include "vivace/models/tumor/observables.hpp"
 #include "vivace/models/tumor/report.hpp"
 #include "vivace/models/tumor/stepper.hpp"
 
@@ -51,39 +51,46 @@ public:
         const Constants& c = setup_.constants;
         Tissue<Real>& tissue = state_.tissue;
         state_.space().exchange({{tissue.viable, tissue.dead, tissue.matrix}});
-        const auto solid = state_.space().reduce(TissueCensus<Real>{
+        const auto solid = state_.space().reduce(TissueObservables<Real>{
             c.interface, c.matrix, tissue.view(), state_.pressure, stepper_.open(), state_.space().spacings()});
-        const auto dissolved = state_.solute_space().reduce(SoluteCensus<Real>{c.ions, survey().solutes});
+        const auto dissolved = state_.solute_space().reduce(SoluteObservables<Real>{c.ions, survey().solutes});
         const double volume = setup_.grid.voxel_volume();
-        const double tumor = solid.sum(census::viable) + solid.sum(census::dead);
-        const auto in_tumor = [&](census::Sum sum) { return tumor > 0 ? solid.sum(sum) / tumor : 0; };
+        const double tumor = solid.sum(observed::viable) + solid.sum(observed::dead);
+        const auto in_tumor = [&](observed::Sum sum) { return tumor > 0 ? solid.sum(sum) / tumor : 0; };
         const double ledger_error = state_.ledger_peak > 0 ? std::abs(tumor - state_.ledger) / state_.ledger_peak : 0;
         const double elastic = survey().elastic_energy * static_cast<double>(setup_.grid.box().size());
-        if (solid.high(census::tumor_on_open_wall) > 0.01) {
-            context_.log.warn("the tumor has reached an open wall, which draws it out. Use a larger grid.");
+        if (solid.high(observed::tumor_on_open_wall) > 0.01) {
+            context_.log.warn("the tumor has reached an open wall, and what leaves is not counted. Use a larger grid.");
         }
+        if (c.growth.law != Growth::Law::none && survey().moments.normalization() > 2) {
+            context_.log.warn(
+                "the tumor is smaller than its edge, so it grows too slowly or not at all. Lower "
+                "interface.tumor_width, matrix_width and grid.spacing together.");
+        }
+        const Cut cut = outline();
         if (ledger_error > 1e-3) {
             context_.log.warn("the mass ledger is off by more than 0.1%. Try numerics.fixed_cycles = false.");
         }
-        Row row{{"viable", volume * solid.sum(census::viable)},
-                {"dead", volume * solid.sum(census::dead)},
-                {"matrix_excess", volume * solid.sum(census::matrix_excess)},
-                {"radius_axis", radius(1)},
-                {"radius_diagonal", radius(setup_.grid.dimensions())},
-                {"oxygen_min", -c.oxygen.pressure_per_level * dissolved.high(census::negated_oxygen)},
-                {"glucose_min", -dissolved.high(census::negated_glucose)},
-                {"lactate_max", dissolved.high(census::lactate)},
-                {"ph_min", -dissolved.high(census::negated_ph)},
-                {"matrix_max", solid.high(census::matrix)},
-                {"myofibroblast_max", solid.high(census::myofibroblasts)},
-                {"blood_in_tumor", in_tumor(census::blood_in_tumor)},
-                {"lymph_in_tumor", in_tumor(census::lymph_in_tumor)},
-                {"immune_in_tumor", in_tumor(census::immune_in_tumor)},
-                {"blood_max", solid.high(census::blood)},
-                {"pressure_max", solid.high(census::pressure)},
-                {"fluid_pressure_max", dissolved.high(census::fluid_pressure)},
-                {"energy", volume * (solid.sum(census::energy) + elastic)},
-                {"fraction_min", -solid.high(census::negated_fraction)},
+        Row row{{"viable", volume * solid.sum(observed::viable)},
+                {"dead", volume * solid.sum(observed::dead)},
+                {"volume", volume * cut.voxels},
+                {"matrix_excess", volume * solid.sum(observed::matrix_excess)},
+                {"radius_axis", radius(1, cut.level)},
+                {"radius_diagonal", radius(setup_.grid.dimensions(), cut.level)},
+                {"oxygen_min", -c.oxygen.pressure_per_level * dissolved.high(observed::negated_oxygen)},
+                {"glucose_min", -dissolved.high(observed::negated_glucose)},
+                {"lactate_max", dissolved.high(observed::lactate)},
+                {"ph_min", -dissolved.high(observed::negated_ph)},
+                {"matrix_max", solid.high(observed::matrix)},
+                {"myofibroblast_max", solid.high(observed::myofibroblasts)},
+                {"blood_in_tumor", in_tumor(observed::blood_in_tumor)},
+                {"lymph_in_tumor", in_tumor(observed::lymph_in_tumor)},
+                {"immune_in_tumor", in_tumor(observed::immune_in_tumor)},
+                {"blood_max", solid.high(observed::blood)},
+                {"pressure_max", solid.high(observed::pressure)},
+                {"fluid_pressure_max", dissolved.high(observed::fluid_pressure)},
+                {"energy", volume * (solid.sum(observed::energy) + elastic)},
+                {"fraction_min", -solid.high(observed::negated_fraction)},
                 {"ledger_error", ledger_error},
                 {"step", state_.last_step},
                 {"cycles", static_cast<double>(state_.last_cycles)}};
@@ -100,14 +107,37 @@ public:
     }
 
     void conclude(Outcome& outcome, const History& history) override {
-        report(setup_, *this, history, context_.ranks, outcome);
+        report(setup_, *this, outline().level, history, context_, outcome);
     }
 
 private:
     typename Stepper<Space>::Survey& survey() { return survey_ ? *survey_ : survey_.emplace(stepper_.survey()); }
 
-    /// From the center, along a line that rises on the first `axes` axes, to where the tumor last holds half the cells.
-    double radius(int axes) {
+    struct Cut {
+        double voxels;  ///< the sum of the tumor's share of the cells
+        double level;   ///< of that share, which encloses as many
+    };
+
+    /// Newton's method, within a bracket.
+    Cut outline() {
+        Space& space = state_.space();
+        GridField<Real> share = space.scratch();
+        Cut cut{.voxels = space.reduce(TumorShare<Real>{.tissue = state_.tissue.view(), .share = share}).sum(0),
+                .level = 0.5};
+        space.exchange({{share}});
+        for (double low = 0, high = 1; high - low > 1e-6;) {
+            const auto enclosed = space.reduce(Enclosed<Real>{.field = share, .level = Real(cut.level)});
+            const double excess = enclosed.sum(0) - cut.voxels;
+            if (!(std::abs(excess) > 1e-6 * std::max(cut.voxels, 1.0))) break;
+            (excess > 0 ? low : high) = cut.level;
+            const double next = cut.level + excess / enclosed.sum(1);
+            cut.level = low < next && next < high ? next : (low + high) / 2;
+        }
+        return cut;
+    }
+
+    /// From the center, along a line that rises on the first `axes` axes, to where the tumor's share last has a level.
+    double radius(int axes, double level) {
         const Domain& grid = setup_.grid;
         const Vec3& center = setup_.start_state.center();
         std::vector<Int3> line;
@@ -123,8 +153,8 @@ private:
         const std::vector<double> matrix = state_.space().probe(state_.tissue.matrix, line);
         for (std::size_t i = 0; i < line.size(); ++i) share[i] = (share[i] + dead[i]) / (1 - matrix[i]);
         for (std::size_t i = line.size(); i-- > 0;) {
-            if (share[i] < 0.5) continue;
-            const double further = i + 1 < line.size() ? (share[i] - 0.5) / (share[i] - share[i + 1]) : 0.5;
+            if (share[i] < level) continue;
+            const double further = i + 1 < line.size() ? (share[i] - level) / (share[i] - share[i + 1]) : 0.5;
             return dot(grid.center_of(line[i]) - center, normalized(direction)) +
                    further * grid.spacing * norm(direction);
         }

@@ -2,6 +2,7 @@
 
 // Division, death, therapy, and the making and loss of matrix.
 
+#include "vivace/models/tumor/sharp_edge.hpp"
 #include "vivace/models/tumor/solutes.hpp"
 
 namespace vivace::tumor {
@@ -17,16 +18,30 @@ struct Exposure {
     double immune_kill = 0;
 };
 
-/// The rates of change of the three fractions, and the death rate of the viable cells. A step needs them twice, and
-/// finds them twice: to keep them would take a fifth more memory.
+/// (exp(z) - 1)/z, by its series: within 4e-6 for the |z| < 0.3 that a step allows.
+template <class V> VIVACE_INLINE V phi1(const V& z) {
+    return 1 + z * (0.5 + z * (1 / 6.0 + z * (1 / 24.0 + z * (1 / 120.0))));
+}
+
+/// The mean rates of change of the three fractions over a step, in 1/day, by the exponential Euler method.
+/// It is exact for viable cells that divide and die at constant rates, and for dead ones that only lyse:
+///
+///     S_V = phi1(z) (G - death) V,    z = (G - death) step,    G = division N T~/T
+///     S_D = phi1(-lysis step) (phi1(z) death V - lysis D)
+///
+/// A step needs them twice, and finds them twice: to keep them would take a fifth more memory.
 template <class Real> struct Sources {
     Constants c;
     Exposure exposure;
+    Real step;  ///< 0 gives Euler's method, which is the nearer one under Greenspan's law
+    Real normalization;  ///< N
     TissueView<Real> tissue;
     Sampler<Real> sample;
     Solutes<Real> solutes;
 
-    template <class V> struct Rates : Fractions<V> { V death; };
+    template <class V> struct Rates : Fractions<V> {
+        V fastest;  ///< of division and death
+    };
     template <class V> struct Fate { V division, death; };
 
     template <int N> VIVACE_INLINE Batch<Real, N> level(const Voxels<Real, N>& at, Solute solute) const {
@@ -61,18 +76,24 @@ template <class Real> struct Sources {
         Rates<V> rate{{0, 0, 0}, 0};
         if (c.growth.law == Growth::Law::none) return rate;
         const Fractions<V> solid = tissue(at);
+        const V weight = sharpening(solid);
+        V dying = 0;
         if (const auto alive = solid.viable != 0; any(alive)) {  // healthy tissue is spared most of the work
             const auto [division, death] = fate(at);
-            rate.viable = select(alive, (division - death) * solid.viable, V(0));
-            rate.death = select(alive, death, V(0));
+            const V growth = division * weight * normalization;
+            const V mean_viable = phi1((growth - death) * step) * solid.viable;
+            rate.viable = select(alive, (growth - death) * mean_viable, V(0));
+            rate.fastest = select(alive, max(growth, death), V(0));
+            dying = select(alive, death * mean_viable, V(0));
         }
         if (c.growth.law == Growth::Law::greenspan) return rate;
         const Matrix& m = c.matrix;
-        rate.dead = rate.death * solid.viable - c.growth.lysis * solid.dead;
-        rate.matrix = m.deposition * at(tissue.myofibroblasts) * (solid.host() + solid.viable) *
+        const Fractions<V> sharp = sharpened(solid, weight);
+        rate.dead = phi1(-step * V(c.growth.lysis)) * (dying - c.growth.lysis * solid.dead);
+        rate.matrix = m.deposition * at(tissue.myofibroblasts) * (sharp.host() + sharp.viable) *
                           positive(1 - solid.matrix / m.densest) -
-                      (m.enzyme_loss * level(at, enzyme) + m.dead_loss * solid.dead) * solid.matrix +
-                      m.turnover * solid.host() * (m.rest_fraction - solid.matrix);
+                      (m.enzyme_loss * level(at, enzyme) + m.dead_loss * sharp.dead) * solid.matrix +
+                      m.turnover * sharp.host() * (m.rest_fraction - solid.matrix);
         return rate;
     }
 };

@@ -1,10 +1,9 @@
 #include "vivace/models/tumor/start.hpp"
 
-#include "vivace/comm/collectives.hpp"
 #include "vivace/core/text.hpp"
-#include "vivace/device/for_each.hpp"
 #include "vivace/models/tumor/cell_table.hpp"
 #include "vivace/models/tumor/distance.hpp"
+#include "vivace/models/tumor/sharp_edge.hpp"
 
 namespace vivace::tumor {
 namespace {
@@ -86,10 +85,41 @@ void Region::check(Problems& problems) const {
     }
 }
 
+Vec3 Region::center() const { return point_of(box ? box->center : ball->center); }
+
+Vec3 Region::half() const { return point_of(box ? box->half : std::vector(ball->center.size(), ball->radius)); }
+
+double Region::distance(const Vec3& point) const {
+    if (ball) return norm(point - center()) - ball->radius;
+    Vec3 outside{};
+    double deepest = -std::numeric_limits<double>::infinity();
+    for (std::size_t axis = 0; axis < box->half.size(); ++axis) {
+        const double beyond = std::abs(point[axis] - box->center[axis]) - box->half[axis];
+        outside[axis] = std::max(beyond, 0.0);
+        deepest = std::max(deepest, beyond);
+    }
+    return norm(outside) + std::min(deepest, 0.0);
+}
+
+double Region::volume(double offset) const {
+    const auto ball_of = [](int dimensions, double radius) {
+        return unit_ball(dimensions) * std::pow(std::max(radius, 0.0), dimensions);
+    };
+    if (ball) return ball_of(static_cast<int>(ball->center.size()), ball->radius + offset);
+    // Steiner's formula: the box, and a part of a ball around each of its faces, edges and corners.
+    double sum = 0;
+    for (unsigned rounded = 0; rounded < 1U << box->half.size(); ++rounded) {
+        double term = ball_of(std::popcount(rounded), offset);
+        for (std::size_t axis = 0; axis < box->half.size(); ++axis) {
+            if ((rounded >> axis & 1) == 0) term *= 2 * std::max(box->half[axis] + std::min(offset, 0.0), 0.0);
+        }
+        sum += term;
+    }
+    return sum;
+}
+
 Start::Start(const std::vector<Region>& regions, const Constants& constants, Domain& grid, Log& log, Problems& problems)
-    : regions_(regions),
-      steepness_((1 - constants.matrix.rest_fraction) * std::sqrt(constants.interface.well_depth / 2) /
-                 constants.interface.tumor_width) {
+    : regions_(regions), shifts_(regions.size()), steepness_(1 / (2 * constants.tail_length())) {
     const auto key = [&](const Region& region) { return fmt::format("initial[{}]", &region - regions.data()); };
     for (const Region& region : regions) {
         if (region.is_mask() && scan_) {
@@ -109,7 +139,7 @@ Start::Start(const std::vector<Region>& regions, const Constants& constants, Dom
         if (center.size() != grid.lengths.size() || (region.box && region.box->half.size() != center.size())) {
             problems.add(key(region), "must list {} numbers for a point, one for each axis of the grid.",
                          grid.dimensions());
-        } else if (distance(region, grid.center_of(grid.voxel_at(point_of(center)))) > grid.spacing) {
+        } else if (region.distance(grid.center_of(grid.voxel_at(point_of(center)))) > grid.spacing) {
             problems.add(key(region), "lies outside the grid, which reaches from the origin to {} mm.",
                          format_point(grid.center_of(grid.cells()) - grid.center_of({})));
         } else if (&region == &regions.front()) {
@@ -120,36 +150,42 @@ Start::Start(const std::vector<Region>& regions, const Constants& constants, Dom
 
 void Start::read_image(const Region& region, const std::string& key, Domain& grid, Log& log, Problems& problems) {
     Scan scan = read_nifti(*region.image);
-    if (scan.forms_disagree) log.warn("{}: its qform and sform disagree; the sform is used.", region.image->string());
+    warn_of_header(scan, *region.image, log);
     if (scan.volumes() > 1) return problems.add(key + ".image", "holds {} volumes; expected one.", scan.volumes());
     if (has_labels(scan, region, key, problems)) adopt(std::move(scan), *region.labels, {}, grid, problems);
 }
 
 void Start::adopt(Scan scan, const Labels& labels, const std::vector<float>& dead_shares, Domain& grid,
                   Problems& problems) {
-    const Vec3 spacing = scan.placement.spacing();
+    // The grid's axes are at right angles, and `shear` leads from an index of the scan to one along those.
+    const auto [upright, shear] = without_shear(scan.placement);
+    const Vec3 spacing = upright.spacing();
     const auto is_tumor = [&](float value) { return holds(labels.viable, value) || holds(labels.dead, value); };
 
     Box extent{scan.cells, {}};
+    std::array<Extent, 3> along;
     std::size_t voxels = 0;
     scan.box().each([&](const Int3& p) {
         if (!is_tumor(scan.values[scan.box().number(p)])) return;
         ++voxels;
+        const Vec3 index = shear.center_of(p);
         for (int axis = 0; axis < 3; ++axis) {
             extent.first[axis] = std::min(extent.first[axis], p[axis]);
             extent.end[axis] = std::max(extent.end[axis], p[axis] + 1);
+            along[axis] += index[axis];
         }
     });
     Int3 needed{};
     for (int axis = 0; axis < 3; ++axis) {
-        needed[axis] = static_cast<int>(std::min(std::ceil(extent.length(axis) * spacing[axis] / grid.spacing), 1e9));
+        const double length = along[axis].high - along[axis].low + 1;
+        needed[axis] = static_cast<int>(std::min(std::ceil(length * spacing[axis] / grid.spacing), 1e9));
     }
     if (const double across = std::ranges::max(needed) * grid.spacing;
         grid.lengths.empty() && std::ranges::max(needed) > (problems.given("grid.spacing") ? 1024 : 128)) {
         return problems.add(
             "grid.spacing",
-            "is {} mm, but the image's tumor is {:.3g} mm across. Try {:.2g} mm, with half of that for "
-            "interface.tumor_width and matrix_width; the example tumor/segmentation has rates to match.",
+            "is {} mm, but the image's tumor is {:.3g} mm across. Try {:.2g} mm; the example tumor/segmentation has "
+            "rates to match.",
             grid.spacing, across, across / 32);
     }
     if (grid.lengths.empty()) {
@@ -166,20 +202,24 @@ void Start::adopt(Scan scan, const Labels& labels, const std::vector<float>& dea
 
     // Only the tumor's surroundings are kept, with room for the tail of its edge.
     Box kept;
-    Vec3 first_center{};  // of the grid, as an index of the scan
+    Vec3 first_center{};  // of the grid, as an upright index
     for (int axis = 0; axis < 3; ++axis) {
         const int margin = 1 + static_cast<int>(std::min(4 / steepness_ / spacing[axis], 32.0));
         kept.first[axis] = extent.first[axis] - margin;
         kept.end[axis] = extent.end[axis] + margin;
         center_[axis] = grid.lengths[axis] * grid.spacing / 2;
-        const double middle = (extent.first[axis] + extent.end[axis] - 1) / 2.0;
+        const double middle = (along[axis].low + along[axis].high) / 2;
         first_center[axis] = middle - (center_[axis] - grid.spacing / 2) / spacing[axis];
-        grid.placement.steps[axis] = grid.spacing / spacing[axis] * scan.placement.steps[axis];
+        grid.placement.steps[axis] = grid.spacing / spacing[axis] * upright.steps[axis];
         distance_.cells[axis] = kept.length(axis);
-        distance_.placement.origin[axis] = center_[axis] + (kept.first[axis] - middle) * spacing[axis];
-        distance_.placement.steps[axis][axis] = spacing[axis];
     }
-    grid.placement.origin = scan.placement.world(first_center);
+    for (int axis = 0; axis < 3; ++axis) {
+        const double first = shear.center_of(kept.first)[axis];
+        distance_.placement.origin[axis] = grid.spacing / 2 + (first - first_center[axis]) * spacing[axis];
+        for (int step = 0; step < 3; ++step)
+            distance_.placement.steps[step][axis] = shear.steps[step][axis] * spacing[axis];
+    }
+    grid.placement.origin = upright.world(first_center);
     grid.placement.space = scan.placement.space;
     dead_ = distance_;
     std::vector<bool> tumor;
@@ -191,6 +231,7 @@ void Start::adopt(Scan scan, const Labels& labels, const std::vector<float>& dea
         dead.push_back(holds(labels.dead, value));
         viable.push_back(holds(labels.viable, value));
     });
+    // Under shear these distances are stretched, which changes the edge's width but not its place.
     distance_.values = signed_distance(tumor, distance_.cells, spacing);
     dead_.values.assign(tumor.size(), labels.viable.empty() ? 1 : 0);
     if (!labels.dead.empty() && !labels.viable.empty()) {  // each point takes after the nearer kind
@@ -200,55 +241,20 @@ void Start::adopt(Scan scan, const Labels& labels, const std::vector<float>& dea
             dead_.values[i] = static_cast<float>(inside((to_dead[i] - to_viable[i]) / 2));
     }
     if (!dead_shares.empty()) copy_overlap(scan.box(), dead_shares, kept, dead_.values);
-    volume_ = static_cast<double>(voxels) * spacing[0] * spacing[1] * spacing[2];
+    volume_ = static_cast<double>(voxels) * scan.placement.voxel_volume();
     scan.values = {};
     scan_ = std::move(scan);
-}
-
-void Start::match_volume(const Domain& grid, const Context& context) {
-    if (!scan_ || context.planned_ranks > 0) return;
-    double reach = 8 / steepness_ + grid.spacing + std::ranges::max(scan_->placement.spacing());
-    // Farther from the image's tumor, no shift leaves a grain of it.
-    const double beyond = 2 * reach + 9 / steepness_;
-    const Vec3 tail{{beyond, beyond, beyond}};
-    const Vec3 last = point_of({1.0 * distance_.cells[0], 1.0 * distance_.cells[1], 1.0 * distance_.cells[2]});
-    const Box near =
-        Box{grid.voxel_at(distance_.placement.origin - tail), grid.voxel_at(distance_.placement.world(last) + tail)}
-            .grown(1)
-            .intersection(grid.box());
-    const auto bound = [&](int rank) { return near.size() * rank / context.ranks.size(); };
-    const std::size_t first = bound(context.ranks.rank());
-    std::vector<float> distances(bound(context.ranks.rank() + 1) - first);
-    parallel_for(context.device, distances.size(), [&](std::size_t i) {
-        distances[i] = static_cast<float>(distance_in_image(grid.center_of(near.voxel(first + i))));
-    });
-    constexpr double grain = 1 << 24;  // whole numbers add up to the same on any number of ranks
-    const auto share = [&](std::size_t i) { return std::llround(grain * inside(distances[i] + shift_)); };
-    for (int halving = 0; halving < 30; ++halving, reach /= 2) {
-        const auto sum =
-            static_cast<double>(all_sum(context.ranks, parallel_sum(context.device, distances.size(), share)));
-        shift_ += sum / grain * cube(grid.spacing) > volume_ ? reach : -reach;
-    }
 }
 
 double Start::distance_in_image(const Vec3& point) const {
     const Vec3 index = distance_.placement.index(point);
     Vec3 nearest = index;
     for (int axis = 0; axis < 3; ++axis) nearest[axis] = std::clamp(index[axis], 0.0, distance_.cells[axis] - 1.0);
-    return distance_.sample(nearest) + norm(point - distance_.placement.world(nearest)) + shift_;
+    return distance_.sample(nearest) + norm(point - distance_.placement.world(nearest));
 }
 
 double Start::distance(const Region& region, const Vec3& point) const {
-    if (region.is_mask()) return distance_in_image(point);
-    if (region.ball) return norm(point - point_of(region.ball->center)) - region.ball->radius;
-    Vec3 outside{};
-    double deepest = -std::numeric_limits<double>::infinity();
-    for (std::size_t axis = 0; axis < region.box->half.size(); ++axis) {
-        const double beyond = std::abs(point[axis] - region.box->center[axis]) - region.box->half[axis];
-        outside[axis] = std::max(beyond, 0.0);
-        deepest = std::max(deepest, beyond);
-    }
-    return norm(outside) + std::min(deepest, 0.0);
+    return (region.is_mask() ? distance_in_image(point) : region.distance(point)) + shifts_[&region - regions_.data()];
 }
 
 double Start::clearance(const Vec3& point) const {
@@ -269,7 +275,7 @@ Start::Shares Start::at(const Vec3& point) const {
         dead = std::lerp(dead, std::lerp(region.dead, 1.0, labeled), cover);
         vessels = std::lerp(vessels, region.vessels, cover);
     }
-    return {shares.tumor, dead, std::lerp(1.0, vessels, shares.tumor)};
+    return {shares.tumor, dead, std::lerp(1.0, vessels, sharp_share(Batch<double, 1>(shares.tumor)).raw)};
 }
 
 }  // namespace vivace::tumor

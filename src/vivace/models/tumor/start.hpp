@@ -36,6 +36,15 @@ struct Region {
 
     void declare(Keys& keys);
     void check(Problems& problems) const;
+
+    // Of a box or a ball.
+    Vec3 center() const;
+    /// Half its length along each axis.
+    Vec3 half() const;
+    /// To its surface; negative within.
+    double distance(const Vec3& point) const;
+    /// Of all points whose distance is below `offset`.
+    double volume(double offset) const;
 };
 
 class Start {
@@ -51,7 +60,7 @@ public:
     /// Reads the image, if there is one, and centers the grid on its tumor.
     Start(const std::vector<Region>& regions, const Constants& constants, Domain& grid, Log& log, Problems& problems);
 
-    /// Shifts the image's edge until the tumor on the grid has its volume, which smoothing has changed. Collective.
+    /// Shifts the edges until the tumor on the grid has the regions' volume, which smoothing has changed. Collective.
     void match_volume(const Domain& grid, const Context& context);
 
     Shares at(const Vec3& point) const;
@@ -67,16 +76,24 @@ private:
     /// `dead_shares`, if there are any, stand in for the dead labels.
     void adopt(Scan scan, const Labels& labels, const std::vector<float>& dead_shares, Domain& grid,
                Problems& problems);
+    /// To a region's edge, which is shifted.
     double distance(const Region& region, const Vec3& point) const;
     double distance_in_image(const Vec3& point) const;
+    double shift_of_shape(const Region& region) const;
+    void match_image(const Domain& grid, const Context& context);
+    void match_overlaps(const Domain& grid, const Context& context);
+    /// By how much to lengthen these distances of a rank's voxels, so that all ranks' hold so many voxels of tumor.
+    double matching_shift(const std::vector<float>& distances, double voxels, double reach,
+                          const Context& context) const;
     double inside(double distance) const { return (1 - std::tanh(steepness_ * distance)) / 2; }
 
     std::vector<Region> regions_;
+    std::vector<double> shifts_;  // of their edges, inward
     double steepness_ = 0;
     Vec3 center_{};
     std::optional<Scan> scan_;
     Scan distance_, dead_;  // around the image's tumor, placed in the grid's own coordinates
-    double shift_ = 0, volume_ = 0;
+    double volume_ = 0;
 };
 
 }  // namespace vivace::tumor

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "vivace/models/tumor/census.hpp"
+#include "vivace/models/tumor/observables.hpp"
 #include "vivace/numerics/blocks/regrid.hpp"
 
 namespace vivace::tumor {
@@ -72,8 +72,14 @@ template <class Space> State<Space>::State(const TumorCase& setup, const Context
               {}};
     space_->for_each(Assign<Real>{tissue.matrix, {}, Real(c.matrix.rest_fraction)});
     if (setup.has_t_cells()) tissue.immune = space_->zeros();
+    guess();
+}
+
+template <class Space> void State<Space>::guess() {
     for (const auto& [name, field] : fine_fields()) *field = space_->zeros();
     for (const auto& [name, field] : solute_fields()) *field = solute_space().zeros();
+    solute_space().for_each(
+        Assign<Real>{.to = solutes[bicarbonate], .constant = Real(setup_.constants.bicarbonate.blood_level)});
 }
 
 template <class Space> void State<Space>::adopt(std::unique_ptr<Space> space) {
@@ -171,8 +177,7 @@ template <class Space> void State<Space>::list_grid(Archive& archive) {
         for (const auto& [name, member] : Tissue<Real>::members) {
             if (tissue.*member) tissue.*member = space_->zeros();
         }
-        for (const auto& [name, field] : fine_fields()) *field = space_->zeros();
-        for (const auto& [name, field] : solute_fields()) *field = solute_space().zeros();
+        guess();
     }
 }
 
@@ -193,7 +198,11 @@ template <class Space> void State<Space>::state(Archive& archive) {
     for (const auto& [name, field] : solute_fields()) list(solute_space(), name, *field);
     archive.value("time", time);
     archive.value("steps", steps);
-    archive.value("last_step", last_step);
+    Json pace{last_step, fastest_rate};
+    archive.value("last_step", pace);
+    if (pace.is_number()) pace = {pace, 0.0};  // as version 0.1 stored it
+    pace.at(0).get_to(last_step);
+    pace.at(1).get_to(fastest_rate);
     archive.value("last_cycles", last_cycles);
     archive.value("fractions_given", fractions_given);
     archive.value("ledger", ledger);

@@ -43,6 +43,7 @@ public:
     GridVector<Real> displacement;
 
     double time = 0, last_step = 0;
+    double fastest_rate = 0;  ///< of flow, growth or loss in the last step, in 1/day
     std::int64_t steps = 0, last_cycles = 0, fractions_given = 0;
     /// The sum of the tumor's fraction over the voxels, as growth and outflow account for it, and its highest value.
     double ledger = 0, ledger_peak = 0;
@@ -53,6 +54,8 @@ private:
     Named fine_fields();
     Named solute_fields();
     void adopt(std::unique_ptr<Space> space);
+    /// All fields but the tissue, as the first guesses of their solves.
+    void guess();
     void list_grid(Archive& archive);
 
     const TumorCase& setup_;

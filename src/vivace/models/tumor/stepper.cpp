@@ -1,10 +1,10 @@
 #include "vivace/models/tumor/stepper.hpp"
 
 #include "vivace/core/text.hpp"
-#include "vivace/models/tumor/adhesion.hpp"
-#include "vivace/models/tumor/census.hpp"
+#include "vivace/models/tumor/cahn_hilliard.hpp"
 #include "vivace/models/tumor/elasticity.hpp"
-#include "vivace/models/tumor/settle.hpp"
+#include "vivace/models/tumor/free_space.hpp"
+#include "vivace/models/tumor/observables.hpp"
 #include "vivace/models/tumor/stroma.hpp"
 
 namespace vivace::tumor {
@@ -13,6 +13,22 @@ namespace {
 constexpr double margin = 1e-9;  // days: times this close are the same
 /// Steps. The flow moves an edge a quarter of a voxel in each at most, and fine blocks reach eight voxels beyond it.
 constexpr int regrid_every = 16;
+/// The share of its content that a voxel is meant to lose in a step, and the share at which the step is taken again.
+constexpr double courant = 0.25;
+constexpr double most_courant = 0.3;
+
+/// Halves a step until the kill at a drug's mean level is the mean of its kill. For f = x/(x + ec50), the gap between
+/// the two (Jensen's) is |f''|/2 times the variance of x. The bound is what a third of a half-life costs a strong drug.
+double step_for(const Drug& given, double from, double step) {
+    constexpr double most_error = 1e-4;  // in the logarithm of the surviving share
+    const double first = given.level(from + 2 * margin) / given.ec50;
+    for (; step > 100 * margin; step /= 2) {
+        const double last = given.level(from + step - 2 * margin) / given.ec50;
+        const double gap = square(last - first) / (12 * cube(1 + std::min(first, last)));
+        if (given.max_kill * step * gap <= most_error) break;
+    }
+    return step;
+}
 
 Exposure exposure_during(const TumorCase& setup, double from, double to) {
     Exposure exposure;
@@ -38,40 +54,41 @@ template <class Space> Stopping Stepper<Space>::stopping(int cycles) const {
     return {numerics.most_cycles, numerics.tolerance, state.steps == 0};
 }
 
-template <class Space>
-TissueView<typename Space::Real> Stepper<Space>::coarse_tissue(Workspace<Real>& work, bool with_lymph) {
-    const auto mean = [&](GridField<Real>& field) { return state.coarsened(field, work); };
-    return {mean(tissue_.viable),
-            mean(tissue_.dead),
-            mean(tissue_.matrix),
-            mean(tissue_.blood),
-            with_lymph ? mean(tissue_.lymph) : View<Real>(),
-            mean(tissue_.myofibroblasts),
-            {}};
-}
-
 template <class Space> Darcy<typename Space::Real> Stepper<Space>::flow() {
     const Interface& interface = c_.interface;
-    Darcy<Real> darcy{tissue_.view(),
-                      state.tumor_potential,
-                      state.matrix_potential,
-                      state.pressure,
-                      Real(interface.tumor_tension / (2 * interface.tumor_width)),
-                      Real(interface.matrix_tension / (2 * interface.matrix_width)),
-                      Real(interface.flow_mobility),
-                      {},
-                      space().spacings()};
-    for (int axis = 0; axis < 3; ++axis) darcy.on_wall[axis] = {Real(2 * open_[axis][0]), Real(2 * open_[axis][1])};
-    return darcy;
+    return {.tissue = tissue_.view(),
+            .tumor_potential = state.tumor_potential,
+            .matrix_potential = state.matrix_potential,
+            .pressure = state.pressure,
+            .tumor_weight = Real(interface.tumor_tension / (2 * interface.tumor_width)),
+            .matrix_weight = Real(interface.matrix_tension / (2 * interface.matrix_width)),
+            .mobility = Real(interface.flow_mobility),
+            .open = open_,
+            .spacing = space().spacings()};
 }
 
-template <class Space> void Stepper<Space>::settle_solutes_and_strain() {
-    if (c_.growth.law != Growth::Law::none && state.steps % *setup_.numerics.solutes_every == 0) {
-        Workspace<Real> work = state.workspace();
-        const TissueView<Real> seen = coarse_tissue(work, false);
-        settle(state.solute_views(), state.solute_space(), work, seen, c_, setup_.medium ? open_ : Walls{},
-               stopping(1));
-    }
+/// Solves for the solutes that are not null, if oxygen is not. The edge is sharpened before it is coarsened.
+template <class Space> Moments Stepper<Space>::settle_solutes(const Solutes<Real>& unknown, const Stopping& effort) {
+    GridField<Real> viable = space().scratch();
+    GridField<Real> dead = space().scratch();
+    const Moments moments{space().reduce(Sharpen<Real>{
+        .tissue = tissue_.view(), .open = open_, .spacing = space().spacings(), .viable = viable, .dead = dead})};
+    if (unknown[oxygen].data() == nullptr) return moments;
+    Workspace<Real> work = state.workspace();
+    const auto mean = [&](GridField<Real>& field) { return state.coarsened(field, work); };
+    const TissueView<Real> seen{.viable = mean(viable),
+                                .dead = mean(dead),
+                                .matrix = mean(tissue_.matrix),
+                                .blood = mean(tissue_.blood),
+                                .lymph = unknown[fluid_pressure].data() != nullptr ? mean(tissue_.lymph) : View<Real>(),
+                                .myofibroblasts = mean(tissue_.myofibroblasts),
+                                .immune = {}};
+    const Bath bath = setup_.medium ? Bath{.walls = open_, .stirring = setup_.stirring} : Bath{};
+    settle(unknown, state.solute_space(), work, seen, c_, bath, effort);
+    return moments;
+}
+
+template <class Space> void Stepper<Space>::settle_strain() {
     if (!state.elastic_potential || state.steps % *setup_.numerics.elastic_every != 0) return;
     Workspace<Real> work = state.workspace();
     Elasticity<Space> body(state.solute_space(), c_.matrix, state.coarsened(tissue_.matrix, work), state.displacement);
@@ -79,14 +96,23 @@ template <class Space> void Stepper<Space>::settle_solutes_and_strain() {
     body.respond(state.elastic_potential, {});
 }
 
-template <class Space> void Stepper<Space>::irradiate(const Sources<Real>& sources) {
-    for (; state.fractions_given < std::ssize(setup_.fractions); ++state.fractions_given) {
+template <class Space> bool Stepper<Space>::fraction_is_due() const {
+    return state.fractions_given < std::ssize(setup_.fractions) &&
+           setup_.fractions[state.fractions_given].time <= state.time + margin;
+}
+
+template <class Space> void Stepper<Space>::irradiate(const Sampler<Real>& sample, Input<Real> oxygen_level) {
+    for (; fraction_is_due(); ++state.fractions_given) {
         const Fraction& fraction = setup_.fractions[state.fractions_given];
-        if (fraction.time > state.time + margin) break;
         const auto dose = space().template fields_of<1>(
             [&](const Vec3& point) { return std::array{setup_.dose_at(fraction, point)}; });
-        space().for_each(Irradiate<Real>{c_.radiation, c_.oxygen.pressure_per_level, sources.sample, dose[0],
-                                         sources.solutes[oxygen], tissue_.viable, tissue_.dead});
+        space().for_each(Irradiate<Real>{.radiation = c_.radiation,
+                                         .pressure_per_level = c_.oxygen.pressure_per_level,
+                                         .sample = sample,
+                                         .dose = dose[0],
+                                         .oxygen_level = oxygen_level,
+                                         .viable = tissue_.viable,
+                                         .dead = tissue_.dead});
     }
 }
 
@@ -95,32 +121,52 @@ template <class Space> void Stepper<Space>::begin() {
     evaluate_potential(Phase::tumor, state.tumor_potential);
     evaluate_potential(Phase::matrix, state.matrix_potential);
     const auto totals = space().reduce(
-        TissueCensus<Real>{c_.interface, c_.matrix, tissue_.view(), state.pressure, open_, space().spacings()});
-    state.ledger = state.ledger_peak = totals.sum(census::viable) + totals.sum(census::dead);
+        TissueObservables<Real>{c_.interface, c_.matrix, tissue_.view(), state.pressure, open_, space().spacings()});
+    state.ledger = state.ledger_peak = totals.sum(observed::viable) + totals.sum(observed::dead);
 }
 
-/// Solves for the pressure. Returns the step, cut to what the flow and the losses allow, and enters it in the ledger.
-template <class Space> double Stepper<Space>::find_flow(const Sources<Real>& sources, double step) {
+/// Solves for the pressure, and finds the fastest rate of flow, growth or loss. Returns whether that allows the step,
+/// which it then enters in the ledger.
+template <class Space>
+bool Stepper<Space>::find_flow(const Sources<Real>& sources, const Moments& moments, double step) {
+    const auto allows = [&](double rate) {
+        if (!(rate * margin < 0.025)) throw NumericalError("the flow or the death rate has grown without bound");
+        state.fastest_rate = rate;
+        return step * rate <= most_courant;
+    };
     const double k = c_.interface.flow_mobility;
     GridField<Real> source = space().scratch();
     space().exchange({{tissue_.viable, tissue_.dead, tissue_.matrix}, Ghosts<Real>::bounded, 2});
     const auto growth = space().balance({{state.tumor_potential, state.matrix_potential}},
-                                        PressureSource<Real>{flow(), sources, source});
-    if (k > 0) {
-        space().solve("pressure", ScalarProblem<Real>{state.pressure, source, {}, {k, k, k}, {}, open_}, stopping(2));
-    }
-    space().exchange({{state.pressure}});
-    const auto outflow = space().reduce(Outflow<Real>{flow()});
-
-    double rate = std::max(outflow.high(0), growth.high(0));
+                                        PressureSource<Real>{.flow = flow(), .sources = sources, .source = source});
+    double rate = growth.high(made::fastest_rate);
     if (c_.growth.law == Growth::Law::full) {
         rate = std::max({rate, c_.growth.lysis, c_.matrix.enzyme_loss + c_.matrix.dead_loss + c_.matrix.turnover});
     }
-    if (!(rate * margin < 0.025)) throw NumericalError("the flow or the death rate has grown without bound");
-    step = std::min(step, 0.25 / rate);
-    state.ledger += step * (growth.sum(0) - outflow.sum(0));
+    if (!allows(rate)) return false;
+
+    const double all_growth = growth.sum(made::of_tumor) + growth.sum(made::of_matrix);
+    const OpenWalls<Real> walls{
+        .monopole = monopole_of(setup_.grid, moments, all_growth, k), .open = open_, .spacing = space().spacings()};
+    Stopping effort = stopping(2);
+    if (walls.monopole.strength != 0) {
+        space().for_each(AddWallSource<Real>{.walls = walls, .flow_mobility = Real(k), .source = source});
+        // The walls' terms are far the largest, but the tolerance is meant for the tissue's.
+        const double from_walls = 2 * k * walls.monopole.bound(setup_.grid) / square(space().spacing());
+        if (effort.tolerance) *effort.tolerance /= 1 + from_walls / growth.high(made::largest_source);
+    }
+    if (k > 0) {
+        const ScalarProblem<Real> problem{
+            .unknown = state.pressure, .source = source, .conductivity = {k, k, k}, .fixed = open_};
+        space().solve("pressure", problem, effort);
+    }
+    space().exchange({{state.pressure}});
+    space().for_each(FillWallGhosts<Real>{.walls = walls, .pressure = state.pressure});
+    const auto outflow = space().reduce(Outflow<Real>{flow()});
+    if (!allows(std::max(outflow.high(0), rate))) return false;
+    state.ledger += step * (growth.sum(made::of_tumor) - outflow.sum(0));
     state.ledger_peak = std::max(state.ledger_peak, state.ledger);
-    return step;
+    return true;
 }
 
 template <class Space>
@@ -136,21 +182,21 @@ GridField<typename Space::Real> Stepper<Space>::migrated(const Stroma& kind, Vie
     const double substeps = std::max(1.0, std::ceil(step * spread / 0.9));
     if (!(substeps < 1e5)) throw NumericalError("vessels or stromal cells move too fast for the grid");
 
-    const Turnover<Real> turnover{tissue_.view(),
-                                  sources.sample,
-                                  density,
-                                  state.pressure,
-                                  sources.solutes[signal],
-                                  Real(c_.angiogenic_factor.half_effect),
-                                  Real(kind.sprouting),
-                                  Real(1 / kind.capacity),
-                                  Real(kind.renewal),
-                                  Real(kind.activation),
-                                  Real(kind.recruitment),
-                                  Real(kind.crushing),
-                                  Real(kind.crush_pressure),
-                                  Real(kind.dead_loss),
-                                  Real(kind.decay)};
+    const Turnover<Real> turnover{.tissue = tissue_.view(),
+                                  .sample = sources.sample,
+                                  .density = density,
+                                  .pressure = state.pressure,
+                                  .signal = sources.solutes[signal],
+                                  .half_effect = Real(c_.angiogenic_factor.half_effect),
+                                  .sprouting = Real(kind.sprouting),
+                                  .over_capacity = Real(1 / kind.capacity),
+                                  .renewal = Real(kind.renewal),
+                                  .activation = Real(kind.activation),
+                                  .recruitment = Real(kind.recruitment),
+                                  .crushing = Real(kind.crushing),
+                                  .crush_pressure = Real(kind.crush_pressure),
+                                  .dead_loss = Real(kind.dead_loss),
+                                  .decay = Real(kind.decay)};
     GridField<Real> moved;
     for (int substep = 0; substep < substeps; ++substep) {
         const View<Real> now = moved ? moved : density;
@@ -184,13 +230,21 @@ template <class Space> void Stepper<Space>::transport(const Sources<Real>& sourc
 }
 
 /// It also brings the ghosts of the fractions.
-template <class Space> void Stepper<Space>::evaluate_potential(Phase phase, View<Real> potential) {
+template <class Space> void Stepper<Space>::evaluate_potential(Phase phase, View<Real> potential, View<Real> mobile) {
     std::array<View<Real>, 1> elastic{phase == Phase::matrix ? state.elastic_potential : View<Real>()};
     std::vector<GridField<Real>> copies;
     const Sampler<Real> sample = state.sampler(elastic, copies);
     space().for_each({{tissue_.viable, tissue_.dead, tissue_.matrix}},
-                     Potential<Real>{c_.interface, c_.matrix, phase, tissue_.view(), sample, elastic[0],
-                                     space().spacings(), potential});
+                     Potential<Real>{.interface = c_.interface,
+                                     .matrix = c_.matrix,
+                                     .phase = phase,
+                                     .tissue = tissue_.view(),
+                                     .sample = sample,
+                                     .elastic = elastic[0],
+                                     .spacing = space().spacings(),
+                                     .tail_length = Real(c_.tail_length()),
+                                     .potential = potential,
+                                     .mobile = mobile});
 }
 
 template <class Space> void Stepper<Space>::relax(Phase phase, double step) {
@@ -199,14 +253,19 @@ template <class Space> void Stepper<Space>::relax(Phase phase, double step) {
     const double mobility = is_tumor ? interface.tumor_mobility : interface.matrix_mobility;
     const View<Real> potential = is_tumor ? state.tumor_potential : state.matrix_potential;
     if (mobility == 0) return evaluate_potential(phase, potential);
-    const Attraction<Real> wanted{{phase, tissue_.view(), Real(step * mobility / 2)}, potential, space().spacings()};
+    GridVector<Real> faces;
     {
         // The solve starts from the last step's potential. The source is far rougher, and a single cycle from there
         // leaves enough of that roughness to ripple the edge on fine grids.
         GridField<Real> source = space().scratch();
-        evaluate_potential(phase, source);
-        space().redo_seams({{tissue_.viable, tissue_.dead, tissue_.matrix}, Ghosts<Real>::bounded});
-        const GridVector<Real> faces = space().on_faces(wanted.mobility);
+        {
+            GridField<Real> mobile = is_tumor ? space().scratch() : GridField<Real>();
+            evaluate_potential(phase, source, mobile);
+            space().redo_seams({{tissue_.viable, tissue_.dead, tissue_.matrix}, Ghosts<Real>::bounded});
+            if (is_tumor) space().exchange({{mobile}, Ghosts<Real>::bounded});
+            faces = space().on_faces(Mobility<Real>{.mobile = is_tumor ? mobile : tissue_.matrix,
+                                                    .half_step_mobility = Real(step * mobility / 2)});
+        }
         GridField<Real> change = space().zeros();
         const PhaseProblem<Real> problem{change,
                                          potential,
@@ -218,11 +277,16 @@ template <class Space> void Stepper<Space>::relax(Phase phase, double step) {
         effort.light = !effort.tolerance && !is_tumor;  // the matrix is less mobile, and has no sharp edge
         space().solve(is_tumor ? "the tumor's adhesion" : "the matrix's adhesion", problem, effort);
     }
+    const Attraction<Real> wanted{.phase = phase,
+                                  .tissue = tissue_.view(),
+                                  .mobility = faces,
+                                  .potential = potential,
+                                  .spacing = space().spacings()};
     GridField<Real> give = space().scratch();
     GridField<Real> take = space().scratch();
     GridField<Real> living = space().scratch();
     GridField<Real> dead = is_tumor ? space().scratch() : GridField<Real>();
-    space().balance({{potential}}, Allowances<Real>{wanted, give, take});
+    space().balance({{potential}}, FluxLimiterRatios<Real>{wanted, give, take});
     space().balance({{give, take}, Ghosts<Real>::bounded}, Trade<Real>{wanted, give, take, living, dead});
     (is_tumor ? tissue_.viable : tissue_.matrix) = std::move(living);
     if (is_tumor) tissue_.dead = std::move(dead);
@@ -232,17 +296,43 @@ template <class Space> void Stepper<Space>::take_step(double until) {
     const double time = state.time;
     const auto event = std::ranges::upper_bound(events_, time + margin);
     const double stop = event == events_.end() || *event > until - margin ? until : *event;
-    double step = stop - time < setup_.time.step + margin ? stop - time : setup_.time.step;
-    settle_solutes_and_strain();
+    const auto fitted = [&](double longest) {
+        if (state.fastest_rate * longest > courant) longest = courant / state.fastest_rate;
+        return stop - time < longest + margin ? stop - time : longest;
+    };
+    double step = fitted(setup_.time.step);
+    const bool reacts = c_.growth.law != Growth::Law::none;
+    if (c_.growth.law == Growth::Law::full) {
+        for (const Drug& given : setup_.drugs) step = step_for(given, time, step);
+    }
+
+    Moments moments;
+    if (fraction_is_due()) {
+        moments = settle_solutes(state.solute_views(), converged());
+    } else if (reacts) {
+        const bool due = state.steps % *setup_.numerics.solutes_every == 0;
+        moments = settle_solutes(due ? state.solute_views() : Solutes<Real>{}, stopping(1));
+    }
+    settle_strain();
     {
         Solutes<Real> levels = state.solute_views();
         std::vector<GridField<Real>> copies;
         const Sampler<Real> sample = state.sampler(levels, copies);
-        const Sources<Real> sources{c_, exposure_during(setup_, time, time + step), tissue_.view(), sample, levels};
-        irradiate(sources);
+        irradiate(sample, levels[oxygen]);
         if (state.steps == 0) begin();
-        step = find_flow(sources, step);
-        transport(sources, step);
+        // The sources depend on the step, and the step on the flow that they drive. The last step's flow is a good
+        // guess, so there is seldom a second try.
+        const auto sources = [&] {
+            return Sources<Real>{.c = c_,
+                                 .exposure = exposure_during(setup_, time, time + step),
+                                 .step = Real(c_.growth.law == Growth::Law::full ? step : 0),
+                                 .normalization = Real(moments.normalization()),
+                                 .tissue = tissue_.view(),
+                                 .sample = sample,
+                                 .solutes = levels};
+        };
+        while (!find_flow(sources(), moments, step)) step = courant / state.fastest_rate;
+        transport(sources(), step);
     }
     relax(Phase::tumor, step);
     relax(Phase::matrix, step);
@@ -274,14 +364,13 @@ template <class Space> typename Stepper<Space>::Survey Stepper<Space>::survey() 
     found.dilation = copy_of({});
     Solutes<Real> unknown = found.solutes;
     if (setup_.medium) unknown[fluid_pressure] = {};
-    Workspace<Real> work = state.workspace();
     try {
-        const Stopping converged{setup_.numerics.most_cycles, setup_.numerics.tolerance};
-        settle(unknown, on, work, coarse_tissue(work, true), c_, setup_.medium ? open_ : Walls{}, converged);
+        found.moments = settle_solutes(unknown, converged());
     } catch (const NumericalError& error) {
         fail(error.what());
     }
     if (state.elastic_potential) {
+        Workspace<Real> work = state.workspace();
         Elasticity<Space> body(on, c_.matrix, state.coarsened(tissue_.matrix, work), state.displacement);
         found.elastic_energy = body.respond({}, found.dilation) / static_cast<double>(on.whole().size());
     }

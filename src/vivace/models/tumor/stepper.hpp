@@ -1,5 +1,7 @@
 #pragma once
 
+#include "vivace/models/tumor/settle.hpp"
+#include "vivace/models/tumor/sharp_edge.hpp"
 #include "vivace/models/tumor/state.hpp"
 
 namespace vivace::tumor {
@@ -26,6 +28,7 @@ public:
         Solutes<Real> solutes = {};
         View<Real> dilation = {};
         double elastic_energy = 0;  ///< per voxel of the tissue's grid
+        Moments moments = {};
     };
     Survey survey();
 
@@ -36,18 +39,20 @@ public:
 private:
     Space& space() { return state.space(); }
     Stopping stopping(int cycles) const;
-    TissueView<Real> coarse_tissue(Workspace<Real>& work, bool with_lymph);
+    Stopping converged() const { return {setup_.numerics.most_cycles, setup_.numerics.tolerance}; }
+    bool fraction_is_due() const;
     Darcy<Real> flow();
 
     void take_step(double until);
-    void settle_solutes_and_strain();
-    void irradiate(const Sources<Real>& sources);
+    Moments settle_solutes(const Solutes<Real>& unknown, const Stopping& effort);
+    void settle_strain();
+    void irradiate(const Sampler<Real>& sample, Input<Real> oxygen_level);
     void begin();
-    double find_flow(const Sources<Real>& sources, double step);
+    bool find_flow(const Sources<Real>& sources, const Moments& moments, double step);
     GridField<Real> migrated(const Stroma& kind, View<Real> density, Solute signal, const Sources<Real>& sources,
                              double step);
     void transport(const Sources<Real>& sources, double step);
-    void evaluate_potential(Phase phase, View<Real> potential);
+    void evaluate_potential(Phase phase, View<Real> potential, View<Real> mobile = {});
     void relax(Phase phase, double step);
     [[noreturn]] void fail(const std::string& what);
 

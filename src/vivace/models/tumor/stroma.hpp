@@ -45,7 +45,8 @@ template <class Real> struct Turnover {
 
     template <int N> VIVACE_INLINE std::array<Batch<Real, N>, 2> operator()(const Voxels<Real, N>& at) const {
         using V = Batch<Real, N>;
-        const Fractions<V> solid = tissue(at);
+        const Fractions<V> diffuse = tissue(at);
+        const Fractions<V> solid = sharpened(diffuse, sharpening(diffuse));
         const V level = positive(sample(at, signal));
         V production = (renewal + activation * level) * solid.host();
         V removal = production + dead_loss * solid.dead + decay;
@@ -80,7 +81,7 @@ template <class Real> struct Migrate {
         const auto below = at(density, axis, face - 1);
         const auto above = at(density, axis, face);
         const auto flux =
-            speed * carried(speed > 0, at(density, axis, face - 2), below, above, at(density, axis, face + 1)) -
+            speed * muscl_van_leer(speed > 0, at(density, axis, face - 2), below, above, at(density, axis, face + 1)) -
             diffusivity * spacing.inverse(at) * (above - below);
         return {face == 0 ? flux : -flux};
     }

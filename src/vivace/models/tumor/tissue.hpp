@@ -19,6 +19,8 @@ template <class V> struct Fractions {
     V viable, dead, matrix;
     VIVACE_INLINE V tumor() const { return viable + dead; }
     VIVACE_INLINE V host() const { return 1 - viable - dead - matrix; }
+    /// Tumor and host together; never zero, since it divides.
+    VIVACE_INLINE V cells() const { return max(1 - matrix, V(1e-6)); }
 };
 
 template <class Real> struct TissueView {
@@ -64,10 +66,14 @@ template <class V> VIVACE_INLINE V saturating(const V& x, const std::type_identi
     return positive(x) / (positive(x) + half);
 }
 
+template <class V> VIVACE_INLINE V smoothstep(const V& x) {
+    const V t = min(positive(x), V(1));
+    return t * t * (3 - 2 * t);
+}
+
 /// A smooth step from 0 to 1 across the range.
 template <class V> VIVACE_INLINE V ramp(const V& x, const Range& range) {
-    const V t = min(positive((x - range[0]) / (V(range[1]) - range[0])), V(1));
-    return t * t * (3 - 2 * t);
+    return smoothstep((x - range[0]) / (V(range[1]) - range[0]));
 }
 
 template <class V> VIVACE_INLINE V ph_of(const V& bicarbonate, const V& carbon_dioxide, const Ions& ions) {
@@ -76,10 +82,10 @@ template <class V> VIVACE_INLINE V ph_of(const V& bicarbonate, const V& carbon_d
     return ions.pka + log10_of_e * math::log(ratio);
 }
 
-/// The value that a flow carries across the face between `below` and `above`: upwind, with van Leer's limited slope.
+/// The value that a flow carries across the face between `below` and `above`: MUSCL, with van Leer's limiter.
 template <class V>
-VIVACE_INLINE V carried(const typename V::Truth& upward, const V& far_below, const V& below, const V& above,
-                        const V& far_above) {
+VIVACE_INLINE V muscl_van_leer(const typename V::Truth& upward, const V& far_below, const V& below, const V& above,
+                               const V& far_above) {
     const V donor = select(upward, below, above);
     const V behind = donor - select(upward, far_below, far_above);
     const V ahead = select(upward, above, below) - donor;

@@ -47,7 +47,8 @@ Curve radial_profile(const BoxReader& read, const Domain& grid, const Vec3& cent
 }
 
 // A surface net: a point in each cube of samples that the surface cuts, and a quadrilateral around each cut edge.
-std::pair<Scene, std::vector<Weights>> surface(const std::vector<float>& share, const std::array<Samples, 3>& axes) {
+std::pair<Scene, std::vector<Weights>> surface(const std::vector<float>& share, double level,
+                                               const std::array<Samples, 3>& axes) {
     Box samples;
     Box cubes;
     for (int axis = 0; axis < 3; ++axis) {
@@ -58,7 +59,7 @@ std::pair<Scene, std::vector<Weights>> surface(const std::vector<float>& share, 
     const auto point = [&](const Int3& p) {
         return Vec3{{axes[0].coordinates[p[0]], axes[1].coordinates[p[1]], axes[2].coordinates[p[2]]}};
     };
-    const auto height = [&](const Int3& p) { return share[voxel(p)] - 0.5; };
+    const auto height = [&](const Int3& p) { return share[voxel(p)] - level; };
     const auto moved = [](Int3 p, int axis, int by) { return p[axis] += by, p; };
 
     Scene scene{"mm", {}, {}, {}};

@@ -24,7 +24,8 @@ Curve radial_profile(const BoxReader& read, const Domain& grid, const Vec3& cent
 /// The samples that a point lies between, each with its weight.
 using Weights = std::vector<std::pair<std::size_t, double>>;
 
-/// Where the sampled `share` is one half, with no layers; and the weights of each of its points.
-std::pair<Scene, std::vector<Weights>> surface(const std::vector<float>& share, const std::array<Samples, 3>& axes);
+/// Where the sampled `share` has a level, with no layers; and the weights of each of its points.
+std::pair<Scene, std::vector<Weights>> surface(const std::vector<float>& share, double level,
+                                               const std::array<Samples, 3>& axes);
 
 }  // namespace vivace::tumor

@@ -6,13 +6,13 @@
 
 namespace vivace::tumor {
 
-namespace census {
+namespace observed {
 enum Sum { viable, dead, matrix_excess, blood_in_tumor, lymph_in_tumor, immune_in_tumor, energy, sums };
 enum High { matrix, myofibroblasts, blood, pressure, negated_fraction, tumor_on_open_wall, highs };
 enum Extreme { negated_oxygen, negated_glucose, negated_ph, lactate, fluid_pressure, extremes };
-}  // namespace census
+}  // namespace observed
 
-template <class Real> struct TissueCensus {
+template <class Real> struct TissueObservables {
     using Lane = Real;
     Interface interface;
     Matrix matrix;
@@ -22,7 +22,7 @@ template <class Real> struct TissueCensus {
     Spacing<Real> spacing;
 
     template <int N>
-    VIVACE_INLINE Terms<Batch<Real, N>, census::sums, census::highs> operator()(const Voxels<Real, N>& at) const {
+    VIVACE_INLINE Terms<Batch<Real, N>, observed::sums, observed::highs> operator()(const Voxels<Real, N>& at) const {
         using V = Batch<Real, N>;
         const Fractions<V> solid = tissue(at);
         const V tumor = solid.tumor();
@@ -49,20 +49,58 @@ template <class Real> struct TissueCensus {
     }
 };
 
-template <class Real> struct SoluteCensus {
+template <class Real> struct SoluteObservables {
     using Lane = Real;
     Ions ions;
     Solutes<Real> solutes;
 
     template <int N>
-    VIVACE_INLINE Terms<Batch<Real, N>, 0, census::extremes> operator()(const Voxels<Real, N>& at) const {
+    VIVACE_INLINE Terms<Batch<Real, N>, 0, observed::extremes> operator()(const Voxels<Real, N>& at) const {
         const auto ph = ph_of(at(solutes[bicarbonate]), at(solutes[carbon_dioxide]), ions);
         return {{},
                 {-at(solutes[oxygen]), -at(solutes[glucose]), -ph, at(solutes[lactate]), at(solutes[fluid_pressure])}};
     }
 };
 
-/// The length of a field's gradient, by central differences.
+/// Stores the tumor's share of the cells, and sums it.
+template <class Real> struct TumorShare {
+    using Lane = Real;
+    TissueView<Real> tissue;
+    View<Real> share;
+
+    template <int N> VIVACE_INLINE Terms<Batch<Real, N>, 1, 0> operator()(const Voxels<Real, N>& at) const {
+        const auto solid = tissue(at);
+        const auto value = solid.tumor() / solid.cells();
+        at.set(share, value);
+        return {{value}, {}};
+    }
+};
+
+/// The length of a field's gradient, by central differences, times the spacing.
+template <class Real, int N> VIVACE_INLINE Batch<Real, N> rise_per_voxel(const Voxels<Real, N>& at, Input<Real> field) {
+    Batch<Real, N> squares = 0;
+    VIVACE_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+        if (!at.is_flat(axis)) squares += square(flushed(at(field, axis, 1) - at(field, axis, -1)));
+    }
+    return 0.5 * sqrt(squares);
+}
+
+/// The volume in which a field is above a level, and the rate at which that falls with the level. The field is taken to
+/// be linear within a voxel.
+template <class Real> struct Enclosed {
+    using Lane = Real;
+    Input<Real> field;
+    Real level;
+
+    template <int N> VIVACE_INLINE Terms<Batch<Real, N>, 2, 0> operator()(const Voxels<Real, N>& at) const {
+        using V = Batch<Real, N>;
+        const V over_rise = reciprocal(rise_per_voxel(at, field) + 1e-6);
+        const V part = 0.5 + (at(field) - level) * over_rise;
+        return {{min(positive(part), V(1)), select((part > 0) & (part < 1), over_rise, V(0))}, {}};
+    }
+};
+
 template <class Real> struct Slope {
     using Lane = Real;
     Input<Real> field;
@@ -70,12 +108,7 @@ template <class Real> struct Slope {
     View<Real> slope;
 
     template <int N> VIVACE_INLINE void operator()(const Voxels<Real, N>& at) const {
-        Batch<Real, N> squares = 0;
-        VIVACE_UNROLL
-        for (int axis = 0; axis < 3; ++axis) {
-            if (!at.is_flat(axis)) squares += square(at(field, axis, 1) - at(field, axis, -1));
-        }
-        at.set(slope, 0.5 * sqrt(squares) * spacing.inverse(at));
+        at.set(slope, rise_per_voxel(at, field) * spacing.inverse(at));
     }
 };
 
