@@ -76,27 +76,34 @@ template <class Real> struct Average {
     }
 };
 
-/// A coarse field at fine voxels: trilinear, and constant beyond the outermost centers.
+/// A coarse field at fine voxels, linear along the first `Axes` axes and constant beyond the outermost centers.
+template <int Axes, class Real, int N>
+VIVACE_INLINE Batch<Real, N> multilinear(const Voxels<Real, N>& at, const Layout& parents, View<const Real> coarse,
+                                         Int3 shift) {
+    using V = Batch<Real, N>;
+    if constexpr (Axes == 0) {
+        return of_parent(at, parents, coarse, shift);
+    } else {
+        constexpr int axis = Axes - 1;
+        const int last = 2 * parents.cells[axis] - 1;
+        const V near = multilinear<axis>(at, parents, coarse, shift);
+        V far;
+        if constexpr (axis == 0 && N > 1) {
+            const V below = at.where(0, 0, near, of_parent(at, parents, coarse, {-1, shift[1], shift[2]}));
+            const V above = at.where(0, last, near, of_parent(at, parents, coarse, {1, shift[1], shift[2]}));
+            far = batch_of<Real, N>([&](int i) { return i % 2 == 0 ? below[i] : above[i]; });
+        } else {
+            const int p = at.position[axis];
+            shift[axis] = p == 0 || p == last ? 0 : 2 * (p % 2) - 1;
+            far = multilinear<axis>(at, parents, coarse, shift);
+        }
+        return near + 0.25 * (far - near);
+    }
+}
+
 template <class Real, int N>
 VIVACE_INLINE Batch<Real, N> trilinear(const Voxels<Real, N>& at, const Layout& parents, View<const Real> coarse) {
-    using V = Batch<Real, N>;
-    const auto side = [&](int axis) {
-        const int p = at.position[axis];
-        return p == 0 || p == 2 * parents.cells[axis] - 1 ? 0 : 2 * (p % 2) - 1;
-    };
-    const auto blend = [](const V& near, const V& far) { return near + 0.25 * (far - near); };
-    const auto along_x = [&](int y, int z) {
-        const V near = of_parent(at, parents, coarse, {0, y, z});
-        if constexpr (N == 1) {
-            return blend(near, of_parent(at, parents, coarse, {side(0), y, z}));
-        } else {
-            const V below = at.where(0, 0, near, of_parent(at, parents, coarse, {-1, y, z}));
-            const V above = at.where(0, 2 * parents.cells[0] - 1, near, of_parent(at, parents, coarse, {1, y, z}));
-            return blend(near, batch_of<Real, N>([&](int i) { return i % 2 == 0 ? below[i] : above[i]; }));
-        }
-    };
-    const auto along_y = [&](int z) { return blend(along_x(0, z), along_x(side(1), z)); };
-    return blend(along_y(0), along_y(side(2)));
+    return multilinear<3>(at, parents, coarse, {});
 }
 
 /// Runs on the fine grid.

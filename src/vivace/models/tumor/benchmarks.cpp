@@ -44,7 +44,7 @@ public:
 
     /// By a count of the fields that the kernels of a fast step read and write, each once.
     double share_of_bandwidth(double seconds_per_step) const {
-        constexpr double fields_moved = 245;  // adhesion 87, stroma 72, pressure 30, solutes 25, the rest 31
+        constexpr double fields_moved = 262;  // adhesion 99, stroma 72, pressure 30, solutes 30, the rest 31
         return fields_moved * sizeof(float) * voxels_ / seconds_per_step / context_.device.measure_bandwidth();
     }
 

@@ -4,7 +4,7 @@
 
 #include "vivace/core/error.hpp"
 #include "vivace/core/text.hpp"
-#include "vivace/io/table.hpp"
+#include "vivace/io/heading.hpp"
 
 namespace vivace::tumor {
 namespace {
@@ -15,17 +15,31 @@ struct ListedCell {
     bool dead;
 };
 
+/// A column, in the unit that its heading states or else in `bare_unit`.
+struct Column {
+    const TextTable& table;
+    std::size_t index = 0;
+    double factor = 1;
+
+    Column(const TextTable& source, std::string_view name, const std::string& bare_unit) : table(source) {
+        const std::optional<QuantityColumn> found = find_quantity(table, name, bare_unit);
+        index = found ? found->index : table.column(name);  // which says what is missing
+        if (found) factor = conversion_factor(table, *found, bare_unit);
+    }
+    double operator[](std::size_t row) const { return factor * table.number(row, index); }
+};
+
 std::vector<ListedCell> listed_cells(const std::filesystem::path& file) {
     const TextTable table(file);
-    const std::array axes{table.column("x"), table.column("y"), table.column("z")};
-    const std::size_t volume = table.column("volume");
+    const std::array axes{Column(table, "x", "um"), Column(table, "y", "um"), Column(table, "z", "um")};
+    const Column volume(table, "volume", "um^3");
     const bool has_phase =
         std::ranges::any_of(table.names(), [](const std::string& name) { return equal_ignoring_case(name, "phase"); });
     const std::size_t phase = has_phase ? table.column("phase") : 0;
     std::vector<ListedCell> cells(table.rows());
     for (std::size_t row = 0; row < cells.size(); ++row) {
-        for (int axis = 0; axis < 3; ++axis) cells[row].center[axis] = 1e-3 * table.number(row, axes[axis]);
-        cells[row].volume = 1e-9 * table.number(row, volume);
+        for (int axis = 0; axis < 3; ++axis) cells[row].center[axis] = 1e-3 * axes[axis][row];
+        cells[row].volume = 1e-9 * volume[row];
         cells[row].dead = has_phase && table.number(row, phase) >= 100;
         if (cells[row].volume <= 0) throw InputError("{}: a volume must be above 0.", table.where(row));
     }

@@ -11,8 +11,9 @@ struct Cellularity {
     double volume = 0;        ///< of all cells, in mm^3
 };
 
-/// From a table of x, y, z (um) and volume (um^3), in which a phase of 100 or more is dead, as PhysiCell has it.
-/// The voxels are as large as `spacing` or as two cells, whichever is more. Throws InputError.
+/// From a table of x, y, z (um) and volume (um^3), unless their headings state other units. A phase of 100 or more
+/// is dead, as PhysiCell has it. The voxels are as large as `spacing` or as two cells, whichever is more. Throws
+/// InputError.
 Cellularity read_cell_table(const std::filesystem::path& file, double spacing);
 
 }  // namespace vivace::tumor

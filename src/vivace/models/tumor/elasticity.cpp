@@ -4,14 +4,32 @@
 
 namespace vivace::tumor {
 
+template <class Space>
+Elasticity<Space>::Elasticity(Space& space, const Matrix& constants, const Walls& open, View<Real> matrix,
+                              const Components<Real>& displacement)
+    : space_(space), constants_(constants), matrix_(matrix), displacement_(displacement) {
+    const auto gives = [](const std::array<bool, 2>& walls) { return walls[0] || walls[1]; };
+    const Deformation<Real> body{.m = constants, .matrix = matrix, .displacement = {}, .spacing = space.spacings()};
+    const double dilation = space.reduce(FreeDilation<Real>{body}).sum(0) / static_cast<double>(space.whole().size());
+    for (int axis = 0; axis < 3; ++axis) {
+        if (gives(open[axis]))
+            uniform_stretch_[axis] = Real(dilation / static_cast<double>(std::ranges::count_if(open, gives)));
+    }
+}
+
 template <class Space> void Elasticity<Space>::clear(const Components<Real>& vector) {
     for (int axis = 0; axis < space_.dimensions(); ++axis) space_.for_each(Assign<Real>{vector[axis]});
 }
 
 template <class Space>
 void Elasticity<Space>::force(const Components<Real>& moved, bool with_eigenstrain, const Components<Real>& result) {
+    const Deformation<Real> body{.m = constants_,
+                                 .matrix = matrix_,
+                                 .displacement = moved,
+                                 .spacing = space_.spacings(),
+                                 .uniform_stretch = with_eigenstrain ? uniform_stretch_ : std::array<Real, 3>{}};
     space_.for_each({{moved[0], moved[1], moved[2]}},
-                    NetForce<Real>{{constants_, matrix_, moved, space_.spacings()}, Real(with_eigenstrain), result});
+                    NetForce<Real>{.body = body, .eigenstrain_weight = Real(with_eigenstrain), .force = result});
 }
 
 /// Each component is treated as if it lay in voxels, and the tissue as all cells: near enough to cluster the spectrum.
@@ -74,7 +92,11 @@ template <class Space> int Elasticity<Space>::equilibrate(Workspace<Real>& work,
 
 template <class Space> double Elasticity<Space>::respond(View<Real> potential, View<Real> dilation) {
     space_.exchange({{displacement_[0], displacement_[1], displacement_[2]}});
-    const Deformation<Real> body{constants_, matrix_, displacement_, space_.spacings()};
+    const Deformation<Real> body{.m = constants_,
+                                 .matrix = matrix_,
+                                 .displacement = displacement_,
+                                 .spacing = space_.spacings(),
+                                 .uniform_stretch = uniform_stretch_};
     return space_.reduce(ElasticEnergy<Real>{body, potential, dilation}).sum(0);
 }
 

@@ -6,15 +6,16 @@
 namespace vivace::tumor {
 
 /// The quasi-static small strain of a tissue whose moduli and strain at rest follow its matrix fraction. The walls
-/// let it slide. Displacements lie on faces, normal stresses in voxels and shear stresses on edges; in two
-/// dimensions the strain is plane. Between the levels of blocks a displacement passes as if it lay in voxels, which
-/// is of first order there.
+/// let it slide, and the open ones move as far as unbounded tissue would, on average. Displacements lie on faces,
+/// normal stresses in voxels and shear stresses on edges; in two dimensions the strain is plane. Between the levels of
+/// blocks a displacement passes as if it lay in voxels, which is of first order there.
 template <class Space> class Elasticity {
 public:
     using Real = typename Space::Real;
 
-    Elasticity(Space& space, const Matrix& constants, View<Real> matrix, const Components<Real>& displacement)
-        : space_(space), constants_(constants), matrix_(matrix), displacement_(displacement) {}
+    /// Collective.
+    Elasticity(Space& space, const Matrix& constants, const Walls& open, View<Real> matrix,
+               const Components<Real>& displacement);
 
     /// Improves the displacement by conjugate gradients, preconditioned with one V-cycle for each component.
     /// Returns the number of iterations.
@@ -33,6 +34,7 @@ private:
     Matrix constants_;
     View<Real> matrix_;
     Components<Real> displacement_;
+    std::array<Real, 3> uniform_stretch_{};
 };
 
 }  // namespace vivace::tumor

@@ -10,6 +10,7 @@ template <class Real> struct Deformation {
     Input<Real> matrix;
     Components<Real> displacement;
     Spacing<Real> spacing;
+    std::array<Real, 3> uniform_stretch = {};  ///< of the box itself, on top of the displacement
 
     /// How far the material is from cells (0) toward pure matrix (1).
     template <int N> VIVACE_INLINE Batch<Real, N> blend(const Voxels<Real, N>& at) const {
@@ -23,7 +24,8 @@ template <class Real> struct Deformation {
 
     template <int N> VIVACE_INLINE Batch<Real, N> stretch(const Voxels<Real, N>& at, int axis) const {
         if (at.is_flat(axis)) return 0;
-        return spacing.inverse(at) * (at.beside(displacement[axis], axis, 1, 0) - at(displacement[axis]));
+        return spacing.inverse(at) * (at.beside(displacement[axis], axis, 1, 0) - at(displacement[axis])) +
+               uniform_stretch[axis];
     }
 
     /// `value`, but zero where the edge lies in a wall.
@@ -36,6 +38,21 @@ template <class Real> struct Deformation {
             return at(displacement[of]) - at.shifted(along, -1)(displacement[of]);
         };
         return off_walls(at, a, b, spacing.inverse(at) / 2 * (slip(a, b) + slip(b, a)));
+    }
+};
+
+/// Sums the dilation that unbounded tissue would have. Where the moduli are uniform, (lambda + 2 mu) div u -
+/// (3 lambda + 2 mu) eigenstrain is the same everywhere, and so the same as in distant healthy tissue (Eshelby 1957).
+template <class Real> struct FreeDilation {
+    using Lane = Real;
+    Deformation<Real> body;
+
+    template <int N> VIVACE_INLINE Terms<Batch<Real, N>, 1, 0> operator()(const Voxels<Real, N>& at) const {
+        using V = Batch<Real, N>;
+        const auto swelling = [&](const V& q) { return (3 * body.lame(q) + 2 * body.shear(q)) * body.eigenstrain(q); };
+        const V q = body.blend(at);
+        const V healthy = smoothstep(V(body.m.rest_fraction));
+        return {{(swelling(q) - swelling(healthy)) / (body.lame(q) + 2 * body.shear(q))}, {}};
     }
 };
 

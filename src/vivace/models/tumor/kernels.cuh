@@ -26,6 +26,7 @@
     FOR_EACH(OnFaces<Mobility<Real>>);                        \
     BALANCE(FOR_EACH, FluxLimiterRatios<Real>);               \
     BALANCE(FOR_EACH, Trade<Real>);                           \
+    REDUCE(FreeDilation<Real>);                               \
     FOR_EACH(NetForce<Real>);                                 \
     FOR_EACH(Combine<Real>);                                  \
     REDUCE(InnerProduct<Real>);                               \

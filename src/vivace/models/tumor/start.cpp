@@ -66,8 +66,8 @@ void Region::declare(Keys& keys) {
     keys.add("ball", ball, "A ball of tumor.");
     keys.add("image", image, "A NIfTI segmentation. The grid takes its axes, and is centered on its tumor.");
     keys.add("cells", cells,
-             "A table of cells with x, y, z (um), volume (um^3) and perhaps phase, as the agents model writes it. It "
-             "is treated as an image, and the tumor has the cells' volume.");
+             "A table of cells with x, y, z (um), volume (um^3) and perhaps phase, as the agents model writes it. A "
+             "heading may state another unit. It is treated as an image, and the tumor has the cells' volume.");
     keys.add("labels", labels, "Which of the image's labels are tumor; a plain list means viable.").shorthand("viable");
     keys.add("dead", dead, "The share of the region's cells that are dead.").at_least(0).at_most(1);
     keys.add("vessels", vessels, "The density of vessels inside it, as a share of the host's.").at_least(0).at_most(1);

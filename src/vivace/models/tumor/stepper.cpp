@@ -91,7 +91,8 @@ template <class Space> Moments Stepper<Space>::settle_solutes(const Solutes<Real
 template <class Space> void Stepper<Space>::settle_strain() {
     if (!state.elastic_potential || state.steps % *setup_.numerics.elastic_every != 0) return;
     Workspace<Real> work = state.workspace();
-    Elasticity<Space> body(state.solute_space(), c_.matrix, state.coarsened(tissue_.matrix, work), state.displacement);
+    Elasticity<Space> body(state.solute_space(), c_.matrix, open_, state.coarsened(tissue_.matrix, work),
+                           state.displacement);
     body.equilibrate(work, *setup_.numerics.elastic_tolerance);
     body.respond(state.elastic_potential, {});
 }
@@ -371,7 +372,7 @@ template <class Space> typename Stepper<Space>::Survey Stepper<Space>::survey() 
     }
     if (state.elastic_potential) {
         Workspace<Real> work = state.workspace();
-        Elasticity<Space> body(on, c_.matrix, state.coarsened(tissue_.matrix, work), state.displacement);
+        Elasticity<Space> body(on, c_.matrix, open_, state.coarsened(tissue_.matrix, work), state.displacement);
         found.elastic_energy = body.respond({}, found.dilation) / static_cast<double>(on.whole().size());
     }
     return found;
