@@ -91,8 +91,115 @@ def test_a_sarcoma_runs_and_its_output_overlays_the_scan(vivace, shared, scan):
     assert np.linalg.norm(centroid(viable) - centroid(mask)) < 0.5
     grown = nibabel.load(vivace.folder / "out/segmentation.nii.gz")
     assert np.allclose(grown.affine, mask.affine, atol=1e-4)
-    before, after = mask.get_fdata() > 0, grown.get_fdata() > 0
-    assert 2 * (before & after).sum() / (before.sum() + after.sum()) > 0.93
+    assert dice(mask, grown) > 0.93
+
+
+def ellipsoid(file, radii, steps, margin=6):
+    """Saves a mask around the world's origin, on a lattice whose steps are the columns of `steps`."""
+    inverse = np.linalg.inv(steps)
+    half = np.ceil(np.linalg.norm(inverse * radii, axis=1)).astype(int) + margin
+    affine = nibabel.affines.from_matvec(np.array(steps, float), -(steps @ (half - 0.5)))
+    points = nibabel.affines.apply_affine(affine, np.moveaxis(np.indices(2 * half), 0, -1))
+    image = nibabel.Nifti1Image((np.linalg.norm(points / radii, axis=-1) < 1).astype(np.uint8), affine)
+    nibabel.save(image, file)
+    return image
+
+
+def dice(first, second):
+    first, second = first.get_fdata() > 0, second.get_fdata() > 0
+    return 2 * (first & second).sum() / (first.sum() + second.sum())
+
+
+MASKED = """model = "tumor"
+grid.spacing = 1.5
+time = { end = 0.001, step = 1 }
+initial = { image = "mask.nii", labels = [1], vessels = 1 }
+"""
+UPRIGHT = np.diag([1, 1, 2.0])
+TURNED = np.array([[0, -1.2, 0], [0.6, 0, 1.6], [0.8, 0, -1.2]])
+SHEARED = np.array([[1, 0.3, -0.5], [0, -1, 0.9], [0, 0, 1.5]])
+
+
+@pytest.mark.parametrize("steps", [UPRIGHT, TURNED, SHEARED], ids=["upright", "turned", "sheared"])
+@pytest.mark.parametrize("margin", [0, 6])
+def test_a_mask_comes_back_as_it_was_however_it_was_scanned(vivace, tmp_path, steps, margin):
+    mask = ellipsoid(tmp_path / "mask.nii", [13, 9, 11], steps, margin)
+    (tmp_path / "case.toml").write_text(MASKED)
+    summary = vivace.run("case.toml")
+    assert summary["results"]["volume"] == pytest.approx(mask.get_fdata().sum() * abs(np.linalg.det(steps)), rel=1e-3)
+    assert dice(mask, nibabel.load(tmp_path / "out/segmentation.nii.gz")) > 0.98
+    assert np.linalg.norm(centroid(nibabel.load(tmp_path / "out/viable.nii.gz"))) < 0.05
+    assert ["qualitative" in warning for warning in summary["warnings"]] == [True]
+
+
+def test_a_header_with_two_spacings_is_warned_of(vivace, tmp_path):
+    mask = ellipsoid(tmp_path / "mask.nii", [9, 9, 9], UPRIGHT)
+    header = mask.header.copy()
+    header.set_zooms([1, 1, 2.5])
+    nibabel.save(nibabel.Nifti1Image(mask.dataobj, None, header), tmp_path / "mask.nii")
+    (tmp_path / "case.toml").write_text(MASKED)
+    assert "(1, 1, 2) mm by its sform, but (1, 1, 2.5) mm by its pixdim" in vivace("check", "case.toml").err
+
+
+def test_growth_beyond_a_cropped_scan_counts(vivace, tmp_path):
+    ellipsoid(tmp_path / "mask.nii", [9, 9, 9], UPRIGHT, margin=0)
+    (tmp_path / "case.toml").write_text(MASKED + "growth.mitosis = 0.2\nblood.crushing = 0")
+    assert "beyond the scan's box" in str(vivace.run("case.toml", *settings("time.end=8"))["warnings"])
+
+    (tmp_path / "study.toml").write_text(
+        """case = "case.toml"
+        fit.growth.mitosis = [0.2, 0.2001]
+        search = { particles = 2, iterations = 0, polish = 0 }
+        scan = { image = "later.nii", labels = [1], time = 8 }"""
+    )
+    found = []
+    for margin in 0, 12:
+        ellipsoid(tmp_path / "later.nii", [14, 8, 8], SHEARED, margin)
+        vivace("calibrate", "study.toml", "--out", f"fit{margin}")
+        found.append(json.loads((tmp_path / f"fit{margin}/summary.json").read_text())["results"]["data"][0]["dice"])
+    assert found[0] == pytest.approx(found[1], abs=1e-3) and 0.4 < found[0] < 0.9
+
+
+@pytest.mark.parametrize(("case", "qualitative"), [(SCAN, True), (THERAPY, False)])
+def test_the_answer_says_whether_it_is_only_qualitative(vivace, case, qualitative):
+    assert ("qualitative" in vivace("run", case, "--out", "out", *settings("time.end=0.01")).out) == qualitative
+
+
+@pytest.mark.parametrize(
+    ("changes", "warned"),
+    [
+        ([], []),
+        (["time.end=10"], ["a blockade on day 11"]),
+        (["time.end=5", "immune.blockade=[]"], ["the drug cytotoxic on day 5", "radiation on day 7 or later"]),
+        (["growth.law=greenspan"], ["kill nothing"]),
+        (["grid.spacing=0.1"], []),
+        (["grid.spacing=0.01", "grid.cells=[200,200]", "interface.tumor_width=0.005"], []),
+    ],
+)
+def test_idle_therapy_is_warned_of_and_the_defaults_follow_the_grid(vivace, changes, warned):
+    said = [line for line in vivace("check", THERAPY, *settings(*changes)).err.splitlines() if "warning" in line]
+    assert len(said) == len(warned) and all(words in line for words, line in zip(warned, said, strict=True))
+
+
+def test_a_tumor_smaller_than_its_edge_is_warned_of(vivace):
+    small = settings("initial[0].ball.radius=0.08", "time.end=0.05")
+    assert "smaller than its edge" in str(vivace.run(EXAMPLES / "spheroid/case.toml", *small)["warnings"])
+
+
+def test_a_table_of_cells_may_have_other_units_and_any_order(vivace, tmp_path):
+    points = 15.0 * (np.indices([14] * 3).reshape(3, -1).T - 6.5)
+    cells = np.array([[*point, 3000] for point in points if np.linalg.norm(point) < 100])
+    np.savetxt(tmp_path / "plain.csv", cells, delimiter=",", header="x,y,z,volume", comments="")
+    other = cells[::-1] * [1e-3, 1e-3, 1, 1e-3]
+    np.savetxt(tmp_path / "other.csv", other, delimiter=";", header="X (mm);y_mm;z [um];Volume (pL)", comments="")
+    (tmp_path / "case.toml").write_text("model = 'tumor'\nmedium = true\ntime.end = 0.01\ngrid.cells = [20, 20, 20]")
+    plain, other = (
+        vivace.run("case.toml", *settings(f"initial={{cells='{name}.csv'}}"), out=name)["results"]
+        for name in ("plain", "other")
+    )
+    assert plain["viable"] == pytest.approx(len(cells) * 3000e-9, rel=0.01)
+    assert other["oxygen_min"] == pytest.approx(plain["oxygen_min"], rel=1e-4)
+    assert other["viable"] == pytest.approx(plain["viable"], rel=1e-4)
 
 
 def test_a_dose_map_kills_only_where_it_lies(vivace):

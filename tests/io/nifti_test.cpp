@@ -28,6 +28,7 @@ TEST(Nifti, ReadsWhatOtherProgramsWrote) {
         EXPECT_NEAR(std::accumulate(scan.values.begin(), scan.values.end(), 0.0), sample.sum, 1e-7 * sample.sum);
         EXPECT_LT(norm(scan.placement.origin - sample.origin), 1e-3);
         EXPECT_FALSE(scan.forms_disagree);
+        EXPECT_FALSE(scan.other_spacing);
     }
 }
 
@@ -44,6 +45,21 @@ TEST(Nifti, AnObliqueImageSurvivesARoundTrip) {
         EXPECT_FALSE(read.forms_disagree);
         EXPECT_LT(norm(read.placement.index(scan.placement.world({{1, 2, 3}})) - Vec3{{1, 2, 3}}), 1e-6);
     }
+}
+
+TEST(Nifti, AShearedImageSplitsIntoAnUprightOneAndSurvivesARoundTrip) {
+    const Scratch scratch;
+    const Placement slanted{{{5, -6, 7}}, {Vec3{{-0.6, 0.8, 0}}, {{0.3, 0, 2}}, {{2.4, 1.1, 0.9}}}};
+    const auto [upright, shear] = without_shear(slanted);
+    for (int axis = 0; axis < 3; ++axis) EXPECT_NEAR(dot(upright.steps[axis], upright.steps[(axis + 1) % 3]), 0, 1e-14);
+    EXPECT_LT(norm(upright.world(shear.center_of({1, 2, 3})) - slanted.center_of({1, 2, 3})), 1e-14);
+
+    write_nifti(scratch / "a.nii.gz", {{2, 3, 4}, slanted, std::vector<float>(24)});
+    const Scan read = read_nifti(scratch / "a.nii.gz");
+    EXPECT_LT(norm(read.placement.center_of({1, 2, 3}) - slanted.center_of({1, 2, 3})), 1e-5);
+    Log log;
+    warn_of_header(read, "a.nii.gz", log);
+    EXPECT_THAT(log.warnings(), testing::IsEmpty());
 }
 
 TEST(Nifti, BrokenFilesAreRefused) {

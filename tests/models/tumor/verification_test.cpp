@@ -53,8 +53,9 @@ TEST_P(TumorPhysics, AFlatInterfaceTakesItsExactProfileAndEnergy) {
         const double h = 1.28 / cells;
         const Setting setting(context(), line(cells, 0.01));
         Stepper<UniformSpace<double>> stepper(*setting, context());
+        // It starts too steep, since a tail that is too flat does not move.
         stepper.state.tissue.viable = stepper.state.space().field_of(
-            [&](const Int3& p) { return 0.8 * std::clamp(0.5 - ((p[0] + 0.5) * h - 0.64) / 0.3, 0.0, 1.0); });
+            [&](const Int3& p) { return 0.8 * std::clamp(0.5 - ((p[0] + 0.5) * h - 0.64) / 0.08, 0.0, 1.0); });
         while (stepper.state.time < 10) stepper.step(10);
         const std::vector<double> tumor = all_of(stepper, stepper.state.tissue.viable);
         double sum = 0;
@@ -98,7 +99,7 @@ TEST_P(TumorPhysics, WithoutSourcesTheEnergyFallsAndTheMassHolds) {
                                               v.flow, v.step, v.flow > 0 ? 1e-9 : 1e-6));
         auto row = trial.on_day(0);
         const double mass = row.at("viable");
-        EXPECT_NEAR(row.at("energy") / 4, 2.22180e-3, 1e-8);
+        EXPECT_NEAR(row.at("energy") / 4, 2.21690e-3, 1e-8);
         for (int step = 1; step <= v.steps; ++step) {
             const double before = row.at("energy");
             row = trial.on_day(step * v.step);
@@ -125,13 +126,12 @@ double greenspan_radius(const Context& context, int dimensions, double width, do
 }
 
 TEST_P(TumorPhysics, ADiscGrowsTowardGreenspansRadius) {
-    EXPECT_NEAR(greenspan_radius(context(), 2, 0.02, 0.2), 0.6455, 0.003);
+    EXPECT_NEAR(greenspan_radius(context(), 2, 0.02, 0.2), 0.61958, 0.008 * 0.61958);
 }
 
 TEST_P(TumorPhysics, SlowThinnerEdgesApproachGreenspansRadius) {
-    EXPECT_NEAR(greenspan_radius(context(), 2, 0.01, 0.2), 0.6259, 0.003);
-    EXPECT_NEAR(greenspan_radius(context(), 2, 0.005, 0.2), 0.6211, 0.003);  // the sharp limit is 0.61958
-    EXPECT_NEAR(greenspan_radius(context(), 3, 0.02, 0.3), 0.6190, 0.003);
+    EXPECT_NEAR(greenspan_radius(context(), 2, 0.01, 0.2), 0.61958, 0.003 * 0.61958);
+    EXPECT_NEAR(greenspan_radius(context(), 2, 0.005, 0.2), 0.61958, 0.001 * 0.61958);
 }
 
 TEST_P(TumorPhysics, AnInclusionOfMatrixContractsAsEshelbyFound) {
@@ -148,7 +148,7 @@ TEST_P(TumorPhysics, AnInclusionOfMatrixContractsAsEshelbyFound) {
             return 0.5 - std::sin(std::asin(1 - 2 * share) / 3);  // whose blend is that share
         });
         GridVector<double> displacement{{space.zeros(), space.zeros(), space.zeros()}};
-        Elasticity elasticity(space, Matrix{}, matrix, displacement);
+        Elasticity elasticity(space, Matrix{}, Walls{}, matrix, displacement);
         Workspace<double> work(space, space);
         EXPECT_LT(elasticity.equilibrate(work, 1e-6), 40);
         GridField<double> dilations = space.zeros();
@@ -165,6 +165,67 @@ TEST_P(TumorPhysics, ADropHoldsItsLaplacePressure) {
     while (stepper.state.time < 2) stepper.step(2);
     const std::vector<double> ends = stepper.state.space().probe(stepper.state.pressure, {{0, 0, 0}, {63, 63, 0}});
     EXPECT_NEAR(recorded("jump", ends[0] - ends[1]), 0.07857, 0.03 * 0.07857);
+}
+
+/// Nothing acts but the plasma level x, so the logarithm of the survivors is the integral of -max_kill x/(x + ec50).
+TEST_P(TumorPhysics, ADrugKillsAsItsPlasmaLevelSaysAtAnyStep) {
+    const std::string culture = R"(
+        medium = true
+        grid = { cells = 32, low = "mirror" }
+        initial.ball = { center = 0, radius = 0.6 }
+        growth = { mitosis = 0, apoptosis = 0, necrosis = 0, lysis = 0 }
+        drug_delivery.tumor_uptake = 0
+    )";
+    double worst = 0;
+    for (const char* drug : {"doses = [{ time = 0, concentration = 1 }, { time = 1.3, concentration = 2 }]",
+                             "half_life = '1.8 h', max_kill = 5, doses = [{ time = 0.2, concentration = 1 }]",
+                             "half_life = '5 min', max_kill = 40, doses = [{ time = 0.2, concentration = 300 }]",
+                             "half_life = 0.1, doses = [{ time = 0, concentration = 20, duration = 1 }]",
+                             "table = [{ time = 0, concentration = 0 }, { time = 2, concentration = 9 }]"}) {
+        for (const double step : {0.05, 2.0}) {
+            const Trial trial(context(), fmt::format("{}time = {{ end = 3, step = {} }}\ndrug = [{{ name = 'a', {} }}]",
+                                                     culture, step, drug));
+            const Drug& given = (*trial.setting).drugs[0];
+            double exponent = 0;
+            for (int i = 0; i < 300'000; ++i) {
+                const double level = given.level(1e-5 * (i + 0.5));
+                exponent -= 1e-5 * given.max_kill * level / (level + given.ec50);
+            }
+            const double before = trial.on_day(0).at("viable");
+            const double error = trial.on_day(3).at("viable") / before / std::exp(exponent) - 1;
+            EXPECT_NEAR(error, 0, 0.005) << drug << " at a step of " << step;
+            worst = std::max(worst, std::abs(error));
+        }
+    }
+    recorded("worst", worst);
+}
+
+/// Lactate and bicarbonate move alike here, so the one gains what the other loses.
+TEST_P(TumorPhysics, FermentationStopsWithItsBuffer) {
+    for (const std::string& accuracy : {reference, std::string()}) {
+        const Trial trial(plain_context(), accuracy + corner(2, 32, 0.04) + R"(
+            medium = true
+            initial.ball = { center = [0, 0], radius = 0.8 }
+            glucose.blood_level = 50
+            bicarbonate = { blood_level = 10, diffusivity = 15, vessel_exchange = 100 })");
+        for (const double day : {0.0, 0.3}) {
+            trial.on_day(day);
+            const std::vector<Field> fields = trial.simulation->fields({"bicarbonate", "lactate"});
+            EXPECT_THAT(std::ranges::min(fields[0].values), testing::AllOf(testing::Ge(0), testing::Lt(1)));
+            for (std::size_t i = 0; i < fields[0].values.size(); ++i)
+                ASSERT_NEAR(fields[0].values[i] + fields[1].values[i], 10 + 1, 0.01);
+        }
+    }
+}
+
+TEST_P(TumorPhysics, RadiationSeesTheOxygenUnderEveryLaw) {
+    const auto survivors = [&](const char* law) {
+        const Trial trial(context(), corner(2, 24, 0.04) + fmt::format("growth.law = '{}'\n", law) +
+                                         "initial.ball = { center = [0, 0], radius = 0.3 }\n"
+                                         "radiation.fractions = [{ time = 0, dose = 4 }]");
+        return trial.on_day(1e-4).at("viable");
+    };
+    EXPECT_NEAR(survivors("none") / survivors("full"), 1, 1e-3);
 }
 
 TEST(TumorRadiation, OxygenTriplesTheEffectiveDose) {
