@@ -62,6 +62,14 @@ TEST_P(TumorInvariance, ASmallTumorAtRestDoesNotEvaporate) {
     }
 }
 
+TEST_P(TumorInvariance, ASmallTumorGetsAnEdgeThatLetsItGrow) {
+    const std::string small = "time.end = 3\ninitial.ball = { center = [0, 0], radius = 0.06 }\n";
+    expect_alike(context(),
+                 small + "grid = { cells = [48, 48], spacing = 0.008, low = 'mirror' }\n" +
+                     "interface = { tumor_width = 0.004, matrix_width = 0.004 }",
+                 small + "grid = { cells = [24, 24], spacing = 0.016, low = 'mirror' }", 3, 0.05);
+}
+
 TEST_P(TumorInvariance, NoSecondTumorGrowsInTheMediumWhoseBoxDoesNotMatter) {
     const std::string culture =
         "medium = true\ngrowth = { mitosis = 1, lysis = 1.7 }\noxygen.tumor_uptake = 89000\n" + disc(0.2);

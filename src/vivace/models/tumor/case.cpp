@@ -50,9 +50,9 @@ void Fraction::check(Problems& problems) {
 void Numerics::declare(Keys& keys) {
     keys.add("precision", precision, "By default single if fast, and double for reference.")
         .choices({"single", "double"});
-    keys.add(
-        "fixed_cycles", fixed_cycles,
-        "One multigrid cycle for each solve and two for the pressure; every 64th step converges. By default if fast, but not in one dimension.");
+    keys.add("fixed_cycles", fixed_cycles,
+             "One multigrid cycle for each solve and two for the pressure; every 64th step converges. By default if "
+             "fast, but not in one dimension.");
     keys.add(
         "coarse_solutes", coarse_solutes,
         "Solutes and elasticity on a grid of twice the spacing. By default if fast, where that grid resolves them.");
@@ -115,7 +115,12 @@ void TumorCase::check(Problems& problems) {
                                      {"lymph.renewal", &c.lymph.renewal}}) {
         if (medium && !problems.given(key)) *value = 0;
     }
-    c.interface.settle(grid.spacing, problems);
+    double radius = std::numeric_limits<double>::infinity();
+    for (const Region& region : initial) {
+        if (region.ball) radius = std::min(radius, region.ball->radius);
+        if (region.box && !region.box->half.empty()) radius = std::min(radius, std::ranges::min(region.box->half));
+    }
+    c.interface.settle(grid.spacing, radius, problems);
     std::ranges::stable_sort(fractions, {}, &Fraction::time);
 
     const bool fast = accuracy == Accuracy::fast;

@@ -25,10 +25,11 @@ void check_range(Problems& problems, std::string_view name, const Range& range) 
 
 void Interface::declare(Keys& keys) {
     keys.add("tumor_width", tumor_width,
-             "The tumor's edge is about eight times this wide. By default at least half of grid.spacing.")
+             "The tumor's edge is about eight times this wide. By default less for a radius below 0.15 mm, but at "
+             "least half of grid.spacing.")
         .unit("mm")
         .above(0);
-    keys.add("matrix_width", matrix_width, "The same for the matrix.").unit("mm").above(0);
+    keys.add("matrix_width", matrix_width, "The same for the matrix, with the same default.").unit("mm").above(0);
     keys.add("cross_width", cross_width, "Couples the gradients of tumor and matrix.").unit("mm").at_least(0);
     keys.add("well_depth", well_depth, "Of the energy that keeps tumor and host apart.").above(0);
     keys.add("tumor_tension", tumor_tension, "Scales the tumor's surface tension.").unit("mm").at_least(0);
@@ -40,10 +41,12 @@ void Interface::declare(Keys& keys) {
     add_mobility(keys, "flow_mobility", flow_mobility, "Of the tissue under solid pressure; 0 turns the flow off.");
 }
 
-void Interface::settle(double spacing, Problems& problems) {
+void Interface::settle(double spacing, double radius, Problems& problems) {
     constexpr double safe_ratio = 20;
-    if (!problems.given("interface.tumor_width")) tumor_width = std::max(tumor_width, spacing / 2);
-    if (!problems.given("interface.matrix_width")) matrix_width = std::max(matrix_width, spacing / 2);
+    constexpr double least_radius = 7.5;  // in widths: a smaller tumor stalls
+    const auto fitted = [&](double width) { return std::max(std::min(width, radius / least_radius), spacing / 2); };
+    if (!problems.given("interface.tumor_width")) tumor_width = fitted(tumor_width);
+    if (!problems.given("interface.matrix_width")) matrix_width = fitted(matrix_width);
     const double safe_mobility = flow_mobility * tumor_tension / (safe_ratio * tumor_width);
     if (!problems.given("interface.tumor_mobility")) tumor_mobility = std::max(tumor_mobility, safe_mobility);
     if (cross_width * cross_width > tumor_width * matrix_width) {

@@ -22,9 +22,9 @@ struct Interface {
     double tumor_tension = 0.4, matrix_tension = 0.4;
     double tumor_mobility = 1, matrix_mobility = 0.1, flow_mobility = 1;
     void declare(Keys& keys);
-    /// Gives the widths and the tumor's mobility the defaults that suit the grid, and checks that all is stable.
-    /// `problems` are those of the whole case.
-    void settle(double spacing, Problems& problems);
+    /// Gives the widths and the tumor's mobility the defaults that suit the grid and the smallest tumor's radius, and
+    /// checks that all is stable. `problems` are those of the whole case.
+    void settle(double spacing, double radius, Problems& problems);
     /// The explicit surface force against the implicit relaxation that damps it.
     double stiffness_ratio() const { return flow_mobility * tumor_tension / (tumor_width * tumor_mobility); }
 };

@@ -64,7 +64,7 @@ public:
         }
         if (c.growth.law != Growth::Law::none && survey().moments.normalization() > 2) {
             context_.log.warn(
-                "the tumor is smaller than its edge, so it grows too slowly or not at all. Lower "
+                "the tumor is smaller than its edge, so it may grow too slowly or not at all. Lower "
                 "interface.tumor_width, matrix_width and grid.spacing together.");
         }
         const Cut cut = outline();
