@@ -96,6 +96,11 @@ TEST_P(TumorInvariance, TheBoxDoesNotMatter) {
     expect_alike(context(), line(64), line(256), 9, 0.01);
 }
 
+TEST_P(TumorInvariance, SignalsLeaveATightBox) {
+    const std::string culture = "medium = true\noxygen.tumor_uptake = 89000\n" + disc(0.3);
+    expect_alike(context(), corner(2, 18, 0.04) + culture, corner(2, 64, 0.04) + culture, 10, 0.01);
+}
+
 TEST_P(TumorInvariance, SlowTheBoxDoesNotMatterInThreeDimensions) {
     const std::string ball = "initial.ball = { center = [0, 0, 0], radius = 0.6 }\n";
     expect_alike(context(), corner(3, 28, 0.08) + ball, corner(3, 64, 0.08) + ball, 10, 0.005);

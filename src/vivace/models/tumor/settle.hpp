@@ -5,7 +5,7 @@
 
 namespace vivace::tumor {
 
-/// A culture medium, if there is one.
+/// A culture medium, if there is one. Its walls hold the levels that it supplies, and let the cells' signals out.
 struct Bath {
     Walls walls{};
     double stirring = 0;
@@ -28,14 +28,17 @@ void settle(const Solutes<Real>& solutes, Space& space, Workspace<Real>& work, c
     const View<Real> absorption = work.take();
     const View<Real> source = work.take();
     const auto solve = [&](Solute solute) {
+        const auto [d, in_medium] = spreads[solute];
         space.for_each(Reactions<Real>{.c = c,
                                        .solute = solute,
                                        .stirring = Real(bath.stirring),
                                        .tissue = tissue,
                                        .levels = solutes,
+                                       .diffusivity = Real(d),
+                                       .transparent = in_medium ? Walls{} : bath.walls,
+                                       .spacing = space.spacings(),
                                        .absorption = absorption,
                                        .source = source});
-        const auto [d, in_medium] = spreads[solute];
         const ScalarProblem<Real> problem{.unknown = solutes[solute],
                                           .source = source,
                                           .absorption = absorption,

@@ -37,6 +37,9 @@ template <class Real> struct Reactions {
     Real stirring;  ///< of a medium: it exchanges as this density of vessels would
     TissueView<Real> tissue;
     Solutes<Real> levels;
+    Real diffusivity;
+    Walls transparent;  ///< the walls through which a signal leaves into a medium
+    Spacing<Real> spacing;
     View<Real> absorption, source;
 
     template <int N> VIVACE_INLINE void operator()(const Voxels<Real, N>& at) const {
@@ -109,8 +112,27 @@ template <class Real> struct Reactions {
                 a = leak + c.fluid.drainage * at(tissue.lymph);
                 s = leak * c.fluid.vessel_pressure;
         }
-        at.set(absorption, a);
-        at.set(source, s);
+        const V weight = 1 + beyond_walls(at, a, solid);
+        at.set(absorption, weight * a);
+        at.set(source, weight * s);
+    }
+
+    /// An absorbing boundary condition, exact for a flat front. If the medium goes on beyond a wall, the level's
+    /// distance from s/a shrinks there by a factor x from voxel to voxel, where x + 1/x = 2 + q and q = a h^2/D. All
+    /// those voxels together then count as (1 - x)/q more of the last one.
+    template <int N>
+    VIVACE_INLINE Batch<Real, N> beyond_walls(const Voxels<Real, N>& at, const Batch<Real, N>& a,
+                                              const Fractions<Batch<Real, N>>& solid) const {
+        using V = Batch<Real, N>;
+        V walls = 0;
+        VIVACE_UNROLL
+        for (int face = 0; face < 6; ++face) {
+            const int axis = face / 2;
+            if (transparent[axis][face % 2]) walls += at.where(axis, face % 2 * at.last(axis), 1, 0);
+        }
+        if (!any(walls > 0)) return 0;
+        const V over_q = diffusivity * square(spacing.inverse(at)) / max(a, V(1e-3));
+        return walls * positive(solid.host()) / solid.cells() * (sqrt(over_q + 0.25) - 0.5);
     }
 };
 
