@@ -110,7 +110,7 @@ std::vector<Drug::Sample> Drug::course(double end) const {
     for (int i = 0; i <= even_samples; ++i) times.push_back(end * i / even_samples);
     std::vector<double> bends = events();
     std::ranges::sort(bends);
-    bends.erase(std::ranges::unique(bends).begin(), bends.end());
+    bends.erase(std::unique(bends.begin(), bends.end()), bends.end());
     std::erase_if(bends, [&](double time) { return time > end; });
     const bool decays_quickly = half_life < 4 * end / even_samples;
     const std::size_t each = decays_quickly ? std::min<std::size_t>(decay_samples / (bends.size() + 1), 16) : 0;

@@ -18,7 +18,7 @@ void expect_alike(const Context& context, const std::string& first, const std::s
     const auto expected = Trial(context, first).on_day(day);
     const auto row = Trial(context, second).on_day(day);
     for (const char* name : {"viable", "volume"}) EXPECT_NEAR(row.at(name) / expected.at(name), 1, share) << name;
-    recorded("viable_ratio", row.at("viable") / expected.at("viable"));
+    recorded(fmt::format("ratio_{:.4g}", row.at("viable")), row.at("viable") / expected.at("viable"));
 }
 
 TEST_P(TumorInvariance, BoxesBallsAndTheirUnionsStartWithTheirOwnVolume) {

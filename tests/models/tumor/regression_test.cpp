@@ -15,6 +15,7 @@ using TumorRuns = test::BackendTest;
 void expect_run(const Context& context, const std::string& name, const std::string& keys, double last_day,
                 double share = 0.01) {
     const Trial trial(context, "matrix.elastic_weight = 0\n" + keys);
+    double worst = 0;
     std::istringstream table(read_file("tests/data/tumor/reference_runs.csv"));
     for (std::string line; std::getline(table, line);) {
         if (!line.starts_with(name + ",")) continue;
@@ -36,13 +37,15 @@ void expect_run(const Context& context, const std::string& name, const std::stri
             double wanted = 0;
             numbers >> wanted;
             if (share > 0.01 && column != "viable" && !column.starts_with("radius")) continue;
+            if (column != "matrix_excess" && wanted != 0)
+                worst = std::max(worst, std::abs(row.at(column) / wanted - 1));
             const double floor = column == "matrix_excess" ? 0.005 : 0;
             EXPECT_NEAR(row.at(column), wanted, column == "ph_min" ? 0.01 : std::max(share * std::abs(wanted), floor))
                 << column;
         }
     }
     EXPECT_EQ(trial.simulation->time(), last_day);
-    recorded(name + (share > 0.01 ? "_coarse" : ""), trial.on_day(last_day).at("viable"));
+    recorded(name + (share > 0.01 ? "_coarse" : ""), worst);
 }
 
 std::string daily(const std::string& what) {

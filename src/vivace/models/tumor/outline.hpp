@@ -22,7 +22,7 @@ BoxReader share_reader(const BoxReader& viable, const BoxReader& dead, const Box
 
 struct Outline {
     Box reach{{}, {1, 1, 1}};  ///< holds the whole tumor and its edge, wherever the scan itself may end
-    double level = 0.5;  ///< the voxels with a higher share are tumor
+    double level = 0.5;        ///< the voxels with a higher share are tumor
 };
 
 Outline outline_on(const Placement& lattice, const PlacedField& share);

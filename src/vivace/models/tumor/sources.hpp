@@ -33,7 +33,7 @@ template <class V> VIVACE_INLINE V phi1(const V& z) {
 template <class Real> struct Sources {
     Constants c;
     Exposure exposure;
-    Real step;  ///< 0 gives Euler's method, which is the nearer one under Greenspan's law
+    Real step;           ///< 0 gives Euler's method, which is the nearer one under Greenspan's law
     Real normalization;  ///< N
     TissueView<Real> tissue;
     Sampler<Real> sample;

@@ -158,7 +158,9 @@ void Start::read_image(const Region& region, const std::string& key, Domain& gri
 void Start::adopt(Scan scan, const Labels& labels, const std::vector<float>& dead_shares, Domain& grid,
                   Problems& problems) {
     // The grid's axes are at right angles, and `shear` leads from an index of the scan to one along those.
-    const auto [upright, shear] = without_shear(scan.placement);
+    const Unsheared factors = without_shear(scan.placement);
+    const Placement& upright = factors.upright;
+    const Placement& shear = factors.shear;
     const Vec3 spacing = upright.spacing();
     const auto is_tumor = [&](float value) { return holds(labels.viable, value) || holds(labels.dead, value); };
 

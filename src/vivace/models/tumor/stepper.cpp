@@ -22,10 +22,11 @@ constexpr double most_courant = 0.3;
 double step_for(const Drug& given, double from, double step) {
     constexpr double most_error = 1e-4;  // in the logarithm of the surviving share
     const double first = given.level(from + 2 * margin) / given.ec50;
-    for (; step > 100 * margin; step /= 2) {
+    while (step > 100 * margin) {
         const double last = given.level(from + step - 2 * margin) / given.ec50;
         const double gap = square(last - first) / (12 * cube(1 + std::min(first, last)));
         if (given.max_kill * step * gap <= most_error) break;
+        step /= 2;
     }
     return step;
 }
