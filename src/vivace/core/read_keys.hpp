@@ -21,6 +21,9 @@ public:
     /// Whether the author wrote this key of the table.
     bool given(std::string_view key) const { return document_->gives(key_path(table_, key)); }
 
+    /// The case as it was written, before any unit was converted.
+    const Document& document() const { return *document_; }
+
     const std::vector<std::string>& messages() const { return messages_; }
 
     /// Throws them as one InputError, if there are any.
