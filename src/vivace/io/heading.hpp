@@ -23,8 +23,9 @@ struct QuantityColumn {
     std::string unit;
 };
 
-/// The column headed "x", "x (mm)", "x [mm]" or "x_mm" for the name "x", in any letter case. What follows an underscore
-/// counts only if it measures the same as `unit`, so "x_sd" is another column. Throws InputError if there are several.
+/// The column headed "x", "x (mm)", "x [mm]", "x_mm", "x/mm" or "x in mm" for the name "x", in any letter case. A unit
+/// without brackets counts only if it measures the same as `unit`, so "x_sd" is another column. Throws InputError if
+/// there are several.
 std::optional<QuantityColumn> find_quantity(const TextTable& table, std::string_view name, const std::string& unit);
 
 /// What turns the column's numbers into `unit`: 1 if it states none. Throws InputError if it measures something else.

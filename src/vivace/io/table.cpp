@@ -40,18 +40,20 @@ bool is_number(const std::string& cell) { return read_number(cell, '.') || read_
 std::size_t numbers_in(const Row& row) { return std::ranges::count_if(row.cells, is_number); }
 
 /// The one that cuts the most numbers out of the first rows, or that trails a single column.
-char separator_of(std::string_view text, std::string_view candidates) {
-    return std::ranges::max(candidates, {}, [&](char separator) {
+char separator_of(std::string_view text, TextTable::Shape shape) {
+    return std::ranges::max(std::string_view("\t;,| "), {}, [&](char separator) {
         std::size_t numbers = 0;
         for (const Row& row : split_rows(text.substr(0, 2 * limits::row_bytes), separator, 300))
             numbers += row.cells.size() > 1 ? numbers_in(row) : 0;
         if (separator == '\t' || separator == ';') numbers *= 2;  // the others also occur inside numbers
+        if (separator == ' ' && shape == TextTable::Shape::ragged)
+            numbers = std::min<std::size_t>(numbers, 1);  // words may hold blanks, so any other separator wins
         return std::pair{numbers, trimmed(text).ends_with(separator)};
     });
 }
 
 /// The first row that is shaped like most rows with numbers: as wide, and with its first number in their place.
-std::vector<Row>::iterator first_data_row(std::vector<Row>& rows) {
+std::vector<Row>::iterator first_usual_row(std::vector<Row>& rows) {
     using Shape = std::pair<std::size_t, std::ptrdiff_t>;
     const auto shape_of = [](const Row& row) {
         return Shape{row.cells.size(), std::ranges::find_if(row.cells, is_number) - row.cells.begin()};
@@ -70,13 +72,7 @@ std::vector<Row>::iterator first_data_row(std::vector<Row>& rows) {
         return shape_of(row).second == shape_of(*first).second && numbers_in(row) == numbers_in(*first);
     };
     while (first != rows.end() && first != rows.begin() && numbers_in(*first) > 1 && is_alike(first[-1])) --first;
-    // A row with some numbers, between a header and the data, is data with a bad cell.
-    if (first == rows.end() || first - rows.begin() < 2) return first;
-    const std::size_t width = first[-1].cells.size();
-    const bool has_remark = width > first->cells.size() && shape_of(first[-1]).second == shape_of(*first).second;
-    const bool damaged = (width == first->cells.size() || has_remark) && numbers_in(first[-1]) > 0 &&
-                         first[-2].cells.size() == width && numbers_in(first[-2]) == 0;
-    return damaged ? first - 1 : first;
+    return first;
 }
 
 std::string without_brackets(const std::string& cell) {
@@ -97,6 +93,16 @@ bool holds_only_units(const Row& row) {
     });
 }
 
+/// "time" over "h" is "time (h)".
+std::vector<std::string> with_units(std::vector<std::string> names, const std::vector<std::string>& units) {
+    for (std::size_t i = 0; i < std::min(names.size(), units.size()); ++i) {
+        const std::string unit = without_brackets(units[i]);
+        const bool is_named = names[i].ends_with("(" + unit + ")") || names[i].ends_with("[" + unit + "]");
+        if (!unit.empty() && unit != "-" && !is_named) names[i] += " (" + unit + ")";
+    }
+    return names;
+}
+
 /// The names above the data. A row of units between them joins the names, as in "time (h)".
 std::vector<std::string> header_of(std::span<const Row> above, std::size_t width) {
     if (above.empty()) return {};
@@ -106,13 +112,22 @@ std::vector<std::string> header_of(std::span<const Row> above, std::size_t width
     const bool may_be_a_name = width < 2 && !is_marked_as_unit(last.cells[0]);
     if (&before == &last || may_be_a_name || before.cells.size() < width || !holds_only_units(last))
         return last.cells.size() >= width ? last.cells : std::vector<std::string>();
-    std::vector<std::string> names = before.cells;
-    for (std::size_t i = 0; i < std::min(names.size(), last.cells.size()); ++i) {
-        const std::string unit = without_brackets(last.cells[i]);
-        const bool is_named = names[i].ends_with("(" + unit + ")") || names[i].ends_with("[" + unit + "]");
-        if (!unit.empty() && unit != "-" && !is_named) names[i] += " (" + unit + ")";
-    }
-    return names;
+    return with_units(before.cells, last.cells);
+}
+
+/// All rows with numbers under a header are data, whatever cells they lack.
+std::vector<Row>::iterator first_data_row(std::vector<Row>& rows) {
+    const auto usual = first_usual_row(rows);
+    if (usual == rows.end()) return usual;
+    auto first = usual;
+    while (first != rows.begin() && numbers_in(first[-1]) > 0) --first;
+    return header_of({rows.begin(), first}, usual->cells.size()).empty() ? usual : first;
+}
+
+/// What a message adds to the file's name if these cells were saved in another encoding.
+const char* encoding_advice(const std::vector<std::string>& cells) {
+    const auto is_foreign = [](const std::string& cell) { return cell.find("<not UTF-8>") != std::string::npos; };
+    return std::ranges::any_of(cells, is_foreign) ? " (save this file as UTF-8)" : "";
 }
 
 /// Whether the last row is a spreadsheet's sum or mean of those above: a label that they lack, and then only numbers.
@@ -143,7 +158,7 @@ char decimal_mark_of(const std::vector<Row>& rows) {
 
 TextTable::TextTable(const std::filesystem::path& file, Shape shape) : file_(file.string()) {
     const std::string text = table_text(file);
-    const char separator = separator_of(text, shape == Shape::ragged ? "\t;,|" : "\t;,| ");  // words may hold blanks
+    const char separator = separator_of(text, shape);
     require_room(file, bytes_of_rows(text, separator));
     rows_ = split_rows(text, separator);
     by_semicolons_ = separator == ';';
@@ -160,6 +175,7 @@ TextTable::TextTable(const std::filesystem::path& file, Shape shape) : file_(fil
                 first[-1].cells = std::move(inner.cells);
         }
         names_ = header_of({rows_.begin(), first}, first->cells.size());
+        if (!names_.empty()) header_line_ = first[-1].line;
         rows_.erase(rows_.begin(), first);
     }
 
@@ -189,10 +205,17 @@ TextTable::TextTable(const std::filesystem::path& file, Shape shape) : file_(fil
     decimal_mark_ = decimal_mark_of(rows_);
 }
 
+void TextTable::take_header(std::size_t row, bool has_units) {
+    names_ = has_units ? with_units(rows_[row].cells, rows_[row + 1].cells) : rows_[row].cells;
+    header_line_ = rows_[row].line;
+}
+
 std::size_t TextTable::column(std::string_view name) const {
     const auto matches = [&](const std::string& other) { return equal_ignoring_case(other, trimmed(name)); };
     const auto count = std::ranges::count_if(names_, matches);
-    if (count == 0) throw InputError("{} has no column \"{}\"; {}", file_, name, suggestion(name, names_));
+    if (count == 0)
+        throw InputError("{}{} has no column \"{}\"; {}", file_, encoding_advice(names_), name,
+                         suggestion(name, names_));
     if (count > 1) throw InputError("{} has {} columns named \"{}\".", file_, count, name);
     return std::ranges::find_if(names_, matches) - names_.begin();
 }
@@ -217,6 +240,12 @@ double TextTable::number(std::size_t row, std::size_t column) const {
     return *value;
 }
 
-std::string TextTable::where(std::size_t row) const { return fmt::format("{}:{}", file_, rows_[row].line); }
+std::string TextTable::where(std::size_t row) const {
+    return fmt::format("{}:{}{}", file_, rows_[row].line, encoding_advice(rows_[row].cells));
+}
+
+std::string TextTable::where_header() const {
+    return fmt::format("{}:{}{}", file_, header_line_, encoding_advice(names_));
+}
 
 }  // namespace vivace

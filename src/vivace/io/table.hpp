@@ -24,6 +24,9 @@ public:
     std::size_t rows() const { return rows_.size(); }
     std::size_t columns() const { return columns_; }
 
+    /// Makes a row of a ragged table its header, joined with the units in the next row if it has them. Both stay rows.
+    void take_header(std::size_t row, bool has_units);
+
     /// The column of a name, in any letter case. Throws InputError with the choices.
     std::size_t column(std::string_view name) const;
 
@@ -32,8 +35,9 @@ public:
     /// Throws InputError, naming the line, unless the cell is a finite number that can be read in only one way.
     double number(std::size_t row, std::size_t column) const;
 
-    /// "file.csv:12", for messages.
+    /// "file.csv:12", for messages. If the row is in another encoding, it also says to save the file as UTF-8.
     std::string where(std::size_t row) const;
+    std::string where_header() const;
 
     struct Row {
         std::size_t line;
@@ -45,6 +49,7 @@ private:
     std::vector<std::string> names_;
     std::vector<Row> rows_;
     std::size_t columns_ = 0;
+    std::size_t header_line_ = 1;
     bool by_semicolons_ = false;
     char decimal_mark_ = 0;  ///< or 0 if no cell tells
 };
