@@ -11,6 +11,8 @@
 namespace vivace::app {
 namespace {
 
+constexpr int most_data_sets = 1536;  // the wells of the largest plate
+
 Json with_summary(Json facts, std::vector<double> values) {
     std::erase_if(values, [](double value) { return !std::isfinite(value); });
     if (values.empty()) return facts;
@@ -19,18 +21,35 @@ Json with_summary(Json facts, std::vector<double> values) {
     return facts;
 }
 
-Json describe_fcs(const std::filesystem::path& file) {
-    const FcsDataSet data = read_fcs(file);
+Json describe_data_set(const FcsDataSet& data) {
     Json facts{{"kind", "fcs"},
                {"version", data.version},
                {"events", data.events()},
                {"spillover", !data.spillover().empty()},
                {"more_data_sets", data.has_next}};
     if (!data.warnings.empty()) facts["warnings"] = data.warnings;
-    for (const auto& [name, stain, values] : data.channels) {
-        Json& channel = facts["channels"][std::to_string(facts["channels"].size() + 1)] =
-            with_summary({{"name", name}}, values);
-        if (!stain.empty()) channel["stain"] = stain;
+    for (const FcsChannel& channel : data.channels) {
+        Json about = with_summary({{"name", channel.name}}, channel.values);
+        if (!channel.stain.empty()) about["stain"] = channel.stain;
+        if (channel.voltage) about["voltage"] = *channel.voltage;
+        const std::string number = std::to_string(facts["channels"].size() + 1);
+        facts["channels"][number] = about;
+    }
+    return facts;
+}
+
+/// The first data set, with the later ones under their numbers.
+Json describe_fcs(const std::filesystem::path& file) {
+    Json facts = describe_data_set(read_fcs(file));
+    bool has_next = facts["more_data_sets"];
+    for (int number = 2; has_next; ++number) {
+        Json& later = facts["data_sets"][std::to_string(number)];
+        try {
+            later = describe_data_set(read_fcs(file, number));
+        } catch (const InputError& error) {
+            later["not_read"] = error.what();
+        }
+        has_next = later.value("more_data_sets", false) && number < most_data_sets;
     }
     return facts;
 }

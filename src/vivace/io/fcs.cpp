@@ -52,8 +52,9 @@ public:
         if (!bytes.starts_with("FCS")) throw InputError("is not an FCS file, or is damaged: a header is missing.");
         if (bytes.size() < header_size) throw InputError("is truncated within its header.");
         set_.version = bytes.substr(0, 6);
-        if (set_.version != "FCS2.0" && set_.version != "FCS3.0" && set_.version != "FCS3.1")
-            throw InputError("is {}; export it as FCS 2.0, 3.0 or 3.1.", excerpt(set_.version));
+        constexpr std::array versions{"FCS2.0", "FCS3.0", "FCS3.1", "FCS3.2"};
+        if (std::ranges::count(versions, set_.version) == 0)
+            throw InputError("is {}; export it as FCS 2.0 to 3.2.", excerpt(set_.version));
         const auto [first, last] = header_span(0);
         if (first < std::int64_t{header_size} || last <= first) throw InputError("has a damaged header.");
         if (last - first > std::int64_t{limits::fcs_keyword_bytes})
@@ -68,9 +69,6 @@ public:
     FcsDataSet read() && {
         if (const std::string mode = text("$MODE"); !mode.empty() && lowercase(mode) != "l")
             throw InputError("holds histograms ($MODE {}), not a list of events.", excerpt(mode));
-        const std::string type = lowercase(text("$DATATYPE"));
-        if (type != "i" && type != "f" && type != "d")
-            throw InputError("has $DATATYPE \"{}\"; only I, F and D are read, not ASCII.", excerpt(text("$DATATYPE")));
         std::string order = text("$BYTEORD");
         std::erase(order, ' ');
         const bool big_endian = order == "4,3,2,1" || order == "2,1";
@@ -79,31 +77,36 @@ public:
 
         if (whole("$PAR", 1) > std::int64_t{limits::fcs_channels})
             throw InputError("has {} channels; at most {} are read.", whole("$PAR", 1), limits::fcs_channels);
-        std::vector<std::int64_t> offsets{0};  // of the channels within an event
-        for (std::int64_t n = 1, count = whole("$PAR", 1); n <= count; ++n) {
-            const std::int64_t bits = whole(fmt::format("$P{}B", n), 1);
-            if (bits % 8 != 0 || bits > 64 || (type != "i" && bits != (type == "f" ? 32 : 64)))
-                throw InputError("has {} bits in channel {}; only whole bytes that suit $DATATYPE are read.", bits, n);
-            offsets.push_back(offsets.back() + bits / 8);
-        }
-        const std::string_view data = find_data(offsets.back());
-        for (std::size_t n = 1; n < offsets.size(); ++n) {
-            const auto key = [&](char letter) { return text(fmt::format("$P{}{}", n, letter)); };
-            FcsChannel& channel = set_.channels.emplace_back(FcsChannel{key('N'), key('S'), {}});
+        const std::vector<Field> fields = lay_out_event();
+        const std::int64_t event_size = fields.back().offset + fields.back().bytes;
+        const std::string_view data = find_data(event_size);
+        for (const Field& field : fields) {
+            const auto key = [&, n = set_.channels.size() + 1](char letter) {
+                return text(fmt::format("$P{}{}", n, letter));
+            };
+            FcsChannel channel{.name = key('N'),
+                               .stain = key('S'),
+                               .values = {},
+                               .voltage = parse_number<double>(key('V')),
+                               .gain = parse_number<double>(key('G'))};
             const double range = parse_number<double>(key('R')).value_or(0);
-            const std::uint64_t mask =  // the bits above an integer's range are flags
-                range > 1 && range < 0x1p63 ? std::bit_ceil(static_cast<std::uint64_t>(std::ceil(range))) - 1 : ~0ULL;
-            const std::int64_t width = offsets[n] - offsets[n - 1];
-            channel.values.reserve(data.size() / offsets.back());
-            for (std::int64_t at = offsets[n - 1]; at < std::ssize(data); at += offsets.back()) {
-                std::uint64_t bits = 0;
-                for (std::int64_t i = 0; i < width; ++i)
-                    bits = bits << 8 | static_cast<unsigned char>(data[at + (big_endian ? i : width - 1 - i)]);
-                channel.values.push_back(type[0] == 'i'   ? static_cast<double>(bits & mask)
-                                         : type[0] == 'd' ? reinterpret<double>(bits)
-                                                          : reinterpret<float>(static_cast<std::uint32_t>(bits)));
+            std::uint64_t mask = ~0ULL >> (64 - field.bits);
+            if (range > 1 && range < 0x1p63) {  // the bits above an integer's range are flags
+                mask &= std::bit_ceil(static_cast<std::uint64_t>(std::ceil(range))) - 1;
+                channel.top = {range - 1, range};
             }
-            scale(channel, split(key('E'), ','), range, parse_number<double>(key('G')).value_or(0));
+            channel.values.reserve(data.size() / event_size);
+            for (std::int64_t at = field.offset; at < std::ssize(data); at += event_size) {
+                std::uint64_t bits = 0;
+                for (std::int64_t i = 0; i < field.bytes; ++i)
+                    bits = bits << 8 | static_cast<unsigned char>(data[at + (big_endian ? i : field.bytes - 1 - i)]);
+                channel.values.push_back(field.type == 'i'   ? static_cast<double>(bits & mask)
+                                         : field.type == 'd' ? reinterpret<double>(bits)
+                                                             : reinterpret<float>(static_cast<std::uint32_t>(bits)));
+            }
+            for (const std::span<double> values : {std::span<double>(channel.values), std::span<double>(channel.top)})
+                scale(values, channel, split(key('E'), ','), range);
+            set_.channels.push_back(std::move(channel));
         }
         set_.has_next = next() > 0;
         return std::move(set_);
@@ -113,6 +116,48 @@ private:
     struct Span {
         std::int64_t first, last;  // both included
     };
+
+    /// A channel's place within an event.
+    struct Field {
+        char type;  ///< 'i', 'f' or 'd'
+        std::int64_t bits;
+        std::int64_t offset = 0, bytes = 0;
+    };
+
+    Field field_of(std::int64_t channel) const {
+        std::string key = fmt::format("$P{}DATATYPE", channel);
+        if (text(key).empty()) key = "$DATATYPE";
+        const std::string type = lowercase(text(key));
+        if (type != "i" && type != "f" && type != "d")
+            throw InputError("has {} \"{}\"; only I, F and D are read, not ASCII.", key, excerpt(text(key)));
+        const std::int64_t bits = whole(fmt::format("$P{}B", channel), 1);
+        if (bits > 64 || (type != "i" && bits != (type == "f" ? 32 : 64)))
+            throw InputError("has {} bits in channel {}, which do not suit its {}.", bits, channel, key);
+        return {.type = type[0], .bits = bits};
+    }
+
+    /// Some instruments state the bits that they use, such as 10, and pad each value to whole bytes or to a machine
+    /// word. The length of the events' segment tells which.
+    std::vector<Field> lay_out_event() const {
+        std::vector<Field> fields;
+        for (std::int64_t n = 1, count = whole("$PAR", 1); n <= count; ++n) fields.push_back(field_of(n));
+        const bool is_padded = std::ranges::any_of(fields, [](const Field& field) { return field.bits % 8 != 0; });
+        for (const bool to_words : {false, true}) {
+            std::int64_t size = 0;
+            for (Field& field : fields) {
+                const auto bytes = static_cast<std::uint64_t>(field.bits + 7) / 8;
+                field.offset = size;
+                field.bytes = static_cast<std::int64_t>(to_words ? std::bit_ceil(bytes) : bytes);
+                size += field.bytes;
+            }
+            const auto is_filled = [&](const Span& span) {
+                const std::int64_t length = span.last - span.first + 1;
+                return length % size <= 1 && length / size == whole("$TOT", 0);
+            };
+            if (!is_padded || std::ranges::any_of(data_spans(), is_filled)) return fields;
+        }
+        throw InputError("packs its values into parts of bytes, or is damaged. Export it again, as FCS 3.");
+    }
 
     std::string text(const std::string& key) const {
         const auto found = set_.keywords.find(lowercase(key));
@@ -144,9 +189,14 @@ private:
     }
 
     /// The keywords and the header each say where the events are, and instruments get either wrong.
-    std::string_view find_data(std::int64_t event_size) {
+    std::vector<Span> data_spans() const {
         std::vector<Span> spans{{offset(text("$BEGINDATA")), offset(text("$ENDDATA"))}, header_span(1)};
         std::erase_if(spans, [](const Span& span) { return span.first < std::int64_t{header_size}; });
+        return spans;
+    }
+
+    std::string_view find_data(std::int64_t event_size) {
+        std::vector<Span> spans = data_spans();
         const bool counted = !text("$TOT").empty();
         if (counted && whole("$TOT", 0) == 0) return {};
         if (spans.empty()) throw InputError("does not say where its events are.");
@@ -168,19 +218,19 @@ private:
         return bytes_.substr(best.first, events * event_size);
     }
 
-    void scale(FcsChannel& channel, std::vector<std::string> amplifier, double range, double gain) const {
+    void scale(std::span<double> values, const FcsChannel& channel, std::vector<std::string> amplifier,
+               double range) const {
         amplifier.resize(2);
         const double decades = parse_number<double>(trimmed(amplifier[0])).value_or(0);
         const double lowest = parse_number<double>(trimmed(amplifier[1])).value_or(0);
         if (equal_ignoring_case(channel.name, "time")) {
             const double step = parse_number<double>(text("$TIMESTEP")).value_or(1);
-            for (double& value : channel.values) value *= step;
+            for (double& value : values) value *= step;
         } else if (decades > 0) {
             if (!(range > 0)) throw InputError("gives no range for its logarithmic channel {}.", excerpt(channel.name));
-            for (double& value : channel.values)
-                value = (lowest > 0 ? lowest : 1) * std::pow(10, decades * value / range);
-        } else if (gain > 0) {
-            for (double& value : channel.values) value /= gain;
+            for (double& value : values) value = (lowest > 0 ? lowest : 1) * std::pow(10, decades * value / range);
+        } else if (channel.gain > 0) {
+            for (double& value : values) value /= *channel.gain;
         }
     }
 
@@ -214,7 +264,7 @@ const FcsChannel& FcsDataSet::channel(std::string_view wanted) const {
 }
 
 std::string FcsDataSet::spillover() const {
-    for (const char* key : {"$spillover", "spill", "$spill"}) {
+    for (const char* key : {"$spillover", "spillover", "spill", "$spill"}) {
         if (keywords.contains(key)) return keywords.at(key);
     }
     return "";

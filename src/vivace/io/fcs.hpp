@@ -1,9 +1,12 @@
 #pragma once
 
-// A flow cytometer's list-mode events: FCS 2.0, 3.0 and 3.1.
+// A flow cytometer's list-mode events: FCS 2.0 to 3.2.
 
+#include <array>
+#include <cmath>
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,6 +15,11 @@ namespace vivace {
 struct FcsChannel {
     std::string name, stain;
     std::vector<double> values;  ///< on a linear scale, with the amplifier's gain or logarithm undone
+    std::optional<double> voltage = {}, gain = {};  ///< the detector's settings, $PnV and $PnG
+    std::array<double, 2> top{NAN, NAN};            ///< $PnR - 1 and $PnR, on the scale of the values
+
+    /// Whether a value, before any compensation, is at the top of the detector's range.
+    bool is_off_scale(double value) const { return value >= top[0] && value <= top[1]; }
 };
 
 struct FcsDataSet {
