@@ -135,7 +135,7 @@ struct CellType {
     unsigned fixed_phases, doubling_phases, dividing_phases;  ///< a bit for each
 
     bool may_eat_or_attack;
-    bool motile, normalizes_gradients;
+    bool motile, normalizes_gradients, fixed_chemotaxis;
     double step_length, step_cube, sensing_radius;
 
     int first_response, end_response;

@@ -29,7 +29,8 @@ struct SubstancePlan {
     std::string name;
     SubstanceKeys keys;
     const Drug* drug;
-    int every;  ///< mechanics steps between implicit solves
+    double per_micromolar;  ///< of the drug, in the substance's unit
+    int every;              ///< mechanics steps between implicit solves
 };
 
 /// A type's plug-in, with its names resolved.
@@ -40,6 +41,14 @@ struct PluginPlan {
     std::vector<int> columns;  ///< of its state, and then of its behaviors
 
     bool reads_neighbors() const { return code.table().kernels[PluginStep::remember] != nullptr; }
+};
+
+/// The fastest that any cell can change, in 1/min. The default steps follow from these.
+struct Pace {
+    double events = 0;     ///< deaths, changes of type, repair, and cycles of one phase
+    double phases = 0;     ///< the exit from one of several phases
+    double volumes = 0;    ///< the relaxation of a compartment
+    double stiffness = 0;  ///< the slope of a pair's speed over its overlap
 };
 
 /// A case with its names resolved and its files read: all that a Tissue is made from.
@@ -53,6 +62,10 @@ struct Blueprint {
     int phenotype_every = 1;
     double tolerance = 0;
     bool rules_first = false, lineage = false;
+    bool exponential_chances = false;
+    bool before_1_14 = false;   ///< it follows those releases of PhysiCell
+    double gradient_floor = 0;  ///< chemotaxis fades out below this gradient
+    double attack_spring = 0;   ///< 1/min
 
     Vocabulary words;
     std::vector<CellType> types;
@@ -73,6 +86,7 @@ struct Blueprint {
     bool passive = false, alike = false, affinities = false;
     bool transforms = false, senses_contact = false, contact_events = false;
     RangeRule range{};
+    Pace pace;
 
     bool needs_traits() const { return senses_contact || contact_events || (law != Law::none && !alike); }
     /// On the device, with lists of this width.

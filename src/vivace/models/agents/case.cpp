@@ -6,6 +6,7 @@
 #include "vivace/core/text.hpp"
 #include "vivace/io/files.hpp"
 #include "vivace/models/agents/compile.hpp"
+#include "vivace/models/agents/drug_units.hpp"
 #include "vivace/models/agents/simulation.hpp"
 #include "vivace/models/agents/substance.hpp"
 
@@ -27,13 +28,19 @@ void AgentsCase::declare(Keys& keys) {
     keys.add("lineage", lineage,
              "Whether to keep every birth, for lineage.csv. By default up to a million initial cells.");
     keys.add("rules_file", rules_file, "A cell_rules.csv as PhysiCell reads it.");
+    keys.add("conventions", conventions,
+             "For an imported project: the release of PhysiCell to follow. 1.13 stands for all before 1.14.")
+        .choices(convention_names);
+    keys.add("attack_spring", attack_spring, "How quickly an attack draws its two cells together, per distance.")
+        .unit("1/min")
+        .at_least(0);
     declare_start_from(keys);
     keys.add("domain", domain, "Space.").required();
     keys.add("time", time, "How long, and in what steps.");
     keys.add("substance", substances, "What diffuses, by name.");
     keys.add("type", types, "The cell types, by name.");
     keys.add("cells", groups, "The cells at the start.").or_single();
-    keys.add("drug", drugs, "Dosing schedules, for a substance's dirichlet.drug.");
+    keys.add("drug", drugs, "Dosing schedules, for a substance's dirichlet.drug. Here their times need units.");
     keys.add("numerics", numerics, "Each key overrides what the accuracy would choose.");
     keys.add("output", output, "What is written, and when.");
 }
@@ -43,11 +50,11 @@ void AgentsCase::check(Problems& problems) {
     if (types.size() > Status::most_types) problems.add("type", "lists more than {} types.", Status::most_types);
     if (groups.empty() && substances.empty() && !start_from)
         problems.add("cells", "is missing. Add a [[cells]] table.");
-    const bool has_compartments =
-        std::ranges::any_of(types, [](const auto& type) { return type.second.volume.law == VolumeLaw::compartments; });
-    if (!time.phenotype_step)
-        time.phenotype_step = time.step * (has_compartments ? std::clamp(std::round(6 / time.step), 1.0, 1e8) : 1);
-    if (!time.diffusion_step) time.diffusion_step = time.step / std::min(std::ceil(time.step / 0.01 * (1 - 1e-9)), 1e8);
+    for (const auto& [name, keys] : types) {  // PhysiCell lets such a cell settle at the volume of its nucleus
+        const std::optional<double> nucleus = keys.volume.nucleus;
+        if (!conventions && (nucleus == 0 || nucleus > keys.volume.size()))
+            problems.add("type." + name + ".volume.nucleus", "must be above 0, and not larger than the cell.");
+    }
     numerics.tolerance = numerics.tolerance.value_or(accuracy == Accuracy::fast ? 1e-4 : 1e-8);
 
     std::vector<std::string> names;
@@ -79,6 +86,31 @@ bool AgentsCase::gains_from_gpu() const {
             cells += 1.0 * lattice->count[0] * lattice->count[1] * (lattice->count.size() > 2 ? lattice->count[2] : 1);
     }
     return cells >= enough || Box{{}, domain.space.voxels}.size() * substances.size() > 200000;
+}
+
+/// A chance of k dt errs by about k dt / 2 in the rate, which the default step keeps to 1%. The mean time in a phase is
+/// right at any step, so one of several phases only has to last some steps; and so does a volume's forward Euler.
+void AgentsCase::settle_steps(const Problems& problems) {
+    const Pace& pace = blueprint.pace;
+    const auto any_type = [&](const auto& test) { return std::ranges::any_of(blueprint.types, test); };
+    const bool has_compartments =
+        any_type([](const CellType& type) { return type.volume_law == VolumeLaw::compartments; });
+    const bool jumps = any_type([](const CellType& type) { return type.step_length > 0 || type.step_cube > 0; });
+    if (!problems.given("time.step") && !time.diffusion_step && has_compartments && !jumps)
+        time.step /= std::clamp(std::ceil(pace.stiffness * time.step / 0.3), 1.0, 100.0);  // for Adams-Bashforth
+    if (!time.diffusion_step) time.diffusion_step = time.step / std::min(std::ceil(time.step / 0.01 * (1 - 1e-9)), 1e8);
+    if (!time.phenotype_step && has_compartments) {
+        const double longest = 1 / std::max({pace.events / 0.02, pace.phases / 0.11, pace.volumes / 0.3, 1e-9});
+        const auto usual = static_cast<int>(std::clamp(std::round(6 / time.step), 1.0, 1e8));
+        time.phenotype_step = time.step * largest_divisor(usual, longest / time.step);
+        if (!numerics.chances && pace.events * time.step > 0.02) numerics.chances = Chances::exponential;
+    }
+    time.phenotype_step = time.phenotype_step.value_or(time.step);
+    numerics.chances = numerics.chances.value_or(Chances::linear);
+    blueprint.dt = time.step;
+    blueprint.diffusion_steps = multiple_of(time.step, *time.diffusion_step);
+    blueprint.phenotype_every = multiple_of(*time.phenotype_step, time.step);
+    blueprint.exponential_chances = numerics.chances == Chances::exponential;
 }
 
 void AgentsCase::plan_substances(Problems& problems) {
@@ -116,7 +148,12 @@ void AgentsCase::plan_substances(Problems& problems) {
                          "xyz"[face / 2]);
             break;
         }
-        blueprint.substances.push_back({name, keys, drug, every});
+        blueprint.substances.push_back(
+            {.name = name,
+             .keys = keys,
+             .drug = drug,
+             .per_micromolar = drug != nullptr ? level_per_micromolar(keys, path, problems) : 1,
+             .every = every});
     }
     for (std::size_t i = 0; i < drugs.size(); ++i) {
         if (!used[i])
@@ -151,12 +188,11 @@ Plan AgentsCase::prepare(const Context& context, Problems& problems) {
     blueprint.space = domain.space;
     blueprint.boxes = domain.boxes;
     blueprint.soft_wall = domain.soft_wall;
-    blueprint.dt = time.step;
-    blueprint.diffusion_steps = multiple_of(time.step, *time.diffusion_step);
-    blueprint.phenotype_every = multiple_of(*time.phenotype_step, time.step);
     blueprint.tolerance = *numerics.tolerance;
     blueprint.rules_first = numerics.rules_first;
-    plan_substances(problems);
+    blueprint.before_1_14 = conventions == Conventions::physicell_1_13;
+    blueprint.attack_spring = attack_spring;
+    require_time_units(drugs, problems);
     fail_together(context.ranks, [&] {
         for (const auto& [name, keys] : types) {
             if (keys.plugin) keys.plugin->on(context.device);  // which throws unless it is compiled for that
@@ -164,6 +200,8 @@ Plan AgentsCase::prepare(const Context& context, Problems& problems) {
         compile_groups(*this, problems, context.log);
         compile_biology(*this, problems, context.log);
     });
+    settle_steps(problems);
+    plan_substances(problems);
     problems.raise();
     if (start_from && exists(*start_from / "summary.json")) {
         const Json summary = Json::parse(read_file(*start_from / "summary.json"), nullptr, false);
@@ -199,7 +237,6 @@ Plan AgentsCase::prepare(const Context& context, Problems& problems) {
     if (*output.cells != Snapshots::none) plan.files.insert(plan.files.end(), {"final_cells.csv", "cells.vtkhdf"});
     if (replicas > 1) plan.files.emplace_back("replicas.csv");
     if (*lineage) plan.files.emplace_back("lineage.csv");
-    if (replicas > 1) plan.files.emplace_back("replicas.csv");
     return plan;
 }
 

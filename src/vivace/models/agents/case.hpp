@@ -10,6 +10,8 @@ public:
     int replicas = 1;
     std::optional<bool> lineage;
     std::optional<std::filesystem::path> rules_file;
+    std::optional<Conventions> conventions;
+    double attack_spring = 0.01;
     DomainKeys domain;
     TimeKeys time;
     Named<SubstanceKeys> substances;
@@ -30,6 +32,7 @@ public:
     std::unique_ptr<Job> start(const Context& context) override;
 
 private:
+    void settle_steps(const Problems& problems);
     void plan_substances(Problems& problems);
     MemoryNeed memory(const Context& context) const;
 };

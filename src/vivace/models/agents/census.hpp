@@ -47,9 +47,18 @@ struct Moments {
     }
 };
 
+/// The cells of one type, or all.
+struct Selection {
+    static constexpr int all = -1;
+    int type;
+    VIVACE_INLINE bool holds(Status status) const { return type == all || status.type() == type; }
+};
+
 struct SumMoments {
     CellViews cells;
+    Selection selection;
     VIVACE_INLINE Moments operator()(std::size_t i) const {
+        if (!selection.holds(cells.status_of(i))) return {};
         const Point x = cells.at(i);
         return {
             {ExactSum(x[0]), ExactSum(x[1]), ExactSum(x[2])}, ExactSum(cells.volume(i)), ExactSum(cells.pressure[i])};
@@ -66,8 +75,10 @@ struct Spread {
 
 struct SumSpread {
     CellViews cells;
+    Selection selection;
     Point centroid;
     VIVACE_INLINE Spread operator()(std::size_t i) const {
+        if (!selection.holds(cells.status_of(i))) return {};
         const double distance = length_of(plus(cells.at(i), -1, centroid));
         return {ExactSum(square(distance)), {distance, distance}};
     }
@@ -75,6 +86,7 @@ struct SumSpread {
 
 struct CountCells {
     World world;
+    Selection selection;
     Point centroid;
     double per_shell;
     View<const double> level_units;
@@ -94,6 +106,7 @@ struct CountCells {
 
     VIVACE_INLINE void operator()(std::size_t i) const {
         const Status status = world.cells.status_of(i);
+        if (!selection.holds(status)) return;
         atomic_add(by_phase[status.type() * phase_count + status.phase()], 1);
         const Point x = world.cells.at(i);
         const int substances = world.biology.number.substances;

@@ -24,11 +24,12 @@ public:
         plan_.conserved.assign(number_.customs, 0);
         for (int type = 0; type < number_.types; ++type) add_type(type);
         std::set<std::filesystem::path> files;
-        if (setup_.rules_file) files.insert(*setup_.rules_file);
-        for (const auto& [name, keys] : setup_.types) {
-            if (keys.rules_file) files.insert(*keys.rules_file);
-        }
-        for (const auto& file : files) std::ranges::copy(read_rules(file, words_), std::back_inserter(stated_));
+        const auto read_once = [&](const std::optional<std::filesystem::path>& file) {
+            if (file && files.insert(*file).second)
+                std::ranges::copy(read_rules(*file, words_), std::back_inserter(stated_));
+        };
+        read_once(setup_.rules_file);
+        for (const auto& [name, keys] : setup_.types) read_once(keys.rules_file);
         for (const StatedRule& stated : stated_) {
             if (stated.base) base(stated.type, stated.behavior) = *stated.base;
             named_.emplace(stated.type, stated.behavior);
@@ -41,6 +42,8 @@ public:
         find_ranges();
         choose_law();
         find_abilities();
+        find_pace();
+        find_gradient_floor();
     }
 
 private:
@@ -91,6 +94,7 @@ private:
                 .may_eat_or_attack = false,
                 .motile = false,
                 .normalizes_gradients = keys.motility.normalize_gradients,
+                .fixed_chemotaxis = keys.motility.fixed_chemotaxis,
                 .step_length = keys.motility.step_length,
                 .step_cube = keys.motility.step_cube,
                 .sensing_radius = keys.sensing_radius.value_or(0),
@@ -141,25 +145,49 @@ private:
         }
     }
 
-    /// In the order of the behaviors, so that the order of the rows does not matter.
+    using RulesByBehavior = std::map<int, std::vector<const StatedRule*>>;
+
+    /// The order matters where one rule sets a custom variable and another reads it. PhysiCell takes the behaviors as
+    /// the rules first name them. We set each variable before it is read, so that the order of the rows is free.
+    std::vector<int> order_of(const RulesByBehavior& by_behavior) const {
+        std::vector<int> order;
+        std::set<int> seen;
+        const std::function<void(int)> visit = [&](int which) {
+            if (!by_behavior.contains(which) || !seen.insert(which).second) return;
+            std::set<int> inputs;
+            for (const StatedRule* stated : by_behavior.at(which)) {
+                const Signal& signal = stated->rule.signal;
+                if (signal.kind == Signal::custom) inputs.insert(number_.custom(signal.index));
+            }
+            std::ranges::for_each(inputs, visit);
+            order.push_back(which);
+        };
+        for (const auto& [which, rules] : by_behavior) visit(which);
+        if (setup_.conventions) std::ranges::sort(order, {}, [&](int which) { return by_behavior.at(which).front(); });
+        return order;
+    }
+
     void add_responses(int type) {
-        std::map<int, std::vector<const StatedRule*>> by_behavior;
+        RulesByBehavior by_behavior;
         for (const StatedRule& stated : stated_) {
             if (stated.type == type) by_behavior[stated.behavior].push_back(&stated);
         }
         plan_.types[type].first_response = static_cast<int>(plan_.responses.size());
-        for (const auto& [which, rules] : by_behavior) {
+        for (const int which : order_of(by_behavior)) {
             Response response{which, static_cast<int>(plan_.rules.size()), 0, 0, 0, false};
             Extent up;
             Extent down;
-            for (const StatedRule* stated : rules) {
+            for (const StatedRule* stated : by_behavior[which]) {
                 plan_.rules.push_back(stated->rule);
-                (stated->rule.increases ? up : down) += stated->saturation;
+                Extent& saturations = stated->rule.increases ? up : down;
+                if (plan_.before_1_14) saturations = {};  // the last rule's holds
+                saturations += stated->saturation;
                 response.applies_to_dead = response.applies_to_dead || stated->rule.applies_to_dead;
             }
             const double usual = base(type, which);  // which competes only where rules pull both ways
-            response.highest = down.empty() ? up.high : std::max(up.high, usual);
-            response.lowest = up.empty() ? down.low : std::min(down.low, usual);
+            const bool competes = !up.empty() && !down.empty() && !plan_.before_1_14;
+            response.highest = up.empty() || competes ? std::max(up.high, usual) : up.high;
+            response.lowest = down.empty() || competes ? std::min(down.low, usual) : down.low;
             response.end_rule = static_cast<int>(plan_.rules.size());
             plan_.responses.push_back(response);
             give_column(which);
@@ -231,14 +259,24 @@ private:
     /// The values that each behavior can take, in any cell.
     void find_ranges() {
         ranges_.resize(number_.behaviors());
+        listed_.resize(number_.behaviors());
         for (std::size_t i = 0; i < plan_.base.size(); ++i) ranges_[i % ranges_.size()] += plan_.base[i];
         for (const Reached& reached : reached_) ranges_[reached.behavior] += reached.value;
         for (const Group& group : plan_.groups) {
             for (std::size_t i = 0; i < group.values.size(); ++i)
-                ranges_[group.behaviors[i % group.behaviors.size()]] += group.values[i];
+                listed_[group.behaviors[i % group.behaviors.size()]] += group.values[i];
         }
+        for (std::size_t which = 0; which < ranges_.size(); ++which) ranges_[which] += listed_[which];
     }
     bool varies(int which) const { return ranges_[which].low != ranges_[which].high; }
+    /// In a cell of one type. A file of cells counts for all types.
+    double highest(int type, int which) {
+        double most = base(type, which);
+        for (const Reached& reached : reached_) {
+            if (reached.type == type && reached.behavior == which) most = std::max(most, reached.value);
+        }
+        return std::max(most, listed_[which].high);
+    }
     Extent over_types(behavior::OfType which) const {
         Extent all;
         for (int type = 0; type < number_.types; ++type) all += ranges_[number_.of(which, type)];
@@ -301,16 +339,7 @@ private:
         for (int type = 0; type < number_.types; ++type)
             assaults.insert(assaults.end(), {number_.of(behavior::eat, type), number_.of(behavior::attack, type)});
         for (int type = 0; type < number_.types; ++type) {
-            const auto can_do = [&](int which) {
-                const auto is_raised = [&](const Reached& reached) {
-                    return reached.type == type && reached.behavior == which && reached.value > 0;
-                };
-                const auto is_listed = [&](const Group& group) {
-                    return std::ranges::count(group.behaviors, which) > 0;
-                };
-                return base(type, which) > 0 || std::ranges::any_of(reached_, is_raised) ||
-                       (can_be(which) && std::ranges::any_of(plan_.groups, is_listed));
-            };
+            const auto can_do = [&](int which) { return highest(type, which) > 0; };
             plan_.types[type].may_eat_or_attack = std::ranges::any_of(assaults, can_do);
             plan_.contact_events = plan_.contact_events || plan_.types[type].may_eat_or_attack;
         }
@@ -348,6 +377,43 @@ private:
         }
     }
 
+    void find_pace() {
+        using namespace behavior;
+        Pace& pace = plan_.pace;
+        pace.events = std::max(
+            {ranges_[apoptosis].high, ranges_[necrosis].high, ranges_[repair_rate].high, over_types(transform).high});
+        for (int index = 0; index < number_.types; ++index) {
+            const CellType& type = plan_.types[index];
+            double& cycle = type.phases == 1 ? pace.events : pace.phases;
+            for (int phase = 0; phase < type.phases; ++phase)
+                cycle = std::max(cycle, highest(index, phase_exit + phase));
+            for (const double duration : {type.apoptosis_duration, type.lysed_duration}) {
+                if (duration > 0) pace.phases = std::max(pace.phases, 1 / duration);
+            }
+            for (const auto& [fluid, nuclear, cytoplasm] : type.rates)
+                pace.volumes = std::max({pace.volumes, fluid, nuclear, cytoplasm});
+            if (type.pushes && plan_.law == Law::quadratic)
+                pace.stiffness = std::max(pace.stiffness, highest(index, repulsion) / radius_of(type.volume()));
+        }
+    }
+
+    /// PhysiCell's is 1e-16, which suits levels near 1. Ours shrinks with levels that a case states in a small unit.
+    void find_gradient_floor() {
+        double scale = 1;
+        for (int i = 0; i < number_.substances && !setup_.conventions; ++i) {
+            const SubstanceKeys& keys = setup_.substances[i].second;
+            double level =
+                std::max(keys.initial, ranges_[number_.of(behavior::net_export, i)].high / plan_.space.voxel_volume());
+            for (int face = 0; face < 6; ++face) level = std::max(level, keys.dirichlet.on(face).value_or(0));
+            for (int type = 0; type < number_.types; ++type) {
+                if (highest(type, number_.of(behavior::secretion, i)) > 0)
+                    level = std::max(level, highest(type, number_.of(behavior::secretion_target, i)));
+            }
+            if (level > 0) scale = std::min(scale, level);
+        }
+        plan_.gradient_floor = 1e-16 * scale;
+    }
+
     AgentsCase& setup_;
     Blueprint& plan_;
     const Vocabulary& words_;
@@ -358,6 +424,7 @@ private:
     std::vector<Reached> reached_;
     std::set<std::pair<int, int>> named_;  // the types and behaviors that the case speaks of
     std::vector<Extent> ranges_;
+    std::vector<Extent> listed_;  // in the files of cells alone
 };
 
 }  // namespace

@@ -16,7 +16,7 @@ Vocabulary vocabulary_of(const AgentsCase& setup) {
             if (std::ranges::find(customs, variable) == customs.end()) customs.push_back(variable);
         }
     }
-    return {substances, types, customs};
+    return {substances, types, customs, setup.blueprint.before_1_14};
 }
 
 void shape_sites(const GroupKeys& keys, const Space& space, Sites& sites) {

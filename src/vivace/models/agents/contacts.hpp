@@ -60,11 +60,11 @@ struct Choose : Contacts {
 /// Each cell takes its attackers' blows, feels their ties, and judges the claims on it.
 struct Receive : Contacts {
     std::array<View<float>, 3> force;
-    bool ties;
+    float spring;  ///< 1/min
 
     VIVACE_INLINE void operator()(std::size_t i) const {
         constexpr double units = 0x1p28;
-        constexpr float tie = 0.01F / ticks_per_um;  // 1/min
+        const float tie = spring / ticks_per_um;
         const CellViews& cells = world.cells;
         std::int64_t damage = 0;
         std::array<std::int64_t, 3> stretch{};
@@ -80,7 +80,7 @@ struct Receive : Contacts {
             if (prey[j] == cells.id[i] && claim(j, i) < best) best = claim(j, i), eater[i] = cells.id[j];
         });
         cells.damage[i] += static_cast<double>(damage) / units;
-        if (!ties || !world.type_of(i).pushes) return;
+        if (spring == 0 || !world.type_of(i).pushes) return;
         VIVACE_UNROLL
         for (int axis = 0; axis < 3; ++axis) force[axis][i] += tie * static_cast<float>(stretch[axis]);
     }

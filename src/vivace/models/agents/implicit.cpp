@@ -1,4 +1,8 @@
-// One unsplit backward Euler step, with the cells' terms in the matrix.
+// One unsplit backward Euler step, with the cells' terms in the matrix:
+//
+//     (c' - c) / tau = D lap c' - (decay + sink) c' + gain,     tau = (exp(decay dt) - 1) / decay
+//
+// With tau in place of dt (exponential fitting) the decay is exact at any step, and steady states are unchanged.
 
 #include "vivace/core/error.hpp"
 #include "vivace/models/agents/secretion.hpp"
@@ -13,6 +17,7 @@ public:
     Implicit(const Blueprint& plan, int index, Device device, const Communicator& ranks)
         : Substance(plan, index, device, ranks),
           dt_(own_.every * plan.dt),
+          per_time_(own_.keys.decay > 0 ? own_.keys.decay / std::expm1(own_.keys.decay * dt_) : 1 / dt_),
           coupling_(own_.keys.diffusion / square(plan.space.voxel)),
           free_(faces_during(0, 0).free(plan.space.voxels)),
           sinks_(device, level_.buffer().size()),
@@ -34,10 +39,10 @@ public:
         const auto [sink_units, gain_units] = deposit({world, index_}, cells);
         GridField<double> absorption = grid_.scratch();
         GridField<double> source = grid_.scratch();
-        for_each(
-            device_, grid_.own().size(),
-            Assemble{grid_.layout(), grid_.own(), sinks_.view(), gains_.view(), 1 / sink_units, 1 / gain_units, 1 / dt_,
-                     own_.keys.decay, shared_out_ ? faces : FixedFaces{}, coupling_, level_, absorption, source});
+        for_each(device_, grid_.own().size(),
+                 Assemble{grid_.layout(), grid_.own(), sinks_.view(), gains_.view(), 1 / sink_units, 1 / gain_units,
+                          per_time_, own_.keys.decay, shared_out_ ? faces : FixedFaces{}, coupling_, level_, absorption,
+                          source});
         const ImplicitSystem system{absorption, source, coupling_, plan_.space.is_periodic()};
         if (!(shared_out_ ? solve_by_multigrid(system, faces) : solve_by_chebyshev(system, faces))) {
             throw NumericalError(
@@ -80,7 +85,7 @@ private:
             return reduce_voxels(device_, grid_.layout(), free_, MeasureSystem{system, level_});
         };
         auto now = measure();
-        double low = 1 / dt_ + own_.keys.decay;
+        double low = per_time_ + own_.keys.decay;
         for (int axis = 0; axis < 3; ++axis) {
             if (faces.fixed[2 * axis] && faces.fixed[2 * axis + 1])
                 low += 8 * coupling_ / square(plan_.space.voxels[axis] - 1.0);
@@ -142,7 +147,7 @@ private:
         return !result.failed;
     }
 
-    double dt_, coupling_;
+    double dt_, per_time_, coupling_;
     Box free_;
     Buffer<std::int64_t> sinks_, gains_;
     std::optional<Grid<double>> inner_;

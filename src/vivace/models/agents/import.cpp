@@ -22,12 +22,35 @@ Json import_domain(const Settings& settings) {
         keys["min"].push_back(settings.required_number(domain, (axis + "_min").c_str()));
         keys["max"].push_back(settings.required_number(domain, (axis + "_max").c_str()));
     }
-    for (const char* edge : {"dy", "dz"}) {
-        if (settings.number(domain.child(edge)).value_or(voxel) != voxel)
-            settings.leave_out(domain.child(edge), "voxels that are not cubes; dx is used");
+    const double depth = settings.number(domain.child("dz")).value_or(voxel);
+    if (is_flat && depth != voxel) keys["thickness"] = depth;
+    for (const std::string edge : {"dy", "dz"}) {
+        if (edge == "dz" && is_flat) break;
+        if (settings.number(domain.child(edge.c_str())).value_or(voxel) != voxel)
+            settings.leave_out(domain.child(edge.c_str()), "voxels that are not cubes; dx is used");
     }
-    keys["soft_wall"] = Settings::is_true(settings.root().first_element_by_path("options/virtual_wall_at_domain_edge"));
+    keys["soft_wall"] = settings.option("virtual_wall_at_domain_edge");
     return keys;
+}
+
+/// PhysiCell rounds its two slower clocks to whole steps of the diffusion. Ours must also nest, so the step of the
+/// mechanics, on which a result depends least, is shortened until it goes into that of the phenotype.
+Json import_time(const Settings& settings) {
+    const pugi::xml_node overall = settings.root().child("overall");
+    const auto step_of = [&](const char* tag, double usual) {
+        const double step = settings.number(overall.child(tag)).value_or(usual);
+        if (step <= 0) throw InputError("{}: <{}> must be above 0.", settings.where(overall.child(tag)), tag);
+        return step;
+    };
+    const double diffusion = step_of("dt_diffusion", 0.01);
+    const auto diffusion_steps = [&](double step) { return std::clamp(std::round(step / diffusion), 1.0, 1e8); };
+    const auto minutes = [&](double steps) { return *parse_number<double>(fmt::format("{:.12g}", steps * diffusion)); };
+    const double phenotype = diffusion_steps(step_of("dt_phenotype", 6));
+    const int mechanics = largest_divisor(static_cast<int>(phenotype), diffusion_steps(step_of("dt_mechanics", 0.1)));
+    return {{"end", settings.required_number(settings.root(), "overall/max_time")},
+            {"step", minutes(mechanics)},
+            {"diffusion_step", diffusion},
+            {"phenotype_step", minutes(phenotype)}};
 }
 
 /// For a list that `node` has just added to. Each type gets a behavior for each name, so they must stay few and short.
@@ -42,6 +65,10 @@ void check_names(const Settings& settings, pugi::xml_node node, const std::vecto
 Json import_substances(const Settings& settings) {
     const pugi::xml_node setup = settings.root().child("microenvironment_setup");
     Json substances = Json::object();
+    // PhysiCell holds no face at all unless some substance has its main switch on.
+    bool holds_faces = false;
+    for (const pugi::xml_node variable : setup.children("variable"))
+        holds_faces = holds_faces || Settings::is_enabled(variable.child("Dirichlet_boundary_condition"));
     std::vector<std::string> names;
     for (const pugi::xml_node variable : setup.children("variable")) {
         names.emplace_back(variable.attribute("name").value());
@@ -58,7 +85,7 @@ Json import_substances(const Settings& settings) {
                 variable.child("Dirichlet_options").find_child_by_attribute("boundary_value", "ID", face);
             if (Settings::is_enabled(own ? own : all)) faces[face] = settings.number(own ? own : all).value_or(0);
         }
-        if (!faces.empty()) keys["dirichlet"] = faces;
+        if (holds_faces && !faces.empty()) keys["dirichlet"] = faces;
         keys["solver"] = "lod";
         substances[names.back()] = keys;
     }
@@ -67,9 +94,6 @@ Json import_substances(const Settings& settings) {
                                      {"dirichlet_nodes", "fixed voxels from a file"}}) {
         if (Settings::is_enabled(options.child(name))) settings.leave_out(options.child(name), what);
     }
-    if (const pugi::xml_node track = options.child("track_internalized_substrates_in_each_agent");
-        Settings::is_true(track))
-        settings.leave_out(track, "the amounts of substances inside cells");
     return substances;
 }
 
@@ -107,16 +131,20 @@ Vocabulary words_of(const Settings& settings, const Json& substances) {
     if (types.empty())
         throw InputError("{} has no <cell_definition>. Its cells are defined in C++, and cannot be imported.",
                          settings.file().string());
-    return {names, types, customs};
+    return {names, types, customs, settings.is_before_1_14()};
 }
 
-void import_rules(const Settings& settings, const Vocabulary& words, Json& keys, Log& log) {
+/// Returns the rules that could be read.
+std::vector<StatedRule> import_rules(const Settings& settings, const Vocabulary& words, Json& keys, Log& log) {
+    std::vector<StatedRule> rules;
     auto type = keys["type"].begin();
     for (const pugi::xml_node ruleset :
          settings.root().first_element_by_path("cell_rules/rulesets").children("ruleset")) {
         if (!Settings::is_enabled(ruleset)) continue;
-        if (keys.contains("rules_file") && type == keys["type"].end())
-            return settings.leave_out(ruleset, "further files of rules; join them");
+        if (keys.contains("rules_file") && type == keys["type"].end()) {
+            settings.leave_out(ruleset, "further files of rules; join them");
+            break;
+        }
         const std::string file = project_file(settings, ruleset, log);
         if (keys.contains("rules_file")) {
             (*type++)["rules_file"] = file;
@@ -125,9 +153,34 @@ void import_rules(const Settings& settings, const Vocabulary& words, Json& keys,
             type = keys["type"].begin();
         }
         try {
-            if (std::error_code unreadable; std::filesystem::exists(file, unreadable)) read_rules(file, words);
+            if (std::error_code unreadable; std::filesystem::exists(file, unreadable))
+                std::ranges::copy(read_rules(file, words), std::back_inserter(rules));
         } catch (const InputError& error) {
             log.warn("the case will not run until this is changed: {}", error.what());
+        }
+    }
+    return rules;
+}
+
+/// Since 1.14 an attacker is tied to its target by one of the springs, unless those are switched off.
+void import_attack_spring(const Settings& settings, const Vocabulary& words, const std::vector<StatedRule>& rules,
+                          Json& keys) {
+    const auto is_attack = [&](const StatedRule& stated) {
+        for (int type = 0; type < words.number().types; ++type) {
+            if (stated.behavior == words.number().of(behavior::attack, type)) return true;
+        }
+        return false;
+    };
+    const bool attacks = settings.has("cell_definitions/*/phenotype/cell_interactions/attack_rates/*[. > 0]") ||
+                         std::ranges::any_of(rules, is_attack);
+    if (settings.is_before_1_14() || settings.option("disable_automated_spring_adhesions")) {
+        keys["attack_spring"] = 0;
+    } else if (attacks) {
+        for (const pugi::xml_node type : settings.root().child("cell_definitions").children("cell_definition")) {
+            const pugi::xml_node node = type.first_element_by_path("phenotype/mechanics/attachment_elastic_constant");
+            if (!keys.contains("attack_spring")) keys["attack_spring"] = settings.number(node).value_or(0.01);
+            if (settings.number(node).value_or(keys["attack_spring"]) != keys["attack_spring"])
+                return settings.leave_out(node, "springs of unlike stiffness in attacks; the first type's is used");
         }
     }
 }
@@ -146,12 +199,13 @@ void import_user_parameters(const Settings& settings, const Vocabulary& words, J
             used = true;
             const std::int64_t count = std::llround(settings.number(parameter).value_or(0));
             if (count > 0) cells.push_back({{"type", type}, {"random_box", {{"count", count}}}});
-            if (names_type) log.warn("{}: {} is taken to scatter that many cells.", settings.where(parameter), name);
+            if (names_type && count > 0)
+                log.warn("{}: {} is taken to scatter that many cells.", settings.where(parameter), name);
         }
         if (!used) unused.push_back(name);
     }
-    if (!unused.empty())
-        settings.leave_out(parameters, fmt::format("{}, which only the project's C++ reads", listed(unused, "and")));
+    log.warn("whatever the project does in its own C++ is not in the settings, and so not in this case.{}",
+             unused.empty() ? "" : fmt::format(" Only that code can read {}.", listed(unused, "and")));
 }
 
 }  // namespace
@@ -159,24 +213,19 @@ void import_user_parameters(const Settings& settings, const Vocabulary& words, J
 Json import_case(const std::filesystem::path& file, Log& log) {
     const Settings settings(file, log);
     const pugi::xml_node root = settings.root();
-    Json keys{{"model", "agents"}};
+    const Conventions conventions =
+        settings.is_before_1_14() ? Conventions::physicell_1_13 : Conventions::physicell_1_14;
+    Json keys{{"model", "agents"}, {"conventions", convention_names[static_cast<std::size_t>(conventions)]}};
     for (const char* path : {"options/random_seed", "user_parameters/random_seed"}) {
-        const pugi::xml_node node = root.first_element_by_path(path);
-        if (const auto seed = parse_number<std::int64_t>(trimmed(node.text().get())); seed && *seed >= 0) {
-            keys["seed"] = *seed;
-        } else if (node) {
-            settings.leave_out(node, "a seed from the clock");
-        }
+        const auto seed = parse_number<std::int64_t>(trimmed(root.first_element_by_path(path).text().get()));
+        if (seed >= 0) keys["seed"] = *seed;
     }
     keys["domain"] = import_domain(settings);
-    keys["time"]["end"] = settings.required_number(root, "overall/max_time");
-    for (const auto& [from, to] :
-         {std::pair{"dt_mechanics", "step"}, {"dt_diffusion", "diffusion_step"}, {"dt_phenotype", "phenotype_step"}})
-        settings.copy(root.child("overall").child(from), keys["time"], to);
+    keys["time"] = import_time(settings);
     keys["substance"] = import_substances(settings);
     const Vocabulary words = words_of(settings, keys["substance"]);
     keys["type"] = import_types(settings, words);
-    import_rules(settings, words, keys, log);
+    import_attack_spring(settings, words, import_rules(settings, words, keys, log), keys);
 
     Json cells = Json::array();
     if (const pugi::xml_node positions = root.first_element_by_path("initial_conditions/cell_positions");
@@ -195,11 +244,6 @@ Json import_case(const std::filesystem::path& file, Log& log) {
     if (const pugi::xml_node legacy = root.first_element_by_path("options/legacy_random_points_on_sphere_in_divide");
         Settings::is_true(legacy))
         settings.leave_out(legacy, "the old, uneven choice of the axis of division");
-    if (!keys["substance"].empty())
-        log.warn(
-            "the substances keep PhysiCell's lod solver, with which their parameters were fitted; \"implicit\" is "
-            "quicker and closer to the equations.");
-    log.warn("whatever the project does in its own C++ is not in the settings, and so not in this case.");
     return keys;
 }
 

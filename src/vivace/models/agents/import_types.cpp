@@ -1,6 +1,8 @@
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "vivace/core/error.hpp"
+#include "vivace/core/text.hpp"
 #include "vivace/models/agents/settings.hpp"
 #include "vivace/models/agents/type_keys.hpp"
 
@@ -12,10 +14,15 @@ using Node = pugi::xml_node;
 /// One cell definition. It starts as a copy of the one that it inherits from.
 class Definition {
 public:
-    Definition(const Settings& settings, const Vocabulary& words) : settings_(&settings), words_(&words) {
+    /// With the values that PhysiCell's code has where the settings give none.
+    Definition(const Settings& settings, const Vocabulary& words, Json& durations)
+        : settings_(&settings), words_(&words), durations_(&durations) {
         for (int which = 0; which < words.number().behaviors(); ++which) base_.push_back(words.default_of(which));
-        keys_["cycle"]["model"] = "live";
-        base_[behavior::phase_exit] = cycle_models[1].exit_rates[0];
+        take_cycle(*std::ranges::find(cycle_models, 0, &CycleModel::physicell_code));
+        keys_["motility"]["enabled"] = false;
+        base_[behavior::bias] = 0;
+        for (int i = 0; i < words.number().substances; ++i) base_[words.number().of(behavior::secretion_target, i)] = 0;
+        if (settings.is_before_1_14()) base_[behavior::attack_duration] = 0;  // an attack was one blow
     }
 
     /// What PhysiCell clears in a definition that names no parent.
@@ -23,6 +30,7 @@ public:
         using namespace behavior;
         const Numbering& number = words_->number();
         keys_["motility"]["enabled"] = false;
+        chemotaxis_ = Chemotaxis::none;
         base_[eat_apoptotic] = base_[eat_necrotic] = base_[eat_other_dead] = 0;
         base_[attack_damage] = 1;
         std::fill(&base_[number.of(secretion, 0)], &base_[number.of(affinity, 0)], 0);
@@ -33,8 +41,10 @@ public:
 
     void read(Node definition) {
         const Node phenotype = definition.child("phenotype");
+        keys_.erase("id");
         if (definition.attribute("ID")) keys_["id"] = definition.attribute("ID").as_int();
         read_cycle(phenotype.child("cycle"));
+        check_asymmetry(definition, phenotype.first_element_by_path("cycle/standard_asymmetric_division"));
         for (const Node model : phenotype.child("death").children("model")) read_death(model);
         read_volume(phenotype.child("volume"));
         read_mechanics(phenotype.child("mechanics"));
@@ -42,19 +52,32 @@ public:
         read_exchanges(phenotype);
         for (const Node variable : definition.child("custom_data").children()) read_custom(variable);
         if (const Node model = phenotype.child("intracellular")) settings_->leave_out(model, "an intracellular model");
-        if (const Node spread = definition.child("initial_parameter_distributions"); Settings::is_enabled(spread))
+        const Node spread = definition.child("initial_parameter_distributions");
+        if (Settings::is_enabled(spread) && spread.find_child(Settings::is_enabled))
             settings_->leave_out(spread, "distributions of initial values");
     }
 
     /// Behaviors that have their default are left out.
     Json keys() const {
         Json keys = keys_;
-        for (int which = 0; which < words_->number().custom(0); ++which) {
-            const bool always = which < behavior::apoptosis && which < phases_;
-            if (always || base_[which] != words_->default_of(which))
-                keys["set"][words_->behavior_name(which)] = base_[which];
+        keys["cycle"] = {{"model", cycle_->name}, {"fixed", Json::array()}};
+        for (int phase = 0; phase < cycle_->phases; ++phase) {
+            if ((fixed_ >> phase & 1) != 0) keys["cycle"]["fixed"].push_back(phase);
         }
-        if (!keys["motility"].contains("enabled")) keys["motility"]["enabled"] = false;
+        // Only advanced chemotaxis reads the responses, which are what rules change.
+        std::vector<double> base = base_;
+        const bool reads_responses = chemotaxis_ == Chemotaxis::advanced || chemotaxis_ == Chemotaxis::normalized;
+        for (int i = 0; i < words_->number().substances && !reads_responses; ++i) {
+            const int which = words_->number().of(behavior::chemotaxis, i);
+            base[which] = chemotaxis_ == Chemotaxis::basic && which == followed_ ? direction_ : 0;
+        }
+        if (!reads_responses && keys["motility"]["enabled"] == true) keys["motility"]["fixed_chemotaxis"] = true;
+        if (chemotaxis_ == Chemotaxis::normalized) keys["motility"]["normalize_gradients"] = true;
+        for (int which = 0; which < words_->number().custom(0); ++which) {
+            if (which < cycle_->phases || base[which] != words_->default_of(which))
+                keys["set"][words_->behavior_name(which)] = base[which];
+        }
+        for (const std::string& name : conserved_) keys["conserved"].push_back(name);
         for (const char* table : {"volume", "death"}) {
             if (keys[table].is_null()) keys.erase(table);
         }
@@ -62,16 +85,20 @@ public:
     }
 
 private:
+    enum class Chemotaxis { none, basic, advanced, normalized };
+
     void take(Node node, int which) { base_[which] = settings_->number(node).value_or(base_[which]); }
 
-    /// For a behavior whose name has that of a substance or a type in it.
-    void take(Node node, const std::string& name) {
+    /// For a behavior whose name has that of a substance or a type in it. PhysiCell passes over unknown ones.
+    std::vector<int> behaviors_named(const std::string& name) const {
         try {
-            for (const int which : words_->behaviors(name)) take(node, which);
+            return words_->behaviors(name);
         } catch (const InputError&) {
-            if (settings_->number(node).value_or(0) != 0)
-                settings_->leave_out(node, fmt::format("\"{}\", which names nothing in these settings", name));
+            return {};
         }
+    }
+    void take(Node node, const std::string& name) {
+        for (const int which : behaviors_named(name)) take(node, which);
     }
     void take_each(Node list, const std::string& prefix, const char* attribute = "name") {
         for (const Node item : list.children()) take(item, prefix + item.attribute(attribute).value());
@@ -83,35 +110,46 @@ private:
     /// Calls `visit(node, phase, rate, fixed)` for the rates or durations under a cycle or a death model.
     template <class Visit> void each_phase(Node model, const Visit& visit) const {
         const auto is_fixed = [](Node node) { return Settings::is_true(node.attribute("fixed_duration").value()); };
-        for (const Node rate : model.child("phase_transition_rates").children("rate"))
+        const Node older = model.child("transition_rates");
+        for (const Node rate : (older ? older : model.child("phase_transition_rates")).children("rate"))
             visit(rate, rate.attribute("start_index").as_int(), settings_->number(rate).value_or(0), is_fixed(rate));
         for (const Node duration : model.child("phase_durations").children("duration"))
             visit(duration, duration.attribute("index").as_int(),
                   1 / std::max(settings_->number(duration).value_or(0), 1e-16), is_fixed(duration));
     }
 
+    /// A model that is named again keeps the rates that it has inherited, but not which phases are fixed.
+    void take_cycle(const CycleModel& model) {
+        if (cycle_ != &model) std::ranges::copy(model.exit_rates, base_.begin());
+        cycle_ = &model;
+        fixed_ = model.fixed;
+    }
+
+    /// Without a code the cycle stays the inherited one, whatever name it is given.
     void read_cycle(Node cycle) {
-        if (!cycle) return;
-        const auto* model =
-            std::ranges::find(cycle_models, cycle.attribute("code").as_int(5), &CycleModel::physicell_code);
-        if (model == cycle_models.end())
-            return settings_->leave_out(cycle, fmt::format("the cycle model {}", cycle.attribute("code").value()));
-        if (keys_["cycle"]["model"] != model->name) {
-            std::ranges::copy(model->exit_rates, base_.begin());
-            fixed_ = model->fixed, phases_ = model->phases;
+        if (*cycle.attribute("code").value() != '\0') {
+            const int code = cycle.attribute("code").as_int();
+            const int run_as = code == 3 || code == 4 ? 5 : code;  // PhysiCell has "live" in place of those two
+            const auto* model = std::ranges::find(cycle_models, run_as, &CycleModel::physicell_code);
+            if (model == cycle_models.end())
+                return settings_->leave_out(cycle, fmt::format("the cycle model {}", code));
+            take_cycle(*model);
         }
         each_phase(cycle, [&](Node node, int phase, double rate, bool fixed) {
-            if (phase < 0 || phase >= phases_)
+            if (phase < 0 || phase >= cycle_->phases)
                 return settings_->leave_out(node, "a phase that this cycle does not have");
             base_[behavior::phase_exit + phase] = rate;
             fixed_ = fixed ? fixed_ | 1U << phase : fixed_ & ~(1U << phase);
         });
-        keys_["cycle"] = {{"model", model->name}, {"fixed", Json::array()}};
-        for (int phase = 0; phase < phases_; ++phase) {
-            if ((fixed_ >> phase & 1) != 0) keys_["cycle"]["fixed"].push_back(phase);
-        }
-        if (const Node uneven = cycle.child("standard_asymmetric_division"); Settings::is_enabled(uneven))
-            settings_->leave_out(uneven, "asymmetric division");
+    }
+
+    void check_asymmetry(Node definition, Node asymmetry) const {
+        const auto gives_another_type = [&](Node chance) {
+            return std::string_view(chance.attribute("name").value()) != definition.attribute("name").value() &&
+                   settings_->number(chance) > 0;
+        };
+        if (Settings::is_enabled(asymmetry) && asymmetry.find_child(gives_another_type))
+            settings_->leave_out(asymmetry, "asymmetric division");
     }
 
     void read_rates(Node parent, const char* fluid, const char* table, const char* key) {
@@ -123,21 +161,23 @@ private:
     }
 
     void read_death(Node model) {
-        const int code = model.attribute("code").as_int();
+        const std::string name = lowercase(model.attribute("name").value());
+        const int code = model.attribute("code").as_int(name == "apoptosis" ? 100 : name == "necrosis" ? 101 : 0);
+        if (code == 102) return;  // autophagy, which PhysiCell passes over
         if (code != 100 && code != 101) return settings_->leave_out(model, fmt::format("the death model {}", code));
         const bool necrosis = code == 101;
-        take(model.child("death_rate"), necrosis ? behavior::necrosis : behavior::apoptosis);
+        for (const char* tag : {"rate", "death_rate"})
+            take(model.child(tag), necrosis ? behavior::necrosis : behavior::apoptosis);
         each_phase(model, [&](Node node, int phase, double rate, bool fixed) {
             if (necrosis && phase == 0) {
                 if (rate < 1) settings_->leave_out(node, "a delay before a swollen cell bursts");
                 return;
             }
-            keys_["death"][necrosis ? "lysed_duration" : "apoptosis_duration"] = 1 / std::max(rate, 1e-16);
-            keys_["death"][necrosis ? "lysed_fixed" : "apoptosis_fixed"] = fixed;
+            (*durations_)[necrosis ? "lysed_duration" : "apoptosis_duration"] = 1 / std::max(rate, 1e-16);
+            (*durations_)[necrosis ? "lysed_fixed" : "apoptosis_fixed"] = fixed;
         });
         const Node parameters = model.child("parameters");
         read_rates(parameters, "unlysed_fluid_change_rate", "death", necrosis ? "swelling" : "apoptotic");
-        expect(parameters.child("calcification_rate"), 0, "calcification");
         if (!necrosis) return;
         read_rates(parameters, "lysed_fluid_change_rate", "death", "lysed");
         settings_->copy(parameters.child("relative_rupture_volume"), keys_["death"], "rupture");
@@ -148,8 +188,6 @@ private:
              {std::pair{"total", "total"}, {"nuclear", "nucleus"}, {"fluid_fraction", "fluid_fraction"}})
             settings_->copy(volume.child(from), keys_["volume"], to);
         read_rates(volume, "fluid_change_rate", "volume", "rates");
-        for (const char* name : {"calcified_fraction", "calcification_rate"})
-            expect(volume.child(name), 0, "calcification");
     }
 
     void read_mechanics(Node mechanics) {
@@ -162,9 +200,10 @@ private:
             if (Settings::is_enabled(option))
                 settings_->leave_out(option, "an equilibrium distance; set the adhesion that gives it");
         }
-        expect(mechanics.child("attachment_rate"), 0, "springs between cells");
-        expect(mechanics.child("attachment_elastic_constant"), 0.01,
-               "the stiffness of springs; an attacker's is 0.01/min");
+        const auto is_zero = [&](const char* tag) { return settings_->number(mechanics.child(tag)) == 0; };
+        if (!settings_->option("disable_automated_spring_adhesions") && !is_zero("attachment_elastic_constant") &&
+            !is_zero("maximum_number_of_attachments"))
+            expect(mechanics.child("attachment_rate"), 0, "springs between cells");
     }
 
     void read_motility(Node motility) {
@@ -176,17 +215,29 @@ private:
         const bool is_flat = Settings::is_true(settings_->root().first_element_by_path("domain/use_2D"));
         if (!is_flat && Settings::is_true(options.child("enabled")) && Settings::is_true(options.child("use_2D")))
             settings_->leave_out(options.child("use_2D"), "migration in a plane of a 3-D domain");
-        const Node basic = options.child("chemotaxis");
-        const Node advanced = options.child("advanced_chemotaxis");
-        for (int i = 0; (basic || advanced) && i < words_->number().substances; ++i)
-            base_[words_->number().of(behavior::chemotaxis, i)] = 0;
+        read_chemotaxis(options.child("chemotaxis"), options.child("advanced_chemotaxis"));
+        const Node gradients =
+            settings_->root().first_element_by_path("microenvironment_setup/options/calculate_gradients");
+        if (keys_["motility"]["enabled"] == true && chemotaxis_ != Chemotaxis::none && gradients &&
+            !Settings::is_true(gradients))
+            settings_->leave_out(gradients, "gradients that are never renewed; chemotaxis follows the current ones");
+    }
+
+    /// A kind that is switched off leaves the inherited one on.
+    void read_chemotaxis(Node basic, Node advanced) {
         const std::string response = "chemotactic response to ";
-        if (Settings::is_true(advanced.child("enabled"))) {
-            take_each(advanced.child("chemotactic_sensitivities"), response, "substrate");
-            keys_["motility"]["normalize_gradients"] = Settings::is_true(advanced.child("normalize_each_gradient"));
-        } else if (Settings::is_true(basic.child("enabled"))) {
-            take(basic.child("direction"), response + basic.child_value("substrate"));
+        if (Settings::is_true(basic.child("enabled"))) chemotaxis_ = Chemotaxis::basic;
+        if (basic) {
+            const std::vector<int> named = behaviors_named(response + basic.child_value("substrate"));
+            followed_ = named.empty() ? -1 : named[0];
+            direction_ = std::trunc(settings_->number(basic.child("direction")).value_or(0));
+            if (named.empty() && chemotaxis_ == Chemotaxis::basic)
+                settings_->leave_out(basic, "chemotaxis toward a substance that these settings lack");
         }
+        if (!Settings::is_true(advanced.child("enabled"))) return;
+        const bool normalizes = Settings::is_true(advanced.child("normalize_each_gradient"));
+        chemotaxis_ = normalizes ? Chemotaxis::normalized : Chemotaxis::advanced;
+        take_each(advanced.child("chemotactic_sensitivities"), response, "substrate");
     }
 
     void read_exchanges(Node phenotype) {
@@ -199,6 +250,7 @@ private:
                 take(substance.child(from), name + to);
         }
         const Node contacts = phenotype.child("cell_interactions");
+        if (contacts) base_[behavior::attack_duration] = 0;  // as PhysiCell reads a missing one
         for (const auto& [from, to] : {std::pair{"dead_phagocytosis_rate", "phagocytose dead cell"},
                                        {"apoptotic_phagocytosis_rate", "phagocytose apoptotic cell"},
                                        {"necrotic_phagocytosis_rate", "phagocytose necrotic cell"},
@@ -217,37 +269,48 @@ private:
 
     void read_custom(Node variable) {
         if (variable.type() != pugi::node_element) return;
-        if (std::string_view(variable.text().get()).find(',') != std::string_view::npos)
-            return settings_->leave_out(variable, "a vector variable");
+        // Only a project's C++ can read a vector.
+        if (std::string_view(variable.text().get()).find(',') != std::string_view::npos) return;
         keys_["custom"][variable.name()] = settings_->number(variable).value_or(0);
-        if (Settings::is_true(variable.attribute("conserved").value())) keys_["conserved"].push_back(variable.name());
+        conserved_.erase(variable.name());
+        if (Settings::is_true(variable.attribute("conserved").value())) conserved_.insert(variable.name());
     }
 
     const Settings* settings_;
     const Vocabulary* words_;
+    Json* durations_;  ///< of the dead phases. PhysiCell keeps one set for all types, so the last that is read holds
     Json keys_;
     std::vector<double> base_;
-    int phases_ = 1;
+    std::set<std::string> conserved_;
+    const CycleModel* cycle_ = nullptr;
     unsigned fixed_ = 0;
+    Chemotaxis chemotaxis_ = Chemotaxis::none;
+    int followed_ = -1;  ///< the response that basic chemotaxis stands for
+    double direction_ = 1;
 };
 
 }  // namespace
 
 Json import_types(const Settings& settings, const Vocabulary& words) {
-    const bool keeps_all =
-        Settings::is_true(settings.root().first_element_by_path("options/legacy_cell_defaults_copy"));
+    Json durations = Json::object();
+    Definition defaults(settings, words, durations);  // then the type that is named "default", or has the ID 0
     std::vector<Definition> definitions;
     Json types;
     for (const Node node : settings.root().child("cell_definitions").children("cell_definition")) {
+        const std::string name = node.attribute("name").value();
+        const bool is_default = name == "default" || std::string_view(node.attribute("ID").value()) == "0";
         const auto parent = static_cast<std::size_t>(
             std::ranges::find(words.types(), node.attribute("parent_type").value()) - words.types().begin());
         const bool has_parent = parent < definitions.size();
-        Definition definition =
-            definitions.empty() ? Definition(settings, words) : definitions[has_parent ? parent : 0];
-        if (!definitions.empty() && !has_parent && !keeps_all) definition.forget_activities();
+        Definition definition = has_parent ? definitions[parent] : defaults;
+        if (!is_default && !has_parent && !settings.option("legacy_cell_defaults_copy")) definition.forget_activities();
         definition.read(node);
-        types[node.attribute("name").value()] = definition.keys();
+        types[name] = definition.keys();
+        if (is_default) defaults = definition;
         definitions.push_back(std::move(definition));
+    }
+    for (Json& type : types) {
+        for (const auto& [key, value] : durations.items()) type["death"][key] = value;
     }
     return types;
 }

@@ -24,6 +24,12 @@ int multiple_of(double whole, double part) {
     return ratio < 1e9 && std::abs(ratio * part - whole) <= 1e-9 * whole ? static_cast<int>(ratio) : 0;
 }
 
+int largest_divisor(int whole, double most) {
+    int divisor = static_cast<int>(std::clamp<double>(most * (1 + 1e-9), 1, whole));
+    while (whole % divisor != 0) --divisor;
+    return divisor;
+}
+
 void DomainKeys::declare(Keys& keys) {
     keys.add("min", min, "The low corner: x, y and z, or x and y for a 2-D case.")
         .unit("um")
@@ -32,6 +38,10 @@ void DomainKeys::declare(Keys& keys) {
     keys.add("max", max, "The high corner.").unit("um").at_most(farthest).required();
     keys.add("voxel", voxel, "The edge of the substances' voxels.").unit("um").above(0);
     keys.add("dimensions", dimensions, "By default 2 if the domain is one voxel thick along z.").at_least(2).at_most(3);
+    keys.add("thickness", thickness,
+             "Of the layer that the substances fill in a 2-D case; by default the voxel's edge.")
+        .unit("um")
+        .above(0);
     keys.add("bounds", bounds, "At a face a cell stops, comes in on the other side, goes on, or is removed.")
         .choices({"wall", "periodic", "open", "absorb"});
     keys.add("soft_wall", soft_wall, "Whether a face pushes back the cells that touch it.");
@@ -44,7 +54,13 @@ void DomainKeys::declare(Keys& keys) {
 void DomainKeys::check(Problems& problems) {
     if (!check_point(problems, "min", min)) return;
     if (max.size() != min.size()) return problems.add("max", "must list as many coordinates as min.");
-    space = {point_of(min), point_of(max), voxel, {}, 3, bounds};
+    space = {.low = point_of(min),
+             .high = point_of(max),
+             .voxel = voxel,
+             .voxels = {},
+             .dimensions = 3,
+             .bounds = bounds,
+             .voxel_depth = thickness.value_or(voxel)};
     if (min.size() == 2) space.low[2] = -voxel / 2, space.high[2] = voxel / 2;
     for (int axis = 0; axis < 3; ++axis) {
         const double voxels = std::ceil(space.side(axis) / voxel * (1 - 1e-12));
@@ -57,20 +73,23 @@ void DomainKeys::check(Problems& problems) {
     }
     dimensions = space.dimensions = dimensions.value_or(space.voxels[2] == 1 ? 2 : 3);
     if (space.dimensions == 2 && space.voxels[2] > 1) problems.add("dimensions", "is 2, so z must span one voxel.");
+    if (thickness && space.dimensions == 3) problems.add("thickness", "is only for a 2-D case.");
     if (soft_wall && space.is_periodic()) problems.add("soft_wall", "makes no sense with periodic bounds.");
 }
 
 void TimeKeys::declare(Keys& keys) {
     keys.add("end", end, "When the run ends.").unit("min").above(0).required();
-    keys.add("step", step, "Of the mechanics.").unit("min").above(0);
+    keys.add("step", step, "Of the mechanics. Left out, it is shortened for very small or stiff cells.")
+        .unit("min")
+        .above(0);
     keys.add("diffusion_step", diffusion_step,
              "Of the lod and explicit solvers; it divides the step. By default about 0.01.")
         .unit("min")
         .above(0);
-    keys.add(
-            "phenotype_step", phenotype_step,
-            "Of rules, volumes, cycles and death; a multiple of the step. By default about 6, or the step itself if no "
-            "type has compartments.")
+    keys.add("phenotype_step", phenotype_step,
+             "Of rules, volumes, cycles and death; a multiple of the step. By default up to 6, and short enough for "
+             "the fastest rate; or the step itself if no "
+             "type has compartments.")
         .unit("min")
         .above(0);
 }
@@ -100,7 +119,7 @@ void SubstanceKeys::declare(Keys& keys) {
     keys.add("diffusion", diffusion, "The diffusion coefficient.").unit("um^2/min").at_least(0).required();
     keys.add("decay", decay, "The rate of decay.").unit("1/min").at_least(0);
     keys.add("initial", initial, "The level everywhere at the start.").at_least(0);
-    keys.add("unit", unit, "Of its levels; only for labels.");
+    keys.add("unit", unit, "Of its levels. A drug's plasma level is converted to it.");
     keys.add("dirichlet", dirichlet, "The level held in the outermost voxels. Nothing crosses the other faces.")
         .shorthand("all");
     keys.add("solver", solver, "Backward Euler; BioFVM's split steps; or forward Euler.")
@@ -178,6 +197,10 @@ void NumericsKeys::declare(Keys& keys) {
         .below(1);
     keys.add("rules_first", rules_first,
              "Apply the rules before a change of type is drawn, not one phenotype step earlier as PhysiCell does.");
+    keys.add("chances", chances,
+             "Of a death or a change of type in a step: k dt, or 1 - exp(-k dt). By default linear, unless the default "
+             "phenotype step cannot be short enough.")
+        .choices({"linear", "exponential"});
 }
 
 void AgentsOutput::declare(Keys& keys) {

@@ -14,6 +14,7 @@ struct DomainKeys {
     std::vector<double> min, max;
     double voxel = 20;
     std::optional<int> dimensions;
+    std::optional<double> thickness;
     Bounds bounds = Bounds::wall;
     bool soft_wall = false;
     std::optional<Int3> boxes;
@@ -33,6 +34,16 @@ struct TimeKeys {
 
 /// How often `part` goes into `whole`, or 0 if that is no whole number.
 int multiple_of(double whole, double part);
+
+/// The largest number up to `most` that goes into `whole`, and at least 1.
+int largest_divisor(int whole, double most);
+
+/// The release of PhysiCell that an imported case follows where they differ. 1.13 stands for all before 1.14.
+enum class Conventions { physicell_1_14, physicell_1_13 };
+inline const std::vector<std::string> convention_names{"physicell-1.14", "physicell-1.13"};
+
+/// Of a death or a change of type at the rate k: k dt, or 1 - exp(-k dt).
+enum class Chances { linear, exponential };
 
 enum class Solver { implicit, lod, explicit_ };
 
@@ -99,6 +110,7 @@ struct GroupKeys {
 struct NumericsKeys {
     std::optional<double> tolerance;
     bool rules_first = false;
+    std::optional<Chances> chances;
     void declare(Keys& keys);
 };
 

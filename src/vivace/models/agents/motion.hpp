@@ -13,6 +13,7 @@ template <bool Passive> struct Move {
     Law law;
     double dt;
     bool soft_wall;
+    double gradient_floor;
     std::array<View<float>, 3> force;
     View<Body> bodies;
     View<const Body> anchors;
@@ -20,21 +21,25 @@ template <bool Passive> struct Move {
 
     /// A persistent random walk, biased up the substances' gradients.
     VIVACE_INLINE Point motility(std::size_t i, const CellType& type, const Point& x) const {
+        constexpr double faintest = 1e-16;  // of a sum of directions
         const Draws draws = world.draws(i);
         const double persistence = world.behavior(i, behavior::persistence);
         if (persistence <= dt || draws.happens(dt / persistence, Purpose::turning)) {
             const Numbering& number = world.biology.number;
             Point lure{};
             for (int substance = 0; substance < number.substances; ++substance) {
-                const double response = world.behavior(i, number.of(behavior::chemotaxis, substance));
+                const int which = number.of(behavior::chemotaxis, substance);
+                const double response = type.fixed_chemotaxis
+                                            ? world.biology.base_of(world.cells.status_of(i).type(), which)
+                                            : world.behavior(i, which);
                 if (response == 0) continue;
                 const Point gradient = world.fields[substance].gradient(world.space.voxel_at(x), world.space);
-                lure = plus(lure, response, type.normalizes_gradients ? unit(gradient) : gradient);
+                lure = plus(lure, response, type.normalizes_gradients ? unit(gradient, gradient_floor) : gradient);
             }
             const double bias = world.behavior(i, behavior::bias);
-            Point heading = scaled(unit(lure), bias);
+            Point heading = scaled(unit(lure, type.normalizes_gradients ? faintest : gradient_floor), bias);
             if (bias != 1) heading = plus(heading, 1 - bias, draws.direction(Purpose::heading, world.space.dimensions));
-            write_vector(world.cells.motility, i, scaled(unit(heading), world.behavior(i, behavior::speed)));
+            write_vector(world.cells.motility, i, scaled(unit(heading, faintest), world.behavior(i, behavior::speed)));
         }
         return read_vector(world.cells.motility, i);
     }

@@ -9,19 +9,43 @@ namespace vivace::agents {
 
 struct Phenotype : Senses {
     double dt;
-    bool transforms, rules_first;
+    struct Options {
+        bool transforms, rules_first, exponential_chances, before_1_14;
+    } options;
 
-    /// Returns whether the type has changed. Of several changes that come up together, the first type's wins.
-    VIVACE_INLINE bool change_type(std::size_t i) const {
+    /// That the first of some events, whose rates add up to `rate`, comes within the step.
+    VIVACE_INLINE double exponential_chance(double rate) const { return 1 - math::exp(-std::min(rate * dt, 100.0)); }
+
+    /// The type that a live cell changes to, or -1. With linear chances, the first of several that come up wins.
+    VIVACE_INLINE int draw_type(std::size_t i, int own) const {
         const Numbering& number = world.biology.number;
-        const Status status = world.cells.status_of(i);
-        for (int type = 0; transforms && !status.is_dead() && type < number.types; ++type) {
+        double total = 0;
+        int chosen = -1;
+        for (int type = 0; type < number.types; ++type) {
             const double rate = world.behavior(i, number.of(behavior::transform, type));
-            if (type == status.type() || !world.draws(i).happens(rate * dt, Purpose::type_change, type)) continue;
-            world.become(i, type);
-            return true;
+            if (type == own || rate <= 0) continue;
+            const auto lots = world.draws(i).uniforms(Purpose::type_change, type);
+            if (!options.exponential_chances && lots[0] < rate * dt) return type;
+            total += rate;
+            if (lots[1] * total < rate) chosen = type;  // in the end, each in proportion to its rate
         }
-        return false;
+        if (!options.exponential_chances || chosen < 0) return -1;
+        return world.draws(i).happens(exponential_chance(total), Purpose::type_change, own) ? chosen : -1;
+    }
+
+    /// Returns whether the type has changed.
+    VIVACE_INLINE bool change_type(std::size_t i) const {
+        const CellViews& cells = world.cells;
+        const Status status = cells.status_of(i);
+        const int type = options.transforms && !status.is_dead() ? draw_type(i, status.type()) : -1;
+        if (type < 0) return false;
+        const double damage = cells.can_be_damaged() ? cells.damage[i] : 0;
+        world.become(i, type, options.before_1_14);
+        if (options.before_1_14) {  // those releases reset the volume, and kept the damage
+            cells.size_as(i, world.biology.types[type], 1);
+            if (cells.can_be_damaged()) cells.damage[i] = damage;
+        }
+        return true;
     }
 
     /// Fluid, nuclear solid and cytoplasmic solid each relax toward a goal.
@@ -35,7 +59,7 @@ struct Phenotype : Senses {
         };
         relax(cells.fluid[i], rates.fluid, fraction * cells.volume(i));
         relax(cells.nuclear[i], rates.nuclear, goal);
-        relax(cells.cytoplasm[i], rates.cytoplasm, goal * type.cytoplasm / type.nuclear);
+        relax(cells.cytoplasm[i], rates.cytoplasm, goal * type.cytoplasm / (type.nuclear + 1e-16));
         cells.update_radius(i);
     }
 
@@ -54,13 +78,19 @@ struct Phenotype : Senses {
 
     VIVACE_INLINE void draw_death(std::size_t i, const CellType& type) const {
         const CellViews& cells = world.cells;
-        const double apoptosis = world.behavior(i, behavior::apoptosis) * dt;
-        const double necrosis = world.behavior(i, behavior::necrosis) * dt;
+        const double apoptosis = world.behavior(i, behavior::apoptosis);
+        const double necrosis = world.behavior(i, behavior::necrosis);
         if (apoptosis <= 0 && necrosis <= 0) return;
         const auto lots = world.draws(i).uniforms(Purpose::death);
-        if (lots[0] >= apoptosis && lots[1] >= necrosis) return;
-        enter(i, lots[0] < apoptosis ? apoptotic : swelling);
-        atomic_add(lots[0] < apoptosis ? world.tally->apoptoses : world.tally->necroses, 1);
+        bool by_apoptosis = lots[0] < apoptosis * dt;
+        bool dies = by_apoptosis || lots[1] < necrosis * dt;
+        if (options.exponential_chances) {
+            dies = lots[0] < exponential_chance(apoptosis + necrosis);
+            by_apoptosis = lots[1] * (apoptosis + necrosis) < apoptosis;
+        }
+        if (!dies) return;
+        enter(i, by_apoptosis ? apoptotic : swelling);
+        atomic_add(by_apoptosis ? world.tally->apoptoses : world.tally->necroses, 1);
         cells.goal[i] = type.rupture * cells.volume(i);
         write_vector(cells.motility, i, {});
         world.stop_exchange(i);
@@ -70,7 +100,8 @@ struct Phenotype : Senses {
 
     VIVACE_INLINE bool leaves(std::size_t i, const CellType& type, int phase, double rate) const {
         if (!is_among(type.fixed_phases, phase)) return world.draws(i).happens(rate * dt, Purpose::cycle);
-        return rate > 0 && world.cells.clock[i] * dt > 1 / rate - dt / 2;
+        const double early = options.before_1_14 ? 1e-6 : 0.5;  // in steps
+        return rate > 0 && world.cells.clock[i] * dt > 1 / rate - dt * early;
     }
 
     VIVACE_INLINE void advance_death(std::size_t i, const CellType& type, int phase) const {
@@ -94,8 +125,8 @@ struct Phenotype : Senses {
 
     VIVACE_INLINE void operator()(std::size_t i) const {
         const CellViews& cells = world.cells;
-        if (rules_first) apply_rules(i);
-        if (change_type(i) || !rules_first) apply_rules(i);
+        if (options.rules_first) apply_rules(i);
+        if (change_type(i) || !options.rules_first) apply_rules(i);
         const CellType& type = world.type_of(i);
         const Status before = cells.status_of(i);
         bool divides = false;
@@ -140,6 +171,7 @@ struct Divide {
     View<const std::int32_t> mothers;
     std::size_t first_daughter;
     View<Birth> births;
+    bool clears_damage;
 
     VIVACE_INLINE void operator()(std::size_t k) const {
         const CellViews& cells = world.cells;
@@ -163,6 +195,7 @@ struct Divide {
             cells.put(i, world.space.wrapped(plus(x, offset, axis)));
             if (world.type_of(i).volume_law != VolumeLaw::constant) cells.scale_volume(i, kept);
             world.each_conserved([&](View<double> variable) { variable[i] *= kept; });
+            if (clears_damage && cells.can_be_damaged()) cells.damage[i] = 0;
         };
         part(mother, 1 - share, -back);
         part(daughter, share, forward);

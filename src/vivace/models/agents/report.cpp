@@ -40,6 +40,8 @@ public:
 private:
     std::string of_first() const { return setup_.replicas > 1 ? " Of the first replica." : ""; }
     double result(const char* name) const { return outcome_.results[name]; }
+    double result_of(const std::string& type, const char* name) const { return outcome_.results["types"][type][name]; }
+    bool has_one_type() const { return plan_.types.size() == 1; }
     static std::string label_of(const SubstancePlan& substance) {
         return with_unit(substance.name, substance.keys.unit);
     }
@@ -74,9 +76,13 @@ private:
                                               outcome_.results["sd"]["live"].get<double>())
                                 : "",
             history_.series.column("live").front(), result("cells") - result("live"));
-        if (result("necrotic_radius") > 0)
-            outcome_.answer += fmt::format(" The necrotic core reaches {:.0f} µm of the tissue's {:.0f}.",
-                                           result("necrotic_radius"), result("outer_radius"));
+        const std::string cored = std::ranges::max(
+            plan_.words.types(), {}, [&](const std::string& type) { return result_of(type, "necrotic_radius"); });
+        if (result_of(cored, "necrotic_radius") > 0) {
+            outcome_.answer += fmt::format(" The necrotic core reaches {:.0f} µm of the {}'s {:.0f}.",
+                                           result_of(cored, "necrotic_radius"), has_one_type() ? "tissue" : cored,
+                                           result_of(cored, "outer_radius"));
+        }
         outcome_.facts = {{"Live cells", count("live")}, {"Births", count("births")}, {"Deaths", count("deaths")}};
         if (result("eaten") > 0) outcome_.facts.push_back({"Eaten", count("eaten")});
         if (result("absorbed") > 0) outcome_.facts.push_back({"Lost at the bounds", count("absorbed")});
@@ -100,10 +106,13 @@ private:
             for (std::size_t i = 0; i < sd.size(); ++i)
                 curve.low.push_back(curve.y[i] - sd[i]), curve.high.push_back(curve.y[i] + sd[i]);
         }
-        const auto add_unless_zero = [&](Plot& plot, const char* name, const char* column) {
+        const auto add_unless_zero = [&](Plot& plot, const std::string& name, const std::string& column,
+                                         Curve::Style style = Curve::Style::dashes) {
+            if (std::ranges::count(history_.series.columns, column) == 0) return;  // in a run of an earlier release
             Curve curve = course(name, column);
-            curve.style = Curve::Style::dashes;
-            if (std::ranges::max(curve.y) > 0) plot.curves.push_back(std::move(curve));
+            curve.style = style;
+            if (std::ranges::any_of(curve.y, [](double value) { return value > 0; }))
+                plot.curves.push_back(std::move(curve));
         };
         add_unless_zero(counts, "apoptotic", "apoptotic");
         add_unless_zero(counts, "necrotic", "necrotic");
@@ -111,9 +120,14 @@ private:
             setup_.replicas > 1 ? " Means of the replicas; the bands are one standard deviation." : "";
         outcome_.figures.push_back(
             {"Growth", "Live cells by type, and dead ones that are not yet removed." + bands, counts});
-        radii_ = {time_axis_, {"Radius (µm)"}, {course("outer", "outer_radius")}};
-        add_unless_zero(radii_, "arrested", "arrested_radius");
-        add_unless_zero(radii_, "necrotic", "necrotic_radius");
+        radii_ = {time_axis_, {"Radius (µm)"}, {}};
+        for (const std::string& type : plan_.words.types()) {
+            const std::string label = has_one_type() ? "" : type + ": ";
+            const std::string path = has_one_type() ? "" : "types." + type + ".";
+            add_unless_zero(radii_, label + "outer", path + "outer_radius", Curve::Style::line);
+            add_unless_zero(radii_, label + "arrested", path + "arrested_radius");
+            add_unless_zero(radii_, label + "necrotic", path + "necrotic_radius");
+        }
     }
 
     std::string time_label(double time) const { return fmt::format("{:.4g} {}", time, time_unit_); }
@@ -153,7 +167,7 @@ private:
         }
         history_.folder->write("profile.csv", to_csv(table));
         outcome_.figures.push_back({"Radii",
-                                    "Of a ball with the tissue's radius of gyration, and of the cores in which most "
+                                    "Of a ball with each type's radius of gyration, and of the cores in which most "
                                     "cells are arrested or necrotic.",
                                     radii_});
 

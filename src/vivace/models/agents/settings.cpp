@@ -42,6 +42,19 @@ void Settings::copy(pugi::xml_node node, Json& keys, const std::string& key) con
     if (const auto value = number(node)) keys[key] = *value;
 }
 
+bool Settings::is_before_1_14() const {
+    if (has("cell_definitions/*/phenotype/cell_interactions/attack_duration") ||
+        has("cell_definitions/*/phenotype/cell_interactions/attack_damage_rate") ||
+        has("cell_definitions/*/phenotype/cell_integrity"))
+        return false;
+    for (const pugi::xml_node ruleset : root().first_element_by_path("cell_rules/rulesets").children("ruleset")) {
+        if (is_enabled(ruleset) && ruleset.attribute("version")) return ruleset.attribute("version").as_double() < 3;
+    }
+    return has("cell_definitions/*/phenotype/cell_interactions/damage_rate") ||
+           has("cell_definitions/*/phenotype/cell_interactions/dead_phagocytosis_rate") ||
+           (has("user_parameters/random_seed") && !has("options/random_seed"));
+}
+
 void Settings::leave_out(pugi::xml_node node, std::string_view what) const {
     constexpr int most = 1000;
     if (++left_out_ <= most) log_.warn("{}: not imported: {}.", where(node), what);

@@ -28,6 +28,12 @@ public:
     static bool is_true(pugi::xml_node node) { return is_true(node.text().get()); }
     static bool is_enabled(pugi::xml_node node) { return is_true(node.attribute("enabled").value()); }
 
+    /// Whether a release before 1.14 wrote it. The file does not say, but its tags do.
+    bool is_before_1_14() const;
+    /// Whether any node matches an XPath from the root.
+    bool has(const char* path) const { return !root().select_node(path).node().empty(); }
+    bool option(const char* name) const { return is_true(root().child("options").child(name)); }
+
     /// Warns; but only so often, since finding a node's line takes a pass over the file.
     void leave_out(pugi::xml_node node, std::string_view what) const;
 

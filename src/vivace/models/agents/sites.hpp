@@ -86,8 +86,7 @@ struct PlaceCells {
         cells.id[i] = sites.first_id + site;
         cells.put(i, cell.x);
         world.become(i, cell.type, true);
-        cells.fluid[i] = type.fluid, cells.nuclear[i] = type.nuclear, cells.cytoplasm[i] = type.cytoplasm;
-        cells.scale_volume(i, cell.volume > 0 ? cell.volume / type.volume() : 1);
+        cells.size_as(i, type, cell.volume > 0 ? cell.volume / type.volume() : 1);
         for (int k = 0; k < sites.behavior_count; ++k) {
             const double value = sites.values[site * sites.behavior_count + k];
             if (!std::isnan(value)) cells.behaviors[world.biology.column[sites.behaviors[k]]][i] = value;

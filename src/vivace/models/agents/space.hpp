@@ -12,9 +12,9 @@ VIVACE_INLINE Point scaled(const Point& a, double by) { return {a[0] * by, a[1] 
 VIVACE_INLINE Point plus(const Point& a, double by, const Point& b) {
     return {a[0] + by * b[0], a[1] + by * b[1], a[2] + by * b[2]};
 }
-/// Zero stays zero.
-VIVACE_INLINE Point unit(const Point& a) {
-    const double length = length_of(a);
+/// Zero stays zero, and a vector that is much shorter than `floor` stays short.
+VIVACE_INLINE Point unit(const Point& a, double floor = 0) {
+    const double length = std::sqrt(a[0] * a[0] + a[1] * a[1] + a[2] * a[2] + floor * floor);
     return length > 0 ? scaled(a, 1 / length) : Point{};
 }
 
@@ -40,10 +40,11 @@ struct Space {
     Int3 voxels;
     int dimensions;
     Bounds bounds;
+    double voxel_depth;  ///< along z; it differs from the edge only in a 2-D case
 
     VIVACE_INLINE bool is_periodic() const { return bounds == Bounds::periodic; }
     VIVACE_INLINE double side(int axis) const { return high[axis] - low[axis]; }
-    VIVACE_INLINE double voxel_volume() const { return cube(voxel); }
+    VIVACE_INLINE double voxel_volume() const { return voxel * voxel * voxel_depth; }
 
     VIVACE_INLINE bool holds(const Point& x) const {
         bool inside = true;

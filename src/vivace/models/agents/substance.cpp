@@ -47,7 +47,7 @@ FixedFaces Substance::faces_during(double start, double length) const {
     for (int face = 0; face < 2 * plan_.space.dimensions; ++face) {
         const std::optional<double> level = own_.keys.dirichlet.on(face);
         faces.fixed[face] = level.has_value();
-        faces.level[face] = level.value_or(0) * dose;
+        faces.level[face] = level.value_or(0) * dose * own_.per_micromolar;
     }
     return faces;
 }

@@ -2,7 +2,7 @@
 
 #include "vivace/core/error.hpp"
 #include "vivace/core/text.hpp"
-#include "vivace/io/table.hpp"
+#include "vivace/io/heading.hpp"
 
 namespace vivace::agents {
 namespace {
@@ -24,7 +24,7 @@ std::size_t filled(const TextTable& table, std::size_t row) {
 
 bool holds_digit_first(const std::string& text) {
     const std::size_t first = text.find_first_not_of("+-.,");
-    return first < text.size() && text.find_first_of("0123456789") == first;
+    return first < text.size() && text.find_first_of("0123456789") == first && !text.starts_with("1/");
 }
 
 /// A title or a header has no numbers, so it cannot be a row that went wrong.
@@ -44,72 +44,99 @@ std::optional<bool> direction_of(const std::string& word) {
     return equal_ignoring_case(word, "decreases") ? std::optional(false) : std::nullopt;
 }
 
-/// What stands in brackets in a column's name.
-std::string unit_in(const std::string& name) {
-    const std::size_t open = std::min(name.find_first_of("(["), name.size() - 1) + 1;
-    return std::string(trimmed(name.substr(open, name.find_first_of(")]", open) - open)));
-}
-
-bool is_micrometer(const std::string& unit) {
-    return unit.empty() || unit == "-" || unit == "um" || unit == "\u00B5m" || unit == "\u03BCm" ||
-           unit.starts_with("micro");
-}
+/// A column of numbers, and what turns them into our units.
+struct NumberColumn {
+    std::size_t index;
+    double factor = 1;
+};
 
 /// What the columns of a cells.csv hold.
 struct CellColumns {
-    std::array<std::optional<std::size_t>, 3> position{0, 1, 2};
-    std::optional<std::size_t> type = 3, volume;
-    std::vector<std::size_t> of_behaviors;
+    std::array<std::optional<NumberColumn>, 3> position{{{{0}}, {{1}}, {{2}}}};
+    std::optional<std::size_t> type = 3;
+    std::optional<NumberColumn> volume = {};
+    std::vector<NumberColumn> of_behaviors = {};
     std::size_t count = 4;
 };
 
-/// `row` is the last above the cells. It may hold only units, under the names. Those of behaviors are free text, so
-/// the names are known by their axes.
-CellColumns read_header(const TextTable& table, std::size_t row, const Vocabulary& words, Group& group, Log& log) {
+std::optional<NumberColumn> converted(const TextTable& table, const std::optional<QuantityColumn>& column,
+                                      const std::string& unit) {
+    if (!column) return {};
+    return NumberColumn{.index = column->index, .factor = unit.empty() ? 1 : conversion_factor(table, *column, unit)};
+}
+
+/// PhysiCell goes by the places of the first columns, so there "x position" or "x_pos_mm" will do.
+std::optional<QuantityColumn> find_axis(const TextTable& table, std::size_t axis) {
+    const std::string letter(1, "xyz"[axis]);
+    if (auto named = find_quantity(table, letter, "um")) return named;
+    if (axis >= table.columns() || !lowercase(table.names()[axis]).starts_with(letter)) return {};
+    const Heading heading = split_heading(table.names()[axis]);
+    const std::size_t joint = heading.name.find_last_of("_ /");
+    if (heading.unit.empty() && joint != std::string::npos) {
+        const std::string last_word = lowercase(heading.name.substr(joint + 1));
+        if (last_word == "px" || last_word.starts_with("pixel") || last_word.starts_with("voxel"))
+            return QuantityColumn{.index = axis, .unit = last_word};  // which cannot be converted
+        if (auto named = find_quantity(table, heading.name.substr(0, joint), "um")) return named;
+    }
+    return QuantityColumn{.index = axis, .unit = heading.unit};
+}
+
+/// Adds the behaviors that a column names, if it has any number from row `first` on.
+void add_behaviors(const TextTable& table, std::size_t column, std::size_t first, const Vocabulary& words,
+                   CellColumns& columns, Group& group, Log& log) {
+    const std::string& whole = table.names()[column];
+    std::string failure;
+    for (const Heading& heading :
+         {Heading{.name = whole, .unit = ""}, split_heading(whole)}) {  // a name may hold brackets
+        std::vector<int> behaviors;
+        try {
+            behaviors = words.behaviors(heading.name);
+        } catch (const InputError& error) {
+            failure = error.what();
+            continue;
+        }
+        while (first < table.rows() && !holds_digit_first(table.text(first, column))) ++first;
+        if (first == table.rows()) return;
+        for (const int which : behaviors) {
+            group.behaviors.push_back(which);
+            columns.of_behaviors.push_back(
+                *converted(table, QuantityColumn{.index = column, .unit = heading.unit}, words.unit_of(which)));
+        }
+        return;
+    }
+    log.warn("{}: column {} is left out: {}", table.where_header(), column + 1, failure);
+}
+
+/// `row` is the last above the cells. It may hold only units, under the names, which are known by their axes.
+CellColumns read_header(TextTable& table, std::size_t row, const Vocabulary& words, Group& group, Log& log) {
     const auto names_axes = [&](std::size_t at) {
         int axes = 0;
         for (std::size_t column = 0; column < table.columns(); ++column)
             axes += table.text(at, column).find_first_of("xyXY") == 0 ? 1 : 0;
         return axes >= 2;
     };
-    const std::size_t first = row + 1;
     const bool has_units = row > 0 && !names_axes(row) && names_axes(row - 1);
-    if (has_units) --row;
-    CellColumns columns{{}, {}, {}, {}, filled(table, row)};
+    const std::size_t header = has_units ? row - 1 : row;
+    table.take_header(header, has_units);
+
+    CellColumns columns{.type = {}, .count = filled(table, header)};
+    for (std::size_t axis = 0; axis < 3; ++axis)
+        columns.position[axis] = converted(table, find_axis(table, axis), "um");
+    if (!columns.position[0] || !columns.position[1])
+        throw InputError("{}: the header must name the columns x and y.", table.where_header());
+    columns.volume = converted(table, find_quantity(table, "volume", "um^3"), "um^3");
     for (std::size_t column = 0; column < columns.count; ++column) {
-        const std::string name = lowercase(table.text(row, column));
-        const auto claim = [&](std::optional<std::size_t>& place) {
-            if (std::exchange(place, column))
-                throw InputError("{}: two columns are named \"{}\".", table.where(row), name);
-        };
-        // PhysiCell goes by the places of the first columns, so "x (um)" will do there.
-        if (name == "x" || name == "y" || name == "z" || (column < 3 && name.starts_with("xyz"[column]))) {
-            claim(columns.position[name[0] - 'x']);
-            std::string unit = unit_in(name);
-            if (unit.empty() && has_units) unit = lowercase(table.text(row + 1, column));
-            if (!is_micrometer(unit.find_first_of("([") == 0 ? unit_in(unit) : unit))
-                throw InputError("{}: \"{}\" is in {}, but positions must be in um.", table.where(row), excerpt(name),
-                                 excerpt(unit));
-        } else if (name == "type" || name == "cell type" || name == "cell_type" ||
-                   (column == 3 && name.find("type") != std::string::npos)) {
-            claim(columns.type);
-        } else if (name == "volume") {
-            claim(columns.volume);
+        const auto is_this = [&](const std::optional<NumberColumn>& other) { return other && other->index == column; };
+        if (is_this(columns.volume) || std::ranges::any_of(columns.position, is_this)) continue;
+        const std::string name = lowercase(table.text(header, column));
+        if (name == "type" || name == "cell type" || name == "cell_type" ||
+            (column == 3 && name.find("type") != std::string::npos)) {
+            if (std::exchange(columns.type, column))
+                throw InputError("{}: two columns are named \"{}\".", table.where_header(), name);
         } else {
-            bool used = false;
-            for (std::size_t below = first; below < table.rows() && !used; ++below)
-                used = holds_digit_first(table.text(below, column));
-            try {
-                for (const int which : words.behaviors(table.text(row, column))) {
-                    if (used) group.behaviors.push_back(which), columns.of_behaviors.push_back(column);
-                }
-            } catch (const InputError& error) {
-                log.warn("{}: column {} is left out: {}", table.where(row), column + 1, error.what());
-            }
+            add_behaviors(table, column, row + 1, words, columns, group, log);
         }
     }
-    if (!columns.position[0] || !columns.position[1])
-        throw InputError("{}: the header must name the columns x and y.", table.where(row));
     return columns;
 }
 
@@ -178,7 +205,7 @@ std::vector<StatedRule> read_rules(const std::filesystem::path& file, const Voca
 
 Group read_cells(const std::filesystem::path& file, const Vocabulary& words, const std::vector<int>& type_ids,
                  const ListedCell& fallback, Log& log) {
-    const TextTable table(file, TextTable::Shape::ragged);
+    TextTable table(file, TextTable::Shape::ragged);
     Group group;
     CellColumns columns;
     std::size_t first = 0;
@@ -196,9 +223,10 @@ Group read_cells(const std::filesystem::path& file, const Vocabulary& words, con
         const auto is_given = [&](const std::optional<std::size_t>& column) {
             return column && *column < fields && !table.text(row, *column).empty();
         };
-        const auto is_set = [&](const std::optional<std::size_t>& column) {
-            return is_given(column) && !lowercase(table.text(row, *column)).starts_with('s');
+        const auto is_set = [&](const NumberColumn& column) {
+            return is_given(column.index) && !lowercase(table.text(row, column.index)).starts_with('s');
         };
+        const auto number = [&](const NumberColumn& column) { return table.number(row, column.index) * column.factor; };
         if (fields > columns.count) {
             throw InputError("{}: the row has {} fields, but {}.", table.where(row), fields,
                              has_header ? fmt::format("the header names {}", columns.count)
@@ -207,9 +235,9 @@ Group read_cells(const std::filesystem::path& file, const Vocabulary& words, con
         ListedCell& cell = group.listed.emplace_back(fallback);
         for (int axis = 0; axis < 3; ++axis) {
             if (!columns.position[axis]) continue;
-            if (!is_given(columns.position[axis]))
+            if (!is_given(columns.position[axis]->index))
                 throw InputError("{}: the row has no {}.", table.where(row), "xyz"[axis]);
-            cell.x[axis] = table.number(row, *columns.position[axis]);
+            cell.x[axis] = number(*columns.position[axis]);
             if (std::abs(cell.x[axis]) > 1e7)
                 throw InputError("{}: {} is more than 10 m away.", table.where(row), "xyz"[axis]);
         }
@@ -218,15 +246,15 @@ Group read_cells(const std::filesystem::path& file, const Vocabulary& words, con
         } else if (cell.type < 0 || (columns.type && has_header)) {
             throw InputError("{}: the row names no cell type.", table.where(row));
         }
-        if (is_set(columns.volume)) {
-            cell.volume = table.number(row, *columns.volume);
+        if (columns.volume && is_set(*columns.volume)) {
+            cell.volume = number(*columns.volume);
             if (cell.volume <= 0 || cell.volume > 1e11)
                 throw InputError("{}: the volume must be above 0, and at most 1e11.", table.where(row));
         }
         for (std::size_t k = 0; k < group.behaviors.size(); ++k) {
             double& value = group.values.emplace_back(std::numeric_limits<double>::quiet_NaN());
             if (!is_set(columns.of_behaviors[k])) continue;
-            value = table.number(row, columns.of_behaviors[k]);
+            value = number(columns.of_behaviors[k]);
             in_row(table, row, [&] { words.check_value(group.behaviors[k], value); });
         }
     }

@@ -175,8 +175,12 @@ Tally Tissue::take_tally(bool with_ghosts) {
 void Tissue::run_phenotype() {
     {
         const Timer timer(*this, Timing::phenotype);
-        const Phenotype kernel{
-            {world(), neighbors_.view()}, plan_.dt * plan_.phenotype_every, plan_.transforms, plan_.rules_first};
+        const Phenotype kernel{{world(), neighbors_.view()},
+                               plan_.dt * plan_.phenotype_every,
+                               {.transforms = plan_.transforms,
+                                .rules_first = plan_.rules_first,
+                                .exponential_chances = plan_.exponential_chances,
+                                .before_1_14 = plan_.before_1_14}};
         plugins_.step(kernel, cells_.size(), cells_.size() + exchange_.ghosts());
         for_each(device_, cells_.size(), kernel);
     }
@@ -213,7 +217,12 @@ bool Tissue::divide() {
     if (!has_room_for(count)) return false;
     cells_.duplicate(mothers_.items().view(), count);
     make_room(births_, device_, count);
-    for_each(device_, count, Divide{world(), mothers_.items().view(), parents, births_.view()});
+    for_each(device_, count,
+             Divide{.world = world(),
+                    .mothers = mothers_.items().view(),
+                    .first_daughter = parents,
+                    .births = births_.view(),
+                    .clears_damage = plan_.before_1_14});
     plugins_.divide(world(), mothers_.items().view(), count, parents);
     if (plan_.lineage) std::ranges::copy(births_.download(0, count), std::back_inserter(lineage_));
     counts_.ledger.births += all_sum(ranks_, static_cast<std::int64_t>(count));
@@ -254,7 +263,8 @@ void Tissue::run_contacts() {
         for (const View<std::uint64_t> column : written) exchange_.refresh(column, cells_.size());
     };
     round(Choose{contacts}, {contacts.prey, contacts.world.cells.target});
-    round(Receive{contacts, neighbors_.forces(), plan_.law == Law::quadratic}, {contacts.eater});
+    const auto spring = static_cast<float>(plan_.law == Law::quadratic ? plan_.attack_spring : 0);
+    round(Receive{contacts, neighbors_.forces(), spring}, {contacts.eater});
     round(Settle{contacts}, {});
 }
 
@@ -265,14 +275,15 @@ void Tissue::run_mechanics() {
         const Timer timer(*this, Timing::motion);
         const auto leash = static_cast<float>(0.499 * neighbors_.skin()) * ticks_per_um;
         const auto launch = [&]<class Kernel>(Kernel kernel) {
-            kernel = {world(),
-                      plan_.law,
-                      plan_.dt,
-                      plan_.soft_wall,
-                      neighbors_.forces(),
-                      neighbors_.bodies(),
-                      neighbors_.anchors(),
-                      leash};
+            kernel = {.world = world(),
+                      .law = plan_.law,
+                      .dt = plan_.dt,
+                      .soft_wall = plan_.soft_wall,
+                      .gradient_floor = plan_.gradient_floor,
+                      .force = neighbors_.forces(),
+                      .bodies = neighbors_.bodies(),
+                      .anchors = neighbors_.anchors(),
+                      .leash = leash};
             for_each(device_, cells_.size(), kernel);
         };
         plan_.passive ? launch(Move<true>{}) : launch(Move<false>{});

@@ -59,8 +59,8 @@ void TypeKeys::Volume::declare(Keys& keys) {
         .choices({"compartments", "linear", "constant"});
     keys.add("total", total, "At the start; by default 2494.").unit("um^3").above(0).at_most(1e11);
     keys.add("diameter", diameter, "At the start, in place of the total.").unit("um").above(0).at_most(5000);
-    keys.add("nucleus", nucleus, "Its volume; by default 540/2494 of the total.").unit("um^3").above(0);
-    keys.add("fluid_fraction", fluid_fraction, "Of a live cell.").at_least(0).below(1);
+    keys.add("nucleus", nucleus, "Its volume; by default 540/2494 of the total.").unit("um^3").at_least(0);
+    keys.add("fluid_fraction", fluid_fraction, "Of a live cell.").at_least(0).at_most(1);
     keys.add("rates", rates, "At which a live cell's compartments relax.");
 }
 
@@ -68,7 +68,6 @@ double TypeKeys::Volume::size() const { return diameter ? ball_factor * cube(*di
 
 void TypeKeys::Volume::check(Problems& problems) const {
     if (total && diameter) problems.add("diameter", "cannot be given along with a total.");
-    if (nucleus > size()) problems.add("nucleus", "is larger than the cell.");
 }
 
 void TypeKeys::Cycle::declare(Keys& keys) {
@@ -102,6 +101,8 @@ void TypeKeys::Motility::declare(Keys& keys) {
     keys.add("enabled", enabled,
              "Whether it migrates. By default if `set` or a rule names its migration speed or a chemotactic response.");
     keys.add("normalize_gradients", normalize_gradients, "Whether chemotaxis weighs only each gradient's direction.");
+    keys.add("fixed_chemotaxis", fixed_chemotaxis,
+             "Whether it keeps the chemotactic responses in `set`, whatever rules or a file of cells say.");
     keys.add("step_length", step_length, "Of a jump in a random direction at every step.")
         .unit("um")
         .at_least(0)

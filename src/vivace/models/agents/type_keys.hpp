@@ -80,7 +80,7 @@ struct TypeKeys {
     };
     struct Motility {
         std::optional<bool> enabled;
-        bool normalize_gradients = false;
+        bool normalize_gradients = false, fixed_chemotaxis = false;
         double step_length = 0, step_cube = 0;
         void declare(Keys& keys);
     };

@@ -12,8 +12,9 @@ namespace vivace::agents {
 class Vocabulary {
 public:
     Vocabulary() = default;
+    /// PhysiCell `before_1_14` meant an attack's damage by "damage rate".
     Vocabulary(const std::vector<std::string>& substances, std::vector<std::string> types,
-               std::vector<std::string> customs);
+               std::vector<std::string> customs, bool before_1_14);
 
     const Numbering& number() const { return number_; }
     const std::vector<std::string>& types() const { return types_; }
@@ -26,6 +27,8 @@ public:
     const std::string& behavior_name(int behavior) const { return behavior_names_[behavior]; }
 
     double default_of(int behavior) const { return defaults_[behavior]; }
+    /// Empty for a plain number, and where it depends on the case's own units.
+    const std::string& unit_of(int behavior) const { return units_[behavior]; }
     /// Throws InputError unless the behavior can have this value.
     void check_value(int behavior, double value) const;
 
@@ -41,7 +44,7 @@ private:
     void name_signals(const std::vector<std::string>& substances);
 
     Numbering number_;
-    std::vector<std::string> types_, customs_, behavior_names_;
+    std::vector<std::string> types_, customs_, behavior_names_, units_;
     std::vector<double> defaults_;
     Words<Signal> signals_;
     Words<std::vector<int>> behaviors_;

@@ -43,6 +43,13 @@ struct CellViews {
         fluid[i] *= by, nuclear[i] *= by, cytoplasm[i] *= by, goal[i] *= by;
         update_radius(i);
     }
+    /// Gives a cell the compartments with which a type starts, at this multiple of its volume.
+    VIVACE_INLINE void size_as(std::size_t i, const CellType& type, double multiple) const {
+        fluid[i] = type.fluid;
+        nuclear[i] = type.nuclear;
+        cytoplasm[i] = type.cytoplasm;
+        scale_volume(i, multiple);
+    }
     VIVACE_INLINE bool can_be_damaged() const { return damage.data() != nullptr; }
 };
 

@@ -1,0 +1,57 @@
+#include "vivace/models/agents/drug_units.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "vivace/core/error.hpp"
+
+namespace vivace::agents {
+namespace {
+
+/// Whether the case is one that a results folder keeps, or has been filled up from one to resume it. Such a case
+/// states every key as a bare number in that key's own unit, and its run must be able to go on.
+bool is_stored(const Problems& problems) {
+    constexpr std::array filled_in{"lineage", "domain.dimensions", "domain.soft_wall", "numerics.tolerance",
+                                   "numerics.rules_first"};
+    return std::ranges::all_of(filled_in, [&](const char* key) { return problems.given(key); });
+}
+
+}  // namespace
+
+void require_time_units(const std::vector<Drug>& drugs, Problems& problems) {
+    if (is_stored(problems)) return;
+    const auto require = [&](const std::string& path, double days) {
+        if (days == 0 || !problems.given(path)) return;
+        const Json written = value_at(problems.document().root(), path);
+        if (written.is_string() && !parse_quantity(written.get<std::string>()).unit.empty()) return;
+        problems.add(path, R"(needs a unit, such as "{0} min" or "{0} days": cells count minutes, and drugs days.)",
+                     days);
+    };
+    for (std::size_t d = 0; d < drugs.size(); ++d) {
+        const Drug& drug = drugs[d];
+        for (std::size_t i = 0; i < drug.doses.size(); ++i) {
+            require(fmt::format("drug[{}].doses[{}].time", d, i), drug.doses[i].time);
+            require(fmt::format("drug[{}].doses[{}].duration", d, i), drug.doses[i].duration);
+        }
+        for (std::size_t i = 0; i < drug.table.size(); ++i)
+            require(fmt::format("drug[{}].table[{}].time", d, i), drug.table[i].time);
+        if (!drug.doses.empty()) require(fmt::format("drug[{}].half_life", d), drug.half_life);
+    }
+}
+
+double level_per_micromolar(const SubstanceKeys& keys, const std::string& path, Problems& problems) {
+    if (keys.unit.empty()) return 1;
+    try {
+        if (const std::optional<double> level = value_in({1, "uM"}, keys.unit)) return *level;
+    } catch (const InputError&) {
+        return 1;  // a mere label
+    }
+    const auto is_given = [](const std::optional<double>& level) { return level.has_value(); };
+    if (!keys.dirichlet.all && std::ranges::none_of(keys.dirichlet.faces, is_given) && !is_stored(problems)) {
+        problems.add(path + ".unit",
+                     "is {}, to which its drug's uM cannot be converted. Set dirichlet.all to the level that 1 uM is.",
+                     keys.unit);
+    }
+    return 1;
+}
+
+}  // namespace vivace::agents

@@ -1,0 +1,16 @@
+#pragma once
+
+// A [[drug]] is in days and uM in every model, while this one counts minutes and lets a substance state its unit.
+
+#include "vivace/engine/drug.hpp"
+#include "vivace/models/agents/keys.hpp"
+
+namespace vivace::agents {
+
+/// Refuses a drug's time, duration or half-life that has no unit, since it would be taken for days among minutes.
+void require_time_units(const std::vector<Drug>& drugs, Problems& problems);
+
+/// What 1 uM of its drug is in the unit of the substance at `path`.
+double level_per_micromolar(const SubstanceKeys& keys, const std::string& path, Problems& problems);
+
+}  // namespace vivace::agents
