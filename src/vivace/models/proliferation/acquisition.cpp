@@ -1,64 +1,128 @@
 #include "vivace/models/proliferation/acquisition.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <set>
 
 #include "vivace/core/error.hpp"
 #include "vivace/core/text.hpp"
-#include "vivace/io/table.hpp"
 
 namespace vivace::proliferation {
 namespace {
 
-bool names_counts(const std::string& name) {
-    const std::string word = lowercase(name);
-    return word.starts_with("count") || word.starts_with("cells") || word.starts_with("events");
+/// Forward and side scatter, and time, need no stain.
+bool needs_no_stain(const Gate& gate, const FcsDataSet& data) {
+    return std::ranges::all_of(gate.channels, [&](const std::string& channel) {
+        const std::string name = lowercase(data.channel(channel).name);
+        return name.starts_with("fs") || name.starts_with("ss") || name == "time";
+    });
+}
+
+Tube with_cells(Tube tube) {
+    if (!tube.failure.empty()) throw InputError("{}", tube.failure);
+    return tube;
 }
 
 }  // namespace
 
-void Acquisition::declare(Keys& keys) {
-    keys.add("channel", channel, "The label's channel in FCS files: its name, its stain or its number, in quotes.");
-    keys.add("compensate", compensate, "Apply each FCS file's own spillover matrix. Exports may have had it applied.");
-    keys.add("data_set", data_set, "Which one to read from FCS files that hold several.").at_least(1);
-    keys.add("gate", gates, "Gates for FCS files. Each is nested in the one before it.");
+bool compare_settings(const Tube& initial, const Tube& tube, Log& log) {
+    const auto compare = [&](std::optional<double> first, std::optional<double> later, const char* setting) {
+        if (!first || !later || *first == *later) return false;
+        log.warn("the label's {} is {:g} in {}, but {:g} in {}, so their levels may not be comparable.", setting,
+                 *first, initial.name, *later, tube.name);
+        return true;
+    };
+    compare(initial.gain, tube.gain, "gain ($PnG)");
+    return compare(initial.voltage, tube.voltage, "voltage ($PnV)");
 }
 
-Histogram Acquisition::read(const std::filesystem::path& file, Log& log) const {
-    if (!is_fcs(file)) {
+void Acquisition::declare(Keys& keys) {
+    keys.add("channel", channel,
+             "The label's channel in FCS files: its name, its stain or its number, in quotes. Or its column in a table "
+             "of cells.");
+    keys.add("compensate", compensate, "Apply each FCS file's own spillover matrix. Exports may have had it applied.");
+    keys.add("data_set", data_set, "Which one to read from FCS files that hold several.").at_least(1);
+    keys.add("gate", gates, "Gates for FCS files and tables of cells. Each is nested in the one before it.");
+}
+
+Tube Acquisition::read(const std::filesystem::path& file, Log& log) const { return with_cells(read_well(file, log)); }
+
+Tube Acquisition::read_unstained(const std::filesystem::path& file, Log& log) const {
+    return with_cells(read_gated(file, true, log));
+}
+
+Tube Acquisition::read_gated(const std::filesystem::path& file, bool unstained, Log& log) const {
+    if (is_fcs(file)) return gated(read_fcs(file, data_set), channel, unstained, log);
+    const TextTable table(file);
+    const std::string name = file.filename();
+    const std::optional<std::size_t> label = label_column(table, channel);
+    if (!label) {
         if (!gates.empty() || compensate)
-            log.warn("{} is a histogram, so gates and compensation do not apply to it.", file.filename().string());
-        return read_histogram(file);
+            log.warn("{} is a histogram, so gates and compensation do not apply to it.", name);
+        return {.name = name, .cells = read_histogram(table, file)};
     }
-    FcsDataSet data = read_fcs(file, data_set);
+    if (compensate) log.warn("{} is a table of cells, which has no matrix to compensate with.", name);
+    FcsDataSet data;
+    data.file = file.string();
+    data.channels.push_back(channel_of(table, *label));
+    std::set<std::size_t> columns{*label};
+    for (const Gate& gate : gates) {
+        for (const std::string& wanted : gate.channels) {
+            if (columns.insert(table.column(wanted)).second)
+                data.channels.push_back(channel_of(table, table.column(wanted)));
+        }
+    }
+    return gated(std::move(data), "1", unstained, log);
+}
+
+Tube Acquisition::gated(FcsDataSet data, const std::string& label, bool unstained, Log& log) const {
     for (const std::string& warning : data.warnings) log.warn("{}: {}", data.file, warning);
-    if (compensate) data.compensate();
-    const std::vector<double>& levels = data.channel(channel).values;
+    const FcsChannel detected = data.channel(label);
+    if (compensate && !data.version.empty()) data.compensate();
+    Tube tube{.name = std::filesystem::path(data.file).filename(), .voltage = detected.voltage, .gain = detected.gain};
+    const std::vector<double>& levels = data.channel(label).values;
     std::vector<std::size_t> events(data.events());
     std::iota(events.begin(), events.end(), 0);
     if (const auto dropped = std::erase_if(events, [&](std::size_t i) { return !std::isfinite(levels[i]); }))
         log.warn("{}: {} events are not numbers, and are left out.", data.file, dropped);
-    if (events.empty()) throw InputError("{} holds no events.", data.file);
-    for (std::size_t i = 0; i < gates.size(); ++i) {
-        const std::size_t before = events.size();
-        gates[i].apply(data, events);
+    if (events.empty()) tube.failure = data.file + " holds no events.";
+    for (std::size_t i = 0; i < gates.size() && !events.empty(); ++i) {
+        std::vector<std::size_t> kept = events;
+        gates[i].apply(data, kept);
         const std::string name = fmt::format("gate[{}] on {}", i, listed(gates[i].channels, "and"));
-        if (events.empty()) {
-            throw InputError(
-                "{} keeps none of the {} events that reach it in {}. `vivace inspect` shows each "
-                "channel's values.",
-                name, before, data.file);
+        if (unstained && 4 * kept.size() < events.size() && !needs_no_stain(gates[i], data)) {
+            log.note("{}: {} is skipped, since these cells are unstained", tube.name, name);
+            continue;
         }
-        log.note("{}: {} keeps {} of {} events", file.filename().string(), name, events.size(), before);
+        if (kept.empty()) {
+            tube.failure = fmt::format(
+                "{} keeps none of the {} events that reach it in {}. `vivace inspect` shows each channel's values.",
+                name, events.size(), data.file);
+        }
+        log.note("{}: {} keeps {} of {} events", tube.name, name, kept.size(), events.size());
+        events = std::move(kept);
     }
     std::vector<Histogram::Row> rows;
     rows.reserve(events.size());
-    for (const std::size_t i : events) rows.push_back({levels[i], 1});
-    return Histogram(std::move(rows));
+    double off_scale = 0;
+    for (const std::size_t i : events) {
+        rows.push_back({levels[i], 1});
+        off_scale += detected.is_off_scale(detected.values[i]) ? 1 : 0;
+    }
+    tube.cells = Histogram(std::move(rows));
+    if (off_scale > 0.01 * tube.cells.cells()) {
+        log.warn(
+            "{}: {:.0f}% of the events are off scale, at the top of the label's range. They are brighter than they "
+            "seem, so divisions are miscounted; measure again at a lower voltage.",
+            tube.name, 100 * off_scale / tube.cells.cells());
+    }
+    return tube;
 }
 
 void InitialKeys::declare(Keys& keys) {
-    keys.add("file", files, "An FCS file or a histogram. Several, such as replicate animals, are pooled.")
+    keys.add("file", files,
+             "An FCS file, a histogram or a table of cells. Several, such as replicate animals, are pooled.")
         .or_single()
         .required();
 }
@@ -67,43 +131,9 @@ void InitialKeys::check(Problems& problems) const {
     if (files.empty()) problems.add("file", "must name a file.");
 }
 
-Histogram read_histogram(const std::filesystem::path& file) {
-    const TextTable table(file);
-    if (table.columns() < 2) throw InputError("{} needs two columns: fluorescence and count.", file.string());
-    const std::vector<std::string>& names = table.names();
-    const std::size_t counts = !names.empty() && names_counts(names[0]) && !names_counts(names[1]) ? 0 : 1;
-    if (!names.empty() && parse_number<double>(names[1])) {
-        throw InputError("{}: the row above, \"{}\" and \"{}\", is neither a header nor two numbers.", table.where(0),
-                         excerpt(names[0]), excerpt(names[1]));
-    }
+Histogram pooled(const std::vector<Tube>& tubes) {
     std::vector<Histogram::Row> rows;
-    for (std::size_t i = 0; i < table.rows(); ++i) {
-        const auto [level, count] =
-            rows.emplace_back(Histogram::Row{table.number(i, 1 - counts), table.number(i, counts)});
-        if (count < 0) throw InputError("{}: the count {} is negative.", table.where(i), count);
-        if (std::max(count, std::abs(level)) > 1e30)
-            throw InputError("{}: a number is absurdly large.", table.where(i));
-        std::vector<double> parts;  // notes may follow the count, or cuProCell's counts by population
-        for (std::size_t column = 2; column < table.columns(); ++column) {
-            const std::string& text = table.text(i, column);
-            if (!text.empty() && text.find_first_not_of("0123456789+-.,eE") == std::string::npos)
-                parts.push_back(table.number(i, column));
-        }
-        if (!parts.empty() && std::abs(std::reduce(parts.begin(), parts.end()) - count) > 1e-6 * count) {
-            throw InputError(
-                "{}: the table has {} columns, but a histogram has two: fluorescence and count. Decimal "
-                "commas need another separator than commas.",
-                table.where(i), table.columns());
-        }
-    }
-    Histogram histogram(std::move(rows));
-    if (histogram.cells() == 0) throw InputError("{} holds no cells: every count is 0.", file.string());
-    return histogram;
-}
-
-Histogram pooled(const std::vector<Histogram>& parts) {
-    std::vector<Histogram::Row> rows;
-    for (const Histogram& part : parts) rows.insert(rows.end(), part.rows().begin(), part.rows().end());
+    for (const Tube& tube : tubes) rows.insert(rows.end(), tube.cells.rows().begin(), tube.cells.rows().end());
     return Histogram(std::move(rows));
 }
 

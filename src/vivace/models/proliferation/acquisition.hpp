@@ -2,11 +2,23 @@
 
 #include "vivace/core/log.hpp"
 #include "vivace/models/proliferation/gate.hpp"
-#include "vivace/models/proliferation/histogram.hpp"
+#include "vivace/models/proliferation/text_events.hpp"
 
 namespace vivace::proliferation {
 
-/// How a case's files become histograms. A text file is one already; an FCS file needs a channel, and may be gated.
+/// The label of the cells in one file.
+struct Tube {
+    std::string name;
+    Histogram cells = {};
+    std::string failure = {};                       ///< why it has no cells, as a sentence
+    std::optional<double> voltage = {}, gain = {};  ///< of the label's detector
+};
+
+/// Warns if the label was measured at another voltage or gain in `tube`. Returns whether the voltage differs.
+bool compare_settings(const Tube& initial, const Tube& tube, Log& log);
+
+/// How a case's files become histograms. A table may be one already; a list of events needs a channel, and may be
+/// gated.
 struct Acquisition {
     std::string channel;
     bool compensate = false;
@@ -16,8 +28,16 @@ struct Acquisition {
     /// Adds its keys to the top level of a case.
     void declare(Keys& keys);
 
-    /// Never without cells. Throws InputError.
-    Histogram read(const std::filesystem::path& file, Log& log) const;
+    /// A tube in which no event is left has a `failure`. Throws InputError for a file that cannot be read.
+    Tube read_well(const std::filesystem::path& file, Log& log) const { return read_gated(file, false, log); }
+    /// The same, but never without cells.
+    Tube read(const std::filesystem::path& file, Log& log) const;
+    /// Unstained cells cannot pass a gate on a marker, so they skip those that would drop most of them.
+    Tube read_unstained(const std::filesystem::path& file, Log& log) const;
+
+private:
+    Tube read_gated(const std::filesystem::path& file, bool unstained, Log& log) const;
+    Tube gated(FcsDataSet data, const std::string& label, bool unstained, Log& log) const;
 };
 
 /// The [initial] table.
@@ -27,9 +47,6 @@ struct InitialKeys {
     void check(Problems& problems) const;
 };
 
-/// Rows of a level and a count, as FlowJo exports them and cuProCell writes them.
-Histogram read_histogram(const std::filesystem::path& file);
-
-Histogram pooled(const std::vector<Histogram>& parts);
+Histogram pooled(const std::vector<Tube>& tubes);
 
 }  // namespace vivace::proliferation

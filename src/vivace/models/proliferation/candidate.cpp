@@ -24,6 +24,7 @@ template <class H, class Visit> void for_each_number(H& hypothesis, const Visit&
     visit(std::nullopt, "", "ratio", hypothesis.label.ratio);
     visit(std::nullopt, "", "decay", hypothesis.label.decay);
     visit(std::nullopt, "", "partition_noise", hypothesis.label.partition_noise);
+    for (auto& scale : hypothesis.scales) visit(std::nullopt, "", "scale", scale);
 }
 
 }  // namespace
@@ -44,6 +45,35 @@ Candidate::Candidate(std::string name, const HypothesisOf<Adjustable>& family) :
     outline_ = hypothesis_at(Point(dimensions()));
 }
 
+Candidate Candidate::with_scales(const std::vector<Scale>& scales) const {
+    Candidate scaled = *this;
+    std::erase_if(scaled.parameters_, [](const Parameter& parameter) { return parameter.sample.has_value(); });
+    for (std::size_t s = 0; s < scales.size(); ++s) {
+        scaled.parameters_.push_back({.population = {},
+                                      .law = "",
+                                      .key = "scale",
+                                      .range = scales[s].range,
+                                      .sample = s,
+                                      .drifts = scales[s].drifts});
+    }
+    scaled.outline_.scales.assign(scales.size(), 1);
+    scaled.find_free();
+    return scaled;
+}
+
+Candidate Candidate::without_drift() const {
+    Candidate held = *this;
+    for (Parameter& parameter : held.parameters_) {
+        if (std::exchange(parameter.drifts, false)) parameter.range = {1, 1};
+    }
+    return held;
+}
+
+bool Candidate::fits_label() const {
+    return std::ranges::any_of(free_,
+                               [&](std::size_t i) { return !parameters_[i].population && !parameters_[i].sample; });
+}
+
 void Candidate::find_free() {
     Range total;
     for (const Parameter& parameter : parameters_) {
@@ -59,7 +89,7 @@ void Candidate::find_free() {
             if (range.high - range.low < 1e-12) range.high = range.low;
             if (!range.fixed()) last_share_ = i;
         }
-        if (!range.fixed()) free_.push_back(i);
+        if (!range.fixed() && !parameters_[i].drifts) free_.push_back(i);
     }
 }
 
@@ -112,14 +142,15 @@ Candidate Candidate::holding(std::size_t parameter, double value) const {
 }
 
 std::string Candidate::name_of(std::size_t parameter) const {
-    const auto& [population, law, key, range] = parameters_[parameter];
+    const auto& [population, law, key, range, sample, drifts] = parameters_[parameter];
+    if (sample) return fmt::format("sample[{}].{}", *sample, key);
     return key_path(key_path(population ? outline_.populations[*population].name : "label", law), key);
 }
 
 void Candidate::order_names(const Point& point) {
     const auto ranges_of = [&](std::size_t k) {
         std::vector<std::tuple<std::string, std::string, double, double>> ranges;
-        for (const auto& [population, law, key, range] : parameters_) {
+        for (const auto& [population, law, key, range, sample, drifts] : parameters_) {
             if (population == k) ranges.emplace_back(law, key, range.low, range.high);
         }
         return ranges;

@@ -1,7 +1,9 @@
 #include "vivace/models/proliferation/dilution.hpp"
 
+#include <numeric>
 #include <utility>
 
+#include "vivace/models/proliferation/smoothing.hpp"
 #include "vivace/numerics/normal.hpp"
 
 namespace vivace::proliferation {
@@ -31,7 +33,8 @@ Band without_negligible_ends(const std::vector<double>& chances) {
 Cytometer::Cytometer(Bins bins, double threshold, std::optional<Autofluorescence> background)
     : bins_(std::move(bins)), threshold_(threshold), background_(std::move(background)) {
     const std::vector<double>& edges = bins_.edges();
-    faintest_ = edges.front() * (background_ ? 1e-4 : 0.9);
+    faintest_ = std::min(edges.front(), threshold_ > 0 ? threshold_ : edges.front()) * (background_ ? 1e-4 : 0.1);
+    for (const double edge : edges) edge_positions_.push_back(lattice_position(edge));
     const double darkest = background_ ? background_->levels.quantile(0) - 7 * background_->sd : 0;
     const double points = lattice_position(1.1 * (edges.back() - std::min(darkest, 0.0)));
     for (int point = 0; point <= points; ++point) {
@@ -66,30 +69,74 @@ std::vector<double> Cytometer::measure(const Band& cells) const {
     return counts;
 }
 
-Dilution::Dilution(Histogram founders, std::shared_ptr<const Cytometer> cytometer, double time, bool smooth)
-    : founders_(std::move(founders)),
-      cytometer_(std::move(cytometer)),
-      time_(time),
-      smooth_(smooth),
-      brightest_(founders_.quantile(1)),
-      background_(cytometer_->mean_background()) {
-    constexpr double widest = 8;  // lattice points: rows farther apart are separate levels, not channels
-    lattice_.first = static_cast<std::ptrdiff_t>(std::floor(lattice_position(founders_.quantile(0)) - 2 * widest));
-    lattice_.values.resize(static_cast<std::size_t>(lattice_position(brightest_) + 2 * widest - lattice_.first) + 2);
-    const auto& rows = founders_.rows();
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-        if (rows[i].count == 0) continue;
-        const double center = lattice_position(rows[i].level);
-        const double gap = std::abs(lattice_position(rows[i > 0 ? i - 1 : rows.size() > 1 ? 1 : 0].level) - center);
-        const double width = smooth_ ? std::min(gap, widest) : 0;
-        const int pieces = 1 + static_cast<int>(4 * width);
-        for (int piece = 0; piece < pieces; ++piece) {
-            const double place = center + width * ((piece + 0.5) / pieces - 0.5) - static_cast<double>(lattice_.first);
-            const auto below = static_cast<std::size_t>(place);
-            lattice_.values[below] += rows[i].count / pieces * (1 - (place - std::floor(place)));
-            lattice_.values[below + 1] += rows[i].count / pieces * (place - std::floor(place));
-        }
+std::vector<double> Cytometer::measure_shifted(const Band& before, double shift) const {
+    const auto last = static_cast<double>(before.values.size() - 1);
+    const auto cells_up_to = [&](double position) {  // a point stands for its whole cell
+        const double place = std::clamp(position - shift + 0.5 - static_cast<double>(before.first), 0.0, last);
+        const auto point = static_cast<std::size_t>(std::min(place, last - 1));
+        return before.values[point] +
+               (place - static_cast<double>(point)) * (before.values[point + 1] - before.values[point]);
+    };
+    std::vector<double> counts(bins_.size() + 1);
+    double below = threshold_ > 0 ? cells_up_to(lattice_position(threshold_)) : 0;
+    for (std::size_t b = 0; b < counts.size(); ++b) {
+        const double up_to = std::max(below, b < bins_.size() ? cells_up_to(edge_positions_[b]) : before.values.back());
+        counts[b] = up_to - std::exchange(below, up_to);
     }
+    return counts;
+}
+
+Dilution::Dilution(Histogram founders, std::shared_ptr<const Cytometer> cytometer, double time, bool smooth)
+    : cytometer_(std::move(cytometer)), time_(time), smooth_(smooth), background_(cytometer_->mean_background()) {
+    set_founders(std::move(founders), smooth ? std::nullopt : std::optional(0.0));
+}
+
+Dilution Dilution::with_founders(Histogram founders) const {
+    Dilution other = *this;
+    other.set_founders(std::move(founders), founders_->bandwidth);
+    return other;
+}
+
+Dilution Dilution::with_scale(double scale) const {
+    Dilution other = *this;
+    other.scale_ = scale;
+    return other;
+}
+
+void Dilution::set_founders(Histogram histogram, std::optional<double> bandwidth) {
+    const auto position_of = [&](double share) { return lattice_position(histogram.quantile(share)); };
+    const double spread = std::min((position_of(0.75) - position_of(0.25)) / 1.349, 200.0);  // a normal law's sd
+    const double widest = bandwidth.value_or(spread * std::pow(std::max(histogram.cells(), 100.0), -1.0 / 9));
+    const double margin = 16 + 3 * widest;
+    Band lattice{.first = static_cast<std::ptrdiff_t>(std::floor(position_of(0) - margin)), .values = {}};
+    lattice.values.resize(static_cast<std::size_t>(position_of(1) + margin - static_cast<double>(lattice.first)) + 2);
+    const auto add = [&](double position, double cells) {
+        const double place = position - static_cast<double>(lattice.first);
+        const auto below = static_cast<std::size_t>(place);
+        lattice.values[below] += cells * (1 - (place - std::floor(place)));
+        lattice.values[below + 1] += cells * (place - std::floor(place));
+    };
+    double unlabeled = 0;
+    for (std::size_t i = 0; i < histogram.rows().size(); ++i) {
+        const auto [level, count] = histogram.rows()[i];
+        if (count == 0) continue;
+        const double center = lattice_position(level);
+        const double width = smooth_ ? histogram.channel_width(i) / Cytometer::spacing : 0;
+        const int pieces = center > 0 ? 1 + static_cast<int>(4 * width) : 0;
+        for (int piece = 0; piece < pieces; ++piece)
+            add(center + width * ((piece + 0.5) / pieces - 0.5), count / pieces);
+        unlabeled += center > 0 ? 0 : count;
+    }
+    Founders founders{.histogram = {},
+                      .brightest = histogram.quantile(1),
+                      .bandwidth = bandwidth ? *bandwidth : bandwidth_for(lattice.values, widest)};
+    lattice.values = smoothed(lattice.values, founders.bandwidth);
+    if (unlabeled > 0) add(0, unlabeled);
+    founders.before = {.first = lattice.first, .values = {0}};
+    std::partial_sum(lattice.values.begin(), lattice.values.end(), std::back_inserter(founders.before.values));
+    founders.lattice = std::move(lattice);
+    founders.histogram = std::move(histogram);
+    founders_ = std::make_shared<const Founders>(std::move(founders));
 }
 
 double Dilution::lattice_position(double founder) const {
@@ -101,7 +148,7 @@ bool Dilution::is_sharp(const Label& label) const {
 }
 
 double Dilution::level(double founder, int generation, const Label& label) const {
-    return founder * (std::pow(label.ratio, generation) * std::exp(-label.decay * time_));
+    return founder * (std::pow(label.ratio, generation) * std::exp(-label.decay * time_) * scale_);
 }
 
 int Dilution::last_visible(double founder, const Label& label) const {
@@ -120,8 +167,12 @@ int Dilution::last_visible(double founder, const Label& label) const {
 
 Columns Dilution::columns(const Label& label, int last) const {
     Columns columns;
-    for (int g = 0; g <= last; ++g)
-        columns.push_back(is_sharp(label) ? sharp_column(label, g) : blurred_column(lattice_, label, g));
+    const bool only_shifts = label.partition_noise == 0 && !cytometer_->has_background();
+    for (int g = 0; g <= last; ++g) {
+        columns.push_back(is_sharp(label) ? sharp_column(label, g)
+                          : only_shifts   ? cytometer_->measure_shifted(founders_->before, shift_of(label, g))
+                                          : blurred_column(founders_->lattice, label, g));
+    }
     return columns;
 }
 
@@ -132,9 +183,9 @@ std::vector<double> Dilution::chances(double founder, int generation, const Labe
 std::vector<double> Dilution::sharp_column(const Label& label, int generation) const {
     const double factor = level(1, generation, label);
     const auto cells_up_to = [&](double edge) {
-        const auto& rows = founders_.rows();
+        const auto& rows = founders().rows();
         const auto is_below = [&](const Histogram::Row& row) { return row.level * factor <= edge; };
-        return founders_.cells_before(std::ranges::partition_point(rows, is_below) - rows.begin());
+        return founders().cells_before(std::ranges::partition_point(rows, is_below) - rows.begin());
     };
     std::vector<double> column;
     double below = generation > 0 ? cells_up_to(cytometer_->threshold()) : 0;
@@ -142,14 +193,18 @@ std::vector<double> Dilution::sharp_column(const Label& label, int generation) c
         const double up_to = std::max(below, cells_up_to(edge));
         column.push_back(up_to - std::exchange(below, up_to));
     }
-    column.push_back(founders_.cells() - below);
+    column.push_back(founders().cells() - below);
     return column;
 }
 
+double Dilution::shift_of(const Label& label, int generation) const {
+    const double each = std::log(label.ratio) - square(label.partition_noise) / 2;
+    return std::max(generation * each - label.decay * time_ + std::log(scale_), -1e3) / Cytometer::spacing;
+}
+
 std::vector<double> Dilution::blurred_column(const Band& founders, const Label& label, int generation) const {
-    const double variance = generation * square(label.partition_noise);
-    const double shift = generation * std::log(label.ratio) - label.decay * time_ - variance / 2;
-    Band blur = normal_masses(std::max(shift, -1e3) / Cytometer::spacing, std::sqrt(variance) / Cytometer::spacing);
+    const double sd = label.partition_noise * std::sqrt(generation);
+    Band blur = normal_masses(shift_of(label, generation), sd / Cytometer::spacing);
     Band cells{founders.first + std::exchange(blur.first, 0), {}};
     cells.values.resize(founders.values.size() + blur.values.size() - 1);
     convolve(blur, founders.values, cells.values);

@@ -1,8 +1,8 @@
 #pragma once
 
 // Where the cytometer sees each generation. A cell of generation g has its founder's level times ratio^g
-// exp(-decay t), whatever its population and whenever it divided. So the expected histogram is a sum over
-// generations: a column of counts by bin, times the cells for each founder.
+// exp(-decay t), times the scale of its tube, whatever its population and whenever it divided. So the expected
+// histogram is a sum over generations: a column of counts by bin, times the cells for each founder.
 
 #include <memory>
 
@@ -37,6 +37,8 @@ public:
 
     /// Counts by bin, for cells at points of the lattice. Those measured below the threshold are not counted.
     std::vector<double> measure(const Band& cells) const;
+    /// The same without a background, for cells moved by `shift` points. `before` has those before each point.
+    std::vector<double> measure_shifted(const Band& before, double shift) const;
 
 private:
     double share_up_to(double level, double label) const;
@@ -45,19 +47,26 @@ private:
     double threshold_;
     std::optional<Autofluorescence> background_;
     double faintest_;
+    std::vector<double> edge_positions_;
     std::vector<Band> responses_;  ///< for each point of the lattice, the chance of each bin
 };
 
 /// The founders of one sample, seen through a cytometer.
 class Dilution {
 public:
-    /// `smooth` spreads each row over its channel, so that the columns change smoothly with the label's parameters.
+    /// `smooth` spreads each row over its channel and takes the counting noise out, so that the columns change smoothly
+    /// with the label's parameters and the scale. A fit of those would otherwise match noise to noise.
     Dilution(Histogram founders, std::shared_ptr<const Cytometer> cytometer, double time, bool smooth = false);
 
-    const Histogram& founders() const { return founders_; }
+    const Histogram& founders() const { return founders_->histogram; }
     const Cytometer& cytometer() const { return *cytometer_; }
     double time() const { return time_; }
-    Dilution with_founders(Histogram founders) const { return {std::move(founders), cytometer_, time_, smooth_}; }
+    double scale() const { return scale_; }  ///< of the later tube, over the initial one's
+
+    /// Other founders, smoothed as much as these.
+    Dilution with_founders(Histogram founders) const;
+    /// Cheap: it shares the founders.
+    Dilution with_scale(double scale) const;
 
     /// Whether cells have sharp levels. Daughters at or below the threshold then vanish; otherwise the threshold
     /// applies to what is measured.
@@ -68,7 +77,7 @@ public:
 
     /// The last generation in which a founder's descendants can be seen.
     int last_visible(double founder, const Label& label) const;
-    int last_visible(const Label& label) const { return last_visible(brightest_, label); }
+    int last_visible(const Label& label) const { return last_visible(founders_->brightest, label); }
 
     /// For generations 0 to `last`: counts by bin, if every founder had one descendant there.
     Columns columns(const Label& label, int last) const;
@@ -77,16 +86,27 @@ public:
     std::vector<double> chances(double founder, int generation, const Label& label) const;
 
 private:
+    struct Founders {
+        Histogram histogram;
+        double brightest;
+        double bandwidth = 0;  ///< of the smoothing, in points of the lattice
+        Band lattice = {};
+        Band before = {};  ///< the cells before each point of the lattice
+    };
+    /// Without a bandwidth, it finds one.
+    void set_founders(Histogram histogram, std::optional<double> bandwidth);
+    /// Of the logarithm of a generation's label, in points of the lattice.
+    double shift_of(const Label& label, int generation) const;
     std::vector<double> sharp_column(const Label& label, int generation) const;
     std::vector<double> blurred_column(const Band& founders, const Label& label, int generation) const;
     double lattice_position(double founder) const;
 
-    Histogram founders_;
     std::shared_ptr<const Cytometer> cytometer_;
     double time_;
     bool smooth_;
-    double brightest_, background_;
-    Band lattice_;
+    double background_;
+    double scale_ = 1;
+    std::shared_ptr<const Founders> founders_;
 };
 
 }  // namespace vivace::proliferation

@@ -39,10 +39,12 @@ std::vector<Estimate> estimates_of(const Candidate& candidate, const CandidateFi
 
 Verdict verdict_on(std::size_t candidate, const FitCase& parameters, const Findings& findings) {
     const CandidateFit& fit = findings.fits[candidate];
-    Candidate named = parameters.candidates[candidate];
+    Candidate named = parameters.for_estimates.candidates[candidate];
     named.order_names(fit.best.point);
-    Misfit misfit = parameters.misfit();
-    const Columns covariance = parameter_covariance(named, misfit, fit.best.point, std::max(findings.dispersion, 1.0));
+    const Candidate& drifting = parameters.for_intervals.candidates[candidate];
+    Misfit misfit = parameters.misfit(parameters.for_intervals);
+    const Columns covariance = parameter_covariance(drifting, misfit, carried_over(fit.best.point, named, drifting),
+                                                    std::max(findings.dispersion, 1.0));
     Verdict verdict{named, named.hypothesis_at(fit.best.point), estimates_of(named, fit, covariance), {}};
     for (std::size_t i = 0; i < named.free().size() && candidate == findings.ranking[0]; ++i) {
         Estimate& estimate = verdict.estimates[i];
@@ -53,8 +55,9 @@ Verdict verdict_on(std::size_t candidate, const FitCase& parameters, const Findi
     }
     double cells = 0;
     for (const Sample& sample : parameters.samples) {
-        verdict.censuses.push_back(expected_census(verdict.hypothesis, sample.dilution, parameters.resolution()));
-        if (sample.held_out) continue;
+        verdict.censuses.push_back(
+            expected_census(verdict.hypothesis, sample.dilution_under(verdict.hypothesis), parameters.resolution()));
+        if (sample.held_out || !sample.observed) continue;
         const std::vector<double> model = verdict.censuses.back().histogram();
         verdict.deviance += sample.observed->deviance(model);
         verdict.procell_distance = std::hypot(verdict.procell_distance, sample.observed->procell_distance(model));

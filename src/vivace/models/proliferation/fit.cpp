@@ -6,6 +6,7 @@
 #include "vivace/comm/collectives.hpp"
 #include "vivace/device/for_each.hpp"
 #include "vivace/engine/task.hpp"
+#include "vivace/models/proliferation/finished_items.hpp"
 #include "vivace/models/proliferation/fit_report.hpp"
 #include "vivace/models/proliferation/streams.hpp"
 #include "vivace/models/proliferation/uncertainty.hpp"
@@ -18,13 +19,15 @@ public:
     Fit(const FitCase& parameters, const Context& context)
         : case_(parameters),
           options_(parameters.options),
+          estimated_(parameters.for_estimates.candidates),
           log_(context.log),
+          finished_(context.device.host()),
           threads_(std::ranges::min(all_gather(context.ranks, context.device.threads()))) {
-        for (std::size_t c = 0; c < case_.candidates.size(); ++c) add(Kind::swarm, c, options_.swarms);
+        for (std::size_t c = 0; c < estimated_.size(); ++c) add(Kind::swarm, c, options_.swarms);
         swarms_ = items_.size();
         if (!options_.polish) return;
-        for (std::size_t c = 0; c < case_.candidates.size() && options_.profile; ++c)
-            add(Kind::profile, c, case_.candidates[c].free().size());
+        for (std::size_t c = 0; c < estimated_.size() && options_.profile; ++c)
+            add(Kind::profile, c, estimated_[c].free().size());
         add(Kind::bootstrap, 0, options_.bootstrap);
         add(Kind::pair, 0, case_.pairs.size());
     }
@@ -40,15 +43,17 @@ public:
         Results results(end - first);
         parallel_for(context.device.host(), results.size(), [&](std::size_t i) {
             const Item& item = items_[first + i];
-            results[i] = item.kind == Kind::swarm ? search(item, context.device) : Json(refit(item, findings));
+            results[i] = item.kind == Kind::swarm ? search(item, context.device) : refitted(item, findings);
         });
         return results;
     }
 
     void conclude(const Results& done, Outcome& outcome, ResultsFolder& folder) override {
         Findings findings = rank(done);
+        const Results& all = finished_.up_to(
+            items(), done, [&](std::size_t item, const Json& /*stored*/) { return refitted(items_[item], findings); });
         for (std::size_t i = swarms_; i < items(); ++i) {
-            const std::vector<double> values = done[i];
+            const std::vector<double> values = all[i]["values"];
             if (items_[i].kind == Kind::profile) {
                 findings.fits[items_[i].candidate].profiles.push_back({values[0], values[1]});
             } else {
@@ -81,27 +86,38 @@ private:
     }
 
     Json search(const Item& item, Device device) const {
-        const Candidate& candidate = case_.candidates[item.candidate];
+        const Candidate& candidate = case_.for_swarms.candidates[item.candidate];
+        const std::vector<Sample>& samples = case_.for_swarms.samples;
         const RandomStream random(case_.seed, stream::swarm, item.number);
         const std::uint32_t first_replica = item.number * options_.swarm.particles * (options_.swarm.iterations + 1);
         const SwarmResult found = options_.method == FitCase::Source::exact
-                                      ? exact_swarm(candidate, case_.fitted, random)
+                                      ? exact_swarm(candidate, samples, random)
                                       : search_by_swarm(candidate.dimensions(),
-                                                        simulated_objective(candidate, case_.fitted, options_.objective,
+                                                        simulated_objective(candidate, samples, options_.objective,
                                                                             case_, device, first_replica),
                                                         options_.swarm, random);
-        // The best of many noisy scores is too low, so even an unpolished point is scored again exactly.
-        Misfit misfit = case_.misfit();
-        const Minimum best = polish(misfit.residuals_of(candidate), found.best.point,
+        return polished(item, carried_over(found.best.point, candidate, estimated_[item.candidate]), found.trace);
+    }
+
+    /// The best of many noisy scores is too low, so even an unpolished point is scored again exactly.
+    Json polished(const Item& item, const Point& start, const Json& trace) const {
+        Misfit misfit = case_.misfit(case_.for_estimates);
+        const Minimum best = polish(misfit.residuals_of(estimated_[item.candidate]), start,
                                     options_.polish ? PolishOptions{} : PolishOptions{.iterations = 0});
-        return {{"point", best.point}, {"misfit", best.value}, {"trace", found.trace}};
+        return FinishedItems::stamped({{"point", best.point}, {"misfit", best.value}, {"trace", trace}});
     }
 
     /// All that follows from the swarms alone.
-    Findings rank(const Results& done) const {
+    Findings rank(const Results& stored) {
+        const Results& done = finished_.up_to(swarms_, stored, [&](std::size_t item, const Json& swarm) {
+            Point point =
+                swarm["point"];  // from before the tubes had scales, which start in the middle of their ranges
+            point.resize(estimated_[items_[item].candidate].dimensions(), 0.5);
+            return polished(items_[item], point, swarm["trace"]);
+        });
         Findings findings;
         const auto misfit_of = [](const Json& swarm) { return swarm["misfit"].get<double>(); };
-        for (std::size_t c = 0; c < case_.candidates.size(); ++c) {
+        for (std::size_t c = 0; c < estimated_.size(); ++c) {
             const auto swarms = std::span(done).subspan(c * options_.swarms, options_.swarms);
             const Json& best = *std::ranges::min_element(swarms, {}, misfit_of);
             const auto agrees = [&](const Json& swarm) { return misfit_of(swarm) < 1.001 * misfit_of(best) + 0.1; };
@@ -111,12 +127,12 @@ private:
         }
         findings.ranking.resize(findings.fits.size());
         std::iota(findings.ranking.begin(), findings.ranking.end(), 0);
-        const auto size_of = [&](std::size_t c) { return static_cast<double>(case_.candidates[c].dimensions()); };
+        const auto size_of = [&](std::size_t c) { return static_cast<double>(estimated_[c].free_parameters()); };
         const std::size_t richest = std::ranges::max(
             findings.ranking, {}, [&](std::size_t c) { return std::pair(size_of(c), -findings.fits[c].best.value); });
         findings.dispersion = findings.fits[richest].best.value / (case_.degrees_of_freedom() - size_of(richest));
         double cells = 0;
-        for (const Sample& sample : case_.fitted) cells += sample.observed->cells();
+        for (const Sample& sample : case_.for_estimates.samples) cells += sample.observed->cells();
         for (const std::size_t c : findings.ranking) {
             const double scaled = findings.fits[c].best.value / std::max(findings.dispersion, 1.0);
             findings.fits[c].aic = scaled + 2 * size_of(c);
@@ -127,43 +143,64 @@ private:
     }
 
     /// The ends of a profile interval, or the parameters that other data give.
-    std::vector<double> refit(const Item& item, const Findings& findings) const {
+    Json refitted(const Item& item, const Findings& findings) const {
         const std::size_t c = item.kind == Kind::profile ? item.candidate : findings.ranking[0];
-        const Candidate& candidate = case_.candidates[c];
-        const Minimum& best = findings.fits[c].best;
+        const Point& best = findings.fits[c].best.point;
         const double dispersion = std::max(findings.dispersion, 1.0);
-        if (item.kind == Kind::profile) {
-            Misfit misfit = case_.misfit();
-            const auto [low, high] =
-                profile_interval(candidate, misfit, best, candidate.free()[item.number], dispersion);
-            return {low, high};
-        }
+        return FinishedItems::stamped(
+            {{"values", item.kind == Kind::profile ? profile(item, best, dispersion)
+                        : item.kind == Kind::pair  ? fit_pair(item, c, best)
+                                                   : fit_resampled(item, c, best, dispersion)}});
+    }
+
+    std::vector<double> profile(const Item& item, const Point& best, double dispersion) const {
+        const Candidate& estimated = estimated_[item.candidate];
+        const Candidate& candidate = case_.for_intervals.candidates[item.candidate];
+        const std::size_t parameter = candidate.free()[item.number];
+        Misfit misfit = case_.misfit(case_.for_intervals);
+        const Minimum least =
+            polish(misfit.residuals_of(candidate), carried_over(best, estimated, candidate), {.tolerance = 1e-6});
+        const auto [low, high] = profile_interval(candidate, misfit, least, parameter, dispersion);
+        const double estimate = estimated.values_at(best)[parameter];
+        return {std::min(low, estimate), std::max(high, estimate)};
+    }
+
+    std::vector<double> fit_resampled(const Item& item, std::size_t c, const Point& best, double dispersion) const {
+        const Candidate& candidate = case_.for_intervals.candidates[c];
+        const Point start = carried_over(best, estimated_[c], candidate);
         const std::vector<Sample> samples =
-            item.kind == Kind::pair
-                ? sample_of(case_.pairs[item.number])
-                : resampled(case_.fitted, candidate.hypothesis_at(best.point), case_.resolution(), dispersion,
-                            {std::uint64_t(case_.seed), stream::bootstrap, item.number});
+            resampled(case_.for_intervals.samples, candidate.hypothesis_at(start), case_.resolution(), dispersion,
+                      {std::uint64_t(case_.seed), stream::bootstrap, item.number});
         // Resampled histograms have few cells in their tails, where Hellinger's distance would bias the estimates.
-        Misfit misfit(samples, item.kind == Kind::pair ? options_.objective : Measure::deviance, case_.resolution());
-        Minimum found = polish(misfit.residuals_of(candidate), best.point, {.tolerance = 1e-6});
-        if (item.kind == Kind::pair) {  // another animal may be in another valley
-            const SwarmResult swarm =
-                exact_swarm(candidate, samples, RandomStream(case_.seed, stream::swarm, item.number, 1));
-            found =
-                std::ranges::min(found, polish(misfit.residuals_of(candidate), swarm.best.point), {}, &Minimum::value);
-        }
-        return candidate.values_at(found.point);
+        Misfit misfit(samples, Measure::deviance, case_.resolution());
+        return candidate.values_at(polish(misfit.residuals_of(candidate), start, {.tolerance = 1e-6}).point);
+    }
+
+    /// Another animal may be in another valley, so it gets a swarm too.
+    std::vector<double> fit_pair(const Item& item, std::size_t c, const Point& best) const {
+        const Candidate& candidate = estimated_[c];
+        const Candidate& searched = case_.for_swarms.candidates[c];
+        const std::vector<Sample> samples = sample_of(case_.pairs[item.number]);
+        const SwarmResult swarm =
+            exact_swarm(searched, samples, RandomStream(case_.seed, stream::swarm, item.number, 1));
+        Misfit misfit(samples, options_.objective, case_.resolution());
+        const Residuals residuals = misfit.residuals_of(candidate);
+        const Minimum near = polish(residuals, best, {.tolerance = 1e-6});
+        const Minimum far = polish(residuals, carried_over(swarm.best.point, searched, candidate));
+        return candidate.values_at(std::ranges::min(near, far, {}, &Minimum::value).point);
     }
 
     std::vector<Sample> sample_of(const FitCase::Pair& pair) const {
         Sample sample = case_.samples[pair.sample];
-        if (pair.initial) sample.dilution = sample.dilution.with_founders(case_.initials[*pair.initial]);
+        if (pair.initial) sample.dilution = sample.dilution.with_founders(case_.initials[*pair.initial].cells);
         return {sample};
     }
 
     const FitCase& case_;
     const FitCase::Options& options_;
+    const std::vector<Candidate>& estimated_;
     Log& log_;
+    FinishedItems finished_;
     std::size_t threads_;
     std::vector<Item> items_;
     std::size_t swarms_ = 0;  ///< the items of the first stage

@@ -17,6 +17,7 @@ public:
         bool polish = true;
         bool profile = true;
         int bootstrap = 200;
+        double scale_sd = 0.03;
         double max_divisions = 1e13;
         void declare(Keys& keys);
     };
@@ -36,8 +37,14 @@ public:
     LabelKeys<Adjustable> label;
     std::vector<OwnCandidate> own_candidates;
 
-    std::vector<Candidate> candidates;  ///< after check()
-    std::vector<Sample> fitted;         ///< after prepare(): the samples that are not held out
+    /// Candidates, and the samples that they are fitted to: those with cells that are not held out.
+    struct Problem {
+        std::vector<Candidate> candidates;
+        std::vector<Sample> samples;
+    };
+    /// All three are complete after prepare(). The swarms hold the tubes' drift at none, which keeps their columns
+    /// fixed. ProCell's distance is defined without it too, so only its intervals allow for it.
+    Problem for_swarms, for_estimates, for_intervals;
     std::vector<Pair> pairs;
 
     void declare(Keys& keys) override;
@@ -46,13 +53,17 @@ public:
     Plan prepare(const Context& context, Problems& problems) override;
     std::unique_ptr<Job> start(const Context& context) override;
 
-    Misfit misfit() const { return {fitted, options.objective, resolution()}; }
+    Misfit misfit(const Problem& problem) const { return {problem.samples, options.objective, resolution()}; }
     int degrees_of_freedom() const;
 
 private:
+    std::vector<Candidate::Scale> settle_scales();
+    void find_pairs();
     void check_simulated(Problems& problems) const;
     double counter_bytes() const;
     void warn_of_confounding(Log& log) const;
+
+    std::vector<Candidate> candidates_;  ///< without scales
 };
 
 }  // namespace vivace::proliferation

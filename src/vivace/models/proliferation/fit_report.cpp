@@ -47,7 +47,7 @@ void add_estimates(const std::vector<Estimate>& estimates, Json& results) {
 
 Json candidate_results(const Verdict& verdict, const CandidateFit& fit, const FitCase& parameters) {
     const Candidate& candidate = verdict.candidate;
-    Json results{{"free_parameters", candidate.dimensions()},
+    Json results{{"free_parameters", candidate.free_parameters()},
                  {"deviance", verdict.deviance},
                  {"procell_distance", verdict.procell_distance},
                  {"hellinger", verdict.hellinger},
@@ -56,7 +56,8 @@ Json candidate_results(const Verdict& verdict, const CandidateFit& fit, const Fi
                  {"agreeing_swarms", fit.agreeing_swarms}};
     const std::vector<double> values = candidate.values_at(fit.best.point);
     for (std::size_t i = 0; i < values.size(); ++i) {
-        const auto& [population, law, key, range] = candidate.parameters()[i];
+        const auto& [population, law, key, range, sample, drifts] = candidate.parameters()[i];
+        if (sample) continue;
         Json& owner =
             population ? results["populations"][verdict.hypothesis.populations[*population].name] : results["label"];
         (law.empty() ? owner : owner[law])[key] = values[i];
@@ -98,7 +99,7 @@ Figure ranking_figure(const std::vector<Verdict>& verdicts, const Findings& find
     for (const std::size_t c : findings.ranking) {
         const Verdict& verdict = verdicts[c];
         const CandidateFit& fit = findings.fits[c];
-        table.rows.push_back({verdict.candidate.name(), std::to_string(verdict.candidate.dimensions()),
+        table.rows.push_back({verdict.candidate.name(), std::to_string(verdict.candidate.free_parameters()),
                               fmt::format("{:.1f}", verdict.deviance), fmt::format("{:.3f}", verdict.procell_distance),
                               fmt::format("{:.4f}", verdict.hellinger), fmt::format("{:.1f}", fit.aic),
                               fmt::format("{:.1f}", fit.bic), fmt::format("{} of {}", fit.agreeing_swarms, swarms)});
@@ -128,7 +129,7 @@ Figure convergence_figure(const FitCase& parameters, const Findings& findings) {
     const bool hellinger = parameters.options.objective == Measure::hellinger;
     Plot plot{{"Iteration"}, {hellinger ? "ProCell's distance" : "Deviance", true}, {}};
     for (const std::size_t c : findings.ranking) {
-        Curve curve{parameters.candidates[c].name(), findings.fits[c].trace, findings.fits[c].trace};
+        Curve curve{parameters.for_estimates.candidates[c].name(), findings.fits[c].trace, findings.fits[c].trace};
         std::iota(curve.x.begin(), curve.x.end(), 0);
         for (double& misfit : curve.y) misfit = hellinger ? std::sqrt(misfit / 8) : misfit;
         plot.curves.push_back(std::move(curve));
@@ -162,6 +163,15 @@ void warn_of_doubts(const Verdict& best, const Findings& findings, const FitCase
     for (const Estimate& estimate : best.estimates) {
         if (estimate.at_bound) log.warn("{} = {:.4g} is on a bound of the search.", estimate.name, estimate.value);
         if (!estimate.identifiable) log.warn("the data do not determine {}.", estimate.name);
+    }
+    for (const Sample& sample : parameters.for_estimates.samples) {
+        const double scale = best.hypothesis.scales[sample.number];
+        const double usual = sample.drift.sd * std::sqrt(2 * std::max(findings.dispersion, 1.0));
+        if (usual == 0 || std::abs(std::log(scale)) < 3 * usual) continue;
+        log.warn(
+            "the tube at {} fits with a scale of {:.3g}, which is more than an instrument drifts. If the label fades, "
+            "fit label.decay; if a setting was changed, give sample[{}].scale.",
+            sample.name, scale, sample.number);
     }
     if (parameters.options.polish && parameters.options.swarms > 1 &&
         findings.fits[findings.ranking[0]].agreeing_swarms == 1)
@@ -199,7 +209,7 @@ void report_fit(const FitCase& parameters, const Findings& findings, Log& log, O
     for (std::size_t s = 0; s < parameters.samples.size(); ++s) {
         const Sample& sample = parameters.samples[s];
         outcome.figures.push_back(histogram_figure(sample, best.hypothesis, best.censuses[s]));
-        if (!sample.held_out) continue;
+        if (!sample.held_out || !sample.observed) continue;
         const double deviance = sample.observed->deviance(best.censuses[s].histogram());
         outcome.facts.push_back(
             {"Held out: " + sample.name,

@@ -20,6 +20,10 @@ void ForwardCase::declare(Keys& keys) {
 void ForwardCase::check(Problems& problems) {
     ExperimentCase::check(problems);
     check_populations(populations, "population", problems);
+    for (std::size_t i = 0; i < sample_keys.size(); ++i) {
+        if (sample_keys[i].scale && !sample_keys[i].scale->value)
+            problems.add(fmt::format("sample[{}].scale", i), "must be one number; only a fit takes bounds.");
+    }
     hypothesis = {{populations.begin(), populations.end()}, label, start_mode};
 }
 

@@ -7,11 +7,19 @@ namespace {
 
 using Vertex = std::array<double, 2>;
 
-/// Whether a ray to the right crosses the outline an odd number of times.
+bool lies_on(const Vertex& a, const Vertex& b, double x, double y) {
+    const double left = (b[0] - a[0]) * (y - a[1]);
+    const double right = (b[1] - a[1]) * (x - a[0]);
+    return std::abs(left - right) <= 1e-12 * std::abs(left + right) && (x - a[0]) * (x - b[0]) <= 0 &&
+           (y - a[1]) * (y - b[1]) <= 0;
+}
+
+/// Whether a ray to the right crosses the outline an odd number of times. As in Gating-ML, the outline is inside.
 bool contains(const std::vector<Vertex>& polygon, double x, double y) {
     bool inside = false;
     Vertex a = polygon.back();
     for (const Vertex& b : polygon) {
+        if (lies_on(a, b, x, y)) return true;
         if ((a[1] > y) != (b[1] > y) && x < a[0] + (y - a[1]) / (b[1] - a[1]) * (b[0] - a[0])) inside = !inside;
         a = b;
     }

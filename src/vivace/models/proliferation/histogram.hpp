@@ -27,6 +27,9 @@ public:
     double quantile(double p) const;
     double mean() const;
 
+    /// The width in ln(level) of the instrument's channel that a row stands for. Rows far apart are separate levels.
+    double channel_width(std::size_t row) const;
+
 private:
     std::vector<Row> rows_;
     std::vector<double> before_{0};
@@ -46,6 +49,9 @@ public:
 
     /// The cells at or above `threshold` in each bin, and in the one beyond.
     std::vector<double> count(const Histogram& histogram, double threshold) const;
+    /// The same with each row spread over its channel, so that it does not matter how many channels a bin holds.
+    /// Single events are counted as they are.
+    std::vector<double> count_evenly(const Histogram& histogram, double threshold) const;
 
 private:
     std::vector<double> edges_;

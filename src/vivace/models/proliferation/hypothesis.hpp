@@ -54,6 +54,7 @@ template <class Number> struct HypothesisOf {
     std::vector<PopulationOf<Number>> populations;
     LabelOf<Number> label;
     Start start = Start::growing;
+    std::vector<double> scales = {};  ///< of each sample's tube in a fit; otherwise the samples state their own
 };
 
 using Law = LawOf<double>;

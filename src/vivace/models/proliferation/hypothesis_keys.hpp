@@ -30,6 +30,11 @@ struct Adjustable {
     void check(Problems& problems);
 };
 
+/// An adjustable number above 0 that a case may leave out.
+struct Positive : Adjustable {
+    Positive() { domain.may_be_zero = false; }
+};
+
 template <class Number> struct PopulationKeys : PopulationOf<Number> {
     PopulationKeys();
     void declare(Keys& keys);

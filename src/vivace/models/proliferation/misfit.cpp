@@ -1,5 +1,7 @@
 #include "vivace/models/proliferation/misfit.hpp"
 
+#include <map>
+
 #include "vivace/models/proliferation/forest.hpp"
 
 namespace vivace::proliferation {
@@ -11,22 +13,47 @@ Misfit::Misfit(const std::vector<Sample>& samples, Measure measure, Resolution r
 
 std::vector<double> Misfit::expected(Term& term, const Hypothesis& hypothesis, const Hypothesis& anchor) const {
     const Dilution& dilution = term.sample->dilution;
-    if (term.label != hypothesis.label) term = {term.sample, hypothesis.label, dilution.last_visible(hypothesis.label)};
+    const double scale = hypothesis.scales.empty() ? dilution.scale() : hypothesis.scales[term.sample->number];
+    if (term.label != hypothesis.label || term.scale != scale) {
+        term = {.sample = term.sample,
+                .label = hypothesis.label,
+                .scale = scale,
+                .last_visible = dilution.with_scale(scale).last_visible(hypothesis.label)};
+    }
     std::vector<double> cells;
     for (const auto& part : descendants(hypothesis, anchor, dilution.time(), term.last_visible, resolution_)) {
         cells.resize(std::max(cells.size(), part.size()));
         add_scaled(cells, 1, part);
     }
     if (term.columns.size() < cells.size())
-        term.columns = dilution.columns(hypothesis.label, static_cast<int>(cells.size()) - 1);
+        term.columns = dilution.with_scale(scale).columns(hypothesis.label, static_cast<int>(cells.size()) - 1);
     std::vector<double> counts(term.columns[0].size());
     for (std::size_t g = 0; g < cells.size(); ++g) add_scaled(counts, cells[g], term.columns[g]);
     return counts;
 }
 
+/// A scale is relative to the initial tube: ln s = e - e0, with e and e0 independent normals. For the n samples that
+/// share that tube, the sum of (e / sd)^2 over all n + 1 is least at e0 = -sum(ln s) / (n + 1).
+void Misfit::add_drifts(const Hypothesis& hypothesis, std::vector<double>& residuals) const {
+    if (hypothesis.scales.empty()) return;
+    std::map<std::size_t, std::vector<double>> by_initial;
+    for (const Term& term : terms_) {
+        const Drift& drift = term.sample->drift;
+        if (drift.sd > 0)
+            by_initial[drift.initial].push_back((std::log(hypothesis.scales[term.sample->number]) - drift.center) /
+                                                drift.sd);
+    }
+    for (const auto& [initial, drifts] : by_initial) {
+        const double of_initial = -sum_of(drifts) / static_cast<double>(drifts.size() + 1);
+        residuals.push_back(of_initial);
+        for (const double drift : drifts) residuals.push_back(drift + of_initial);
+    }
+}
+
 std::vector<double> Misfit::residuals(const Hypothesis& hypothesis, const Hypothesis& anchor) {
     std::vector<double> all;
     for (Term& term : terms_) term.sample->observed->add_residuals(expected(term, hypothesis, anchor), measure_, all);
+    add_drifts(hypothesis, all);
     return all;
 }
 
@@ -56,6 +83,7 @@ Residuals Misfit::root_counts_of(const Candidate& candidate) {
             for (std::size_t b = 0; b + 1 < counts.size(); ++b)
                 roots.push_back(2 * std::sqrt(scale * counts[b] + 1e-4));
         }
+        add_drifts(candidate.hypothesis_at(point), roots);
         return roots;
     };
 }

@@ -8,7 +8,8 @@
 namespace vivace::proliferation {
 
 /// How far hypotheses are from some samples: the deviance, or 8 times the square of ProCell's distance. Either is
-/// about chi-square if a hypothesis is right. It keeps the last label's columns, so each thread needs its own.
+/// about chi-square if a hypothesis is right. To that it adds the squares of the drifts of the tubes' scales, each in
+/// its standard deviations. It keeps the last label's columns, so each thread needs its own.
 class Misfit {
 public:
     /// The samples must outlive it.
@@ -25,10 +26,12 @@ private:
     struct Term {
         const Sample* sample;
         std::optional<Label> label = {};
+        double scale = 1;
         int last_visible = 0;
         Columns columns = {};
     };
     std::vector<double> expected(Term& term, const Hypothesis& hypothesis, const Hypothesis& anchor) const;
+    void add_drifts(const Hypothesis& hypothesis, std::vector<double>& residuals) const;
 
     std::vector<Term> terms_;
     Measure measure_;

@@ -3,26 +3,18 @@
 #include <numbers>
 
 #include "vivace/models/proliferation/observation.hpp"
-#include "vivace/numerics/normal.hpp"
 
 namespace vivace::proliferation {
 
-PeakFit::PeakFit(std::vector<double> edges, const Histogram& sample, double control, double background, int generations)
-    : edges_(std::move(edges)),
-      observed_(edges_.size() - 1),
-      control_(control),
-      background_(background),
-      generations_(generations) {
-    for (const auto& [level, count] : sample.rows()) {
-        const auto above = std::ranges::upper_bound(edges_, std::log10(std::max(level, 1e-300)));
-        if (above != edges_.begin() && above != edges_.end()) observed_[above - edges_.begin() - 1] += count;
-    }
-    total_ = sum_of(observed_);
-    // Stimulation dims the undivided peak a little, so it is free; but not by half a division, or generations
-    // could be miscounted.
-    const double leeway = std::pow(10, 0.15);
-    ranges_ = {{control / leeway, control * leeway, true}, {0.4, 0.6}, {0.005, 0.3}, {0, control / 20}};
-    ranges_.resize(ranges_.size() + generations + 1, {0, 2 * total_});
+PeakFit::PeakFit(const Bins& bins, const Histogram& sample, const Setup& setup) : window_(bins, sample), setup_(setup) {
+    // The undivided peak may not stray by a whole division, or generations would be miscounted.
+    const double label = setup.control.level - setup.background;
+    const double width = setup.control.width;
+    ranges_ = {setup.undivided.value_or(Range{label * std::pow(10, -0.2), label * std::pow(10, 0.15), true}),
+               setup.ratio.value_or(Range{0.4, 0.6}),
+               setup.width.value_or(Range{std::max(width / 3, 0.005), std::max(3 * width, 0.3), true}),
+               {0, setup.control.level / 20}};
+    ranges_.resize(ranges_.size() + setup.generations + 1, {0, 2 * sum_of(observed())});
 }
 
 Peaks PeakFit::peaks_at(const Point& point) const {
@@ -32,39 +24,110 @@ Peaks PeakFit::peaks_at(const Point& point) const {
 }
 
 double PeakFit::center(const Peaks& peaks, int generation) const {
-    return background_ + peaks.undivided * std::pow(peaks.ratio, generation);
+    return setup_.background + peaks.undivided * std::pow(peaks.ratio, generation);
 }
 
 Columns PeakFit::parts(const Peaks& peaks) const {
     Columns parts;
-    for (int g = 0; g <= generations_; ++g) {
+    for (int g = 0; g <= setup_.generations; ++g) {
         const double level = center(peaks, g);
-        const double middle = std::log10(level);
-        const double sharpness = 1 / std::hypot(peaks.width, peaks.noise / (level * std::numbers::ln10));
-        std::vector<double> counts = mapped(
-            edges_, [&](const Doubles& edge) { return peaks.cells[g] * normal_at((edge - middle) * sharpness).cdf; });
-        for (std::size_t b = 0; b + 1 < counts.size(); ++b) counts[b] = counts[b + 1] - counts[b];
-        counts.pop_back();
-        parts.push_back(std::move(counts));
+        const PeakShape shape{.center = std::log10(level),
+                              .width = peaks.width,
+                              .blur = peaks.noise / (level * std::numbers::ln10),
+                              .shoulder = setup_.control.shoulder};
+        parts.push_back(shape.counts(window_.edges, peaks.cells[g]));
     }
     return parts;
 }
 
 std::vector<double> PeakFit::expected(const Peaks& peaks) const {
-    std::vector<double> counts(observed_.size(), 1e-3 * total_ / static_cast<double>(observed_.size()));
+    std::vector<double> counts = window_.strays();
     for (const auto& part : parts(peaks)) add_scaled(counts, 1, part);
     return counts;
 }
 
+double PeakFit::deviance(const Peaks& peaks) const {
+    return sum_of_squares(deviance_residuals(observed(), expected(peaks)));
+}
+
+double PeakFit::dispersion(const Peaks& peaks) const {
+    const auto peopled = std::ranges::count_if(peaks.cells, [](double cells) { return cells > 0; });
+    return window_.dispersion(expected(peaks), 3 + static_cast<int>(peopled));
+}
+
+std::vector<double> PeakFit::residuals(const Peaks& peaks) const {
+    // Stimulated cells that have not divided are dimmer than the control, by 12 to 14% in published data.
+    constexpr double dimmer_sd = 0.06;    // decades
+    constexpr double brighter_sd = 0.03;  // decades
+    constexpr double ratio_sd = 0.04;     // of the logarithm
+    constexpr double width_sd = 0.07;     // likewise
+    const ControlPeak& control = setup_.control;
+    const double counting = 1 / std::sqrt(std::max(control.cells, 1.0));  // the control's own error
+    std::vector<double> all = deviance_residuals(observed(), expected(peaks));
+    const double shift = std::log10(peaks.undivided / (control.level - setup_.background));
+    if (!setup_.undivided)
+        all.push_back(shift / std::hypot(shift < 0 ? dimmer_sd : brighter_sd, counting * control.width));
+    if (!setup_.ratio) all.push_back(std::log(2 * peaks.ratio) / ratio_sd);
+    if (!setup_.width) all.push_back(std::log(peaks.width / control.width) / std::hypot(width_sd, counting));
+    return all;
+}
+
 Minimum PeakFit::search(std::optional<RandomStream> random) const {
-    Point start{ranges_[0].fraction_of(control_ - background_), 0.5, 0.15, 0.02};
-    if (random)
-        start = {random->uniform(), random->uniform(), 0.05 + 0.25 * random->uniform(), 0.1 * random->uniform()};
-    start.resize(ranges_.size(), 0.5 / (generations_ + 1));
-    const Residuals residuals = [&](const Point& point, const Point& /*anchor*/) {
-        return deviance_residuals(observed_, expected(peaks_at(point)));
+    Point start{ranges_[0].fraction_of(setup_.control.level - setup_.background), ranges_[1].fraction_of(0.5),
+                ranges_[2].fraction_of(setup_.control.width), 0.02};
+    if (random) {
+        start = {random->uniform(), random->uniform(),
+                 ranges_[2].fraction_of(setup_.control.width * (0.7 + random->uniform())), 0.1 * random->uniform()};
+    }
+    start.resize(ranges_.size(), 0.5 / (setup_.generations + 1));
+    return polish([&](const Point& point, const Point& /*anchor*/) { return residuals(peaks_at(point)); }, start,
+                  {.tolerance = 1e-7});
+}
+
+/// An index is a function of the parameters, so it is held by one more residual, which is 30 times as stiff as the
+/// data.
+Interval PeakFit::profile(std::size_t index, const Minimum& best, double rise) const {
+    const auto index_at = [&](const Point& point) { return proliferation_indices(peaks_at(point).cells)[index].value; };
+    const Residuals of_fit = [&](const Point& point, const Point& /*anchor*/) { return residuals(peaks_at(point)); };
+    const Residuals of_index = [&](const Point& point, const Point& /*anchor*/) {
+        return std::vector{index_at(point)};
     };
-    return polish(residuals, start);
+    const ProliferationIndex estimate = proliferation_indices(peaks_at(best.point).cells)[index];
+    const double error = std::sqrt(covariance(jacobian(of_fit, best.point), jacobian(of_index, best.point))[0][0]);
+    const double step = std::clamp(error, 1e-6, (estimate.possible.high - estimate.possible.low) / 20 + 1e-6);
+    const auto limit = [&](double bound) {
+        Point start = best.point;
+        const auto held_at = [&](double value) {
+            const Residuals held = [&](const Point& point, const Point& /*anchor*/) {
+                std::vector<double> all = residuals(peaks_at(point));
+                all.push_back(30 * (index_at(point) - value) / step);
+                return all;
+            };
+            const Minimum found = polish(held, start, {.tolerance = 1e-5});
+            if (found.value - best.value < rise) start = found.point;
+            return found.value - best.value;
+        };
+        return profile_limit(held_at, estimate.value, bound, step, rise);
+    };
+    return {.low = limit(estimate.possible.low), .high = limit(estimate.possible.high)};
+}
+
+std::vector<Interval> PeakFit::intervals(const std::vector<Minimum>& minima) const {
+    const Minimum& best = minima.front();
+    const double rise = chi_square_95 * std::max(dispersion(peaks_at(best.point)), 1.0);
+    std::vector<Interval> all;
+    for (const ProliferationIndex& index : proliferation_indices(peaks_at(best.point).cells)) {
+        // If perhaps none has divided, nothing is known of those that have.
+        const bool is_of_divided = index.key == "proliferation_index" || index.key == "replication_index";
+        all.push_back(is_of_divided && all[0].low == 0 ? index.possible : profile(all.size(), best, rise));
+    }
+    for (const Minimum& other : minima) {  // in other valleys
+        if (other.value > best.value + rise) break;
+        const auto indices = proliferation_indices(peaks_at(other.point).cells);
+        for (std::size_t i = 0; i < all.size(); ++i)
+            all[i] = {.low = std::fmin(all[i].low, indices[i].value), .high = std::fmax(all[i].high, indices[i].value)};
+    }
+    return all;
 }
 
 std::array<ProliferationIndex, 5> proliferation_indices(const std::vector<double>& cells) {
@@ -77,11 +140,12 @@ std::array<ProliferationIndex, 5> proliferation_indices(const std::vector<double
         progeny += cells[g];
     }
     const double founders = cells[0] + responders;
-    return {{{"percent_divided", "Percent divided", "100 Σ′c / Σc", 100 * responders / founders},
-             {"division_index", "Division index", "Σ g c / Σc", divisions / founders},
-             {"proliferation_index", "Proliferation index", "Σ g c / Σ′c", divisions / responders},
-             {"expansion_index", "Expansion index", "ΣN / Σc", (cells[0] + progeny) / founders},
-             {"replication_index", "Replication index", "Σ′N / Σ′c", progeny / responders}}};
+    const auto last = static_cast<double>(cells.size() - 1);
+    return {{{"percent_divided", "Percent divided", "100 Σ′c / Σc", 100 * responders / founders, {0, 100}},
+             {"division_index", "Division index", "Σ g c / Σc", divisions / founders, {0, last}},
+             {"proliferation_index", "Proliferation index", "Σ g c / Σ′c", divisions / responders, {1, last}},
+             {"expansion_index", "Expansion index", "ΣN / Σc", (cells[0] + progeny) / founders, {1, std::exp2(last)}},
+             {"replication_index", "Replication index", "Σ′N / Σ′c", progeny / responders, {2, std::exp2(last)}}}};
 }
 
 }  // namespace vivace::proliferation

@@ -38,6 +38,7 @@ Json sample_results(const Sample& sample, const Hypothesis& hypothesis, const Ce
     const std::vector<double> model = census.histogram();
     Json results{{"time", sample.dilution.time()},
                  {"founders", sample.dilution.founders().cells()},
+                 {"scale", sample.dilution_under(hypothesis).scale()},
                  {"cells", census.cells()},
                  {"cells_above_bins", model.back()},
                  {"generations", all_generations(census)}};
@@ -135,7 +136,8 @@ void warn_of_limits(const Sample& sample, const Hypothesis& hypothesis, Resoluti
         log.warn("\"{}\" has a law that is narrower than the time grid, and acts as if its sd were up to {:.2g} h.",
                  population.name, sample.dilution.time() / resolution.most);
     }
-    const std::vector<double> model = expected_census(hypothesis, sample.dilution, resolution).histogram();
+    const std::vector<double> model =
+        expected_census(hypothesis, sample.dilution_under(hypothesis), resolution).histogram();
     if (sum_of(model) == 0) log.warn("the model leaves no visible cell at {}.", sample.name);
     if (model.back() > 1e-3 * sum_of(model))
         log.warn("{:.2g}% of the model's cells at {} are above bins.max.", 100 * model.back() / sum_of(model),

@@ -1,5 +1,7 @@
 #include "vivace/models/proliferation/uncertainty.hpp"
 
+#include <random>
+
 namespace vivace::proliferation {
 
 Columns parameter_covariance(const Candidate& candidate, Misfit& misfit, const Point& point, double dispersion) {
@@ -36,6 +38,7 @@ Interval profile_interval(const Candidate& candidate, Misfit& misfit, const Mini
 std::vector<Sample> resampled(const std::vector<Sample>& samples, const Hypothesis& hypothesis, Resolution resolution,
                               double dispersion, RandomStream random) {
     const RandomStream for_starts{random(), 0, random(), random()};
+    const std::uint64_t drift_seed = random();
     std::vector<Sample> drawn;
     for (const Sample& sample : samples) {
         std::vector<Histogram::Row> rows = sample.dilution.founders().rows();
@@ -46,11 +49,19 @@ std::vector<Sample> resampled(const std::vector<Sample>& samples, const Hypothes
         counts = draw_multinomial(std::clamp(founders, 1.0, 1e15), counts, same_for_all);
         for (std::size_t i = 0; i < rows.size(); ++i) rows[i].count = counts[i];
 
-        std::vector<double> expected = expected_census(hypothesis, sample.dilution, resolution).histogram();
+        std::vector<double> expected =
+            expected_census(hypothesis, sample.dilution_under(hypothesis), resolution).histogram();
         expected.pop_back();
         const double cells = std::clamp(sample.observed->cells() / dispersion, 1.0, 1e15);
-        drawn.push_back({sample.name, sample.dilution.with_founders(Histogram(std::move(rows))),
-                         Observation(draw_multinomial(cells, expected, random), sample.dilution.cytometer())});
+        Sample& again = drawn.emplace_back(sample);
+        again.dilution = sample.dilution.with_founders(Histogram(std::move(rows)));
+        again.observed.emplace(draw_multinomial(cells, expected, random), sample.dilution.cytometer());
+        if (sample.drift.sd == 0) continue;
+        // Moving what is expected of the scale, and not the data, is the same to the fit.
+        RandomStream of_initial{drift_seed, 0, static_cast<std::uint32_t>(sample.drift.initial)};
+        const double drift = std::normal_distribution()(random) - std::normal_distribution()(of_initial);
+        again.drift.center =
+            std::log(hypothesis.scales[sample.number]) + drift * sample.drift.sd * std::sqrt(dispersion);
     }
     return drawn;
 }

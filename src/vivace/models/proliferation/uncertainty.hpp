@@ -15,7 +15,7 @@ Interval profile_interval(const Candidate& candidate, Misfit& misfit, const Mini
                           double dispersion);
 
 /// What another experiment might have measured if the hypothesis were true: both ends are drawn again, and the later
-/// one with fewer cells by the factor of the dispersion.
+/// one with fewer cells by the factor of the dispersion. So are the drifts of the tubes.
 std::vector<Sample> resampled(const std::vector<Sample>& samples, const Hypothesis& hypothesis, Resolution resolution,
                               double dispersion, RandomStream random);
 

@@ -1,0 +1,114 @@
+#include "vivace/models/proliferation/peaks_case.hpp"
+
+#include "vivace/core/error.hpp"
+#include "vivace/models/proliferation/tasks.hpp"
+
+namespace vivace::proliferation {
+
+void PeaksCase::Window::declare(Keys& keys) {
+    keys.add("bins", bins, "Equal in the logarithm.").at_least(16).at_most(4096);
+    keys.add("min", min, "By default below the last generation's peak.").above(0);
+    keys.add("max", max, "By default three times the control's median, or more for a wide peak.").above(0);
+}
+
+void PeaksCase::Stimulated::declare(Keys& keys) {
+    keys.add("time", time, "For the report.").unit("h").at_least(0);
+    keys.add("file", file, "An FCS file, a histogram or a table of cells.").required();
+}
+
+void PeaksCase::declare(Keys& keys) {
+    acquisition.declare(keys);
+    keys.add("background", background, "The fluorescence of unstained cells.").at_least(0);
+    keys.add("generations", generations, "The most divisions to look for.").at_least(1).at_most(20);
+    keys.add("starts", starts, "Local searches, of which the best is kept.").at_least(1).at_most(1e4);
+    keys.add("undivided", undivided, "The undivided peak's level above the background. By default near the control's.")
+        .shorthand("value");
+    keys.add("ratio", ratio, "Of one generation's label to the one before it. By default near 0.5.").shorthand("value");
+    keys.add("width", width, "A peak's standard deviation in decades. By default near the control's.")
+        .shorthand("value");
+    keys.add("window", window, "Events outside it are left out.");
+    keys.add("initial", initial, "The labeled, unstimulated control.");
+    keys.add("sample", samples, "The stimulated cells. Each sample is fitted on its own.").required();
+    keys.add("output", output, "What is written, and when.");
+}
+
+void PeaksCase::check(Problems& problems) {
+    if (samples.empty()) problems.add("sample", "must list at least one file.");
+    if (ratio && ratio->range().high >= 1) problems.add("ratio", "must be below 1.");
+}
+
+void PeaksCase::settle_window(double median, Problems& problems) {
+    const Range top = undivided ? undivided->range() : Range{median, median};
+    const double last = std::pow(ratio ? ratio->range().low : 0.5, generations);
+    if (!window.min) window.min = (background + top.low * last) / std::max(1.5, std::pow(10, 2 * control.width));
+    if (!window.max) window.max = top.high * std::max(3.0, std::pow(10, 4 * control.width));
+    if (*window.min >= top.high + (undivided ? background : 0) || *window.max <= top.low)
+        problems.add("window", "must reach from below to above the undivided peak, at {:.4g}.", top.at(0.5));
+    problems.raise();
+    edges = Bins(window.bins + 1, *window.min, *window.max).edges();
+    for (double& edge : edges) edge = std::log10(edge);
+}
+
+PeaksCase::Well PeaksCase::read_well(const std::filesystem::path& file, const Tube& first_control, Log& log) const {
+    Well well{.name = file.filename()};
+    Tube tube;
+    try {
+        tube = acquisition.read(file, log);
+    } catch (const InputError& error) {
+        well.failure = error.what();
+        return well;
+    }
+    compare_settings(first_control, tube, log);
+    const auto range_of = [](const std::optional<Positive>& number) {
+        return number ? std::optional(number->range()) : std::nullopt;
+    };
+    PeakFit fit(Bins(window.bins + 1, *window.min, *window.max), tube.cells,
+                {.control = control,
+                 .background = background,
+                 .generations = generations,
+                 .undivided = range_of(undivided),
+                 .ratio = range_of(ratio),
+                 .width = range_of(width)});
+    const double inside = sum_of(fit.observed());
+    if (inside == 0) {
+        well.failure = fmt::format("the window keeps no event of {}.", file.string());
+        return well;
+    }
+    if (inside < 0.95 * tube.cells.cells())
+        log.warn("{}: {:.0f}% of the events are outside the window.", well.name,
+                 100 - 100 * inside / tube.cells.cells());
+    if (inside < 100) log.warn("{} has only {:.0f} events in the window.", well.name, inside);
+    well.fit = std::move(fit);
+    return well;
+}
+
+Plan PeaksCase::prepare(const Context& context, Problems& problems) {
+    std::vector<Tube> controls;
+    for (const auto& file : initial.files) {
+        controls.push_back(acquisition.read(file, context.log));
+        compare_settings(controls.front(), controls.back(), context.log);
+    }
+    const Histogram unstimulated = pooled(controls);
+    const double median = unstimulated.quantile(0.5);
+    if (median > background) control = fit_control(unstimulated);
+    if (median <= background || control.level <= background)
+        problems.add("initial", "has a median of {:.4g}, which is not above the background. Is the channel right?",
+                     median);
+    problems.raise();
+    settle_window(median, problems);
+    wells.clear();
+    for (const Stimulated& sample : samples) wells.push_back(read_well(sample.file, controls.front(), context.log));
+    if (std::ranges::none_of(wells, [](const Well& well) { return well.fit.has_value(); }))
+        throw InputError("{}", wells.front().failure);
+    for (const Well& well : wells) {
+        if (!well.fit) context.log.warn("{} is left out: {}", well.name, well.failure);
+    }
+    return {{{"control's peak", fmt::format("{:.5g}, {:.3f} decades wide", control.level, control.width)}},
+            {1e7, 0},
+            {"generations.csv", "histograms.csv", "indices.csv"},
+            {}};
+}
+
+std::unique_ptr<Case> make_peaks() { return std::make_unique<PeaksCase>(); }
+
+}  // namespace vivace::proliferation
