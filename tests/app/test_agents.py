@@ -106,7 +106,7 @@ def test_tables_as_people_save_them(vivace, project, saving):
         ("cells", "0,-20,0,tumor cell", "0,-20,0,tumour", ["cells.csv:5", "cell type"]),
         ("cells", "0,-20,0,tumor cell", "0,-20,0,7", ["cells.csv:5", "number 7"]),
         ("cells", "0.5,0,0", "#DIV/0!,0,0", ["cells.csv:2", "not a number"]),
-        ("cells", "x,y", "x (mm),y", ["cells.csv:1", "must be in um"]),
+        ("cells", "x,y", "x_px,y", ["cells.csv:1", "cannot be converted to um"]),
         ("cells", "skip,3", "skip,3,4", ["cells.csv:3", "header names 7"]),
         ("case", "oxygen uptake", "oxygen intake", ["case.toml:8", 'did you mean "oxygen uptake"']),
         ("case", "dirichlet = 38", 'solver = "explicit"', ["case.toml:7", "unstable"]),

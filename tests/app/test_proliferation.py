@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from cytometer import write_fcs
 from pytest import approx
 
 EXAMPLES = Path(__file__).parents[2] / "examples/proliferation"
@@ -38,17 +39,6 @@ def cycles(candidate, *names):
     return [candidate["populations"][name][key] for name in names for key in ("share", "mean", "sd")]
 
 
-def write_fcs(path, columns, stains=None):
-    events = np.column_stack(list(columns.values())).astype("<f4")
-    keys = {"$PAR": len(columns), "$TOT": len(events), "$MODE": "L", "$DATATYPE": "F", "$BYTEORD": "1,2,3,4"}
-    for n, name in enumerate(columns, 1):
-        keys |= {f"$P{n}N": name, f"$P{n}B": 32, f"$P{n}S": (stains or {}).get(name, " ")}
-    text = "/" + "".join(f"{key}/{value}/" for key, value in keys.items())
-    first = 58 + len(text)
-    offsets = "".join(f"{offset:8}" for offset in (58, first - 1, first, first + events.nbytes - 1, 0, 0))
-    path.write_bytes(f"FCS3.1    {offsets}{text}".encode() + events.tobytes())
-
-
 def test_marrow_fits_reach_the_least_hellinger_distances(vivace, cases):
     results = vivace.run(cases / "fit.toml", *QUICK)["results"]
     found = results["candidates"]
@@ -70,7 +60,7 @@ def test_spleen_fits_reach_the_least_hellinger_distances(vivace, cases, aml):
 
 
 def test_deviance_fits_allow_for_overdispersion(vivace, cases):
-    results = vivace.run(cases / "fit.toml", *settings("fit.objective=deviance"))["results"]
+    results = vivace.run(cases / "fit.toml", *settings("fit.objective=deviance", "fit.scale_sd=0"))["results"]
     assert [fit["deviance"] for fit in results["candidates"].values()] == approx(
         [1064.9, 1247.1, 2078.3, 3102.6], abs=0.5
     )
@@ -86,6 +76,7 @@ def test_deviance_fits_allow_for_overdispersion(vivace, cases):
 )
 def test_other_laws_and_several_times(vivace, cases, aml, law, times, deviance):
     changes = settings("fit.objective=deviance", "fit.candidates=SFQ", "fit.swarms=2", f"fit.law={law}")
+    changes += settings("fit.scale_sd=0")
     later = f"sample[1]={{time=504, file='{aml('t21d_DOX_BM')}', held_out={'false' if times == 2 else 'true'}}}"
     fit = vivace.run(cases / "fit.toml", *QUICK, *changes, *settings(later))["results"]["candidates"]["SFQ"]
     assert fit["deviance"] == approx(deviance, abs=0.5)
@@ -257,3 +248,8 @@ def test_a_types_file_is_imported(vivace):
 def test_inspect_lists_channels(vivace, events):
     facts = json.loads(vivace("inspect", "a.fcs", "--json").out)
     assert (facts["events"], facts["channels"]["3"]["stain"]) == (3000, "GFP")
+
+
+def test_inspect_shows_every_data_set(vivace, shared):
+    facts = json.loads(vivace("inspect", shared / "data/proliferation/fcs/coulter_fc500.lmd", "--json").out)
+    assert facts["data_sets"]["2"]["events"] == facts["events"] > 0

@@ -52,8 +52,9 @@ def test_cells_with_a_title_but_no_header(vivace, title):
 
 
 def test_cells_in_another_unit_or_encoding_name_the_cause(vivace):
-    assert "is in mm, but positions must be in um" in start(vivace, HEADER + "mm,mm,mm,,\n" + CELLS, status=2)
-    assert 'cells.csv:2: "Tumorzelle gr<not UTF-8>n"' in start(vivace, HEADER + CELLS, "cp1252", status=2)
+    assert '"x (kg)" cannot be converted to um' in start(vivace, HEADER + "kg,mm,mm,,\n" + CELLS, status=2)
+    for cells in (HEADER + CELLS, "x_µm,y_µm,z_µm,type\n0,0,0,0\n"):
+        assert "(save this file as UTF-8)" in start(vivace, cells, "cp1252", status=2)
 
 
 @pytest.mark.parametrize(
@@ -75,5 +76,5 @@ def test_physicell_settings(vivace, tmp_path, old, new, encoding):
         return tomllib.loads(vivace("import", "config/settings.xml").out)
 
     clean = imported(SETTINGS, "utf-8")
-    assert clean["cells"] == [{"file": str(tmp_path / "config/start/cells.csv")}]
+    assert clean["cells"] == [{"file": "config/start/cells.csv"}]
     assert imported(SETTINGS.replace(old, new), encoding) == clean

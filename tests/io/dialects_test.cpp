@@ -61,6 +61,37 @@ TEST(Dialects, FcsKeywordsMayStandInASupplement) {
     EXPECT_THAT(events("PK/$P1G/2/"), ElementsAre(10, 20));
 }
 
+/// Two events of two channels.
+FcsDataSet fcs_of(const std::string& version, const std::string& keywords, const std::string& events) {
+    const std::string text = "/$BYTEORD/1,2,3,4/$PAR/2/$TOT/2/$P1N/A/$P2N/B/" + keywords;
+    const std::size_t first = 58 + text.size();
+    const std::string header =
+        fmt::format("{:10}{:8}{:8}{:8}{:8}{:8}{:8}", version, 58, first - 1, first, first + events.size() - 1, 0, 0);
+    const Scratch scratch;
+    return read_fcs(scratch.write("a.fcs", header + text + events));
+}
+
+TEST(Dialects, AnFcsChannelMayHaveItsOwnType) {
+    const std::string events = bytes_of(std::uint16_t{7}) + bytes_of(1.5) + bytes_of(std::uint16_t{9}) + bytes_of(2.5);
+    for (const char* version : {"FCS3.1", "FCS3.2"}) {
+        const FcsDataSet data = fcs_of(version, "$DATATYPE/I/$P1B/16/$P2B/64/$P2DATATYPE/D/", events);
+        EXPECT_THAT(data.channel("A").values, ElementsAre(7, 9));
+        EXPECT_THAT(data.channel("B").values, ElementsAre(1.5, 2.5));
+    }
+}
+
+TEST(Dialects, FcsIntegersMayBePaddedButNotPacked) {
+    const std::string keywords = "$DATATYPE/I/$P1B/10/$P2B/20/SPILLOVER/2,A,B,1,0.5,0,1/";
+    const std::string event = bytes_of(std::uint16_t{0x8000 + 1000}) + bytes_of(std::uint32_t{70000});
+    for (const std::size_t size : {5, 6}) {
+        FcsDataSet data = fcs_of("FCS2.0", keywords, event.substr(0, size) + event.substr(0, size));
+        data.compensate();
+        EXPECT_THAT(data.channel("A").values, ElementsAre(1000, 1000));
+        EXPECT_THAT(data.channel("B").values, ElementsAre(69500, 69500));
+    }
+    EXPECT_THAT(message_of([&] { fcs_of("FCS2.0", keywords, std::string(8, 'x')); }), HasSubstr("packs its values"));
+}
+
 TEST(Dialects, NiftiMayLeaveItsOffsetAndItsInterceptUnset) {
     const Scratch scratch;
     const std::string bytes = nifti_sample(1, false).replace(108, 12, bytes_of(0.F) + bytes_of(2.F) + bytes_of(NAN));

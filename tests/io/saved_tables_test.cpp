@@ -2,7 +2,7 @@
 
 #include "support.hpp"
 #include "vivace/io/cuprocell.hpp"
-#include "vivace/io/table.hpp"
+#include "vivace/io/heading.hpp"
 
 namespace vivace::test {
 namespace {
@@ -34,6 +34,28 @@ TEST(SavedTables, RowsOfTotalsAreNotData) {
     EXPECT_EQ(table_of("pool,day,volume\ntotal,1,2.5\ntotal,2,3.5\n").rows(), 2);
 }
 
+TEST(SavedTables, BlankCellsHideNeitherTheHeaderNorARow) {
+    for (const char* first : {"a,1,2,\nb,2,3,\n", "a,,2,3\nb,1,,\n", ",1,,\nb,1,2,3\n"}) {
+        for (const char* rest : {"c,1,2,3\nd,1,2,3\ne,1,2,3\n", "c,1,2,3\nd,1,2,\ne,1,2,\n"}) {
+            const TextTable table = table_of(std::string("Plate 2\nwell,day,live,dead\n-,d,mm,\n") + first + rest);
+            EXPECT_THAT(table.names(), ElementsAre("well", "day (d)", "live (mm)", "dead")) << first << rest;
+            EXPECT_EQ(table.rows(), 5) << first << rest;
+        }
+    }
+}
+
+TEST(SavedTables, BlanksSeparateWordsOnlyIfNothingElseDoes) {
+    EXPECT_EQ(table_of("1 2  3 0\n", TextTable::Shape::ragged).columns(), 4);
+    EXPECT_EQ(table_of("1 , 2 , 3 , type 1 or 2\n", TextTable::Shape::ragged).text(0, 3), "type 1 or 2");
+}
+
+TEST(SavedTables, AHeadingGivesItsUnitInAnyUsualWay) {
+    for (const std::string heading : {"x (mm)", "X [MM]", "x_mm", "x/mm", "x in mm", "x mm"}) {
+        const TextTable table = table_of("x_sd," + heading + "\n1,2\n");
+        EXPECT_EQ(conversion_factor(table, find_quantity(table, "x", "um").value(), "um"), 1000) << heading;
+    }
+}
+
 TEST(SavedTables, AUnitThatIsGivenTwiceIsNamedOnce) {
     EXPECT_THAT(table_of("time (h),x [mm],y\nh,mm,mm\n1,2,3\n").names(), ElementsAre("time (h)", "x [mm]", "y (mm)"));
 }
@@ -49,7 +71,7 @@ TEST(SavedTables, AnotherEncodingIsNamedWhereItMatters) {
         "Gr\xF6\xDF"
         "e\nday,volume (\xB5l)\n1,2\n");
     EXPECT_EQ(table.number(0, 1), 2);
-    EXPECT_THAT(message_of([&] { table.column("volume (\u00B5l)"); }), HasSubstr("volume (<not UTF-8>l)"));
+    EXPECT_THAT(message_of([&] { table.column("volume (\u00B5l)"); }), HasSubstr("save this file as UTF-8"));
     EXPECT_THAT(message_of([] {
                     table_of(
                         std::string("\xFF\xFE"

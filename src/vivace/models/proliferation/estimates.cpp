@@ -42,9 +42,10 @@ Verdict verdict_on(std::size_t candidate, const FitCase& parameters, const Findi
     Candidate named = parameters.for_estimates.candidates[candidate];
     named.order_names(fit.best.point);
     const Candidate& drifting = parameters.for_intervals.candidates[candidate];
-    Misfit misfit = parameters.misfit(parameters.for_intervals);
-    const Columns covariance = parameter_covariance(drifting, misfit, carried_over(fit.best.point, named, drifting),
-                                                    std::max(findings.dispersion, 1.0));
+    const double dispersion = std::max(findings.dispersion, 1.0);
+    Misfit misfit = parameters.misfit(parameters.for_intervals.samples, dispersion);
+    const Columns covariance =
+        parameter_covariance(drifting, misfit, carried_over(fit.best.point, named, drifting), dispersion);
     Verdict verdict{named, named.hypothesis_at(fit.best.point), estimates_of(named, fit, covariance), {}};
     for (std::size_t i = 0; i < named.free().size() && candidate == findings.ranking[0]; ++i) {
         Estimate& estimate = verdict.estimates[i];

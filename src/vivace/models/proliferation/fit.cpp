@@ -99,11 +99,24 @@ private:
         return polished(item, carried_over(found.best.point, candidate, estimated_[item.candidate]), found.trace);
     }
 
-    /// The best of many noisy scores is too low, so even an unpolished point is scored again exactly.
+    /// The best of many noisy scores is too low, so even an unpolished point is scored again exactly. The weight of the
+    /// drifts is the dispersion that the fit leaves, so the two are found in turn.
     Json polished(const Item& item, const Point& start, const Json& trace) const {
-        Misfit misfit = case_.misfit(case_.for_estimates);
-        const Minimum best = polish(misfit.residuals_of(estimated_[item.candidate]), start,
-                                    options_.polish ? PolishOptions{} : PolishOptions{.iterations = 0});
+        const Candidate& candidate = estimated_[item.candidate];
+        Misfit misfit = case_.misfit(case_.for_estimates.samples, 0);
+        const Residuals residuals = misfit.residuals_of(candidate);
+        const double freedom = case_.degrees_of_freedom() - static_cast<double>(candidate.free_parameters());
+        const int rounds = candidate.dimensions() > candidate.free_parameters() ? 8 : 1;
+        Minimum best{.point = start};
+        double weight = 0;
+        for (int round = 0; round < rounds; ++round) {
+            misfit.weigh_drifts(0);
+            const double dispersion = std::max(sum_of_squares(residuals(best.point, best.point)) / freedom, 1.0);
+            if (std::abs(dispersion - weight) < 1e-3 * dispersion) break;
+            weight = dispersion;
+            misfit.weigh_drifts(weight);
+            best = polish(residuals, best.point, options_.polish ? PolishOptions{} : PolishOptions{.iterations = 0});
+        }
         return FinishedItems::stamped({{"point", best.point}, {"misfit", best.value}, {"trace", trace}});
     }
 
@@ -149,7 +162,7 @@ private:
         const double dispersion = std::max(findings.dispersion, 1.0);
         return FinishedItems::stamped(
             {{"values", item.kind == Kind::profile ? profile(item, best, dispersion)
-                        : item.kind == Kind::pair  ? fit_pair(item, c, best)
+                        : item.kind == Kind::pair  ? fit_pair(item, c, best, dispersion)
                                                    : fit_resampled(item, c, best, dispersion)}});
     }
 
@@ -157,7 +170,7 @@ private:
         const Candidate& estimated = estimated_[item.candidate];
         const Candidate& candidate = case_.for_intervals.candidates[item.candidate];
         const std::size_t parameter = candidate.free()[item.number];
-        Misfit misfit = case_.misfit(case_.for_intervals);
+        Misfit misfit = case_.misfit(case_.for_intervals.samples, dispersion);
         const Minimum least =
             polish(misfit.residuals_of(candidate), carried_over(best, estimated, candidate), {.tolerance = 1e-6});
         const auto [low, high] = profile_interval(candidate, misfit, least, parameter, dispersion);
@@ -177,13 +190,13 @@ private:
     }
 
     /// Another animal may be in another valley, so it gets a swarm too.
-    std::vector<double> fit_pair(const Item& item, std::size_t c, const Point& best) const {
+    std::vector<double> fit_pair(const Item& item, std::size_t c, const Point& best, double dispersion) const {
         const Candidate& candidate = estimated_[c];
         const Candidate& searched = case_.for_swarms.candidates[c];
         const std::vector<Sample> samples = sample_of(case_.pairs[item.number]);
         const SwarmResult swarm =
             exact_swarm(searched, samples, RandomStream(case_.seed, stream::swarm, item.number, 1));
-        Misfit misfit(samples, options_.objective, case_.resolution());
+        Misfit misfit = case_.misfit(samples, dispersion);
         const Residuals residuals = misfit.residuals_of(candidate);
         const Minimum near = polish(residuals, best, {.tolerance = 1e-6});
         const Minimum far = polish(residuals, carried_over(swarm.best.point, searched, candidate));

@@ -74,6 +74,12 @@ void FitCase::check(Problems& problems) {
         problems.add("sample", "needs one after time 0 that is not held out.");
 }
 
+Misfit FitCase::misfit(const std::vector<Sample>& fitted, double dispersion) const {
+    Misfit weighed(fitted, options.objective, resolution());
+    weighed.weigh_drifts(dispersion);
+    return weighed;
+}
+
 int FitCase::degrees_of_freedom() const {
     int total = 0;
     for (const Sample& sample : for_estimates.samples) total += sample.observed->degrees_of_freedom();

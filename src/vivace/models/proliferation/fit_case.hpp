@@ -53,7 +53,7 @@ public:
     Plan prepare(const Context& context, Problems& problems) override;
     std::unique_ptr<Job> start(const Context& context) override;
 
-    Misfit misfit(const Problem& problem) const { return {problem.samples, options.objective, resolution()}; }
+    Misfit misfit(const std::vector<Sample>& fitted, double dispersion) const;
     int degrees_of_freedom() const;
 
 private:

@@ -1,5 +1,6 @@
 #include "vivace/models/proliferation/fit_report.hpp"
 
+#include <numbers>
 #include <numeric>
 
 #include "vivace/core/text.hpp"
@@ -166,7 +167,7 @@ void warn_of_doubts(const Verdict& best, const Findings& findings, const FitCase
     }
     for (const Sample& sample : parameters.for_estimates.samples) {
         const double scale = best.hypothesis.scales[sample.number];
-        const double usual = sample.drift.sd * std::sqrt(2 * std::max(findings.dispersion, 1.0));
+        const double usual = sample.drift.sd * std::numbers::sqrt2;
         if (usual == 0 || std::abs(std::log(scale)) < 3 * usual) continue;
         log.warn(
             "the tube at {} fits with a scale of {:.3g}, which is more than an instrument drifts. If the label fades, "

@@ -45,8 +45,8 @@ void Misfit::add_drifts(const Hypothesis& hypothesis, std::vector<double>& resid
     }
     for (const auto& [initial, drifts] : by_initial) {
         const double of_initial = -sum_of(drifts) / static_cast<double>(drifts.size() + 1);
-        residuals.push_back(of_initial);
-        for (const double drift : drifts) residuals.push_back(drift + of_initial);
+        residuals.push_back(drift_weight_ * of_initial);
+        for (const double drift : drifts) residuals.push_back(drift_weight_ * (drift + of_initial));
     }
 }
 

@@ -15,6 +15,9 @@ public:
     /// The samples must outlive it.
     Misfit(const std::vector<Sample>& samples, Measure measure, Resolution resolution);
 
+    /// Data that scatter `dispersion` times more than counts say that much less, so the drifts weigh that much more.
+    void weigh_drifts(double dispersion) { drift_weight_ = std::sqrt(dispersion); }
+
     std::vector<double> residuals(const Hypothesis& hypothesis, const Hypothesis& anchor);
     Residuals residuals_of(const Candidate& candidate);
     SwarmObjective objective_of(const Candidate& candidate);
@@ -36,6 +39,7 @@ private:
     std::vector<Term> terms_;
     Measure measure_;
     Resolution resolution_;
+    double drift_weight_ = 1;
 };
 
 /// The same misfit from one stochastic simulation of each particle. A whole swarm is one launch for each sample.

@@ -60,8 +60,7 @@ std::vector<Sample> resampled(const std::vector<Sample>& samples, const Hypothes
         // Moving what is expected of the scale, and not the data, is the same to the fit.
         RandomStream of_initial{drift_seed, 0, static_cast<std::uint32_t>(sample.drift.initial)};
         const double drift = std::normal_distribution()(random) - std::normal_distribution()(of_initial);
-        again.drift.center =
-            std::log(hypothesis.scales[sample.number]) + drift * sample.drift.sd * std::sqrt(dispersion);
+        again.drift.center = std::log(hypothesis.scales[sample.number]) + drift * sample.drift.sd;
     }
     return drawn;
 }
