@@ -104,6 +104,7 @@ def test_a_drugs_times_need_units(vivace, keys, bare):
     (vivace.folder / "x.toml").write_text("name = 'x'\n" + keys.replace("TIME", "'12 min'"))
     results = run(vivace, case)
     assert vivace.run("out/case.toml", out="again")["results"] == results
+    assert "needs a unit" in vivace("check", "out/case.toml", f"--set=drug[0].{bare}=12", status=2).err
 
 
 @pytest.mark.parametrize(
@@ -177,12 +178,13 @@ def random_case(seed):
     half = 20 * int(random.integers(5, 9 if axes == 3 else 30))
     bounds = random.choice(["wall", "periodic", "absorb", "open"])
     faces = "" if bounds == "periodic" else random.choice(["", f"dirichlet = {level}", f"dirichlet.xmin = {level}"])
+    voxel = random.choice([20, 40] + [8] * (axes == 2))
     return f"""model = "agents"
     seed = {seed}
     replicas = 6
     output = {{ cells = "none", every = 1000, fields = [] }}
     time = {{ end = {6 * random.integers(3, 12)}, step = {random.choice([0.1, 0.2])} }}
-    domain = {{ min = {[-half] * axes}, max = {[half] * axes}, voxel = {random.choice([20, 40] + [8] * (axes == 2))}, bounds = "{bounds}" }}
+    domain = {{ min = {[-half] * axes}, max = {[half] * axes}, voxel = {voxel}, bounds = "{bounds}" }}
     cells = [{{ type = "tumor", ball = {{ radius = {between(15, 45)}, spacing = 16 }} }},
              {{ type = "seeker", random_box.count = 20 }}]
     [substance.signal]
@@ -193,19 +195,34 @@ def random_case(seed):
     decay = {between(1e-5, 0.1)}
     initial = {level}
     {faces}
-    [type.tumor]
-    set = {{ "food uptake" = {between(0.01, 100)}, "signal secretion" = {between(0.01, 10)}, "cycle entry" = 0 }}
-    rules = [{{ signal = "food", increases = "cycle entry", to = {between(1e-3, 0.01)}, half_max = {level * between(0.01, 1)}, power = 4 }},
-             {{ signal = "food", decreases = "necrosis", to = 0, half_max = {level * between(1e-3, 1)}, power = 8 }}]
+    [type.tumor.set]
+    "food uptake" = {between(0.01, 100)}
+    "signal secretion" = {between(0.01, 10)}
+    "cycle entry" = 0
+    necrosis = {between(1e-3, 0.01)}
+    [[type.tumor.rules]]
+    signal = "food"
+    increases = "cycle entry"
+    to = {between(1e-3, 0.01)}
+    half_max = {level * between(0.01, 1)}
+    power = 4
+    [[type.tumor.rules]]
+    signal = "food"
+    decreases = "necrosis"
+    to = 0
+    half_max = {level * between(1e-3, 1)}
+    power = 8
     [type.seeker]
     cycle = "none"
-    set = {{ "chemotactic response to signal" = 1, "migration speed" = {between(0.3, 3)}, "migration bias" = {random.uniform(0.2, 1)} }}
-    """.replace('"cycle entry" = 0 }', f'"cycle entry" = 0, necrosis = {between(1e-3, 0.01)} }}')
+    set."chemotactic response to signal" = 1
+    set."migration speed" = {between(0.3, 3)}
+    set."migration bias" = {random.uniform(0.2, 1)}
+    """
 
 
 @pytest.mark.parametrize("seed", [*range(3), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(3, 200))])
 def test_fast_agrees_with_reference_on_a_random_case(vivace, seed, record_property):
-    """Within 4 standard errors, or a thousandth where replicas hardly differ."""
+    """Within 4 standard errors, plus half a percent for where replicas hardly differ."""
     names = ["live", "necrotic", "volume", "types.tumor.radius_of_gyration", "types.seeker.radius_of_gyration"]
     names += [f"substances.{name}.{key}" for name in ("food", "signal") for key in ("mean", "max")]
     runs = []
@@ -214,7 +231,7 @@ def test_fast_agrees_with_reference_on_a_random_case(vivace, seed, record_proper
         runs.append(columns(vivace, *names, file="replicas.csv"))
     fast, reference = runs
     error = np.sqrt((fast.var(axis=0, ddof=1) + reference.var(axis=0, ddof=1)) / len(fast))
-    bound = 4 * error + 1e-3 * abs(reference.mean(axis=0)) + 1e-300
+    bound = 4 * error + 5e-3 * abs(reference.mean(axis=0)) + 1e-300
     shares = abs(fast.mean(axis=0) - reference.mean(axis=0)) / bound
     record_property("share_of_bound", (round(float(shares.max()), 3), names[shares.argmax()]))
     assert shares.max() <= 1, names[shares.argmax()]

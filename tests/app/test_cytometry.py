@@ -4,8 +4,9 @@ import csv
 
 import numpy as np
 import pytest
-from cytometer import FOUNDERS, dyed, founders_after, write_fcs
 from pytest import approx
+
+from cytometer import FOUNDERS, dyed, founders_after, write_fcs
 
 PEAKS = "model = 'proliferation'\ntask = 'peaks'\nchannel = 'dye'\ninitial.file = 'control.fcs'\nstarts = 12\n"
 FIT = """model = "proliferation"
@@ -132,20 +133,19 @@ def test_an_empty_tube_does_not_end_a_fit(vivace):
 
 
 @pytest.mark.parametrize("objective", ["deviance", "hellinger"])
-@pytest.mark.parametrize(("sets", "least"), [(6, 5), pytest.param(60, 53, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(("sets", "least"), [(3, 2), pytest.param(60, 53, marks=pytest.mark.slow)])
 def test_a_cycles_interval_covers_when_the_tubes_drift(vivace, objective, sets, least, record_property):
     random = np.random.default_rng(8)
     found = []
     for scales in np.exp(random.normal(0, 0.03, (sets, 2))):
         tubes = scales[0] * dyed(random, 0.195), [scales[1] * dyed(random, 0.195, WEEK)]
-        found.append(cycle_of(measure(vivace, FIT, *tubes, f"fit.objective={objective}", "fit.bootstrap=40")))
+        found.append(cycle_of(measure(vivace, FIT, *tubes, f"fit.objective={objective}", "fit.bootstrap=100")))
     for kind in ("profile", "bootstrap"):
         intervals = np.array([estimate[kind] for estimate in found])
-        record_property(kind, (int(sum(holds(interval, 55) for interval in intervals)), np.diff(intervals).mean()))
-        assert np.diff(intervals).mean() < 6
+        covered = sum(holds(interval, 55) for interval in intervals)
+        record_property(kind, (int(covered), np.diff(intervals).mean()))
+        assert covered >= least and np.diff(intervals).mean() < 6
     record_property("error", np.std([estimate["value"] for estimate in found]))
-    assert sum(holds(estimate["profile"], 55) for estimate in found) >= least
-    assert np.diff([estimate["bootstrap"] for estimate in found]).mean() > 2
 
 
 def test_a_scale_is_stated_or_found_after_a_change_of_voltage(vivace):

@@ -30,8 +30,8 @@ def motility(basic="false", advanced="false"):
     <options><enabled>true</enabled>
     <chemotaxis><enabled>{basic}</enabled><substrate>s</substrate><direction>-1</direction></chemotaxis>
     <advanced_chemotaxis><enabled>{advanced}</enabled><chemotactic_sensitivities>
-    <chemotactic_sensitivity substrate="s">-1</chemotactic_sensitivity></chemotactic_sensitivities></advanced_chemotaxis>
-    </options></motility>"""
+    <chemotactic_sensitivity substrate="s">-1</chemotactic_sensitivity></chemotactic_sensitivities>
+    </advanced_chemotaxis></options></motility>"""
 
 
 class Project:

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from cytometer import write_fcs
 from pytest import approx
+
+from cytometer import write_fcs
 
 EXAMPLES = Path(__file__).parents[2] / "examples/proliferation"
 FIT, SIMULATE, PEAKS = (EXAMPLES / name / "case.toml" for name in ("fit", "simulate", "peaks"))

@@ -49,7 +49,8 @@ def random_case(seed):
     name = "cycling"
     share = {1 - share}
     cycle = {law(mean)}
-    {sometimes(ending, f"first_division = {law(mean * between(0.5, 3))}", f"lifetime = {law(time * between(0.5, 3))}", "newborn_loss = 0.1")}
+    {sometimes(ending, f"first_division = {law(mean * between(0.5, 3))}")}
+    {sometimes(f"lifetime = {law(time * between(0.5, 3))}", "newborn_loss = 0.1")}
     """
 
 

@@ -5,7 +5,7 @@ namespace {
 
 const std::string one_cell = cube_of(100) + "cells.points = [[0, 0, 0]]\n";
 /// The mechanics then cost one step in each phenotype step.
-const std::string unmoved = cube_of(100) + "time.step = 6\n";
+const std::string unmoved = cube_of(100) + "time = { step = 6, phenotype_step = 6 }\n";
 
 TEST(AgentBiology, VolumesFollowPhysiCell) {  // V6
     const auto volume = [](Dish& dish, double time) { return dish.at(time).cells().volume(0); };
@@ -16,12 +16,12 @@ TEST(AgentBiology, VolumesFollowPhysiCell) {  // V6
     EXPECT_NEAR(volume(cycling, 900), 2071.932, 2e-3);
     EXPECT_EQ(cycling.census()["cells"], 2);
 
-    Dish apoptosis(alone(), one_cell + "type.a.set.apoptosis = 1");
+    Dish apoptosis(alone(), one_cell + "type.a.set.apoptosis = 1", {"time.phenotype_step=6"});
     EXPECT_NEAR(volume(apoptosis, 60), 362.7029, 3e-3);
     EXPECT_EQ(apoptosis.at(510).census()["apoptotic"], 1);
     EXPECT_EQ(apoptosis.at(516).census()["removed"], 1);
 
-    Dish necrosis(alone(), one_cell + "type.a.set = { apoptosis = 0, necrosis = 1 }");
+    Dish necrosis(alone(), one_cell + "type.a.set = { apoptosis = 0, necrosis = 1 }", {"time.phenotype_step=6"});
     EXPECT_NEAR(volume(necrosis, 360), 4699.750, 0.04);
     EXPECT_EQ(necrosis.at(408).cells().get<Status>(0, Records::status).phase(), swelling);
     EXPECT_EQ(necrosis.at(414).cells().get<Status>(0, Records::status).phase(), lysed);
@@ -121,7 +121,8 @@ TEST(AgentBiology, DeathStopsSecretionUnlessARuleSaysOtherwise) {
         [type.t]
         set = { apoptosis = 1, 'a export' = 10, 'a uptake' = 5 }
         rules = [{ signal = 'time', increases = 'a uptake', to = 9, half_max = 1, power = 4 },
-                 { signal = 'apoptotic', increases = 'b export', to = 3, shape = 'step', half_max = 0.5, dead = true }])");
+                 { signal = 'apoptotic', increases = 'b export', to = 3, shape = 'step', half_max = 0.5, dead = true }])",
+               {"time.phenotype_step=6"});
     EXPECT_DOUBLE_EQ(dying.at(12).value(0, "a uptake"), 0.5);
     const double left = dying.census()["substances.a.total"];
     EXPECT_LT(dying.at(24).census()["substances.a.total"], left);

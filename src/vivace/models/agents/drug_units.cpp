@@ -18,10 +18,16 @@ bool is_stored(const Problems& problems) {
 }  // namespace
 
 void require_time_units(const std::vector<Drug>& drugs, Problems& problems) {
-    if (is_stored(problems)) return;
+    const Document& document = problems.document();
+    const auto source_of = [&](const std::string& path) {
+        const std::string origin = document.where(path);
+        return origin.substr(0, origin.rfind(':'));
+    };
+    const bool resumes = source_of("lineage") != source_of("model");
     const auto require = [&](const std::string& path, double days) {
         if (days == 0 || !problems.given(path)) return;
-        const Json written = value_at(problems.document().root(), path);
+        if (is_stored(problems) && (resumes || source_of(path) == source_of("model"))) return;
+        const Json written = value_at(document.root(), path);
         if (written.is_string() && !parse_quantity(written.get<std::string>()).unit.empty()) return;
         problems.add(path, R"(needs a unit, such as "{0} min" or "{0} days": cells count minutes, and drugs days.)",
                      days);

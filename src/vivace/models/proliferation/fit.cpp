@@ -39,17 +39,17 @@ public:
 
     Results run(std::size_t first, std::size_t end, const Results& done, const Context& context) override {
         if (is_simulated(first)) return Results(1, search(items_[first], context.device));
-        const Findings findings = first < swarms_ ? Findings() : rank(done);
+        if (first >= swarms_ && !ranked_) ranked_ = rank(done);
         Results results(end - first);
         parallel_for(context.device.host(), results.size(), [&](std::size_t i) {
             const Item& item = items_[first + i];
-            results[i] = item.kind == Kind::swarm ? search(item, context.device) : refitted(item, findings);
+            results[i] = item.kind == Kind::swarm ? search(item, context.device) : refitted(item, *ranked_);
         });
         return results;
     }
 
     void conclude(const Results& done, Outcome& outcome, ResultsFolder& folder) override {
-        Findings findings = rank(done);
+        Findings findings = ranked_ ? *ranked_ : rank(done);
         const Results& all = finished_.up_to(
             items(), done, [&](std::size_t item, const Json& /*stored*/) { return refitted(items_[item], findings); });
         for (std::size_t i = swarms_; i < items(); ++i) {
@@ -150,6 +150,11 @@ private:
             const double scaled = findings.fits[c].best.value / std::max(findings.dispersion, 1.0);
             findings.fits[c].aic = scaled + 2 * size_of(c);
             findings.fits[c].bic = scaled + size_of(c) * std::log(cells);
+            if (!options_.polish) continue;
+            const Candidate& drifting = case_.for_intervals.candidates[c];
+            Misfit misfit = case_.misfit(case_.for_intervals.samples, std::max(findings.dispersion, 1.0));
+            findings.fits[c].center = polish(misfit.residuals_of(drifting),
+                                             carried_over(findings.fits[c].best.point, estimated_[c], drifting));
         }
         std::ranges::stable_sort(findings.ranking, {}, [&](std::size_t c) { return findings.fits[c].aic; });
         return findings;
@@ -158,29 +163,26 @@ private:
     /// The ends of a profile interval, or the parameters that other data give.
     Json refitted(const Item& item, const Findings& findings) const {
         const std::size_t c = item.kind == Kind::profile ? item.candidate : findings.ranking[0];
-        const Point& best = findings.fits[c].best.point;
+        const CandidateFit& fit = findings.fits[c];
         const double dispersion = std::max(findings.dispersion, 1.0);
-        return FinishedItems::stamped(
-            {{"values", item.kind == Kind::profile ? profile(item, best, dispersion)
-                        : item.kind == Kind::pair  ? fit_pair(item, c, best, dispersion)
-                                                   : fit_resampled(item, c, best, dispersion)}});
+        const std::vector<double> values = item.kind == Kind::profile ? profile(item, fit, dispersion)
+                                           : item.kind == Kind::pair
+                                               ? fit_pair(item, c, fit.best.point, dispersion)
+                                               : fit_resampled(item, c, fit.center.point, dispersion);
+        return FinishedItems::stamped({{"values", values}});
     }
 
-    std::vector<double> profile(const Item& item, const Point& best, double dispersion) const {
-        const Candidate& estimated = estimated_[item.candidate];
+    std::vector<double> profile(const Item& item, const CandidateFit& fit, double dispersion) const {
         const Candidate& candidate = case_.for_intervals.candidates[item.candidate];
         const std::size_t parameter = candidate.free()[item.number];
         Misfit misfit = case_.misfit(case_.for_intervals.samples, dispersion);
-        const Minimum least =
-            polish(misfit.residuals_of(candidate), carried_over(best, estimated, candidate), {.tolerance = 1e-6});
-        const auto [low, high] = profile_interval(candidate, misfit, least, parameter, dispersion);
-        const double estimate = estimated.values_at(best)[parameter];
+        const auto [low, high] = profile_interval(candidate, misfit, fit.center, parameter, dispersion);
+        const double estimate = estimated_[item.candidate].values_at(fit.best.point)[parameter];
         return {std::min(low, estimate), std::max(high, estimate)};
     }
 
-    std::vector<double> fit_resampled(const Item& item, std::size_t c, const Point& best, double dispersion) const {
+    std::vector<double> fit_resampled(const Item& item, std::size_t c, const Point& start, double dispersion) const {
         const Candidate& candidate = case_.for_intervals.candidates[c];
-        const Point start = carried_over(best, estimated_[c], candidate);
         const std::vector<Sample> samples =
             resampled(case_.for_intervals.samples, candidate.hypothesis_at(start), case_.resolution(), dispersion,
                       {std::uint64_t(case_.seed), stream::bootstrap, item.number});
@@ -214,6 +216,7 @@ private:
     const std::vector<Candidate>& estimated_;
     Log& log_;
     FinishedItems finished_;
+    std::optional<Findings> ranked_;
     std::size_t threads_;
     std::vector<Item> items_;
     std::size_t swarms_ = 0;  ///< the items of the first stage

@@ -15,6 +15,7 @@ struct CandidateFit {
     std::vector<double> trace = {};  ///< of the swarm that found it
     int agreeing_swarms = 0;
     double aic = 0, bic = 0;
+    Minimum center = {};                  ///< of the intervals: the nearest minimum when the tubes may drift
     std::vector<Interval> profiles = {};  ///< for each free parameter, if asked for
 };
 
