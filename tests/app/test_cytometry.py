@@ -189,8 +189,10 @@ def test_unstained_cells_skip_a_markers_gate_but_not_the_scatters(vivace):
         ("Object;Mean intensity (a.u.)\n", "{number};{level}", [], 200),
         ("Events,GFP\n", "{number},{level}", [], 200),
         ("id,area,GFP\n", "{number},{number},{level}", ["channel=gfp", "gate=[{channels='area', max=51}]"], 50),
-        ("", "{number},{level}", [], None),
-        ("area,GFP\n", "{number},{level}", [], None),
+        ("MFI,cell,well\n", "{level},{number},A1", [], 200),
+        ("", "{number},{level}", [], "does not look like a histogram"),
+        ("area,GFP\n", "{number},{level}", [], "does not look like a histogram"),
+        ("GFP,Count\n", "{number},", [], "needs two columns"),
     ],
 )
 def test_a_table_with_a_row_for_each_cell(vivace, header, row, settings, founders):
@@ -198,8 +200,8 @@ def test_a_table_with_a_row_for_each_cell(vivace, header, row, settings, founder
     rows = (row.format(number=number, level=f"{level:.2f}") + "\n" for number, level in enumerate(levels, 1))
     (vivace.folder / "cells.csv").write_text(header + "".join(rows))
     case = COUNT + "initial.file = 'cells.csv'\n"
-    if founders:
+    if isinstance(founders, int):
         assert run(vivace, case, *settings)["results"]["samples"][0]["founders"] == founders
     else:
         (vivace.folder / "case.toml").write_text(case)
-        assert "cells.csv does not look like a histogram" in vivace("check", "case.toml", status=2).err
+        assert f"cells.csv {founders}" in vivace("check", "case.toml", status=2).err

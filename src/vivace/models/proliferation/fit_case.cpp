@@ -94,7 +94,6 @@ std::vector<Candidate::Scale> FitCase::settle_scales() {
         const bool is_fitted = sample.observed && !sample.held_out;
         if (!given && is_fitted && changes_voltage(sample.number) && options.method == Source::exact) {
             Positive& unknown = given.emplace();
-            unknown.value.reset();
             unknown.min = 0.125;
             unknown.max = 8;
             unknown.scale = Adjustable::Scale::log;

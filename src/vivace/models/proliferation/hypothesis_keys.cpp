@@ -59,6 +59,16 @@ void Adjustable::check(Problems& problems) {
     if (scale == Scale::log && *min == 0) problems.add("min", "must be above 0 on a log scale.");
 }
 
+Positive::Positive() {
+    value.reset();
+    domain.may_be_zero = false;
+}
+
+void Positive::check(Problems& problems) {
+    if (!value && !min && !max) return problems.add("", "needs a value, or a min and a max.");
+    Adjustable::check(problems);
+}
+
 template <class Number> PopulationKeys<Number>::PopulationKeys() {
     if constexpr (std::is_same_v<Number, Adjustable>) this->share = {0, 1};
 }

@@ -32,7 +32,8 @@ struct Adjustable {
 
 /// An adjustable number above 0 that a case may leave out.
 struct Positive : Adjustable {
-    Positive() { domain.may_be_zero = false; }
+    Positive();
+    void check(Problems& problems);
 };
 
 template <class Number> struct PopulationKeys : PopulationOf<Number> {

@@ -21,19 +21,26 @@ bool names_brightness(const std::string& name) {
                                [&](const char* part) { return lowercase(name).find(part) != std::string::npos; });
 }
 
-/// Whether the first column counts up by one from row to row.
-bool numbers_its_rows(const TextTable& table) {
-    const auto number = [&](std::size_t row) { return parse_number<double>(table.text(row, 0)).value_or(NAN); };
-    for (std::size_t row = 1; row < table.rows(); ++row) {
-        if (number(row) != number(row - 1) + 1) return false;
+/// Whether a column rises in even steps, on a linear or a logarithmic scale: a histogram's axis, or the cells' numbers.
+bool is_axis(const TextTable& table, std::size_t column) {
+    const auto step = [&](std::size_t row) {
+        const auto number = [&](std::size_t at) {
+            return parse_number<double>(replaced(table.text(at, column), ",", ".")).value_or(NAN);
+        };
+        return number(row) - number(row - 1);
+    };
+    for (std::size_t row = 2; row < table.rows(); ++row) {
+        if (!(step(row) > 0.7 * step(row - 1) && 0.7 * step(row) < step(row - 1))) return false;
     }
     return table.rows() > 5;
 }
 
-/// Whether one of the first two columns is headed as counts, and is not just the cells' numbers.
+/// Whether a column is headed as counts, and does not just number the cells.
 bool has_counts(const TextTable& table) {
-    const std::vector<std::string>& names = table.names();
-    return names.size() > 1 && (names_counts(names[1]) || (names_counts(names[0]) && !numbers_its_rows(table)));
+    for (std::size_t column = 0; column < table.names().size(); ++column) {
+        if (names_counts(table.names()[column]) && !is_axis(table, column)) return true;
+    }
+    return false;
 }
 
 /// A histogram's neighboring counts are alike, or differ as counts do. The values of single cells, taken for counts,
@@ -57,18 +64,24 @@ bool lacks_a_shape(const Histogram& histogram) {
 }  // namespace
 
 std::optional<std::size_t> label_column(const TextTable& table, const std::string& channel) {
-    if (table.columns() == 1) return 0;
+    if (table.columns() == 1) return is_axis(table, 0) ? std::nullopt : std::optional<std::size_t>(0);
     const std::vector<std::string>& names = table.names();
-    if (names.empty() || (table.columns() == 2 && has_counts(table))) return {};
-    const auto named = std::ranges::find_if(names, [&](const std::string& name) {
-        return !channel.empty() &&
-               (equal_ignoring_case(name, channel) || equal_ignoring_case(split_heading(name).name, channel));
-    });
-    // A histogram's levels are often headed by their channel, so the first of two columns tells nothing.
-    const bool may_be_levels = named == names.begin() && (table.columns() == 2 || has_counts(table));
-    if (named != names.end() && !may_be_levels) return named - names.begin();
-    if (table.columns() == 2 && names_brightness(names[1]) && !names_brightness(names[0])) return 1;
+    if (names.empty()) return {};
+    // A histogram's levels are often headed by their channel too, so the first column tells only beside cell numbers.
+    const bool is_numbered = is_axis(table, 1) && !is_axis(table, 0);
+    const std::size_t first = is_numbered || (table.columns() > 2 && !has_counts(table) && !is_axis(table, 0)) ? 0 : 1;
+    std::vector<std::size_t> bright;
+    for (std::size_t column = first; column < names.size() && (table.columns() > 2 || !has_counts(table)); ++column) {
+        const bool is_named = equal_ignoring_case(names[column], channel) ||
+                              equal_ignoring_case(split_heading(names[column]).name, channel);
+        if (is_named && !channel.empty()) return column;
+        if (names_brightness(names[column])) bright.push_back(column);
+    }
+    if (has_counts(table)) return {};
     if (table.columns() == 2 && names_counts(names[0])) return 1;
+    if (bright.size() == 1 && !is_axis(table, bright[0]) &&
+        (bright[0] == 0 ? is_numbered : !names_brightness(names[0])))
+        return bright[0];
     return {};
 }
 
