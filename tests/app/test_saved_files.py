@@ -53,7 +53,7 @@ def test_cells_with_a_title_but_no_header(vivace, title):
 
 def test_cells_in_another_unit_or_encoding_name_the_cause(vivace):
     assert '"x (kg)" cannot be converted to um' in start(vivace, HEADER + "kg,mm,mm,,\n" + CELLS, status=2)
-    for cells in (HEADER + CELLS, "x_µm,y_µm,z_µm,type\n0,0,0,0\n"):
+    for cells in (HEADER + CELLS, "x (µm),y (µm),z (µm),type\n0,0,0,0\n"):
         assert "(save this file as UTF-8)" in start(vivace, cells, "cp1252", status=2)
 
 

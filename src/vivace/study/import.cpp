@@ -22,7 +22,7 @@ const Model::Importer& importer_for(const std::filesystem::path& file) {
 
 /// Absolute, unless there is a folder that shares more than the root with it.
 std::filesystem::path seen_from(const std::optional<std::filesystem::path>& folder, const std::filesystem::path& file) {
-    const std::filesystem::path whole = absolute(file).lexically_normal();
+    std::filesystem::path whole = absolute(file).lexically_normal();
     if (!folder) return whole;
     const std::filesystem::path start = absolute(*folder).lexically_normal();
     const auto shared = std::distance(whole.begin(), std::ranges::mismatch(whole, start).in1);

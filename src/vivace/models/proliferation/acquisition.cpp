@@ -77,16 +77,16 @@ Tube Acquisition::read_gated(const std::filesystem::path& file, bool unstained, 
 }
 
 Tube Acquisition::gated(FcsDataSet data, const std::string& label, bool unstained, Log& log) const {
-    for (const std::string& warning : data.warnings) log.warn("{}: {}", data.file, warning);
     const FcsChannel detected = data.channel(label);
     if (compensate && !data.version.empty()) data.compensate();
     Tube tube{.name = std::filesystem::path(data.file).filename(), .voltage = detected.voltage, .gain = detected.gain};
+    for (const std::string& warning : data.warnings) log.warn("{}: {}", tube.name, warning);
     const std::vector<double>& levels = data.channel(label).values;
     std::vector<std::size_t> events(data.events());
     std::iota(events.begin(), events.end(), 0);
     if (const auto dropped = std::erase_if(events, [&](std::size_t i) { return !std::isfinite(levels[i]); }))
-        log.warn("{}: {} events are not numbers, and are left out.", data.file, dropped);
-    if (events.empty()) tube.failure = data.file + " holds no events.";
+        log.warn("{}: {} events are not numbers, and are left out.", tube.name, dropped);
+    if (events.empty()) tube.failure = tube.name + " holds no events.";
     for (std::size_t i = 0; i < gates.size() && !events.empty(); ++i) {
         std::vector<std::size_t> kept = events;
         gates[i].apply(data, kept);
@@ -98,7 +98,7 @@ Tube Acquisition::gated(FcsDataSet data, const std::string& label, bool unstaine
         if (kept.empty()) {
             tube.failure = fmt::format(
                 "{} keeps none of the {} events that reach it in {}. `vivace inspect` shows each channel's values.",
-                name, events.size(), data.file);
+                name, events.size(), tube.name);
         }
         log.note("{}: {} keeps {} of {} events", tube.name, name, kept.size(), events.size());
         events = std::move(kept);

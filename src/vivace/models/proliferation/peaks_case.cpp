@@ -1,6 +1,7 @@
 #include "vivace/models/proliferation/peaks_case.hpp"
 
 #include "vivace/core/error.hpp"
+#include "vivace/core/text.hpp"
 #include "vivace/models/proliferation/tasks.hpp"
 
 namespace vivace::proliferation {
@@ -55,7 +56,7 @@ PeaksCase::Well PeaksCase::read_well(const std::filesystem::path& file, const Tu
     try {
         tube = acquisition.read(file, log);
     } catch (const InputError& error) {
-        well.failure = error.what();
+        well.failure = replaced(error.what(), file.string(), well.name);  // a report holds no paths
         return well;
     }
     compare_settings(first_control, tube, log);
@@ -71,7 +72,7 @@ PeaksCase::Well PeaksCase::read_well(const std::filesystem::path& file, const Tu
                  .width = range_of(width)});
     const double inside = sum_of(fit.observed());
     if (inside == 0) {
-        well.failure = fmt::format("the window keeps no event of {}.", file.string());
+        well.failure = fmt::format("the window keeps no event of {}.", well.name);
         return well;
     }
     if (inside < 0.95 * tube.cells.cells())
