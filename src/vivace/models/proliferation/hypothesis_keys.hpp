@@ -30,6 +30,12 @@ struct Adjustable {
     void check(Problems& problems);
 };
 
+/// An adjustable number above 0 that a case may leave out.
+struct Positive : Adjustable {
+    Positive();
+    void check(Problems& problems);
+};
+
 template <class Number> struct PopulationKeys : PopulationOf<Number> {
     PopulationKeys();
     void declare(Keys& keys);
