@@ -92,7 +92,6 @@ def test_a_drugs_level_is_converted_to_its_substances_unit(vivace, unit, level):
     [
         ("doses = [{ time = TIME, concentration = 1 }]", "doses[0].time"),
         ("doses = [{ time = 0, duration = TIME, concentration = 1 }]", "doses[0].duration"),
-        ("doses = [{ time = 0, concentration = 1 }]\nhalf_life = TIME", "half_life"),
         ("table = [{ time = 0, concentration = 1 }, { time = TIME, concentration = 2 }]", "table[1].time"),
     ],
 )
@@ -235,3 +234,22 @@ def test_fast_agrees_with_reference_on_a_random_case(vivace, seed, record_proper
     shares = abs(fast.mean(axis=0) - reference.mean(axis=0)) / bound
     record_property("share_of_bound", (round(float(shares.max()), 3), names[shares.argmax()]))
     assert shares.max() <= 1, names[shares.argmax()]
+
+
+def test_a_late_dose_and_a_bare_half_life_get_warnings(vivace):
+    drug = "drug = [{ name = 'x', half_life = 2, doses = [{ time = '30 days', concentration = 1 }] }]\n"
+    (vivace.folder / "case.toml").write_text(DISH + "substance.x.diffusion = 1e4\n" + drug)
+    warnings = " ".join(vivace.run("case.toml")["warnings"])
+    assert "on day 30 is not given" in warnings and "is read as days" in warnings
+
+
+def test_start_from_refuses_a_box_that_leaves_cells_outside(vivace):
+    (vivace.folder / "case.toml").write_text(
+        "model = 'agents'\ntime.end = 1\ndomain = { min = [-200, -200], max = [200, 200] }\n"
+        "type.a = {}\ncells = [{ type = 'a', file = 'cells.csv' }]"
+    )
+    (vivace.folder / "cells.csv").write_text("x,y,z\n0,0,0\n90,0,0\n")
+    vivace.run("case.toml", out="first")
+    onward = "--force", "--set=start_from=first", "--set=cells=[]"
+    assert vivace.run("case.toml", *onward, "--set=domain.max=[100,100]")["results"]["cells"] == 2
+    assert "outside" in vivace("run", "case.toml", *onward, "--set=domain.max=[40,40]", status=2).err

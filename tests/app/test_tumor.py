@@ -264,3 +264,13 @@ def test_a_failure_keeps_the_last_checkpoint(vivace):
     failed = vivace("run", THERAPY, "--out", "out", *overdose, *settings("output.checkpoint_every=0"), status=3)
     assert "on day 0.5" in failed.err
     assert json.loads(vivace("inspect", "out", "--json").out)["position"].startswith("0.5 of")
+
+
+def test_start_from_refuses_other_walls(vivace):
+    (vivace.folder / "disc.toml").write_text(
+        "model = 'tumor'\ngrid = { cells = [16, 16], low = 'mirror' }\ntime.end = 0.1\n"
+        "initial = [{ ball = { center = [0, 0], radius = 0.2 } }]"
+    )
+    vivace.run("disc.toml", out="first")
+    vivace.run("disc.toml", "--set=start_from=first")
+    assert "other walls" in vivace("run", "disc.toml", "--set=start_from=first", "--set=grid.low=open", status=2).err

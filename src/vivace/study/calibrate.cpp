@@ -114,7 +114,7 @@ private:
         snapshot.add_variant(loaded);
         for (const DataKeys& data : keys_.data)
             std::ranges::move(read_experiments(data, probe, context_.log), back_inserter(experiments_));
-        for (const ScanKeys& scan : keys_.scans) experiments_.push_back(read_experiment(scan));
+        for (const ScanKeys& scan : keys_.scans) experiments_.push_back(read_experiment(scan, context_.log));
         add_variants();
         find_sizes();
     }

@@ -68,7 +68,7 @@ struct CaseProbe {
 
 /// One for each combination of conditions in the table. Throws InputError.
 std::vector<Experiment> read_experiments(const DataKeys& keys, const CaseProbe& probe, Log& log);
-Experiment read_experiment(const ScanKeys& keys);
+Experiment read_experiment(const ScanKeys& keys, Log& log);
 
 /// A column of a run's series.csv.
 std::vector<double> series_column(const std::filesystem::path& folder, const std::string& name);

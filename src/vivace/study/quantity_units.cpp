@@ -22,7 +22,7 @@ constexpr const char* unit_of_substance = "substance";
 
 /// The first that fits holds.
 constexpr std::array unit_rules{
-    UnitRule{"tumor", "viable|dead|matrix_excess", volume_on_grid},
+    UnitRule{"tumor", "viable|dead|volume|matrix_excess", volume_on_grid},
     UnitRule{"tumor", "radius_.*|.*_radius", "mm"},
     UnitRule{"tumor", "oxygen_min", "mmHg"},
     UnitRule{"tumor", "glucose_min|lactate_max", "mM"},

@@ -7,6 +7,7 @@
 
 #include "vivace/core/error.hpp"
 #include "vivace/core/limits.hpp"
+#include "vivace/core/memory_error.hpp"
 #include "vivace/core/text.hpp"
 #include "vivace/io/files.hpp"
 #include "vivace/io/meshes/formats.hpp"
@@ -191,6 +192,8 @@ MeshFile read_vtu(const std::filesystem::path& file, const MeshArrays& arrays) {
     VtkGrid grid;
     try {
         grid = VtuReader(content, file).read();
+    } catch (const MemoryError&) {
+        throw;
     } catch (const InputError& error) {
         throw InputError("{}: {}", file.string(), error.what());
     }

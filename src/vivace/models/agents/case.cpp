@@ -192,7 +192,8 @@ Plan AgentsCase::prepare(const Context& context, Problems& problems) {
     blueprint.rules_first = numerics.rules_first;
     blueprint.before_1_14 = conventions == Conventions::physicell_1_13;
     blueprint.attack_spring = attack_spring;
-    require_time_units(drugs, problems);
+    require_time_units(drugs, problems, context.log);
+    warn_of_late_doses(drugs, value_in({time.end, "min"}, "day").value(), context.log);
     fail_together(context.ranks, [&] {
         for (const auto& [name, keys] : types) {
             if (keys.plugin) keys.plugin->on(context.device);  // which throws unless it is compiled for that

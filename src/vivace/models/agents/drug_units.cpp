@@ -17,18 +17,21 @@ bool is_stored(const Problems& problems) {
 
 }  // namespace
 
-void require_time_units(const std::vector<Drug>& drugs, Problems& problems) {
+void require_time_units(const std::vector<Drug>& drugs, Problems& problems, Log& log) {
     const Document& document = problems.document();
     const auto source_of = [&](const std::string& path) {
         const std::string origin = document.where(path);
         return origin.substr(0, origin.rfind(':'));
     };
     const bool resumes = source_of("lineage") != source_of("model");
-    const auto require = [&](const std::string& path, double days) {
-        if (days == 0 || !problems.given(path)) return;
-        if (is_stored(problems) && (resumes || source_of(path) == source_of("model"))) return;
+    const auto is_bare = [&](const std::string& path, double days) {
+        if (days == 0 || !problems.given(path)) return false;
+        if (is_stored(problems) && (resumes || source_of(path) == source_of("model"))) return false;
         const Json written = value_at(document.root(), path);
-        if (written.is_string() && !parse_quantity(written.get<std::string>()).unit.empty()) return;
+        return !written.is_string() || parse_quantity(written.get<std::string>()).unit.empty();
+    };
+    const auto require = [&](const std::string& path, double days) {
+        if (!is_bare(path, days)) return;
         problems.add(path, R"(needs a unit, such as "{0} min" or "{0} days": cells count minutes, and drugs days.)",
                      days);
     };
@@ -40,7 +43,8 @@ void require_time_units(const std::vector<Drug>& drugs, Problems& problems) {
         }
         for (std::size_t i = 0; i < drug.table.size(); ++i)
             require(fmt::format("drug[{}].table[{}].time", d, i), drug.table[i].time);
-        if (!drug.doses.empty()) require(fmt::format("drug[{}].half_life", d), drug.half_life);
+        if (const std::string path = fmt::format("drug[{}].half_life", d); is_bare(path, drug.half_life))
+            log.warn("{} = {} has no unit, and is read as days.", path, drug.half_life);
     }
 }
 

@@ -7,8 +7,9 @@
 
 namespace vivace::agents {
 
-/// Refuses a drug's time, duration or half-life that has no unit, since it would be taken for days among minutes.
-void require_time_units(const std::vector<Drug>& drugs, Problems& problems);
+/// Refuses a dose's or a table's time that has no unit, since it would be taken for days among minutes. A bare
+/// half-life gets a warning.
+void require_time_units(const std::vector<Drug>& drugs, Problems& problems, Log& log);
 
 /// What 1 uM of its drug is in the unit of the substance at `path`.
 double level_per_micromolar(const SubstanceKeys& keys, const std::string& path, Problems& problems);

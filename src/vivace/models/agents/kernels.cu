@@ -21,7 +21,7 @@ FOR_EACH_COLUMN(GatherRows);
 FOR_EACH_COLUMN(PackColumn);
 FOR_EACH_COLUMN(UnpackColumn);
 VIVACE_REDUCE(PlaceCells);
-VIVACE_FOR_EACH(Adopt);
+VIVACE_REDUCE(Adopt);
 
 VIVACE_FOR_EACH(CountLayers);
 VIVACE_FOR_EACH(FindMigrants);

@@ -96,18 +96,25 @@ struct PlaceCells {
 };
 
 /// Fits the cells of another run, from row `first` on, to this case. Those before it move their ids out of the way.
+/// Counts the cells that lie well beyond its walls.
 struct Adopt {
     World world;
     std::size_t first;
     std::uint64_t id_shift;
     double clock_ratio;
 
-    VIVACE_INLINE void operator()(std::size_t i) const {
-        const CellViews& cells = world.cells;
+    VIVACE_INLINE std::int64_t operator()(std::size_t i) const {
         if (i < first) {
-            cells.id[i] += id_shift;
-            return;
+            world.cells.id[i] += id_shift;
+            return 0;
         }
+        const bool is_stray = world.space.shuts_out(world.cells.at(i));
+        adopt(i);
+        return is_stray ? 1 : 0;
+    }
+
+    VIVACE_INLINE void adopt(std::size_t i) const {
+        const CellViews& cells = world.cells;
         const Status status = cells.status_of(i);
         const auto clock = static_cast<std::uint32_t>(std::llrint(cells.clock[i] * clock_ratio));
         const double goal = cells.goal[i];

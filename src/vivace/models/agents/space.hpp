@@ -54,6 +54,14 @@ struct Space {
         return inside;
     }
 
+    /// Whether a point lies more than a voxel beyond sides that no cell can leave by.
+    VIVACE_INLINE bool shuts_out(const Point& x) const {
+        bool beyond = false;
+        for (int axis = 0; axis < dimensions; ++axis)
+            beyond = beyond || x[axis] < low[axis] - voxel || x[axis] > high[axis] + voxel;
+        return beyond && (bounds == Bounds::wall || is_periodic());
+    }
+
     /// The nearest one, for a point outside.
     VIVACE_INLINE Int3 voxel_at(const Point& x) const {
         Int3 p{};

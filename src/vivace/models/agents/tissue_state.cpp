@@ -186,8 +186,12 @@ void Tissue::restore(Archive& archive, const Shelf& shelf, const Contents& store
         }
         cells_.load(archive, first, core);
         const double clock_ratio = stored.phenotype_step / (plan_.dt * plan_.phenotype_every);
-        for_each(device_, cells_.size(),
-                 Adopt{world(), first, static_cast<std::uint64_t>(counts.next_id), clock_ratio});
+        const Adopt adopt{.world = world(),
+                          .first = first,
+                          .id_shift = static_cast<std::uint64_t>(counts.next_id),
+                          .clock_ratio = clock_ratio};
+        if (reduce(device_, cells_.size(), adopt) > 0)
+            throw InputError("start_from names a run with cells outside this domain. Widen its min and max.");
         cells_.load(archive, first, kept);
         counts_.ledger.initial += counts.ledger.cells();
         counts_.next_id += counts.next_id;

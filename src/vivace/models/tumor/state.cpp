@@ -8,6 +8,27 @@
 namespace vivace::tumor {
 namespace {
 
+/// A stored state means another tumor behind other mirrors, or in another place of a scan.
+void list_frame(Archive& archive, const TumorCase& setup) {
+    const Domain& grid = setup.grid;
+    std::vector<bool> open;
+    for (int axis = 0; axis < grid.dimensions(); ++axis)
+        open.insert(open.end(), {grid.is_open(axis, 0), grid.is_open(axis, 1)});
+    std::vector<double> corners;  // in the scan's world
+    if (setup.start_state.scan()) {
+        for (const Int3& voxel : {Int3{}, grid.cells()})
+            std::ranges::copy(grid.placement.center_of(voxel), back_inserter(corners));
+    }
+    Json stored{{"open", open}, {"corners", corners}};
+    archive.note("frame", stored);
+    if (stored.at("open") != Json(open))
+        throw InputError("start_from names a run with other walls. Keep its grid.low and grid.high.");
+    const std::vector<double> theirs = stored.at("corners");
+    const auto is_near = [&](double a, double b) { return std::abs(a - b) < grid.spacing / 2; };
+    if (!corners.empty() && !theirs.empty() && !std::ranges::equal(corners, theirs, is_near))
+        throw InputError("start_from names a run whose grid lies elsewhere in the scan. Keep its initial image.");
+}
+
 template <class Real> std::unique_ptr<BlockSpace<Real>> same_but_for(BlockTree tree, const BlockSpace<Real>& space) {
     return std::make_unique<BlockSpace<Real>>(
         BlockGrid<Real>(space.device(), space.ranks(), std::move(tree), space.spacing()));
@@ -169,6 +190,7 @@ template <class Space> void State<Space>::list_grid(Archive& archive) {
     }
     require("spacing", space_->spacing());
     require("levels", std::int64_t{setup_.refinement.levels});
+    if (archive.has_value("frame")) list_frame(archive, setup_);
     if constexpr (!Space::is_uniform) {
         Json blocks = space_->tree().ids();
         archive.value("blocks", blocks);
