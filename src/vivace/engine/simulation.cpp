@@ -8,6 +8,19 @@
 namespace vivace {
 namespace {
 
+/// The rows that an earlier release stored may lack columns; those stay empty.
+void rearrange(Series& series, std::vector<std::string> columns) {
+    for (std::vector<double>& row : series.rows) {
+        std::vector<double> wider(columns.size(), std::numeric_limits<double>::quiet_NaN());
+        for (std::size_t i = 0; i < columns.size(); ++i) {
+            const auto stored = std::ranges::find(series.columns, columns[i]);
+            if (stored != series.columns.end()) wider[i] = row[stored - series.columns.begin()];
+        }
+        row = std::move(wider);
+    }
+    series.columns = std::move(columns);
+}
+
 class TimeLoop final : public Job {
 public:
     TimeLoop(std::unique_ptr<Simulation> simulation, double end, TimedOutput output, const Communicator& ranks)
@@ -66,12 +79,13 @@ public:
 
 private:
     void take_output(double time, ResultsFolder* folder) {
-        series_.columns = {"time"};
+        std::vector<std::string> columns{"time"};
         std::vector<double> values{time};
         for (const auto& [name, value] : simulation_->observe()) {
-            series_.columns.push_back(name);
+            columns.push_back(name);
             values.push_back(value);
         }
+        if (columns != series_.columns) rearrange(series_, std::move(columns));
         simulation_->record(series_.rows.size(), folder);
         series_.rows.push_back(std::move(values));
         await_output();  // first, so that one frame at most is in memory
