@@ -69,7 +69,9 @@ def test_the_floor_saves_sub_steps_on_a_sliver(vivace):
     times, substeps = {}, {}
     for accuracy in "fast", "reference":
         times[accuracy] = run(vivace, keys, [(4.5, 0, 0)], f"accuracy={accuracy}")
-        substeps[accuracy] = json.loads((vivace.folder / "out/summary.json").read_text())["results"]["diffusion_substeps"]
+        substeps[accuracy] = json.loads((vivace.folder / "out/summary.json").read_text())["results"][
+            "diffusion_substeps"
+        ]
     assert times["fast"] == pytest.approx(times["reference"], rel=0.01)
     assert substeps["fast"] < substeps["reference"]
 
@@ -195,3 +197,28 @@ def test_start_from_checks_the_mesh_of_a_stored_release(vivace):
     onward = "run", "case.toml", "--out=next", "--force", "--set=start_from=results/checkpoint"
     vivace(*onward)
     assert "another mesh" in vivace(*onward, "--set=mesh={box=4,spacing=0.2}", status=2).err
+
+
+def test_a_velocity_is_reached_on_a_curved_surface_of_uneven_triangles(vivace):
+    points, elements = lattice([np.arange(0, 30.1, 0.8), np.arange(0, 20.1, 0.8)])
+    points[:, :2] += np.random.default_rng(3).uniform(-0.15, 0.15, (len(points), 2))
+    turn = points[:, 0] / 25
+    rolled = np.column_stack([25 * np.sin(turn), points[:, 1], 25 * np.cos(turn)])
+    save(vivace.folder, rolled, elements, fibers=(0, 1, 0))
+    keys = paced_below(vivace.folder, points, [1, 0, 0], 2) + "time.end = 100\n"
+    run(vivace, keys + "region = [{ velocity = { along = 0.6, across = 0.3 } }]", [])
+    times = np.loadtxt(vivace.folder / "out/activation.dat")
+    timed = (points[:, 0] > 6) & (points[:, 0] < 26)
+    assert 1 / np.polyfit(points[timed, 0], times[timed], 1)[0] == pytest.approx(0.3, rel=0.03)
+
+
+def test_beats_are_told_apart_in_tissue_that_rests_above_the_usual_level(vivace):
+    keys = """mesh = { box = 6, spacing = 0.2 }
+        time.end = 1000
+        region = [{ cell.scale = { gK1 = 0.25, gbNa = 22 } }]
+        stimulus = [{ box = { min = [0, 0, 0], max = [1.5, 0, 0] }, amplitude = 60, beats = 2, period = 500 }]"""
+    run(vivace, keys, [(5, 0, 0)])
+    voltage = np.genfromtxt(vivace.folder / "out/probes.csv", delimiter=",", names=True)
+    assert voltage["p0"][voltage["time"] > 50].min() > -70
+    durations = json.loads((vivace.folder / "out/summary.json").read_text())["results"]["probes"]["p0"]["duration"]
+    assert len(durations) == 2 and max(durations) < 500

@@ -149,7 +149,7 @@ void SingleCellCase::check(Problems& problems) {
 
 void SingleCellCase::require_cell(const Context& context, Problems& problems) const {
     cell.require(context.device);
-    check_time_step(std::array{medication.treated(cell)}, numerics.method, time.step, problems);
+    check_time_step(std::array{medication.treated(cell)}, numerics, time.step, problems);
     problems.raise();
 }
 

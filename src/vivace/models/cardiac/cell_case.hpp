@@ -20,6 +20,7 @@ struct SingleCellCase : Case {
 
     void declare(Keys& keys) override;
     void check(Problems& problems) override;
+    void migrate_stored(Json& stored) const override { migrate_numerics(stored); }
     bool gains_from_gpu() const override { return false; }
 
 protected:

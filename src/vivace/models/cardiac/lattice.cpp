@@ -146,7 +146,7 @@ void Lattice::tile(const std::vector<Simplex>& period) {
 }
 
 std::optional<Lattice> Lattice::find(const Tissue& tissue, std::span<const std::int32_t> sample) {
-    constexpr std::size_t attempts = 32;  // since an element may lie at the surface, which is often smoothed
+    constexpr std::size_t attempts = 32;  // since an element may lie too near a surface to show a period
     const Mesh& mesh = tissue.mesh();
     std::optional<Lattice> found;
     for (std::size_t attempt = 0; attempt < attempts; ++attempt) {
@@ -155,7 +155,7 @@ std::optional<Lattice> Lattice::find(const Tissue& tissue, std::span<const std::
         const auto fits = [&](std::int32_t element) {
             return lattice.on_lattice(mesh, element, mesh.points[mesh.element(element)[0]]).has_value();
         };
-        if (2 * std::ranges::count_if(sample, fits) <= std::ssize(sample)) continue;
+        if (!std::ranges::all_of(sample, fits)) return {};
         if (const std::vector<Simplex> period = lattice.period_at(tissue, seed); tiles_space(period)) {
             lattice.tile(period);
             return lattice;

@@ -11,7 +11,7 @@ namespace vivace::cardiac {
 /// The lattice of a region, with the way in which its voxels are cut into elements. That repeats after two voxels.
 class Lattice {
 public:
-    /// Nothing unless most of these elements, a sample of the region, lie on one lattice.
+    /// Nothing unless all of these elements, a sample of the region, lie on one lattice.
     static std::optional<Lattice> find(const Tissue& tissue, std::span<const std::int32_t> sample);
 
     /// A voxel's edges: as many as the mesh has dimensions.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <nlohmann/json.hpp>
 
 namespace vivace::cardiac {
 namespace {
@@ -24,6 +25,7 @@ void CellNumerics::declare(Keys& keys) {
         .unit("mV")
         .at_least(0)
         .at_most(5);
+    keys.add("step_check", step_check, "Refuse a time step that distorts the cell's action potential.");
 }
 
 void CellNumerics::settle(const Cell& cell, Accuracy accuracy, double step, double lazy_time, Problems& problems) {
@@ -91,7 +93,10 @@ void Thresholds::declare(Keys& keys) {
              "A beat that never reaches `activation` counts from its rise through this. By default -30 mV, if that "
              "lies between the other two levels.")
         .unit("mV");
-    keys.add("repolarization", repolarization, "A cell is repolarized as it falls through this.").unit("mV");
+    keys.add("repolarization", repolarization,
+             "A cell is repolarized as it falls through this. In tissue whose cells rest above -78 mV, the default is "
+             "12 mV above their rest.")
+        .unit("mV");
 }
 
 void Thresholds::check(Problems& problems) {
@@ -132,6 +137,11 @@ std::vector<double> descending(double longest, double shortest, double step) {
     std::vector<double> intervals;
     for (int i = 0; longest - i * step >= shortest - 1e-9; ++i) intervals.push_back(longest - i * step);
     return intervals;
+}
+
+void migrate_numerics(Json& stored_case) {
+    Json& numerics = stored_case["numerics"];
+    if (numerics.is_object() && !numerics.contains("step_check")) numerics["step_check"] = false;
 }
 
 void declare_time_step(Keys& keys, double& step) {

@@ -12,7 +12,8 @@ struct CellNumerics {
     Method method = Method::rl;
     std::optional<Precision> precision;
     std::optional<int> lazy_steps;
-    double lazy_tolerance = 0.1;            // at 0.2 a premature beat's slow upstroke can be off by 3% in velocity
+    double lazy_tolerance = 0.1;  // at 0.2 a premature beat's slow upstroke can be off by 3% in velocity
+    bool step_check = true;
     std::optional<int> resting_steps = {};  ///< these two are keys of a tissue only
     std::optional<double> coasting_tolerance = {};
 
@@ -75,6 +76,9 @@ std::int64_t step_at(double time, double dt);
 
 /// The coupling intervals of a scan.
 std::vector<double> descending(double longest, double shortest, double step);
+
+/// A run that was stored before its step could be refused goes on with it.
+void migrate_numerics(Json& stored_case);
 
 void declare_time_step(Keys& keys, double& step);
 

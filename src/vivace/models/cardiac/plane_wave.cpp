@@ -1,7 +1,11 @@
 #include "vivace/models/cardiac/plane_wave.hpp"
 
+#include <numbers>
+#include <set>
+
 #include "vivace/core/random.hpp"
 #include "vivace/models/cardiac/generate.hpp"
+#include "vivace/models/cardiac/shaken_lattice.hpp"
 #include "vivace/models/cardiac/solver.hpp"
 
 namespace vivace::cardiac {
@@ -22,95 +26,108 @@ std::vector<std::int32_t> sample_of(const Tissue& tissue, std::size_t region) {
     return sample;
 }
 
-Vec3 without_part_along(const Vec3& vector, const Vec3& unit) { return vector - dot(vector, unit) * unit; }
+/// The k-th of some that are spread evenly over a sample.
+std::int32_t one_of(std::span<const std::int32_t> sample, std::size_t k, std::size_t count) {
+    return sample[(2 * k + 1) * sample.size() / (2 * count)];
+}
 
-/// Picks the directions that a case leaves open: a wave mostly runs where its region is longest.
-class Compass {
-public:
-    /// On a lattice the choice is among its axes.
-    Compass(const Tissue& tissue, const Velocity& wanted, std::span<const std::int32_t> sample,
-            const std::optional<Lattice>& lattice)
-        : tissue_(tissue), wanted_(wanted), lattice_(lattice) {
-        constexpr std::size_t most_points = 64;
-        Vec3 center{};
-        for (const std::int32_t element : sample)
-            center += (1.0 / static_cast<double>(sample.size())) * tissue.mesh().centroid(element);
-        for (std::size_t k = 0; k < most_points; ++k)
-            offsets_.push_back(tissue.mesh().centroid(sample[k * sample.size() / most_points]) - center);
-    }
-
-    /// Along the fibers, across them, and normal to both.
-    Frame frame_at(std::int32_t element) const {
-        const bool isotropic = wanted_.across == wanted_.along && wanted_.normal == wanted_.along;
-        std::optional<Vec3> fiber = tissue_.fiber(element);
-        if (!fiber || (isotropic && lattice_ && !lattice_->planes_across(*fiber))) fiber = longest_across({});
-        const Vec3 along = normalized(*fiber);
-        std::optional<Vec3> sheet = wanted_.normal != wanted_.across ? tissue_.sheet(element) : std::nullopt;
-        if (!sheet || norm(cross(*sheet, along)) == 0) sheet = longest_across(along);
-        const Vec3 across = normalized(without_part_along(*sheet, along));
-        return {along, across, cross(along, across)};
-    }
-
-private:
-    Vec3 longest_across(const Vec3& unit) const {
-        const auto reach = [&](const Vec3& direction) {
-            const Vec3 rest = without_part_along(direction, unit);
-            if (!(norm(rest) > 0.5 * norm(direction))) return -1.0;
-            if (!lattice_) return norm(rest);
-            Extent span;
-            for (const Vec3& offset : offsets_) span += dot(offset, rest) / norm(direction);
-            return span.high - span.low;
+/// The frames in which a wave might run through an element without meeting a wall. On a surface there is one, if the
+/// fiber lies in it. In a volume, a direction across the fibers may be any that `turns` about them.
+std::vector<Frame> frames_to_try(const Mesh& mesh, std::int32_t element, const Frame& frame, bool turns) {
+    if (mesh.corners == 3) {
+        const auto edge = [&](int k) {
+            return mesh.points[mesh.element(element)[k]] - mesh.points[mesh.element(element)[0]];
         };
-        const Vec3 longest = std::ranges::max(lattice_ ? lattice_->edges() : std::span(offsets_), {}, reach);
-        const Vec3 any_other = std::abs(unit[0]) < 0.7 ? Vec3{{1, 0, 0}} : Vec3{{0, 1, 0}};
-        return reach(longest) < 0 ? any_other : longest;
+        const Vec3 normal = normalized(cross(edge(1), edge(2)));
+        const Vec3 across = cross(normal, frame[0]);
+        if (norm(across) < 0.5) return {};
+        return {{cross(normalized(across), normal), normalized(across), normal}};
     }
+    constexpr int angles = 8;
+    std::vector<Frame> frames;
+    for (int k = 0; k < (turns ? angles : 1); ++k) {
+        const double angle = std::numbers::pi * k / angles;
+        const Vec3 across = std::cos(angle) * frame[1] + std::sin(angle) * frame[2];
+        frames.push_back({frame[0], across, cross(frame[0], across)});
+    }
+    return frames;
+}
 
-    const Tissue& tissue_;
-    const Velocity& wanted_;
-    const std::optional<Lattice>& lattice_;
-    std::vector<Vec3> offsets_;  // from the region's center
-};
+/// A few from different places, for a wave along this axis of the frames. Their elements are of the region's size.
+std::vector<Bar> cut_bars(const Tissue& tissue, std::span<const std::int32_t> sample, const Compass& compass, int axis,
+                          bool turns, double mean_edge, double spacing) {
+    constexpr std::size_t places = 7;
+    const std::size_t enough = tissue.mesh().corners == 4 ? 2 : 4;
+    std::vector<Bar> bars;
+    for (std::size_t place = 0; place < places && bars.size() < enough; ++place) {
+        const std::int32_t element = one_of(sample, (3 * place + 2) % places, places);
+        for (const Frame& frame : frames_to_try(tissue.mesh(), element, compass.frame_at(element), turns)) {
+            std::optional<Bar> bar = cut_bar(tissue, element, frame.at(axis), frame.at((axis + 1) % 3), spacing);
+            if (!bar) continue;
+            double edges = 0;
+            for (std::size_t e = 0; e < bar->mesh.elements(); ++e) edges += bar->mesh.mean_edge(e);
+            if (std::abs(edges / static_cast<double>(bar->mesh.elements()) / mean_edge - 1) < 0.3)
+                bars.push_back(std::move(*bar));
+            break;
+        }
+    }
+    return bars;
+}
 
 }  // namespace
 
 PlaneWaveGauge::PlaneWaveGauge(const Tissue& tissue, const Region& keys, std::size_t region,
                                const TissueNumerics& numerics, double dt, Device device)
-    : cell_(keys.cell),
-      numerics_(numerics),
-      dt_(dt),
-      device_(device.host()),
-      dimensions_(tissue.mesh().corners - 1),
-      spacing_(tissue.mean_edge(region) / generate_box(std::vector(dimensions_, 1.0), 1).mean_edge(0)),
-      length_(spacing_ * std::ceil(std::max(10 / spacing_, 24.0))) {
+    : cell_(keys.cell), numerics_(numerics), dt_(dt), device_(device.host()) {
+    const int dimensions = tissue.mesh().corners - 1;
+    spacing_ = tissue.mean_edge(region) / generate_box(std::vector(dimensions, 1.0), 1).mean_edge(0);
     numerics_.diffusion_substeps.reset();
     numerics_.growth_check = false;
+    const Velocity& wanted = keys.velocity.value();
     const std::vector<std::int32_t> sample = sample_of(tissue, region);
     lattice_ = Lattice::find(tissue, sample);
-    const Compass compass(tissue, keys.velocity.value(), sample, lattice_);
-    const std::size_t count = lattice_ ? 6 : sample.size();  // a lattice takes a run for each
-    for (std::size_t k = 0; k < count; ++k)
-        frames_.push_back(compass.frame_at(sample[(2 * k + 1) * sample.size() / (2 * count)]));
-    if (!lattice_) shaken_.emplace(tissue.mesh(), sample, frames_);
-    if (std::ranges::count(frames_, frames_[0]) == std::ssize(frames_)) frames_.resize(1);
+    const Compass compass(tissue, wanted, sample, lattice_);
+    if (lattice_) {
+        constexpr std::size_t most_frames = 6;
+        for (std::size_t k = 0; k < most_frames; ++k)
+            frames_.push_back(compass.frame_at(one_of(sample, k, most_frames)));
+        if (std::ranges::count(frames_, frames_[0]) == most_frames) frames_.resize(1);
+        return;
+    }
+
+    const std::array is_tuned{true, wanted.across != wanted.along, wanted.normal != wanted.across};
+    for (int axis = 0; axis < dimensions; ++axis) {
+        if (!is_tuned.at(axis)) continue;
+        // An isotropic wave may run any way, and some direction across any fiber lies in a wall.
+        const int way = is_tuned[1] || is_tuned[2] ? axis : 1;
+        std::vector<Bar>& bars = bars_.at(axis);
+        for (const double scale : {1.0, 0.65}) {  // a short bar of the mesh itself is still better than a stand-in
+            for (const int along : std::set{axis, way}) {
+                if (dimensions == 1 || !bars.empty()) continue;
+                bars = cut_bars(tissue, sample, compass, along, along == 1 && !is_tuned[2], tissue.mean_edge(region),
+                                scale * spacing_);
+            }
+        }
+        if (!bars.empty()) continue;
+        std::vector<Frame> frames(sample.size());
+        std::ranges::transform(sample, frames.begin(), [&](std::int32_t element) { return compass.frame_at(element); });
+        bars.push_back(ShakenLattice(tissue.mesh(), sample, frames).bar(axis, spacing_));
+    }
 }
 
 std::optional<PlaneWaveGauge::Reading> PlaneWaveGauge::read(const Vec3& diffusivity, int axis, double expected) const {
-    if (!lattice_) {
-        if (axis >= static_cast<int>(dimensions_)) return {};
-        return on_bar(diffusivity, axis, expected);
-    }
-    Reading sum;
-    int count = 0;
+    std::vector<Reading> readings;
+    for (const Bar& bar : bars_.at(axis)) readings.push_back(on_bar(bar, diffusivity, axis, expected));
     for (const Frame& frame : frames_) {
-        const std::optional<Int3> planes = lattice_->planes_across(frame.at(axis));
-        if (!planes) continue;
-        const Reading reading = on_lattice(diffusivity, axis, expected, *planes, frame.at((axis + 1) % 3));
-        sum = {sum.velocity + reading.velocity, std::max(sum.substeps, reading.substeps)};
-        ++count;
+        if (const auto reading = on_lattice(frame, diffusivity, axis, expected)) readings.push_back(*reading);
     }
-    if (count == 0) return {};
-    return Reading{sum.velocity / count, sum.substeps};
+    if (readings.empty()) return {};
+    Reading mean;
+    for (const Reading& reading : readings) {
+        mean.velocity += reading.velocity / static_cast<double>(readings.size());
+        mean.substeps = std::max(mean.substeps, reading.substeps);
+    }
+    return mean;
 }
 
 /// With one of the tensor's axes along `direction`, and the next toward `side`.
@@ -127,33 +144,36 @@ Tissue PlaneWaveGauge::specimen(Mesh mesh, const Vec3& diffusivity, int axis, co
     return {std::move(mesh), keys, device_, problems};
 }
 
-PlaneWaveGauge::Reading PlaneWaveGauge::on_bar(const Vec3& diffusivity, int axis, double expected) const {
-    const Vec3 side = dimensions_ == 2 && axis == 1 ? Vec3{{0, 0, 1}} : Vec3{{0, 1, 0}};
-    const Tissue tissue = specimen(shaken_.value().bar(axis, length_, spacing_), diffusivity, axis, {{1, 0, 0}}, side);
-
+PlaneWaveGauge::Reading PlaneWaveGauge::on_bar(const Bar& bar, const Vec3& diffusivity, int axis,
+                                               double expected) const {
+    const Tissue tissue = specimen(bar.mesh, diffusivity, axis, {{1, 0, 0}}, bar.side);
     std::vector<double> distance(tissue.unknowns());
     std::ranges::transform(tissue.positions(), distance.begin(), [](const Vec3& at) { return at[0]; });
     Log silent;
     const auto [solver, safeguards] =
-        make_solver(tissue, numerics_, paced_at_one_end(distance), {device_, serial(), silent});
-    return {velocity_in(*solver, distance, tissue.mass(), expected), safeguards.substeps};
+        make_solver(tissue, numerics_, paced_at_one_end(distance, bar.course), {device_, serial(), silent});
+    return {velocity_in(*solver, distance, tissue.mass(), bar.course, expected), safeguards.substeps};
 }
 
-PlaneWaveGauge::Reading PlaneWaveGauge::on_lattice(const Vec3& diffusivity, int axis, double expected,
-                                                   const Int3& planes, const Vec3& side) const {
+std::optional<PlaneWaveGauge::Reading> PlaneWaveGauge::on_lattice(const Frame& frame, const Vec3& diffusivity, int axis,
+                                                                  double expected) const {
     const Lattice& lattice = lattice_.value();
-    const Tissue block = specimen(lattice.block(), diffusivity, axis, lattice.wave_vector(planes), side);
-    const Lattice::Chain chain = lattice.fold(block, planes, length_, device_);
+    const std::optional<Int3> planes = lattice.planes_across(frame.at(axis));
+    if (!planes) return {};
+    const Course course = Course::for_spacing(std::max(1.5 * spacing_, 0.5));  // a chain is cheap, and may be long
+    const Tissue block =
+        specimen(lattice.block(), diffusivity, axis, lattice.wave_vector(*planes), frame.at((axis + 1) % 3));
+    const Lattice::Chain chain = lattice.fold(block, *planes, course.length, device_);
     Log silent;
     const Context context{device_, serial(), silent};
     const int substeps = std::max(stable_substeps(block, dt_, context), numerics_.fewest_substeps);
-    Membranes membranes = paced_at_one_end(chain.distance);
+    Membranes membranes = paced_at_one_end(chain.distance, course);
     membranes.mass = chain.mass;
     const auto solver = make_on_one_rank(chain.rows, substeps, std::move(membranes), context);
-    return {velocity_in(*solver, chain.distance, chain.mass, expected), substeps};
+    return Reading{velocity_in(*solver, chain.distance, chain.mass, course, expected), substeps};
 }
 
-Membranes PlaneWaveGauge::paced_at_one_end(std::span<const double> distance) const {
+Membranes PlaneWaveGauge::paced_at_one_end(std::span<const double> distance, const Course& course) const {
     Membranes membranes;
     membranes.classes = {{cell_, cell_.initial_state(), {}}};
     membranes.cell_class.resize(distance.size());
@@ -161,10 +181,9 @@ Membranes PlaneWaveGauge::paced_at_one_end(std::span<const double> distance) con
     membranes.dt = dt_;
     membranes.thresholds.activation = weak_activation_voltage;  // one level, which every cell reaches
     membranes.place = [](std::size_t) { return "while a velocity was tuned"; };
-    const double paced = spacing_ * std::ceil(std::max(1.5 / spacing_, 2.0)) * (1 + 1e-6);
     std::vector<std::int32_t> end;
     for (std::int32_t unknown = 0; unknown < std::ssize(distance); ++unknown) {
-        if (distance[unknown] <= paced) end.push_back(unknown);
+        if (distance[unknown] <= course.paced) end.push_back(unknown);
     }
     add_stimulus(membranes, {60, std::max(2.0, dt_)}, end);
     return membranes;
@@ -173,11 +192,11 @@ Membranes PlaneWaveGauge::paced_at_one_end(std::span<const double> distance) con
 /// By a line through the activation times of the specimen's middle; 0 if the wave stops, or is far slower than
 /// expected.
 double PlaneWaveGauge::velocity_in(Monodomain& solver, std::span<const double> distance, std::span<const double> mass,
-                                   double expected) const {
-    const auto in_middle = [&](std::size_t i) { return distance[i] >= 0.4 * length_ && distance[i] <= 0.8 * length_; };
+                                   const Course& course, double expected) const {
+    const auto in_middle = [&](std::size_t i) { return distance[i] >= course.from && distance[i] <= course.to; };
     std::vector<double> times;
     std::ptrdiff_t waiting = std::ssize(distance);
-    for (double time = 5;; time += length_ / expected / 8) {
+    for (double time = 5;; time += course.length / expected / 8) {
         while (solver.steps() < step_at(time, dt_)) solver.advance(time);
         times = solver.beat_times(0, false);
         bool crossed = true;

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "vivace/models/cardiac/lattice.hpp"
+#include "vivace/models/cardiac/bar.hpp"
 #include "vivace/models/cardiac/monodomain.hpp"
-#include "vivace/models/cardiac/shaken_lattice.hpp"
 
 namespace vivace::cardiac {
 
@@ -10,7 +9,7 @@ namespace vivace::cardiac {
 /// the elements' size, their shape and how they lie to the fibers: across the fibers of a lattice that follows them
 /// it is far lower than elsewhere.
 ///
-/// A lattice is its own specimen, and a shaken one stands in for any other mesh.
+/// A lattice is its own specimen. From any other mesh a few bars are cut; a shaken lattice stands in if none can be.
 class PlaneWaveGauge {
 public:
     struct Reading {
@@ -22,27 +21,26 @@ public:
     PlaneWaveGauge(const Tissue& tissue, const Region& keys, std::size_t region, const TissueNumerics& numerics,
                    double dt, Device device);
 
-    /// Along the fibers (axis 0), across them (1) or normal to the sheets (2). Where fibers turn against a lattice it
-    /// is the mean over a few of their directions. Nothing if that axis leaves a flat mesh.
+    /// Along the fibers (axis 0), across them (1) or normal to the sheets (2). It is the mean over a few places,
+    /// where the mesh or its fibers vary. Nothing if that axis leaves a flat mesh.
     std::optional<Reading> read(const Vec3& diffusivity, int axis, double expected) const;
 
 private:
     Tissue specimen(Mesh mesh, const Vec3& diffusivity, int axis, const Vec3& direction, const Vec3& side) const;
-    Reading on_bar(const Vec3& diffusivity, int axis, double expected) const;
-    Reading on_lattice(const Vec3& diffusivity, int axis, double expected, const Int3& planes, const Vec3& side) const;
-    Membranes paced_at_one_end(std::span<const double> distance) const;
+    Reading on_bar(const Bar& bar, const Vec3& diffusivity, int axis, double expected) const;
+    std::optional<Reading> on_lattice(const Frame& frame, const Vec3& diffusivity, int axis, double expected) const;
+    Membranes paced_at_one_end(std::span<const double> distance, const Course& course) const;
     double velocity_in(Monodomain& solver, std::span<const double> distance, std::span<const double> mass,
-                       double expected) const;
+                       const Course& course, double expected) const;
 
     Cell cell_;
     TissueNumerics numerics_;
     double dt_;
     Device device_;
-    std::size_t dimensions_;
-    double spacing_, length_;
+    double spacing_;
     std::optional<Lattice> lattice_;
-    std::optional<ShakenLattice> shaken_;  // if there is no lattice
-    std::vector<Frame> frames_;
+    std::vector<Frame> frames_;             // with a lattice
+    std::array<std::vector<Bar>, 3> bars_;  // without one, for each axis
 };
 
 }  // namespace vivace::cardiac

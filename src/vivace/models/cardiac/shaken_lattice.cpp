@@ -74,17 +74,7 @@ void shake(Mesh& bar, double reach) {
             if (x > bounds.low[axis] && x < bounds.high[axis]) x += reach * (2 * uniform<double>(words[axis]) - 1);
         }
     }
-    const auto signed_size = [&](const std::vector<Vec3>& points, std::size_t e) {
-        const auto edge = [&](int corner) { return points[bar.element(e)[corner]] - points[bar.element(e)[0]]; };
-        return dot(cross(edge(1), edge(2)), bar.corners == 4 ? edge(3) : Vec3{{0, 0, 1}});
-    };
-    for (bool crushed = true; std::exchange(crushed, false);) {
-        for (std::size_t e = 0; e < bar.elements(); ++e) {
-            if (signed_size(bar.points, e) / signed_size(lattice, e) > 0.1) continue;
-            crushed = true;
-            for (const std::int32_t node : bar.element(e)) bar.points[node] += 0.1 * (lattice[node] - bar.points[node]);
-        }
-    }
+    uncrush(bar, lattice, 0.1);
 }
 
 }  // namespace
@@ -97,7 +87,7 @@ ShakenLattice::ShakenLattice(const Mesh& mesh, std::span<const std::int32_t> ele
     const double wanted = leak_of(mesh, elements, frames, stretch);
     reach_ = furthest / 2;
     for (int round = 0; round < 3 && reach_ > 0; ++round) {  // the leak grows about as the square of the reach
-        const Mesh trial = bar(1, 32, 1);
+        const Mesh trial = bar(1, 1).mesh;
         std::vector<std::int32_t> all(trial.elements());
         std::iota(all.begin(), all.end(), 0);
         const Frame frame{{{{0, 1, 0}}, {{1, 0, 0}}, {{0, 0, 1}}}};
@@ -107,15 +97,20 @@ ShakenLattice::ShakenLattice(const Mesh& mesh, std::span<const std::int32_t> ele
     stretch_ = stretch;
 }
 
-Mesh ShakenLattice::bar(int axis, double length, double spacing) const {
+Bar ShakenLattice::bar(int axis, double spacing) const {
+    // Twice as long as a cut bar, since it is narrow and its shaking is random.
+    Course course = Course::for_spacing(spacing * stretch_[axis]);
+    course.to += course.length;
+    course.length *= 2;
     std::vector<double> lengths(dimensions_, 4 * spacing);
-    lengths[0] = spacing * std::ceil(length / stretch_[axis] / spacing);
-    Mesh bar = generate_box(lengths, spacing);
+    lengths[0] = spacing * std::ceil(course.length / stretch_[axis] / spacing);
+    Bar bar{.mesh = generate_box(lengths, spacing), .course = course};
     if (dimensions_ == 1) return bar;
-    shake(bar, reach_ * spacing);
-    const int next = dimensions_ == 2 ? 1 - axis : (axis + 1) % 3;
-    const Vec3 stretch{{stretch_[axis], stretch_[next], stretch_[3 - axis - next]}};
-    for (Vec3& point : bar.points) std::ranges::transform(point, stretch, point.begin(), std::multiplies());
+    shake(bar.mesh, reach_ * spacing);
+    const int beside = dimensions_ == 2 ? 1 - axis : (axis + 1) % 3;  // the frame's axis that lies along y
+    if (beside != (axis + 1) % 3) bar.side = {{0, 0, 1}};
+    const Vec3 stretch{{stretch_[axis], stretch_[beside], stretch_[3 - axis - beside]}};
+    for (Vec3& point : bar.mesh.points) std::ranges::transform(point, stretch, point.begin(), std::multiplies());
     return bar;
 }
 

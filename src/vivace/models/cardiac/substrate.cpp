@@ -20,17 +20,13 @@ std::vector<std::int32_t> prepace(Membranes& tissue, const Prepacing& pacing, co
     cells.stimuli = {pacing};
     cells.numerics = {numerics.method, numerics.precision, 1};
     cells.dt = tissue.dt;
+    cells.thresholds = tissue.thresholds;
     log.note("pre-pacing for {} beats", pacing.beats);
     const auto paced = make_single_cells(cells, {Device::cpu(), serial(), log});
     const double end = pacing.beats * pacing.period;
     while (paced->steps() < step_at(end, cells.dt)) paced->advance(end);
     for (std::size_t kind = 0; kind < tissue.classes.size(); ++kind) tissue.classes[kind].initial = paced->cell(kind);
     return paced->activations();
-}
-
-std::vector<Cell::Type> types_in(const Region& region) {
-    if (region.layers) return {Cell::Type::endo, Cell::Type::mid, Cell::Type::epi};
-    return {region.cell.type};
 }
 
 bool has_layers(const SubstrateKeys& keys) {
@@ -42,7 +38,7 @@ bool has_layers(const SubstrateKeys& keys) {
 Substrate::Substrate(SubstrateKeys& keys, Use use, const Context& context, Plan& plan, Problems& problems)
     : keys_(keys), use_(std::move(use)) {
     keys.first_cell().require(context.device);
-    check_time_step(cells(), keys.numerics.method, use_.dt, problems);
+    check_time_step(keys.cells(), keys.numerics, use_.dt, problems);
     problems.raise();
     Mesh mesh = load_mesh(context, plan, problems);
     anatomy_ = find_anatomy(mesh, keys.anatomy, what_needs_anatomy(), problems);
@@ -156,16 +152,6 @@ double Substrate::depth_of(std::size_t unknown) const {
     return sum / 4;
 }
 
-std::vector<Cell> Substrate::cells() const {
-    std::vector<Cell> cells;
-    for (const Region& region : keys_.regions) {
-        if (!region.conducts) continue;
-        for (const Cell::Type type : types_in(region))
-            cells.emplace_back(keys_.medication.treated(region.cell)).type = type;
-    }
-    return cells;
-}
-
 Membranes Substrate::membranes(const Context& context) const {
     Membranes result;
     result.dt = use_.dt;
@@ -175,7 +161,7 @@ Membranes Substrate::membranes(const Context& context) const {
     for (const Region& region : keys_.regions) {
         first_class.push_back(result.classes.size());
         Cell cell = keys_.medication.treated(region.conducts ? region.cell : keys_.first_cell());
-        for (const Cell::Type type : types_in(region)) {
+        for (const Cell::Type type : region.types()) {
             cell.type = type;
             result.classes.push_back({cell, cell.initial_state(), {}});
             region_of.push_back(first_class.size() - 1);

@@ -26,8 +26,6 @@ public:
     const std::optional<Ecg>& ecg() const { return ecg_; }
     bool is_from_opencarp() const { return is_from_opencarp_; }
 
-    /// Each kind of cell that conducts, as the drugs leave it.
-    std::vector<Cell> cells() const;
     /// Without stimuli. Pre-paces the cells, if the case asks for that.
     Membranes membranes(const Context& context) const;
 

@@ -2,6 +2,8 @@
 
 #include "vivace/models/cardiac/heart.hpp"
 
+#include "vivace/models/cardiac/trial_beat.hpp"
+
 namespace vivace::cardiac {
 namespace {
 
@@ -70,6 +72,11 @@ void Region::check(Problems& problems) {
     conductivity = {{in_series(0.17, 0.62), in_series(0.019, 0.24), in_series(0.019, 0.24)}};
 }
 
+std::vector<Cell::Type> Region::types() const {
+    if (layers) return {Cell::Type::endo, Cell::Type::mid, Cell::Type::epi};
+    return {cell.type};
+}
+
 void Membrane::declare(Keys& keys) {
     keys.add("surface_to_volume", surface_to_volume, "Membrane area in a volume of tissue.").unit("1/mm").above(0);
     keys.add("capacitance", capacitance, "Of an area of membrane.").unit("uF/mm^2").above(0);
@@ -109,6 +116,21 @@ void SubstrateKeys::settle(Accuracy accuracy, double step, Problems& problems) {
                      "is of another model than an earlier region's. A tissue has one: name the same plugin in each "
                      "region that conducts, and vary its parameters.");
     }
+}
+
+std::vector<Cell> SubstrateKeys::cells() const {
+    std::vector<Cell> cells;
+    for (const Region& region : regions) {
+        if (!region.conducts) continue;
+        for (const Cell::Type type : region.types()) cells.emplace_back(medication.treated(region.cell)).type = type;
+    }
+    return cells;
+}
+
+void SubstrateKeys::settle_levels(Thresholds& thresholds, std::string_view table, double step,
+                                  const Problems& problems) const {
+    if (!problems.given(key_path(table, "repolarization")))
+        fit_repolarization(thresholds, cells(), numerics.method, step);
 }
 
 const Cell& SubstrateKeys::first_cell() const {

@@ -39,6 +39,8 @@ struct Region {
 
     void declare(Keys& keys);
     void check(Problems& problems);
+    /// The cell's type, or those of the layers.
+    std::vector<Cell::Type> types() const;
 };
 
 /// What links conductivities to diffusivities, and currents per volume to currents per capacitance.
@@ -77,6 +79,10 @@ struct SubstrateKeys {
 
     /// That of the first region that conducts. The others that do have the same model.
     const Cell& first_cell() const;
+    /// Each kind of cell that conducts, as the drugs leave it.
+    std::vector<Cell> cells() const;
+    /// Fits the levels in that table to the cells, where the case leaves them open.
+    void settle_levels(Thresholds& thresholds, std::string_view table, double step, const Problems& problems) const;
 };
 
 }  // namespace vivace::cardiac

@@ -45,6 +45,7 @@ void TissueCase::find_sites(Log& log, Problems& problems) {
 
 Plan TissueCase::prepare(const Context& context, Problems& problems) {
     Plan plan;
+    settle_levels(maps, "maps", time.step, problems);
     substrate_.emplace(*this, Substrate::Use{time.step, maps, maps.beats.value(), 1, context.sharers()}, context, plan,
                        problems);
     output.igb = output.igb.value_or(substrate().is_from_opencarp());

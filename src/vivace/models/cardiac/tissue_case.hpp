@@ -11,6 +11,7 @@ class TissueCase final : public Case, public TissueKeys {
 public:
     void declare(Keys& keys) override;
     void check(Problems& problems) override;
+    void migrate_stored(Json& stored) const override { migrate_numerics(stored); }
     const Output& output_keys() const override { return output; }
     Plan prepare(const Context& context, Problems& problems) override;
     std::unique_ptr<Job> start(const Context& context) override;

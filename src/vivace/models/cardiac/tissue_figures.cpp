@@ -56,11 +56,11 @@ Plot voltage_traces(const Series& traces) {
 
 std::vector<Figure> tissue_figures(const TissueCase& parameters, const Findings& findings, const History& history) {
     const Surface& surface = findings.surface;
-    std::vector<Figure> figures{
-        {"Activation map",
-         fmt::format("When each place last rose through {} mV; gray if it never did. Drag to turn, scroll to zoom.",
-                     parameters.maps.activation),
-         surface.scene(map_layers(findings))}};
+    std::vector<Figure> figures{{"Activation map",
+                                 fmt::format("When each place last rose through {} mV, or {} mV in a weaker beat; gray "
+                                             "if it never did. Drag to turn, scroll to zoom.",
+                                             parameters.maps.activation, parameters.maps.weak()),
+                                 surface.scene(map_layers(findings))}};
     if (history.frames.has("voltage")) {
         const auto paint = [&](double time, const BoxReader& read) {
             std::vector<float> values = surface.sample(read);

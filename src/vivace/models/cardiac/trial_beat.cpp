@@ -15,7 +15,7 @@ std::optional<std::vector<TrialBeat>> sound_beats(std::span<const Cell> cells, M
     }
 }
 
-/// What is wrong with a step; empty if nothing is. Within these bounds a cable's velocity holds to about 3%.
+/// What is wrong with a step; empty if nothing is.
 std::string distortion(std::span<const Cell> cells, Method method, double dt, std::span<const TrialBeat> right) {
     constexpr double most_voltage = 15;  // mV
     constexpr double most_duration = 0.05;
@@ -37,6 +37,7 @@ std::string distortion(std::span<const Cell> cells, Method method, double dt, st
 std::vector<TrialBeat> trial_beats(std::span<const Cell> cells, Method method, double dt) {
     constexpr double start_voltage = -40;  // mV. A pulse's length would depend on the step.
     constexpr double longest = 1000;
+    constexpr double diastole = 300;
     Membranes membranes;
     membranes.numerics = {method, CellNumerics::Precision::full, 1};
     membranes.dt = dt;
@@ -48,16 +49,21 @@ std::vector<TrialBeat> trial_beats(std::span<const Cell> cells, Method method, d
     }
     Log silent;
     const auto solver = make_single_cells(std::move(membranes), {Device::cpu(), serial(), silent});
-    std::vector<TrialBeat> beats(cells.size(), {start_voltage, longest});
-    const auto goes_on = [&](const TrialBeat& beat) { return beat.duration == longest; };
-    while (solver->steps() < step_at(longest, dt) && std::ranges::any_of(beats, goes_on)) {
+    std::vector<TrialBeat> beats(cells.size(), {.peak = start_voltage, .duration = longest, .lowest = start_voltage});
+    const auto end = [&] {
+        return std::min(std::ranges::max(beats, {}, &TrialBeat::duration).duration + diastole, longest);
+    };
+    while (solver->steps() < step_at(end(), dt)) {
         const std::int64_t first = solver->steps();
-        const Monodomain::Samples samples = solver->advance(longest);
+        const Monodomain::Samples samples = solver->advance(end());
         for (std::size_t cell = 0; cell < beats.size(); ++cell) {
             TrialBeat& beat = beats[cell];
-            for (std::int64_t k = 0; k < std::ssize(samples[cell]) && goes_on(beat); ++k) {
-                beat.peak = std::max(beat.peak, samples[cell][k]);
-                if (samples[cell][k] < std::lerp(beat.peak, rest[cell], 0.9))
+            for (std::int64_t k = 0; k < std::ssize(samples[cell]); ++k) {
+                const double voltage = samples[cell][k];
+                beat.lowest = std::min(beat.lowest, voltage);
+                if (beat.duration < longest) continue;
+                beat.peak = std::max(beat.peak, voltage);
+                if (voltage < std::lerp(beat.peak, rest[cell], 0.9))
                     beat.duration = static_cast<double>(first + k) * dt;
             }
         }
@@ -65,8 +71,9 @@ std::vector<TrialBeat> trial_beats(std::span<const Cell> cells, Method method, d
     return beats;
 }
 
-void check_time_step(std::span<const Cell> cells, Method method, double dt, Problems& problems) {
-    if (dt <= default_time_step || cells.empty()) return;
+void check_time_step(std::span<const Cell> cells, const CellNumerics& numerics, double dt, Problems& problems) {
+    const Method method = numerics.method;
+    if (!numerics.step_check || dt <= default_time_step || cells.empty()) return;
     const auto right = sound_beats(cells, method, default_time_step);
     if (!right) return;  // the run will say where it fails
     const std::string fault = distortion(cells, method, dt, *right);
@@ -76,6 +83,17 @@ void check_time_step(std::span<const Cell> cells, Method method, double dt, Prob
         if (shorter < dt && distortion(cells, method, shorter, *right).empty()) sound = shorter;
     }
     problems.add("time.step", "= {} ms is too long for the cell: {}. Take {} ms or less.", dt, fault, sound);
+}
+
+void fit_repolarization(Thresholds& thresholds, std::span<const Cell> cells, Method method, double dt) {
+    constexpr double least_room = 8;  // mV
+    constexpr double room = 12;
+    const auto beats = cells.empty() ? std::nullopt : sound_beats(cells, method, std::max(dt, default_time_step));
+    for (const TrialBeat& beat : beats.value_or(std::vector<TrialBeat>())) {
+        const double level = std::ceil(beat.lowest + room);
+        const bool is_too_near = beat.lowest + least_room > thresholds.repolarization;
+        if (is_too_near && level < thresholds.weak()) thresholds.repolarization = level;
+    }
 }
 
 }  // namespace vivace::cardiac

@@ -83,9 +83,9 @@ std::map<std::size_t, Vec3> tuned_diffusivities(const Tissue& tissue, const Subs
             tuning = tune_from(tuning.diffusivity, target_of(keys.regions[region]), gauge);
             if (!tuning.failure.empty()) {
                 problems.add(key_of(region),
-                             "cannot be reached at a mean edge of {:.3g} mm: {}. A slow wave needs a finer mesh, or "
-                             "finite volumes.",
-                             tissue.mean_edge(region), tuning.failure);
+                             "cannot be reached at a mean edge of {:.3g} mm: {}. A slow wave needs a finer mesh{}.",
+                             tissue.mean_edge(region), tuning.failure,
+                             tissue.scheme() == Scheme::fem && tissue.mesh().corners == 4 ? ", or finite volumes" : "");
             }
             diffusivities[region] = tuning.diffusivity;
             numerics.fewest_substeps = std::max(numerics.fewest_substeps, tuning.substeps);

@@ -122,7 +122,7 @@ void VarpCase::settle_protocol() {
     if (premature.shortest) return;
     double shortest = 250;
     if (!protocol.exhaustive) {
-        const std::vector<TrialBeat> beats = trial_beats(substrate().cells(), numerics.method, time.step);
+        const std::vector<TrialBeat> beats = trial_beats(cells(), numerics.method, time.step);
         shortest = std::floor(std::ranges::min(beats, {}, &TrialBeat::duration).duration / 20) * 10;
     }
     shortest = std::max({shortest, Protocol::least_interval, 2 * protocol.stimulus.duration});
@@ -134,6 +134,7 @@ Plan VarpCase::prepare(const Context& context, Problems& problems) {
                               return keys.standard.has_value();
                           });
     Plan plan;
+    settle_levels(thresholds, "thresholds", time.step, problems);
     // The tissue at rest, the saved state and the branches each keep two beats: the second shows the circuit's exit.
     const Substrate::Use use{
         time.step, thresholds, 2, 2 + together(context.device), 1, standard ? "a standard site" : ""};
