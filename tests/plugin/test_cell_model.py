@@ -108,6 +108,7 @@ def test_mixed_regions_have_one_hash_on_any_threads_and_ranks(vivace, run, share
         time.end = 20
         output = {{ every = 10, fields = [] }}
         prepacing.beats = 1
+        maps.weak_activation = 0
         region = [{{ tag = 1, diffusivity = 0.001, cell.plugin = "mine.hpp" }}, {{ tag = 3, conducts = false }},
                   {{ tag = 2, diffusivity = 0.001, cell = {{ plugin = "mine.hpp", parameters.tau_close = 2 }} }}]
         stimulus = [{{ ball = {{ center = [0, 0, 0], radius = 100 }}, amplitude = 40, duration = 1 }}]
@@ -116,7 +117,7 @@ def test_mixed_regions_have_one_hash_on_any_threads_and_ranks(vivace, run, share
     assert run(case, "--threads", "2", out="threads")["state_hash"] == whole["state_hash"]
     run(case, "--set", "time.end=10", ranks=3)
     assert run(case, "--resume", ranks=2)["state_hash"] == whole["state_hash"]
-    # In tag 2, which has 446 of the 7620 live elements, the gate closes too soon for an upstroke.
+    # In tag 2, which has 446 of the 7620 live elements, the gate closes too soon for an upstroke to 0 mV.
     assert 1 - whole["results"]["activation"]["share"] == pytest.approx(446 / 7620, rel=0.1)
 
 
