@@ -59,6 +59,42 @@ def test_the_room_between_clusters_is_no_hole(vivace):
     assert analyze(vivace, RADII)["area"] == pytest.approx(36, rel=0.01)
 
 
+@pytest.mark.parametrize(("count", "sigma"), [(60, 200), (60, 350), (200, 200)])
+def test_the_room_between_wide_clusters_is_no_hole(vivace, count, sigma):
+    random = np.random.default_rng(count + sigma)
+    centers = np.repeat(random.uniform(0, 20000, (count, 2)), 200, axis=0)
+    save(vivace, (centers + random.normal(0, sigma, centers.shape)) % 20000)
+    found = analyze(vivace, RADII)
+    thomas = math.sqrt(500**2 + 4e8 / count / math.pi * (1 - math.exp(-((250 / sigma) ** 2)))) - 500
+    assert found["area"] == pytest.approx(400, rel=0.1)
+    assert found["spatial"]["h"][2] == pytest.approx(thomas, rel=0.15)
+
+
+@pytest.mark.parametrize("extra", ["bead", "stray", "background"])
+def test_what_lies_around_a_cell_changes_nothing(vivace, ring, extra):
+    random = np.random.default_rng(8)
+    others = {
+        "bead": random.normal(-5000, 8, (3000, 2)),
+        "stray": [[1e7, 1e7], [-1e6, 0]],
+        "background": random.uniform(-5000, 5000, (400, 2)),
+    }
+    save(vivace, np.vstack([ring, others[extra]]))
+    found = analyze(vivace, RADII)
+    assert found["area"] == pytest.approx(RING, rel=0.03 if extra == "background" else 0.01)
+    assert found["spatial"]["h"] == pytest.approx([0, 0, 0], abs=5)
+    assert found["outside_outline"] >= len(others[extra]) / 3
+
+
+def test_groups_that_could_be_cells_or_clusters_get_both_answers(vivace):
+    corners = np.repeat(np.mgrid[0:12000:4000, 0:15000:5000].reshape(2, -1).T, 300, axis=0)
+    save(vivace, corners + np.random.default_rng(9).uniform(0, [800, 2400], corners.shape))
+    found = analyze(vivace, RADII)
+    assert "could be cells or clusters" in (vivace.folder / "case-results/report.json").read_text()
+    boxed = analyze(vivace, RADII, "outline=false")
+    assert found["area"] == pytest.approx(9 * 0.8 * 2.4, rel=0.03)
+    assert found["spatial"]["other_window"] == {"area": boxed["area"], "h": boxed["spatial"]["h"]}
+
+
 def test_a_disc_weighs_pairs_by_its_closed_form_however_it_is_given(vivace):
     points = np.random.default_rng(5).uniform(0, 2000, (400, 2))
     save(vivace, points)
@@ -122,6 +158,16 @@ def test_a_table_may_have_other_names_and_units(vivace, text, changes):
     (vivace.folder / "points.csv").write_text(text)
     found = analyze(vivace, *changes)
     assert found["points"] == 2 and found["window"] == pytest.approx([300, 700])
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [(RAPIDSTORM.replace("</loc", "<localizations /></loc"), "tracks"), ("MATLAB 7.3 MAT-file", "as CSV")],
+)
+def test_other_files_of_the_same_programs_are_named(vivace, text, cause):
+    (vivace.folder / "points.txt").write_text(text)
+    (vivace.folder / "case.toml").write_text('model = "receptors"\ntask = "analyze"\npoints.file = "points.txt"')
+    assert cause in vivace("check", "case.toml", status=2).err
 
 
 def test_picassos_table_is_in_pixels(vivace):

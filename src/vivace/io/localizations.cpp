@@ -76,6 +76,20 @@ PointTable text_table(const TextTable& table, const std::filesystem::path& file,
     return {.headings = headings, .numbers = numbers};
 }
 
+/// Other files that the same programs save.
+void refuse_unread_format(const std::filesystem::path& file, std::string_view start) {
+    if (start.starts_with("MATLAB "))
+        throw InputError("{} is a MATLAB file. From SMAP, save the localizations as CSV.", file.string());
+    const std::size_t header = start.find("# <localizations");
+    if (header == std::string_view::npos) return;
+    start.remove_prefix(header);
+    if (start.substr(0, start.find_first_of("\r\n")).find("><localizations") == std::string_view::npos) return;
+    throw InputError(
+        "{} holds rapidSTORM's tracks, with several localizations in a row. Save the localizations without tracking; "
+        "`merge` joins their blinks.",
+        file.string());
+}
+
 class PointReader {
 public:
     PointReader(PointTable table, const std::filesystem::path& file, const LocalizationFormat& format)
@@ -234,6 +248,7 @@ Localizations read_localizations(const std::filesystem::path& file, const Locali
             throw InputError("{} is HDF5, but has no table `locs` as Picasso's do.", file.string());
         return PointReader(picasso_table(picasso), file, format).read();
     }
+    refuse_unread_format(file, start);
     const TextTable table(file);
     return PointReader(text_table(table, file, start), file, format).read();
 }

@@ -4,7 +4,6 @@
 #include <nlohmann/json.hpp>
 
 #include "vivace/core/error.hpp"
-#include "vivace/models/receptors/outline.hpp"
 #include "vivace/models/receptors/point_grid.hpp"
 #include "vivace/numerics/statistics.hpp"
 
@@ -41,10 +40,10 @@ std::vector<Measured::Dot> merged(const std::vector<Measured::Dot>& dots, double
 
 }  // namespace
 
-std::optional<Window> Measured::outline() const { return outline_of({dots.begin(), dots.end()}, *window); }
+Outline Measured::outline() const { return outline_of({dots.begin(), dots.end()}, *window); }
 
 void Measured::warn_if_unfilled(Log& log, std::string_view effect) const {
-    const std::optional<Window> filled = outline();
+    const std::optional<Window> filled = outline().window;
     if (!filled) return;
     const double share = filled->area() / (shape ? shape->area() : (*window)[0] * (*window)[1]);
     if (share < 0.9) log.warn("The points fill only {:.0f}% of their window, so {}", 100 * share, effect);

@@ -4,6 +4,7 @@
 
 #include "vivace/core/log.hpp"
 #include "vivace/io/localizations.hpp"
+#include "vivace/models/receptors/outline.hpp"
 #include "vivace/models/receptors/region.hpp"
 
 namespace vivace::receptors {
@@ -21,8 +22,8 @@ struct Measured {
     std::size_t rows = 0, in_window = 0;
     std::optional<double> median_precision;
 
-    /// The part of the window that the dots fill, unless they fill it all.
-    std::optional<Window> outline() const;
+    /// The part of the window that the dots fill.
+    Outline outline() const;
     /// Warns if much of the window is empty. `effect` ends the sentence.
     void warn_if_unfilled(Log& log, std::string_view effect) const;
 };

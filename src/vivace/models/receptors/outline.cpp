@@ -3,131 +3,152 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <utility>
+
+#include "vivace/models/receptors/raster.hpp"
 
 namespace vivace::receptors {
 namespace {
 
-constexpr int finest_raster = 2048;     // pixels along a side
-constexpr double smallest_cell = 1500;  // nm across; a smaller group of points is a cluster, and no cell
-constexpr float far_away = 1e9F;
+using Points = std::vector<Point>;
 
-/// Square pixels over the box and a margin around it.
-struct Raster {
-    Raster(std::array<double, 2> box, double margin, double wanted_pixel)
-        : pixel(std::max(wanted_pixel, (std::ranges::max(box) + 2 * margin) / finest_raster)),
-          border(margin > 0 ? margin + 2 * pixel : 0),
-          columns(static_cast<int>((box[0] + 2 * border) / pixel) + 1),
-          rows(static_cast<int>((box[1] + 2 * border) / pixel) + 1) {}
+constexpr double smallest_cell = 1500;      // nm across; a smaller group of points is a cluster, and no cell
+constexpr std::size_t fewest_in_cell = 10;  // points
+constexpr double share_in_cells = 0.9;      // of the points; the rest may be background
+constexpr int many_parts = 6;               // pieces and holes of an outline
 
-    int size() const { return columns * rows; }
-    int index_of(Point point) const {
-        return static_cast<int>((point.y + border) / pixel) * columns + static_cast<int>((point.x + border) / pixel);
+/// A bead shows in every frame, and would outweigh the cell. So no spot keeps more points than the twelfth fullest
+/// has, or than the fullest hundredth of the spots begin with.
+Points without_hot_spots(const Points& points) {
+    constexpr double side = 100;  // nm
+    struct Placed {
+        std::array<double, 4> key;  ///< the spot, and the place in it: the order of rows changes nothing
+        bool shares_spot(const Placed& other) const { return key[0] == other.key[0] && key[1] == other.key[1]; }
+    };
+    std::vector<Placed> placed;
+    placed.reserve(points.size());
+    for (const auto& [x, y] : points) placed.push_back({{std::floor(y / side), std::floor(x / side), x, y}});
+    std::ranges::sort(placed, {}, &Placed::key);
+    std::vector<std::size_t> counts;
+    for (std::size_t i = 0; i < placed.size(); ++i) {
+        if (i == 0 || !placed[i].shares_spot(placed[i - 1])) counts.push_back(0);
+        ++counts.back();
     }
-
-    double pixel, border;
-    int columns, rows;
-};
-
-/// Whether nine points in ten lie in groups as large as a cell, when those in touching pixels are linked.
-bool links_into_cells(const std::vector<Point>& points, const Raster& raster) {
-    std::vector<int> counts(raster.size());
-    for (const Point& point : points) ++counts[raster.index_of(point)];
-    const double enough = 0.9 * static_cast<double>(points.size());
-    double in_cells = 0;
-    std::vector<std::array<int, 2>> group;
-    for (int first = 0; first < raster.size(); ++first) {
-        if (counts[first] == 0) continue;
-        int members = std::exchange(counts[first], 0);
-        group.assign(1, {first % raster.columns, first / raster.columns});
-        std::array low = group[0];
-        std::array high = group[0];
-        for (std::size_t next = 0; next < group.size(); ++next) {
-            const auto [column, row] = group[next];
-            low = {std::min(low[0], column), std::min(low[1], row)};
-            high = {std::max(high[0], column), std::max(high[1], row)};
-            for (int y = std::max(row - 1, 0); y < std::min(row + 2, raster.rows); ++y) {
-                for (int x = std::max(column - 1, 0); x < std::min(column + 2, raster.columns); ++x) {
-                    if (counts[y * raster.columns + x] > 0) group.push_back({x, y});
-                    members += std::exchange(counts[y * raster.columns + x], 0);
-                }
-            }
+    const std::size_t hot = std::max<std::size_t>(12, counts.size() / 100);
+    if (counts.size() < 4 * hot) return points;
+    std::vector<std::size_t> ranked = counts;
+    std::ranges::nth_element(ranked, ranked.begin() + static_cast<std::ptrdiff_t>(hot - 1), std::greater());
+    Points kept;
+    std::size_t first = 0;
+    for (const std::size_t count : counts) {
+        const std::size_t taken = std::min(count, ranked[hot - 1]);
+        for (std::size_t i = 0; i < taken; ++i) {
+            const auto& key = placed[first + (2 * i + 1) * count / (2 * taken)].key;
+            kept.push_back({key[2], key[3]});
         }
-        const double across = raster.pixel * std::hypot(high[0] - low[0], high[1] - low[1]);
-        if (across >= smallest_cell || members >= enough) in_cells += members;
+        first += count;
     }
-    return in_cells >= enough;
+    return kept;
 }
 
-/// The smallest pixel that does so: about 0.8 of the spacing of random points, or of clusters.
-double linking_length(const std::vector<Point>& points, std::array<double, 2> box) {
-    double high = std::ranges::max(box);
-    double low = high / finest_raster;
+std::vector<char> occupied(const Points& points, const Raster& raster) {
+    std::vector<char> marked(raster.size());
+    for (const Point& point : points) marked[raster.index_of(point)] = 1;
+    return marked;
+}
+
+/// The points that lie in groups as large as a cell, when those in touching pixels are linked.
+Points in_cells(const Points& points, double pixel) {
+    const Raster raster(Extent(points), 0, pixel);
+    const Patches patches(occupied(points, raster), raster);
+    struct Group {
+        Extent extent;
+        std::size_t members = 0;
+    };
+    std::vector<Group> groups(patches.count);
+    const auto group_of = [&](Point point) -> Group& { return groups[patches.labels[raster.index_of(point)]]; };
+    for (const Point& point : points) {
+        Group& group = group_of(point);
+        group.extent.add(point);
+        ++group.members;
+    }
+    const auto is_in_cell = [&](Point point) {
+        const auto& [extent, members] = group_of(point);
+        if (static_cast<double>(members) >= share_in_cells * static_cast<double>(points.size())) return true;
+        return members >= fewest_in_cell && extent.diagonal() >= smallest_cell;
+    };
+    Points found;
+    std::ranges::copy_if(points, back_inserter(found), is_in_cell);
+    return found;
+}
+
+/// The smallest pixel that links nearly all points into cells: about 0.8 of the spacing of random points, or of
+/// clusters.
+double linking_length(const Points& points) {
+    const double enough = share_in_cells * static_cast<double>(points.size());
+    double high = Extent(points).longer_side();
+    double low = high / Raster::finest;
     while (high > 1.1 * low) {
         const double middle = std::sqrt(low * high);
-        (links_into_cells(points, Raster(box, 0, middle)) ? high : low) = middle;
+        (static_cast<double>(in_cells(points, middle).size()) >= enough ? high : low) = middle;
     }
     return high;
 }
 
-/// The exact Euclidean distance transform of Felzenszwalb and Huttenlocher (2012). It takes 0 in the pixels of a set
-/// and `far_away` in the others, and gives each one's distance to the set in nm.
-std::vector<float> distance_transform(std::vector<float> field, const Raster& raster) {
-    const int columns = raster.columns;
-    for (int i = columns; i < raster.size(); ++i) field[i] = std::min(field[i], field[i - columns] + 1);
-    for (int i = raster.size() - columns; i-- > 0;) field[i] = std::min(field[i], field[i + columns] + 1);
-    // Along each row, the lower envelope of the parabolas (x - apex)^2 + height^2.
-    struct Parabola {
-        double apex, height_squared, from;
-    };
-    std::vector<Parabola> envelope;
-    for (int row = 0; row < raster.size(); row += columns) {
-        envelope.clear();
-        for (int x = 0; x < columns; ++x) {
-            if (field[row + x] >= far_away) continue;
-            Parabola next{.apex = 1.0 * x, .height_squared = 1.0 * field[row + x] * field[row + x], .from = -1};
-            for (; !envelope.empty(); envelope.pop_back()) {
-                const Parabola& last = envelope.back();
-                next.from = (x + last.apex + (next.height_squared - last.height_squared) / (x - last.apex)) / 2;
-                if (next.from > last.from) break;
-            }
-            envelope.push_back(next);
-        }
-        std::size_t lowest = 0;
-        for (int x = 0; x < columns; ++x) {
-            while (lowest + 1 < envelope.size() && envelope[lowest + 1].from < x) ++lowest;
-            const double along = x - envelope[lowest].apex;
-            field[row + x] =
-                static_cast<float>(raster.pixel * std::sqrt(along * along + envelope[lowest].height_squared));
-        }
+/// Removes strays that are so far away that no raster would resolve the cells, and returns the linking length.
+double crop_to_cells(Points& points) {
+    for (;;) {
+        const double link = linking_length(points);
+        const Extent cells(in_cells(points, 2 * link));
+        const bool is_flat = !(cells.width() > 0 && cells.height() > 0);
+        if (is_flat || cells.longer_side() > Extent(points).longer_side() / 4) return link;
+        std::erase_if(points, [&](Point point) { return !cells.contains(point); });
     }
-    return field;
 }
 
 /// The closing of the points by a disc. A pixel is in it if its depth is above the radius.
 struct Closing {
-    Closing(const std::vector<Point>& points, std::array<double, 2> box, double disc_radius, double pixel)
-        : radius(disc_radius), raster(box, radius, pixel) {
-        std::vector<float> set(raster.size(), far_away);
-        for (const Point& point : points) set[raster.index_of(point)] = 0;
-        gaps = distance_transform(set, raster);
-        std::ranges::transform(gaps, set.begin(), [&](float gap) { return gap > radius ? 0 : far_away; });
-        depths = distance_transform(std::move(set), raster);
+    Closing(const Points& points, double disc_radius, double pixel)
+        : radius(disc_radius), raster(Extent(points), radius, pixel) {
+        std::vector<char> marked = occupied(points, raster);
+        gaps = distance_transform(marked, raster);
+        std::ranges::transform(gaps, marked.begin(), [&](float gap) { return gap > radius; });
+        depths = distance_transform(marked, raster);
     }
 
     /// The pixels that are deeper than this.
     Window deeper_than(double depth) const {
         const auto chords = [&](double y) {
-            const float* row = &depths[raster.index_of({-raster.border, y})];
+            const float* row = &depths[raster.index_of({raster.corner.x, y})];
             Chords found;
             for (int x = 0; x < raster.columns; ++x) {
                 if (row[x] <= depth) continue;
-                if (x == 0 || row[x - 1] <= depth) found.push_back({x * raster.pixel - raster.border, 0});
-                found.back()[1] = (x + 1) * raster.pixel - raster.border;
+                if (x == 0 || row[x - 1] <= depth) found.push_back({raster.corner.x + x * raster.pixel, 0});
+                found.back()[1] = raster.corner.x + (x + 1) * raster.pixel;
             }
             return found;
         };
-        return {chords, -raster.border, raster.rows * raster.pixel - raster.border, raster.rows};
+        return {chords, raster.corner.y, raster.corner.y + raster.rows * raster.pixel, raster.rows};
+    }
+
+    /// How many pieces and holes those have.
+    int parts_deeper_than(double depth) const {
+        int parts = -1;  // the surroundings are no hole
+        std::vector<char> marked(depths.size());
+        for (const bool inside : {true, false}) {
+            std::ranges::transform(depths, marked.begin(), [&](float own) { return (own > depth) == inside; });
+            parts += Patches(marked, raster).count;
+        }
+        return parts;
+    }
+
+    /// The share of the points in the outermost third of their area.
+    double share_in_rim(const Points& points, double depth) const {
+        std::vector<float> inside;
+        std::ranges::copy_if(depths, back_inserter(inside), [&](float own) { return own > depth; });
+        const auto rim = inside.begin() + std::ssize(inside) / 3;
+        std::ranges::nth_element(inside, rim);
+        const auto is_in_rim = [&](Point point) { return depths[raster.index_of(point)] <= *rim; };
+        return static_cast<double>(std::ranges::count_if(points, is_in_rim)) / static_cast<double>(points.size());
     }
 
     double radius;
@@ -157,24 +178,66 @@ Spacing spacing_within(const Closing& closing) {
     return {typical, std::max({typical, (quantile(0.9) - quantile(0.5)) / 0.386, closing.raster.pixel})};
 }
 
+/// The outline, as one linking length shows it.
+struct Hull {
+    std::optional<Window> window;  ///< nothing if it cannot be told from the box
+    double link = 0, spacing = 0;
+    bool has_many_parts = false;
+    bool fades = false;      ///< toward its edges, as clusters do and cells do not
+    bool is_uneven = false;  ///< with wider gaps than random points leave
+
+    bool is_of_clusters() const { return has_many_parts && (fades || is_uneven); }
+};
+
+Hull hull_at(double link, const Points& all, std::array<double, 2> box) {
+    const Points points = in_cells(all, 2 * link);
+    if (points.empty()) return {};
+    const Spacing spacing = spacing_within(Closing(points, 5 * link, link / 8));
+    const Closing closing(points, 3 * spacing.widest, spacing.widest / 12);
+    const double pixel = closing.raster.pixel;
+    const double between = std::midpoint(spacing.typical, spacing.widest);
+    const double shortfall = 0.79 * between * std::cbrt(between / closing.radius);
+    // The nearest pixel of a set lies about a quarter of a pixel inside its edge.
+    const double depth = closing.radius - std::max(shortfall - 0.25 * pixel, 0.0);
+    Hull hull{.window = closing.deeper_than(depth), .link = link, .spacing = spacing.widest};
+
+    const auto fills = [&](double width, double height) {
+        // The hull's area is uncertain by about the root of the number of points on its edge, each with its share.
+        const double perimeter = 2 * (width + height);
+        const double uncertainty = spacing.widest * std::sqrt(0.6 * perimeter * spacing.widest);
+        return hull.window->area() > width * height - 2 * uncertainty - 0.25 * perimeter * pixel;
+    };
+    const Extent own(points);
+    if (fills(box[0], box[1])) {
+        hull.window.reset();
+    } else if (own.width() > 0 && own.height() > 0 && fills(own.width(), own.height())) {
+        hull.window = Window::rectangle(own.low, own.high);
+    } else {
+        hull.has_many_parts = closing.parts_deeper_than(depth) >= many_parts;
+        hull.fades = closing.share_in_rim(points, depth) < 0.2;
+        hull.is_uneven = spacing.widest > 1.25 * spacing.typical;
+    }
+    return hull;
+}
+
 }  // namespace
 
-std::optional<Window> outline_of(const std::vector<Point>& points, std::array<double, 2> box) {
+Outline outline_of(const Points& all, std::array<double, 2> box) {
     constexpr std::size_t fewest = 30;
-    if (points.size() < fewest || box[0] * box[1] == 0) return {};
-    const double link = linking_length(points, box);
-    const Spacing spacing = spacing_within(Closing(points, box, 5 * link, link / 8));
-    const Closing hull(points, box, 3 * spacing.widest, spacing.widest / 12);
-    const double between = std::midpoint(spacing.typical, spacing.widest);
-    const double shortfall = 0.79 * between * std::cbrt(between / hull.radius);
-    // The nearest pixel of a set lies about a quarter of a pixel inside its edge.
-    Window outline = hull.deeper_than(hull.radius + 0.25 * hull.raster.pixel - shortfall);
+    if (all.size() < fewest || box[0] * box[1] == 0 || Extent(all).longer_side() == 0) return {};
+    Points points = without_hot_spots(all);
+    double link = crop_to_cells(points);
+    const Hull finest = hull_at(link, points, box);
 
-    // The hull's area is uncertain by about the root of the number of points on its edge, each with its share.
-    const double perimeter = 2 * (box[0] + box[1]);
-    const double uncertainty = spacing.widest * std::sqrt(0.6 * perimeter * spacing.widest);
-    if (outline.area() > box[0] * box[1] - 2 * uncertainty - 0.25 * perimeter * hull.raster.pixel) return {};
-    return outline;
+    // Wide clusters link up sooner than their spacing says, so the length grows until the two agree.
+    Hull hull = finest;
+    while (hull.window && (hull.is_of_clusters() || hull.spacing > (link == finest.link ? 1.6 : 1.3) * link)) {
+        link = std::max(hull.is_of_clusters() ? 2 * link : 0, hull.spacing);
+        hull = hull_at(link, points, box);
+    }
+    if (link > finest.link && (finest.has_many_parts || finest.fades))
+        return {.window = hull.window, .is_doubtful = true, .other = finest.window};
+    return {.window = hull.window, .is_doubtful = hull.has_many_parts || hull.fades};
 }
 
 }  // namespace vivace::receptors

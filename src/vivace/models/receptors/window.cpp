@@ -23,6 +23,17 @@ Window::Window(const Shape& shape, double bottom, double top, int rows)
     }
 }
 
+Window Window::rectangle(Point low, Point high) {
+    return {[&](double /*y*/) { return Chords{{low.x, high.x}}; }, low.y, high.y, 1024};
+}
+
+bool Window::contains(Point point) const {
+    const double row = (point.y - bottom_) / row_height_;
+    if (row < 0 || row > static_cast<double>(rows_.size())) return false;
+    const auto holds_it = [&](const auto& chord) { return chord[0] <= point.x && point.x <= chord[1]; };
+    return std::ranges::any_of(rows_[std::min(static_cast<std::size_t>(row), rows_.size() - 1)], holds_it);
+}
+
 double Window::shared_length(double right, std::size_t up) const {
     double length = 0;
     for (std::size_t row = 0; row + up < rows_.size(); ++row) {

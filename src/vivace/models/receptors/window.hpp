@@ -25,7 +25,11 @@ public:
     /// The shape from `bottom` to `top`, in so many rows.
     Window(const Shape& shape, double bottom, double top, int rows);
 
+    /// The rectangle between two corners.
+    static Window rectangle(Point low, Point high);
+
     double area() const { return area_; }
+    bool contains(Point point) const;
 
     /// The set covariance |W ∩ (W + shift)|.
     double covariance(Point shift) const;
