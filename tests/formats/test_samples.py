@@ -1,5 +1,6 @@
 """Results folders that a release has stored, by write_samples.py, still open and resume."""
 
+import csv
 import json
 import shutil
 from pathlib import Path
@@ -36,6 +37,10 @@ def assert_as_expected(stored):
     }
 
 
+def is_revised(stored):
+    return stored.summary["model"] != "receptors"
+
+
 def test_every_model_has_a_sample():
     models = {folder.name for folder in (HERE.parents[1] / "src/vivace/models").iterdir()}
     assert models <= {Path(sample).name for sample in RUNS} and SWEEPS and CALIBRATIONS
@@ -66,6 +71,24 @@ def test_a_stored_checkpoint_resumes(vivace, results):
     for name, column in rows.items():
         assert resumed.series[name][: len(column)] == pytest.approx(column, nan_ok=True)
     assert {name: resumed.field(name, 1).tolist() for name in frames} == frames
+    assert any("--force" in warning for warning in resumed.summary["warnings"]) == is_revised(stored)
+
+
+@pytest.mark.parametrize("sample", ["1/agents", "1/tumor"])
+def test_a_series_that_has_gained_columns_keeps_each_value_under_its_own(vivace, results):
+    rows = vv.open(results).series
+    count = len(rows["time"])
+    vivace("run", "case.toml", "--out=results", "--resume")
+    vivace("run", "case.toml", "--out=results", "--resume")  # which takes no further row
+    header, *lines = csv.reader((results / "series.csv").read_text().splitlines())
+    assert {len(line) for line in lines} == {len(header)}
+    columns = dict(zip(header, zip(*lines, strict=True), strict=True))
+    for name, column in rows.items():
+        assert [float(cell) for cell in columns[name][:count]] == pytest.approx(column)
+    gained = columns.keys() - rows.keys()
+    assert gained and all(set(columns[name][:count]) == {""} and columns[name][-1] for name in gained)
+    assert json.loads((results / "report.json").read_text())["figures"]
+    assert sum("--force" in warning for warning in vv.open(results).summary["warnings"]) == 1
 
 
 @pytest.mark.parametrize("sample", SWEEPS)

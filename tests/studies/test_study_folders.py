@@ -1,6 +1,7 @@
 """A study is one piece of work, whatever happens around it."""
 
 import csv
+import json
 import resource
 import shutil
 import time
@@ -109,3 +110,47 @@ def test_headings_units_are_converted_and_no_column_is_dropped_in_silence(vivace
     for heading in ("viable (mm^3)", "energy (J)"):
         (tmp_path / "m.csv").write_text(f"time,{heading}\n0.5,1\n")
         assert "cannot be converted" in vivace("calibrate", "study.toml", "--out=other", status=2).err
+
+
+@pytest.mark.parametrize("heading", ["Time (hrs)", "time_hrs", "Hrs", "Time [mins]", "Time (secs)"])
+def test_a_heading_may_abbreviate_its_unit_of_time(vivace, tmp_path, heading):
+    (tmp_path / "tumor.toml").write_text(TUMOR)
+    (tmp_path / "study.toml").write_text(SHORT_FIT + 'fit."growth.mitosis" = [0.1, 1]')
+    number = 360 if "mins" in heading else 21600 if "secs" in heading else 6
+    (tmp_path / "m.csv").write_text(f"{heading},viable\n{number},0.35\n")
+    vivace("calibrate", "study.toml", "--out=out", *ONE)
+    assert float(rows_of(tmp_path / "out/runs/0000/series.csv")[-1]["time"]) == 0.25
+    (tmp_path / "m.csv").write_text("Time (Std),viable\n6,0.35\n")
+    assert 'the heading "Time (Std)"' in vivace("calibrate", "study.toml", "--out=other", status=2).err
+
+
+def as_of_revision_0(run):
+    """With a result that today's solver would not give."""
+    summary = json.loads((run / "summary.json").read_text())
+    del summary["provenance"]["revision"]
+    summary["results"]["viable"] = 99
+    (run / "summary.json").write_text(json.dumps(summary))
+
+
+def test_a_sweep_does_again_the_runs_of_another_revision(vivace, tmp_path):
+    (tmp_path / "tumor.toml").write_text(TUMOR)
+    (tmp_path / "study.toml").write_text('case = "tumor.toml"\nsweep."growth.mitosis" = [0.4, 0.5]')
+    vivace("sweep", "study.toml", "--out=out", *ONE)
+    table = (tmp_path / "out/sweep.csv").read_text()
+    as_of_revision_0(tmp_path / "out/runs/0001")
+    assert "1 of the stored runs" in vivace("sweep", "study.toml", "--out=out", "--resume", *ONE).err
+    assert (tmp_path / "out/sweep.csv").read_text() == table
+    assert "stored runs" not in vivace("sweep", "study.toml", "--out=out", "--resume", *ONE).err
+
+
+def test_a_calibration_does_again_the_trials_of_another_revision(vivace, tmp_path):
+    (tmp_path / "tumor.toml").write_text(TUMOR)
+    (tmp_path / "m.csv").write_text("time,viable\n0.25,0.35\n")
+    (tmp_path / "study.toml").write_text(SHORT_FIT + 'fit."growth.mitosis" = [0.1, 1]')
+    vivace("calibrate", "study.toml", "--out=out", *ONE)
+    files = [tmp_path / "out" / name for name in ("trials.json", "comparison.csv", "best.toml")]
+    fresh = [file.read_text() for file in files]
+    files[0].write_text(json.dumps({"0 " + name.split()[1]: [99] for name in json.loads(fresh[0])}))
+    as_of_revision_0(tmp_path / "out/runs/0000")
+    assert "of the stored trials" in vivace("calibrate", "study.toml", "--out=out", "--resume", *ONE).err
+    assert [file.read_text() for file in files] == fresh

@@ -22,6 +22,10 @@ using Unit = std::unique_ptr<ut_unit, decltype([](ut_unit* unit) { ut_free(unit)
 
 std::mutex udunits_mutex;  // its parser and status are global
 
+/// Those that people write, and the database lacks.
+constexpr std::array<std::pair<const char*, const char*>, 7> spellings{
+    {{"M", "mol/L"}, {"deg", "degree"}, {"secs", "s"}, {"mins", "min"}, {"hrs", "h"}, {"wk", "week"}, {"wks", "week"}}};
+
 /// UDUNITS reads its database from files only, so the built-in copy passes through a temporary folder.
 ut_system* load_database() {
     const TemporaryFolder folder("vivace-units");
@@ -31,7 +35,7 @@ ut_system* load_database() {
     ut_set_error_message_handler(ut_ignore);
     ut_system* system = ut_read_xml((folder / "udunits2.xml").c_str());
     if (system == nullptr) throw SystemError("cannot load the units database through {}.", folder.path().string());
-    for (const auto& [symbol, meaning] : {std::pair{"M", "mol/L"}, {"deg", "degree"}}) {
+    for (const auto& [symbol, meaning] : spellings) {
         ut_map_symbol_to_unit(symbol, UT_UTF8, Unit(ut_parse(system, meaning, UT_UTF8)).get());
     }
     return system;

@@ -79,6 +79,7 @@ LoadedCase::LoadedCase(const Model& model, Document document)
     : model_(model.name), document_(std::move(document)), declare_hand_offs_(hand_offs_of(model)) {
     const Model::TaskKind& kind = task_of(model, document_);
     task_ = kind.name;
+    revision_ = kind.revision;
     make_ = kind.make;
     parameters_ = make_();
     inputs_ = read_keys(document_, top_level(*parameters_, model_, task_, declare_hand_offs_));

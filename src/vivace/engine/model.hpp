@@ -12,6 +12,9 @@ struct Model {
         std::string name;
         std::string summary;
         std::unique_ptr<Case> (*make)();
+        /// Of its results: one higher in each release in which the same case gives others. It is stored with them, so
+        /// that no resume mixes two solvers' results unawares.
+        int revision = 0;
     };
     /// A workload on generated input. It returns its time, its memory, its share of the hardware's limit and its
     /// error against reference accuracy.
@@ -49,6 +52,7 @@ public:
 
     const std::string& model() const { return model_; }
     const std::string& task() const { return task_; }
+    int revision() const { return revision_; }
     const Document& document() const { return document_; }
     Case& parameters() const { return *parameters_; }
 
@@ -82,6 +86,7 @@ public:
 
 private:
     std::string model_, task_;
+    int revision_ = 0;
     Document document_;
     std::unique_ptr<Case> (*make_)() = nullptr;
     std::unique_ptr<Case> parameters_;

@@ -23,7 +23,8 @@ public:
           context_(context),
           ranks_(context.ranks),
           options_(options),
-          checkpoint_(options.out / "checkpoint") {}
+          checkpoint_(options.out / "checkpoint"),
+          revision_(loaded.revision()) {}
 
     RunResult execute() {
         set_up();
@@ -119,6 +120,12 @@ private:
         solve_seconds_ = manifest.value("solve_seconds", 0.0);
         for (const Json& warning : manifest.value("warnings", Json::array()))
             context_.log.warn("{}", warning.get<std::string>());
+        revision_ = manifest.value("revision", 0);
+        if (revision_ == loaded_.revision()) return;
+        context_.log.warn(
+            "The earlier part of this run came from another release's solver, whose results differ (revision {}, and "
+            "now {}). Run it again with --force for the result of one solver.",
+            revision_, loaded_.revision());
     }
 
     void loop() {
@@ -175,34 +182,41 @@ private:
     void save() {
         job_->await_output();
         hash_ = state_hash(*job_, ranks_, context_.device);
-        const Json about{
-            {"version", build().version}, {"task", loaded_.full_task()},     {"position", job_->progress().position},
-            {"state_hash", hash_},        {"solve_seconds", solve_seconds_}, {"warnings", context_.log.warnings()},
-            {"case", fingerprint_}};
+        const Json about{{"version", build().version},
+                         {"task", loaded_.full_task()},
+                         {"position", job_->progress().position},
+                         {"state_hash", hash_},
+                         {"solve_seconds", solve_seconds_},
+                         {"warnings", context_.log.warnings()},
+                         {"case", fingerprint_},
+                         {"revision", revision_}};
         write_checkpoint(checkpoint_, *job_, about, ranks_);
     }
 
     void write_summary(const std::string& status, RunResult& result) {
         const Device device = context_.device;
         const bool failed = status == "failed";
-        result.summary = {
-            {"format", 1},
-            {"model", loaded_.model()},
-            {"task", loaded_.task()},
-            {"status", status},
-            {"results", result.outcome.results},
-            {"warnings", context_.log.warnings()},
-            {"state_hash", failed ? Json() : Json(hash_)},
-            {"performance",
-             {{"setup_seconds", setup_seconds_},
-              {"solve_seconds", solve_seconds_},
-              {"steps", job_->progress().steps},
-              {"peak_bytes", std::ranges::max(all_gather(ranks_, device.peak_bytes()))},
-              {"device", device.is_gpu() ? "cuda" : "cpu"},
-              {"hardware", device.model()},
-              {"threads", device.threads()},
-              {"ranks", ranks_.size()}}},
-            {"provenance", {{"version", build().version}, {"commit", build().commit}, {"inputs", checksums_}}}};
+        result.summary = {{"format", 1},
+                          {"model", loaded_.model()},
+                          {"task", loaded_.task()},
+                          {"status", status},
+                          {"results", result.outcome.results},
+                          {"warnings", context_.log.warnings()},
+                          {"state_hash", failed ? Json() : Json(hash_)},
+                          {"performance",
+                           {{"setup_seconds", setup_seconds_},
+                            {"solve_seconds", solve_seconds_},
+                            {"steps", job_->progress().steps},
+                            {"peak_bytes", std::ranges::max(all_gather(ranks_, device.peak_bytes()))},
+                            {"device", device.is_gpu() ? "cuda" : "cpu"},
+                            {"hardware", device.model()},
+                            {"threads", device.threads()},
+                            {"ranks", ranks_.size()}}},
+                          {"provenance",
+                           {{"version", build().version},
+                            {"commit", build().commit},
+                            {"revision", revision_},
+                            {"inputs", checksums_}}}};
         if (const auto most = std::ranges::max(all_gather(ranks_, traffic_), {}, &Communicator::Traffic::bytes);
             most.gathers > 0) {
             result.summary["performance"].update(
@@ -222,6 +236,7 @@ private:
     const Communicator& ranks_;
     const RunOptions& options_;
     const std::filesystem::path checkpoint_;
+    int revision_;                           // of the solver that began the run
     std::unique_ptr<ResultsFolder> folder_;  // on the root alone, like the next two
     Json checksums_, fingerprint_;
     std::unique_ptr<Job> job_;

@@ -124,6 +124,7 @@ private:
         const Point middle(dials_.size(), 0.5);
         for (const Experiment& experiment : experiments_) {
             LoadedCase loaded = snapshot_->load(settings_at(middle, experiment.settings));
+            revisions_.push_back(loaded.revision());
             const bool may_read_more = snapshot_->add_variant(loaded);
             unless_refused([&] {
                 if (may_read_more || (&experiment == experiments_.data() && !loaded.inputs().empty()))
@@ -179,6 +180,24 @@ private:
             trials_ = Json::parse(read_file(kept), nullptr, false);
         if (!trials_.is_object())
             throw InputError("{} is damaged. Use --force to start again.", (options_.run.out / "trials.json").string());
+        discard_outdated();
+    }
+
+    /// What another revision of the solver gave, and all that was concluded from it.
+    void discard_outdated() {
+        std::set<std::string> labels;
+        for (std::size_t e = 0; e < experiments_.size(); ++e) {
+            labels.insert(label_of(e));
+            erase_if_outdated(options_.run.out / run_folder(e), revisions_[e]);
+        }
+        Json current = Json::object();
+        for (const auto& [name, trial] : trials_.items()) {
+            if (labels.contains(name.substr(0, name.find(' ')))) current[name] = trial;
+        }
+        if (current.size() == trials_.size()) return;
+        warn_of_outdated(trials_.size() - current.size(), "trials", context_.log);
+        for (const char* name : {"best.toml", "comparison.csv"}) folder_->files().remove(name);
+        trials_ = std::move(current);
     }
 
     std::vector<std::string> settings_at(const Point& point, const std::vector<std::string>& own) const {
@@ -196,8 +215,14 @@ private:
 
     bool was_tried(const std::string& name) const { return trials_.contains(name) || shortages_.contains(name); }
 
+    /// "2", or "2@1" under the solver's revision 1.
+    std::string label_of(std::size_t experiment) const {
+        const int revision = revisions_[experiment];
+        return revision == 0 ? std::to_string(experiment) : fmt::format("{}@{}", experiment, revision);
+    }
+
     std::string trial_name(const Point& point, std::size_t experiment) const {
-        std::string name = std::to_string(experiment);
+        std::string name = label_of(experiment);
         for (std::size_t d = 0; d < dials_.size(); ++d) name += fmt::format(" {}", dials_[d].number_at(point[d]));
         return name;
     }
@@ -335,6 +360,7 @@ private:
     std::vector<fs::path> inputs_;
     std::vector<Dial> dials_;
     std::vector<Experiment> experiments_;
+    std::vector<int> revisions_;  // of each one's task
     std::map<std::string, double> sizes_;
     bool gains_from_gpu_ = true, has_frames_ = false;
     Json identity_;

@@ -5,6 +5,7 @@
 
 #include "vivace/core/error.hpp"
 #include "vivace/core/text.hpp"
+#include "vivace/core/units.hpp"
 #include "vivace/engine/report.hpp"
 #include "vivace/io/heading.hpp"
 #include "vivace/io/table.hpp"
@@ -18,7 +19,7 @@ namespace {
 constexpr double not_known = std::numeric_limits<double>::quiet_NaN();
 
 bool is_unit_of_time(const std::string& word) {
-    static const std::regex pattern("(second|minute|hour|day|week)s?");
+    static const std::regex pattern("(second|sec|minute|min|hour|hr|day|week|wk)s?");
     return std::regex_match(word, pattern);
 }
 
@@ -35,9 +36,11 @@ public:
         time_ = keys.time ? column(*keys.time) : find("time");
         for (std::size_t i = 0; i < table_.columns() && !time_; ++i) {
             const std::string heading = lowercase(table_.names()[i]);
-            if (heading.starts_with("time_") || is_unit_of_time(heading)) time_ = i;
+            if (heading.starts_with("time_") || (is_unit_of_time(heading) && heading != "min")) time_ = i;
         }
-        if (time_) time_unit_ = keys.time_unit.value_or(unit_of_time());
+        if (!time_) return;
+        time_unit_ = keys.time_unit.value_or(unit_of_time());
+        require_unit_of_time();
     }
 
     std::vector<Experiment> read(const CaseProbe& probe, Log& log) const {
@@ -101,6 +104,14 @@ private:
         if (heading.starts_with("time_")) return heading.substr(5);
         return is_unit_of_time(heading) ? heading : "";
     }
+
+    void require_unit_of_time() const try { time_in("1 " + time_unit_, "s"); } catch (const InputError&) {
+        const std::string source =
+            keys_.time_unit ? "time_unit" : fmt::format(R"(the heading "{}")", table_.names()[*time_]);
+        throw InputError(R"({}: {} gives "{}", which is no unit of time. Set time_unit to one, such as "h".)",
+                         keys_.file.string(), source, time_unit_);
+    }
+
     double time_of(std::size_t row) const { return time_ ? table_.number(row, *time_) - keys_.start : 0; }
 
     /// From "dose (nM)", or from "dose_nM" if the key takes that unit; or else the key's own.

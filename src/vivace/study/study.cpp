@@ -28,6 +28,16 @@ std::vector<fs::path> all_inputs(const StudyOptions& options, const StudyFolder:
     return inputs;
 }
 
+/// Null for a run that has stored nothing sound.
+Json revision_in(const fs::path& folder) try {
+    if (exists(folder / "summary.json"))
+        return read_summary(folder).value(Json::json_pointer("/provenance/revision"), Json(0));
+    if (!has_checkpoint(folder / "checkpoint")) return nullptr;
+    return SoundCheckpoint(folder / "checkpoint", serial()).manifest().value("revision", Json(0));
+} catch (const InputError&) {
+    return nullptr;  // and whoever needs it says why
+}
+
 }  // namespace
 
 StudyFolder::StudyFolder(const StudyOptions& options, const Contents& contents)
@@ -116,6 +126,19 @@ std::string run_folder(std::size_t run, const std::string& case_name) {
 
 bool has_finished(const fs::path& folder) {
     return exists(folder / "summary.json") && read_summary(folder)["status"] == "finished";
+}
+
+bool erase_if_outdated(const fs::path& folder, int revision) {
+    const Json stored = revision_in(folder);
+    if (stored.is_null() || stored == revision) return false;
+    ResultsFolder::erase(folder);
+    return true;
+}
+
+void warn_of_outdated(std::size_t count, std::string_view what, Log& log) {
+    if (count == 0) return;
+    log.warn("{} of the stored {} came from another release's solver, whose results differ, and are done again.", count,
+             what);
 }
 
 void repeat_warnings(const std::vector<std::pair<std::string, fs::path>>& runs, Log& log) {

@@ -63,6 +63,10 @@ Json identity_of(LoadedCase& loaded);
 /// "runs/0007", or "runs/0007-heart" for one of several cases.
 std::string run_folder(std::size_t run, const std::string& case_name = "");
 bool has_finished(const std::filesystem::path& folder);
+/// Erases a run that was begun by another revision of its task's solver. Returns whether it did.
+bool erase_if_outdated(const std::filesystem::path& folder, int revision);
+/// Says that so many "runs" or "trials" are done again for that reason, if any are.
+void warn_of_outdated(std::size_t count, std::string_view what, Log& log);
 
 /// Repeats the warnings of finished runs, each once. `runs` has their labels and their folders.
 void repeat_warnings(const std::vector<std::pair<std::string, std::filesystem::path>>& runs, Log& log);

@@ -29,11 +29,14 @@ public:
             {.study = text_, .files = {"sweep.csv"}, .inputs = inputs_, .cases = snapshots_, .identity = identity_});
         std::vector<Order> orders;
         std::vector<Part*> parts;
+        std::size_t outdated = 0;
         for (Part& part : parts_) {
             if (!part.receipt.stopped()) continue;
+            if (erase_if_outdated(part.order.folder, part.revision)) ++outdated;
             if (has_finished(part.order.folder)) part.receipt.status = 0;
             if (part.receipt.stopped()) orders.push_back(part.order), parts.push_back(&part);
         }
+        warn_of_outdated(outdated, "runs", context_.log);
         folder.claim(orders);
         const std::vector<Receipt> receipts = run_all(orders, [&](std::size_t ended) {
             const std::size_t done = parts_.size() - orders.size() + ended;
@@ -63,6 +66,7 @@ private:
         std::string name;
         Order order;
         Receipt receipt;
+        int revision = 0;
     };
 
     void read_own_keys(const Document& study) {
@@ -132,6 +136,7 @@ private:
             try {
                 LoadedCase loaded = snapshot.load(part.order.settings);
                 part.order.gains_from_gpu = loaded.parameters().gains_from_gpu();
+                part.revision = loaded.revision();
                 const auto is_new = [&](const std::filesystem::path& input) {
                     return std::ranges::count(inputs_, input) == 0;
                 };

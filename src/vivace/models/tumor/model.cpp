@@ -6,10 +6,11 @@
 namespace vivace::tumor {
 
 Model model() {
-    return {"tumor",
-            "How a vascular tumor grows and responds to therapy.",
-            {{"simulate", "Grows a tumor from boxes, balls or a segmented scan.", make_case<TumorCase>}},
-            benchmarks()};
+    return {
+        "tumor",
+        "How a vascular tumor grows and responds to therapy.",
+        {{"simulate", "Grows a tumor from boxes, balls or a segmented scan.", make_case<TumorCase>, /*revision=*/1}},
+        benchmarks()};
 }
 
 }  // namespace vivace::tumor
