@@ -89,7 +89,7 @@ def test_groups_that_could_be_cells_or_clusters_get_both_answers(vivace):
     corners = np.repeat(np.mgrid[0:12000:4000, 0:15000:5000].reshape(2, -1).T, 300, axis=0)
     save(vivace, corners + np.random.default_rng(9).uniform(0, [800, 2400], corners.shape))
     found = analyze(vivace, RADII)
-    assert "could be cells or clusters" in (vivace.folder / "case-results/report.json").read_text()
+    assert "could be cells or clusters" in (vivace.folder / "out/report.json").read_text()
     boxed = analyze(vivace, RADII, "outline=false")
     assert found["area"] == pytest.approx(9 * 0.8 * 2.4, rel=0.03)
     assert found["spatial"]["other_window"] == {"area": boxed["area"], "h": boxed["spatial"]["h"]}

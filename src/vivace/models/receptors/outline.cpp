@@ -229,10 +229,10 @@ Outline outline_of(const Points& all, std::array<double, 2> box) {
     double link = crop_to_cells(points);
     const Hull finest = hull_at(link, points, box);
 
-    // Wide clusters link up sooner than their spacing says, so the length grows until the two agree.
+    // Wide clusters link up early, so the length grows until the spacing is measured within the hull that it gives.
     Hull hull = finest;
-    while (hull.window && (hull.is_of_clusters() || hull.spacing > (link == finest.link ? 1.6 : 1.3) * link)) {
-        link = std::max(hull.is_of_clusters() ? 2 * link : 0, hull.spacing);
+    while (hull.window && (hull.is_of_clusters() || hull.spacing > 1.85 * link)) {
+        link = std::max(hull.is_of_clusters() ? 2 * link : 0, 0.6 * hull.spacing);
         hull = hull_at(link, points, box);
     }
     if (link > finest.link && (finest.has_many_parts || finest.fades))
