@@ -58,7 +58,7 @@ def draw_case(seed, folder):
     (folder / "case.toml").write_text(f"""
         model = "cardiac"
         mesh.file = "mesh.pts"
-        numerics.scheme = "{scheme}"
+        numerics = {{ scheme = "{scheme}", step_check = false }}
         time = {{ end = {pulses[1] + 450}, step = {step} }}
         maps.activation = -30  # a spike that grazes 0 mV is timed there or at its dome, as the last bit decides
         output = {{ fields = [], igb = false }}
