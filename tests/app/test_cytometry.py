@@ -79,6 +79,40 @@ def test_the_indices_intervals_cover(vivace, sd, sets, least, record_property):
     assert warns(found[0], "not resolved") == (sd > 0.15)
 
 
+def glowing(random, levels, background):
+    return levels + random.normal(background, 30, len(levels))
+
+
+@pytest.mark.parametrize(
+    ("sd", "background", "given"), [(0.12, 500, False), (0.07, 1500, False), (0.16, 200, True), (0.16, 200, False)]
+)
+@pytest.mark.parametrize(("sets", "least"), [(2, 1), pytest.param(40, 35, marks=pytest.mark.slow)])
+def test_the_intervals_cover_with_a_background(vivace, sd, background, given, sets, least, record_property):
+    random = np.random.default_rng(7)
+    covered = np.zeros(3, int)
+    for _ in range(sets):
+        control, sample = (glowing(random, dyed(random, sd, shares), background) for shares in [(1,), FOUNDERS])
+        summary = measure(vivace, PEAKS, control, [sample], *[f"background={background}"] * given)
+        truths = {"percent_divided": 65, "division_index": 1.62, "proliferation_index": 1.62 / 0.65}
+        covered += [holds(summary["results"]["intervals"][index], truth) for index, truth in truths.items()]
+        assert warns(summary, "not resolved") or sd < 0.15
+    record_property("covered", covered.tolist())
+    assert covered.min() >= least
+
+
+@pytest.mark.parametrize("share", [0.3, 0.6, 0.9])
+@pytest.mark.parametrize(("background", "settings"), [(0, []), (100, ["background=100"]), (400, [])])
+def test_unlabeled_cells_are_neither_the_anchor_nor_a_generation(vivace, share, background, settings):
+    random = np.random.default_rng(8)
+    stained = dyed(random, 0.07), dyed(random, 0.07, FOUNDERS, events=20_000)
+    control, sample = (
+        glowing(random, np.r_[levels, np.zeros(int(10_000 * share / (1 - share)))], background) for levels in stained
+    )
+    summary = measure(vivace, PEAKS, control, [sample], *settings)
+    assert [summary["results"][index] for index in ("percent_divided", "division_index")] == approx([65, 1.62], 0.04)
+    assert warns(summary, "unlabeled cells")
+
+
 def test_a_faded_dye_is_followed_or_named(vivace):
     random = np.random.default_rng(4)
     control, sample = dyed(random, 0.06), dyed(random, 0.06, FOUNDERS, events=40_000)

@@ -34,7 +34,7 @@ public:
     }
 
 private:
-    static constexpr int revision = 2;
+    static constexpr int revision = 3;
     Device host_;
     Task::Results items_;
 };

@@ -1,11 +1,11 @@
 #pragma once
 
-// The generations of a dye such as CFSE as peaks in log10 of the fluorescence, without any kinetics. Generation g has
-// the control's shape, with its center at m = background + undivided ratio^g, blurred by the sd noise / (m ln 10).
+// The generations of a dye such as CFSE as peaks, without any kinetics. What is measured is a label, which in
+// generation g has the control's shape around undivided ratio^g, plus a background with the sd `noise`.
 //
 // Wide peaks leave the counts by generation open: one peak looks much like two narrower ones. So the misfit is the
-// deviance plus the squares of three drifts, each in its standard deviations: of the undivided peak and of the width
-// from the control's, and of the ratio from one half.
+// deviance plus the squares of four drifts, each in its standard deviations: of the undivided peak and of the width
+// from the control's, of the ratio from one half, and of the background from zero.
 
 #include <array>
 #include <string_view>
@@ -17,7 +17,8 @@
 namespace vivace::proliferation {
 
 struct Peaks {
-    double undivided, ratio, width, noise;
+    double undivided, ratio, width, noise, background;
+    double unlabeled;           ///< cells in the window that were never stained
     std::vector<double> cells;  ///< in each generation
 };
 
@@ -25,13 +26,15 @@ class PeakFit {
 public:
     struct Setup {
         ControlPeak control;
-        double background;
+        double unlabeled_share;  ///< of the control's events
         int generations;
-        std::optional<Range> undivided = {}, ratio = {}, width = {};  ///< where given, in place of a drift
+        std::optional<Range> undivided = {}, ratio = {}, width = {},
+                             background = {};  ///< where given, in place of a drift
     };
 
-    /// Events outside the first and the last edge are left out.
-    PeakFit(const Bins& bins, const Histogram& sample, const Setup& setup);
+    /// Events outside the first and the last edge are left out. `unlabeled` are the control's events far below its
+    /// peak.
+    PeakFit(const Bins& bins, const Histogram& sample, const Histogram& unlabeled, const Setup& setup);
 
     const std::vector<double>& observed() const { return window_.observed; }
 
@@ -43,9 +46,9 @@ public:
     std::vector<Interval> intervals(const std::vector<Minimum>& minima) const;
 
     Peaks peaks_at(const Point& point) const;
-    double center(const Peaks& peaks, int generation) const;
+    static double center(const Peaks& peaks, int generation);
 
-    /// Each generation's counts by bin, and their total with a floor for stray events.
+    /// Each generation's counts by bin, and their total with the unlabeled cells and a floor for stray events.
     Columns parts(const Peaks& peaks) const;
     std::vector<double> expected(const Peaks& peaks) const;
 
@@ -58,6 +61,8 @@ private:
 
     PeakWindow window_;
     Setup setup_;
+    std::vector<double> edges_;      // in the fluorescence itself
+    std::vector<double> unlabeled_;  // the share of those cells in each bin
     std::vector<Range> ranges_;
 };
 

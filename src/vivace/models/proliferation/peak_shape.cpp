@@ -6,9 +6,16 @@
 namespace vivace::proliferation {
 namespace {
 
-/// In log10: the shortest interval that holds half of the cells, which lies around the highest peak.
+constexpr double three_divisions = 8;
+
+/// In log10: the shortest interval that holds half of the stained cells, which lies around their highest peak. They are
+/// those within three divisions of the brightest 3%, which is more than clumps and stray events make up.
 Interval shortest_half(const Histogram& histogram) {
-    const auto at = [&](double share) { return std::log10(std::max(histogram.quantile(share), 1e-30)); };
+    const std::size_t first = histogram.first_above(histogram.quantile(0.97) / three_divisions);
+    const double dim = histogram.cells_before(first) / histogram.cells();
+    const auto at = [&](double share) {
+        return std::log10(std::max(histogram.quantile(std::lerp(dim, 1.0, share)), 1e-30));
+    };
     Interval shortest{.low = at(0.5), .high = at(1)};
     for (int percent = 49; percent > 0; --percent) {
         const Interval half{.low = at(percent / 100.0), .high = at(0.5 + percent / 100.0)};
@@ -23,10 +30,14 @@ double Shoulder::relative_sd() const {
     return std::sqrt(1 - share + share * (square(sd) + (1 - share) * square(offset)));
 }
 
+double ControlPeak::reach() const {
+    return std::max(three_divisions, std::pow(10, 4 * width * shoulder.relative_sd()));
+}
+
 std::vector<double> PeakShape::counts(std::span<const double> edges, double cells) const {
-    const double sharpness = 1 / std::hypot(width, blur);
+    const double sharpness = 1 / width;
     const double side = center + shoulder.offset * width;
-    const double side_sharpness = 1 / std::hypot(shoulder.sd * width, blur);
+    const double side_sharpness = sharpness / shoulder.sd;
     std::vector<double> counts = mapped(edges, [&](const Doubles& edge) {
         const Doubles main = normal_at((edge - center) * sharpness).cdf;
         if (shoulder.share == 0) return cells * main;

@@ -16,7 +16,6 @@ struct Shoulder {
 
 struct PeakShape {
     double center, width;  ///< of the main law, in log10
-    double blur = 0;       ///< a further sd, of both laws
     Shoulder shoulder = {};
 
     /// Of `cells` in all, between edges in log10.
@@ -28,10 +27,13 @@ struct ControlPeak {
     double width = 0;  ///< in decades
     Shoulder shoulder = {};
     double cells = 1;
+
+    /// The factor beyond which an event is neither of this peak nor of the first few generations.
+    double reach() const;
 };
 
-/// Fits the highest peak alone, so that unlabeled or divided cells beside it do no harm. It gets a shoulder only where
-/// the data clearly ask for one.
+/// Fits the stained peak alone, so that unlabeled or divided cells beside it do no harm, even if they are more. It gets
+/// a shoulder only where the data clearly ask for one.
 ControlPeak fit_control(const Histogram& control);
 
 /// A histogram between the first and the last edge of the bins, and those edges in log10.

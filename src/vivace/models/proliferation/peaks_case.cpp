@@ -9,7 +9,7 @@ namespace vivace::proliferation {
 void PeaksCase::Window::declare(Keys& keys) {
     keys.add("bins", bins, "Equal in the logarithm.").at_least(16).at_most(4096);
     keys.add("min", min, "By default below the last generation's peak.").above(0);
-    keys.add("max", max, "By default three times the control's median, or more for a wide peak.").above(0);
+    keys.add("max", max, "By default three times the control's peak, or more for a wide peak.").above(0);
 }
 
 void PeaksCase::Stimulated::declare(Keys& keys) {
@@ -19,7 +19,9 @@ void PeaksCase::Stimulated::declare(Keys& keys) {
 
 void PeaksCase::declare(Keys& keys) {
     acquisition.declare(keys);
-    keys.add("background", background, "The fluorescence of unstained cells.").at_least(0);
+    keys.add("background", background,
+             "The fluorescence of unstained cells. By default it is estimated in each sample.")
+        .at_least(0);
     keys.add("generations", generations, "The most divisions to look for.").at_least(1).at_most(20);
     keys.add("starts", starts, "Local searches, of which the best is kept.").at_least(1).at_most(1e4);
     keys.add("undivided", undivided, "The undivided peak's level above the background. By default near the control's.")
@@ -38,12 +40,46 @@ void PeaksCase::check(Problems& problems) {
     if (ratio && ratio->range().high >= 1) problems.add("ratio", "must be below 1.");
 }
 
-void PeaksCase::settle_window(double median, Problems& problems) {
-    const Range top = undivided ? undivided->range() : Range{median, median};
+void PeaksCase::read_control(const Histogram& unstimulated, Problems& problems, Log& log) {
+    const bool has_light = unstimulated.quantile(0.97) > 0;
+    control = has_light ? fit_control(unstimulated) : ControlPeak{};
+    if (control.level <= background.value_or(0))
+        problems.add("initial", "has its peak at {:.4g}, which is not above the background. Is the channel right?",
+                     control.level);
+    problems.raise();
+    const std::size_t first_stained = unstimulated.first_above(control.level / control.reach());
+    const double dim = unstimulated.cells_before(first_stained) / unstimulated.cells();
+    const double bright =
+        1 - unstimulated.cells_before(unstimulated.first_above(control.level * control.reach())) / unstimulated.cells();
+    if (dim > 0.2)
+        log.warn("{:.0f}% of the control's events are far below its peak at {:.4g}, and are taken for unlabeled cells.",
+                 100 * dim, control.level);
+    if (bright > 0.002)
+        log.warn(
+            "{:.1f}% of the control's events are far above its peak at {:.4g}. If those are the stained cells, gate "
+            "on them.",
+            100 * bright, control.level);
+    const auto range_of = [](const std::optional<Positive>& number) {
+        return number ? std::optional(number->range()) : std::nullopt;
+    };
+    const auto unlabeled = std::span(unstimulated.rows()).first(first_stained);
+    unlabeled_ = Histogram({unlabeled.begin(), unlabeled.end()});
+    setup_ = {.control = control,
+              .unlabeled_share = dim,
+              .generations = generations,
+              .undivided = range_of(undivided),
+              .ratio = range_of(ratio),
+              .width = range_of(width),
+              .background = background ? std::optional(Range{*background, *background}) : std::nullopt};
+}
+
+void PeaksCase::settle_window(Problems& problems) {
+    const double floor = background.value_or(0);
+    const Range top = undivided ? undivided->range() : Range{control.level, control.level};
     const double last = std::pow(ratio ? ratio->range().low : 0.5, generations);
-    if (!window.min) window.min = (background + top.low * last) / std::max(1.5, std::pow(10, 2 * control.width));
+    if (!window.min) window.min = (floor + top.low * last) / std::max(1.5, std::pow(10, 2 * control.width));
     if (!window.max) window.max = top.high * std::max(3.0, std::pow(10, 4 * control.width));
-    if (*window.min >= top.high + (undivided ? background : 0) || *window.max <= top.low)
+    if (*window.min >= top.high + (undivided ? floor : 0) || *window.max <= top.low)
         problems.add("window", "must reach from below to above the undivided peak, at {:.4g}.", top.at(0.5));
     problems.raise();
     edges = Bins(window.bins + 1, *window.min, *window.max).edges();
@@ -60,16 +96,7 @@ PeaksCase::Well PeaksCase::read_well(const std::filesystem::path& file, const Tu
         return well;
     }
     compare_settings(first_control, tube, log);
-    const auto range_of = [](const std::optional<Positive>& number) {
-        return number ? std::optional(number->range()) : std::nullopt;
-    };
-    PeakFit fit(Bins(window.bins + 1, *window.min, *window.max), tube.cells,
-                {.control = control,
-                 .background = background,
-                 .generations = generations,
-                 .undivided = range_of(undivided),
-                 .ratio = range_of(ratio),
-                 .width = range_of(width)});
+    PeakFit fit(Bins(window.bins + 1, *window.min, *window.max), tube.cells, unlabeled_, setup_);
     const double inside = sum_of(fit.observed());
     if (inside == 0) {
         well.failure = fmt::format("the window keeps no event of {}.", well.name);
@@ -89,14 +116,8 @@ Plan PeaksCase::prepare(const Context& context, Problems& problems) {
         controls.push_back(acquisition.read(file, context.log));
         compare_settings(controls.front(), controls.back(), context.log);
     }
-    const Histogram unstimulated = pooled(controls);
-    const double median = unstimulated.quantile(0.5);
-    if (median > background) control = fit_control(unstimulated);
-    if (median <= background || control.level <= background)
-        problems.add("initial", "has a median of {:.4g}, which is not above the background. Is the channel right?",
-                     median);
-    problems.raise();
-    settle_window(median, problems);
+    read_control(pooled(controls), problems, context.log);
+    settle_window(problems);
     wells.clear();
     for (const Stimulated& sample : samples) wells.push_back(read_well(sample.file, controls.front(), context.log));
     if (std::ranges::none_of(wells, [](const Well& well) { return well.fit.has_value(); }))

@@ -27,7 +27,7 @@ public:
     };
 
     Acquisition acquisition;
-    double background = 0;
+    std::optional<double> background;
     int generations = 7;
     int starts = 48;
     std::optional<Positive> undivided, ratio, width;
@@ -48,8 +48,12 @@ public:
     std::unique_ptr<Job> start(const Context& context) override;
 
 private:
-    void settle_window(double median, Problems& problems);
+    void read_control(const Histogram& unstimulated, Problems& problems, Log& log);
+    void settle_window(Problems& problems);
     Well read_well(const std::filesystem::path& file, const Tube& first_control, Log& log) const;
+
+    Histogram unlabeled_;
+    PeakFit::Setup setup_{};
 };
 
 }  // namespace vivace::proliferation

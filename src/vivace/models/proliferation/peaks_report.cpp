@@ -20,22 +20,24 @@ Figure peaks_figure(const PeaksCase& setup, const PeakFit& fit, const Peaks& pea
             each.x.push_back(x[std::min(b, x.size() - 1)]);
             each.y.push_back(b < x.size() && parts[g][b] > 0.1 ? parts[g][b] : NAN);
         }
-        plot.marks.push_back({fit.center(peaks, g), std::to_string(g)});
+        plot.marks.push_back({PeakFit::center(peaks, g), std::to_string(g)});
     }
     plot.curves.push_back(std::move(each));
     return {"Generations in " + name, "The numbers above the peaks count divisions.", plot};
 }
 
-void warn_of_miscounts(const PeaksCase& setup, const Point& point, const Peaks& peaks, const std::string& name,
+void warn_of_miscounts(const PeaksCase& setup, const PeakFit& fit, const Point& point, const std::string& name,
                        Log& log) {
-    const double sd = peaks.width * setup.control.shoulder.relative_sd();
+    const Peaks peaks = fit.peaks_at(point);
+    const double sd =
+        std::max(peaks.width, setup.width ? 0 : setup.control.width) * setup.control.shoulder.relative_sd();
     if (sd > std::log10(1 / peaks.ratio) / 2) {
         log.warn(
             "{}: the peaks are not resolved, being {:.2f} decades wide and {:.2f} apart. The indices then rest on the "
             "control's peak; see their intervals.",
             name, sd, std::log10(1 / peaks.ratio));
     }
-    const double kept = peaks.undivided / (setup.control.level - setup.background);
+    const double kept = peaks.undivided / (setup.control.level - peaks.background);
     if (!setup.undivided && proliferation_indices(peaks.cells)[0].value > 98) {
         log.warn(
             "{}: hardly any cells are as bright as the control. Either all have divided, or the dye has faded and "
@@ -50,6 +52,9 @@ void warn_of_miscounts(const PeaksCase& setup, const Point& point, const Peaks& 
     };
     if (is_on_bound(setup.undivided, point[0]) || is_on_bound(setup.ratio, point[1]))
         log.warn("{}: the undivided peak or the ratio is on a bound, so generations may be miscounted.", name);
+    if (!setup.background && peaks.background > 0.1 * setup.control.level)
+        log.warn("{}: the background seems to be over a tenth of the control's peak. Measure it, and set `background`.",
+                 name);
     if (peaks.cells.back() > 0.1 * sum_of(peaks.cells)) {
         log.warn(
             "{}: over a tenth of the cells are in the last generation. Raise `generations`, or gate them out if "
@@ -74,6 +79,8 @@ Json well_results(const PeaksCase::Well& well, const WellFindings& found) {
                     {"ratio", peaks.ratio},
                     {"width", peaks.width},
                     {"noise", peaks.noise},
+                    {"background", peaks.background},
+                    {"unlabeled", peaks.unlabeled},
                     {"generations", peaks.cells}});
     auto interval = found.intervals.begin();
     for (const ProliferationIndex& index : proliferation_indices(peaks.cells)) {
@@ -158,12 +165,12 @@ void report_peaks(const PeaksCase& setup, const std::vector<WellFindings>& findi
         const PeakFit& fit = *well.fit;
         const Peaks peaks = fit.peaks_at(findings[w].best.point);
         outcome.figures.push_back(peaks_figure(setup, fit, peaks, well.name));
-        warn_of_miscounts(setup, findings[w].best.point, peaks, well.name, log);
+        warn_of_miscounts(setup, fit, findings[w].best.point, well.name, log);
 
         const auto sample = static_cast<double>(w);
         for (int g = 0; g <= setup.generations; ++g)
-            generations.rows.push_back(
-                {sample, static_cast<double>(g), fit.center(peaks, g), peaks.cells[g], std::ldexp(peaks.cells[g], -g)});
+            generations.rows.push_back({sample, static_cast<double>(g), PeakFit::center(peaks, g), peaks.cells[g],
+                                        std::ldexp(peaks.cells[g], -g)});
         const std::vector<double> model = fit.expected(peaks);
         for (std::size_t b = 0; b < model.size(); ++b)
             histograms.rows.push_back({sample, std::pow(10, setup.edges[b + 1]), fit.observed()[b], model[b]});
