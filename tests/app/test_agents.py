@@ -232,6 +232,16 @@ SETTINGS = """<PhysiCell_settings>
 </PhysiCell_settings>"""
 
 
+def test_a_types_own_number_replaces_the_general_one(vivace, tmp_path):
+    own = "<number_of_first>5</number_of_first><number_of_CD8_T_cells>0</number_of_CD8_T_cells><magic>"
+    (tmp_path / "settings.xml").write_text(SETTINGS.replace("<magic>", own).replace('"heir"', '"CD8+ T cell"'))
+    imported = vivace("import", "settings.xml")
+    cells = tomllib.loads(imported.out)["cells"]
+    assert {group["type"]: group["random_box"]["count"] for group in cells} == {"first": 5, "stranger": 2}
+    assert imported.err.count("in place of number_of_cells") == 2
+    assert "2 cells of each type that has no number of its own" in imported.err
+
+
 def test_an_import_inherits_and_lists_what_it_leaves(vivace, tmp_path):
     (tmp_path / "settings.xml").write_text(SETTINGS)
     imported = vivace("import", "settings.xml")

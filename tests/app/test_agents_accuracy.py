@@ -2,6 +2,7 @@
 
 import csv
 import math
+import re
 
 import numpy as np
 import pytest
@@ -50,11 +51,6 @@ def test_the_default_step_suits_the_fastest_rate(vivace, rate, step):
         (dying["necrotic"], 0.75 * (4900 - left)),
     ]:
         assert count == approx(expected, abs=4 * math.sqrt(expected * (1 - expected / 4900)))
-
-
-def test_fast_cycles_grow_exponentially(vivace):
-    grown = run(vivace, SPARSE, "time.end=30", "type.a.cycle=live", "type.a.set.cycle entry=0.05")
-    assert grown["live"] == approx(4900 * math.exp(1.5), rel=0.05)
 
 
 def test_small_cells_settle_without_oscillating(vivace):
@@ -253,3 +249,71 @@ def test_start_from_refuses_a_box_that_leaves_cells_outside(vivace):
     onward = "--force", "--set=start_from=first", "--set=cells=[]"
     assert vivace.run("case.toml", *onward, "--set=domain.max=[100,100]")["results"]["cells"] == 2
     assert "outside" in vivace("run", "case.toml", *onward, "--set=domain.max=[40,40]", status=2).err
+
+
+def within_counting(count, share, of=4900):
+    return count == approx(of * share, abs=4 * math.sqrt(of * share * (1 - share)))
+
+
+@pytest.mark.parametrize("volume", ["compartments", "constant"])
+@pytest.mark.parametrize("rate", [0.1, 1, 5, 50])
+def test_a_change_of_type_competes_fairly_with_death(vivace, rate, volume):
+    rule = f"{{signal='volume', increases='transform to b', to={rate}, half_max=1, power=9}}"
+    kinds = [f"type.{name}.volume={volume}" for name in "ab"]
+    rates = f"type.a.set.necrosis={rate}", f"type.a.rules=[{rule}]"
+    found = run(vivace, SPARSE, f"time.end={max(6 / rate, 0.2)}", *rates, *kinds)
+    assert within_counting(found["types"]["b"]["live"], 0.5)
+
+
+def test_a_new_type_has_only_the_rest_of_the_step(vivace):
+    found = run(vivace, SPARSE, "time.end=0.2", "type.a.set.transform to b=5", "type.b.set.necrosis=10")
+    assert within_counting(found["types"]["b"]["live"], math.exp(-1) - math.exp(-2))
+
+
+@pytest.mark.parametrize(
+    ("settings", "end", "growth"),
+    [
+        (["type.a.cycle=live", "type.a.set.cycle entry=0.5"], 4, math.exp(2)),
+        (["type.a.cycle=live", "type.a.set.cycle entry=0.5", "time.step=0.1"], 4, math.exp(2)),
+        (["type.a.cycle=live", "type.a.set.cycle entry=0.03"], 60, math.exp(1.8)),
+        (
+            [
+                "type.a.cycle={model='ki67_basic', fixed=[]}",
+                "type.a.set.cycle entry=0.1",
+                "type.a.set.exit from cycle phase 1=0.1",
+            ],
+            60,
+            math.exp(-6) * (math.cosh(6 * 2**0.5) + math.sinh(6 * 2**0.5) / 2**0.5),
+        ),
+    ],
+)
+def test_fast_cycles_grow_exponentially(vivace, settings, end, growth):
+    many = "cells=[{type='a', random_box.count=30000}]", "time.step=1" if end > 10 else "seed=1", "lineage=false"
+    grown = run(vivace, SPARSE, f"time.end={end}", f"output.every={end}", *many, *settings)
+    assert grown["live"] == approx(30000 * growth, rel=3.5 / math.sqrt(30000))
+
+
+def test_behaviors_and_signals_take_units(vivace):
+    def outcome(apoptosis, to, time, level):
+        rules = f"{{signal='time', increases='necrosis', to={to}, shape='ramp', from=0, until={time}}}"
+        rules += f", {{signal='x', decreases='necrosis', to=0, half_max={level}, power=1}}"
+        bath = "substance.x={diffusion=1, initial=300, unit='nM'}", "domain.voxel=500"
+        found = run(
+            vivace, SPARSE, "time.end=30", *bath, f"type.a.set.apoptosis={apoptosis}", f"type.a.rules=[{rules}]"
+        )
+        return found, (vivace.folder / "out/case.toml").read_text()
+
+    assert outcome("'0.6 1/h'", "'3 1/h'", "'0.5 h'", "'0.2 uM'") == outcome(0.01, 0.05, 30, 200)
+    assert "apoptosis is a rate, not a time" in refusal(vivace, SPARSE, "time.end=1", "type.a.set.apoptosis='2 h'")
+
+
+def test_a_run_of_the_first_release_keeps_its_drugs_level(vivace):
+    bath = "substance.x={diffusion=1e4, unit='nM'}", "drug=[{name='x', concentration='250 nM'}]"
+    assert run(vivace, DISH, *bath, "substance.x.dirichlet.per_micromolar=1")["substances"]["x"]["max"] == approx(0.25)
+    stored = vivace.folder / "out/case.toml"  # as that release wrote it
+    stored.write_text(re.sub(r"attack_spring = .*\n|, per_micromolar = 1.0", "", stored.read_text()))
+    for end in (60, 90):
+        options = [f"--set={setting}" for setting in (*bath, f"time.end={end}")]
+        resumed = vivace("run", "case.toml", "--out=out", "--resume", *options)
+        assert "where its unit would make it 1000 nM" in resumed.err + resumed.out
+        assert columns(vivace, "substances.x.max", file="series.csv")[-1] == approx(0.25)

@@ -143,6 +143,21 @@ struct CellType {
     VIVACE_INLINE double volume() const { return fluid + nuclear + cytoplasm; }
 };
 
+/// About the rate at which cells multiply, if `rate_of(phase)` gives the exit rates of their cycle. It is exact for one
+/// random phase and for fixed ones, and goes by the variance of the cycle's length between those.
+template <class Rates> VIVACE_INLINE double multiplication_rate(const CellType& type, const Rates& rate_of) {
+    constexpr double ln2 = 0.6931471805599453;
+    double mean = 0;
+    double variance = 0;
+    for (int phase = 0; phase < type.phases; ++phase) {
+        const double rate = rate_of(phase);
+        if (rate < 1e-100) return 0;
+        mean += 1 / rate;
+        if ((type.fixed_phases >> phase & 1) == 0) variance += 1 / (rate * rate);
+    }
+    return type.phases > 0 ? (ln2 + (1 - ln2) * variance / (mean * mean)) / mean : 0;
+}
+
 struct Biology {
     Numbering number;
     View<const CellType> types;

@@ -46,6 +46,7 @@ struct PluginPlan {
 /// The fastest that any cell can change, in 1/min. The default steps follow from these.
 struct Pace {
     double events = 0;     ///< deaths, changes of type, repair, and cycles of one phase
+    double renewal = 0;    ///< multiplication and repair, which no chance makes exact at every step
     double phases = 0;     ///< the exit from one of several phases
     double volumes = 0;    ///< the relaxation of a compartment
     double stiffness = 0;  ///< the slope of a pair's speed over its overlap

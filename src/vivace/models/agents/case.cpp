@@ -71,6 +71,12 @@ void AgentsCase::check(Problems& problems) {
     output.settle(time.end, time.step);
 }
 
+/// Version 0.1, which had no attack_spring, took a drug's uM for the level in any unit.
+void AgentsCase::migrate_stored(Json& stored) const {
+    if (stored.contains("attack_spring") || !stored.contains("substance")) return;
+    for (Json& substance : stored["substance"]) keep_unconverted(substance);
+}
+
 bool AgentsCase::gains_from_gpu() const {
     // Below this a step is over before a kernel has started.
     constexpr double enough = 10000;
@@ -88,32 +94,41 @@ bool AgentsCase::gains_from_gpu() const {
     return cells >= enough || Box{{}, domain.space.voxels}.size() * substances.size() > 200000;
 }
 
-/// A chance of k dt errs by about k dt / 2 in the rate, which the default step keeps to 1%. The mean time in a phase is
-/// right at any step, so one of several phases only has to last some steps; and so does a volume's forward Euler.
-void AgentsCase::settle_steps(const Problems& problems) {
+/// What happens within a step acts on other things up to a step late, which errs by about k dt / 2; the default steps
+/// keep that to 1%. The mean time in a phase is right at any step, so one of several phases only has to last some
+/// steps; and so does a volume's forward Euler.
+void AgentsCase::settle_steps(const Problems& problems, Log& log) {
     const Pace& pace = blueprint.pace;
     const auto any_type = [&](const auto& test) { return std::ranges::any_of(blueprint.types, test); };
     const bool has_compartments =
         any_type([](const CellType& type) { return type.volume_law == VolumeLaw::compartments; });
     const bool jumps = any_type([](const CellType& type) { return type.step_length > 0 || type.step_cube > 0; });
-    if (!problems.given("time.step") && !time.diffusion_step && has_compartments && !jumps)
-        time.step /= std::clamp(std::ceil(pace.stiffness * time.step / 0.3), 1.0, 100.0);  // for Adams-Bashforth
+    // A case that states the step of its phenotype means k dt as the chance, as PhysiCell's and BioDynaMo's do.
+    const bool states_step = time.phenotype_step || (!has_compartments && problems.given("time.step"));
+    numerics.chances = numerics.chances.value_or(states_step ? Chances::linear : Chances::exponential);
+    if (!problems.given("time.step") && !time.diffusion_step && !jumps) {
+        const double for_forces = has_compartments ? pace.stiffness / 0.3 : 0;  // by Adams-Bashforth
+        const bool means_at_once = pace.renewal * time.step >= 1;
+        const double for_renewal = states_step || means_at_once ? 0 : pace.renewal / 0.02;
+        time.step /= std::clamp(std::ceil(std::max(for_forces, for_renewal) * time.step), 1.0, 100.0);
+    }
+    if (!states_step && pace.renewal * time.step > 0.1)
+        log.warn("cells can multiply or repair at {:.3g}/min, for which a time.step of {:.3g} min is too long.",
+                 pace.renewal, time.step);
     if (!time.diffusion_step) time.diffusion_step = time.step / std::min(std::ceil(time.step / 0.01 * (1 - 1e-9)), 1e8);
     if (!time.phenotype_step && has_compartments) {
         const double longest = 1 / std::max({pace.events / 0.02, pace.phases / 0.11, pace.volumes / 0.3, 1e-9});
         const auto usual = static_cast<int>(std::clamp(std::round(6 / time.step), 1.0, 1e8));
         time.phenotype_step = time.step * largest_divisor(usual, longest / time.step);
-        if (!numerics.chances && pace.events * time.step > 0.02) numerics.chances = Chances::exponential;
     }
     time.phenotype_step = time.phenotype_step.value_or(time.step);
-    numerics.chances = numerics.chances.value_or(Chances::linear);
     blueprint.dt = time.step;
     blueprint.diffusion_steps = multiple_of(time.step, *time.diffusion_step);
     blueprint.phenotype_every = multiple_of(*time.phenotype_step, time.step);
     blueprint.exponential_chances = numerics.chances == Chances::exponential;
 }
 
-void AgentsCase::plan_substances(Problems& problems) {
+void AgentsCase::plan_substances(Problems& problems, Log& log) {
     const Space& space = domain.space;
     std::vector<std::string> drug_names;
     for (const Drug& drug : drugs) drug_names.push_back(drug.name);
@@ -152,7 +167,7 @@ void AgentsCase::plan_substances(Problems& problems) {
             {.name = name,
              .keys = keys,
              .drug = drug,
-             .per_micromolar = drug != nullptr ? level_per_micromolar(keys, path, problems) : 1,
+             .per_micromolar = drug != nullptr ? level_per_micromolar(keys, path, problems, log) : 1,
              .every = every});
     }
     for (std::size_t i = 0; i < drugs.size(); ++i) {
@@ -201,8 +216,8 @@ Plan AgentsCase::prepare(const Context& context, Problems& problems) {
         compile_groups(*this, problems, context.log);
         compile_biology(*this, problems, context.log);
     });
-    settle_steps(problems);
-    plan_substances(problems);
+    settle_steps(problems, context.log);
+    plan_substances(problems, context.log);
     problems.raise();
     if (start_from && exists(*start_from / "summary.json")) {
         const Json summary = Json::parse(read_file(*start_from / "summary.json"), nullptr, false);

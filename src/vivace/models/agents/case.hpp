@@ -28,12 +28,13 @@ public:
     const Output& output_keys() const override { return output; }
     bool gains_from_gpu() const override;
     std::vector<std::string> free_keys() const override { return {"domain.boxes"}; }
+    void migrate_stored(Json& stored) const override;
     Plan prepare(const Context& context, Problems& problems) override;
     std::unique_ptr<Job> start(const Context& context) override;
 
 private:
-    void settle_steps(const Problems& problems);
-    void plan_substances(Problems& problems);
+    void settle_steps(const Problems& problems, Log& log);
+    void plan_substances(Problems& problems, Log& log);
     MemoryNeed memory(const Context& context) const;
 };
 

@@ -102,8 +102,52 @@ private:
                 .end_response = 0};
     }
 
+    /// Converts a value to the `unit` of what it is for, and leaves it bare in the case.
+    static double settled(Quantity& given, const std::string& unit, const std::string& name) {
+        if (given.unit == own_unit) return given.value;
+        const std::optional<double> value = unit.empty() ? std::nullopt : value_in(given, unit);
+        if (!value)
+            throw InputError("{} is {}, not {}.", name, unit.empty() ? "a plain number" : dimension_of(unit),
+                             dimension_of(given.unit));
+        given = {*value, own_unit};
+        return *value;
+    }
+
+    double behavior_value(Quantity& given, int which) const {
+        std::string unit = words_.unit_of(which);
+        for (int i = 0; i < number_.substances; ++i) {
+            if (which == number_.of(behavior::secretion_target, i)) unit = setup_.substances[i].second.unit;
+        }
+        const double value = settled(given, unit, words_.behavior_name(which));
+        words_.check_value(which, value);
+        return value;
+    }
+
+    std::string unit_of(const Signal& signal) const {
+        if (signal.kind == Signal::substance) return setup_.substances[signal.index].second.unit;
+        return signal.kind == Signal::time ? "min" : signal.kind == Signal::volume ? "um^3" : "";
+    }
+
+    void add_rule(int type, RuleKeys& given) {
+        const Signal signal = words_.signal(given.signal);
+        const auto level = [&](std::optional<Quantity>& at) {
+            return at ? settled(*at, unit_of(signal), given.signal) : 0;
+        };
+        const Rule rule{signal,
+                        given.shape,
+                        given.increases.has_value(),
+                        given.dead,
+                        level(given.half_max),
+                        given.power.value_or(0),
+                        level(given.from),
+                        level(given.until)};
+        if (rule.shape == RuleShape::ramp && rule.until <= rule.from) throw InputError("until must be above from.");
+        for (const int which : words_.behaviors(given.increases ? *given.increases : *given.decreases))
+            stated_.push_back({type, which, rule, behavior_value(given.to, which), {}});
+    }
+
     void add_type(int type) {
-        const TypeKeys& keys = setup_.types[type].second;
+        TypeKeys& keys = setup_.types[type].second;
         const std::string path = path_of(type);
         CellType& constants = plan_.types.emplace_back(constants_of(keys));
         if (keys.division.fallback)
@@ -112,17 +156,19 @@ private:
         for (int which = 0; which < number_.behaviors(); ++which) plan_.base.push_back(words_.default_of(which));
         std::ranges::copy(keys.cycle_model().exit_rates, &base(type, behavior::phase_exit));
         if (keys.volume.law != VolumeLaw::compartments) base(type, behavior::apoptosis) = 0;
-        const auto assign = [&](const std::string& key, const std::string& name, double value) {
+        const auto assign = [&](const std::string& key, const std::string& name, Quantity& value) {
             looking_up(problems_, path + key, [&] {
                 for (const int which : words_.behaviors(name)) {
-                    words_.check_value(which, value);
-                    base(type, which) = value;
+                    base(type, which) = behavior_value(value, which);
                     named_.emplace(type, which);
                 }
             });
         };
-        for (const auto& [name, value] : keys.custom) assign(".custom." + name, "custom:" + name, value);
-        for (const auto& [name, value] : keys.set) assign(".set." + name, name, value);
+        for (const auto& [name, value] : keys.custom) {
+            Quantity bare{value, own_unit};
+            assign(".custom." + name, "custom:" + name, bare);
+        }
+        for (auto& [name, value] : keys.set) assign(".set." + name, name, value);
         for (const std::string& name : keys.conserved) {
             looking_up(problems_, path + ".conserved", [&] {
                 const int which = words_.behaviors("custom:" + name)[0];
@@ -130,19 +176,8 @@ private:
                 give_column(which);
             });
         }
-        for (std::size_t i = 0; i < keys.rules.size(); ++i) {
-            const RuleKeys& given = keys.rules[i];
-            looking_up(problems_, fmt::format("{}.rules[{}]", path, i), [&] {
-                const Rule rule{words_.signal(given.signal), given.shape,
-                                given.increases.has_value(), given.dead,
-                                given.half_max.value_or(0),  given.power.value_or(0),
-                                given.from.value_or(0),      given.until.value_or(0)};
-                for (const int which : words_.behaviors(given.increases ? *given.increases : *given.decreases)) {
-                    words_.check_value(which, given.to);
-                    stated_.push_back({type, which, rule, given.to, {}});
-                }
-            });
-        }
+        for (std::size_t i = 0; i < keys.rules.size(); ++i)
+            looking_up(problems_, fmt::format("{}.rules[{}]", path, i), [&] { add_rule(type, keys.rules[i]); });
     }
 
     using RulesByBehavior = std::map<int, std::vector<const StatedRule*>>;
@@ -382,11 +417,13 @@ private:
         Pace& pace = plan_.pace;
         pace.events = std::max(
             {ranges_[apoptosis].high, ranges_[necrosis].high, ranges_[repair_rate].high, over_types(transform).high});
+        pace.renewal = ranges_[repair_rate].high;
         for (int index = 0; index < number_.types; ++index) {
             const CellType& type = plan_.types[index];
+            const auto fastest_exit = [&](int phase) { return highest(index, phase_exit + phase); };
+            pace.renewal = std::max(pace.renewal, multiplication_rate(type, fastest_exit));
             double& cycle = type.phases == 1 ? pace.events : pace.phases;
-            for (int phase = 0; phase < type.phases; ++phase)
-                cycle = std::max(cycle, highest(index, phase_exit + phase));
+            for (int phase = 0; phase < type.phases; ++phase) cycle = std::max(cycle, fastest_exit(phase));
             for (const double duration : {type.apoptosis_duration, type.lysed_duration}) {
                 if (duration > 0) pace.phases = std::max(pace.phases, 1 / duration);
             }

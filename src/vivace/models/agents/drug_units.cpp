@@ -15,6 +15,15 @@ bool is_stored(const Problems& problems) {
     return std::ranges::all_of(filled_in, [&](const char* key) { return problems.given(key); });
 }
 
+/// 1 uM in a substance's unit, or nothing if that measures something else.
+std::optional<double> micromolar_in(const std::string& unit) {
+    try {
+        return unit.empty() ? 1 : value_in({1, "uM"}, unit);
+    } catch (const InputError&) {
+        return 1;  // a mere label
+    }
+}
+
 }  // namespace
 
 void require_time_units(const std::vector<Drug>& drugs, Problems& problems, Log& log) {
@@ -48,13 +57,22 @@ void require_time_units(const std::vector<Drug>& drugs, Problems& problems, Log&
     }
 }
 
-double level_per_micromolar(const SubstanceKeys& keys, const std::string& path, Problems& problems) {
-    if (keys.unit.empty()) return 1;
-    try {
-        if (const std::optional<double> level = value_in({1, "uM"}, keys.unit)) return *level;
-    } catch (const InputError&) {
-        return 1;  // a mere label
+void keep_unconverted(Json& substance) {
+    const Json unit = value_at(substance, "unit");
+    if (!unit.is_string() || !value_at(substance, "dirichlet.drug").is_string()) return;
+    if (micromolar_in(unit.get<std::string>()).value_or(1) != 1) substance["dirichlet"]["per_micromolar"] = 1.0;
+}
+
+double level_per_micromolar(const SubstanceKeys& keys, const std::string& path, Problems& problems, Log& log) {
+    const std::optional<double> converted = micromolar_in(keys.unit);
+    if (const std::optional<double> stated = keys.dirichlet.per_micromolar) {
+        if (!keys.unit.empty() && converted && converted != stated)
+            log.note(
+                "{}.dirichlet.per_micromolar makes 1 uM of its drug a level of {}, where its unit would make it {} {}.",
+                path, *stated, *converted, keys.unit);
+        return *stated;
     }
+    if (converted) return *converted;
     const auto is_given = [](const std::optional<double>& level) { return level.has_value(); };
     if (!keys.dirichlet.all && std::ranges::none_of(keys.dirichlet.faces, is_given) && !is_stored(problems)) {
         problems.add(path + ".unit",

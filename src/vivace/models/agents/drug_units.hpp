@@ -12,6 +12,9 @@ namespace vivace::agents {
 void require_time_units(const std::vector<Drug>& drugs, Problems& problems, Log& log);
 
 /// What 1 uM of its drug is in the unit of the substance at `path`.
-double level_per_micromolar(const SubstanceKeys& keys, const std::string& path, Problems& problems);
+double level_per_micromolar(const SubstanceKeys& keys, const std::string& path, Problems& problems, Log& log);
+
+/// Makes the table of a stored substance say that 1 uM is a level of 1, where its unit would say otherwise.
+void keep_unconverted(Json& substance);
 
 }  // namespace vivace::agents

@@ -1,6 +1,7 @@
 #include "vivace/models/agents/import.hpp"
 
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "vivace/core/error.hpp"
 #include "vivace/core/limits.hpp"
@@ -185,24 +186,50 @@ void import_attack_spring(const Settings& settings, const Vocabulary& words, con
     }
 }
 
+std::string letters_of(std::string_view name) {
+    std::string letters = lowercase(name);
+    std::erase_if(letters, [](unsigned char letter) { return std::isalnum(letter) == 0; });
+    return letters;
+}
+
+/// The parameter `number_of_TYPE`, if there is one. A tag cannot hold a name such as "CD8+ T cell", so where the
+/// project is known to scatter its cells, only letters and digits count.
+pugi::xml_node own_number(pugi::xml_node parameters, const std::string& type, bool scatters) {
+    const auto named = [&](const auto& spelled) {
+        const std::string wanted = spelled("number_of_" + type);
+        return parameters.find_child([&](pugi::xml_node parameter) {
+            const std::string name = spelled(parameter.name());
+            return std::string_view(parameter.name()) != "number_of_cells" && (name == wanted || name == wanted + "s");
+        });
+    };
+    const pugi::xml_node exact = named([](std::string name) { return name; });
+    return exact || !scatters ? exact : named(letters_of);
+}
+
 /// Only the template project's code gives `number_of_cells` a meaning; the sample projects' follows one pattern.
 void import_user_parameters(const Settings& settings, const Vocabulary& words, Json& cells, Log& log) {
-    std::vector<std::string> unused;
     const pugi::xml_node parameters = settings.root().child("user_parameters");
+    const pugi::xml_node general = parameters.child("number_of_cells");
+    const auto count_in = [&](pugi::xml_node node) { return std::llround(settings.number(node).value_or(0)); };
+    std::set<pugi::xml_node> used{general};
+    for (const std::string& type : words.types()) {
+        const pugi::xml_node own = own_number(parameters, type, !general.empty());
+        used.insert(own);
+        const std::int64_t count = count_in(own ? own : general);
+        if (count > 0) cells.push_back({{"type", type}, {"random_box", {{"count", count}}}});
+        const bool replaces = count_in(general) > 0;
+        if (own && (count > 0 || replaces))
+            log.warn("{}: {} is taken to scatter {} cells of the type {}{}.", settings.where(own), own.name(), count,
+                     type, replaces ? ", in place of number_of_cells" : "");
+    }
+    if (count_in(general) > 0 && used.size() > 1 + used.count({}))
+        log.warn("{}: number_of_cells is taken to scatter {} cells of each type that has no number of its own.",
+                 settings.where(general), count_in(general));
+    std::vector<std::string> unused;
     for (const pugi::xml_node parameter : parameters.children()) {
         const std::string name = parameter.name();
-        bool used =
-            name.empty() || name == "random_seed" || std::string_view(parameter.attribute("type").value()) == "divider";
-        for (const std::string& type : words.types()) {
-            const bool names_type = name == "number_of_" + type || name == "number_of_" + type + "s";
-            if (name != "number_of_cells" && !names_type) continue;
-            used = true;
-            const std::int64_t count = std::llround(settings.number(parameter).value_or(0));
-            if (count > 0) cells.push_back({{"type", type}, {"random_box", {{"count", count}}}});
-            if (names_type && count > 0)
-                log.warn("{}: {} is taken to scatter that many cells.", settings.where(parameter), name);
-        }
-        if (!used) unused.push_back(name);
+        const bool is_divider = std::string_view(parameter.attribute("type").value()) == "divider";
+        if (!used.contains(parameter) && !name.empty() && name != "random_seed" && !is_divider) unused.push_back(name);
     }
     log.warn("whatever the project does in its own C++ is not in the settings, and so not in this case.{}",
              unused.empty() ? "" : fmt::format(" Only that code can read {}.", listed(unused, "and")));

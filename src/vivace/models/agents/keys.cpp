@@ -79,7 +79,8 @@ void DomainKeys::check(Problems& problems) {
 
 void TimeKeys::declare(Keys& keys) {
     keys.add("end", end, "When the run ends.").unit("min").above(0).required();
-    keys.add("step", step, "Of the mechanics. Left out, it is shortened for very small or stiff cells.")
+    keys.add("step", step,
+             "Of the mechanics. Left out, it is shortened for very small or stiff cells, and very fast cycles.")
         .unit("min")
         .above(0);
     keys.add("diffusion_step", diffusion_step,
@@ -107,6 +108,9 @@ void DirichletKeys::declare(Keys& keys) {
     for (int face = 0; face < 6; ++face) keys.add(face_names[face], faces[face], "On this face.").at_least(0);
     keys.add("drug", drug,
              "A [[drug]] whose plasma level multiplies these values. Alone, it is the value on all faces.");
+    keys.add("per_micromolar", per_micromolar,
+             "The level that 1 uM of that drug is. By default the substance's unit says.")
+        .above(0);
 }
 
 std::optional<double> DirichletKeys::on(int face) const {
@@ -196,10 +200,11 @@ void NumericsKeys::declare(Keys& keys) {
         .at_least(1e-12)
         .below(1);
     keys.add("rules_first", rules_first,
-             "Apply the rules before a change of type is drawn, not one phenotype step earlier as PhysiCell does.");
+             "Apply the rules before a change of type is drawn, not one phenotype step earlier as PhysiCell does. "
+             "Exponential chances always do.");
     keys.add("chances", chances,
-             "Of a death or a change of type in a step: k dt, or 1 - exp(-k dt). By default linear, unless the default "
-             "phenotype step cannot be short enough.")
+             "Of a death, a change of type or a phase's end in a step: k dt, or those of continuous time. By default "
+             "linear if the case states the phenotype's step.")
         .choices({"linear", "exponential"});
 }
 

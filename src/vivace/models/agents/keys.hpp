@@ -42,7 +42,7 @@ int largest_divisor(int whole, double most);
 enum class Conventions { physicell_1_14, physicell_1_13 };
 inline const std::vector<std::string> convention_names{"physicell-1.14", "physicell-1.13"};
 
-/// Of a death or a change of type at the rate k: k dt, or 1 - exp(-k dt).
+/// Of an event at the rate k within a step: k dt, or what the rates give in continuous time.
 enum class Chances { linear, exponential };
 
 enum class Solver { implicit, lod, explicit_ };
@@ -52,6 +52,7 @@ struct DirichletKeys {
     std::optional<double> all;
     std::array<std::optional<double>, 6> faces;
     std::optional<std::string> drug;
+    std::optional<double> per_micromolar;
 
     void declare(Keys& keys);
     std::optional<double> on(int face) const;

@@ -13,39 +13,76 @@ struct Phenotype : Senses {
         bool transforms, rules_first, exponential_chances, before_1_14;
     } options;
 
-    /// That the first of some events, whose rates add up to `rate`, comes within the step.
-    VIVACE_INLINE double exponential_chance(double rate) const { return 1 - math::exp(-std::min(rate * dt, 100.0)); }
+    /// What a step holds for a live cell.
+    struct Course {
+        int death = 0;       ///< the phase that it dies into, if it does
+        double entries = 0;  ///< the integral of its rate of cycle entry, while its cycle has one phase
+    };
 
-    /// The type that a live cell changes to, or -1. With linear chances, the first of several that come up wins.
-    VIVACE_INLINE int draw_type(std::size_t i, int own) const {
-        const Numbering& number = world.biology.number;
-        double total = 0;
-        int chosen = -1;
-        for (int type = 0; type < number.types; ++type) {
-            const double rate = world.behavior(i, number.of(behavior::transform, type));
-            if (type == own || rate <= 0) continue;
-            const auto lots = world.draws(i).uniforms(Purpose::type_change, type);
-            if (!options.exponential_chances && lots[0] < rate * dt) return type;
-            total += rate;
-            if (lots[1] * total < rate) chosen = type;  // in the end, each in proportion to its rate
-        }
-        if (!options.exponential_chances || chosen < 0) return -1;
-        return world.draws(i).happens(exponential_chance(total), Purpose::type_change, own) ? chosen : -1;
+    VIVACE_INLINE double rate_of_change(std::size_t i, int type) const {
+        const bool is_own = type == world.cells.status_of(i).type();
+        return is_own ? 0 : world.behavior(i, world.biology.number.of(behavior::transform, type));
     }
+    VIVACE_INLINE int types_to_change_to() const { return options.transforms ? world.biology.number.types : 0; }
 
-    /// Returns whether the type has changed.
-    VIVACE_INLINE bool change_type(std::size_t i) const {
+    VIVACE_INLINE void change_type(std::size_t i, int type) const {
         const CellViews& cells = world.cells;
-        const Status status = cells.status_of(i);
-        const int type = options.transforms && !status.is_dead() ? draw_type(i, status.type()) : -1;
-        if (type < 0) return false;
         const double damage = cells.can_be_damaged() ? cells.damage[i] : 0;
         world.become(i, type, options.before_1_14);
         if (options.before_1_14) {  // those releases reset the volume, and kept the damage
             cells.size_as(i, world.biology.types[type], 1);
             if (cells.can_be_damaged()) cells.damage[i] = damage;
         }
-        return true;
+    }
+
+    /// With linear chances, the first of several types that come up wins. Returns whether the type has changed.
+    VIVACE_INLINE bool draw_type(std::size_t i) const {
+        if (world.cells.status_of(i).is_dead()) return false;
+        for (int type = 0; type < types_to_change_to(); ++type) {
+            if (!world.draws(i).happens(rate_of_change(i, type) * dt, Purpose::type_change, type)) continue;
+            change_type(i, type);
+            return true;
+        }
+        return false;
+    }
+
+    /// With linear chances. Returns the phase that the cell dies into, or 0.
+    VIVACE_INLINE int draw_death(std::size_t i) const {
+        const double apoptosis = world.behavior(i, behavior::apoptosis);
+        const double necrosis = world.behavior(i, behavior::necrosis);
+        if (apoptosis <= 0 && necrosis <= 0) return 0;
+        const auto lots = world.draws(i).uniforms(Purpose::death);
+        return lots[0] < apoptosis * dt ? apoptotic : lots[1] < necrosis * dt ? swelling : 0;
+    }
+
+    /// With exponential chances, deaths and changes of type compete as in Gillespie's method: a live cell goes from one
+    /// event to the next, and each new type has the rest of the step.
+    VIVACE_INLINE Course follow_events(std::size_t i) const {
+        constexpr std::uint32_t most_events = 256;
+        Course course;
+        double left = dt;
+        for (std::uint32_t event = 0; event < most_events; ++event) {
+            const double apoptosis = world.behavior(i, behavior::apoptosis);
+            const double dying = apoptosis + world.behavior(i, behavior::necrosis);
+            double total = dying;
+            for (int type = 0; type < types_to_change_to(); ++type) total += rate_of_change(i, type);
+            const auto lots = total > 0 ? world.draws(i).uniforms(Purpose::death, event) : std::array<double, 2>{};
+            const double wait = lots[0] < total * left ? -math::log(1 - lots[0]) / total : left;
+            if (world.type_of(i).phases == 1)
+                course.entries += world.behavior(i, behavior::phase_exit) * std::min(wait, left);
+            if (wait >= left) break;
+            left -= wait;
+            const double lot = lots[1] * total;
+            if (lot < dying) return {lot < apoptosis ? apoptotic : swelling, course.entries};
+            int type = 0;
+            for (double sum = dying; type + 1 < types_to_change_to(); ++type) {
+                sum += rate_of_change(i, type);
+                if (lot < sum) break;
+            }
+            change_type(i, type);
+            apply_rules(i);
+        }
+        return course;
     }
 
     /// Fluid, nuclear solid and cytoplasmic solid each relax toward a goal.
@@ -76,21 +113,10 @@ struct Phenotype : Senses {
         world.cells.clock[i] = 0;
     }
 
-    VIVACE_INLINE void draw_death(std::size_t i, const CellType& type) const {
+    VIVACE_INLINE void die(std::size_t i, const CellType& type, int phase) const {
         const CellViews& cells = world.cells;
-        const double apoptosis = world.behavior(i, behavior::apoptosis);
-        const double necrosis = world.behavior(i, behavior::necrosis);
-        if (apoptosis <= 0 && necrosis <= 0) return;
-        const auto lots = world.draws(i).uniforms(Purpose::death);
-        bool by_apoptosis = lots[0] < apoptosis * dt;
-        bool dies = by_apoptosis || lots[1] < necrosis * dt;
-        if (options.exponential_chances) {
-            dies = lots[0] < exponential_chance(apoptosis + necrosis);
-            by_apoptosis = lots[1] * (apoptosis + necrosis) < apoptosis;
-        }
-        if (!dies) return;
-        enter(i, by_apoptosis ? apoptotic : swelling);
-        atomic_add(by_apoptosis ? world.tally->apoptoses : world.tally->necroses, 1);
+        enter(i, phase);
+        atomic_add(phase == apoptotic ? world.tally->apoptoses : world.tally->necroses, 1);
         cells.goal[i] = type.rupture * cells.volume(i);
         write_vector(cells.motility, i, {});
         world.stop_exchange(i);
@@ -98,9 +124,12 @@ struct Phenotype : Senses {
 
     VIVACE_INLINE static bool is_among(unsigned phases, int which) { return (phases >> which & 1) != 0; }
 
-    VIVACE_INLINE bool leaves(std::size_t i, const CellType& type, int phase, double rate) const {
-        if (!is_among(type.fixed_phases, phase)) return world.draws(i).happens(rate * dt, Purpose::cycle);
-        const double early = options.before_1_14 ? 1e-6 : 0.5;  // in steps
+    /// A random phase ends with the `chance`. With exponential chances a fixed one ends at the step before or after its
+    /// time, by a lot that makes it right on average.
+    VIVACE_INLINE bool leaves(std::size_t i, const CellType& type, int phase, double rate, double chance) const {
+        if (!is_among(type.fixed_phases, phase)) return world.draws(i).happens(chance, Purpose::cycle);
+        double early = options.before_1_14 ? 1e-6 : 0.5;  // in steps
+        if (options.exponential_chances) early = std::max(world.draws(i).uniforms(Purpose::cycle)[0], 1e-6);
         return rate > 0 && world.cells.clock[i] * dt > 1 / rate - dt * early;
     }
 
@@ -108,15 +137,26 @@ struct Phenotype : Senses {
         const double duration = phase == apoptotic ? type.apoptosis_duration : type.lysed_duration;
         if (phase == swelling && type.volume_law == VolumeLaw::compartments) {
             if (world.cells.volume(i) >= world.cells.goal[i]) enter(i, lysed);
-        } else if (duration == 0 || leaves(i, type, phase, 1 / duration)) {
+        } else if (duration == 0 || leaves(i, type, phase, 1 / duration, 1 / duration * dt)) {
             world.cells.status[i] |= Status::gone;
             atomic_add(world.tally->removed, 1);
         }
     }
 
+    /// A daughter cannot divide in the step of her birth, so with k dt cells multiply too slowly. Exponential chances
+    /// make up for that: they are exp(k dt) - 1 in a cycle of one phase, and larger by that factor in any other.
+    VIVACE_INLINE double chance_of_exit(std::size_t i, const CellType& type, double rate, const Course& course) const {
+        if (!options.exponential_chances) return rate * dt;
+        if (type.phases == 1) return math::exp(std::min(course.entries, 1.0)) - 1;
+        const auto rate_of = [&](int phase) { return world.behavior(i, behavior::phase_exit + phase); };
+        return rate * dt * (1 + multiplication_rate(type, rate_of) * dt / 2);
+    }
+
     /// Returns whether the cell divides.
-    VIVACE_INLINE bool advance_cycle(std::size_t i, const CellType& type, int phase) const {
-        if (type.phases == 0 || !leaves(i, type, phase, world.behavior(i, behavior::phase_exit + phase))) return false;
+    VIVACE_INLINE bool advance_cycle(std::size_t i, const CellType& type, int phase, const Course& course) const {
+        if (type.phases == 0) return false;
+        const double rate = world.behavior(i, behavior::phase_exit + phase);
+        if (!leaves(i, type, phase, rate, chance_of_exit(i, type, rate, course))) return false;
         const int next = (phase + 1) % type.phases;
         enter(i, next);
         if (is_among(type.doubling_phases, next)) world.cells.goal[i] *= 2;
@@ -125,8 +165,13 @@ struct Phenotype : Senses {
 
     VIVACE_INLINE void operator()(std::size_t i) const {
         const CellViews& cells = world.cells;
-        if (options.rules_first) apply_rules(i);
-        if (change_type(i) || !options.rules_first) apply_rules(i);
+        Course course;
+        if (options.rules_first || options.exponential_chances) apply_rules(i);
+        if (options.exponential_chances) {
+            if (!cells.status_of(i).is_dead()) course = follow_events(i);
+        } else if (draw_type(i) || !options.rules_first) {
+            apply_rules(i);
+        }
         const CellType& type = world.type_of(i);
         const Status before = cells.status_of(i);
         bool divides = false;
@@ -137,11 +182,12 @@ struct Phenotype : Senses {
             cells.damage[i] = (cells.damage[i] + dt * world.behavior(i, behavior::damage_rate)) /
                               (1 + dt * world.behavior(i, behavior::repair_rate));
         }
-        if (!before.is_dead()) draw_death(i, type);
+        if (!before.is_dead() && !options.exponential_chances) course.death = draw_death(i);
+        if (course.death != 0) die(i, type, course.death);
         ++cells.clock[i];
         const Status status = cells.status_of(i);
         if (status.is_dead()) return advance_death(i, type, status.phase());
-        if (!advance_cycle(i, type, status.phase()) && !divides) return;
+        if (!advance_cycle(i, type, status.phase(), course) && !divides) return;
         if (world.draws(i).uniforms(Purpose::division_ratio)[1] < type.division_probability) {
             cells.status[i] |= Status::dividing;
             atomic_add(world.tally->births, 1);

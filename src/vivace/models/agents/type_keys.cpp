@@ -3,17 +3,27 @@
 #include "vivace/models/agents/world.hpp"
 
 namespace vivace::agents {
+namespace {
+
+/// Lets a key take whatever a behavior or a signal can measure. Which it must be is known once names are resolved.
+Key& with_any_unit(Key& key) {
+    key.units = {own_unit, "1/min", "min", "um/min", "um^3", "um^3/min", "uM", "mmHg"};
+    return key;
+}
+
+}  // namespace
 
 void RuleKeys::declare(Keys& keys) {
     keys.add("signal", signal, "What the cell senses.").required();
     keys.add("increases", increases, "The behavior that a high signal raises.");
     keys.add("decreases", decreases, "The behavior that a high signal lowers.");
-    keys.add("to", to, "The behavior's value when the signal saturates.").required();
+    with_any_unit(keys.add("to", to, "The behavior's value when the signal saturates.")).required();
     keys.add("shape", shape, "Of the response.").choices({"hill", "ramp", "step"});
-    keys.add("half_max", half_max, "The signal at half the response; or where a step is taken.").above(0);
+    with_any_unit(keys.add("half_max", half_max, "The signal at half the response; or where a step is taken."))
+        .above(0);
     keys.add("power", power, "The Hill power.").above(0);
-    keys.add("from", from, "The signal at which a ramp begins.");
-    keys.add("until", until, "The signal at which a ramp saturates.");
+    with_any_unit(keys.add("from", from, "The signal at which a ramp begins."));
+    with_any_unit(keys.add("until", until, "The signal at which a ramp saturates."));
     keys.add("dead", dead, "Whether the rule applies to dead cells too.");
 }
 
@@ -26,8 +36,6 @@ void RuleKeys::check(Problems& problems) const {
                      is_ramp                    ? "from and until"
                      : shape == RuleShape::step ? "half_max"
                                                 : "half_max and power");
-    } else if (is_ramp && *until <= *from) {
-        problems.add("until", "must be above from.");
     }
 }
 
@@ -126,7 +134,7 @@ void TypeKeys::declare(Keys& keys) {
         .above(0)
         .at_most(5000);
     keys.add("id", id, "Its number in a cells.csv; by default its place among the types, from 0.").at_least(0);
-    keys.add("set", set, "Base values of behaviors, by their names, in um and min.");
+    with_any_unit(keys.add("set", set, "Base values of behaviors, by their names. A bare number is in um and min."));
     keys.add("custom", custom, "Variables of your own, and their values at the start.");
     keys.add("conserved", conserved, "The custom variables that are shared out at division, and gained by eating.")
         .or_single();

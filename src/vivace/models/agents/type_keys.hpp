@@ -26,12 +26,16 @@ inline constexpr std::array<CycleModel, 7> cycle_models{{
     {"separated", 6, 4, 0, 0b0010, 0b1000, {0.00335, 0.00208, 0.00417, 0.0167}},
 }};
 
+/// The unit of a bare number, where the right one depends on the behavior or the signal that is named.
+inline const std::string own_unit = "1";
+
 struct RuleKeys {
     std::string signal;
     std::optional<std::string> increases, decreases;
-    double to = 0;
+    Quantity to;
     RuleShape shape = RuleShape::hill;
-    std::optional<double> half_max, power, from, until;
+    std::optional<Quantity> half_max, from, until;
+    std::optional<double> power;
     bool dead = false;
 
     void declare(Keys& keys);
@@ -93,7 +97,8 @@ struct TypeKeys {
     Motility motility;
     std::optional<double> sensing_radius;
     std::optional<int> id;
-    Named<double> set, custom;
+    Named<Quantity> set;
+    Named<double> custom;
     std::vector<std::string> conserved;
     std::vector<RuleKeys> rules;
     std::optional<std::filesystem::path> rules_file;
