@@ -31,11 +31,12 @@ void warn_of_miscounts(const PeaksCase& setup, const PeakFit& fit, const Point& 
     const Peaks peaks = fit.peaks_at(point);
     const double sd =
         std::max(peaks.width, setup.width ? 0 : setup.control.width) * setup.control.shoulder.relative_sd();
-    if (sd > std::log10(1 / peaks.ratio) / 2) {
+    const double distance = -std::log10(std::max(peaks.ratio, setup.ratio ? 0 : 0.5));
+    if (sd > distance / 2) {
         log.warn(
             "{}: the peaks are not resolved, being {:.2f} decades wide and {:.2f} apart. The indices then rest on the "
             "control's peak; see their intervals.",
-            name, sd, std::log10(1 / peaks.ratio));
+            name, sd, distance);
     }
     const double kept = peaks.undivided / (setup.control.level - peaks.background);
     if (!setup.undivided && proliferation_indices(peaks.cells)[0].value > 98) {
