@@ -66,7 +66,7 @@ def test_a_skewed_peak_is_no_division_either(vivace):
 
 
 @pytest.mark.parametrize("sd", [0.06, 0.12, 0.18])
-@pytest.mark.parametrize(("sets", "least"), [(3, 2), pytest.param(40, 36, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(("sets", "least"), [(3, 2), pytest.param(160, 144, marks=pytest.mark.slow)])
 def test_the_indices_intervals_cover(vivace, sd, sets, least, record_property):
     random = np.random.default_rng(3)
     found = [measure(vivace, PEAKS, dyed(random, sd), [dyed(random, sd, FOUNDERS)]) for _ in range(sets)]
