@@ -228,7 +228,7 @@ def test_fast_agrees_with_reference_on_a_random_case(vivace, seed, record_proper
     error = np.sqrt((fast.var(axis=0, ddof=1) + reference.var(axis=0, ddof=1)) / len(fast))
     bound = 4 * error + 5e-3 * abs(reference.mean(axis=0)) + 1e-300
     shares = abs(fast.mean(axis=0) - reference.mean(axis=0)) / bound
-    record_property("share_of_bound", (round(float(shares.max()), 3), names[shares.argmax()]))
+    record_property("share_of_bound", (round(float(shares.max()), 3), str(names[shares.argmax()])))
     assert shares.max() <= 1, names[shares.argmax()]
 
 

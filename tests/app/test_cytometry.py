@@ -54,7 +54,7 @@ def test_a_wide_peak_that_has_not_moved_has_not_divided(vivace, tubes, record_pr
     random = np.random.default_rng(1)
     found = [measure(vivace, PEAKS, dyed(random, 0.22), [dyed(random, 0.22)]) for _ in range(tubes)]
     most = max(summary["results"]["percent_divided"] for summary in found)
-    record_property("most", most)
+    record_property("most", float(most))
     assert most < 2
     assert all(warns(summary, "peaks are not resolved") for summary in found)
 
@@ -73,7 +73,7 @@ def test_the_indices_intervals_cover(vivace, sd, sets, least, record_property):
     for index, truth in {"percent_divided": 65, "division_index": 1.62}.items():
         intervals = np.array([summary["results"]["intervals"][index] for summary in found])
         covered = sum(holds(interval, truth) for interval in intervals)
-        record_property(index, (int(covered), np.diff(intervals).mean()))
+        record_property(index, (int(covered), float(np.diff(intervals).mean())))
         assert covered >= least
         assert np.diff(intervals).mean() < 2.5 * sd * truth
     assert warns(found[0], "not resolved") == (sd > 0.15)
@@ -177,9 +177,9 @@ def test_a_cycles_interval_covers_when_the_tubes_drift(vivace, objective, sets, 
     for kind in ("profile", "bootstrap"):
         intervals = np.array([estimate[kind] for estimate in found])
         covered = sum(holds(interval, 55) for interval in intervals)
-        record_property(kind, (int(covered), np.diff(intervals).mean()))
+        record_property(kind, (int(covered), float(np.diff(intervals).mean())))
         assert covered >= least and np.diff(intervals).mean() < 6
-    record_property("error", np.std([estimate["value"] for estimate in found]))
+    record_property("error", float(np.std([estimate["value"] for estimate in found])))
 
 
 def test_a_scale_is_stated_or_found_after_a_change_of_voltage(vivace):

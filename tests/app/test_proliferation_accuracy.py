@@ -66,7 +66,7 @@ def test_fast_agrees_with_reference_on_a_random_case(vivace, seed, record_proper
     predicted = abs(generations[0] - generations[1]).max() / reference["cells"]
     simulated = run(vivace, case, "task=simulate", "replicas=225")["samples"][0]
     errors = abs(simulated["cells"] - reference["cells"]) / (simulated["cells_sd"] / 15 + 0.01)
-    record_property("errors", (predicted, errors))
+    record_property("errors", (float(predicted), float(errors)))
     assert predicted < 1e-3 and errors < 4
 
 
