@@ -144,7 +144,8 @@ def test_threads_ranks_and_a_stop_change_nothing(vivace, case, changes):
     assert vivace.run(case, *changes, "--threads", 1, "--max-time", 0, status=75)["status"] == "stopped"
     rest = vivace.run(case, *changes, "--threads", 1, "--resume", ranks=3)
     assert (rest["state_hash"], rest["results"]) == (whole["state_hash"], whole["results"])
-    assert vivace("check", "whole/case.toml").out == vivace("check", case, *changes).out
+    stored, given = vivace("check", "whole/case.toml").out, vivace("check", case, *changes).out
+    assert stored.replace(str(vivace.folder / "whole/inputs"), str(case.parent)) == given  # it names its own copies
 
 
 @pytest.mark.parametrize(

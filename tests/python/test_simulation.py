@@ -83,7 +83,8 @@ def test_receptors_have_a_row_for_each_replica(tmp_path):
 
 
 def test_an_array_outlives_growth_and_its_simulation():
-    simulation = vv.Simulation(TISSUE | {"type": TISSUE["type"] | {"busy": {"set": {"cycle entry": 1}}}}, device="cpu")
+    dividing = TISSUE | {"type": TISSUE["type"] | {"busy": {"set": {"cycle entry": 1}}}}
+    simulation = vv.Simulation(dividing, set={"time.phenotype_step": 6}, device="cpu")
     early = simulation.state["x"]
     simulation.advance(7)
     late = simulation.state["x"]

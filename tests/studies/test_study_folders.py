@@ -102,7 +102,8 @@ def test_headings_units_are_converted_and_no_column_is_dropped_in_silence(vivace
     (tmp_path / "tumor.toml").write_text(TUMOR)
     (tmp_path / "m.csv").write_text("Time (h),Viable [cm],radius_axis_um,weight\n12,0.035,400,1\n")
     (tmp_path / "study.toml").write_text(SHORT_FIT + 'fit."growth.mitosis" = [0.1, 1]')
-    warnings = vivace("calibrate", "study.toml", "--out=out", *ONE, "--set=grid.spacing=0.05").err
+    coarse = "--set=grid.spacing=0.05", "--set=interface.tumor_width=0.02"
+    warnings = vivace("calibrate", "study.toml", "--out=out", *ONE, *coarse).err
     assert '"weight"' in warnings and "in the best run for m.csv: " in warnings  # whose grid is too coarse
     measured = {row["quantity"]: float(row["measured"]) for row in rows_of(tmp_path / "out/comparison.csv")}
     assert measured == pytest.approx({"viable": 0.35, "radius_axis": 0.4})
