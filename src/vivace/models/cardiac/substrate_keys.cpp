@@ -1,7 +1,8 @@
 #include "vivace/models/cardiac/substrate_keys.hpp"
 
-#include "vivace/models/cardiac/heart.hpp"
+#include <set>
 
+#include "vivace/models/cardiac/heart.hpp"
 #include "vivace/models/cardiac/trial_beat.hpp"
 
 namespace vivace::cardiac {
@@ -120,9 +121,15 @@ void SubstrateKeys::settle(Accuracy accuracy, double step, Problems& problems) {
 
 std::vector<Cell> SubstrateKeys::cells() const {
     std::vector<Cell> cells;
+    std::set<std::tuple<std::vector<double>, double, std::vector<double>>> seen;
     for (const Region& region : regions) {
         if (!region.conducts) continue;
-        for (const Cell::Type type : region.types()) cells.emplace_back(medication.treated(region.cell)).type = type;
+        Cell cell = medication.treated(region.cell);
+        for (const Cell::Type type : region.types()) {
+            cell.type = type;
+            const CellState start = cell.initial_state();
+            if (seen.emplace(cell.parameters(), start.voltage, start.states).second) cells.push_back(cell);
+        }
     }
     return cells;
 }

@@ -79,7 +79,7 @@ struct SubstrateKeys {
 
     /// That of the first region that conducts. The others that do have the same model.
     const Cell& first_cell() const;
-    /// Each kind of cell that conducts, as the drugs leave it.
+    /// Each kind of cell that conducts, as the drugs leave it; once, however many regions have it.
     std::vector<Cell> cells() const;
     /// Fits the levels in that table to the cells, where the case leaves them open.
     void settle_levels(Thresholds& thresholds, std::string_view table, double step, const Problems& problems) const;
