@@ -1,7 +1,6 @@
 #include "vivace/models/cardiac/plane_wave.hpp"
 
 #include <numbers>
-#include <set>
 
 #include "vivace/core/random.hpp"
 #include "vivace/models/cardiac/generate.hpp"
@@ -96,18 +95,23 @@ PlaneWaveGauge::PlaneWaveGauge(const Tissue& tissue, const Region& keys, std::si
     }
 
     const std::array is_tuned{true, wanted.across != wanted.along, wanted.normal != wanted.across};
-    for (int axis = 0; axis < dimensions; ++axis) {
-        if (!is_tuned.at(axis)) continue;
+    const auto cut_for = [&](int axis) {
+        std::vector<int> ways{axis};
         // An isotropic wave may run any way, and some direction across any fiber lies in a wall.
-        const int way = is_tuned[1] || is_tuned[2] ? axis : 1;
-        std::vector<Bar>& bars = bars_.at(axis);
+        if (!is_tuned[1] && !is_tuned[2]) ways.push_back(1);
         for (const double scale : {1.0, 0.65}) {  // a short bar of the mesh itself is still better than a stand-in
-            for (const int along : std::set{axis, way}) {
-                if (dimensions == 1 || !bars.empty()) continue;
-                bars = cut_bars(tissue, sample, compass, along, along == 1 && !is_tuned[2], tissue.mean_edge(region),
-                                scale * spacing_);
+            for (const int way : ways) {
+                std::vector<Bar> bars = cut_bars(tissue, sample, compass, way, way == 1 && !is_tuned[2],
+                                                 tissue.mean_edge(region), scale * spacing_);
+                if (!bars.empty()) return bars;
             }
         }
+        return std::vector<Bar>();
+    };
+    for (int axis = 0; axis < dimensions; ++axis) {
+        if (!is_tuned.at(axis)) continue;
+        std::vector<Bar>& bars = bars_.at(axis);
+        if (dimensions > 1) bars = cut_for(axis);
         if (!bars.empty()) continue;
         std::vector<Frame> frames(sample.size());
         std::ranges::transform(sample, frames.begin(), [&](std::int32_t element) { return compass.frame_at(element); });

@@ -7,7 +7,7 @@ namespace {
 
 struct Tuning {
     Vec3 diffusivity;
-    int substeps = 1;
+    int substeps = 0;          ///< that it was tuned with; 0 until then
     std::string failure = {};  ///< why a velocity cannot be reached
 };
 
@@ -28,7 +28,7 @@ Tuning tune_from(Vec3 diffusivity, const Vec3& target, const PlaneWaveGauge& gau
     Vec3 last_diffusivity{}, last_velocity{};
     for (int round = 1;; ++round) {
         Vec3 next = diffusivity;
-        Tuning tuning{diffusivity};
+        Tuning tuning{.diffusivity = diffusivity, .substeps = 1};
         for (int axis = 0; axis < 3; ++axis) {
             if (axis > 0 && target[axis] == target[axis - 1]) {
                 next[axis] = next[axis - 1];
@@ -67,7 +67,6 @@ std::map<std::size_t, Vec3> tuned_diffusivities(const Tissue& tissue, const Subs
         }
         std::ranges::transform(target_of(keys.regions[region]), tunings[region].diffusivity.begin(),
                                [](double velocity) { return 0.3 * square(velocity); });
-        tunings[region].substeps = 0;
     }
     problems.raise();
 
@@ -75,7 +74,6 @@ std::map<std::size_t, Vec3> tuned_diffusivities(const Tissue& tissue, const Subs
     // others to that.
     TissueNumerics numerics = keys.numerics;
     numerics.fewest_substeps = numerics.diffusion_substeps.value_or(1);
-    std::map<std::size_t, Vec3> diffusivities;
     for (int pass = 0; pass < 2; ++pass) {
         for (auto& [region, tuning] : tunings) {
             if (tuning.substeps >= numerics.fewest_substeps) continue;
@@ -87,11 +85,12 @@ std::map<std::size_t, Vec3> tuned_diffusivities(const Tissue& tissue, const Subs
                              tissue.mean_edge(region), tuning.failure,
                              tissue.scheme() == Scheme::fem && tissue.mesh().corners == 4 ? ", or finite volumes" : "");
             }
-            diffusivities[region] = tuning.diffusivity;
             numerics.fewest_substeps = std::max(numerics.fewest_substeps, tuning.substeps);
         }
         problems.raise();
     }
+    std::map<std::size_t, Vec3> diffusivities;
+    for (const auto& [region, tuning] : tunings) diffusivities[region] = tuning.diffusivity;
     return diffusivities;
 }
 
