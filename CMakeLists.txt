@@ -39,8 +39,8 @@ target_link_libraries(vivace PUBLIC ${public_libraries} PRIVATE ${private_librar
 
 file(GLOB_RECURSE own_resources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} web/* examples/*)
 # What `vivace compile` needs.
-file(GLOB plugin_kit CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} python/vivace/cellml/*.py src/vivace/plugin/*
-  src/vivace/core/*.hpp src/vivace/device/*.hpp src/vivace/engine/plugin_table.hpp
+file(GLOB_RECURSE plugin_kit CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} python/vivace/cellml/*.py
+  src/vivace/plugin/* src/vivace/core/*.hpp src/vivace/device/*.hpp src/vivace/engine/plugins/table.hpp
   src/vivace/models/agents/*.hpp src/vivace/models/cardiac/*.hpp)
 foreach(name IN LISTS own_resources plugin_kit)
   embed(${name} ${PROJECT_SOURCE_DIR}/${name})

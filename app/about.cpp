@@ -3,14 +3,14 @@
 #include <nlohmann/json.hpp>
 
 #include "commands.hpp"
+#include "vivace/catalog/examples.hpp"
+#include "vivace/catalog/models.hpp"
 #include "vivace/core/resources.hpp"
 #include "vivace/core/text.hpp"
 #include "vivace/device/batch.hpp"
 #include "vivace/device/cuda.hpp"
-#include "vivace/engine/report.hpp"
+#include "vivace/engine/output/report.hpp"
 #include "vivace/io/files.hpp"
-#include "vivace/study/examples.hpp"
-#include "vivace/study/models.hpp"
 
 namespace vivace::app {
 

@@ -2,7 +2,7 @@
 
 #include "commands.hpp"
 #include "vivace/device/cuda.hpp"
-#include "vivace/engine/plugin_cache.hpp"
+#include "vivace/engine/plugins/cache.hpp"
 
 namespace vivace::app {
 

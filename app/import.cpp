@@ -1,4 +1,4 @@
-#include "vivace/study/import.hpp"
+#include "vivace/catalog/import.hpp"
 
 #include "commands.hpp"
 #include "vivace/io/files.hpp"

@@ -2,9 +2,9 @@
 
 #include "commands.hpp"
 #include "inspect_data.hpp"
-#include "vivace/engine/checkpoint.hpp"
+#include "vivace/engine/state/checkpoint.hpp"
+#include "vivace/io/images/nifti.hpp"
 #include "vivace/io/meshes/describe_mesh.hpp"
-#include "vivace/io/nifti.hpp"
 
 namespace vivace::app {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "vivace/core/error.hpp"
 #include "vivace/core/text.hpp"
-#include "vivace/io/fcs.hpp"
-#include "vivace/io/table.hpp"
+#include "vivace/io/cytometry/fcs.hpp"
+#include "vivace/io/text/table.hpp"
 #include "vivace/numerics/statistics.hpp"
 
 namespace vivace::app {

@@ -4,7 +4,7 @@
 
 #include "commands.hpp"
 #include "vivace/core/resources.hpp"
-#include "vivace/engine/plugin.hpp"
+#include "vivace/engine/plugins/plugin.hpp"
 
 namespace vivace::app {
 namespace {

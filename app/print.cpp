@@ -2,7 +2,7 @@
 
 #include "commands.hpp"
 #include "vivace/core/document.hpp"
-#include "vivace/engine/report.hpp"
+#include "vivace/engine/output/report.hpp"
 
 namespace vivace::app {
 namespace {

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "commands.hpp"
-#include "vivace/engine/report.hpp"
+#include "vivace/engine/output/report.hpp"
 #include "vivace/io/process.hpp"
 
 namespace vivace::app {

@@ -1,13 +1,13 @@
 // The commands that take a case or a device.
 
-#include "vivace/engine/run.hpp"
+#include "vivace/engine/run/run.hpp"
 
 #include "commands.hpp"
+#include "vivace/benchmarks/benchmarks.hpp"
+#include "vivace/catalog/models.hpp"
 #include "vivace/core/memory_error.hpp"
 #include "vivace/core/text.hpp"
 #include "vivace/io/process.hpp"
-#include "vivace/study/benchmarks.hpp"
-#include "vivace/study/models.hpp"
 #include "vivace/study/study.hpp"
 
 namespace vivace::app {
@@ -125,7 +125,7 @@ Exit check_command(const Arguments& arguments, const Launch& launch) {
 Exit bench_command(const Arguments& arguments, const Launch& launch) {
     std::vector<std::string> names;
     Json list = Json::object();
-    for (const Model::Benchmark& benchmark : all_benchmarks()) {
+    for (const Benchmark& benchmark : all_benchmarks()) {
         names.push_back(benchmark.name);
         list[benchmark.name] = benchmark.summary;
         if (benchmark.name != arguments.subject) continue;

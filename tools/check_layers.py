@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-LAYERS = ["core", "device", "comm", "numerics", "io", "engine", "models", "plugin", "study"]
+LAYERS = ["core", "device", "comm", "numerics", "io", "engine", "models", "plugin", "catalog", "benchmarks", "study"]
 
 
 def faults(root: Path) -> Iterator[str]:

@@ -2,9 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include "vivace/catalog/models.hpp"
 #include "vivace/core/edit_toml.hpp"
 #include "vivace/core/text.hpp"
-#include "vivace/study/models.hpp"
 
 namespace vivace::app::serve {
 namespace {

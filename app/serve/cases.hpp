@@ -3,7 +3,7 @@
 // Cases that may name only what is in the workbench's folder.
 
 #include "folder.hpp"
-#include "vivace/engine/model.hpp"
+#include "vivace/engine/case/model.hpp"
 
 namespace vivace::app::serve {
 

@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "vivace/core/error.hpp"
-#include "vivace/io/hdf5.hpp"
+#include "vivace/io/hdf5/hdf5.hpp"
 
 namespace vivace::app::serve {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "vivace/io/vtkhdf.hpp"
+#include "vivace/io/hdf5/vtkhdf.hpp"
 
 namespace vivace::app::serve {
 

@@ -6,7 +6,7 @@
 
 #include "folder.hpp"
 #include "vivace/core/text.hpp"
-#include "vivace/engine/report.hpp"
+#include "vivace/engine/output/report.hpp"
 #include "vivace/io/files.hpp"
 
 namespace vivace::app::serve {

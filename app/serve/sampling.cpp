@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "vivace/engine/skin.hpp"
+#include "vivace/engine/output/surface_mesh.hpp"
 
 namespace vivace::app::serve {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <optional>
 
-#include "vivace/engine/figures.hpp"
-#include "vivace/io/vtkhdf.hpp"
+#include "vivace/engine/output/figures.hpp"
+#include "vivace/io/hdf5/vtkhdf.hpp"
 
 namespace vivace::app::serve {
 

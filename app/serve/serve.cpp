@@ -8,11 +8,11 @@
 #include "http.hpp"
 #include "runs.hpp"
 #include "viewer.hpp"
+#include "vivace/catalog/examples.hpp"
+#include "vivace/catalog/models.hpp"
 #include "vivace/core/edit_toml.hpp"
 #include "vivace/core/resources.hpp"
 #include "vivace/io/files.hpp"
-#include "vivace/study/examples.hpp"
-#include "vivace/study/models.hpp"
 
 namespace vivace::app {
 namespace serve {

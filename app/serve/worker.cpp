@@ -6,10 +6,10 @@
 
 #include "cases.hpp"
 #include "previews.hpp"
+#include "vivace/catalog/import.hpp"
 #include "vivace/core/text.hpp"
-#include "vivace/engine/report.hpp"
+#include "vivace/engine/output/report.hpp"
 #include "vivace/io/process.hpp"
-#include "vivace/study/import.hpp"
 
 namespace vivace::app::serve {
 namespace {

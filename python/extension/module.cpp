@@ -9,13 +9,13 @@
 #include "mail.hpp"
 #include "request.hpp"
 #include "session.hpp"
+#include "vivace/catalog/examples.hpp"
 #include "vivace/comm/collectives.hpp"
 #include "vivace/core/error.hpp"
 #include "vivace/core/resources.hpp"
 #include "vivace/core/units.hpp"
-#include "vivace/engine/report.hpp"
+#include "vivace/engine/output/report.hpp"
 #include "vivace/engine/signals.hpp"
-#include "vivace/study/examples.hpp"
 
 namespace vivace::python {
 namespace {

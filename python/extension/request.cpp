@@ -5,8 +5,8 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include "vivace/engine/plugin.hpp"
-#include "vivace/study/models.hpp"
+#include "vivace/catalog/models.hpp"
+#include "vivace/engine/plugins/plugin.hpp"
 
 namespace vivace::python {
 

@@ -2,7 +2,7 @@
 
 #include <nanobind/nanobind.h>
 
-#include "vivace/engine/run.hpp"
+#include "vivace/engine/run/run.hpp"
 
 namespace vivace::python {
 

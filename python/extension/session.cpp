@@ -8,7 +8,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "request.hpp"
-#include "vivace/engine/session.hpp"
+#include "vivace/engine/run/session.hpp"
 
 namespace vivace::python {
 namespace {

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "support.hpp"
-#include "vivace/core/parse_json.hpp"
+#include "vivace/core/json_text.hpp"
 #include "vivace/core/text.hpp"
 #include "vivace/numerics/random_stream.hpp"
 

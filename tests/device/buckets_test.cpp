@@ -1,7 +1,7 @@
 #include "vivace/device/buckets.hpp"
 
 #include "support.hpp"
-#include "vivace/device/quads.hpp"
+#include "vivace/device/word4.hpp"
 
 namespace vivace {
 namespace {

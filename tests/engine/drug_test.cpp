@@ -1,4 +1,4 @@
-#include "vivace/engine/drug.hpp"
+#include "vivace/engine/case/drug.hpp"
 
 #include <cmath>
 

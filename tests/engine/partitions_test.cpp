@@ -5,7 +5,7 @@
 #include "support.hpp"
 #include "vivace/comm/partition.hpp"
 #include "vivace/core/exact_sum.hpp"
-#include "vivace/engine/shards.hpp"
+#include "vivace/engine/state/shards.hpp"
 #include "vivace/numerics/random_stream.hpp"
 
 namespace vivace::test {

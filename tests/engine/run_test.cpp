@@ -1,11 +1,11 @@
-#include "vivace/engine/run.hpp"
+#include "vivace/engine/run/run.hpp"
 
 #include "engine/decay.hpp"
 #include "support.hpp"
 #include "vivace/comm/collectives.hpp"
-#include "vivace/engine/simulation.hpp"
-#include "vivace/engine/snapshot.hpp"
-#include "vivace/engine/task.hpp"
+#include "vivace/engine/run/simulation.hpp"
+#include "vivace/engine/run/task.hpp"
+#include "vivace/engine/state/snapshot.hpp"
 #include "vivace/io/files.hpp"
 
 namespace vivace::test {
@@ -114,8 +114,7 @@ protected:
         return run_on(context(), keys, out, mode, stop);
     }
     RunResult run_on(const Context& where, const std::string& keys, const std::string& out, Mode mode, bool stop) {
-        const Model model{
-            "toy", "", {{"levels", "", make_case<LevelsCase>}, {"squares", "", make_case<SquaresCase>}}, {}};
+        const Model model{"toy", "", {{"levels", "", make_case<LevelsCase>}, {"squares", "", make_case<SquaresCase>}}};
         LoadedCase loaded(model, Document("model = 'toy'\n" + keys, scratch / "case.toml"));
         return run(loaded, where, {scratch / out, mode, stop ? std::optional(0.0) : std::nullopt});
     }

@@ -4,9 +4,10 @@
 #include <nlohmann/json.hpp>
 
 #include "fuzz/targets.hpp"
-#include "vivace/core/parse_json.hpp"
-#include "vivace/engine/checkpoint.hpp"
+#include "vivace/core/json_text.hpp"
+#include "vivace/engine/state/checkpoint.hpp"
 #include "vivace/io/files.hpp"
+#include "vivace/io/hdf5/hdf5.hpp"
 
 namespace vivace::test {
 namespace {

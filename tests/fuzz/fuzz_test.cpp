@@ -4,7 +4,7 @@
 #include "fuzz/targets.hpp"
 #include "support.hpp"
 #include "vivace/core/text.hpp"
-#include "vivace/io/procell.hpp"
+#include "vivace/io/cytometry/procell.hpp"
 
 namespace vivace::test {
 namespace {

@@ -7,13 +7,13 @@
 #include "fuzz/samples.hpp"
 #include "vivace/core/document.hpp"
 #include "vivace/core/error.hpp"
-#include "vivace/io/cuprocell.hpp"
-#include "vivace/io/fcs.hpp"
+#include "vivace/io/cytometry/cuprocell.hpp"
+#include "vivace/io/cytometry/fcs.hpp"
+#include "vivace/io/cytometry/procell.hpp"
 #include "vivace/io/files.hpp"
-#include "vivace/io/localizations.hpp"
-#include "vivace/io/nifti.hpp"
-#include "vivace/io/procell.hpp"
-#include "vivace/io/table.hpp"
+#include "vivace/io/images/nifti.hpp"
+#include "vivace/io/particles/localizations.hpp"
+#include "vivace/io/text/table.hpp"
 
 namespace vivace::test {
 namespace {

@@ -4,9 +4,9 @@
 
 #include "fuzz/samples.hpp"
 #include "support.hpp"
-#include "vivace/io/fcs.hpp"
+#include "vivace/io/cytometry/fcs.hpp"
+#include "vivace/io/images/nifti.hpp"
 #include "vivace/io/meshes/read_mesh.hpp"
-#include "vivace/io/nifti.hpp"
 
 namespace vivace::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "vivace/io/hdf5.hpp"
+#include "vivace/io/hdf5/hdf5.hpp"
 
 #include "support.hpp"
 #include "vivace/io/files.hpp"

@@ -1,8 +1,8 @@
 #include "support.hpp"
-#include "vivace/io/fcs.hpp"
+#include "vivace/io/cytometry/fcs.hpp"
+#include "vivace/io/cytometry/pickle.hpp"
 #include "vivace/io/files.hpp"
-#include "vivace/io/pickle.hpp"
-#include "vivace/io/table.hpp"
+#include "vivace/io/text/table.hpp"
 #include "vivace/numerics/statistics.hpp"
 
 namespace vivace::test {

@@ -1,9 +1,9 @@
 #include <nlohmann/json.hpp>
 
 #include "support.hpp"
-#include "vivace/io/csv.hpp"
 #include "vivace/io/files.hpp"
 #include "vivace/io/meshes/describe_mesh.hpp"
+#include "vivace/io/text/csv.hpp"
 
 namespace vivace::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "vivace/io/nifti.hpp"
+#include "vivace/io/images/nifti.hpp"
 
 #include <numeric>
 

@@ -6,10 +6,10 @@
 #include "fuzz/targets.hpp"
 #include "support.hpp"
 #include "vivace/core/text.hpp"
-#include "vivace/io/csv.hpp"
-#include "vivace/io/fcs.hpp"
-#include "vivace/io/nifti.hpp"
-#include "vivace/io/table.hpp"
+#include "vivace/io/cytometry/fcs.hpp"
+#include "vivace/io/images/nifti.hpp"
+#include "vivace/io/text/csv.hpp"
+#include "vivace/io/text/table.hpp"
 #include "vivace/numerics/random_stream.hpp"
 
 namespace vivace::test {

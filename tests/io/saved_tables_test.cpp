@@ -1,8 +1,8 @@
 // More ways in which people save tables; measurements_test.cpp has the usual ones.
 
 #include "support.hpp"
-#include "vivace/io/cuprocell.hpp"
-#include "vivace/io/heading.hpp"
+#include "vivace/io/cytometry/cuprocell.hpp"
+#include "vivace/io/text/heading.hpp"
 
 namespace vivace::test {
 namespace {

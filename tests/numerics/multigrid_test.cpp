@@ -1,7 +1,7 @@
-#include "vivace/numerics/multigrid.hpp"
+#include "vivace/numerics/multigrid/multigrid.hpp"
 
 #include "support.hpp"
-#include "vivace/numerics/manufactured.hpp"
+#include "vivace/numerics/multigrid/manufactured.hpp"
 
 namespace vivace::test {
 namespace {

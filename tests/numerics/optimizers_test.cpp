@@ -1,10 +1,10 @@
 #include <numbers>
 
 #include "support.hpp"
-#include "vivace/numerics/least_squares.hpp"
+#include "vivace/numerics/fitting/least_squares.hpp"
+#include "vivace/numerics/fitting/swarm.hpp"
 #include "vivace/numerics/normal.hpp"
 #include "vivace/numerics/statistics.hpp"
-#include "vivace/numerics/swarm.hpp"
 
 namespace vivace {
 namespace {

@@ -1,7 +1,7 @@
 #include <set>
 
 #include "support.hpp"
-#include "vivace/study/sensitivity.hpp"
+#include "vivace/study/sweep/sensitivity.hpp"
 
 namespace vivace::test {
 namespace {

@@ -1,4 +1,4 @@
-"""A sweep's runs as Ray tasks. Each is a command of the program, which study/workers.cpp has made."""
+"""A sweep's runs as Ray tasks. Each is a command of the program, which study/workers/workers.cpp has made."""
 
 import os
 import signal

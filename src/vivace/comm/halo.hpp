@@ -1,6 +1,6 @@
 #pragma once
 
-#include "vivace/comm/courier.hpp"
+#include "vivace/comm/halo_transport.hpp"
 
 namespace vivace {
 

@@ -9,6 +9,7 @@
 #include <fstream>
 #include <memory>
 #include <mutex>
+#include <nlohmann/json.hpp>
 
 #include "vivace/core/error.hpp"
 #include "vivace/core/resources.hpp"
@@ -120,6 +121,24 @@ std::string dimension_of(const std::string& unit) {
         if (same_dimension(parsed, parse_unit(example))) return word;
     }
     return "a quantity in " + unit;
+}
+
+std::optional<Scale> scale_of(const Json& values) try {
+    if (!values.is_array()) return {};
+    Scale scale;
+    bool has_bare = false;
+    for (const Json& value : values) {
+        if (!value.is_number() && !value.is_string()) return {};
+        const Quantity given = value.is_number() ? Quantity{value, ""} : parse_quantity(value.get<std::string>());
+        if (scale.unit.empty()) scale.unit = given.unit;
+        has_bare = has_bare || (given.unit.empty() && given.value != 0);  // 0 is 0 in any unit
+        const std::optional<double> number = given.unit.empty() ? given.value : value_in(given, scale.unit);
+        if (!number || !std::isfinite(*number) || (has_bare && !scale.unit.empty())) return {};
+        scale.values.push_back(*number);
+    }
+    return scale;
+} catch (const InputError&) {
+    return {};
 }
 
 }  // namespace vivace

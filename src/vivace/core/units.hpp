@@ -3,6 +3,9 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "vivace/core/json.hpp"
 
 namespace vivace {
 
@@ -23,5 +26,14 @@ double time_in(const std::string& text, const std::string& unit);
 
 /// What a unit measures, for messages: "a length".
 std::string dimension_of(const std::string& unit);
+
+/// Values as numbers in one unit.
+struct Scale {
+    std::vector<double> values;
+    std::string unit;
+};
+
+/// Nothing unless all are numbers, or all quantities of one kind.
+std::optional<Scale> scale_of(const Json& values);
 
 }  // namespace vivace

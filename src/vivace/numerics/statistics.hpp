@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "vivace/numerics/random_stream.hpp"
-#include "vivace/numerics/search.hpp"
+#include "vivace/numerics/unit_cube.hpp"
 
 namespace vivace {
 

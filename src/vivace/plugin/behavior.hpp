@@ -2,7 +2,7 @@
 
 // A user's behavior in the agents' phenotype step.
 
-#include "vivace/models/agents/plugin_step.hpp"
+#include "vivace/models/agents/phenotype/plugin_step.hpp"
 #include "vivace/plugin/launch.hpp"
 
 namespace vivace::plugin {

@@ -7,7 +7,7 @@
 
 #include "vivace/core/math.hpp"
 #include "vivace/device/batch.hpp"
-#include "vivace/engine/plugin_table.hpp"
+#include "vivace/engine/plugins/table.hpp"
 
 /// A struct with these members, for any type of number, and the text from which the program learns their names.
 #define VIVACE_MEMBERS(List, ...)                                            \

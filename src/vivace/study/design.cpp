@@ -161,22 +161,4 @@ std::vector<Point> sobol_points(std::size_t count, std::size_t dimensions, std::
     return points;
 }
 
-std::optional<Scale> scale_of(const Json& values) try {
-    if (!values.is_array()) return {};
-    Scale scale;
-    bool has_bare = false;
-    for (const Json& value : values) {
-        if (!value.is_number() && !value.is_string()) return {};
-        const Quantity given = value.is_number() ? Quantity{value, ""} : parse_quantity(value.get<std::string>());
-        if (scale.unit.empty()) scale.unit = given.unit;
-        has_bare = has_bare || (given.unit.empty() && given.value != 0);  // 0 is 0 in any unit
-        const std::optional<double> number = given.unit.empty() ? given.value : value_in(given, scale.unit);
-        if (!number || !std::isfinite(*number) || (has_bare && !scale.unit.empty())) return {};
-        scale.values.push_back(*number);
-    }
-    return scale;
-} catch (const InputError&) {
-    return {};
-}
-
 }  // namespace vivace

@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "vivace/core/read_keys.hpp"
-#include "vivace/numerics/search.hpp"
+#include "vivace/numerics/unit_cube.hpp"
 
 namespace vivace {
 
@@ -46,14 +46,5 @@ Design read_design(const Document& study, const std::function<bool(const Dial&)>
 /// Points in the unit cube, each side of which they cover evenly.
 std::vector<Point> latin_hypercube(std::size_t count, std::size_t dimensions, std::uint64_t seed);
 std::vector<Point> sobol_points(std::size_t count, std::size_t dimensions, std::uint64_t seed);
-
-/// Values as numbers in one unit.
-struct Scale {
-    std::vector<double> values;
-    std::string unit;
-};
-
-/// Nothing unless all are numbers, or all quantities of one kind.
-std::optional<Scale> scale_of(const Json& values);
 
 }  // namespace vivace

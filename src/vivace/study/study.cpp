@@ -2,9 +2,9 @@
 
 #include "vivace/core/error.hpp"
 #include "vivace/core/resources.hpp"
-#include "vivace/engine/checkpoint.hpp"
-#include "vivace/engine/fingerprint.hpp"
-#include "vivace/engine/report.hpp"
+#include "vivace/engine/case/fingerprint.hpp"
+#include "vivace/engine/output/report.hpp"
+#include "vivace/engine/state/checkpoint.hpp"
 #include "vivace/io/files.hpp"
 
 namespace vivace {
@@ -120,14 +120,6 @@ Json identity_of(LoadedCase& loaded) {
     return without_defaults(fingerprint(loaded.resolved(), input_checksums(loaded.inputs())), loaded.document());
 }
 
-std::string run_folder(std::size_t run, const std::string& case_name) {
-    return fmt::format("runs/{:04}{}{}", run, case_name.empty() ? "" : "-", case_name);
-}
-
-bool has_finished(const fs::path& folder) {
-    return exists(folder / "summary.json") && read_summary(folder)["status"] == "finished";
-}
-
 bool erase_if_outdated(const fs::path& folder, int revision) {
     const Json stored = revision_in(folder);
     if (stored.is_null() || stored == revision) return false;
@@ -153,22 +145,6 @@ void repeat_warnings(const std::vector<std::pair<std::string, fs::path>>& runs, 
         if (++shown <= most) log.warn("in {}{}: {}", given_by[0], others, warning);
     }
     if (shown > most) log.warn("the runs' own summaries have {} more warnings.", shown - most);
-}
-
-Json numbers_of(const Json& tree, const std::string& prefix) {
-    Json numbers = Json::object();
-    if (tree.is_number()) numbers[prefix] = tree;
-    if (tree.is_boolean()) numbers[prefix] = tree == true ? 1 : 0;
-    if (!tree.is_structured()) return numbers;
-    for (const auto& [key, value] : tree.items())
-        numbers.update(numbers_of(value, tree.is_array() ? fmt::format("{}[{}]", prefix, key) : key_path(prefix, key)));
-    return numbers;
-}
-
-std::vector<std::string> keys_of(const Json& table) {
-    std::vector<std::string> keys;
-    for (const auto& [key, value] : table.items()) keys.push_back(key);
-    return keys;
 }
 
 }  // namespace vivace

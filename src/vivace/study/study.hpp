@@ -2,10 +2,11 @@
 
 // What sweeps and calibrations share.
 
-#include "vivace/engine/run.hpp"
-#include "vivace/study/case_snapshot.hpp"
+#include "vivace/engine/output/summary.hpp"
+#include "vivace/engine/run/run.hpp"
 #include "vivace/study/design.hpp"
-#include "vivace/study/workers.hpp"
+#include "vivace/study/workers/case_snapshot.hpp"
+#include "vivace/study/workers/workers.hpp"
 
 namespace vivace {
 
@@ -60,9 +61,6 @@ bool takes_whole_numbers(const CaseSnapshot& snapshot, const Dial& dial);
 /// What tells one case from another, its input files included.
 Json identity_of(LoadedCase& loaded);
 
-/// "runs/0007", or "runs/0007-heart" for one of several cases.
-std::string run_folder(std::size_t run, const std::string& case_name = "");
-bool has_finished(const std::filesystem::path& folder);
 /// Erases a run that was begun by another revision of its task's solver. Returns whether it did.
 bool erase_if_outdated(const std::filesystem::path& folder, int revision);
 /// Says that so many "runs" or "trials" are done again for that reason, if any are.
@@ -70,9 +68,5 @@ void warn_of_outdated(std::size_t count, std::string_view what, Log& log);
 
 /// Repeats the warnings of finished runs, each once. `runs` has their labels and their folders.
 void repeat_warnings(const std::vector<std::pair<std::string, std::filesystem::path>>& runs, Log& log);
-
-/// Each number in a tree under its dotted name, with lists as [i]. True is 1 and false 0.
-Json numbers_of(const Json& tree, const std::string& prefix = "");
-std::vector<std::string> keys_of(const Json& table);
 
 }  // namespace vivace

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "models/agents/dish.hpp"
-#include "vivace/engine/checkpoint.hpp"
+#include "vivace/engine/state/checkpoint.hpp"
 
 namespace vivace::agents {
 namespace {

@@ -5,9 +5,9 @@
 #include "support.hpp"
 #include "vivace/core/resources.hpp"
 #include "vivace/models/agents/model.hpp"
-#include "vivace/models/agents/report.hpp"
+#include "vivace/models/agents/output/report.hpp"
+#include "vivace/models/agents/output/snapshots.hpp"
 #include "vivace/models/agents/simulation.hpp"
-#include "vivace/models/agents/snapshots.hpp"
 
 namespace vivace::agents {
 

@@ -1,7 +1,7 @@
 #include <numbers>
 
 #include "models/cardiac/fixture.hpp"
-#include "vivace/models/cardiac/varp/segments.hpp"
+#include "vivace/models/cardiac/mesh/segments.hpp"
 
 namespace vivace::cardiac {
 namespace {

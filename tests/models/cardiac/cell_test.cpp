@@ -1,8 +1,8 @@
 #include "support.hpp"
-#include "vivace/engine/outcome.hpp"
-#include "vivace/engine/simulation.hpp"
+#include "vivace/engine/output/outcome.hpp"
+#include "vivace/engine/run/simulation.hpp"
 #include "vivace/models/cardiac/model.hpp"
-#include "vivace/models/cardiac/monodomain.hpp"
+#include "vivace/models/cardiac/monodomain/monodomain.hpp"
 
 namespace vivace::cardiac {
 namespace {

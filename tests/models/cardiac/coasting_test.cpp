@@ -1,5 +1,5 @@
 #include "models/cardiac/fixture.hpp"
-#include "vivace/engine/snapshot.hpp"
+#include "vivace/engine/state/snapshot.hpp"
 
 namespace vivace::cardiac {
 namespace {

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "support.hpp"
-#include "vivace/models/cardiac/beats.hpp"
 #include "vivace/models/cardiac/model.hpp"
-#include "vivace/models/cardiac/tissue_simulation.hpp"
+#include "vivace/models/cardiac/observe/beats.hpp"
+#include "vivace/models/cardiac/tasks/tissue/simulation.hpp"
 
 namespace vivace::cardiac {
 

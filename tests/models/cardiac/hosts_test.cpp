@@ -2,7 +2,7 @@
 
 #include "models/cardiac/fixture.hpp"
 #include "vivace/engine/signals.hpp"
-#include "vivace/models/cardiac/partition.hpp"
+#include "vivace/models/cardiac/operator/partition.hpp"
 
 namespace vivace::cardiac {
 namespace {

@@ -3,9 +3,9 @@
 #include <random>
 
 #include "models/cardiac/fixture.hpp"
-#include "vivace/models/cardiac/assemble.hpp"
-#include "vivace/models/cardiac/generate.hpp"
-#include "vivace/models/cardiac/partition.hpp"
+#include "vivace/models/cardiac/mesh/generate.hpp"
+#include "vivace/models/cardiac/operator/assemble.hpp"
+#include "vivace/models/cardiac/operator/partition.hpp"
 
 namespace vivace::cardiac {
 namespace {

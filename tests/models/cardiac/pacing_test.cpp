@@ -1,7 +1,7 @@
 #include "models/cardiac/fixture.hpp"
-#include "vivace/engine/snapshot.hpp"
+#include "vivace/engine/state/snapshot.hpp"
 #include "vivace/io/files.hpp"
-#include "vivace/models/cardiac/varp/study.hpp"
+#include "vivace/models/cardiac/tasks/varp/study.hpp"
 
 namespace vivace::cardiac {
 namespace {

@@ -1,4 +1,4 @@
-#include "vivace/models/proliferation/forest.hpp"
+#include "vivace/models/proliferation/lineages/simulator.hpp"
 
 #include "models/proliferation/marrow.hpp"
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "support.hpp"
-#include "vivace/models/proliferation/acquisition.hpp"
-#include "vivace/models/proliferation/census.hpp"
+#include "vivace/models/proliferation/branching/observables.hpp"
+#include "vivace/models/proliferation/cytometry/acquisition.hpp"
 
 namespace vivace::proliferation {
 

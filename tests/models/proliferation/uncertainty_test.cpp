@@ -1,4 +1,4 @@
-#include "vivace/models/proliferation/uncertainty.hpp"
+#include "vivace/models/proliferation/fit/uncertainty.hpp"
 
 #include "models/proliferation/marrow.hpp"
 

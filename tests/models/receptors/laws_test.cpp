@@ -1,10 +1,10 @@
 // What can be said without stepping: forces, affinities, noise and statistics.
 
-#include "vivace/models/receptors/laws.hpp"
+#include "vivace/models/receptors/dynamics/laws.hpp"
 
 #include "models/receptors/trial.hpp"
-#include "vivace/models/receptors/affinity.hpp"
-#include "vivace/models/receptors/motion.hpp"
+#include "vivace/models/receptors/dynamics/motion.hpp"
+#include "vivace/models/receptors/system/affinity.hpp"
 
 namespace vivace::receptors {
 namespace {

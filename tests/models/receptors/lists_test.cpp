@@ -2,9 +2,9 @@
 
 #include "models/receptors/trial.hpp"
 #include "vivace/device/team.hpp"
-#include "vivace/io/table.hpp"
-#include "vivace/models/receptors/cells.hpp"
-#include "vivace/models/receptors/picture.hpp"
+#include "vivace/io/text/table.hpp"
+#include "vivace/models/receptors/dynamics/cells.hpp"
+#include "vivace/models/receptors/output/picture.hpp"
 
 namespace vivace::receptors {
 namespace {

@@ -1,7 +1,7 @@
 // Stepping against known answers. A tolerance is about four standard errors of the run that it follows.
 
 #include "models/receptors/trial.hpp"
-#include "vivace/models/receptors/affinity.hpp"
+#include "vivace/models/receptors/system/affinity.hpp"
 
 namespace vivace::receptors {
 namespace {

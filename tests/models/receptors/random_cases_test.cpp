@@ -2,7 +2,7 @@
 // mean by more than four standard errors.
 
 #include "models/receptors/trial.hpp"
-#include "vivace/engine/model.hpp"
+#include "vivace/engine/case/model.hpp"
 #include "vivace/models/receptors/model.hpp"
 
 namespace vivace::receptors {

@@ -2,7 +2,7 @@
 
 #include "models/tumor/trial.hpp"
 #include "vivace/comm/collectives.hpp"
-#include "vivace/engine/snapshot.hpp"
+#include "vivace/engine/state/snapshot.hpp"
 
 namespace vivace::tumor {
 namespace {

@@ -4,7 +4,7 @@
 #include <sstream>
 
 #include "models/tumor/trial.hpp"
-#include "vivace/engine/snapshot.hpp"
+#include "vivace/engine/state/snapshot.hpp"
 #include "vivace/io/files.hpp"
 
 namespace vivace::tumor {

@@ -3,8 +3,8 @@
 #include <map>
 
 #include "support.hpp"
+#include "vivace/models/tumor/mixture/simulation.hpp"
 #include "vivace/models/tumor/model.hpp"
-#include "vivace/models/tumor/simulation.hpp"
 
 namespace vivace::tumor {
 

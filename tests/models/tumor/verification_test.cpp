@@ -3,9 +3,9 @@
 #include <numbers>
 
 #include "models/tumor/trial.hpp"
-#include "vivace/models/tumor/elasticity.hpp"
-#include "vivace/models/tumor/sources.hpp"
-#include "vivace/models/tumor/stepper.hpp"
+#include "vivace/models/tumor/equations/sources.hpp"
+#include "vivace/models/tumor/mixture/elasticity.hpp"
+#include "vivace/models/tumor/mixture/stepper.hpp"
 
 namespace vivace::tumor {
 namespace {

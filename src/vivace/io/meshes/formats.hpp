@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "vivace/io/meshes/read_mesh.hpp"
-#include "vivace/io/scanner.hpp"
+#include "vivace/io/text/scanner.hpp"
 
 namespace vivace::meshes {
 

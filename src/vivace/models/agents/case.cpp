@@ -5,10 +5,10 @@
 #include "vivace/comm/collectives.hpp"
 #include "vivace/core/text.hpp"
 #include "vivace/io/files.hpp"
-#include "vivace/models/agents/compile.hpp"
-#include "vivace/models/agents/drug_units.hpp"
+#include "vivace/models/agents/setup/compile.hpp"
+#include "vivace/models/agents/setup/drug_units.hpp"
 #include "vivace/models/agents/simulation.hpp"
-#include "vivace/models/agents/substance.hpp"
+#include "vivace/models/agents/substances/substance.hpp"
 
 namespace vivace::agents {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "vivace/models/agents/blueprint.hpp"
-#include "vivace/models/agents/type_keys.hpp"
+#include "vivace/models/agents/setup/compiled_model.hpp"
+#include "vivace/models/agents/setup/type_keys.hpp"
 
 namespace vivace::agents {
 

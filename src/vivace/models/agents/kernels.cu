@@ -1,13 +1,13 @@
 #include "vivace/device/launch_voxels.cuh"
-#include "vivace/models/agents/census.hpp"
-#include "vivace/models/agents/contacts.hpp"
-#include "vivace/models/agents/diffusion.hpp"
-#include "vivace/models/agents/exchange.hpp"
-#include "vivace/models/agents/forces.hpp"
-#include "vivace/models/agents/motion.hpp"
-#include "vivace/models/agents/phenotype.hpp"
-#include "vivace/models/agents/secretion.hpp"
-#include "vivace/models/agents/sites.hpp"
+#include "vivace/models/agents/domain/exchange.hpp"
+#include "vivace/models/agents/mechanics/contacts.hpp"
+#include "vivace/models/agents/mechanics/forces.hpp"
+#include "vivace/models/agents/mechanics/motion.hpp"
+#include "vivace/models/agents/output/observables.hpp"
+#include "vivace/models/agents/phenotype/phenotype.hpp"
+#include "vivace/models/agents/setup/sites.hpp"
+#include "vivace/models/agents/substances/diffusion.hpp"
+#include "vivace/models/agents/substances/secretion.hpp"
 
 using namespace vivace::agents;
 

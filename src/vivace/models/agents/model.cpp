@@ -2,9 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "vivace/models/agents/benchmarks.hpp"
 #include "vivace/models/agents/case.hpp"
-#include "vivace/models/agents/import.hpp"
+#include "vivace/models/agents/physicell/import.hpp"
 
 namespace vivace::agents {
 
@@ -16,7 +15,6 @@ Model model() {
             "How a tissue of individual cells grows and organizes.",
             {{"simulate", "Follows cells that move, grow, divide, die and exchange substances.", make_case<AgentsCase>,
               /*revision=*/1}},
-            benchmarks(),
             {{".xml", from_physicell}}};
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "vivace/engine/model.hpp"
+#include "vivace/engine/case/model.hpp"
 
 namespace vivace::agents {
 

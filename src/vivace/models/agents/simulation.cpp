@@ -4,8 +4,8 @@
 
 #include "vivace/core/error.hpp"
 #include "vivace/engine/signals.hpp"
-#include "vivace/models/agents/report.hpp"
-#include "vivace/models/agents/snapshots.hpp"
+#include "vivace/models/agents/output/report.hpp"
+#include "vivace/models/agents/output/snapshots.hpp"
 
 namespace vivace::agents {
 namespace {

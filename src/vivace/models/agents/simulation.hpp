@@ -1,6 +1,6 @@
 #pragma once
 
-#include "vivace/engine/simulation.hpp"
+#include "vivace/engine/run/simulation.hpp"
 #include "vivace/models/agents/case.hpp"
 
 namespace vivace::agents {

@@ -1,10 +1,9 @@
 #include "vivace/models/cardiac/model.hpp"
 
-#include "vivace/models/cardiac/benchmarks.hpp"
-#include "vivace/models/cardiac/cell_case.hpp"
-#include "vivace/models/cardiac/restitution.hpp"
-#include "vivace/models/cardiac/tissue_case.hpp"
-#include "vivace/models/cardiac/varp/case.hpp"
+#include "vivace/models/cardiac/tasks/cell/case.hpp"
+#include "vivace/models/cardiac/tasks/cell/restitution.hpp"
+#include "vivace/models/cardiac/tasks/tissue/case.hpp"
+#include "vivace/models/cardiac/tasks/varp/case.hpp"
 
 namespace vivace::cardiac {
 
@@ -14,8 +13,7 @@ Model model() {
             {{"tissue", "A wave in a cable, a surface or a volume.", make_case<TissueCase>, /*revision=*/1},
              {"cell", "One paced cell. The results describe its last beat.", make_case<CellCase>},
              {"restitution", "How one cell's action potential shortens with its rest.", make_case<RestitutionCase>},
-             {"varp", "Virtual pacing: can premature beats start re-entry?", make_case<VarpCase>, /*revision=*/1}},
-            benchmarks()};
+             {"varp", "Virtual pacing: can premature beats start re-entry?", make_case<VarpCase>, /*revision=*/1}}};
 }
 
 }  // namespace vivace::cardiac

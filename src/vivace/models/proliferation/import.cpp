@@ -4,9 +4,9 @@
 
 #include "vivace/core/error.hpp"
 #include "vivace/core/text.hpp"
-#include "vivace/io/cuprocell.hpp"
-#include "vivace/io/procell.hpp"
-#include "vivace/models/proliferation/acquisition.hpp"
+#include "vivace/io/cytometry/cuprocell.hpp"
+#include "vivace/io/cytometry/procell.hpp"
+#include "vivace/models/proliferation/cytometry/acquisition.hpp"
 
 namespace vivace::proliferation {
 namespace {

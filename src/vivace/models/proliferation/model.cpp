@@ -1,8 +1,8 @@
 #include "vivace/models/proliferation/model.hpp"
 
-#include "vivace/models/proliferation/fit_case.hpp"
+#include "vivace/models/proliferation/experiment/tasks.hpp"
+#include "vivace/models/proliferation/fit/case.hpp"
 #include "vivace/models/proliferation/import.hpp"
-#include "vivace/models/proliferation/tasks.hpp"
 
 namespace vivace::proliferation {
 
@@ -15,9 +15,6 @@ Model model() {
           /*revision=*/1},
          {"fit", "Fits candidate models to measured histograms, and ranks them.", make_case<FitCase>, /*revision=*/1},
          {"peaks", "Counts the generations of a dye such as CFSE, without kinetics.", make_peaks, /*revision=*/1}},
-        {{"proliferation-fit", "Three populations fitted by 50 particles in 100 iterations, on one core.",
-          benchmark_fit},
-         {"proliferation-gpu", "5,000 simulations of a million divisions (100 on a CPU).", benchmark_simulation}},
         {{".prc", import_case}, {"", import_case}}};
 }
 

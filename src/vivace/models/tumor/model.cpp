@@ -1,7 +1,6 @@
 #include "vivace/models/tumor/model.hpp"
 
-#include "vivace/models/tumor/benchmarks.hpp"
-#include "vivace/models/tumor/case.hpp"
+#include "vivace/models/tumor/mixture/case.hpp"
 
 namespace vivace::tumor {
 
@@ -9,8 +8,7 @@ Model model() {
     return {
         "tumor",
         "How a vascular tumor grows and responds to therapy.",
-        {{"simulate", "Grows a tumor from boxes, balls or a segmented scan.", make_case<TumorCase>, /*revision=*/1}},
-        benchmarks()};
+        {{"simulate", "Grows a tumor from boxes, balls or a segmented scan.", make_case<TumorCase>, /*revision=*/1}}};
 }
 
 }  // namespace vivace::tumor

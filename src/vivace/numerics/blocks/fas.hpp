@@ -5,7 +5,7 @@
 // problems are those of multigrid.hpp, which takes over below level 0.
 
 #include "vivace/numerics/blocks/grid.hpp"
-#include "vivace/numerics/multigrid.hpp"
+#include "vivace/numerics/multigrid/multigrid.hpp"
 
 namespace vivace {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "vivace/numerics/blocks/route.hpp"
-#include "vivace/numerics/multigrid.hpp"
-#include "vivace/numerics/stencils.hpp"
+#include "vivace/numerics/grid/stencils.hpp"
+#include "vivace/numerics/multigrid/multigrid.hpp"
 
 namespace vivace::fas {
 

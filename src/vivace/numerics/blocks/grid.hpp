@@ -3,7 +3,7 @@
 #include "vivace/core/vec3.hpp"
 #include "vivace/numerics/blocks/mesh.hpp"
 #include "vivace/numerics/blocks/rules.hpp"
-#include "vivace/numerics/stencils.hpp"
+#include "vivace/numerics/grid/stencils.hpp"
 
 namespace vivace {
 

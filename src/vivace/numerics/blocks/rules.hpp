@@ -4,7 +4,7 @@
 
 #include "vivace/numerics/blocks/route.hpp"
 #include "vivace/numerics/blocks/tree.hpp"
-#include "vivace/numerics/resample.hpp"
+#include "vivace/numerics/grid/resample.hpp"
 
 namespace vivace {
 

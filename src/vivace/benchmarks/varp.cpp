@@ -1,0 +1,61 @@
+#include "vivace/benchmarks/benchmarks.hpp"
+#include "vivace/comm/collectives.hpp"
+#include "vivace/models/cardiac/model.hpp"
+#include "vivace/models/cardiac/tasks/varp/study.hpp"
+
+namespace vivace::cardiac {
+namespace {
+
+Json timed_study(const std::string& keys, const Context& context) {
+    const Stopwatch setup;
+    LoadedCase loaded(model(),
+                      Document("model = 'cardiac'\ntask = 'varp'\nprotocol.exhaustive = true\n" + keys, "benchmark"));
+    loaded.prepare(context);
+    const auto& parameters = dynamic_cast<const VarpCase&>(loaded.parameters());
+    PacingStudy study(parameters, context);
+    const double setup_seconds = setup.seconds();
+    const Stopwatch solve;
+    while (!study.finished()) study.work();
+    Json facts{{"unknowns", parameters.tissue().unknowns()}, {"setup_seconds", setup_seconds},
+               {"solve_seconds", solve.seconds()},           {"steps", study.progress().steps},
+               {"peak_bytes", context.device.peak_bytes()},  {"bytes_per_lone_step", study.bytes_per_step()}};
+    for (std::size_t site = 0; site < study.scans().size(); ++site) {
+        std::string verdicts;  // from the longest interval down: I induced, c captured, - not
+        for (const Trial& trial : study.scans()[site].record.trials) verdicts += "-cI"[static_cast<int>(trial.verdict)];
+        facts["verdicts"][parameters.sites()[site].name] = verdicts;
+    }
+    return facts;
+}
+
+Json varp_benchmark(const Context& context) {
+    Json facts = timed_study(R"(
+        mesh = { heart = {}, spacing = 0.5 }
+        protocol.premature.beats = 1
+        site = [{ standard = "apex" }, { standard = "mid_inferoseptal" }])",
+                             context);
+    context.log.note("two sites: {}", facts.dump());
+    const double seconds = facts["solve_seconds"];
+    facts["minutes_for_19_sites"] = (facts["setup_seconds"].get<double>() + seconds * 19 / 2) / 60;
+    // As if each branch read the matrix for itself, so sharing it can take this above 1.
+    facts["share_of_copy_bandwidth"] = facts["steps"].get<double>() * facts["bytes_per_lone_step"].get<double>() /
+                                       seconds / all_sum(context.ranks, context.device.measure_bandwidth());
+    // Reference accuracy takes five times as long, so the verdicts are compared on a smaller study.
+    for (const std::string accuracy : {"fast", "reference"}) {
+        facts["error"]["coarse_verdicts_" + accuracy] = timed_study("accuracy = '" + accuracy + R"('
+            mesh = { heart = {}, spacing = 1.25 }
+            time.step = 0.04
+            protocol.train.beats = 2
+            protocol.premature = { beats = 1, longest = 380, shortest = 320 }
+            site = [{ standard = "apex", radius = 2 }])",
+                                                                    context)["verdicts"]["apex"];
+    }
+    return facts;
+}
+
+}  // namespace
+}  // namespace vivace::cardiac
+
+vivace::Benchmarks vivace::varp_benchmarks() {
+    using namespace cardiac;
+    return {{"varp", "Every S2 at two sites of the generated heart, with 2 million tetrahedra.", varp_benchmark}};
+}

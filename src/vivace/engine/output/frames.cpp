@@ -1,0 +1,179 @@
+#include "vivace/engine/output/frames.hpp"
+
+#include <fmt/core.h>
+
+#include <bit>
+#include <nlohmann/json.hpp>
+#include <regex>
+
+#include "vivace/comm/streaming.hpp"
+#include "vivace/core/error.hpp"
+#include "vivace/engine/output/results_folder.hpp"
+#include "vivace/io/files.hpp"
+#include "vivace/io/hdf5/hdf5.hpp"
+
+namespace vivace {
+namespace {
+
+std::string frame_name(std::size_t frame, int part) { return fmt::format("frames/{:06}-{}.h5", frame, part); }
+
+void require_frame(const std::filesystem::path& path) {
+    if (exists(path)) return;
+    throw InputError("{} is missing. Put it back and resume, or go on in a new folder with start_from.", path.string());
+}
+
+void write_frame_part(const std::filesystem::path& path, double time, const std::vector<Field>& fields) {
+    publish(path, [&](const std::filesystem::path& partial) {
+        hdf5::File::create(partial, [&](hdf5::File& file) {
+            file.write("time", std::vector{time});
+            for (const Field& field : fields) {
+                file.write("fields/" + field.name, field.values);
+                file.write("boxes/" + field.name, std::bit_cast<std::array<int, 6>>(field.box).data(), {6});
+            }
+        });
+    });
+}
+
+}  // namespace
+
+bool Frames::has(const std::string& field) const {
+    return std::ranges::find(fields_, field, &FieldInfo::name) != fields_.end();
+}
+
+void Frames::add(const Communicator& ranks, ResultsFolder* folder, double time, std::vector<Field> fields) {
+    const int parts = std::ranges::max(all_gather(ranks, fields.empty() ? 0 : ranks.rank() + 1));
+    if (parts == 0) return;
+    std::string place;
+    on_root(ranks, [&] {
+        std::vector<std::string> names(parts);
+        for (int part = 0; part < parts; ++part) names[part] = frame_name(times_.size(), part);
+        folder->claim(names);
+        place = folder->path();
+    });
+    place = all_gather_text(ranks, place)[0];
+    for (const FieldInfo& field : fields) {
+        if (!has(field.name)) fields_.push_back(field);
+    }
+    if (ranks.rank() < parts) {
+        writing_ = std::async(std::launch::async, write_frame_part,
+                              place + "/" + frame_name(times_.size(), ranks.rank()), time, std::move(fields));
+    }
+    times_.push_back(time);
+    parts_.push_back(parts);
+}
+
+void Frames::await(const Communicator& ranks) {
+    fail_together(ranks, [&] {
+        if (writing_.valid()) writing_.get();
+    });
+}
+
+void Frames::require_files(const ResultsFolder& folder, std::size_t own) const {
+    for (std::size_t frame = 0; frame < parts_.size(); ++frame) {
+        for (int part = 0; part < parts_[frame]; ++part) require_frame(folder.path() / frame_name(frame, part));
+    }
+    const std::regex pattern(R"(frames/[a-z]+-(\d{1,9})\.h5)");
+    for (const std::string& name : folder.files()) {
+        if (std::smatch match; std::regex_match(name, match, pattern) && std::stoul(match[1]) < own)
+            require_frame(folder.path() / name);
+    }
+}
+
+BoxReader Frames::reader(const ResultsFolder& folder, std::size_t frame, const std::string& field) const {
+    std::vector<std::pair<std::filesystem::path, Box>> parts;
+    for (int part = 0; part < parts_[frame]; ++part) {
+        const std::filesystem::path path = folder.path() / frame_name(frame, part);
+        require_frame(path);
+        const hdf5::File file(path);
+        if (!file.has("boxes/" + field)) continue;
+        const std::vector<int> ends = file.read<int>("boxes/" + field, 0, 6);
+        parts.emplace_back(path, Box{{ends[0], ends[1], ends[2]}, {ends[3], ends[4], ends[5]}});
+    }
+    if (parts.empty()) return nullptr;
+    return [parts, name = "fields/" + field](const Box& wanted) {
+        std::vector<float> values(wanted.size());
+        for (const auto& [path, box] : parts) {
+            const Box shared = box.intersection(wanted);
+            if (shared.size() == 0) continue;
+            const std::size_t first = box.number(shared.first);
+            const std::size_t last = box.number(shared.voxel(shared.size() - 1));
+            copy_overlap(box, hdf5::File(path).read<float>(name, first, last + 1 - first), wanted, values, first);
+        }
+        return values;
+    };
+}
+
+Layer Frames::layer(const ResultsFolder& folder, const std::string& field, std::string label, std::size_t most,
+                    const std::function<Layer::Frame(double, const BoxReader&)>& picture) const {
+    Layer course{std::move(label), {}};
+    for (const std::size_t frame : evenly_spread(times_.size(), most)) {
+        if (const BoxReader read = reader(folder, frame, field)) course.frames.push_back(picture(times_[frame], read));
+    }
+    return course;
+}
+
+void Frames::assemble(ResultsFolder& folder, const Geometry& geometry) const {
+    const std::regex pattern(R"(frames/(\d{1,9})-(\d{1,9})\.h5)");
+    for (const std::string& name : folder.files()) {
+        std::smatch match;
+        if (!std::regex_match(name, match, pattern)) continue;
+        const std::size_t frame = std::stoul(match[1]);
+        if (frame >= times_.size() || std::stoi(match[2]) >= parts_[frame]) folder.remove(name);
+    }
+    if (times_.empty()) return;
+    folder.publish("fields.vtkhdf", [&](const std::filesystem::path& file) {
+        write_vtkhdf(file, geometry, times_, fields_,
+                     [&](std::size_t frame, std::size_t field) { return reader(folder, frame, fields_[field].name); });
+    });
+}
+
+Json Frames::save() const {
+    Json saved{{"times", times_}, {"parts", parts_}, {"fields", Json::array()}};
+    for (const FieldInfo& field : fields_) {
+        saved["fields"].push_back(
+            {{"name", field.name}, {"unit", field.unit}, {"on_cells", field.on == FieldInfo::On::cells}});
+    }
+    return saved;
+}
+
+void Frames::load(const Json& saved) {
+    saved.at("times").get_to(times_);
+    saved.at("parts").get_to(parts_);
+    fields_.clear();
+    for (const Json& field : saved.at("fields")) {
+        const auto on = field.at("on_cells") == true ? FieldInfo::On::cells : FieldInfo::On::points;
+        fields_.push_back({field.at("name"), field.at("unit"), on});
+    }
+}
+
+void on_root_reading(const Communicator& ranks, const std::vector<Field>& fields,
+                     const std::function<void(const std::vector<BoxReader>&)>& work) {
+    struct Request {
+        std::size_t field;
+        Box box;
+    };
+    std::vector<std::vector<Box>> boxes(fields.size());
+    for (std::size_t i = 0; i < fields.size(); ++i) boxes[i] = all_gather(ranks, fields[i].box);
+    const auto answer = [&](const Request& request) {
+        const Field& own = fields[request.field];
+        const Box shared = own.box.intersection(request.box);
+        std::vector<float> values(shared.size());
+        copy_overlap(own.box, own.values, shared, values);
+        return values;
+    };
+    on_root_asking<Request>(ranks, answer, [&](const auto& ask) {
+        std::vector<BoxReader> readers(fields.size());
+        for (std::size_t i = 0; i < fields.size(); ++i) {
+            readers[i] = [&, i](const Box& wanted) {
+                const std::vector<std::vector<float>> parts = ask({i, wanted});
+                std::vector<float> values(wanted.size());
+                for (int rank = 0; rank < ranks.size(); ++rank)
+                    copy_overlap(boxes[i][rank].intersection(wanted), parts[rank], wanted, values);
+                return values;
+            };
+        }
+        work(readers);
+    });
+}
+
+}  // namespace vivace

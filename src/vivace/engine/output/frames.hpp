@@ -1,0 +1,52 @@
+#pragma once
+
+#include <future>
+
+#include "vivace/comm/communicator.hpp"
+#include "vivace/core/json.hpp"
+#include "vivace/engine/output/figures.hpp"
+#include "vivace/io/hdf5/vtkhdf.hpp"
+
+namespace vivace {
+
+class ResultsFolder;
+
+/// A run's fields over time. HDF5 has no journal, so a kill during an append could cost every frame: each rank's part
+/// of each is its own file in frames/, and fields.vtkhdf is copied together from them whenever the run stops.
+class Frames {
+public:
+    const std::vector<double>& times() const { return times_; }
+    bool has(const std::string& field) const;
+
+    /// Starts to write a frame, on a thread of its own. `folder` is null on all ranks but the root. Collective.
+    void add(const Communicator& ranks, ResultsFolder* folder, double time, std::vector<Field> fields);
+    /// Waits for that to end. Collective.
+    void await(const Communicator& ranks);
+
+    /// Throws InputError unless the folder has each of these frames, and the first `own` of a model's own.
+    void require_files(const ResultsFolder& folder, std::size_t own) const;
+
+    /// Null if that frame lacks the field.
+    BoxReader reader(const ResultsFolder& folder, std::size_t frame, const std::string& field) const;
+    /// A field's course for a figure, in `most` frames at most. `picture(time, reader)` makes each.
+    Layer layer(const ResultsFolder& folder, const std::string& field, std::string label, std::size_t most,
+                const std::function<Layer::Frame(double, const BoxReader&)>& picture) const;
+
+    /// Writes fields.vtkhdf, and removes frames that a killed run wrote after its last checkpoint.
+    void assemble(ResultsFolder& folder, const Geometry& geometry) const;
+
+    Json save() const;
+    void load(const Json& saved);
+
+private:
+    std::vector<double> times_;
+    std::vector<int> parts_;  // of each frame; a run may resume on another number of ranks
+    std::vector<FieldInfo> fields_;
+    std::future<void> writing_;
+};
+
+/// Runs `work` on the root, with a reader for each of the fields, of which every rank holds a box. Collective.
+void on_root_reading(const Communicator& ranks, const std::vector<Field>& fields,
+                     const std::function<void(const std::vector<BoxReader>&)>& work);
+
+}  // namespace vivace

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <iosfwd>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace vivace {
+
+/// The folder that a run writes to, held by the root rank alone. One file in it, `vivace.files`, is both its lock
+/// and the list of what Vivace put there, so that nothing else is ever replaced or removed.
+class ResultsFolder {
+public:
+    enum class Mode { fresh, resume, force };
+
+    /// Checks that a run may write these files here, and locks the folder if it holds one. Changes nothing.
+    /// `inputs` are the files that the run reads, its case among them. None of them is ever removed.
+    ResultsFolder(std::filesystem::path path, Mode mode, const std::vector<std::string>& files,
+                  const std::vector<std::filesystem::path>& inputs);
+    ResultsFolder(const ResultsFolder&) = delete;
+    ResultsFolder& operator=(const ResultsFolder&) = delete;
+    ~ResultsFolder();
+
+    /// A study marks its folder with this file, and keeps a results folder for each of its runs in runs/.
+    static constexpr const char* study_mark = "study.id";
+    bool holds_study() const { return own_.contains(study_mark); }
+
+    /// Makes the folder ready for writing, and removes its summary and report, which tell of a state that is over.
+    /// Unless the run goes on from a checkpoint, all earlier results are removed.
+    void open(bool keep_results);
+
+    const std::filesystem::path& path() const { return path_; }
+
+    /// Files appear by rename. A name may have a folder in it.
+    void publish(const std::string& name, const std::function<void(const std::filesystem::path&)>& write);
+    void write(const std::string& name, std::string_view bytes);
+    void write(const std::string& name, const std::function<void(std::ostream&)>& print);
+    void remove(const std::string& name);
+
+    /// Lists files that are about to be written, perhaps by other ranks, and makes their folders.
+    void claim(const std::vector<std::string>& names);
+    const std::set<std::string>& files() const { return own_; }
+
+    /// Lists the folders, such as "runs/0007", in which a study is about to have its runs done.
+    void claim_runs(const std::vector<std::string>& names);
+
+    /// Whether the run reads this file of the folder.
+    bool is_input(const std::string& name) const { return inputs_.contains(name); }
+
+    /// Removes a folder's results, and then the folder unless something else is in it.
+    static void erase(const std::filesystem::path& path);
+
+private:
+    void read_ledger();
+    void append_to_ledger(const std::string& lines);
+    void note_input(const std::filesystem::path& input);
+    void require_own_frames() const;
+    void require_own_runs() const;
+    void erase_runs();
+    void lock();
+
+    std::filesystem::path path_;
+    std::set<std::string> own_;
+    std::set<std::string> linked_;  ///< listed frames that lie behind a link, and so are never removed
+    std::set<std::string> runs_;    ///< of a study, each with a closing slash
+    std::set<std::string> inputs_;
+    int ledger_ = -1;
+};
+
+/// Where a study keeps a run: "runs/0007", or "runs/0007-heart" for one of several cases.
+std::string run_folder(std::size_t run, const std::string& case_name = "");
+
+}  // namespace vivace

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "vivace/engine/state/archive.hpp"
+
+namespace vivace {
+
+class ResultsFolder;
+class Simulation;
+struct Outcome;
+
+/// A simulation, and how far its case takes it.
+struct Timeline {
+    Simulation* simulation = nullptr;
+    double end = 0;
+    std::string unit;
+};
+
+/// What the run loop drives: work that comes in short pieces, between any two of which it can be saved and stopped.
+/// Models do not implement this; they write a Simulation or a Task, and the engine makes a job of it.
+/// Every call is collective. `folder` is null on all ranks but the root.
+class Job : public Stateful {
+public:
+    struct Progress {
+        double fraction;
+        std::string position;  ///< "120 of 500 ms"
+        std::int64_t steps;
+    };
+    virtual Progress progress() const = 0;
+    virtual bool finished() const = 0;
+
+    virtual void work() = 0;
+    /// Takes the output that is due, if any. Called before the first piece of work and after each.
+    virtual void record(ResultsFolder* /*folder*/) {}
+    /// Throws InputError if the folder has lost what was recorded before the checkpoint. Called on the root alone.
+    virtual void require_recorded(const ResultsFolder& /*folder*/) const {}
+
+    /// Waits until what was recorded is on disk. Called before each checkpoint, which counts on that.
+    virtual void await_output() {}
+    /// Writes the files that hold what was recorded, also after a failure.
+    virtual void flush(ResultsFolder* /*folder*/) {}
+    /// Says what was found, finished or not.
+    virtual void conclude(Outcome& outcome, ResultsFolder* folder) = 0;
+
+    /// For a caller who takes the steps. Empty unless the job is one simulation.
+    virtual Timeline timeline() { return {}; }
+};
+
+}  // namespace vivace

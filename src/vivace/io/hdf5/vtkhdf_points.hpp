@@ -1,0 +1,21 @@
+#pragma once
+
+// Points that come and go, as VTKHDF PolyData.
+
+#include "vivace/io/hdf5/vtkhdf.hpp"
+
+namespace vivace {
+
+struct PointCloud {
+    std::vector<float> coordinates;  ///< x, y and z of each
+    std::vector<std::uint64_t> ids;
+    std::vector<Field> fields;  ///< the same at every time
+};
+
+using FetchPoints = std::function<PointCloud(std::size_t step, std::size_t first, std::size_t count)>;
+
+/// The clouds are fetched a piece at a time. None may be empty, since VTK misreads the step after such a one.
+void write_vtkhdf_points(const std::filesystem::path& file, const std::vector<double>& times,
+                         const std::vector<std::int64_t>& counts, const FetchPoints& fetch);
+
+}  // namespace vivace

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "vivace/models/agents/mechanics/neighbor_list.hpp"
+#include "vivace/models/agents/state/cells.hpp"
+
+namespace vivace::agents {
+
+/// Owns the lists of neighbor_list.hpp, and what they are made from.
+class Neighbors {
+public:
+    struct Needs {
+        RangeRule rule;
+        bool traits, affinities;
+    };
+    Neighbors(Device device, Needs needs) : device_(device), needs_(needs), buckets_(device), shortfall_(device, 1) {}
+
+    /// Lays bins over this rank's cells. `all` is the survey of every rank's.
+    void plan(const Survey& own, const Survey& all, const Space& space);
+    double reach() const { return reach_; }
+    double skin() const { return skin_; }
+
+    /// Puts the cells in the order of their bins, which keeps neighbors close in memory, and drops those that are gone.
+    /// The bodies must be made anew after it.
+    void sort(Cells& cells);
+    /// Makes the bodies and traits of the first `rows` cells, ghosts among them.
+    void describe(const World& world, std::size_t rows);
+    /// Makes the lists, once the ghosts' bodies are current.
+    void search(const World& world, std::size_t own, std::size_t rows);
+
+    Nearby view() const { return {bodies_.view(), traits_.view(), count_.view(), entries_.view(), width_}; }
+    View<Body> bodies() { return bodies_.view(); }
+    /// The bodies when the lists were made.
+    View<const Body> anchors() const { return anchors_.view(); }
+    View<const float> root_affinities() const { return affinities_.view(); }
+    /// Room for the forces on the cells. A search borrows it, and leaves zeros if there is no law to fill it.
+    std::array<View<float>, 3> forces() { return {work_[0].view(), work_[1].view(), work_[2].view()}; }
+    int width() const { return width_; }
+
+private:
+    void fill_bins(const CellViews& cells, std::size_t rows);
+    void fill_lists(const World& world, std::size_t own, std::size_t rows);
+
+    Device device_;
+    Needs needs_;
+    double reach_ = 0, skin_ = 0;
+    Bins bins_{};
+    Buckets buckets_;
+    Buffer<Body> bodies_, anchors_;
+    Buffer<Quad> traits_;
+    Buffer<float> affinities_;
+    Buffer<std::uint32_t> keys_;
+    std::array<Buffer<float>, 4> work_;
+    Buffer<std::int32_t> count_, entries_;
+    Buffer<std::uint64_t> shortfall_;
+    int width_ = 0;
+};
+
+}  // namespace vivace::agents

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "vivace/engine/run/simulation.hpp"
+#include "vivace/models/agents/case.hpp"
+#include "vivace/models/agents/output/observables.hpp"
+#include "vivace/models/agents/tissue/tissue.hpp"
+
+namespace vivace::agents {
+
+struct Findings {
+    double time = 0;
+    Census first;  ///< of this rank's first replica
+    std::vector<Census::Reading> mean;
+    std::vector<double> sd;
+    std::vector<std::vector<double>> of_replicas;
+    Timing timing;
+};
+
+/// A reading's name in series.csv.
+std::string column_of(const Census::Reading& reading);
+
+/// Fills in the outcome, and writes the small tables. For the root alone.
+void report(const AgentsCase& setup, const Findings& findings, const History& history, Outcome& outcome);
+
+}  // namespace vivace::agents

@@ -1,0 +1,256 @@
+#include "vivace/models/agents/output/snapshots.hpp"
+
+#include <fmt/format.h>
+
+#include <numeric>
+
+#include "vivace/comm/streaming.hpp"
+#include "vivace/io/files.hpp"
+#include "vivace/io/hdf5/hdf5.hpp"
+#include "vivace/io/hdf5/vtkhdf_points.hpp"
+#include "vivace/io/text/csv.hpp"
+#include "vivace/models/agents/output/observables.hpp"
+
+namespace vivace::agents {
+namespace {
+
+std::string frame_file(std::size_t output) { return fmt::format("frames/cells-{:06}.h5", output); }
+std::string table_file(std::size_t output) { return fmt::format("cells/{:06}.csv", output); }
+
+constexpr std::array<std::pair<const char*, std::vector<float> Cut::*>, 7> cut_members{{{"x", &Cut::x},
+                                                                                        {"y", &Cut::y},
+                                                                                        {"radius", &Cut::radius},
+                                                                                        {"type", &Cut::type},
+                                                                                        {"phase", &Cut::phase},
+                                                                                        {"pressure", &Cut::pressure},
+                                                                                        {"volume", &Cut::volume}}};
+
+/// PhysiCell's codes for the dead.
+int phase_code(Status status) { return status.is_dead() ? 100 + status.phase() - apoptotic : status.phase(); }
+
+Records gathered(Tissue& tissue, View<const std::int32_t> rows, std::size_t count) {
+    Records records = tissue.cells().pack(rows, count);
+    records.words = join_on_root(tissue.context().ranks, records.words);
+    records.sort_by_id();
+    return records;
+}
+
+/// The places of the columns that only some cases have, and that people will want.
+std::vector<std::size_t> extra_columns(const Cells& cells) {
+    std::vector<std::size_t> columns;
+    for (std::size_t column = Records::core_columns; column < cells.record_width(); ++column) {
+        const std::string& name = cells.names()[column];
+        if (!name.starts_with("motility_") && name != "target") columns.push_back(column);
+    }
+    return columns;
+}
+
+PointCloud cloud_of(const Cells& cells, const Records& records) {
+    PointCloud cloud;
+    const auto add = [&](std::string name, const auto& value_of) {
+        std::ranges::replace(name, '/', '_');
+        Field& field = cloud.fields.emplace_back(Field{{name, ""}, {}});
+        for (std::size_t row = 0; row < records.size(); ++row)
+            field.values.push_back(static_cast<float>(value_of(row)));
+    };
+    for (std::size_t row = 0; row < records.size(); ++row) {
+        cloud.ids.push_back(records.get<std::uint64_t>(row, Records::id));
+        for (int axis = 0; axis < 3; ++axis)
+            cloud.coordinates.push_back(static_cast<float>(records.get<double>(row, Records::x + axis)));
+    }
+    add("type", [&](std::size_t row) { return records.get<Status>(row, Records::status).type(); });
+    add("phase", [&](std::size_t row) { return phase_code(records.get<Status>(row, Records::status)); });
+    add("radius", [&](std::size_t row) { return records.get<float>(row, Records::radius); });
+    add("volume", [&](std::size_t row) { return records.volume(row); });
+    add("pressure", [&](std::size_t row) { return records.get<float>(row, Records::pressure); });
+    for (const std::size_t column : extra_columns(cells))
+        add(cells.names()[column], [&](std::size_t row) { return records.get<double>(row, column); });
+    return cloud;
+}
+
+/// A large cut is thinned, and its discs are enlarged to make up for that.
+Cut cut_through(Tissue& tissue, const Point& centroid) {
+    constexpr double most = 5000;
+    const Device device = tissue.context().device;
+    Cells& cells = tissue.cells();
+    GrowingList<std::int32_t> rows(device);
+    const auto find = [&](double least_depth, double share) {
+        return rows.fill([&](const Appender<std::int32_t>& found) {
+            for_each(device, cells.size(), FindCut{cells.view(), centroid[2], least_depth, share, found});
+        });
+    };
+    const double depth = tissue.ledger().cells() < 100 ? 1e30 : 0;  // a few cells are all shown
+    const double share = std::min(most / static_cast<double>(all_sum(tissue.context().ranks, find(depth, 1)) + 1), 1.0);
+    const std::size_t count = find(depth, share);
+    const Records records = gathered(tissue, rows.items().view(), count);
+    Cut cut;
+    for (std::size_t row = 0; row < records.size(); ++row) {
+        const auto status = records.get<Status>(row, Records::status);
+        const std::array<double, cut_members.size()> values{records.get<double>(row, Records::x),
+                                                            records.get<double>(row, Records::y),
+                                                            records.get<float>(row, Records::radius) / std::sqrt(share),
+                                                            1.0 * status.type(),
+                                                            1.0 * status.phase(),
+                                                            records.get<float>(row, Records::pressure),
+                                                            records.volume(row)};
+        for (std::size_t i = 0; i < values.size(); ++i)
+            (cut.*cut_members[i].second).push_back(static_cast<float>(values[i]));
+    }
+    return cut;
+}
+
+/// The cells in a frame's file, in order of their ids.
+struct StoredCells {
+    std::filesystem::path file;
+    std::size_t width;
+
+    std::size_t size() const {
+        const hdf5::File stored(file);
+        return stored.has("records") ? stored.size("records") / width : 0;
+    }
+    Records read(std::size_t first, std::size_t count) const {
+        if (count == 0) return {width, {}};  // and the file may have no such array
+        return {width, hdf5::File(file).read<std::uint64_t>("records", first * width, count * width)};
+    }
+};
+
+/// Writes every cell, or none, to a new file, with whatever `add` gives it. Collective.
+void store_cells(Tissue& tissue, const Records& own, ResultsFolder* folder, const std::string& name,
+                 const std::function<void(hdf5::File&)>& add) {
+    const Communicator& ranks = tissue.context().ranks;
+    const std::size_t words = all_sum(ranks, own.words.size());
+    const auto id_of = [&](std::size_t row) { return own.get<std::uint64_t>(row, Records::id); };
+    on_root_merging(ranks, own.words, own.width, id_of, [&](const auto& next) {
+        folder->publish(name, [&](const std::filesystem::path& path) {
+            hdf5::File::create(path, [&](hdf5::File& file) {
+                add(file);
+                if (words > 0) file.add_array("records", NumberType::of<std::uint64_t>(), {words});
+                for (std::size_t done = 0; done < words;) {
+                    Records piece{own.width, next()};
+                    piece.sort_by_id();
+                    file.write_part("records", NumberType::of<std::uint64_t>(), piece.words.data(), done,
+                                    piece.words.size());
+                    done += piece.words.size();
+                }
+            });
+        });
+    });
+}
+
+/// With a header, and readable as a cells.csv.
+void write_table(Tissue& tissue, const StoredCells& stored, ResultsFolder& folder, const std::string& name) {
+    const std::vector<std::size_t> extras = extra_columns(tissue.cells());
+    std::vector<std::string> types;
+    for (const std::string& type : tissue.plan().words.types()) types.push_back(csv_field(type));
+    std::string text = "x,y,z,type,volume,id,phase,radius,pressure";
+    for (const std::size_t column : extras) text += "," + csv_field(tissue.cells().names()[column]);
+    text += "\n";
+    const std::size_t count = stored.size();
+    std::size_t done = 0;
+    const auto next_lines = [&] {
+        const Records cells = stored.read(done, std::min<std::size_t>(count - done, 1 << 16));
+        done += cells.size();
+        for (std::size_t row = 0; row < cells.size(); ++row) {
+            const auto status = cells.get<Status>(row, Records::status);
+            fmt::format_to(std::back_inserter(text), "{},{},{},{},{},{},{},{},{}", cells.get<double>(row, Records::x),
+                           cells.get<double>(row, Records::y), cells.get<double>(row, Records::z), types[status.type()],
+                           cells.volume(row), cells.get<std::uint64_t>(row, Records::id), phase_code(status),
+                           cells.get<float>(row, Records::radius), cells.get<float>(row, Records::pressure));
+            for (const std::size_t column : extras)
+                fmt::format_to(std::back_inserter(text), ",{}", cells.get<double>(row, column));
+            text += "\n";
+        }
+        return std::exchange(text, {});
+    };
+    folder.publish(name, [&](const std::filesystem::path& file) { write_pieces(file, next_lines); });
+}
+
+void write_clouds(Tissue& tissue, const std::vector<double>& times, const StoredCells& last, ResultsFolder& folder) {
+    std::vector<StoredCells> steps;
+    std::vector<double> kept_times;
+    std::vector<std::int64_t> counts;
+    const auto keep = [&](const StoredCells& cells, double time) {
+        if (!exists(cells.file) || cells.size() == 0) return;
+        steps.push_back(cells), kept_times.push_back(time), counts.push_back(static_cast<std::int64_t>(cells.size()));
+    };
+    const double now = tissue.world().time;
+    for (std::size_t output = 0; output < times.size() && times[output] < now; ++output)
+        keep({folder.path() / frame_file(output), last.width}, times[output]);
+    keep(last, now);
+    if (steps.empty()) return;
+    folder.publish("cells.vtkhdf", [&](const std::filesystem::path& path) {
+        write_vtkhdf_points(path, kept_times, counts, [&](std::size_t step, std::size_t first, std::size_t count) {
+            return cloud_of(tissue.cells(), steps[step].read(first, count));
+        });
+    });
+}
+
+}  // namespace
+
+Records own_cells(Tissue& tissue) {
+    tissue.refresh();
+    std::vector<std::int32_t> all(tissue.cells().size());
+    std::iota(all.begin(), all.end(), 0);
+    const Buffer<std::int32_t> rows(tissue.context().device, all);
+    Records records = tissue.cells().pack(rows.view(), all.size());
+    records.sort_by_id();
+    return records;
+}
+
+void write_frame(Tissue& tissue, const Point& centroid, bool all_cells, std::size_t output, ResultsFolder* folder) {
+    const Cut cut = cut_through(tissue, centroid);
+    const Records cells = all_cells ? own_cells(tissue) : Records();
+    store_cells(tissue, cells, folder, frame_file(output), [&](hdf5::File& file) {
+        for (const auto& [name, member] : cut_members) file.write(std::string("cut/") + name, cut.*member);
+    });
+    on_root(tissue.context().ranks, [&] {
+        if (!all_cells) return folder->remove(table_file(output));
+        write_table(tissue, {folder->path() / frame_file(output), cells.width}, *folder, table_file(output));
+    });
+}
+
+Cut read_cut(const ResultsFolder& folder, std::size_t output) {
+    Cut cut;
+    if (!exists(folder.path() / frame_file(output))) return cut;
+    const hdf5::File file(folder.path() / frame_file(output));
+    for (const auto& [name, member] : cut_members) cut.*member = file.read<float>(std::string("cut/") + name);
+    return cut;
+}
+
+void write_last_cells(Tissue& tissue, const std::vector<double>& times, ResultsFolder* folder) {
+    const std::string name = "frames/cells-last.h5";
+    store_cells(tissue, own_cells(tissue), folder, name, [](hdf5::File&) {});
+    on_root(tissue.context().ranks, [&] {
+        const StoredCells last{folder->path() / name, tissue.cells().record_width()};
+        write_table(tissue, last, *folder, "final_cells.csv");
+        write_clouds(tissue, times, last, *folder);
+        folder->remove(name);
+    });
+}
+
+void remove_frames_from(std::size_t output, ResultsFolder& folder) {
+    for (; exists(folder.path() / frame_file(output)); ++output)
+        folder.remove(table_file(output)), folder.remove(frame_file(output));
+}
+
+void write_lineage(Tissue& tissue, ResultsFolder* folder) {
+    const auto order = [](const Birth& birth) { return std::array{birth.step, birth.mother}; };
+    std::vector<Birth> own = tissue.lineage();
+    std::ranges::sort(own, {}, order);
+    const auto key = [&](std::size_t row) { return order(own[row]); };
+    on_root_merging(tissue.context().ranks, own, 1, key, [&](const auto& next) {
+        std::string text = "time,mother,daughter\n";
+        const auto next_lines = [&] {
+            std::vector<Birth> births = next();
+            std::ranges::sort(births, {}, order);
+            for (const Birth& birth : births) {
+                fmt::format_to(std::back_inserter(text), "{:.12g},{},{}\n",
+                               static_cast<double>(birth.step) * tissue.plan().dt, birth.mother, birth.daughter);
+            }
+            return std::exchange(text, {});
+        };
+        folder->publish("lineage.csv", [&](const std::filesystem::path& file) { write_pieces(file, next_lines); });
+    });
+}
+
+}  // namespace vivace::agents

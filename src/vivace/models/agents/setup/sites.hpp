@@ -1,0 +1,131 @@
+#pragma once
+
+// The cells at the start. Each is a pure function of the seed and of its site's number, so every rank makes its own.
+
+#include "vivace/models/agents/domain/decomposition.hpp"
+
+namespace vivace::agents {
+
+struct ListedCell {
+    Point x;
+    int type;
+    double volume;  ///< or 0 for the type's
+};
+
+/// One [[cells]] table.
+struct Sites {
+    enum class Shape { lattice, lattice_ball, random_box, random_ball, list };
+    Shape shape;
+    std::uint64_t first_id, count;
+    int type;
+    double volume;
+    Point center, half;  ///< of a box; a ball's radius is half[0]
+    Int3 lattice;
+    double spacing, jitter;
+    bool residues;
+
+    View<const ListedCell> listed;
+    /// A file's values of behaviors, by cell and then by column; NaN keeps the type's.
+    View<const double> values;
+    View<const int> behaviors;
+    int behavior_count;
+
+    /// The k-th of some sites that are spread over all of them, and not in step with a lattice's rows.
+    std::uint64_t sample(std::uint64_t k, std::uint64_t samples) const {
+        return samples == count ? k : Draws{0, k, 0}.bits(Purpose::placement)[0] % count;
+    }
+
+    /// Returns whether the site holds a cell.
+    VIVACE_INLINE bool cell_at(std::uint64_t site, const Space& space, std::uint64_t seed, ListedCell& cell) const {
+        const Draws draws{seed, first_id + site, 0};
+        Point offset{};
+        if (shape == Shape::random_box) {
+            const Point u = draws.in_cube(Purpose::placement, space.dimensions);
+            offset = {u[0] * half[0], u[1] * half[1], u[2] * half[2]};
+        } else if (shape == Shape::random_ball) {
+            std::uint32_t draw = 0;
+            do {
+                offset = draws.in_cube(Purpose::placement, space.dimensions, draw++);
+            } while (length_of(offset) > 1);
+            offset = scaled(offset, half[0]);
+        } else if (shape != Shape::list) {
+            const Int3 p = Box{{}, lattice}.voxel(site);
+            for (int axis = 0; axis < 3; ++axis) offset[axis] = spacing * (p[axis] - (lattice[axis] - 1) / 2.0);
+            if (shape == Shape::lattice_ball && length_of(offset) > half[0] * (1 + 1e-12)) return false;
+            const auto residue = [m = site % 1009](int a, int b) {
+                return static_cast<double>((a * m * m + b * m) % 1009) / 504 - 1;
+            };
+            if (jitter > 0) {
+                offset = plus(offset, jitter,
+                              residues ? Point{residue(7, 389), residue(11, 601), residue(13, 853)}
+                                       : draws.in_cube(Purpose::placement, space.dimensions));
+            }
+        }
+        cell = shape == Shape::list ? listed[site] : ListedCell{plus(center, 1, offset), type, volume};
+        if (space.dimensions == 2) cell.x[2] = (space.low[2] + space.high[2]) / 2;
+        cell.x = space.wrapped(cell.x);
+        return true;
+    }
+};
+
+/// Counts this rank's cells, or, given a cursor, makes them.
+struct PlaceCells {
+    World world;
+    Sites sites;
+    BoxMap boxes;
+    int rank;
+    std::int64_t* next_row;
+
+    VIVACE_INLINE std::int64_t operator()(std::size_t site) const {
+        ListedCell cell{};
+        if (!sites.cell_at(site, world.space, world.seed, cell) || boxes.owner(cell.x) != rank) return 0;
+        if (next_row == nullptr) return 1;
+        const CellViews& cells = world.cells;
+        const std::size_t i = atomic_add(*next_row, 1);
+        const CellType& type = world.biology.types[cell.type];
+        cells.id[i] = sites.first_id + site;
+        cells.put(i, cell.x);
+        world.become(i, cell.type, true);
+        cells.size_as(i, type, cell.volume > 0 ? cell.volume / type.volume() : 1);
+        for (int k = 0; k < sites.behavior_count; ++k) {
+            const double value = sites.values[site * sites.behavior_count + k];
+            if (!std::isnan(value)) cells.behaviors[world.biology.column[sites.behaviors[k]]][i] = value;
+        }
+        return 1;
+    }
+};
+
+/// Fits the cells of another run, from row `first` on, to this case. Those before it move their ids out of the way.
+/// Counts the cells that lie well beyond its walls.
+struct Adopt {
+    World world;
+    std::size_t first;
+    std::uint64_t id_shift;
+    double clock_ratio;
+
+    VIVACE_INLINE std::int64_t operator()(std::size_t i) const {
+        if (i < first) {
+            world.cells.id[i] += id_shift;
+            return 0;
+        }
+        const bool is_stray = world.space.shuts_out(world.cells.at(i));
+        adopt(i);
+        return is_stray ? 1 : 0;
+    }
+
+    VIVACE_INLINE void adopt(std::size_t i) const {
+        const CellViews& cells = world.cells;
+        const Status status = cells.status_of(i);
+        const auto clock = static_cast<std::uint32_t>(std::llrint(cells.clock[i] * clock_ratio));
+        const double goal = cells.goal[i];
+        world.become(i, status.type(), true);
+        cells.put(i, world.space.wrapped(cells.at(i)));
+        if (!status.is_dead() && status.phase() >= world.type_of(i).phases) return;
+        cells.status[i] = Status::of(status.type(), status.phase()).word;
+        cells.clock[i] = clock;
+        cells.goal[i] = goal;
+        if (status.is_dead()) world.stop_exchange(i);
+    }
+};
+
+}  // namespace vivace::agents

@@ -1,0 +1,106 @@
+// The solvers that take several short steps in a step of the mechanics: diffusion first, then cell after cell.
+
+#include "vivace/models/agents/substances/secretion.hpp"
+#include "vivace/models/agents/substances/substance.hpp"
+
+namespace vivace::agents {
+namespace {
+
+/// Factors the matrix of a closed line, whose neighbors have the weight `link`.
+std::vector<LineSolver::Row> line_rows(int length, double link, double loss) {
+    std::vector<LineSolver::Row> rows(length);
+    for (int i = 0; i < length; ++i) {
+        const double diagonal = 1 + loss + link * ((i > 0 ? 1 : 0) + (i + 1 < length ? 1 : 0));
+        rows[i].inverse = 1 / (diagonal - (i > 0 ? link * rows[i - 1].weight : 0));
+        rows[i].weight = link * rows[i].inverse;
+    }
+    std::vector<double> z(length);
+    z.front() += 1, z.back() -= 1;
+    LineSolver{View<const LineSolver::Row>(rows.data()), length, false, false, false}.solve(
+        [&](int i) { return z[i]; }, [&](int i, double value) { z[i] = value; });
+    for (int i = 0; i < length; ++i) rows[i].correction = link * z[i] / (1 + link * (z.front() - z.back()));
+    return rows;
+}
+
+class Stepped final : public Substance {
+public:
+    Stepped(const Blueprint& plan, int index, Device device, const Communicator& ranks)
+        : Substance(plan, index, device, ranks),
+          dt_(plan.dt / plan.diffusion_steps),
+          link_(own_.keys.diffusion * dt_ / square(plan.space.voxel)),
+          buckets_(device) {
+        for (int axis = 0; axis < plan.space.dimensions; ++axis)
+            rows_[axis] = {device,
+                           line_rows(plan.space.voxels[axis], link_, own_.keys.decay * dt_ / plan.space.dimensions)};
+    }
+
+    void before_cells(const World& world, std::size_t cells) override {
+        if (std::exchange(restored_, false)) map_cells(world, cells);
+        step(world.time);
+    }
+
+    void after_cells(const World& world, std::size_t cells) override {
+        restored_ = false;
+        map_cells(world, cells);
+        for (int k = 1; k < plan_.diffusion_steps; ++k) step(world.time + k * dt_);
+    }
+
+private:
+    void map_cells(const World& world, std::size_t cells) {
+        make_room(maps_, device_, cells);
+        for_each(device_, cells, MapCells{{world, index_}, dt_, maps_.view()});
+        mapped_ = cells;
+        if (ranks_.size() > 1) {
+            std::vector<LevelMap> maps = maps_.download(0, cells);
+            std::erase_if(maps, [](const LevelMap& map) { return map.voxel == LevelMap::nowhere; });
+            maps = all_join(ranks_, maps);
+            make_room(maps_, device_, mapped_ = maps.size());
+            maps_.upload(maps);
+        }
+        const auto voxels = static_cast<std::uint32_t>(grid_.whole().size());
+        make_room(keys_, device_, mapped_);
+        make_room(chained_, device_, mapped_);
+        for_each(device_, mapped_, KeyMaps{maps_.view(), voxels, keys_.view()});
+        buckets_.sort(keys_.view(), mapped_, voxels + 1);
+        mapped_ = buckets_.items_before(voxels);
+        for_each(device_, mapped_,
+                 ChainMaps{maps_.view(), buckets_.start(), buckets_.order(), grid_.layout(), chained_.view()});
+    }
+
+    void step(double time) {
+        const FixedFaces faces = faces_during(time, dt_);
+        const Box free = faces.free(plan_.space.voxels);
+        const bool wraps = plan_.space.is_periodic();
+        hold(faces);
+        if (own_.keys.solver == Solver::explicit_) {
+            GridField<double> next = grid_.scratch();
+            grid_.for_each(ForwardEuler{level_, next, 1 - own_.keys.decay * dt_, link_, wraps});
+            std::swap(level_, next);
+            hold(faces);
+        }
+        for (int axis = 0; axis < plan_.space.dimensions && own_.keys.solver == Solver::lod; ++axis) {
+            const LineSolver solver{rows_[axis].view(), plan_.space.voxels[axis], faces.fixed[2 * axis],
+                                    faces.fixed[2 * axis + 1], wraps};
+            Box starts = free;
+            starts.first[axis] = 0, starts.end[axis] = 1;
+            const int stride = axis == 0 ? 1 : grid_.layout().stride[axis];
+            for_each(device_, starts.size(), SweepLines{solver, grid_.layout(), starts, stride, level_});
+        }
+        for_each(device_, mapped_, ApplyMaps{chained_.view(), level_});
+    }
+
+    double dt_, link_;
+    std::array<Buffer<LineSolver::Row>, 3> rows_;
+    Buffer<LevelMap> maps_, chained_;
+    Buffer<std::uint32_t> keys_;
+    Buckets buckets_;
+    std::size_t mapped_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Substance> make_stepped(const Blueprint& plan, int index, Device device, const Communicator& ranks) {
+    return std::make_unique<Stepped>(plan, index, device, ranks);
+}
+
+}  // namespace vivace::agents

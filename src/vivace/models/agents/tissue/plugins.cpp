@@ -1,0 +1,64 @@
+#include "vivace/models/agents/tissue/plugins.hpp"
+
+#include "vivace/comm/collectives.hpp"
+#include "vivace/core/error.hpp"
+
+namespace vivace::agents {
+
+Plugins::Plugins(const Blueprint& plan, const Context& context)
+    : plan_(plan), device_(context.device), ranks_(context.ranks), failure_(device_, std::vector{nobody}) {
+    plugins_.reserve(plan.plugins.size());
+    for (const PluginPlan& each : plan.plugins) {
+        plugins_.push_back({each,
+                            each.code.on(device_),
+                            {device_, each.code.parameters()},
+                            {device_, each.signals},
+                            {device_, each.columns},
+                            {}});
+    }
+}
+
+PluginStep Plugins::arguments(OnDevice& plugin, const Senses& senses) {
+    return {senses,
+            plugin.plan.type,
+            plan_.dt * plan_.phenotype_every,
+            plugin.parameters.view(),
+            plugin.signals.view(),
+            plugin.columns.view(),
+            plugin.remembered.view(),
+            failure_.view(),
+            {},
+            0};
+}
+
+void Plugins::run(OnDevice& plugin, PluginStep::Kernel kernel, const PluginStep& arguments, std::size_t count) const {
+    plugin.kernels.run(kernel, &arguments, 0, count);
+    const std::uint64_t cell = std::ranges::min(all_gather(ranks_, failure_.download()[0]));
+    if (cell == nobody) return;
+    throw NumericalError(
+        "at {:.6g} min the plug-in of type {} gave NaN or infinity for cell {}. Look for a division "
+        "by zero, or a rate too fast for time.phenotype_step.",
+        arguments.world.time, plan_.words.types()[plugin.plan.type], cell);
+}
+
+void Plugins::step(const Senses& senses, std::size_t cells, std::size_t rows) {
+    for (OnDevice& plugin : plugins_) {
+        if (!plugin.plan.reads_neighbors()) continue;
+        make_room(plugin.remembered, device_, rows * plugin.plan.code.state_names().size());
+        const PluginStep all = arguments(plugin, senses);
+        plugin.kernels.run(PluginStep::remember, &all, 0, rows);
+    }
+    for (OnDevice& plugin : plugins_) run(plugin, PluginStep::step, arguments(plugin, senses), cells);
+}
+
+void Plugins::divide(const World& world, View<const std::int32_t> mothers, std::size_t count,
+                     std::size_t first_daughter) {
+    for (OnDevice& plugin : plugins_) {
+        PluginStep divisions = arguments(plugin, {world, {}});
+        divisions.mothers = mothers;
+        divisions.first_daughter = first_daughter;
+        run(plugin, PluginStep::divide, divisions, count);
+    }
+}
+
+}  // namespace vivace::agents

@@ -1,0 +1,40 @@
+#include "vivace/device/launch.cuh"
+#include "vivace/models/cardiac/monodomain/kernels.hpp"
+#include "vivace/models/cardiac/monodomain/macro_step.hpp"
+#include "vivace/models/cardiac/monodomain/step.hpp"
+
+using namespace vivace::cardiac;
+
+VIVACE_FOR_EACH(Step<float, false>);
+VIVACE_FOR_EACH(Step<float, true>);
+VIVACE_FOR_EACH(Step<double, false>);
+VIVACE_FOR_EACH(Step<double, true>);
+VIVACE_FOR_EACH(Diffuse<float>);
+VIVACE_FOR_EACH(Diffuse<double>);
+VIVACE_FOR_EACH(Together<Diffuse<float>>);
+VIVACE_FOR_EACH(Together<Diffuse<double>>);
+VIVACE_FOR_EACH(Leap<float>);
+VIVACE_FOR_EACH(Leap<double>);
+VIVACE_FOR_EACH(Together<Leap<float>>);
+VIVACE_FOR_EACH(Together<Leap<double>>);
+VIVACE_FOR_EACH(SumWeights<float>);
+VIVACE_FOR_EACH(SumWeights<double>);
+VIVACE_FOR_EACH(FindEase<float>);
+VIVACE_FOR_EACH(FindEase<double>);
+VIVACE_FOR_EACH(FindPull<float>);
+VIVACE_FOR_EACH(FindPull<double>);
+VIVACE_FOR_EACH(StepBack<float>);
+VIVACE_FOR_EACH(StepBack<double>);
+VIVACE_FOR_EACH(ListBusy);
+VIVACE_FOR_EACH(MarkBusySlices);
+VIVACE_FOR_EACH(MarkNearSlices);
+VIVACE_FOR_EACH(SpreadUrgency<float>);
+VIVACE_FOR_EACH(SpreadUrgency<double>);
+VIVACE_FOR_EACH(Sample<float>);
+VIVACE_FOR_EACH(Sample<double>);
+VIVACE_FOR_EACH(Standardize<float>);
+VIVACE_FOR_EACH(Standardize<double>);
+VIVACE_REDUCE(FarField<float>);
+VIVACE_REDUCE(FarField<double>);
+VIVACE_REDUCE(MomentsOf<float>);
+VIVACE_REDUCE(MomentsOf<double>);

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "vivace/core/exact_sum.hpp"
+#include "vivace/models/cardiac/monodomain/monodomain.hpp"
+
+namespace vivace::cardiac {
+
+/// The times of one beat at a rank's rows, in ms; -1 where there is none.
+struct BeatTimes {
+    std::vector<double> activation, repolarization, duration;
+
+    /// A kept beat, counted from 1, or the latest, which is 0.
+    BeatTimes(const Monodomain& solver, int which)
+        : activation(solver.beat_times(which, false)), repolarization(solver.beat_times(which, true)) {
+        for (std::size_t i = 0; i < activation.size(); ++i)
+            duration.push_back(activation[i] >= 0 && repolarization[i] >= 0 ? repolarization[i] - activation[i] : -1);
+    }
+};
+
+/// Of the times in a map, weighted by volume. Like a sum, it is merged with +=.
+class Spread {
+public:
+    Spread() = default;
+    Spread(std::span<const double> times, std::span<const double> shares) {
+        for (std::size_t row = 0; row < times.size(); ++row) {
+            all_ += ExactSum(shares[row]);
+            if (times[row] < 0) continue;
+            extent_ += times[row];
+            sum_ += ExactSum(shares[row] * times[row]);
+            timed_ += ExactSum(shares[row]);
+        }
+    }
+    void operator+=(const Spread& other) {
+        extent_ += other.extent_, sum_ += other.sum_, timed_ += other.timed_, all_ += other.all_;
+    }
+
+    const Extent& extent() const { return extent_; }
+    double mean() const { return sum_.value() / timed_.value(); }
+    double share() const { return timed_.value() / all_.value(); }  ///< of the tissue that has a time
+
+private:
+    Extent extent_;
+    ExactSum sum_, timed_, all_;
+};
+
+}  // namespace vivace::cardiac

@@ -1,0 +1,282 @@
+#include "vivace/models/cardiac/operator/stability.hpp"
+
+#include <numeric>
+
+#include "vivace/comm/collectives.hpp"
+#include "vivace/core/error.hpp"
+#include "vivace/core/random.hpp"
+#include "vivace/models/cardiac/operator/assemble.hpp"
+#include "vivace/models/cardiac/operator/partition.hpp"
+
+namespace vivace::cardiac {
+namespace {
+
+constexpr int most_substeps = 1 << 24;
+constexpr int most_repair_rounds = 12;
+
+/// A step d is stable if d rho <= 2, where rho is the spectral radius of A/m. By Gershgorin rho is at most the
+/// largest G_i/m_i, with G_i the sum of row i's magnitudes. So raising m_i to d G_i/2 tames any sliver.
+template <class Real> class Stabilizer {
+public:
+    Stabilizer(const Tissue& tissue, const Partition& partition, std::span<const std::uint8_t> halvings, double dt,
+               const Context& context)
+        : tissue_(tissue),
+          partition_(partition),
+          dt_(dt),
+          context_(context),
+          rows_(assemble(tissue, partition.owned, halvings, context.device)),
+          total_mass_(std::accumulate(tissue.mass().begin(), tissue.mass().end(), 0.0)),
+          coupling_(rows_.size()) {
+        parallel_for(
+            context.device, rows_.size(),
+            [&](std::size_t row) {
+                double diagonal = 0;
+                for (const Rows::Entry& entry : rows_[row]) {
+                    coupling_[row] += std::abs(entry.value);
+                    diagonal += entry.value;
+                }
+                coupling_[row] += std::abs(diagonal);
+            },
+            4096);
+    }
+
+    double added_capacity(int substeps) const {
+        return sum([&](std::size_t row) { return ExactSum((capacity(row, substeps, true) - mass(row)) / total_mass_); })
+            .value();
+    }
+
+    /// The most that the floor adds to any one place, as a share of its capacity. A wave averages over the width of
+    /// its front, and so does this, by diffusing the shares for as long as a front takes to pass.
+    double densest_added_capacity(int substeps) const {
+        constexpr double front_time = 0.5;  // ms
+        Diffusion<Real> diffusion = build(substeps, true);
+        Buffer<Real> shares = diffusion.make_field();
+        Buffer<Real> scratch = diffusion.make_field();
+        shares.upload(for_rows<Real>(diffusion, diffusion.rows(), [&](std::int32_t unknown) {
+            return 1 - mass(row_of(unknown)) / capacity(row_of(unknown), substeps, true);
+        }));
+        for (std::int64_t step = 0; step < step_at(front_time, dt_); ++step) diffusion.step(shares, scratch, substeps);
+        const std::vector<Real> smoothed = shares.download();
+        return sum([&](std::size_t row) { return Extent{0, std::abs(smoothed[row])}; }).high;
+    }
+
+    /// The fewest for which the floor adds no more than that share.
+    int floored_substeps(double allowed) const {
+        int enough = 1;
+        while (enough < most_substeps && !(added_capacity(enough) < allowed)) enough *= 2;
+        for (int stride = enough / 4; stride > 0; stride /= 2) {
+            if (added_capacity(enough - stride) < allowed) enough -= stride;
+        }
+        return enough;
+    }
+
+    /// dt rho; or a bound on it, if that is under `harmless`.
+    double stiffness(double harmless) const {
+        const double bound = dt_ * sum([&](std::size_t row) { return Extent{0, coupling_[row] / mass(row)}; }).high;
+        if (bound <= harmless) return bound;
+        const int substeps = static_cast<int>(std::min<double>(std::ceil(bound), most_substeps));
+        Diffusion<Real> diffusion = build(substeps, false);
+        constexpr int stride = 10;
+        const double growth = iterate(diffusion, substeps, false, 30, stride, 0).growth;
+        return std::pow(growth, 1.0 / stride) * substeps;
+    }
+
+    /// No step cures an eigenvalue with a positive real part, and the finite volumes can have one on a bad mesh.
+    /// Returns the unknowns, on all ranks, where such a mode is large.
+    std::vector<std::int32_t> growing_unknowns(Diffusion<Real>& diffusion, int substeps, bool floored) const {
+        const auto [growth, mode, extent] = iterate(diffusion, substeps, floored, 40, 100, 1);
+        if (growth < 1.001) return {};
+        const std::vector<Real> values = mode.download();
+        std::vector<std::int32_t> large;
+        for (std::size_t row = 0; row < diffusion.rows(); ++row) {
+            if (!(std::abs(values[row]) <= 0.2 * std::max(-extent.low, extent.high)))
+                large.push_back(diffusion.unknowns()[row]);
+        }
+        return all_join(context_.ranks, large);
+    }
+
+    Diffusion<Real> build(int substeps, bool floored) const {
+        std::vector<double> scale(rows_.size());
+        for (std::size_t row = 0; row < scale.size(); ++row)
+            scale[row] = dt_ / substeps / capacity(row, substeps, floored);
+        return {rows_, scale, partition_, context_};
+    }
+
+private:
+    struct Iterated {
+        double growth = 0;  ///< of the norm, in the last round
+        Buffer<Real> field;
+        Extent extent;
+    };
+
+    std::size_t row_of(std::int32_t unknown) const {
+        return std::ranges::lower_bound(partition_.owned, unknown) - partition_.owned.begin();
+    }
+    double mass(std::size_t row) const { return tissue_.mass()[partition_.owned[row]]; }
+    double capacity(std::size_t row, int substeps, bool floored) const {
+        return std::max(mass(row), floored ? dt_ / substeps * coupling_[row] / 2 : 0);
+    }
+    template <class Term> auto sum(const Term& term) const {
+        return all_sum(context_.ranks, parallel_sum(context_.device, rows_.size(), term));
+    }
+
+    /// Power iteration from a fixed pseudo-random field, which is brought to mean 0 and norm 1 before each round.
+    Iterated iterate(Diffusion<Real>& diffusion, int substeps, bool floored, int rounds, int steps, Real keep) const {
+        const double total = total_mass_ * (1 + (floored ? added_capacity(substeps) : 0));
+        std::vector<Real> noise(diffusion.rows());
+        std::vector<double> shares(diffusion.rows());
+        parallel_for(
+            context_.device, noise.size(),
+            [&](std::size_t row) {
+                const std::int32_t unknown = diffusion.unknowns()[row];
+                noise[row] =
+                    uniform<Real>(philox<std::uint32_t>(0, {static_cast<std::uint32_t>(tissue_.ids()[unknown])})[0]);
+                shares[row] = capacity(row_of(unknown), substeps, floored) / total;
+            },
+            4096);
+        const Buffer<double> share(context_.device, shares);
+        Buffer<Real> scratch = diffusion.make_field();
+        Iterated result{0, diffusion.make_field(), {}};
+        result.field.upload(noise);
+        for (int round = 0;; ++round) {
+            const Moments moments = all_sum(
+                context_.ranks,
+                reduce(context_.device, diffusion.rows(), MomentsOf<Real>{result.field.view(), share.view(), {}}));
+            result.growth = std::sqrt(std::max(moments.mean_square.value() - square(moments.mean.value()), 0.0));
+            result.extent = moments.extent;
+            // On a tiny mesh one round leaves nothing but rounding; a wild mode overflows the sums.
+            if (round == rounds || !(result.growth > (keep == 0 ? 0 : 1e-6))) return result;
+            for_each(context_.device, diffusion.rows(),
+                     Standardize<Real>{result.field.view(), static_cast<Real>(moments.mean.value()),
+                                       static_cast<Real>(1 / result.growth)});
+            diffusion.step(result.field, scratch, steps, keep);
+        }
+    }
+
+    const Tissue& tissue_;
+    const Partition& partition_;
+    double dt_;
+    const Context& context_;
+    Rows rows_;
+    double total_mass_;
+    std::vector<double> coupling_;  // G
+};
+
+constexpr double stability_margin = 1.8;
+
+int substeps_for(double stiffness) {
+    return static_cast<int>(std::clamp<double>(std::ceil(stiffness / stability_margin), 1, most_substeps));
+}
+
+struct Stepping {
+    int substeps;
+    bool floored;
+};
+
+/// The sub-steps that are stable as the mesh is; or fewer with the capacity floor, if that changes the effective
+/// diffusivity nowhere by more than the share that numerics.capacity_floor allows. It can do so in two ways: by the
+/// added capacity, and by Euler's error, which is about sigma d / 2 for a sub-step d in a foot that grows as
+/// exp(sigma t).
+template <class Real>
+Stepping choose_stepping(const Stabilizer<Real>& stabilizer, const TissueNumerics& numerics, double dt) {
+    constexpr double foot_rate = 5.3;  // sigma in 1/ms, as measured on a fine cable of TP06
+    const double allowed = numerics.capacity_floor.value();
+    const std::optional<int> given = numerics.diffusion_substeps;
+    const double stiffness = stabilizer.stiffness(stability_margin * given.value_or(1));
+    const int stable = std::max(substeps_for(stiffness), numerics.fewest_substeps);
+    if (given) {
+        if (stiffness <= 2.0 * *given || allowed > 0) return {*given, stiffness > 2.0 * *given};
+        throw InputError(
+            "numerics.diffusion_substeps = {} would be unstable on this mesh, which needs {}. Leave the key out, "
+            "or set numerics.capacity_floor.",
+            *given, stable);
+    }
+    if (allowed == 0) return {stable, false};
+    const auto accurate = static_cast<int>(std::ceil(1 / (2 * allowed / (foot_rate * dt) + 1.0 / stable)));
+    if (accurate >= stable) return {stable, false};
+    for (int substeps = std::max({accurate, numerics.fewest_substeps, stabilizer.floored_substeps(allowed)});
+         substeps < stable; substeps += substeps / 3 + 1) {
+        if (stabilizer.densest_added_capacity(substeps) < allowed) return {substeps, true};
+    }
+    return {stable, false};
+}
+
+template <class Real>
+void warn_of_floor(const Stabilizer<Real>& stabilizer, int substeps, const TissueNumerics& numerics, Log& log) {
+    const double densest = stabilizer.densest_added_capacity(substeps);
+    if (densest <= numerics.capacity_floor.value()) return;
+    log.warn(
+        "with numerics.diffusion_substeps = {} the capacity floor adds up to {:.2g}% to a part of the tissue, which "
+        "slows the wave. Leave the key out.",
+        substeps, 100 * densest / (1 - densest));
+}
+
+void warn(const Safeguards& safeguards, const TissueNumerics& numerics, Log& log) {
+    if (safeguards.substeps > 50 && !numerics.diffusion_substeps) {
+        log.warn(
+            "diffusion needs {} sub-steps in each step, so the run will be slow. The mesh has slivers, or is very fine "
+            "for its conductivity.",
+            safeguards.substeps);
+    }
+    if (safeguards.repair_rounds > 0) {
+        log.warn(
+            "the finite volumes were unstable on this mesh, and were repaired in {:.2g}% of its volume, where they are "
+            "less accurate.",
+            100 * safeguards.repaired_share);
+    }
+}
+
+}  // namespace
+
+template <class Real>
+SafeDiffusion<Real> make_safe_diffusion(const Tissue& tissue, const Partition& partition,
+                                        const TissueNumerics& numerics, double dt, const Context& context) {
+    const bool checked = tissue.scheme() == Scheme::fv && numerics.growth_check;
+    const double total_mass = std::accumulate(tissue.mass().begin(), tissue.mass().end(), 0.0);
+    std::vector<std::uint8_t> halvings;
+    for (Safeguards safeguards; safeguards.repair_rounds <= most_repair_rounds; ++safeguards.repair_rounds) {
+        const Stabilizer<Real> stabilizer(tissue, partition, halvings, dt, context);
+        const auto [substeps, floored] = choose_stepping(stabilizer, numerics, dt);
+        safeguards.substeps = substeps;
+        if (substeps == most_substeps)
+            throw InputError(
+                "diffusion would need millions of sub-steps in each step. Check mesh.unit and the conductivities.");
+        Diffusion<Real> diffusion = stabilizer.build(substeps, floored);
+        std::vector<std::int32_t> growing;
+        if (checked) growing = stabilizer.growing_unknowns(diffusion, substeps, floored);
+        if (checked && growing.empty()) {
+            // Where slivers force tiny steps, the check covers too little time. With the floor it covers more.
+            if (const int fewer = stabilizer.floored_substeps(0.01); 4 * fewer < substeps) {
+                Diffusion<Real> coarser = stabilizer.build(fewer, true);
+                growing = stabilizer.growing_unknowns(coarser, fewer, true);
+            }
+        }
+        if (growing.empty()) {
+            safeguards.added_capacity = floored ? stabilizer.added_capacity(substeps) : 0;
+            for (std::size_t unknown = 0; unknown < halvings.size(); ++unknown) {
+                if (halvings[unknown] > 0) safeguards.repaired_share += tissue.mass()[unknown] / total_mass;
+            }
+            if (floored && numerics.diffusion_substeps) warn_of_floor(stabilizer, substeps, numerics, context.log);
+            warn(safeguards, numerics, context.log);
+            return {std::move(diffusion), safeguards};
+        }
+        halvings.resize(tissue.unknowns());
+        for (const std::int32_t unknown : growing) ++halvings[unknown];
+    }
+    throw InputError(
+        "the finite volumes are unstable on this mesh, even after {} rounds of repair. Use numerics.scheme = \"fem\", "
+        "or a mesh with better elements.",
+        most_repair_rounds);
+}
+
+int stable_substeps(const Tissue& tissue, double dt, const Context& context) {
+    const Partition parts = partition(tissue, context.ranks);
+    return substeps_for(Stabilizer<float>(tissue, parts, {}, dt, context).stiffness(stability_margin));
+}
+
+template SafeDiffusion<float> make_safe_diffusion(const Tissue&, const Partition&, const TissueNumerics&, double,
+                                                  const Context&);
+template SafeDiffusion<double> make_safe_diffusion(const Tissue&, const Partition&, const TissueNumerics&, double,
+                                                   const Context&);
+
+}  // namespace vivace::cardiac

@@ -1,0 +1,19 @@
+#pragma once
+
+// From places in a case to unknowns.
+
+#include "vivace/models/cardiac/mesh/discretization.hpp"
+#include "vivace/models/cardiac/setup/tissue_keys.hpp"
+
+namespace vivace::cardiac {
+
+/// The unknowns that a stimulus reaches; perhaps none.
+std::vector<std::int32_t> select_unknowns(const Tissue& tissue, const Stimulus& stimulus);
+
+/// Those within a distance of a point.
+std::vector<std::int32_t> unknowns_near(const Tissue& tissue, const Vec3& point, double radius);
+
+/// Those nearest a point: several, where they tie.
+std::vector<std::int32_t> nearest_unknowns(const Tissue& tissue, const Vec3& point);
+
+}  // namespace vivace::cardiac

@@ -1,0 +1,148 @@
+#include "vivace/models/cardiac/setup/substrate_keys.hpp"
+
+#include <set>
+
+#include "vivace/models/cardiac/mesh/heart.hpp"
+#include "vivace/models/cardiac/monodomain/trial_beat.hpp"
+
+namespace vivace::cardiac {
+namespace {
+
+/// Healthy muscle, a border zone with remodeled currents, and scar. docs/arrhythmia.md has their sources.
+std::vector<Region> infarcted_regions() {
+    Region healthy;
+    healthy.tags = {heart_tag::healthy};
+    healthy.velocity = {{0.7, 0.4, 0.4}};
+    Region border;
+    border.tags = {heart_tag::border, heart_tag::channel};
+    border.velocity = {{0.33, 0.33, 0.33}};
+    border.cell.scale.factors[tp06::g_na] = 0.38;
+    border.cell.scale.factors[tp06::g_cal] = 0.31;
+    border.cell.scale.factors[tp06::g_kr] = 0.3;
+    border.cell.scale.factors[tp06::g_ks] = 0.2;
+    // Re-entry needs a one-way block. A channel that is the same throughout blocks at both ends or at neither.
+    Region mouth = border;
+    mouth.tags = {heart_tag::mouth};
+    mouth.cell.scale.factors[tp06::g_cal] = 0.75;
+    Region scar;
+    scar.tags = {heart_tag::scar};
+    scar.conducts = false;
+    return {healthy, border, scar, mouth};
+}
+
+}  // namespace
+
+void Anisotropic::declare_in(Keys& keys, const char* unit) {
+    keys.add("along", along, "Along the fibers.").unit(unit).above(0).required();
+    keys.add("across", across, "Across them, in the sheet. By default as along.").unit(unit).above(0);
+    keys.add("normal", normal, "Normal to the sheet; needs sheets in the mesh. By default as across.")
+        .unit(unit)
+        .above(0);
+}
+
+void Anisotropic::check(Problems& /*problems*/) {
+    across = across.value_or(along);
+    normal = normal.value_or(*across);
+}
+
+void Region::declare(Keys& keys) {
+    keys.add("tag", tags, "The tag or tags of its elements. Without one, all that no other region has.").or_single();
+    keys.add("conducts", conducts, "False for scar: its elements are left out, and no current crosses its surface.");
+    keys.add("cell", cell, "Its cells.").shorthand("type");
+    keys.add("diffusivity", diffusivity, "One number, or a table. Give this, a conductivity or a velocity.")
+        .shorthand("along");
+    keys.add("conductivity", conductivity,
+             "The monodomain's. By default that of Niederer et al. 2011: 0.133 along, 0.0176 across.")
+        .shorthand("along");
+    keys.add("velocity", velocity, "Tunes the diffusivity, so that a plane wave has this speed at the mesh's own size.")
+        .shorthand("along");
+    keys.add("layers", layers,
+             "The depths in the wall, from 0 inside to 1 outside, where endo cells give way to mid, and mid to epi. "
+             "They replace cell.type.")
+        .at_least(0)
+        .at_most(1);
+}
+
+void Region::check(Problems& problems) {
+    if (layers && (*layers)[0] > (*layers)[1]) problems.add("layers", "must be in ascending order.");
+    if (layers && cell.plugin) problems.add("layers", "are the built-in cell's types, which a plug-in does not have.");
+    const int given = int{diffusivity.has_value()} + int{conductivity.has_value()} + int{velocity.has_value()};
+    if (given > 1) problems.add("", "gives more than one of diffusivity, conductivity and velocity; keep one.");
+    if (given > 0 || !conducts) return;
+    const auto in_series = [](double inside, double outside) { return inside * outside / (inside + outside); };
+    conductivity = {{in_series(0.17, 0.62), in_series(0.019, 0.24), in_series(0.019, 0.24)}};
+}
+
+std::vector<Cell::Type> Region::types() const {
+    if (layers) return {Cell::Type::endo, Cell::Type::mid, Cell::Type::epi};
+    return {cell.type};
+}
+
+void Membrane::declare(Keys& keys) {
+    keys.add("surface_to_volume", surface_to_volume, "Membrane area in a volume of tissue.").unit("1/mm").above(0);
+    keys.add("capacitance", capacitance, "Of an area of membrane.").unit("uF/mm^2").above(0);
+}
+
+void Prepacing::declare(Keys& keys) {
+    keys.add("beats", beats, "How many.").at_least(1).required();
+    keys.add("period", period, "From one to the next, and from the last to time 0.").unit("ms").above(0);
+    keys.add("amplitude", amplitude, "Of each pulse.").unit("pA/pF");
+    keys.add("duration", duration, "Of each pulse.").unit("ms").above(0);
+}
+
+void SubstrateKeys::declare(Keys& keys) {
+    keys.add("mesh", mesh, "The tissue's shape.").required();
+    keys.add("region", regions, "The cells and the coupling of a part of the mesh. Every tag needs a region.");
+    keys.add("membrane", membrane, "What converts conductivities, and currents per volume.");
+    keys.add("anatomy", anatomy, "The ventricles' surfaces, for fibers, layers, standard sites and standard leads.");
+    keys.add("fibers", fibers, "Make fibers and sheets by rule, in place of the mesh's own.");
+    medication.declare(keys);
+    keys.add("prepacing", prepacing, "Pace one cell of each region first, and start the region in its state.");
+    keys.add("ecg", ecg, "Record a pseudo-ECG.");
+    keys.add("numerics", numerics, "Each key overrides what the accuracy would choose.");
+}
+
+void SubstrateKeys::settle(Accuracy accuracy, double step, Problems& problems) {
+    if (prepacing) prepacing->check_timing("prepacing", step, problems);
+    if (fibers && mesh.fiber && !mesh.box) problems.add("fibers", "and mesh.fiber both give the fibers; keep one.");
+    if (mesh.heart && !mesh.fiber && !fibers) fibers.emplace();
+    if (regions.empty() && mesh.heart) regions = infarcted_regions();
+    if (regions.empty()) regions.emplace_back().check(problems);
+    numerics.settle(first_cell(), accuracy, step, problems);
+    medication.check(first_cell(), problems);
+    const auto code_of = [](const Cell& cell) { return cell.plugin ? &cell.plugin->table() : nullptr; };
+    for (std::size_t i = 0; i < regions.size(); ++i) {
+        if (!regions[i].conducts || code_of(regions[i].cell) == code_of(first_cell())) continue;
+        problems.add(fmt::format("region[{}].cell", i),
+                     "is of another model than an earlier region's. A tissue has one: name the same plugin in each "
+                     "region that conducts, and vary its parameters.");
+    }
+}
+
+std::vector<Cell> SubstrateKeys::cells() const {
+    std::vector<Cell> cells;
+    std::set<std::tuple<std::vector<double>, double, std::vector<double>>> seen;
+    for (const Region& region : regions) {
+        if (!region.conducts) continue;
+        Cell cell = medication.treated(region.cell);
+        for (const Cell::Type type : region.types()) {
+            cell.type = type;
+            const CellState start = cell.initial_state();
+            if (seen.emplace(cell.parameters(), start.voltage, start.states).second) cells.push_back(cell);
+        }
+    }
+    return cells;
+}
+
+void SubstrateKeys::settle_levels(Thresholds& thresholds, std::string_view table, double step,
+                                  const Problems& problems) const {
+    if (!problems.given(key_path(table, "repolarization")))
+        fit_repolarization(thresholds, cells(), numerics.method, step);
+}
+
+const Cell& SubstrateKeys::first_cell() const {
+    const auto found = std::ranges::find(regions, true, &Region::conducts);
+    return (found == regions.end() ? regions.at(0) : *found).cell;
+}
+
+}  // namespace vivace::cardiac

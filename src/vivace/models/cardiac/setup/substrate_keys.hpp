@@ -1,0 +1,88 @@
+#pragma once
+
+#include "vivace/models/cardiac/ionic/cell.hpp"
+#include "vivace/models/cardiac/ionic/medication.hpp"
+#include "vivace/models/cardiac/mesh/anatomy.hpp"
+#include "vivace/models/cardiac/mesh/keys.hpp"
+#include "vivace/models/cardiac/monodomain/numerics.hpp"
+#include "vivace/models/cardiac/observe/ecg.hpp"
+#include "vivace/models/cardiac/operator/fibers.hpp"
+
+namespace vivace::cardiac {
+
+/// A value along the fibers, across them in the sheet, and normal to the sheet. One number stands for all three.
+struct Anisotropic {
+    double along = 0;
+    std::optional<double> across, normal;
+
+    void declare_in(Keys& keys, const char* unit);
+    void check(Problems& problems);
+};
+struct Diffusivity : Anisotropic {
+    void declare(Keys& keys) { declare_in(keys, "mm^2/ms"); }
+};
+struct Conductivity : Anisotropic {
+    void declare(Keys& keys) { declare_in(keys, "S/m"); }
+};
+struct Velocity : Anisotropic {
+    void declare(Keys& keys) { declare_in(keys, "mm/ms"); }
+};
+
+struct Region {
+    std::vector<int> tags;
+    bool conducts = true;
+    Cell cell;
+    std::optional<Diffusivity> diffusivity;
+    std::optional<Conductivity> conductivity;
+    std::optional<Velocity> velocity;
+    std::optional<std::array<double, 2>> layers;
+
+    void declare(Keys& keys);
+    void check(Problems& problems);
+    /// The cell's type, or those of the layers.
+    std::vector<Cell::Type> types() const;
+};
+
+/// What links conductivities to diffusivities, and currents per volume to currents per capacitance.
+struct Membrane {
+    double surface_to_volume = 140;
+    double capacitance = 0.01;
+
+    void declare(Keys& keys);
+    double capacitance_per_volume() const { return surface_to_volume * capacitance; }
+    /// In pA/pF, for a current in either unit.
+    double current(const Quantity& given) const {
+        return given.value / (given.unit == "pA/pF" ? 1 : capacitance_per_volume());
+    }
+};
+
+/// Pacing of one cell of each region, whose final state the tissue starts in.
+struct Prepacing : Pulses {
+    Prepacing() : Pulses{52, 1, 0, 1000, 1} {}
+    void declare(Keys& keys);
+};
+
+/// A tissue as a case describes it, before anything is done to it.
+struct SubstrateKeys {
+    MeshKeys mesh;
+    std::vector<Region> regions;
+    Membrane membrane;
+    AnatomyKeys anatomy;
+    std::optional<FiberRule> fibers;
+    Medication medication;
+    std::optional<Prepacing> prepacing;
+    std::optional<EcgKeys> ecg;
+    TissueNumerics numerics;
+
+    void declare(Keys& keys);
+    void settle(Accuracy accuracy, double step, Problems& problems);
+
+    /// That of the first region that conducts. The others that do have the same model.
+    const Cell& first_cell() const;
+    /// Each kind of cell that conducts, as the drugs leave it; once, however many regions have it.
+    std::vector<Cell> cells() const;
+    /// Fits the levels in that table to the cells, where the case leaves them open.
+    void settle_levels(Thresholds& thresholds, std::string_view table, double step, const Problems& problems) const;
+};
+
+}  // namespace vivace::cardiac

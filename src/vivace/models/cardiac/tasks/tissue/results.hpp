@@ -1,0 +1,37 @@
+#pragma once
+
+#include "vivace/models/cardiac/observe/beats.hpp"
+#include "vivace/models/cardiac/tasks/tissue/simulation.hpp"
+
+namespace vivace::cardiac {
+
+/// What a tissue run has found, as the root sees it.
+struct Findings {
+    struct Map {
+        Spread spread;
+        std::size_t index;  ///< among the maps
+    };
+    struct Beat {
+        Map activation, repolarization, duration;
+    };
+
+    double time;
+    const Json& about;  ///< the results of set-up
+    const Probes& probes;
+    const Ecg::Recording& recording;
+    const StoredMesh& mesh;
+    std::size_t nodes;
+    const Surface& surface;
+    std::span<const Field> maps;  ///< the first is each place's share of the volume, and is not for the user
+    std::span<const BoxReader> readers;
+    std::span<const Beat> beats;  ///< the latest, and then each kept one
+    int most_activations;
+
+    /// With NaN for "never" too.
+    BoxReader known_times(const Map& map) const;
+};
+
+/// Fills in the outcome, and writes the maps, the traces and openCARP's files.
+void conclude_tissue(const TissueCase& parameters, const Findings& findings, const History& history, Outcome& outcome);
+
+}  // namespace vivace::cardiac

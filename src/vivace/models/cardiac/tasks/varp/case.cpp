@@ -1,0 +1,161 @@
+#include "vivace/models/cardiac/tasks/varp/case.hpp"
+
+#include <set>
+
+#include "vivace/core/text.hpp"
+#include "vivace/models/cardiac/mesh/segments.hpp"
+#include "vivace/models/cardiac/monodomain/trial_beat.hpp"
+#include "vivace/models/cardiac/setup/sites.hpp"
+#include "vivace/models/cardiac/tasks/varp/study.hpp"
+
+namespace vivace::cardiac {
+namespace {
+
+/// Why a point is no place to pace; or nothing, if it is in conducting tissue or on its surface.
+std::string objection_to(const Tissue& tissue, const Vec3& point) {
+    const Mesh& mesh = tissue.mesh();
+    std::array<double, 2> nearest{1e300, 1e300};  // element that does not conduct, and that does
+    std::array<std::size_t, 2> element{};
+    for (std::size_t e = 0; e < mesh.elements(); ++e) {
+        const int kind = tissue.conducts(e) ? 1 : 0;
+        if (const double distance = norm(mesh.centroid(e) - point); distance < nearest[kind])
+            nearest[kind] = distance, element[kind] = e;
+    }
+    if (nearest[1] <= mesh.mean_edge(element[1])) return "";
+    if (nearest[0] <= mesh.mean_edge(element[0]))
+        return fmt::format("is in scar: tag {} does not conduct there", mesh.tags[element[0]]);
+    return "is off the mesh";
+}
+
+std::vector<bool> far_from(const Site& site, const Tissue& tissue, double distance, Device device) {
+    const std::vector<Vec3>& positions = tissue.positions();
+    double reach = 0;
+    for (const std::int32_t unknown : site.unknowns) reach = std::max(reach, norm(positions[unknown] - site.center));
+    std::vector<std::uint8_t> far(positions.size());
+    const auto mark = [&](std::size_t i) {
+        const auto is_near = [&](std::int32_t own) { return norm(positions[own] - positions[i]) < distance; };
+        far[i] = norm(positions[i] - site.center) >= reach + distance || std::ranges::none_of(site.unknowns, is_near);
+    };
+    parallel_for(device, far.size(), mark, 4096);
+    return {far.begin(), far.end()};
+}
+
+}  // namespace
+
+void VarpCase::declare(Keys& keys) {
+    SubstrateKeys::declare(keys);
+    keys.add("time", time, "In what steps.");
+    keys.add("protocol", protocol, "What is done at each site.");
+    keys.add("site", site_keys, "A place to pace. Without any, all standard ones: 19 in two ventricles, 17 in one.");
+    keys.add("thresholds", thresholds, "How activation and repolarization are detected.");
+    keys.add("output", output, "What is written, and when.");
+}
+
+void VarpCase::check(Problems& problems) {
+    settle(accuracy, time.step, problems);
+    pulses(0, 1).check_timing("protocol.stimulus", time.step, problems);
+    std::set<std::optional<std::string>> names;
+    for (std::size_t i = 0; i < site_keys.size(); ++i) {
+        if (site_keys[i].name && !names.insert(site_keys[i].name).second)
+            problems.add(fmt::format("site[{}]", i), "has the name of an earlier one.");
+    }
+}
+
+/// A CPU's time goes to the gathers, not to reading the matrix, and it would only waste the intervals past the last.
+int VarpCase::together(Device device) const {
+    return protocol.together.value_or(device.is_gpu() ? Monodomain::most_together : 1);
+}
+
+Pulses VarpCase::pulses(double start, int beats) const {
+    return {membrane.current(protocol.stimulus.amplitude), protocol.stimulus.duration, start, protocol.train.period,
+            beats};
+}
+
+void VarpCase::add_site(const SiteKeys& keys, const std::string& key, Device device, Problems& problems) {
+    Site site{keys.name.value(), {}, {}, {}};
+    const std::string called = fmt::format("\"{}\"", excerpt(site.name));
+    const double radius = keys.radius.value_or(protocol.stimulus.radius.value());
+    if (keys.nodes) {
+        Stimulus selection;
+        selection.nodes = keys.nodes;
+        site.unknowns = select_unknowns(tissue(), selection);
+        if (site.unknowns.empty()) {
+            return problems.add(key, "{} selects nothing that conducts: its nodes are in scar{}.", called,
+                                numerics.scheme == Scheme::fv ? ", or no tetrahedron has all four among them" : "");
+        }
+        for (const std::int32_t unknown : site.unknowns)
+            site.center += (1.0 / static_cast<double>(site.unknowns.size())) * tissue().positions()[unknown];
+    } else {
+        const std::optional<Vec3> center =
+            keys.at ? keys.at : standard_site(keys.standard.value(), substrate().anatomy().value(), tissue());
+        if (!center) {
+            return problems.add(
+                key, "{} has no conducting inner wall to lie on. A right ventricle needs anatomy.right_endo.", called);
+        }
+        site.center = *center;
+        if (const std::string objection = keys.at ? objection_to(tissue(), *center) : ""; !objection.empty()) {
+            return problems.add(key, "{} at {} {}. The nearest conducting tissue is at {} mm.", called,
+                                format_point(*center), objection,
+                                format_point(tissue().positions()[nearest_unknowns(tissue(), *center)[0]]));
+        }
+        site.unknowns = unknowns_near(tissue(), *center, radius);
+        if (site.unknowns.empty()) {
+            return problems.add(key, "{} selects nothing: its radius is {} mm, and the mesh's mean edge {:.3g} mm.",
+                                called, radius, tissue().mean_edge());
+        }
+    }
+    site.is_far = far_from(site, tissue(), protocol.capture_distance, device);
+    if (std::ranges::count(site.is_far, true) == 0)
+        problems.add("protocol.capture_distance", "is more than any tissue is from the site {}.", called);
+    sites_.push_back(std::move(site));
+}
+
+/// A pulse that covers too few nodes loses capture long before the tissue is refractory.
+void VarpCase::settle_protocol() {
+    constexpr double usual_radius = 2;  // mm
+    constexpr double fewest_edges = 2.5;
+    const double coarse_radius = numerics.scheme == Scheme::fem ? fewest_edges * tissue().mean_edge() : 0;
+    if (!protocol.stimulus.radius)
+        protocol.stimulus.radius = std::max(usual_radius, std::round(100 * coarse_radius) / 100);
+
+    Protocol::Premature& premature = protocol.premature;
+    if (premature.shortest) return;
+    double shortest = 250;
+    if (!protocol.exhaustive) {
+        const std::vector<TrialBeat> beats = trial_beats(cells(), numerics.method, time.step);
+        shortest = std::floor(std::ranges::min(beats, {}, &TrialBeat::duration).duration / 20) * 10;
+    }
+    shortest = std::max({shortest, Protocol::least_interval, 2 * protocol.stimulus.duration});
+    premature.shortest = std::min(shortest, premature.longest);
+}
+
+Plan VarpCase::prepare(const Context& context, Problems& problems) {
+    const bool standard = site_keys.empty() || std::ranges::any_of(site_keys, [](const SiteKeys& keys) {
+                              return keys.standard.has_value();
+                          });
+    Plan plan;
+    settle_levels(thresholds, "thresholds", time.step, problems);
+    // The tissue at rest, the saved state and the branches each keep two beats: the second shows the circuit's exit.
+    const Substrate::Use use{
+        time.step, thresholds, 2, 2 + together(context.device), 1, standard ? "a standard site" : ""};
+    substrate_.emplace(*this, use, context, plan, problems);
+    problems.raise();
+    settle_protocol();
+    const bool given = !site_keys.empty();
+    if (!given) {
+        for (const std::string& name : standard_site_names(!substrate().anatomy().value().right_endo.empty()))
+            site_keys.push_back({name, name, {}, {}, {}});
+    }
+    for (std::size_t i = 0; i < site_keys.size(); ++i)
+        add_site(site_keys[i], given ? fmt::format("site[{}]", i) : "site", context.device, problems);
+    if (context.ranks.size() > std::ssize(site_keys))
+        context.log.warn("each rank paces whole sites, so only {} of the {} have work.", site_keys.size(),
+                         context.ranks.size());
+    plan.sizes.emplace_back("sites", std::to_string(site_keys.size()));
+    plan.files = {"trials.csv", "ecg.csv", "circuits.vtkhdf"};
+    return plan;
+}
+
+std::unique_ptr<Job> VarpCase::start(const Context& context) { return std::make_unique<PacingStudy>(*this, context); }
+
+}  // namespace vivace::cardiac

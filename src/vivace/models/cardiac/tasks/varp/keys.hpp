@@ -1,0 +1,60 @@
+#pragma once
+
+#include "vivace/models/cardiac/setup/tissue_keys.hpp"
+
+namespace vivace::cardiac {
+
+/// What is done at each site.
+struct Protocol {
+    static constexpr double least_interval = 50;  // ms
+
+    struct Pulse {
+        Quantity amplitude{100, "pA/pF"};
+        double duration = 5;
+        std::optional<double> radius;
+        void declare(Keys& keys);
+    };
+    struct Train {
+        int beats = 6;
+        double period = 600;
+        void declare(Keys& keys);
+    };
+    struct Premature {
+        int beats = 3;
+        double longest = 400, step = 10;
+        std::optional<double> shortest;
+
+        /// From the longest to the shortest, once that is settled.
+        std::vector<double> intervals() const { return descending(longest, shortest.value(), step); }
+        void declare(Keys& keys);
+        void check(Problems& problems) const;
+    };
+    struct Reentry {
+        double voltage = -60;
+        int activations = 3;
+        void declare(Keys& keys);
+    };
+    Pulse stimulus;
+    Train train;
+    Premature premature;
+    double watch = 2000;
+    double capture_distance = 5;
+    Reentry reentry;
+    bool exhaustive = false;
+    std::optional<int> together;
+
+    void declare(Keys& keys);
+    void check(Problems& problems) const;
+};
+
+struct SiteKeys {
+    std::optional<std::string> name, standard;
+    std::optional<Vec3> at;
+    std::optional<double> radius;
+    std::optional<std::filesystem::path> nodes;
+
+    void declare(Keys& keys);
+    void check(Problems& problems);
+};
+
+}  // namespace vivace::cardiac

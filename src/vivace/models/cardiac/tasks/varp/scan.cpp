@@ -1,0 +1,264 @@
+#include "vivace/models/cardiac/tasks/varp/scan.hpp"
+
+#include <numeric>
+
+#include "vivace/core/error.hpp"
+#include "vivace/core/text.hpp"
+
+namespace vivace::cardiac {
+namespace {
+
+constexpr double between_looks = 5;  // ms
+
+/// The order in which a scan of one interval at a time would come to them.
+bool comes_before(const std::vector<double>& a, const std::vector<double>& b) {
+    return a.size() != b.size() ? a.size() < b.size() : a > b;
+}
+
+}  // namespace
+
+const Trial* ScanRecord::inducing() const {
+    const auto found = std::ranges::find(trials, Verdict::induced, &Trial::verdict);
+    return found == trials.end() ? nullptr : &*found;
+}
+
+Json to_json(const ScanRecord& record) {
+    Json json{{"begun", record.begun},         {"finished", record.finished},        {"trials", Json::array()},
+              {"chosen", record.chosen},       {"launched", record.launched},        {"waiting", record.waiting},
+              {"first_ecg", record.first_ecg}, {"inducing_ecg", record.inducing_ecg}};
+    for (const Trial& trial : record.trials)
+        json["trials"].push_back(
+            {trial.intervals, trial.verdict, trial.outlasted_watch, trial.cycle_length, trial.exit});
+    const auto add = [&](const ScanRecord::Branch& branch) {
+        json["tissues"].push_back({branch.interval, branch.step, branch.ecg});
+    };
+    add(record.trunk);
+    std::ranges::for_each(record.branches, add);
+    return json;
+}
+
+ScanRecord record_from(const Json& json) {
+    ScanRecord record;
+    json.at("begun").get_to(record.begun);
+    json.at("finished").get_to(record.finished);
+    json.at("chosen").get_to(record.chosen);
+    json.at("launched").get_to(record.launched);
+    json.at("waiting").get_to(record.waiting);
+    json.at("first_ecg").get_to(record.first_ecg);
+    json.at("inducing_ecg").get_to(record.inducing_ecg);
+    for (const Json& trial : json.at("trials"))
+        record.trials.push_back({trial[0], trial[1], trial[2], trial[3], trial[4]});
+    for (const Json& tissue : json.at("tissues")) record.branches.push_back({tissue[0], tissue[1], tissue[2]});
+    record.trunk = std::move(record.branches.at(0));
+    record.branches.erase(record.branches.begin());
+    return record;
+}
+
+Scan::Scan(const VarpCase& keys, std::size_t site, const Monodomain& rest, int together)
+    : keys_(keys), site_(site), rest_(rest), together_(together), intervals_(keys.protocol.premature.intervals()) {}
+
+double Scan::last_pulse() const {
+    const Protocol::Train& train = keys_.protocol.train;
+    return std::accumulate(record.chosen.begin(), record.chosen.end(), (train.beats - 1) * train.period);
+}
+
+std::unique_ptr<Monodomain> Scan::pulsed(const Monodomain& from, double start, int beats) const {
+    std::unique_ptr<Monodomain> copy = from.branch();
+    copy->set_pulses(site_, keys_.pulses(start, beats));
+    return copy;
+}
+
+std::int32_t Scan::far_activations(const Monodomain& tissue) const {
+    const std::vector<std::int32_t> counts = tissue.activations();
+    std::int32_t most = 0;
+    for (std::size_t unknown = 0; unknown < counts.size(); ++unknown) {
+        if (keys_.sites()[site_].is_far[unknown]) most = std::max(most, counts[unknown]);
+    }
+    return most;
+}
+
+void Scan::try_first_pulse() const {
+    const std::unique_ptr<Monodomain> tissue = pulsed(rest_, 0, 1);
+    for (double time = keys_.protocol.stimulus.duration; far_activations(*tissue) == 0;) {
+        if (time > keys_.protocol.train.period ||
+            (tissue->steps() > 0 && tissue->moments().extent.high < keys_.thresholds.repolarization)) {
+            throw InputError(
+                "S1 does not capture at the site \"{}\": nothing {:g} mm from it is activated. Raise the site's radius "
+                "or "
+                "protocol.stimulus.amplitude, or move the site; the mesh may also be too coarse to carry a wave.",
+                excerpt(keys_.sites()[site_].name), keys_.protocol.capture_distance);
+        }
+        time += between_looks;
+        while (tissue->steps() < step_of(time)) tissue->advance(time);
+    }
+}
+
+/// Pauses fall on fixed times, so that nothing depends on which branches advance together.
+double Scan::next_pause(std::int64_t step, double event) const {
+    const std::int64_t stride = step_of(between_looks);
+    const double look = static_cast<double>(step - step % stride + stride) * keys_.time.step;
+    const std::optional<Ecg>& ecg = keys_.substrate().ecg();
+    return std::min({event, look, ecg ? ecg->next_time(step) : event});
+}
+
+void Scan::note_progress(Monodomain& tissue, ScanRecord::Branch& branch) const {
+    branch.step = tissue.steps();
+    const Protocol::Train& train = keys_.protocol.train;
+    const std::optional<Ecg>& ecg = keys_.substrate().ecg();
+    if (ecg && branch.step >= step_of((train.beats - 1) * train.period - 20)) ecg->record(tissue, branch.ecg);
+}
+
+std::int64_t Scan::advance() {
+    if (!std::exchange(record.begun, true)) trunk_ = pulsed(rest_, 0, keys_.protocol.train.beats);
+    if (record.trunk.step < step_of(last_pulse() + intervals_.back())) return advance_trunk();
+    if (branches_.empty()) launch_group();
+    return advance_branches();
+}
+
+std::int64_t Scan::advance_trunk() {
+    const std::int64_t before = trunk_->steps();
+    const double fork = last_pulse() + intervals_.back();
+    const bool pulse_ahead = !record.chosen.empty() && before < step_of(last_pulse());
+    if (!record.chosen.empty() && before == step_of(last_pulse()))
+        trunk_->restart_count(record.chosen.size() == 1 ? keys_.protocol.train.beats : 1);
+    trunk_->advance(next_pause(before, pulse_ahead ? last_pulse() : fork));
+    note_progress(*trunk_, record.trunk);
+    if (record.chosen.empty() && trunk_->steps() == step_of(fork) &&
+        far_activations(*trunk_) < keys_.protocol.train.beats) {
+        throw InputError(
+            "only {} of the {} S1 pulses captured at the site \"{}\". Lengthen protocol.train.period, or raise the "
+            "stimulus.",
+            far_activations(*trunk_), keys_.protocol.train.beats, excerpt(keys_.sites()[site_].name));
+    }
+    return trunk_->steps() - before;
+}
+
+void Scan::launch_group() {
+    const double longest = intervals_[record.launched++];
+    while (record.launched < intervals_.size() && std::ssize(record.waiting) + 1 < together_)
+        record.waiting.push_back(intervals_[record.launched++]);
+    record.branches = {{longest, record.trunk.step, record.trunk.ecg}};
+    branches_.push_back(pulsed(*trunk_, last_pulse() + longest, 1));
+}
+
+std::int64_t Scan::advance_branches() {
+    const std::int64_t now = branches_[0]->steps();
+    while (!record.waiting.empty() && now == step_of(last_pulse() + record.waiting.back())) {
+        record.branches.push_back({record.waiting.back(), now, record.branches[0].ecg});
+        branches_.push_back(pulsed(*branches_[0], last_pulse() + record.waiting.back(), 1));
+        record.waiting.pop_back();
+    }
+    double event =
+        record.waiting.empty() ? std::numeric_limits<double>::infinity() : last_pulse() + record.waiting.back();
+    std::vector<Monodomain*> all;
+    for (std::size_t b = 0; b < branches_.size(); ++b) {
+        const double pulse = last_pulse() + record.branches[b].interval;
+        if (now == step_of(pulse)) branches_[b]->restart_count(beats_since_count());
+        event = std::min(event, now < step_of(pulse) ? pulse : pulse + keys_.protocol.watch);
+        all.push_back(branches_[b].get());
+    }
+    all[0]->advance_with(std::span(all).subspan(1), next_pause(now, event));
+
+    const std::int64_t then = all[0]->steps();
+    for (std::size_t b = all.size(); b-- > 0;) {
+        note_progress(*all[b], record.branches[b]);
+        const double pulse = last_pulse() + record.branches[b].interval;
+        // Below the threshold of repolarization everywhere, nothing can fire again.
+        const bool at_rest = then % step_of(between_looks) == 0 &&
+                             then > step_of(pulse + keys_.protocol.stimulus.duration) &&
+                             all[b]->moments().extent.high < keys_.thresholds.repolarization;
+        if (at_rest || then == step_of(pulse + keys_.protocol.watch)) judge(b, at_rest);
+    }
+    if (branches_.empty()) close_group();
+    return (then - now) * std::ssize(all);
+}
+
+void Scan::judge(std::size_t branch, bool at_rest) {
+    const Monodomain& tissue = *branches_[branch];
+    const Protocol& protocol = keys_.protocol;
+    Trial trial{record.chosen};
+    trial.intervals.push_back(record.branches[branch].interval);
+    const std::vector<std::int32_t> counts = tissue.activations();
+    const bool active = !at_rest && tissue.moments().extent.high > protocol.reentry.voltage;
+    const bool induced = active && std::ranges::max(counts) >= protocol.reentry.activations;
+    trial.verdict = induced ? Verdict::induced : far_activations(tissue) > 0 ? Verdict::captured : Verdict::no_capture;
+    trial.outlasted_watch = active && !induced;
+
+    const Trial* earlier = record.inducing();
+    const bool leads = induced && (earlier == nullptr || comes_before(trial.intervals, earlier->intervals));
+    if (trial.intervals == std::vector{intervals_[0]}) record.first_ecg = record.branches[branch].ecg;
+    if (leads) record.inducing_ecg = record.branches[branch].ecg;
+    if (induced) {
+        const std::vector<double> second = tissue.beat_times(2, false);
+        const std::vector<double> latest = tissue.beat_times(0, false);
+        std::vector<double> cycles;
+        for (std::int32_t i = 0; i < std::ssize(counts); ++i) {
+            if (counts[i] >= 2 && (trial.exit < 0 || second[i] < second[trial.exit])) trial.exit = i;
+            if (counts[i] >= 3) cycles.push_back((latest[i] - second[i]) / (counts[i] - 2));
+        }
+        const auto median = cycles.begin() + std::ssize(cycles) / 2;
+        std::ranges::nth_element(cycles, median);
+        trial.cycle_length = *median;
+        const double cycle_start = last_pulse() + trial.intervals.back() + protocol.watch - trial.cycle_length;
+        if (leads) {
+            circuit.assign(latest.size(), std::numeric_limits<float>::quiet_NaN());
+            for (std::size_t i = 0; i < latest.size(); ++i) {
+                if (latest[i] < cycle_start - 0.2 * trial.cycle_length) continue;  // not part of the last cycle
+                const double turns = (latest[i] - latest[trial.exit]) / trial.cycle_length;
+                circuit[i] = static_cast<float>((turns - std::floor(turns)) * trial.cycle_length);
+            }
+        }
+    }
+    record.trials.insert(std::ranges::upper_bound(record.trials, trial.intervals, comes_before, &Trial::intervals),
+                         trial);
+    branches_.erase(branches_.begin() + static_cast<std::ptrdiff_t>(branch));
+    record.branches.erase(record.branches.begin() + static_cast<std::ptrdiff_t>(branch));
+}
+
+void Scan::close_group() {
+    std::vector<Trial>& trials = record.trials;
+    const auto first =
+        std::ranges::find_if(trials, [&](const Trial& trial) { return trial.intervals.size() > record.chosen.size(); });
+    const auto stop =
+        std::find_if(first, trials.end(), [](const Trial& trial) { return trial.verdict != Verdict::captured; });
+    if (!keys_.protocol.exhaustive && stop != trials.end()) {
+        trials.erase(stop + 1, trials.end());  // which only a group would have tried
+        if (record.inducing() == nullptr) record.inducing_ecg.clear(), circuit.clear();
+    } else if (record.launched < intervals_.size()) {
+        return;
+    }
+    const auto shortest = std::find_if(trials.rbegin(), std::reverse_iterator(first),
+                                       [](const Trial& trial) { return trial.verdict == Verdict::captured; });
+    record.launched = 0;
+    record.finished = shortest.base() == first || std::ssize(record.chosen) + 1 == keys_.protocol.premature.beats ||
+                      (!keys_.protocol.exhaustive && record.inducing() != nullptr);
+    if (record.finished) {
+        record.trunk = {};
+        return trunk_.reset();
+    }
+    record.chosen = shortest->intervals;
+    trunk_->set_pulses(site_, keys_.pulses(last_pulse(), 1));
+}
+
+void Scan::list(Archive& archive, bool holds) {
+    const auto list_cells = [&](const std::string& name, std::unique_ptr<Monodomain>& tissue, std::int64_t step,
+                                double start, int beats) {
+        const std::string table = fmt::format("site_{}_{}", site_, name);
+        if (!holds) return archive.table(table, {});
+        if (archive.restoring()) tissue = pulsed(rest_, start, beats);
+        tissue->list(archive, table, step);
+    };
+    if (record.begun && !record.finished)
+        list_cells("trunk", trunk_, record.trunk.step, record.chosen.empty() ? 0 : last_pulse(), beats_since_count());
+    branches_.resize(record.branches.size());
+    for (std::size_t b = 0; b < branches_.size(); ++b)
+        list_cells(std::to_string(b), branches_[b], record.branches[b].step, last_pulse() + record.branches[b].interval,
+                   1);
+    if (record.inducing() == nullptr) return;
+    const std::vector<std::int32_t>& own = keys_.tissue().ids();
+    const std::vector<std::uint64_t> ids(own.begin(), holds ? own.end() : own.begin());
+    archive.table(fmt::format("site_{}_circuit", site_), ids);
+    archive.array("time", circuit);
+}
+
+}  // namespace vivace::cardiac

@@ -1,0 +1,89 @@
+#include "vivace/models/cardiac/tasks/varp/study.hpp"
+
+#include "vivace/comm/collectives.hpp"
+#include "vivace/models/cardiac/tasks/varp/verdict.hpp"
+
+namespace vivace::cardiac {
+
+PacingStudy::PacingStudy(const VarpCase& keys, const Context& context) : keys_(keys), ranks_(context.ranks) {
+    fail_together(ranks_, [&] {
+        const Context alone{context.device, serial(), context.log, context.ranks_on_host};
+        Membranes membranes = keys.substrate().membranes(alone);
+        for (const Site& site : keys.sites()) add_stimulus(membranes, keys.pulses(0, 0), site.unknowns);
+        std::tie(rest_, safeguards_) = make_solver(keys.tissue(), keys.numerics, std::move(membranes), alone);
+        for (std::size_t site = 0; site < keys.sites().size(); ++site) {
+            const Scan& scan = scans_.emplace_back(keys, site, *rest_, keys.together(context.device));
+            if (holds(site)) scan.try_first_pulse();
+        }
+    });
+}
+
+Job::Progress PacingStudy::progress() const {
+    // A site's length is not known until it ends, so one under way counts by its train and its trials so far.
+    const Protocol& protocol = keys_.protocol;
+    const double train = protocol.train.beats * protocol.train.period;
+    const double trial = protocol.train.period;
+    const double whole =
+        train + trial * protocol.premature.beats * static_cast<double>(protocol.premature.intervals().size());
+    double sites = 0;
+    std::size_t finished = 0;
+    std::size_t trials = 0;
+    for (const Scan& scan : scans_) {
+        const ScanRecord& record = scan.record;
+        const double done = std::min(static_cast<double>(record.trunk.step) * keys_.time.step, train) +
+                            trial * static_cast<double>(record.trials.size());
+        sites += record.finished ? 1 : std::min(done / whole, 0.99);
+        finished += record.finished ? 1 : 0;
+        trials += record.trials.size();
+    }
+    return {sites / static_cast<double>(scans_.size()),
+            fmt::format("{} of {} sites, {} trials", finished, scans_.size(), trials), steps_};
+}
+
+bool PacingStudy::finished() const {
+    return std::ranges::all_of(scans_, [](const Scan& scan) { return scan.record.finished; });
+}
+
+void PacingStudy::work() {
+    Json news = Json::array();
+    std::int64_t steps = 0;
+    fail_together(ranks_, [&] {
+        const Stopwatch watch;
+        for (std::size_t site = 0; site < scans_.size() && watch.seconds() < 1; ++site) {
+            Scan& scan = scans_[site];
+            if (!holds(site) || scan.record.finished) continue;
+            do steps += scan.advance();
+            while (!scan.record.finished && watch.seconds() < 1);
+            if (ranks_.size() > 1) news.push_back({site, to_json(scan.record)});
+        }
+    });
+    steps_ += all_sum(ranks_, steps);
+    std::string own;
+    Json::to_cbor(news, own);
+    for (const std::string& message : all_gather_text(ranks_, own)) {
+        for (const Json& item : Json::from_cbor(message))
+            scans_[item[0].get<std::size_t>()].record = record_from(item[1]);
+    }
+}
+
+void PacingStudy::state(Archive& archive) {
+    Json steps = steps_;  // which depend on how the branches were grouped
+    archive.note("steps", steps);
+    steps.get_to(steps_);
+    for (std::size_t site = 0; site < scans_.size(); ++site) {
+        Json record = to_json(scans_[site].record);
+        archive.value(fmt::format("site_{}", site), record);
+        if (archive.restoring()) scans_[site].record = record_from(record);
+        scans_[site].list(archive, holds(site));
+    }
+}
+
+void PacingStudy::conclude(Outcome& outcome, ResultsFolder* folder) {
+    for (std::size_t site = 0; site < scans_.size(); ++site) {
+        std::vector<float> circuit = join_on_root(ranks_, holds(site) ? scans_[site].circuit : std::vector<float>());
+        if (ranks_.is_root()) scans_[site].circuit = std::move(circuit);
+    }
+    on_root(ranks_, [&] { give_verdict(keys_, scans_, safeguards_, outcome, *folder); });
+}
+
+}  // namespace vivace::cardiac

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "vivace/engine/run/job.hpp"
+#include "vivace/models/cardiac/tasks/varp/scan.hpp"
+
+namespace vivace::cardiac {
+
+/// The scans of all sites, which are dealt to the ranks in turn. Each rank holds the whole tissue. A site can take
+/// hours, so this is a job of its own and not a Task: it stops and resumes in the middle of a beat.
+class PacingStudy final : public Job {
+public:
+    /// The case must be prepared, and outlive this. Collective.
+    PacingStudy(const VarpCase& keys, const Context& context);
+
+    Progress progress() const override;
+    bool finished() const override;
+    void work() override;
+    void state(Archive& archive) override;
+    void conclude(Outcome& outcome, ResultsFolder* folder) override;
+
+    const std::vector<Scan>& scans() const { return scans_; }
+    double bytes_per_step() const { return rest_->bytes_per_step(); }
+
+private:
+    bool holds(std::size_t site) const { return static_cast<int>(site) % ranks_.size() == ranks_.rank(); }
+
+    const VarpCase& keys_;
+    const Communicator& ranks_;
+    std::unique_ptr<Monodomain> rest_;
+    Safeguards safeguards_;
+    std::vector<Scan> scans_;
+    std::int64_t steps_ = 0;
+};
+
+}  // namespace vivace::cardiac

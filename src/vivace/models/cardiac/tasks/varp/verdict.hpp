@@ -1,0 +1,13 @@
+#pragma once
+
+#include "vivace/engine/output/outcome.hpp"
+#include "vivace/engine/output/results_folder.hpp"
+#include "vivace/models/cardiac/tasks/varp/scan.hpp"
+
+namespace vivace::cardiac {
+
+/// Fills in the outcome of a study, finished or not, and writes its files.
+void give_verdict(const VarpCase& keys, const std::vector<Scan>& scans, const Safeguards& safeguards, Outcome& outcome,
+                  ResultsFolder& folder);
+
+}  // namespace vivace::cardiac

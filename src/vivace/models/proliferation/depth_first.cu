@@ -1,7 +1,0 @@
-#include "vivace/device/launch.cuh"
-#include "vivace/models/proliferation/depth_first.hpp"
-#include "vivace/models/proliferation/fold.hpp"
-
-VIVACE_FOR_EACH(vivace::proliferation::GrowDepthFirst<float>);
-VIVACE_FOR_EACH(vivace::proliferation::GrowDepthFirst<double>);
-VIVACE_FOR_EACH(vivace::proliferation::FoldCounts);

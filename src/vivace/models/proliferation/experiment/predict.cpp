@@ -1,0 +1,91 @@
+// The task `predict`: the exact expected histogram.
+
+#include "vivace/engine/output/outcome.hpp"
+#include "vivace/engine/run/task.hpp"
+#include "vivace/models/proliferation/experiment/forward.hpp"
+#include "vivace/models/proliferation/experiment/sample_report.hpp"
+#include "vivace/models/proliferation/experiment/tasks.hpp"
+
+namespace vivace::proliferation {
+namespace {
+
+class Prediction final : public Task {
+public:
+    Prediction(const ForwardCase& parameters, Log& log) : case_(parameters), log_(log) {}
+
+    std::string item_name() const override { return "samples"; }
+    std::size_t items() const override { return case_.samples.size(); }
+
+    Results run(std::size_t first, std::size_t end, const Results& /*done*/, const Context& /*context*/) override {
+        Results results;
+        for (std::size_t i = first; i < end; ++i) {
+            const Dilution& dilution = case_.samples[i].dilution;
+            const Census census = expected_census(case_.hypothesis, dilution, case_.resolution());
+            const double unseen = expected_living(case_.hypothesis, dilution, case_.resolution()) - census.cells();
+            results.push_back({census.by_bin, census.by_generation, unseen < 0 ? 0 : unseen});
+        }
+        return results;
+    }
+
+    void conclude(const Results& done, Outcome& outcome, ResultsFolder& folder) override {
+        const Hypothesis& hypothesis = case_.hypothesis;
+        outcome.results["start"] = name_of(hypothesis.start);
+        std::vector<Census> censuses;
+        for (std::size_t i = 0; i < done.size(); ++i) {
+            const Sample& sample = case_.samples[i];
+            const Census& census = censuses.emplace_back(Census{done[i][0], done[i][1]});
+            Json results = sample_results(sample, hypothesis, census);
+            results["cells_below_threshold"] = done[i][2];
+            outcome.results["samples"].push_back(results);
+            outcome.facts.push_back({"Visible cells at " + sample.name, format_count(census.cells())});
+            if (sample.observed) outcome.facts.push_back(distance_fact(sample, census));
+            outcome.figures.push_back(histogram_figure(sample, hypothesis, census));
+            outcome.figures.push_back(generation_figure(sample, hypothesis, census));
+            warn_of_limits(sample, hypothesis, case_.resolution(), log_);
+            if (case_.has_levels(i)) ForwardCase::write_levels(i, levels(sample.dilution), folder);
+        }
+        write_tables(case_.samples, hypothesis, censuses, folder);
+        outcome.answer =
+            fmt::format("{} founders are expected to give {} visible cells at {}, with start = \"{}\".",
+                        format_count(case_.samples.back().dilution.founders().cells()),
+                        format_count(censuses.back().cells()), case_.samples.back().name, name_of(hypothesis.start));
+    }
+
+private:
+    static Outcome::Fact distance_fact(const Sample& sample, const Census& census) {
+        return {"Hellinger distance at " + sample.name,
+                fmt::format("{:.4f} (ProCell's: {:.3f})", sample.observed->hellinger(census.histogram()),
+                            sample.observed->procell_distance(census.histogram()))};
+    }
+
+    std::vector<Histogram> levels(const Dilution& dilution) const {
+        const Hypothesis& hypothesis = case_.hypothesis;
+        const Columns cells = descendants(hypothesis, hypothesis, dilution.time(), dilution.last_visible(case_.label),
+                                          case_.resolution());
+        const auto generations = std::ssize(std::ranges::max(cells, {}, &std::vector<double>::size));
+        std::vector<std::vector<Histogram::Row>> rows(cells.size());
+        for (const auto& [founder, count] : dilution.founders().rows()) {
+            for (int g = 0, last = dilution.last_visible(founder, case_.label); g <= last && g < generations; ++g) {
+                for (std::size_t k = 0; k < cells.size(); ++k)
+                    rows[k].push_back(
+                        {dilution.level(founder, g, case_.label), g < std::ssize(cells[k]) ? count * cells[k][g] : 0});
+            }
+        }
+        return {rows.begin(), rows.end()};
+    }
+
+    const ForwardCase& case_;
+    Log& log_;
+};
+
+struct PredictionCase final : ForwardCase {
+    std::unique_ptr<Job> start(const Context& context) override {
+        return task_loop(std::make_unique<Prediction>(*this, context.log), context);
+    }
+};
+
+}  // namespace
+
+std::unique_ptr<Case> make_prediction() { return std::make_unique<PredictionCase>(); }
+
+}  // namespace vivace::proliferation

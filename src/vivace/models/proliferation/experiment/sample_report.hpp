@@ -1,0 +1,34 @@
+#pragma once
+
+// How a model's cells are set beside each sample, in results, figures and tables.
+
+#include "vivace/engine/output/figures.hpp"
+#include "vivace/models/proliferation/branching/observables.hpp"
+#include "vivace/models/proliferation/experiment/experiment.hpp"
+
+namespace vivace {
+class ResultsFolder;
+}
+
+namespace vivace::proliferation {
+
+/// "1,120,070"
+std::string format_count(double cells);
+
+Json sample_results(const Sample& sample, const Hypothesis& hypothesis, const Census& census);
+
+/// Scaled to the observed cells, if there are any. The band is that of `spread`, a histogram for each replica, or
+/// else that of a cytometer's sampling.
+Figure histogram_figure(const Sample& sample, const Hypothesis& hypothesis, const Census& census,
+                        const Columns& spread = {});
+
+Figure generation_figure(const Sample& sample, const Hypothesis& hypothesis, const Census& census);
+
+/// histograms.csv and generations.csv, with a census for each sample.
+void write_tables(const std::vector<Sample>& samples, const Hypothesis& hypothesis, const std::vector<Census>& censuses,
+                  ResultsFolder& folder);
+
+/// Warns of what makes an exact prediction doubtful.
+void warn_of_limits(const Sample& sample, const Hypothesis& hypothesis, Resolution resolution, Log& log);
+
+}  // namespace vivace::proliferation

@@ -1,0 +1,179 @@
+// The task `simulate`: every lineage, in as many replicas as asked.
+
+#include "vivace/comm/collectives.hpp"
+#include "vivace/engine/output/outcome.hpp"
+#include "vivace/engine/output/results_folder.hpp"
+#include "vivace/engine/run/task.hpp"
+#include "vivace/io/text/csv.hpp"
+#include "vivace/models/proliferation/experiment/forward.hpp"
+#include "vivace/models/proliferation/experiment/sample_report.hpp"
+#include "vivace/models/proliferation/experiment/tasks.hpp"
+#include "vivace/models/proliferation/lineages/simulator.hpp"
+
+namespace vivace::proliferation {
+namespace {
+
+constexpr double most_counter_bytes = 256e6;
+
+struct SimulationCase final : ForwardCase {
+    int replicas = 1;
+    double max_divisions = 1e12;
+
+    double work = 0;          ///< the founders and divisions of one replica, in all samples
+    std::uint32_t parts = 1;  ///< that a large population is cut into: for ranks to share, and to stop between
+
+    void declare(Keys& keys) override {
+        keys.add("replicas", replicas, "Independent runs.").at_least(1);
+        keys.add("max_divisions", max_divisions, "A job that expects more, in all replicas, is refused.").above(0);
+        ForwardCase::declare(keys);
+    }
+    bool gains_from_gpu() const override { return true; }
+
+    Plan prepare(const Context& context, Problems& problems) override {
+        Plan plan = ForwardCase::prepare(context, problems);
+        double divisions = 0;
+        double fewest_founders = std::numeric_limits<double>::infinity();
+        work = 0;
+        for (const Sample& sample : samples) {
+            divisions += check_simulation(hypothesis, sample.dilution, problems);
+            work += sample.dilution.founders().cells();
+            fewest_founders = std::min(fewest_founders, sample.dilution.founders().cells());
+        }
+        if (divisions * replicas > max_divisions) {
+            problems.add("max_divisions",
+                         "is {:.3g}, but this job would take {:.3g} divisions. Raise it, set a threshold, or use "
+                         "task = \"predict\", whose cost does not grow with them.",
+                         max_divisions, divisions * replicas);
+        }
+        problems.raise();
+        work += divisions;
+        parts = static_cast<std::uint32_t>(std::max(1.0, std::min({work / 2e7, fewest_founders, 1024.0})));
+        plan.sizes.emplace_back("divisions", fmt::format("about {:.3g} in each of {} replicas", divisions, replicas));
+        // The results are held as a tree of values, and once more while a checkpoint is written.
+        const auto numbers = static_cast<double>(samples.size() * populations.size() * (bins.count + 30));
+        plan.memory = {plan.memory.host + most_counter_bytes + 48 * numbers * replicas * parts, most_counter_bytes};
+        plan.files.emplace_back("replicas.csv");
+        return plan;
+    }
+
+    std::unique_ptr<Job> start(const Context& context) override;
+};
+
+/// An item is one part of one replica, at the time of each sample.
+class Replicas final : public Task {
+public:
+    Replicas(const SimulationCase& parameters, const Context& context) : case_(parameters) {
+        double counter_bytes = 0;
+        for (const Sample& sample : case_.samples) {
+            forests_.emplace_back(sample.dilution, case_.label, case_.seed, case_.accuracy, context.device);
+            counter_bytes += 8.0 * static_cast<double>(forests_.back().counters() * case_.populations.size());
+        }
+        const double in_a_second = context.device.is_gpu() ? 3e10 : 1e8 * context.device.threads();
+        const double fitting =
+            std::min({in_a_second * case_.parts / case_.work, most_counter_bytes / counter_bytes, 1e4});
+        batch_ = std::ranges::min(all_gather(context.ranks, static_cast<std::size_t>(std::max(fitting, 1.0))));
+    }
+
+    std::string item_name() const override { return case_.parts == 1 ? "replicas" : "parts of replicas"; }
+    std::size_t items() const override { return std::size_t{case_.parts} * case_.replicas; }
+    std::size_t batch_size(std::size_t /*first*/) const override { return batch_; }
+
+    Results run(std::size_t first, std::size_t end, const Results& /*done*/, const Context& /*context*/) override {
+        std::vector<Planting> plantings;
+        for (std::size_t item = first; item < end; ++item) {
+            plantings.push_back({&case_.hypothesis, static_cast<std::uint32_t>(item / case_.parts),
+                                 static_cast<std::uint32_t>(item % case_.parts), case_.parts});
+        }
+        Results results(plantings.size());
+        for (Forest& forest : forests_) {
+            const std::vector<Census> censuses = forest.grow(plantings);
+            for (std::size_t i = 0; i < plantings.size(); ++i) {
+                std::vector<std::array<std::uint64_t, 2>> occupied;  // the first replica is also kept unbinned
+                const Forest::Counts counts = plantings[i].replica == 0 ? forest.counts(i) : Forest::Counts();
+                for (std::size_t c = 0; c < counts.size(); ++c) {
+                    if (counts[c] > 0) occupied.push_back({c, counts[c]});
+                }
+                results[i].push_back(Json::array({censuses[i].by_bin, censuses[i].by_generation, occupied}));
+            }
+        }
+        return results;
+    }
+
+    void conclude(const Results& done, Outcome& outcome, ResultsFolder& folder) override {
+        outcome.results = {{"start", name_of(case_.start_mode)}, {"replicas", case_.replicas}};
+        Series table{{"sample", "time", "replica", "cells", "procell_distance"}, {}};
+        std::vector<Census> means;
+        for (std::size_t s = 0; s < case_.samples.size(); ++s) {
+            means.push_back(conclude_sample(s, done, outcome, table));
+            if (case_.has_levels(s)) ForwardCase::write_levels(s, first_levels(s, done), folder);
+        }
+        write_tables(case_.samples, case_.hypothesis, means, folder);
+        folder.write("replicas.csv", to_csv(table));
+        outcome.answer =
+            fmt::format("{} founders gave {} visible cells at {}{}, with start = \"{}\".",
+                        format_count(forests_.back().founders()), outcome.facts.back().value, case_.samples.back().name,
+                        case_.replicas > 1 ? fmt::format(" (mean and sd of {} replicas)", case_.replicas) : "",
+                        name_of(case_.start_mode));
+    }
+
+private:
+    /// Returns the mean of the replicas.
+    Census conclude_sample(std::size_t s, const Results& done, Outcome& outcome, Series& table) const {
+        const Sample& sample = case_.samples[s];
+        Census sum;
+        Columns histograms;
+        std::vector<double> cells;
+        std::vector<double> distances;
+        for (int replica = 0; replica < case_.replicas; ++replica) {
+            Census census;
+            for (std::size_t part = 0; part < case_.parts; ++part) {
+                const Json& stored = done[std::size_t{case_.parts} * replica + part][s];
+                census.add({stored[0], stored[1]});
+            }
+            sum.add(census);
+            histograms.push_back(census.histogram());
+            cells.push_back(census.cells());
+            distances.push_back(sample.observed ? sample.observed->procell_distance(histograms.back()) : NAN);
+            table.rows.push_back({static_cast<double>(s), sample.dilution.time(), static_cast<double>(replica),
+                                  cells.back(), distances.back()});
+        }
+        Census mean;
+        mean.add(sum, 1.0 / case_.replicas);
+        Json results = sample_results(sample, case_.hypothesis, mean);
+        results["cells_sd"] = moments_of(cells).sd;
+        results["expected_cells"] = expected_census(case_.hypothesis, sample.dilution, case_.resolution()).cells();
+        if (sample.observed) {
+            results["procell_distance_mean"] = moments_of(distances).mean;
+            results["procell_distance_sd"] = moments_of(distances).sd;
+        }
+        outcome.results["samples"].push_back(results);
+        outcome.facts.push_back({"Exact expectation at " + sample.name, format_count(results["expected_cells"])});
+        outcome.facts.push_back({"Visible cells at " + sample.name, format_count(mean.cells())});
+        if (case_.replicas > 1) outcome.facts.back().value += " ± " + format_count(moments_of(cells).sd);
+        outcome.figures.push_back(histogram_figure(sample, case_.hypothesis, mean, histograms));
+        outcome.figures.push_back(generation_figure(sample, case_.hypothesis, mean));
+        return mean;
+    }
+
+    std::vector<Histogram> first_levels(std::size_t s, const Results& done) const {
+        Forest::Counts counts(forests_[s].counters() * case_.populations.size());
+        for (std::size_t part = 0; part < case_.parts; ++part) {
+            for (const Json& entry : done[part][s][2]) counts.at(entry[0]) += entry[1].get<std::uint64_t>();
+        }
+        return forests_[s].levels(counts, case_.populations.size());
+    }
+
+    const SimulationCase& case_;
+    std::vector<Forest> forests_;
+    std::size_t batch_;
+};
+
+std::unique_ptr<Job> SimulationCase::start(const Context& context) {
+    return task_loop(std::make_unique<Replicas>(*this, context), context);
+}
+
+}  // namespace
+
+std::unique_ptr<Case> make_simulation() { return std::make_unique<SimulationCase>(); }
+
+}  // namespace vivace::proliferation

@@ -1,0 +1,247 @@
+#include "vivace/models/proliferation/lineages/simulator.hpp"
+
+#include "vivace/device/for_each.hpp"
+#include "vivace/models/proliferation/branching/streams.hpp"
+#include "vivace/models/proliferation/branching/waiting_time.hpp"
+#include "vivace/models/proliferation/lineages/depth_first.hpp"
+#include "vivace/models/proliferation/lineages/in_batches.hpp"
+
+namespace vivace::proliferation {
+namespace {
+
+/// Turns hypotheses into the plain data that kernels read.
+template <class Real> struct Rules {
+    using Timer = Clock<Real>;
+    double time;
+    std::vector<Real> tables = std::vector<Real>(2);  // an absent clock reads the first two
+
+    template <class Quantile> Timer tabulated(const Quantile& quantile_at) {
+        constexpr double middle = Timer::table_steps / 2.0;
+        constexpr double slope = middle / Timer::table_reach;
+        const auto first = static_cast<std::int32_t>(tables.size());
+        for (int i = 0; i <= Timer::table_steps; ++i) tables.push_back(quantile_at(normal_cdf((i - middle) / slope)));
+        return {Timer::Kind::table, middle, slope, 0, first};
+    }
+
+    Timer clock(const Law& law) {
+        if (law.sd == 0) return {Timer::Kind::linear, Real(law.mean)};
+        if (law.shape == Shape::gamma) return tabulated([&](double p) { return quantile(law, p); });
+        if (law.shape == Shape::normal)
+            return {Timer::Kind::linear, Real(law.mean), Real(law.sd), Real(normal_cdf(-law.mean / law.sd))};
+        const Moments log = log_moments(law);
+        return {Timer::Kind::exponential, Real(log.mean), Real(log.sd)};
+    }
+
+    Timer clock_when_growing(const Law& cycle) {
+        constexpr int steps = 4096;
+        // Times past the end need no precision.
+        const double step = std::min(support(cycle).high, 2 * time + cycle.mean) / steps;
+        std::vector<double> cdf = first_division_when_growing(cycle, step, steps);
+        cdf.insert(cdf.begin(), 0);
+        return tabulated([&](double p) {
+            const auto above = std::partition_point(cdf.begin() + 1, cdf.end(), [&](double q) { return q < p; });
+            if (above == cdf.end()) return steps * step;
+            return step * (static_cast<double>(above - cdf.begin()) - (*above - p) / (*above - above[-1]));
+        });
+    }
+
+    std::vector<Lineage<Real>> lineages(const Hypothesis& hypothesis) {
+        std::vector<Lineage<Real>> all;
+        double shares = 0;
+        for (const Population& population : hypothesis.populations) {
+            Lineage<Real>& lineage = all.emplace_back();
+            lineage.time = time;
+            lineage.share_from = shares;
+            lineage.share_to = all.size() < hypothesis.populations.size() ? shares += population.share : 1;
+            lineage.death_rate = population.death_rate;
+            lineage.newborn_survival = 1 - population.newborn_loss;
+            if (population.lifetime) lineage.family_survival = survival(*population.lifetime, time);
+            if (!population.cycle) continue;
+            lineage.cycle = lineage.first = clock(*population.cycle);
+            if (population.stop) lineage.stop = clock(*population.stop);
+            if (population.first_division) {
+                lineage.first = clock(*population.first_division);
+            } else if (hypothesis.start == Start::growing) {
+                lineage.first = clock_when_growing(*population.cycle);
+            } else {
+                lineage.waits_for_first = hypothesis.start != Start::uniform;
+                lineage.waits_for_part = hypothesis.start != Start::birth;
+            }
+        }
+        return all;
+    }
+};
+
+/// The end of the rows that can share the counters of `first`. A histogram's channels keep their own. Single events
+/// would need too many, and join their neighbors within 0.5% if their descendants fall in the same bins.
+std::size_t end_of_group(const Dilution& dilution, const Label& label, std::size_t first) {
+    const auto& rows = dilution.founders().rows();
+    if (rows.size() <= 4096) return first + 1;
+    const double level = rows[first].level;
+    const int last = dilution.last_visible(level, label);
+    const Bins& bins = dilution.cytometer().bins();
+    const auto alike = [&](const Histogram::Row& row) {
+        if (row.level > std::max(1.005 * level, 0.0) || dilution.last_visible(row.level, label) != last) return false;
+        for (int g = 0; g <= last && dilution.is_sharp(label); ++g) {
+            if (bins.bin_of(dilution.level(row.level, g, label)) != bins.bin_of(dilution.level(level, g, label)))
+                return false;
+        }
+        return true;
+    };
+    return std::ranges::partition_point(std::span(rows).subspan(first + 1), alike) - std::span(rows).begin();
+}
+
+}  // namespace
+
+Forest::Forest(const Dilution& dilution, const Label& label, std::uint64_t seed, Accuracy accuracy, Device device)
+    : time_(dilution.time()),
+      bins_(dilution.cytometer().bins().size() + 1),
+      seed_(seed),
+      accuracy_(accuracy),
+      device_(device),
+      last_generation_(dilution.last_visible(label)) {
+    const Histogram& histogram = dilution.founders();
+    std::vector<std::uint32_t> first_founder{0};
+    std::vector<std::uint32_t> first_counter{0};
+    std::vector<FoldCounts::Slots> slots;
+    for (std::size_t first = 0, end = 0; first < histogram.rows().size(); first = end) {
+        end = end_of_group(dilution, label, first);
+        founders_ = static_cast<std::uint32_t>(std::llround(histogram.cells_before(end)));
+        if (founders_ == first_founder.back()) continue;
+        const double founder = histogram.rows()[(first + end) / 2].level;
+        for (int g = 0, last = dilution.last_visible(founder, label); g <= last; ++g) {
+            const double level = dilution.level(founder, g, label);
+            places_.push_back({level, g, {}});
+            if (dilution.is_sharp(label)) {
+                slots.push_back({static_cast<std::uint32_t>(dilution.cytometer().bins().bin_of(level)),
+                                 static_cast<std::uint32_t>(bins_ + g)});
+                continue;
+            }
+            std::vector<double>& chances = places_.back().chances = dilution.chances(founder, g, label);
+            chances.push_back(std::max(0.0, 1 - sum_of(chances)));
+        }
+        first_founder.push_back(founders_);
+        first_counter.push_back(static_cast<std::uint32_t>(places_.size()));
+    }
+    first_founder_ = {device, first_founder};
+    first_counter_ = {device, first_counter};
+    slots_ = {device, slots};
+}
+
+template <class Real> void Forest::launch(std::span<const Planting> plantings, Traversal traversal) {
+    Rules<Real> rules{time_};
+    std::vector<Lineage<Real>> lineages;
+    std::vector<Lineage<Real>> current;
+    std::size_t most_founders = 1;
+    for (const Planting& planting : plantings) {
+        if (lineages.empty() || planting.hypothesis != (&planting - 1)->hypothesis)
+            current = rules.lineages(*planting.hypothesis);
+        for (Lineage<Real> lineage : current) {
+            lineage.seed = seed_;
+            lineage.replica = planting.replica;
+            lineage.first_founder = std::uint64_t{founders_} * planting.part / planting.parts;
+            lineage.end_founder = std::uint64_t{founders_} * (planting.part + 1) / planting.parts;
+            most_founders = std::max<std::size_t>(most_founders, lineage.end_founder - lineage.first_founder);
+            lineages.push_back(lineage);
+        }
+    }
+    const Buffer<Lineage<Real>> stored(device_, lineages);
+    const Buffer<Real> tables(device_, rules.tables);
+    const FounderRows rows{first_founder_.view(), first_counter_.view(),
+                           static_cast<std::uint32_t>(first_founder_.size() - 1)};
+
+    // Long chunks even out the sizes of trees; short ones keep every thread busy.
+    const bool depth_first = device_.is_gpu() || traversal == Traversal::depth_first;
+    const std::size_t threads = device_.is_gpu() ? 1 << 19 : 16 * device_.threads();
+    const auto chunk = static_cast<std::uint32_t>(
+        std::clamp<std::size_t>(most_founders * lineages.size() / threads, 1, depth_first ? 256 : 16384));
+    const auto chunks = static_cast<std::uint32_t>((most_founders + chunk - 1) / chunk);
+    const Growth<Real> growth{stored.view(), tables.view(), rows, counts_.view(), chunk, chunks};
+    const std::size_t count = chunks * lineages.size();
+    if (depth_first) {
+        int split = 0;
+        while (count << (split + 1) <= threads && split + 4 < last_generation_) ++split;
+        for_each(device_, count << split, GrowDepthFirst<Real>{growth, split});
+        device_.synchronize();
+    } else {
+        parallel_for(device_, count, [&](std::size_t i) { grow_in_batches(growth, i); });
+    }
+}
+
+std::vector<std::uint64_t> Forest::sum_sharp(std::size_t plantings) {
+    const std::size_t lineages = plantings * populations_;
+    if (sums_.size() < lineages * sums_each()) sums_ = {device_, lineages * sums_each()};
+    sums_.zero();
+    for_each(device_, lineages * counters(),
+             FoldCounts{counts_.view(), slots_.view(), static_cast<std::uint32_t>(counters()),
+                        static_cast<std::uint32_t>(sums_each()), sums_.view()});
+    return sums_.download(0, lineages * sums_each());
+}
+
+std::vector<std::uint64_t> Forest::sum_blurred(std::span<const Planting> plantings) const {
+    const Counts counts = counts_.download(0, plantings.size() * populations_ * counters());
+    std::vector<std::uint64_t> sums(plantings.size() * populations_ * sums_each());
+    parallel_for(device_.host(), plantings.size(), [&](std::size_t i) {
+        RandomStream random(seed_, stream::measurement, plantings[i].part, plantings[i].replica);
+        for (std::size_t lineage = i * populations_; lineage < (i + 1) * populations_; ++lineage) {
+            std::uint64_t* const own = &sums[lineage * sums_each()];
+            for (std::size_t c = 0; c < counters(); ++c) {
+                const auto cells = static_cast<double>(counts[lineage * counters() + c]);
+                if (cells == 0) continue;
+                const std::vector<double> measured = draw_multinomial(cells, places_[c].chances, random);
+                for (std::size_t bin = 0; bin < bins_; ++bin) own[bin] += static_cast<std::uint64_t>(measured[bin]);
+                own[bins_ + places_[c].generation] += static_cast<std::uint64_t>(cells - measured.back());
+            }
+        }
+    });
+    return sums;
+}
+
+std::vector<Census> Forest::grow(std::span<const Planting> plantings, Traversal traversal) {
+    populations_ = plantings[0].hypothesis->populations.size();
+    const std::size_t size = plantings.size() * populations_ * counters();
+    if (counts_.size() < size) counts_ = {device_, size};
+    counts_.zero();
+    accuracy_ == Accuracy::fast ? launch<float>(plantings, traversal) : launch<double>(plantings, traversal);
+
+    const std::vector<std::uint64_t> sums = slots_.size() > 0 ? sum_sharp(plantings.size()) : sum_blurred(plantings);
+    std::vector<Census> all(plantings.size());
+    for (std::size_t lineage = 0; lineage < all.size() * populations_; ++lineage) {
+        Census& census = all[lineage / populations_];
+        const std::uint64_t* const own = &sums[lineage * sums_each()];
+        const std::uint64_t* end = own + sums_each();
+        while (end > own + bins_ + 1 && end[-1] == 0) --end;
+        census.by_bin.emplace_back(own, own + bins_);
+        census.by_generation.emplace_back(own + bins_, end);
+    }
+    return all;
+}
+
+Forest::Counts Forest::counts(std::size_t planting) const {
+    return counts_.download(planting * populations_ * counters(), populations_ * counters());
+}
+
+std::vector<Histogram> Forest::levels(const Counts& counts, std::size_t populations) const {
+    std::vector<Histogram> all;
+    for (auto count = counts.begin(); all.size() < populations;) {
+        std::vector<Histogram::Row> rows;
+        rows.reserve(places_.size());
+        for (const Place& place : places_) rows.push_back({place.level, static_cast<double>(*count++)});
+        all.emplace_back(std::move(rows));
+    }
+    return all;
+}
+
+double check_simulation(const Hypothesis& hypothesis, const Dilution& dilution, Problems& problems) {
+    const double founders = dilution.founders().cells();
+    if (founders < 0.5 || founders > 4e9)
+        problems.add("founders", "must be from 1 to 4e9 in a simulation; there are {:.3g}.", founders);
+    for (const Population& population : hypothesis.populations) {
+        if (population.stop && population.death_rate > 0)
+            problems.add("", "gives \"{}\" a stop and a death_rate, which only the exact method combines.",
+                         population.name);
+    }
+    return expected_divisions(hypothesis, dilution);
+}
+
+}  // namespace vivace::proliferation

@@ -1,0 +1,88 @@
+// The task `peaks`, in two stages: local searches for every well; then the intervals of its indices.
+
+#include "vivace/models/proliferation/branching/streams.hpp"
+#include "vivace/models/proliferation/experiment/finished_items.hpp"
+#include "vivace/models/proliferation/peaks/report.hpp"
+
+namespace vivace::proliferation {
+namespace {
+
+class PeakSearch final : public Task {
+public:
+    PeakSearch(const PeaksCase& parameters, const Context& context)
+        : case_(parameters),
+          log_(context.log),
+          searches_(parameters.wells.size() * parameters.starts),
+          finished_(context.device.host()) {}
+
+    std::string item_name() const override { return "searches"; }
+    std::size_t items() const override { return searches_ + case_.wells.size(); }
+    std::size_t ready(std::size_t done) const override { return done < searches_ ? searches_ : items(); }
+    std::size_t batch_size(std::size_t /*first*/) const override { return 32; }
+
+    Results run(std::size_t first, std::size_t end, const Results& done, const Context& context) override {
+        const Results& searched = searches(first < searches_ ? 0 : searches_, done);
+        Results results(end - first);
+        parallel_for(context.device.host(), results.size(), [&](std::size_t i) {
+            results[i] = first < searches_ ? search(first + i) : intervals(first + i - searches_, searched);
+        });
+        return results;
+    }
+
+    void conclude(const Results& done, Outcome& outcome, ResultsFolder& folder) override {
+        const Results& searched = searches(searches_, done);
+        std::vector<WellFindings> findings(case_.wells.size());
+        for (std::size_t w = 0; w < findings.size(); ++w) {
+            if (!case_.wells[w].fit) continue;
+            findings[w].best = minima_of(w, searched).front();
+            for (const Json& ends : done[searches_ + w]["intervals"])
+                findings[w].intervals.push_back({ends[0], ends[1]});
+        }
+        report_peaks(case_, findings, log_, outcome, folder);
+    }
+
+private:
+    const Results& searches(std::size_t end, const Results& done) {
+        return finished_.up_to(end, done, [&](std::size_t item, const Json& /*stored*/) { return search(item); });
+    }
+
+    Json search(std::size_t item) const {
+        const std::optional<PeakFit>& fit = case_.wells[item / case_.starts].fit;
+        if (!fit) return FinishedItems::stamped({});
+        const auto attempt = static_cast<std::uint32_t>(item % case_.starts);
+        const RandomStream random(case_.seed, stream::peaks, attempt);
+        const Minimum found = fit->search(attempt > 0 ? std::optional(random) : std::nullopt);
+        return FinishedItems::stamped({{"point", found.point}, {"misfit", found.value}});
+    }
+
+    /// The best first.
+    std::vector<Minimum> minima_of(std::size_t well, const Results& searched) const {
+        std::vector<Minimum> minima;
+        for (const Json& found : std::span(searched).subspan(well * case_.starts, case_.starts))
+            minima.push_back({.point = found["point"], .value = found["misfit"]});
+        std::ranges::stable_sort(minima, {}, &Minimum::value);
+        return minima;
+    }
+
+    Json intervals(std::size_t well, const Results& searched) const {
+        Json result;
+        if (const std::optional<PeakFit>& fit = case_.wells[well].fit) {
+            for (const auto& [low, high] : fit->intervals(minima_of(well, searched)))
+                result["intervals"].push_back({low, high});
+        }
+        return FinishedItems::stamped(result);
+    }
+
+    const PeaksCase& case_;
+    Log& log_;
+    std::size_t searches_;  ///< the items of the first stage
+    FinishedItems finished_;
+};
+
+}  // namespace
+
+std::unique_ptr<Job> PeaksCase::start(const Context& context) {
+    return task_loop(std::make_unique<PeakSearch>(*this, context), context);
+}
+
+}  // namespace vivace::proliferation

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "vivace/models/proliferation/peaks/case.hpp"
+
+namespace vivace {
+struct Outcome;
+class ResultsFolder;
+}  // namespace vivace
+
+namespace vivace::proliferation {
+
+/// What was found in one well; nothing in one that failed.
+struct WellFindings {
+    Minimum best;
+    std::vector<Interval> intervals;  ///< of each index
+};
+
+void report_peaks(const PeaksCase& setup, const std::vector<WellFindings>& findings, Log& log, Outcome& outcome,
+                  ResultsFolder& folder);
+
+}  // namespace vivace::proliferation

@@ -1,0 +1,14 @@
+#include "vivace/device/launch_teams.cuh"
+#include "vivace/models/receptors/dynamics/advance.hpp"
+#include "vivace/models/receptors/dynamics/cluster_counts.hpp"
+
+using namespace vivace::receptors;
+
+VIVACE_TEAMS(Advance<GatedLaw<float>>);
+VIVACE_TEAMS(Advance<GatedLaw<double>>);
+VIVACE_TEAMS(Advance<PatchyLaw<float>>);
+VIVACE_TEAMS(Advance<PatchyLaw<double>>);
+VIVACE_TEAMS(Census<GatedLaw<float>>);
+VIVACE_TEAMS(Census<GatedLaw<double>>);
+VIVACE_TEAMS(Census<PatchyLaw<float>>);
+VIVACE_TEAMS(Census<PatchyLaw<double>>);

@@ -1,0 +1,176 @@
+#pragma once
+
+// Most near pairs are couples, of which neither particle has another partner. With m = D dt, M = m0 + m1 and
+// w = m / M, the center w1 x0 + w0 x1 diffuses on its own with m0 m1 / M, and so takes one Gaussian for the span.
+// Only the separation takes fine steps, and in polar coordinates, which are what the force laws ask for:
+//
+//     dr = m1 F1 - m0 F0 + M / r + sqrt(2 M) xi          r d(direction) = -M F_across + sqrt(2 M) xi'
+//
+// That needs no root, no arc tangent, no memory and no barrier, and four random numbers in place of six.
+
+#include "vivace/models/receptors/dynamics/links.hpp"
+
+namespace vivace::receptors {
+
+/// Where a pair may be a couple: within a span it cannot reach the pole of its coordinates, another image of
+/// itself, or a wall.
+template <class Real> struct Clearance {
+    Column<Real> nearest_squared;  ///< by pair of species
+    Real farthest_squared;
+    std::array<Word<Real>, 2> margin;  ///< of the first particle, from the walls
+
+    template <int N>
+    VIVACE_INLINE Mask<4, N> admits(const Sheet<Real>& sheet, const Place<Real, N>& a, const Place<Real, N>& b,
+                                    const Indices<N>& kinds) const {
+        const auto squared = sheet.distances_squared(a, b);
+        const Word<Real> last = sheet.mirror >> 1;
+        return (squared > nearest_squared[kinds]) & (squared < farthest_squared) & (min(a.x, last - a.x) >= margin[0]) &
+               (min(a.y, last - a.y) >= margin[1]);
+    }
+};
+
+/// A batch of them.
+template <class Law, int N> class Couples {
+public:
+    using Real = typename Law::Real;
+    using Reals = Batch<Real, N>;
+
+    template <class Team> VIVACE_INLINE static void move(const Team& team, const FineSpan<Law>& span, List<Pair> all) {
+        in_stages<Couples, N>(team, all.batches<N>(), [&](const auto& stage) {
+            stage([&](Couples& some, int batch) { some.wake(span, ends_of<N>(all, batch), all.lanes<N>(batch)); });
+            const Real memory = span.motion.memory;
+            for (int step = 0; step < span.steps; ++step) {
+                stage([&](Couples& some, int) { some.face(span.law); });
+                stage(
+                    [&](Couples& some, int) { some.link_.find_forces(some.forces_, span, some.apart_, some.aspect_); });
+                stage([&](Couples& some, int) { some.step(step, memory); });
+            }
+            stage([&](Couples& some, int batch) { some.rest(span, ends_of<N>(all, batch), all.lanes<N>(batch)); });
+        });
+    }
+
+private:
+    struct Vector {
+        Reals x, y;
+
+        /// The product of complex numbers, which turns this one by the other's direction.
+        VIVACE_INLINE Vector turned(const Reals& cosine, const Reals& sine) const {
+            return {multiply_add(x, cosine, -y * sine), multiply_add(x, sine, y * cosine)};
+        }
+    };
+
+    /// The particles as they were when the span began.
+    struct Start {
+        std::array<Resting<Real, N>, 2> ends;
+        Vector way;  ///< from the first to the second
+        Separation<Real, N> apart;
+        std::array<Reals, 2> share, root;  ///< w, and its root
+
+        VIVACE_INLINE Start(const Motion<Real>& motion, const std::array<Indices<N>, 2>& ids, const Link<Law, N>& link)
+            : ends{motion.read(ids[0]), motion.read(ids[1])},
+              way{motion.sheet.between(ends[0].place.x, ends[1].place.x, 0),
+                  motion.sheet.between(ends[0].place.y, ends[1].place.y, 1)},
+              apart(separation(way.x, way.y)) {
+            VIVACE_UNROLL
+            for (int end = 0; end < 2; ++end) {
+                share[end] = link.mobility[end] / max(link.mobility[0] + link.mobility[1], 1e-30);
+                root[end] = sqrt(share[end]);
+            }
+        }
+
+        /// The last kicks of the center and of the separation, which are as independent as those of the particles.
+        VIVACE_INLINE Vector kicks(int axis) const {
+            return Vector{ends[0].kick[axis], ends[1].kick[axis]}.turned(root[1], -root[0]);
+        }
+    };
+
+    VIVACE_INLINE void wake(const FineSpan<Law>& span, const std::array<Indices<N>, 2>& ids, int lanes) {
+        link_.tie(span, ids, lanes);
+        const Start start(span.motion, ids, link_);
+        const Vector kick = Vector{start.kicks(0).y, start.kicks(1).y}.turned(start.apart.x, -start.apart.y);
+        apart_ = start.apart;
+        angle_ = {start.ends[0].place.angle, start.ends[1].place.angle};
+        kick_ = {kick.x, kick.y, start.ends[0].kick[2], start.ends[1].kick[2]};
+        noise_ = {span.motion.draw(ids[0], span.start), 0};
+        spread_ = span.motion.spread(link_.mobility[0] + link_.mobility[1]);
+        VIVACE_UNROLL
+        for (int end = 0; end < 2; ++end) {
+            twirl_[end] = span.motion.spread(link_.spin[end]) * units_per_radian;
+            spin_[end] = link_.spin[end] * units_per_radian;
+        }
+        thrust_ = {0, 0};
+    }
+
+    VIVACE_INLINE void face(const Law& law) {
+        apart_.inverse = reciprocal(apart_.distance);
+        law.face(aspect_, link_.constants, apart_, angle_[0], angle_[1]);
+    }
+
+    VIVACE_INLINE void step(int number, Real memory) {
+        const auto& [along, across, torque] = forces_;
+        const auto noise = noise_.template kicks<Law::noise_bits>(kick_, number, memory);
+        const Reals outward =
+            multiply_add(link_.mobility[0], apart_.inverse - along[0], link_.mobility[1] * (apart_.inverse + along[1]));
+        Reals sideways = noise[1] * spread_;
+        if constexpr (Law::is_gradient) sideways -= (link_.mobility[0] + link_.mobility[1]) * across;
+        const Reals turn = sideways * apart_.inverse;
+        apart_.distance = max(apart_.distance + multiply_add(noise[0], spread_, outward), spread_);
+        apart_.direction += nearest<std::uint32_t>(turn, units_per_radian);
+        VIVACE_UNROLL
+        for (int end = 0; end < 2; ++end) {
+            angle_[end] +=
+                nearest<std::uint32_t>(multiply_add(noise[2 + end], twirl_[end], torque[end] * spin_[end]), 1);
+        }
+        if constexpr (!Law::is_gradient) {
+            const Vector sum{thrust_.x + (along[0] + along[1]), thrust_.y};
+            thrust_ = sum.turned(multiply_add(turn * -0.5, turn, 1), -turn);
+        }
+    }
+
+    VIVACE_INLINE void rest(const FineSpan<Law>& span, const std::array<Indices<N>, 2>& ids, int lanes) {
+        const Motion<Real>& motion = span.motion;
+        Start start(motion, ids, link_);
+        const auto tilt = tilt_of<Real>(apart_.direction - start.apart.direction);
+        const Vector toward = Vector{start.apart.x, start.apart.y}.turned(1 - tilt.versine, tilt.sine);
+        const Vector thrust = thrust_.turned(toward.x, toward.y);
+        const Vector kick = Vector{kick_[0], kick_[1]}.turned(toward.x, toward.y);
+        const Reals mobility = link_.mobility[0] * start.share[1];
+        const auto last = noise_.template next<Law::noise_bits, 2>(0);
+        // Of the center's kicks, all but the one before the span and the last one count in full.
+        const Real others = (1 + motion.memory) * std::sqrt(static_cast<Real>(span.steps - 1));
+        const auto settle = [&](int axis, Reals Vector::*part, auto Place<Real, N>::*coordinate) {
+            const Reals kicks = start.kicks(axis).x * motion.memory + noise_.gaussian() * others + last[axis];
+            const Reals center = kicks * motion.spread(mobility) + thrust.*part * mobility;
+            const Reals stretch = apart_.distance * toward.*part - start.way.*part;
+            const Real per_nm = motion.sheet.per_nm[axis];
+            start.ends[0].place.*coordinate += nearest<Word<Real>>(center - start.share[0] * stretch, per_nm);
+            start.ends[1].place.*coordinate += nearest<Word<Real>>(center + start.share[1] * stretch, per_nm);
+            const Vector own = Vector{last[axis], kick.*part}.turned(start.root[1], start.root[0]);
+            start.ends[0].kick[axis] = own.x;
+            start.ends[1].kick[axis] = own.y;
+        };
+        settle(0, &Vector::x, &Place<Real, N>::x);
+        settle(1, &Vector::y, &Place<Real, N>::y);
+        VIVACE_UNROLL
+        for (int end = 0; end < 2; ++end) {
+            start.ends[end].place.angle = angle_[end];
+            start.ends[end].kick[2] = kick_[2 + end];
+            motion.write(start.ends[end], ids[end], lanes);
+        }
+    }
+
+    Link<Law, N> link_;
+    Reals spread_;
+    std::array<Reals, 2> twirl_, spin_;  ///< in units of angle
+
+    Polar<Real, N> apart_;
+    std::array<Angles<N>, 2> angle_;
+    Vector thrust_;              ///< the sum of the forces that were not opposite, seen along the separation
+    std::array<Reals, 4> kick_;  ///< along, across, and of each angle
+    Noise<Real, N> noise_;
+
+    typename Link<Law, N>::Aspect aspect_;
+    Forces<Real, N> forces_;
+};
+
+}  // namespace vivace::receptors

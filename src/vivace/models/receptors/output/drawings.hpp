@@ -1,0 +1,23 @@
+#pragma once
+
+// The report's figures.
+
+#include "vivace/engine/output/figures.hpp"
+#include "vivace/models/receptors/output/picture.hpp"
+#include "vivace/models/receptors/output/record.hpp"
+
+namespace vivace::receptors {
+
+/// Means, with their confidence band if they have one.
+Curve banded(std::string name, std::vector<double> x, const std::vector<Estimate>& estimates);
+
+/// Counts over time, and the sizes of clusters from the time `first` on.
+std::vector<Figure> count_figures(const Record& record, std::size_t first);
+
+Figure membrane_figure(const System& system, const Picture& picture, int replica);
+Figure close_ups(const System& system, const Picture& picture);
+
+/// Ripley's H and the pair correlation, whose x are the radii.
+std::vector<Figure> spatial_figures(std::vector<Curve> h, std::vector<Curve> g, const std::string& remark);
+
+}  // namespace vivace::receptors

@@ -1,0 +1,120 @@
+#include "vivace/models/receptors/points/measured.hpp"
+
+#include <limits>
+#include <nlohmann/json.hpp>
+
+#include "vivace/core/error.hpp"
+#include "vivace/models/receptors/system/point_grid.hpp"
+#include "vivace/numerics/statistics.hpp"
+
+namespace vivace::receptors {
+namespace {
+
+/// Dots of one channel that are linked by steps of at most `radius` and `max_gap` frames become their centroid.
+std::vector<Measured::Dot> merged(const std::vector<Measured::Dot>& dots, double radius, int max_gap) {
+    Membrane extent{{radius, radius}, Boundary::reflecting};
+    for (const Point& dot : dots) extent.size = {std::max(extent.size[0], dot.x), std::max(extent.size[1], dot.y)};
+    const PointGrid grid = grid_of(extent, radius, dots);
+    std::vector<bool> taken(dots.size());
+    std::vector<Measured::Dot> centroids;
+    for (int first = 0; first < std::ssize(dots); ++first) {
+        if (taken[first]) continue;
+        taken[first] = true;
+        Point sum;
+        std::vector<int> linked{first};
+        for (std::size_t next = 0; next < linked.size(); ++next) {
+            const Measured::Dot& dot = dots[linked[next]];
+            sum = {sum.x + dot.x, sum.y + dot.y};
+            grid.each_near(dot, [&](int other, Point, double) {
+                if (taken[other] || std::abs(dots[other].frame - dot.frame) > max_gap) return;
+                if (dots[other].channel != dot.channel) return;
+                taken[other] = true;
+                linked.push_back(other);
+            });
+        }
+        const auto count = static_cast<double>(linked.size());
+        centroids.push_back({{sum.x / count, sum.y / count}, dots[first].channel, dots[first].angle});
+    }
+    return centroids;
+}
+
+}  // namespace
+
+Outline Measured::outline() const { return outline_of({dots.begin(), dots.end()}, *window); }
+
+void Measured::warn_if_unfilled(Log& log, std::string_view effect) const {
+    const std::optional<Window> filled = outline().window;
+    if (!filled) return;
+    const double share = filled->area() / (shape ? shape->area() : (*window)[0] * (*window)[1]);
+    if (share < 0.9) log.warn("The points fill only {:.0f}% of their window, so {}", 100 * share, effect);
+}
+
+void MeasuredKeys::declare(Keys& keys) {
+    keys.add("file", file, "A microscope's table of localizations, or one with x_nm and y_nm.").required();
+    keys.add("x", format.x, "The column of x, if it has no usual name.");
+    keys.add("y", format.y, "The column of y, likewise.");
+    keys.add("frame", format.frame, "The column of frame numbers, likewise.");
+    keys.add("unit", format.unit, "Of positions whose heading states none, such as \"nm\" or \"um\".");
+    keys.add("pixel_size", format.pixel_size, "For a table in pixels.").unit("nm").above(0);
+    part.declare(keys);
+    keys.add("merge", merge, "Points of a channel that are linked within this distance are blinks of one molecule.")
+        .unit("nm")
+        .at_least(0);
+    keys.add("max_gap", max_gap, "The most by which the frames of two linked points differ, if the table has frames.")
+        .at_least(0);
+}
+
+void MeasuredKeys::migrate_stored(Json& table) {
+    if (table.is_object() && !table.contains("max_gap")) table["max_gap"] = std::numeric_limits<int>::max();
+}
+
+Measured MeasuredKeys::read(Log& log, bool always_framed) const {
+    LocalizationFormat wanted = format;
+    wanted.with_frames = merge > 0;
+    const Localizations table = read_localizations(file, wanted);
+    if (table.failed_fits > 0)
+        log.warn("{} rows of {} have no finite position, and are left out.", table.failed_fits,
+                 file.filename().string());
+    const auto xs = std::ranges::minmax(table.x);
+    const auto ys = std::ranges::minmax(table.y);
+    const std::optional<Region> region = part.region();
+    const auto [left, bottom, right, top] =
+        region ? region->bounds : part.window.value_or(Bounds{xs.min, ys.min, xs.max, ys.max});
+    const auto is_in_region = [&](Point point) {
+        const auto holds_it = [&](const auto& chord) { return chord[0] <= point.x && point.x <= chord[1]; };
+        return !region || std::ranges::any_of(region->shape(point.y), holds_it);
+    };
+    Measured measured;
+    if (region || part.window || always_framed || !table.is_own) measured.window = {right - left, top - bottom};
+    const Point corner = measured.window ? Point{left, bottom} : Point{};
+
+    measured.rows = table.x.size() + table.failed_fits;
+    for (std::size_t row = 0; row < table.x.size(); ++row) {
+        const std::string channel = table.channel.empty() ? "" : table.channel[row];
+        if (!channel.empty() && std::ranges::find(measured.channels, channel) == measured.channels.end())
+            measured.channels.push_back(channel);
+        if (table.x[row] < left || table.x[row] > right || table.y[row] < bottom || table.y[row] > top) continue;
+        if (!is_in_region({table.x[row], table.y[row]})) continue;
+        measured.dots.push_back({{table.x[row] - corner.x, table.y[row] - corner.y}, channel, {}});
+        if (!table.frame.empty()) measured.dots.back().frame = table.frame[row];
+        if (!table.degrees.empty()) measured.dots.back().angle = std::remainder(table.degrees[row], 360) * degree;
+    }
+    measured.in_window = measured.dots.size();
+    if (measured.dots.empty()) {
+        throw InputError("{} has no point in the window; its points lie in [{:g}, {:g}, {:g}, {:g}] nm.", file.string(),
+                         xs.min, ys.min, xs.max, ys.max);
+    }
+    if (region) {
+        const auto from_corner = [&](double y) {
+            Chords chords = region->shape(y + corner.y);
+            for (auto& chord : chords) chord = {chord[0] - corner.x, chord[1] - corner.x};
+            return chords;
+        };
+        measured.shape.emplace(from_corner, 0, top - bottom, 4096);
+    }
+    if (!table.precision.empty()) measured.median_precision = quantile_of(table.precision, 0.5);
+    if (merge > 0) measured.dots = merged(measured.dots, merge, max_gap);
+    return measured;
+}
+
+}  // namespace vivace::receptors

@@ -1,0 +1,43 @@
+#pragma once
+
+// Ripley's K and the pair correlation.
+
+#include "vivace/core/read_keys.hpp"
+#include "vivace/device/device.hpp"
+#include "vivace/models/receptors/points/window.hpp"
+#include "vivace/numerics/random_stream.hpp"
+
+namespace vivace::receptors {
+
+/// The [spatial] table.
+struct SpatialKeys {
+    std::vector<std::string> of, around;
+    std::vector<double> radii;
+
+    void declare(Keys& keys);
+    /// Checks the names against those that there are, and the radii against the window. Radii default to 50 even
+    /// ones up to `usual_reach`, or as far as the window allows.
+    void settle(const std::vector<std::string>& names, const Membrane& window, double usual_reach, Problems& problems);
+
+    bool is_counted(const std::string& name) const;
+    bool is_center(const std::string& name) const;
+};
+
+/// At each radius; NaN with fewer than two points. Random points have h = 0 and g = 1.
+struct Ripley {
+    std::vector<double> k;
+    std::vector<double> h;  ///< sqrt(k / pi) - r
+    std::vector<double> g;  ///< in the ring from the radius before
+};
+
+/// Of `points` around `centers`, which are other points; or, with no list of those, around each other.
+/// A window with edges weighs a pair by the inverse of the share of its placements that fit in. With a `shape`, the
+/// window is that, and the rectangle only holds the points.
+Ripley ripley(const Membrane& window, const std::vector<Point>& points, const std::vector<Point>* centers,
+              const std::vector<double>& radii, const std::optional<Window>& shape = {}, Device device = Device::cpu());
+
+/// What a localization microscope makes of the points: it finds some, each with a Gaussian error.
+std::vector<Point> as_imaged(const Membrane& window, const std::vector<Point>& points, double share_found,
+                             double precision, RandomStream& random);
+
+}  // namespace vivace::receptors

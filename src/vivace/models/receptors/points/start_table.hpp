@@ -1,0 +1,28 @@
+#pragma once
+
+// The [start] table: particles where a microscope, or an earlier run, found them.
+
+#include "vivace/models/receptors/points/measured.hpp"
+#include "vivace/models/receptors/system/placement.hpp"
+
+namespace vivace::receptors {
+
+struct StartTable {
+    std::vector<Placed> particles;
+    std::size_t rows = 0, in_window = 0, after_merging = 0, pushed = 0, dropped = 0;
+};
+
+struct StartKeys : MeasuredKeys {
+    enum class Overlaps { push, drop };
+    Named<std::string> channels;
+    Named<double> fractions;
+    Overlaps overlaps = Overlaps::push;
+
+    void declare(Keys& keys);
+    void check(Problems& problems) const;
+
+    /// Gives each point a species, and leaves none overlapping. Throws InputError.
+    StartTable assign(const Measured& measured, const System& system, std::uint64_t seed, Problems& problems) const;
+};
+
+}  // namespace vivace::receptors

@@ -1,0 +1,19 @@
+#pragma once
+
+// A run's last word: its results, its tables and its figures.
+
+#include "vivace/models/receptors/tasks/membranes.hpp"
+
+namespace vivace::receptors {
+
+struct EndedRun {
+    const MembraneCase& parameters;
+    const Membranes& membranes;
+    const Record& record;  ///< whose last time is the present
+    const Context& context;
+};
+
+/// Collective. `folder` is null on all ranks but the root.
+void conclude_run(const EndedRun& run, Outcome& outcome, ResultsFolder* folder);
+
+}  // namespace vivace::receptors

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "vivace/engine/state/archive.hpp"
+#include "vivace/engine/state/state_array.hpp"
+#include "vivace/models/tumor/equations/solutes.hpp"
+#include "vivace/models/tumor/grid/space.hpp"
+#include "vivace/models/tumor/mixture/case.hpp"
+
+namespace vivace::tumor {
+
+/// All that one step hands to the next, and the two grids that it lies on: the tissue's, and the solutes', which is
+/// the same or has twice the spacing.
+template <class Space> class State : public Stateful {
+public:
+    using Real = typename Space::Real;
+
+    State(const TumorCase& setup, const Context& context);
+
+    void state(Archive& archive) override;
+    std::vector<StateArray> arrays();
+    /// Lets the blocks follow the tissue, if there are blocks. Collective.
+    void regrid();
+
+    Space& space() { return *space_; }
+    Space& solute_space() { return half_ ? *half_ : *space_; }
+    std::int64_t cycles() const { return space_->cycles + (half_ ? half_->cycles : 0); }
+
+    /// For temporaries of the solutes' grid.
+    Workspace<Real> workspace() { return {solute_space(), space()}; }
+    /// A field of the tissue's grid on the solutes', and the other way.
+    View<Real> coarsened(View<Real> field, Workspace<Real>& work);
+    GridField<Real> refined(View<Real> field);
+    /// Readies fields of the solutes' grid for a Sampler. A uniform grid reads them where they are; on blocks, whose
+    /// parents may be another rank's, they become refined copies in `copies`.
+    Sampler<Real> sampler(std::span<View<Real>> fields, std::vector<GridField<Real>>& copies);
+    Solutes<Real> solute_views();
+
+    Tissue<Real> tissue;
+    GridField<Real> pressure, tumor_potential, matrix_potential;
+    // On the solutes' grid. Those that a case does not need are empty.
+    std::array<GridField<Real>, solute_count> solutes;
+    GridField<Real> elastic_potential;
+    GridVector<Real> displacement;
+
+    double time = 0, last_step = 0;
+    double fastest_rate = 0;  ///< of flow, growth or loss in the last step, in 1/day
+    std::int64_t steps = 0, last_cycles = 0, fractions_given = 0;
+    /// The sum of the tumor's fraction over the voxels, as growth and outflow account for it, and its highest value.
+    double ledger = 0, ledger_peak = 0;
+
+private:
+    using Named = std::vector<std::pair<std::string, GridField<Real>*>>;
+    /// Besides the tissue.
+    Named fine_fields();
+    Named solute_fields();
+    void adopt(std::unique_ptr<Space> space);
+    /// All fields but the tissue, as the first guesses of their solves.
+    void guess();
+    void list_grid(Archive& archive);
+
+    const TumorCase& setup_;
+    std::unique_ptr<Space> space_, half_;
+};
+
+}  // namespace vivace::tumor
