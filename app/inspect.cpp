@@ -18,7 +18,7 @@ Json describe_checkpoint(const fs::path& folder) {
     return facts;
 }
 
-Json describe_image(const Scan& scan) {
+Json describe_image(const Image& scan) {
     Json facts{{"kind", "NIfTI image"}, {"cells", scan.cells}, {"volumes", scan.volumes()}};
     facts["spacing"] = std::array<double, 3>(scan.placement.spacing());
     facts["origin"] = std::array<double, 3>(scan.placement.origin);

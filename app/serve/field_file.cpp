@@ -66,7 +66,7 @@ Mesh FieldFile::mesh() const {
     return mesh;
 }
 
-Image FieldFile::image() const {
+ImageGrid FieldFile::image() const {
     const hdf5::File stored(path_);
     const auto extent = stored.attached_numbers("VTKHDF", "WholeExtent");
     const auto origin = as_points(stored.attached_numbers("VTKHDF", "Origin"));

@@ -23,7 +23,7 @@ public:
     const FieldInfo& field(const std::string& name) const;
 
     Mesh mesh() const;
-    Image image() const;
+    ImageGrid image() const;
     std::vector<Vec3> particles(std::size_t step) const;
     std::vector<float> values(const FieldInfo& field, std::size_t step) const;
 

@@ -57,10 +57,11 @@ Json preview_mesh(const Json& about, const Context& context) {
 
     std::map<std::int32_t, std::size_t> sizes;
     for (const std::int32_t tag : mesh.tags) ++sizes[tag];
-    const Skin skin = skin_of(mesh, Walls::between_regions);
+    const SurfaceMesh surface_mesh = surface_mesh_of(mesh, Walls::between_regions);
     Layer::Frame tags;
-    for (const std::int32_t element : skin.elements) tags.values.push_back(static_cast<float>(mesh.tags[element]));
-    return {{"scene", to_json({"", "", skin.scene(mesh, unit.empty() ? "unit not given" : "mm")})},
+    for (const std::int32_t element : surface_mesh.elements)
+        tags.values.push_back(static_cast<float>(mesh.tags[element]));
+    return {{"scene", to_json({"", "", surface_mesh.scene(mesh, unit.empty() ? "unit not given" : "mm")})},
             {"tags", tags.values},
             {"regions", sizes},
             {"kind", mesh.element_kind()},
@@ -69,7 +70,7 @@ Json preview_mesh(const Json& about, const Context& context) {
 
 Json preview_labels(const Json& about, const Context& /*context*/) {
     const fs::path file = input_of(document_of(about), about.at("file"));
-    const Scan scan = read_nifti(file);
+    const Image scan = read_nifti(file);
     const auto labels = scan.labels();
     if (labels.empty() || labels.size() > 255)
         throw InputError("{} has {} values other than 0, so it is not a segmentation.", file.string(), labels.size());

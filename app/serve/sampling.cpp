@@ -12,9 +12,10 @@ constexpr std::size_t most_pixels = 256;  // along a slice's side
 constexpr std::size_t most_lattice_points = 32;
 
 Sampling sample_surface(const Mesh& mesh) {
-    const Skin skin = skin_of(mesh, Walls::outside);
-    Sampling sampling{skin.scene(mesh, ""), {}};
-    for (std::size_t i = 0; i < skin.nodes.size(); ++i) sampling.places.push_back({skin.elements[i], {skin.nodes[i]}});
+    const SurfaceMesh surface_mesh = surface_mesh_of(mesh, Walls::outside);
+    Sampling sampling{surface_mesh.scene(mesh, ""), {}};
+    for (std::size_t i = 0; i < surface_mesh.nodes.size(); ++i)
+        sampling.places.push_back({surface_mesh.elements[i], {surface_mesh.nodes[i]}});
     return sampling;
 }
 
@@ -83,7 +84,7 @@ Sampling sample(const Mesh& mesh, const std::optional<Cut>& cut) {
     return cut && mesh.corners == 4 ? sample_slice(mesh, *cut) : sample_surface(mesh);
 }
 
-Sampling sample(const Image& image, const std::optional<Cut>& cut) {
+Sampling sample(const ImageGrid& image, const std::optional<Cut>& cut) {
     std::array<std::vector<std::size_t>, 3> kept;
     std::array<std::vector<double>, 3> centers;
     for (int axis = 0; axis < 3; ++axis) {

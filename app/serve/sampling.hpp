@@ -35,6 +35,6 @@ struct Sampling {
 Sampling sample(const Mesh& mesh, const std::optional<Cut>& cut);
 
 /// A coarser lattice of points, or a slice.
-Sampling sample(const Image& image, const std::optional<Cut>& cut);
+Sampling sample(const ImageGrid& image, const std::optional<Cut>& cut);
 
 }  // namespace vivace::app::serve

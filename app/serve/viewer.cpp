@@ -66,7 +66,7 @@ Json Viewer::describe(const std::filesystem::path& file) {
         facts["kind"] = opened.mesh.corners == 4 ? "mesh" : "sheet";
         bounds = bounds_of(opened.mesh.points);
     } else if (data.kind() == FieldFile::Kind::image) {
-        const Image image = data.image();
+        const ImageGrid image = data.image();
         facts["kind"] = "image";
         bounds = {image.origin, image.origin};
         for (int axis = 0; axis < 3; ++axis)

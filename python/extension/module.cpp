@@ -6,9 +6,9 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 
-#include "mail.hpp"
 #include "request.hpp"
 #include "session.hpp"
+#include "transport.hpp"
 #include "vivace/catalog/examples.hpp"
 #include "vivace/comm/collectives.hpp"
 #include "vivace/core/error.hpp"
@@ -50,10 +50,10 @@ RunOptions run_options(const Request& request, nb::handle output) {
     return options;
 }
 
-int run_case(nb::handle given, nb::handle output, nb::handle mail) {
+int run_case(nb::handle given, nb::handle output, nb::handle transport) {
     const Request request(given);
     const RunOptions options = run_options(request, output);
-    const std::unique_ptr<Communicator> others = mail.is_none() ? nullptr : communicator_over(mail);
+    const std::unique_ptr<Communicator> others = transport.is_none() ? nullptr : communicator_over(transport);
     const Communicator& ranks = others ? *others : serial();
 
     const nb::gil_scoped_release unlocked;
@@ -88,7 +88,7 @@ NB_MODULE(_core, module) {
     nanobind::set_leak_warnings(false);  // a notebook's variables outlive the interpreter's clean-up
     nanobind::register_exception_translator(translate_error);
     module.attr("version") = vivace::build().version;
-    module.def("run", run_case, "request"_a, "output"_a, "mail"_a = nanobind::none());
+    module.def("run", run_case, "request"_a, "output"_a, "transport"_a = nanobind::none());
     module.def("request_stop", vivace::StopSignals::request_for_all);
     module.def("read_case", read_case);
     module.def("time_in", vivace::time_in);

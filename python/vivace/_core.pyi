@@ -5,7 +5,7 @@ from vivace._request import Output, Request
 
 version: str
 
-class Mail(Protocol):
+class Transport(Protocol):
     """What carries letters between the ranks of a run. `trouble` is the error that the sender is handling, or ""."""
 
     rank: int
@@ -15,7 +15,7 @@ class Mail(Protocol):
     def receive(self, label: str) -> tuple[bytes, str]:
         """Waits for the letter with this label, and returns it with its sender's trouble."""
 
-def run(request: Request, output: Output, mail: Mail | None = None) -> int:
+def run(request: Request, output: Output, transport: Transport | None = None) -> int:
     """Runs without the GIL. The last of several runs to end returns the signal that Python has missed, or 0."""
 
 def request_stop() -> None:

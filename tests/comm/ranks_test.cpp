@@ -75,7 +75,7 @@ TEST_P(Ranks, HalosPassAroundARing) {
     EXPECT_EQ(values.download(2, 2), (std::vector{20.0 + before, 10.0 + before}));
 }
 
-TEST_P(Ranks, ParcelsArriveByEveryRoute) {
+TEST_P(Ranks, MessagesArriveByEveryRoute) {
     const auto count = [](int from, int to, int plan) {
         return static_cast<std::size_t>((from + 2 * to + plan) % 4) * plan;
     };
@@ -83,29 +83,30 @@ TEST_P(Ranks, ParcelsArriveByEveryRoute) {
     const int rank = world().rank();
     for (const std::string route : {"ipc", "pinned"}) {
         setenv("VIVACE_HALOS", route.c_str(), 1);
-        Courier courier(device(), world());
-        for (const int plan : {1, 300'001, 2}) {  // the boxes grow, and some parcels are empty
-            std::vector<Courier::Parcel> parcels(world().size());
+        HaloTransport transport(device(), world());
+        for (const int plan : {1, 300'001, 2}) {  // the boxes grow, and some messages are empty
+            std::vector<HaloTransport::Message> messages(world().size());
             for (int other = 0; other < world().size(); ++other)
-                parcels[other] = {other, count(rank, other, plan), count(other, rank, plan)};
-            courier.plan(parcels, sizeof(double));
+                messages[other] = {other, count(rank, other, plan), count(other, rank, plan)};
+            transport.plan(messages, sizeof(double));
             for (int round = 0; round < 5; ++round) {
                 std::vector<double> out;
                 std::vector<double> expected;
-                for (const Courier::Parcel& parcel : parcels) {
-                    out.insert(out.end(), parcel.sent, content(rank, parcel.rank, round));
-                    expected.insert(expected.end(), parcel.received, content(parcel.rank, rank, round));
+                for (const HaloTransport::Message& message : messages) {
+                    out.insert(out.end(), message.sent, content(rank, message.rank, round));
+                    expected.insert(expected.end(), message.received, content(message.rank, rank, round));
                 }
                 Buffer<double> in(device(), expected.size());
-                in.memory().copy(courier.outbox<double>().data(), out.data(), out.size() * sizeof(double));
-                courier.send<double>();
-                in.memory().copy(in.view().data(), courier.receive<double>().data(), in.size() * sizeof(double));
+                in.memory().copy(transport.outbox<double>().data(), out.data(), out.size() * sizeof(double));
+                transport.send<double>();
+                in.memory().copy(in.view().data(), transport.receive<double>().data(), in.size() * sizeof(double));
                 EXPECT_TRUE(in.download() == expected) << route << ", round " << round;
             }
         }
         const bool is_peer = route == "ipc" || world().size() == 1;
-        const auto on_gpu = is_peer ? Courier::Route::peer : Courier::Route::pinned;
-        EXPECT_EQ(courier.route((rank + 1) % world().size()), device().is_gpu() ? on_gpu : Courier::Route::message);
+        const auto on_gpu = is_peer ? HaloTransport::Route::peer : HaloTransport::Route::pinned;
+        EXPECT_EQ(transport.route((rank + 1) % world().size()),
+                  device().is_gpu() ? on_gpu : HaloTransport::Route::message);
     }
     unsetenv("VIVACE_HALOS");
 }

@@ -28,20 +28,20 @@ TEST_P(CountingSort, PutsEveryItemInItsBucket) {
 
 VIVACE_ON_EVERY_BACKEND(CountingSort);
 
-template <int N> void expect_quads_gathered() {
-    std::vector<Quad> quads;
-    for (std::uint32_t i = 0; i < 20; ++i) quads.push_back({{i, 100 + i, 200 + i, 300 + i}});
+template <int N> void expect_records_gathered() {
+    std::vector<Word4> records;
+    for (std::uint32_t i = 0; i < 20; ++i) records.push_back({{i, 100 + i, 200 + i, 300 + i}});
     std::array<std::int32_t, N> index;
     for (int lane = 0; lane < N; ++lane) index[lane] = (7 * lane + 3) % 20;
-    const auto words = gather_quads<N>(View<const Quad>(quads.data()), index.data());
+    const auto words = gather_word4<N>(View<const Word4>(records.data()), index.data());
     for (int k = 0; k < 4 * N; ++k) EXPECT_EQ(words[k / N][k % N], 100 * (k / N) + index[k % N]);
 }
 
-TEST(Quads, BecomeBatchesAtAnyWidth) {
-    expect_quads_gathered<1>();
-    expect_quads_gathered<4>();
-    expect_quads_gathered<8>();
-    expect_quads_gathered<16>();
+TEST(Word4Records, BecomeBatchesAtAnyWidth) {
+    expect_records_gathered<1>();
+    expect_records_gathered<4>();
+    expect_records_gathered<8>();
+    expect_records_gathered<16>();
 }
 
 }  // namespace

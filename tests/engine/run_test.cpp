@@ -37,7 +37,7 @@ public:
         const Field field{{"total", "mM"}, {float(total()), 1}, {{}, {2, 1, 1}}};
         return std::vector(context_.ranks.is_root() ? 1 : 0, field);
     }
-    Geometry geometry() const override { return Image{{2, 1, 0}}; }
+    Geometry geometry() const override { return ImageGrid{{2, 1, 0}}; }
     void state(Archive& archive) override {
         if (archive.purpose() != Archive::Purpose::start_from) archive.value("steps", steps_);
         archive.table("levels", ids_);

@@ -93,7 +93,7 @@ void try_table(std::string_view bytes, const fs::path& folder) {
 }
 
 void try_nifti(std::string_view bytes, const fs::path& folder) {
-    const Scan scan = read_nifti(saved(folder / "scan.nii", bytes));
+    const Image scan = read_nifti(saved(folder / "scan.nii", bytes));
     promise(scan.volumes() > 0 && scan.values.size() % scan.box().size() == 0, "volumes are whole");
     promise(std::isfinite(norm(scan.placement.origin)), "the image lies somewhere");
     scan.sample({{0.5, 1e9, -1}});

@@ -23,7 +23,7 @@ TEST(Nifti, ReadsWhatOtherProgramsWrote) {
                                  {"functional.nii", {17, 21, 3}, 77913290.4, {{32, -40, 0}}},
                                  {"standard.nii.gz", {4, 5, 7}, 7650, {}}}) {
         SCOPED_TRACE(sample.name);
-        const Scan scan = read_nifti(shared_folder() / "data/tumor" / (std::string("nibabel_") + sample.name));
+        const Image scan = read_nifti(shared_folder() / "data/tumor" / (std::string("nibabel_") + sample.name));
         EXPECT_EQ(scan.cells, sample.cells);
         EXPECT_NEAR(std::accumulate(scan.values.begin(), scan.values.end(), 0.0), sample.sum, 1e-7 * sample.sum);
         EXPECT_LT(norm(scan.placement.origin - sample.origin), 1e-3);
@@ -35,12 +35,12 @@ TEST(Nifti, ReadsWhatOtherProgramsWrote) {
 TEST(Nifti, AnObliqueImageSurvivesARoundTrip) {
     const Scratch scratch;
     for (const double handedness : {1.0, -1.0}) {
-        Scan scan{{2, 3, 4},
-                  {{{5, -6, 7}}, {Vec3{{-0.6, 0.8, 0}}, {{0, 0, 2}}, handedness * Vec3{{2.4, 1.8, 0}}}},
-                  std::vector<float>(24)};
+        Image scan{{2, 3, 4},
+                   {{{5, -6, 7}}, {Vec3{{-0.6, 0.8, 0}}, {{0, 0, 2}}, handedness * Vec3{{2.4, 1.8, 0}}}},
+                   std::vector<float>(24)};
         std::iota(scan.values.begin(), scan.values.end(), 0.5F);
         write_nifti(scratch / "a.nii.gz", scan);
-        const Scan read = read_nifti(scratch / "a.nii.gz");
+        const Image read = read_nifti(scratch / "a.nii.gz");
         EXPECT_EQ(read.values, scan.values);
         EXPECT_FALSE(read.forms_disagree);
         EXPECT_LT(norm(read.placement.index(scan.placement.world({{1, 2, 3}})) - Vec3{{1, 2, 3}}), 1e-6);
@@ -55,7 +55,7 @@ TEST(Nifti, AShearedImageSplitsIntoAnUprightOneAndSurvivesARoundTrip) {
     EXPECT_LT(norm(upright.world(shear.center_of({1, 2, 3})) - slanted.center_of({1, 2, 3})), 1e-14);
 
     write_nifti(scratch / "a.nii.gz", {{2, 3, 4}, slanted, std::vector<float>(24)});
-    const Scan read = read_nifti(scratch / "a.nii.gz");
+    const Image read = read_nifti(scratch / "a.nii.gz");
     EXPECT_LT(norm(read.placement.center_of({1, 2, 3}) - slanted.center_of({1, 2, 3})), 1e-5);
     Log log;
     warn_of_header(read, "a.nii.gz", log);

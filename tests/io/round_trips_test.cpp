@@ -62,7 +62,7 @@ TEST(RoundTrips, ImagesOfEitherVersionAndByteOrder) {
     const Scratch scratch;
     for (int dialect = 0; dialect < 8; ++dialect) {
         const std::string bytes = nifti_sample(1 + dialect % 2, dialect / 2 % 2 == 1);
-        const Scan scan = read_nifti(scratch.write("a.nii", dialect < 4 ? bytes : deflated(bytes, true)));
+        const Image scan = read_nifti(scratch.write("a.nii", dialect < 4 ? bytes : deflated(bytes, true)));
         EXPECT_THAT(scan.values, testing::ElementsAre(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11)) << dialect;
         EXPECT_TRUE(scan.placement.spacing() == (Vec3{{1, 2, 3}})) << dialect;
     }

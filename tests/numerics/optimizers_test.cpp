@@ -14,9 +14,9 @@ using testing::Pointwise;
 
 /// `term(x, next)` is summed over ten dimensions from -reach to reach; the last has no next.
 double median_best(double reach, double (*term)(double, const double*)) {
-    const auto objective = [&](const std::vector<Point>& swarm) {
+    const auto objective = [&](const std::vector<CubePoint>& swarm) {
         std::vector<double> scores;
-        for (Point x : swarm) {
+        for (CubePoint x : swarm) {
             for (double& side : x) side = Range{-reach, reach}.at(side);
             double& score = scores.emplace_back();
             for (std::size_t d = 0; d < x.size(); ++d) score += term(x[d], d + 1 < x.size() ? &x[d + 1] : nullptr);
@@ -41,19 +41,19 @@ TEST(Swarm, DoesAsWellAsTheOriginalOnStandardFunctions) {
 }
 
 TEST(Swarm, RulesGiveTheOriginalSettings) {
-    const auto settings = [](const Temperament& t) {
+    const auto settings = [](const PsoCoefficients& t) {
         return std::vector{t.inertia, t.social, t.cognitive, t.slowest, t.fastest};
     };
-    EXPECT_THAT(settings(temperament_for(-0.5, 0.3)),
+    EXPECT_THAT(settings(coefficients_for(-0.5, 0.3)),
                 Pointwise(DoubleNear(1e-12), {0.575, 1.5, 1.875, 0.0005, 0.1375}));
-    EXPECT_THAT(settings(temperament_for(0.25, 0.5)),
+    EXPECT_THAT(settings(coefficients_for(0.25, 0.5)),
                 Pointwise(DoubleNear(1e-12), {0.425, 1.875, 1.5, 0.00175, 0.14375}));
 }
 
 TEST(Swarm, StaysInTheCubeAndAvoidsWhatIsNotANumber) {
-    const auto objective = [](const std::vector<Point>& swarm) {
+    const auto objective = [](const std::vector<CubePoint>& swarm) {
         std::vector<double> scores;
-        for (const Point& x : swarm) {
+        for (const CubePoint& x : swarm) {
             EXPECT_THAT(x, testing::Each(DoubleNear(0.5, 0.5)));
             scores.push_back(x[0] < 0.5 ? NAN : square(x[0] - 0.7) - x[1]);
         }
@@ -62,12 +62,12 @@ TEST(Swarm, StaysInTheCubeAndAvoidsWhatIsNotANumber) {
     EXPECT_THAT(search_by_swarm(2, objective, {}, {1, 0}).best.point, Pointwise(DoubleNear(0.02), {0.7, 1.0}));
 }
 
-TEST(Polish, FindsAMinimumOnABoundAndOneOnALogScale) {
+TEST(LevenbergMarquardt, FindsAMinimumOnABoundAndOneOnALogScale) {
     const Range rate{1e-6, 1e3, true};
-    const Residuals residuals = [&](const Point& x, const Point& /*anchor*/) {
+    const Residuals residuals = [&](const CubePoint& x, const CubePoint& /*anchor*/) {
         return std::vector{10 * (x[1] - x[0] * x[0] / 2), 2 - x[0], rate.at(x[2]) / 1e-3 - 1};
     };
-    const Minimum found = polish(residuals, {0.1, 0.9, 0.5});
+    const Minimum found = levenberg_marquardt(residuals, {0.1, 0.9, 0.5});
     EXPECT_EQ(found.point[0], 1);
     EXPECT_NEAR(found.point[1], 0.5, 1e-5);
     EXPECT_NEAR(rate.at(found.point[2]), 1e-3, 1e-7);

@@ -7,13 +7,14 @@ namespace vivace::test {
 namespace {
 
 Design design_of(const std::string& text) {
-    return read_design(Document(text, "study.toml"), [](const Dial& dial) { return dial.key == "n"; });
+    return read_design(Document(text, "study.toml"),
+                       [](const FreeParameter& parameter) { return parameter.key == "n"; });
 }
 
 /// How many of the cells of a grid over two sides of the cube hold a point.
-std::size_t cells_hit(const std::vector<Point>& points, std::size_t across, int columns, int rows) {
+std::size_t cells_hit(const std::vector<CubePoint>& points, std::size_t across, int columns, int rows) {
     std::set<std::pair<int, int>> cells;
-    for (const Point& point : points) cells.emplace(point[across] * columns, point[0] * rows);
+    for (const CubePoint& point : points) cells.emplace(point[across] * columns, point[0] * rows);
     return cells.size();
 }
 

@@ -39,7 +39,7 @@ public:
         : context_(context),
           loaded_(model(), Document("model = 'agents'\ntime.end = 1\nlineage = false\n" + keys, "benchmark.toml")) {
         loaded_.prepare(context);
-        tissue_.emplace(dynamic_cast<const AgentsCase&>(loaded_.parameters()).blueprint, 1, context);
+        tissue_.emplace(dynamic_cast<const AgentsCase&>(loaded_.parameters()).compiled, 1, context);
     }
 
     /// Times the steps up to `end` minutes, the making of lists included.
@@ -67,8 +67,8 @@ public:
     }
 
     double observed(const std::string& name) {
-        const Census census = take_census(*tissue_);
-        return std::ranges::find(census.readings, name, column_of)->value;
+        const Observables observables = measure_observables(*tissue_);
+        return std::ranges::find(observables.readings, name, column_of)->value;
     }
 
     void add_memory(Json& facts) const {

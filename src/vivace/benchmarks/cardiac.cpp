@@ -9,7 +9,7 @@ namespace vivace::cardiac {
 namespace {
 
 struct Timed {
-    double setup_seconds, solve_seconds, steps, unknowns, bytes_per_step, busy_share, excited_share;
+    double setup_seconds, solve_seconds, steps, unknowns, bytes_per_step, active_share, excited_share;
     int substeps;
     std::array<Probes::Beats, 2> probes;  ///< along the fibers and across them, from the stimulus
 
@@ -29,7 +29,7 @@ Timed run_wave(const std::string& keys, double end, const char* accuracy, const 
     advance_to(simulation, start);
     const std::int64_t first = simulation.steps();
     const double bytes_before = simulation.solver().bytes_per_step() * static_cast<double>(first);
-    const double busy_before = simulation.solver().busy_share() * static_cast<double>(first);
+    const double active_before = simulation.solver().active_share() * static_cast<double>(first);
     const Stopwatch solve;
     advance_to(simulation, end);
     const double solve_seconds = solve.seconds();
@@ -41,7 +41,7 @@ Timed run_wave(const std::string& keys, double end, const char* accuracy, const 
             steps,
             static_cast<double>(parameters.tissue().unknowns()),
             all_sum(context.ranks, solver.bytes_per_step() * all_steps - bytes_before) / steps,
-            all_sum(context.ranks, solver.busy_share() * all_steps - busy_before) / steps / context.ranks.size(),
+            all_sum(context.ranks, solver.active_share() * all_steps - active_before) / steps / context.ranks.size(),
             solver.moments().flagged.value(),
             simulation.safeguards().substeps,
             {simulation.probes().beats(0), simulation.probes().beats(1)}};
@@ -65,7 +65,7 @@ Json speed_of(const Timed& fast, const Context& context) {
             {"solve_seconds", fast.solve_seconds},
             {"steps", std::llround(fast.steps)},
             {"diffusion_substeps", fast.substeps},
-            {"busy_share", fast.busy_share},
+            {"busy_share", fast.active_share},
             {"ns_per_cell_step", 1e9 * fast.seconds_a_step() / fast.unknowns},
             {"peak_bytes_per_cell", peak_bytes / fast.unknowns},
             {"moved_bytes_per_cell_step", fast.bytes_per_step / fast.unknowns},

@@ -15,7 +15,7 @@
 namespace vivace::proliferation {
 namespace {
 
-Hypothesis marrow() {
+PopulationModel marrow() {
     return {{{"quiescent", 0.06},
              {"slow", 0.47, Law{Shape::normal, 63.7, 28.9}},
              {"fast", 0.47, Law{Shape::normal, 41.1, 14.3}}},
@@ -34,7 +34,7 @@ Dilution ten_days() {
 Json benchmark_fit(const Context& context) {
     const Dilution dilution = ten_days();
     RandomStream random(1, stream::bootstrap);
-    const std::vector<double> truth = expected_census(marrow(), dilution, reference_resolution).histogram();
+    const std::vector<double> truth = expected_observables(marrow(), dilution, reference_resolution).histogram();
     const std::vector<Sample> samples{
         {"", dilution, Observation(draw_multinomial(50856, truth, random), dilution.cytometer())}};
     const Candidate candidate("SFQ", {named_populations("SFQ", Shape::normal), {}, Start::procell});
@@ -43,7 +43,7 @@ Json benchmark_fit(const Context& context) {
         Misfit fine(samples, Measure::hellinger, last);
         const SwarmResult swarm = search_by_swarm(candidate.dimensions(), rough.objective_of(candidate), {50, 100},
                                                   {1, stream::swarm, number});
-        return std::sqrt(polish(fine.residuals_of(candidate), swarm.best.point).value / 8);
+        return std::sqrt(levenberg_marquardt(fine.residuals_of(candidate), swarm.best.point).value / 8);
     };
     constexpr int fits = 20;
     std::vector<double> distances(fits);
@@ -63,33 +63,33 @@ Json benchmark_fit(const Context& context) {
 }
 
 Json benchmark_simulation(const Context& context) {
-    const Hypothesis hypothesis = marrow();
+    const PopulationModel population_model = marrow();
     const Dilution dilution = ten_days();
     const int ranks = context.ranks.size();
     const int simulations = context.device.is_gpu() ? 5000 : 100;
-    const auto simulate = [&](Forest& forest, int first, int count) {
-        std::vector<Planting> plantings;
+    const auto simulate = [&](LineageSimulator& simulator, int first, int count) {
+        std::vector<SimulationRequest> requests;
         for (int i = first + context.ranks.rank(); i < first + count; i += ranks)
-            plantings.push_back({&hypothesis, std::uint32_t(i)});
+            requests.push_back({&population_model, std::uint32_t(i)});
         double cells = 0;
-        if (plantings.empty()) return cells;
-        for (const Census& census : forest.grow(plantings)) cells += census.cells();
+        if (requests.empty()) return cells;
+        for (const Observables& observables : simulator.grow(requests)) cells += observables.cells();
         return cells;
     };
-    Forest forest(dilution, {}, 1, Accuracy::fast, context.device);
-    Forest reference(dilution, {}, 1, Accuracy::reference, context.device);
+    LineageSimulator simulator(dilution, {}, 1, Accuracy::fast, context.device);
+    LineageSimulator reference(dilution, {}, 1, Accuracy::reference, context.device);
     const double error =
-        all_sum(context.ranks, simulate(forest, 0, 20)) / all_sum(context.ranks, simulate(reference, 0, 20)) - 1;
+        all_sum(context.ranks, simulate(simulator, 0, 20)) / all_sum(context.ranks, simulate(reference, 0, 20)) - 1;
 
     constexpr int batch = 1000;
     const Stopwatch watch;
     const std::clock_t start = std::clock();
     double cells = 0;
     for (int first = 0; first < simulations; first += batch)
-        cells += simulate(forest, first, std::min(batch, simulations - first));
+        cells += simulate(simulator, first, std::min(batch, simulations - first));
     cells = all_sum(context.ranks, cells) / simulations;
     const double seconds = watch.seconds();
-    const double divisions = expected_divisions(hypothesis, dilution);
+    const double divisions = expected_divisions(population_model, dilution);
     constexpr double operations = 40 + 2 * 45;  // in a division: Philox, and two waiting times by inversion
     return {{"simulations", simulations},
             {"divisions_each", divisions},
@@ -100,7 +100,8 @@ Json benchmark_simulation(const Context& context) {
              operations * divisions * simulations / ranks / seconds / measure_arithmetic(context.device)},
             {"peak_bytes", context.device.peak_bytes()},
             {"error_against_reference", std::abs(error)},
-            {"mean_against_exact", cells / expected_census(hypothesis, dilution, reference_resolution).cells() - 1}};
+            {"mean_against_exact",
+             cells / expected_observables(population_model, dilution, reference_resolution).cells() - 1}};
 }
 
 }  // namespace

@@ -95,9 +95,9 @@ Json against_reference(const System& system, int replicas, double duration, cons
         {"in_standard_errors", (fast - reference) / std::sqrt(fast + reference)}};
 }
 
-/// The floor is the arithmetic of the fine steps, were they all of couples. Lists and leaps count as overhead.
+/// The floor is the arithmetic of the fine steps, were they all of isolated pairs. Lists and leaps count as overhead.
 Json cost_of(const System& system, const Workload::Timing& timing, double seconds, const Context& context) {
-    const double operations = system.gated ? 45 : 80;  // for each of a couple's particles
+    const double operations = system.gated ? 45 : 80;  // for each of an isolated pair's particles
     const double rate = static_cast<double>(timing.tally.fine_steps) / seconds;
     return {{"fine_steps_per_second", rate},
             {"share_of_arithmetic", operations * rate / context.ranks.size() / measure_arithmetic(context.device)},

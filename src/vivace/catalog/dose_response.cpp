@@ -38,17 +38,17 @@ HillCurve fit_dose_response(const std::filesystem::path& folder, const Json& swe
 
     const std::array ranges{Range{highest / 2, 100 * highest, true}, Range{least / 100, 100 * most, true},
                             Range{0.25, 16, true}};
-    const auto curve_at = [&](const Point& p) {
+    const auto curve_at = [&](const CubePoint& p) {
         return HillCurve{ranges[0].at(p[0]), ranges[1].at(p[1]), ranges[2].at(p[2])};
     };
-    const auto misses = [&](const Point& point, const Point& /*anchor*/) {
+    const auto misses = [&](const CubePoint& point, const CubePoint& /*anchor*/) {
         const HillCurve hill = curve_at(point);
         std::vector<double> residuals(doses.size());
         for (std::size_t i = 0; i < doses.size(); ++i)
             residuals[i] = hill.top / (1 + std::pow(hill.half_max / doses[i], hill.power)) - responses[i];
         return residuals;
     };
-    const Minimum best = polish(misses, {ranges[0].fraction_of(highest), 0.5, ranges[2].fraction_of(1)});
+    const Minimum best = levenberg_marquardt(misses, {ranges[0].fraction_of(highest), 0.5, ranges[2].fraction_of(1)});
     const HillCurve hill = curve_at(best.point);
     const double explained =
         1 - best.value / (std::pow(moments_of(responses).sd, 2) * static_cast<double>(doses.size() - 1));

@@ -23,7 +23,7 @@ public:
 private:
     Device device_;
     Buffer<std::int32_t> sent_from_, received_into_;
-    Courier courier_;
+    HaloTransport transport_;
 };
 
 template <class T> struct PackHalo {

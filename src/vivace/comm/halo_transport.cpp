@@ -11,7 +11,7 @@
 namespace vivace {
 namespace {
 
-/// Where a neighbor can put its parcel.
+/// Where a neighbor can put its message.
 struct Address {
     std::array<char, 256> host_name{};
     int host = 0;
@@ -44,14 +44,14 @@ void grow(Buffer<std::byte>& box, Device device, std::size_t bytes, Memory::Plac
 
 }  // namespace
 
-void Courier::plan(const std::vector<Parcel>& parcels, std::size_t widest) {
+void HaloTransport::plan(const std::vector<Message>& messages, std::size_t widest) {
     legs_.clear();
     std::size_t sent = 0;
     std::size_t received = 0;
-    for (const Parcel& parcel : parcels) {
-        legs_.push_back({parcel, sent, received});
-        sent += parcel.sent;
-        received += parcel.received;
+    for (const Message& message : messages) {
+        legs_.push_back({message, sent, received});
+        sent += message.sent;
+        received += message.received;
     }
     agreed_ = !device_.is_gpu();
     if (legs_.empty()) return;
@@ -73,13 +73,13 @@ void Courier::plan(const std::vector<Parcel>& parcels, std::size_t widest) {
     }
 }
 
-void Courier::agree_on_routes() {
+void HaloTransport::agree_on_routes() {
     Address here{.host = ranks_->host(), .inbox = cuda::handle_of(inbox_.get()), .half = half_};
     gethostname(here.host_name.data(), here.host_name.size() - 1);
     std::vector<int> others;
     std::vector<Address> own;
     for (const Leg& leg : legs_) {
-        others.push_back(leg.parcel.rank);
+        others.push_back(leg.message.rank);
         own.push_back(here);
         own.back().first = leg.first_received;
     }
@@ -88,7 +88,7 @@ void Courier::agree_on_routes() {
     std::vector<char> reached(legs_.size());
     for (std::size_t k = 0; k < legs_.size(); ++k) {
         Leg& leg = legs_[k];
-        if (leg.parcel.rank == ranks_->rank()) {
+        if (leg.message.rank == ranks_->rank()) {
             leg.peer_inbox = inbox_.get();
         } else if (allows("ipc") && theirs[k].host == here.host && theirs[k].host_name == here.host_name) {
             leg.peer_inbox = cuda::open(theirs[k].inbox);
@@ -105,15 +105,15 @@ void Courier::agree_on_routes() {
 
 /// A rank writes to a half of its peer's inbox two sends after the last time. By then it has had the peer's message
 /// of the send between, which went out only when the peer's kernels had finished with that half.
-Courier::Messages Courier::dispatch(std::size_t width) {
+HaloTransport::Messages HaloTransport::dispatch(std::size_t width) {
     if (legs_.empty()) return {};
     if (!agreed_) agree_on_routes();
     if (device_.is_gpu()) turn_ ^= 1;
     static constexpr std::byte signal{};
     Messages messages;
     for (Leg& leg : legs_) {
-        std::span<const std::byte> out(&outbox_.view()[leg.first_sent * width], leg.parcel.sent * width);
-        std::span<std::byte> in(inbox() + leg.first_received * width, leg.parcel.received * width);
+        std::span<const std::byte> out(&outbox_.view()[leg.first_sent * width], leg.message.sent * width);
+        std::span<std::byte> in(inbox() + leg.first_received * width, leg.message.received * width);
         if (leg.route == Route::peer) {
             cuda::start_copy(leg.peer_inbox + turn_ * leg.peer_half + leg.peer_first * width, out);
             out = {&signal, 1};
@@ -124,26 +124,26 @@ Courier::Messages Courier::dispatch(std::size_t width) {
             out = {pinned, out.size()};
             in = {&pinned_in_.view()[leg.first_received * width], in.size()};
         }
-        if (!out.empty()) messages.sends.push_back({leg.parcel.rank, out});
-        if (!in.empty()) messages.receives.push_back({leg.parcel.rank, in});
+        if (!out.empty()) messages.sends.push_back({leg.message.rank, out});
+        if (!in.empty()) messages.receives.push_back({leg.message.rank, in});
     }
     device_.synchronize();
     return messages;
 }
 
-void Courier::send(std::size_t width) {
+void HaloTransport::send(std::size_t width) {
     if (legs_.empty()) return;
     const Messages messages = dispatch(width);
     transfer_ = ranks_->post(messages.sends, messages.receives);
 }
 
-const std::byte* Courier::receive(std::size_t width) {
+const std::byte* HaloTransport::receive(std::size_t width) {
     if (legs_.empty()) return nullptr;
     transfer_->wait();
     for (const Leg& leg : legs_) {
         const std::size_t first = leg.first_received * width;
         if (leg.route == Route::pinned)
-            cuda::start_copy(inbox() + first, {&pinned_in_.view()[first], leg.parcel.received * width});
+            cuda::start_copy(inbox() + first, {&pinned_in_.view()[first], leg.message.received * width});
     }
     return inbox();
 }

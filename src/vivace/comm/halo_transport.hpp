@@ -5,9 +5,9 @@
 
 namespace vivace {
 
-/// Carries parcels from a rank's device to its neighbors', time after time, each by the shortest route there is.
-/// Kernels fill the outbox and read the inbox, in which the parcels lie end to end.
-class Courier {
+/// Carries messages from a rank's device to its neighbors', time after time, each by the shortest route there is.
+/// Kernels fill the outbox and read the inbox, in which the messages lie end to end.
+class HaloTransport {
 public:
     enum class Route {
         message,  ///< from box to box: on the CPU, or with an MPI that takes a GPU's memory
@@ -15,15 +15,15 @@ public:
         pinned    ///< by way of the host's memory
     };
     /// In elements; one for each neighbor. That rank lists this one too, with the counts exchanged.
-    struct Parcel {
+    struct Message {
         int rank = 0;
         std::size_t sent = 0, received = 0;
     };
 
-    Courier(Device device, const Communicator& ranks) : device_(device), ranks_(&ranks) {}
+    HaloTransport(Device device, const Communicator& ranks) : device_(device), ranks_(&ranks) {}
 
     /// Makes room for elements of up to `widest` bytes. The next send() agrees on the routes with the neighbors.
-    void plan(const std::vector<Parcel>& parcels, std::size_t widest);
+    void plan(const std::vector<Message>& messages, std::size_t widest);
 
     template <class T> View<T> outbox() { return View<T>(reinterpret_cast<T*>(outbox_.view().data())); }
     template <class T> void send() { send(sizeof(T)); }
@@ -43,7 +43,7 @@ public:
 
 private:
     struct Leg {
-        Parcel parcel;
+        Message message;
         std::size_t first_sent = 0, first_received = 0;
         Route route = Route::message;
         std::byte* peer_inbox = nullptr;
@@ -57,7 +57,7 @@ private:
     };
 
     void agree_on_routes();
-    /// Takes the parcels as far as they go without the communicator, and returns what is left for it.
+    /// Takes the messages as far as they go without the communicator, and returns what is left for it.
     Messages dispatch(std::size_t width);
     std::byte* inbox() const { return inbox_.get() + turn_ * half_; }
     void send(std::size_t width);

@@ -10,7 +10,7 @@
 
 namespace vivace {
 
-struct alignas(16) Quad {
+struct alignas(16) Word4 {
     std::array<std::uint32_t, 4> words;
 };
 
@@ -19,14 +19,14 @@ namespace detail {
 
 /// Every fourth record from `index` on, end to end.
 template <int Count>
-VIVACE_INLINE simd::Vector<std::uint32_t, 4 * Count> join_quads(const Quad* quads, const std::int32_t* index) {
+VIVACE_INLINE simd::Vector<std::uint32_t, 4 * Count> join_word4(const Word4* records, const std::int32_t* index) {
     if constexpr (Count == 1) {
-        simd::Vector<std::uint32_t, 4> quad;
-        memcpy(&quad, &quads[*index], sizeof quad);
-        return quad;
+        simd::Vector<std::uint32_t, 4> record;
+        memcpy(&record, &records[*index], sizeof record);
+        return record;
     } else {
-        const auto low = join_quads<Count / 2>(quads, index);
-        const auto high = join_quads<Count / 2>(quads, index + 2 * Count);
+        const auto low = join_word4<Count / 2>(records, index);
+        const auto high = join_word4<Count / 2>(records, index + 2 * Count);
         return [&]<int... I>(std::integer_sequence<int, I...>) { return __builtin_shufflevector(low, high, I...); }
         (std::make_integer_sequence<int, 4 * Count>());
     }
@@ -52,11 +52,11 @@ VIVACE_INLINE std::array<Raw, 4> transposed(const Raw& a, const Raw& b, const Ra
 }
 
 /// Adds the record in lanes 4 Group and on.
-template <int Group, class Raw> VIVACE_INLINE void add_quad(Quad& quad, const Raw& records) {
+template <int Group, class Raw> VIVACE_INLINE void add_word4(Word4& record, const Raw& records) {
     simd::Vector<std::uint32_t, 4> sum;
-    memcpy(&sum, &quad, sizeof sum);
+    memcpy(&sum, &record, sizeof sum);
     sum += __builtin_shufflevector(records, records, 4 * Group, 4 * Group + 1, 4 * Group + 2, 4 * Group + 3);
-    memcpy(&quad, &sum, sizeof sum);
+    memcpy(&record, &sum, sizeof sum);
 }
 
 #endif
@@ -64,15 +64,16 @@ template <int Group, class Raw> VIVACE_INLINE void add_quad(Quad& quad, const Ra
 
 /// The words of the records that N consecutive indices name.
 template <int N>
-VIVACE_INLINE std::array<Batch<std::uint32_t, N>, 4> gather_quads(View<const Quad> quads, const std::int32_t* index) {
+VIVACE_INLINE std::array<Batch<std::uint32_t, N>, 4> gather_word4(View<const Word4> records,
+                                                                  const std::int32_t* index) {
     if constexpr (N == 1) {
-        const Quad quad = quads[*index];
-        return {quad.words[0], quad.words[1], quad.words[2], quad.words[3]};
+        const Word4 record = records[*index];
+        return {record.words[0], record.words[1], record.words[2], record.words[3]};
     } else {
 #ifndef __CUDACC__
         using Words = Batch<std::uint32_t, N>;
         const auto fourth = [&](int first) __attribute__((always_inline)) {
-            return detail::join_quads<N / 4>(quads.data(), index + first);
+            return detail::join_word4<N / 4>(records.data(), index + first);
         };
         const auto [a, b, c, d] = detail::transposed(fourth(0), fourth(1), fourth(2), fourth(3));
         return {Words::from(a), Words::from(b), Words::from(c), Words::from(d)};
@@ -82,12 +83,12 @@ VIVACE_INLINE std::array<Batch<std::uint32_t, N>, 4> gather_quads(View<const Qua
 
 /// Adds to the records that N consecutive indices name, which may repeat. For the CPU, and not atomic.
 template <int N>
-VIVACE_INLINE void add_to_quads(View<Quad> quads, const std::int32_t* index,
+VIVACE_INLINE void add_to_word4(View<Word4> sums, const std::int32_t* index,
                                 const std::array<Batch<std::uint32_t, N>, 4>& words) {
 #ifndef __CUDACC__
     const auto records = detail::transposed(words[0].raw, words[1].raw, words[2].raw, words[3].raw);
     [&]<int... I>(std::integer_sequence<int, I...>) __attribute__((always_inline)) {
-        (detail::add_quad<I / 4>(quads[index[I]], records[I % 4]), ...);
+        (detail::add_word4<I / 4>(sums[index[I]], records[I % 4]), ...);
     }
     (std::make_integer_sequence<int, N>());
 #endif

@@ -10,10 +10,10 @@
 
 namespace vivace {
 
-using Point = std::vector<double>;
+using CubePoint = std::vector<double>;
 
 struct Minimum {
-    Point point;
+    CubePoint point;
     double value = std::numeric_limits<double>::infinity();
 };
 

@@ -105,10 +105,11 @@ template <class Model> struct Agent : Random {
 private:
     template <class Visit> VIVACE_INLINE void each_neighbor(const Visit& visit) const {
         static_assert(reads_neighbors<Model>, "add `static constexpr bool reads_neighbors = true;` to the behavior");
-        const agents::Nearby& nearby = kernel.nearby;
+        const agents::NeighborListView& neighbor_list = kernel.neighbor_list;
         const double sensing_radius = kernel.world.type_of(row).sensing_radius;
-        nearby.each(row, [&](std::size_t j) {
-            if (agents::Traits::of(nearby.traits[j]).status.is_dead() || !nearby.touches(row, j, sensing_radius))
+        neighbor_list.each(row, [&](std::size_t j) {
+            if (agents::Traits::of(neighbor_list.traits[j]).status.is_dead() ||
+                !neighbor_list.touches(row, j, sensing_radius))
                 return;
             visit(reinterpret_cast<const State*>(kernel.remembered.data())[j]);
         });

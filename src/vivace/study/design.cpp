@@ -43,7 +43,7 @@ Json entries_of(const Document& study, const std::string& table) {
     return entries;
 }
 
-std::vector<Point> points_of(const Document& study, std::size_t dimensions) {
+std::vector<CubePoint> points_of(const Document& study, std::size_t dimensions) {
     Sampling sampling;
     Document own = study.part([](const std::string&) { return false; });
     for (const std::string key : {"sample.method", "sample.count", "sample.seed"}) {
@@ -56,19 +56,20 @@ std::vector<Point> points_of(const Document& study, std::size_t dimensions) {
 
 }  // namespace
 
-double Dial::number_at(double fraction) const {
+double FreeParameter::number_at(double fraction) const {
     if (!whole) return *parse_number<double>(fmt::format("{:.9g}", range.at(fraction)));  // as it is shown
     const Range widened{range.low - 0.5, range.high + 0.5, range.logarithmic};  // so that the ends get their share
     return std::clamp(std::round(widened.at(fraction)), range.low, range.high);
 }
 
-Json Dial::value_at(double fraction) const {
+Json FreeParameter::value_at(double fraction) const {
     const double number = number_at(fraction);
     return !unit.empty() ? Json(fmt::format("{} {}", number, unit)) : whole ? Json(std::llround(number)) : Json(number);
 }
 
-std::vector<Dial> read_dials(const Document& study, const std::string& table, const std::vector<std::string>& others) {
-    std::vector<Dial> dials;
+std::vector<FreeParameter> read_free_parameters(const Document& study, const std::string& table,
+                                                const std::vector<std::string>& others) {
+    std::vector<FreeParameter> parameters;
     Problems problems(study, table);
     const Json entries = entries_of(study, table);
     for (const auto& [entry, given] : entries.items()) {
@@ -87,34 +88,35 @@ std::vector<Dial> read_dials(const Document& study, const std::string& table, co
             problems.add(entry, "must lie above 0, to be on a log scale.");
         } else {
             const std::string key = entry.substr(entry.starts_with("ranges.") ? 7 : 0);
-            dials.push_back({key, {ends->values[0], ends->values[1], log == true}, ends->unit});
+            parameters.push_back({key, {ends->values[0], ends->values[1], log == true}, ends->unit});
         }
     }
-    if (dials.empty() && problems.messages().empty())
+    if (parameters.empty() && problems.messages().empty())
         problems.add("", "names no key. Add one, as in \"growth.mitosis\" = [0.1, 2].");
     problems.raise();
-    return dials;
+    return parameters;
 }
 
 std::string setting_for(const std::string& key, const Json& value) { return key + "=" + inline_toml(value); }
 
-Design read_design(const Document& study, const std::function<bool(const Dial&)>& is_whole) {
+Design read_design(const Document& study, const std::function<bool(const FreeParameter&)>& is_whole) {
     Problems problems(study);
     const Json lists = entries_of(study, "sweep");
-    std::vector<Dial> dials;
-    std::vector<Point> points(1);
+    std::vector<FreeParameter> parameters;
+    std::vector<CubePoint> points(1);
     if (study.gives("sample")) {
-        dials = read_dials(study, "sample", {"method", "count", "seed"});
-        points = points_of(study, dials.size());
+        parameters = read_free_parameters(study, "sample", {"method", "count", "seed"});
+        points = points_of(study, parameters.size());
     }
     auto runs = static_cast<double>(points.size());
     for (const auto& [key, list] : lists.items()) {
         if (!list.is_array() || list.empty())
             problems.add("sweep." + key, "must list one value at least, as in [0.3, 0.5].");
-        if (std::ranges::count(dials, key, &Dial::key) > 0) problems.add("sweep." + key, "is in [sample] too.");
+        if (std::ranges::count(parameters, key, &FreeParameter::key) > 0)
+            problems.add("sweep." + key, "is in [sample] too.");
         runs *= static_cast<double>(list.size());
     }
-    if (lists.empty() && dials.empty())
+    if (lists.empty() && parameters.empty())
         problems.add("sweep", "names no key. Add one, as in \"growth.mitosis\" = [0.3, 0.5], or a [sample].");
     if (runs > most_runs) problems.add("sweep", "makes {:.0f} runs; the most is {:.0f}.", runs, most_runs);
     problems.raise();
@@ -127,17 +129,17 @@ Design read_design(const Document& study, const std::function<bool(const Dial&)>
         stride /= list.size();
         for (std::size_t run = 0; run < count; ++run) values.push_back(list[run / stride % list.size()]);
     }
-    for (std::size_t d = 0; d < dials.size(); ++d) {
-        dials[d].whole = is_whole(dials[d]);
-        Json& values = design.factors.emplace_back(Design::Factor{dials[d].key, true, Json::array()}).values;
+    for (std::size_t d = 0; d < parameters.size(); ++d) {
+        parameters[d].whole = is_whole(parameters[d]);
+        Json& values = design.factors.emplace_back(Design::Factor{parameters[d].key, true, Json::array()}).values;
         for (std::size_t run = 0; run < count; ++run)
-            values.push_back(dials[d].value_at(points[run % points.size()][d]));
+            values.push_back(parameters[d].value_at(points[run % points.size()][d]));
     }
     return design;
 }
 
-std::vector<Point> latin_hypercube(std::size_t count, std::size_t dimensions, std::uint64_t seed) {
-    std::vector<Point> points(count, Point(dimensions));
+std::vector<CubePoint> latin_hypercube(std::size_t count, std::size_t dimensions, std::uint64_t seed) {
+    std::vector<CubePoint> points(count, CubePoint(dimensions));
     for (std::uint32_t d = 0; d < dimensions; ++d) {
         RandomStream random(seed, d);
         for (std::size_t i = 0; i < count; ++i) {  // std::shuffle differs from one library to the next
@@ -149,9 +151,9 @@ std::vector<Point> latin_hypercube(std::size_t count, std::size_t dimensions, st
 }
 
 // Flipping the same random bits in all points moves them off the cube's faces, and keeps their balance.
-std::vector<Point> sobol_points(std::size_t count, std::size_t dimensions, std::uint64_t seed) {
+std::vector<CubePoint> sobol_points(std::size_t count, std::size_t dimensions, std::uint64_t seed) {
     boost::random::sobol_engine<std::uint32_t, 32> sequence(dimensions);
-    std::vector<Point> points(count, Point(dimensions));
+    std::vector<CubePoint> points(count, CubePoint(dimensions));
     for (std::size_t i = 0; i < count; ++i) {
         for (std::uint32_t d = 0; d < dimensions; ++d) {
             const std::uint32_t bits = i == 0 ? 0 : sequence();  // Boost leaves out the first point

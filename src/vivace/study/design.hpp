@@ -11,7 +11,7 @@
 namespace vivace {
 
 /// A key that may take any value in a range.
-struct Dial {
+struct FreeParameter {
     std::string key;
     Range range;
     std::string unit;  ///< of the range's ends; empty for the key's own
@@ -23,8 +23,8 @@ struct Dial {
 };
 
 /// Reads a table of `key = [low, high]` or `key = { low, high, log }`, apart from some keys.
-std::vector<Dial> read_dials(const Document& study, const std::string& table,
-                             const std::vector<std::string>& others = {});
+std::vector<FreeParameter> read_free_parameters(const Document& study, const std::string& table,
+                                                const std::vector<std::string>& others = {});
 
 /// "KEY=VALUE"
 std::string setting_for(const std::string& key, const Json& value);
@@ -40,11 +40,11 @@ struct Design {
     std::size_t runs() const { return factors.front().values.size(); }
 };
 
-/// `is_whole` tells whether the case takes only whole numbers for a dial. Throws InputError.
-Design read_design(const Document& study, const std::function<bool(const Dial&)>& is_whole);
+/// `is_whole` tells whether the case takes only whole numbers for a free parameter. Throws InputError.
+Design read_design(const Document& study, const std::function<bool(const FreeParameter&)>& is_whole);
 
 /// Points in the unit cube, each side of which they cover evenly.
-std::vector<Point> latin_hypercube(std::size_t count, std::size_t dimensions, std::uint64_t seed);
-std::vector<Point> sobol_points(std::size_t count, std::size_t dimensions, std::uint64_t seed);
+std::vector<CubePoint> latin_hypercube(std::size_t count, std::size_t dimensions, std::uint64_t seed);
+std::vector<CubePoint> sobol_points(std::size_t count, std::size_t dimensions, std::uint64_t seed);
 
 }  // namespace vivace

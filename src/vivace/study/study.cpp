@@ -109,8 +109,9 @@ void refuse_setting_of(const std::string& key, const StudyOptions& options) {
     }
 }
 
-bool takes_whole_numbers(const CaseSnapshot& snapshot, const Dial& dial) try {
-    return value_at(snapshot.load({setting_for(dial.key, dial.value_at(1))}).resolved(), dial.key).is_number_integer();
+bool takes_whole_numbers(const CaseSnapshot& snapshot, const FreeParameter& parameter) try {
+    return value_at(snapshot.load({setting_for(parameter.key, parameter.value_at(1))}).resolved(), parameter.key)
+        .is_number_integer();
 } catch (const InputError&) {
     return false;  // and whoever reads the case in earnest says why
 }

@@ -56,8 +56,8 @@ private:
 
 /// Throws InputError if --set names a key that the study varies.
 void refuse_setting_of(const std::string& key, const StudyOptions& options);
-/// Whether the key of a dial is a count.
-bool takes_whole_numbers(const CaseSnapshot& snapshot, const Dial& dial);
+/// Whether the key of a free parameter is a count.
+bool takes_whole_numbers(const CaseSnapshot& snapshot, const FreeParameter& parameter);
 /// What tells one case from another, its input files included.
 Json identity_of(LoadedCase& loaded);
 

@@ -14,12 +14,12 @@ TEST(AgentBiology, VolumesFollowPhysiCell) {  // V6
     EXPECT_EQ(cycling.at(594).cells().size(), 1);
     EXPECT_NEAR(volume(cycling, 600), 1247, 1e-6);
     EXPECT_NEAR(volume(cycling, 900), 2071.932, 2e-3);
-    EXPECT_EQ(cycling.census()["cells"], 2);
+    EXPECT_EQ(cycling.observables()["cells"], 2);
 
     Dish apoptosis(alone(), one_cell + "type.a.set.apoptosis = 1", {"time.phenotype_step=6"});
     EXPECT_NEAR(volume(apoptosis, 60), 362.7029, 3e-3);
-    EXPECT_EQ(apoptosis.at(510).census()["apoptotic"], 1);
-    EXPECT_EQ(apoptosis.at(516).census()["removed"], 1);
+    EXPECT_EQ(apoptosis.at(510).observables()["apoptotic"], 1);
+    EXPECT_EQ(apoptosis.at(516).observables()["removed"], 1);
 
     Dish necrosis(alone(), one_cell + "type.a.set = { apoptosis = 0, necrosis = 1 }", {"time.phenotype_step=6"});
     EXPECT_NEAR(volume(necrosis, 360), 4699.750, 0.04);
@@ -31,10 +31,10 @@ TEST(AgentBiology, VolumesFollowPhysiCell) {  // V6
 TEST(AgentBiology, PhasesFollowInTurn) {
     Dish cell(alone(), unmoved + R"(cells.points = [[0, 0, 0]]
         type.a = { cycle = 'ki67_advanced', force = 'none', set = { apoptosis = 0, 'cycle entry' = 1 } })");
-    EXPECT_EQ(cell.at(780).census()["types.a.phase_1"], 1);  // entered in the first step, and 13 h long
+    EXPECT_EQ(cell.at(780).observables()["types.a.phase_1"], 1);  // entered in the first step, and 13 h long
     EXPECT_GT(cell.cells().volume(0), 1.9 * 2494);
-    EXPECT_EQ(cell.at(786).census()["types.a.phase_2"], 2);
-    EXPECT_EQ(cell.at(936).census()["types.a.phase_0"], 2);
+    EXPECT_EQ(cell.at(786).observables()["types.a.phase_2"], 2);
+    EXPECT_EQ(cell.at(936).observables()["types.a.phase_0"], 2);
 }
 
 TEST(AgentBiology, RandomEventsHaveTheirRates) {
@@ -42,7 +42,7 @@ TEST(AgentBiology, RandomEventsHaveTheirRates) {
         type.a = { force = 'none', set = { 'transform to b' = 0.02, apoptosis = 0.01, necrosis = 0.03, 'cycle entry' = 0.05 } }
         type.b = { force = 'none', volume = 'constant' })")
                       .at(6)
-                      .census();
+                      .observables();
     const auto expect_share = [&](const char* name, double share) {
         EXPECT_NEAR(counts[name], 40000 * share, 4 * std::sqrt(40000 * share)) << name;
     };
@@ -55,7 +55,7 @@ TEST(AgentBiology, RandomEventsHaveTheirRates) {
 TEST(AgentBiology, DeathMayLastARandomTime) {
     Dish dying(alone(), unmoved + R"(cells.random_box.count = 10000
         type.a = { force = 'none', set.apoptosis = 1, death = { apoptosis_duration = 60, apoptosis_fixed = false } })");
-    EXPECT_NEAR(dying.at(30).census()["cells"], 10000 * std::pow(0.9, 5), 200);
+    EXPECT_NEAR(dying.at(30).observables()["cells"], 10000 * std::pow(0.9, 5), 200);
 }
 
 TEST(AgentBiology, RulesCombineInEitherOrder) {  // V8
@@ -124,18 +124,18 @@ TEST(AgentBiology, DeathStopsSecretionUnlessARuleSaysOtherwise) {
                  { signal = 'apoptotic', increases = 'b export', to = 3, shape = 'step', half_max = 0.5, dead = true }])",
                {"time.phenotype_step=6"});
     EXPECT_DOUBLE_EQ(dying.at(12).value(0, "a uptake"), 0.5);
-    const double left = dying.census()["substances.a.total"];
-    EXPECT_LT(dying.at(24).census()["substances.a.total"], left);
-    EXPECT_NEAR(dying.census()["substances.b.total"], 3 * 12, 1e-3);
+    const double left = dying.observables()["substances.a.total"];
+    EXPECT_LT(dying.at(24).observables()["substances.a.total"], left);
+    EXPECT_NEAR(dying.observables()["substances.b.total"], 3 * 12, 1e-3);
 }
 
 TEST(AgentBiology, LinearGrowthIsBioDynaMos) {  // V10
     Dish demo(alone(), example("division"));
     EXPECT_NEAR(2 * std::cbrt(demo.at(1.11).cells().volume(63) / ball_factor), 6.135768, 1e-6);
-    const double volume = demo.at(9.17).census()["volume"];
-    EXPECT_EQ(demo.census()["cells"], 64);
-    EXPECT_EQ(demo.at(9.18).census()["cells"], 128);
-    EXPECT_NEAR(demo.census()["volume"], volume, 1e-6);
+    const double volume = demo.at(9.17).observables()["volume"];
+    EXPECT_EQ(demo.observables()["cells"], 64);
+    EXPECT_EQ(demo.at(9.18).observables()["cells"], 128);
+    EXPECT_NEAR(demo.observables()["volume"], volume, 1e-6);
 }
 
 TEST(AgentBiology, MeaslesSpreads) {  // V11
@@ -195,13 +195,13 @@ TEST_P(AgentContacts, TheEatenDoNotEat) {
     Dish chain(context(), diners + R"(type.crumb = { volume = 'constant', set.is_movable = 0 }
         cells = [{ type = 'eater', points = [[-11, 0, 0]] }, { type = 'prey', points = [[5, 0, 0]] }, { type = 'crumb', points = [[21, 0, 0]] }])",
                {"type.prey.set={ 'phagocytose crumb' = 100 }"});
-    auto counts = chain.at(0.1).census();
+    auto counts = chain.at(0.1).observables();
     EXPECT_EQ(counts["types.prey.live"], 0);
     EXPECT_EQ(counts["types.crumb.live"], 1);
     Dish cannibals(context(), diners + "cells = { type = 'prey', points = [[-5, 0, 0], [5, 0, 0]] }",
                    {"type.prey.set={ 'phagocytose prey' = 100 }"});
-    EXPECT_EQ(cannibals.at(0.1).census()["cells"], 1);
-    EXPECT_NEAR(cannibals.census()["volume"], 2 * 2494, 1e-9);
+    EXPECT_EQ(cannibals.at(0.1).observables()["cells"], 1);
+    EXPECT_NEAR(cannibals.observables()["volume"], 2 * 2494, 1e-9);
 }
 
 TEST_P(AgentContacts, AttacksAddUpAndPull) {
@@ -221,7 +221,7 @@ TEST_P(AgentContacts, DivisionInACornerLosesNothing) {
         const std::vector<std::string> settings{fmt::format("domain.bounds={}", bounds), "domain.boxes=[2, 2, 2]",
                                                 "time.phenotype_step=1"};
         Dish corner(context(), keys, settings);
-        auto counts = corner.at(4).census();
+        auto counts = corner.at(4).observables();
         EXPECT_EQ(counts["cells"] + counts["absorbed"], 2 + counts["births"]);
         EXPECT_EQ(counts["cells"] == 32, bounds != std::string("absorb"));
         EXPECT_EQ(corner.cells().words, Dish(plain_context(), keys, settings).at(4).cells().words);

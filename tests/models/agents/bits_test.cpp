@@ -39,7 +39,7 @@ struct Course {
         advance_to(*simulation, time);
         return state_hash(*simulation, context.ranks, context.device);
     }
-    std::map<std::string, double> census() const {
+    std::map<std::string, double> observables() const {
         const Simulation::Row row = simulation->observe();
         return {row.begin(), row.end()};
     }
@@ -65,12 +65,12 @@ protected:
             read_checkpoint(scratch / "half", *resumed->simulation, Archive::Purpose::resume, resumed->context.ranks);
             if (resumed == &threaded && test::world().size() > 1) continue;  // threads and ranks would fight for cores
             EXPECT_EQ(resumed->hash_at(end), hash);
-            const auto counts = resumed->census();
+            const auto counts = resumed->observables();
             if (resumed->context.ranks.is_root()) {
-                EXPECT_EQ(counts, plain.census());
+                EXPECT_EQ(counts, plain.observables());
             }
         }
-        return plain.census();
+        return plain.observables();
     }
 };
 
@@ -103,7 +103,7 @@ TEST_P(AgentBits, MultigridAndCellsThatLeaveTheirBoxesEmpty) {
     expect_one_hash(swarm, {}, 16);
     Dish moving(context(), swarm);
     EXPECT_EQ(moving.at(16).tissue.timing().rebalances > 1, context().ranks.size() > 1);
-    EXPECT_GT(take_census(moving.tissue).centroid[0], 400);
+    EXPECT_GT(measure_observables(moving.tissue).centroid[0], 400);
 }
 
 TEST_P(AgentBits, Replicas) { EXPECT_GT(expect_one_hash(spheroid, {"replicas=2"}, 24)["live_sd"], 0); }

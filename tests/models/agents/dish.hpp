@@ -41,7 +41,7 @@ struct Dish {
     Tissue tissue;
 
     Dish(const Context& context, const std::string& keys, const std::vector<std::string>& settings = {})
-        : recipe(context, keys, settings), tissue((*recipe).blueprint, (*recipe).seed, context) {}
+        : recipe(context, keys, settings), tissue((*recipe).compiled, (*recipe).seed, context) {}
 
     Dish& at(double minutes) {
         while (tissue.steps() < std::llround(minutes / tissue.plan().dt) && tissue.step()) {
@@ -49,9 +49,10 @@ struct Dish {
         return *this;
     }
 
-    std::map<std::string, double> census() {
+    std::map<std::string, double> observables() {
         std::map<std::string, double> values;
-        for (const Census::Reading& reading : take_census(tissue).readings) values[column_of(reading)] = reading.value;
+        for (const Observables::Reading& reading : measure_observables(tissue).readings)
+            values[column_of(reading)] = reading.value;
         return values;
     }
 

@@ -77,7 +77,7 @@ TEST_P(AgentMechanics, BoundsKeepWrapOrCountEveryCell) {
     EXPECT_NEAR(Dish(context(), pair, {"domain.bounds=open"}).at(5).distance(0, 1), 14.624777, 1e-4);
     Dish ring(context(), pair, {"domain.bounds=periodic"});
     EXPECT_NEAR(100 - ring.at(5).distance(0, 1), 14.624777, 1e-4);
-    auto lost = Dish(context(), pair, {"domain.bounds=absorb"}).at(5).census();
+    auto lost = Dish(context(), pair, {"domain.bounds=absorb"}).at(5).observables();
     EXPECT_EQ(lost["cells"], 1);
     EXPECT_EQ(lost["absorbed"], 1);
     EXPECT_LT(Dish(context(), pair, {"domain.soft_wall=true"}).at(5).positions()[0][0], 43);
@@ -119,11 +119,11 @@ TEST(AgentMotion, BlockRelaxesAsInPhysiCell) {  // V5
                 testing::Pointwise(testing::DoubleNear(1e-4), {-36.0091829, -50.5886754, -50.0559615}));
     EXPECT_THAT(small.at(60).positions()[2],
                 testing::Pointwise(testing::DoubleNear(1e-4), {-22.8648439, -54.3844311, -49.6806407}));
-    EXPECT_NEAR(small.census()["radius_of_gyration"], 58.97668, 1e-4);
+    EXPECT_NEAR(small.observables()["radius_of_gyration"], 58.97668, 1e-4);
     Dish large(alone(), block_of(32));
-    EXPECT_NEAR(large.census()["radius_of_gyration"], 223.898331, 1e-4);
-    EXPECT_NEAR(large.at(10).census()["radius_of_gyration"], 224.276992, 1e-4);
-    EXPECT_NEAR(large.census()["mean_pressure"], 4.90983, 1e-4);
+    EXPECT_NEAR(large.observables()["radius_of_gyration"], 223.898331, 1e-4);
+    EXPECT_NEAR(large.at(10).observables()["radius_of_gyration"], 224.276992, 1e-4);
+    EXPECT_NEAR(large.observables()["mean_pressure"], 4.90983, 1e-4);
 }
 
 TEST(AgentMotion, MigrationIsAPersistentRandomWalk) {
@@ -133,7 +133,8 @@ TEST(AgentMotion, MigrationIsAPersistentRandomWalk) {
                      {fmt::format("domain.voxel={}", dimensions == 2 ? 2000 : 20)});
         // A heading is kept with probability 0.8 in each step, and the first comes after four steps on average.
         const double steps = 200 - 4;
-        EXPECT_NEAR(square(walkers.at(20).census()["radius_of_gyration"]) / (square(0.2) * (9 * steps - 40)), 1, 0.05);
+        EXPECT_NEAR(square(walkers.at(20).observables()["radius_of_gyration"]) / (square(0.2) * (9 * steps - 40)), 1,
+                    0.05);
         EXPECT_EQ(walkers.positions()[7][2] == 0, dimensions == 2);
     }
 }

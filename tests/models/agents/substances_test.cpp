@@ -14,7 +14,7 @@ using AgentSubstances = test::BackendTest;
 
 TEST_P(AgentSubstances, OxygenInABall) {  // V7
     const auto lowest = [&](double time, const std::vector<std::string>& settings) {
-        return Dish(context(), fixed_ball, settings).at(time).census()["substances.oxygen.min"];
+        return Dish(context(), fixed_ball, settings).at(time).observables()["substances.oxygen.min"];
     };
     EXPECT_NEAR(lowest(18, {"time.step=6"}), 29.156, 0.01);
     EXPECT_NEAR(lowest(3, {"substance.oxygen.solver=lod", "time.step=1"}), 22.820022, 1e-5);
@@ -45,7 +45,7 @@ TEST_P(AgentSubstances, ExportIsConservedAndWraps) {
             cells.points = [[-65, 65, 65]])",
                                              solver),
                    {"domain.bounds=periodic", "accuracy=reference"});
-        EXPECT_NEAR(torus.at(1).census()["substances.a.total"], 8000, 0.01) << solver;
+        EXPECT_NEAR(torus.at(1).observables()["substances.a.total"], 8000, 0.01) << solver;
         const double beside = torus.level(0, {1, 6, 6});
         EXPECT_GT(beside, 0.01);
         for (const Int3& across : {Int3{6, 6, 6}, {0, 0, 6}, {0, 6, 0}})
@@ -84,14 +84,15 @@ TEST(AgentExchange, FacesFollowADose) {
     Dish bath(alone(), cube_of(60) + inert + R"(time.step = 6
         substance.cisplatin.diffusion = 1e6
         drug = [{ name = 'cisplatin', half_life = '2 h', doses = [{ time = '1 h', concentration = 8 }] }])");
-    EXPECT_EQ(bath.at(60).census()["substances.cisplatin.max"], 0);
-    EXPECT_NEAR(bath.at(186).census()["substances.cisplatin.mean"], 8 * std::exp(-std::numbers::ln2 * 123 / 120), 1e-3);
+    EXPECT_EQ(bath.at(60).observables()["substances.cisplatin.max"], 0);
+    EXPECT_NEAR(bath.at(186).observables()["substances.cisplatin.mean"], 8 * std::exp(-std::numbers::ln2 * 123 / 120),
+                1e-3);
 }
 
 TEST(AgentExchange, ASlowDecayIsNotLostInTheTolerance) {
     Dish jar(alone(),
              cube_of(60) + inert + "time.step = 6\nsubstance.a = { diffusion = 1e3, decay = 1e-6, initial = 1 }");
-    EXPECT_NEAR(1 - jar.at(600).census()["substances.a.mean"], 6e-4, 2e-6);
+    EXPECT_NEAR(1 - jar.at(600).observables()["substances.a.mean"], 6e-4, 2e-6);
 }
 
 }  // namespace

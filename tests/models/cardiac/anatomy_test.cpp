@@ -62,7 +62,7 @@ TEST_F(CardiacAnatomy, FibersTurnThroughEachWallOfTwoVentricles) {
 
     const Membranes membranes = heart.keys().membranes(context);
     for (const auto& [x, type] :
-         {std::pair{17.0, Cell::Type::endo}, {20.3, Cell::Type::mid}, {24.0, Cell::Type::epi}}) {
+         {std::pair{17.0, IonicModel::Type::endo}, {20.3, IonicModel::Type::mid}, {24.0, IonicModel::Type::epi}}) {
         const Vec3 point{{0, x, 0}};
         const auto nearest =
             std::ranges::min_element(heart.tissue().positions(), {}, [&](const Vec3& p) { return norm(p - point); });

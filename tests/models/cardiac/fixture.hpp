@@ -15,7 +15,7 @@ public:
         loaded_.prepare(context);
     }
     TissueCase& keys() const { return dynamic_cast<TissueCase&>(loaded_.parameters()); }
-    const Tissue& tissue() const { return keys().tissue(); }
+    const Discretization& tissue() const { return keys().tissue(); }
 
 private:
     LoadedCase loaded_;

@@ -11,7 +11,7 @@ namespace {
 TEST(CardiacPartition, CutsAmongHostsFirst) {
     Log log;
     const Prepared bar("time.end = 1\nmesh = { box = [12, 2, 2], spacing = 0.25 }", {Device::cpu(), serial(), log});
-    const Tissue& tissue = bar.tissue();
+    const Discretization& tissue = bar.tissue();
     const std::vector hosts{0, 1, 0, 1, 0, 0};
     const std::vector<std::int32_t> owners = owners_of_runs(tissue, 1, hosts);
     double faces_between_hosts = 0;

@@ -83,11 +83,11 @@ public:
         return std::sqrt(inner(u, u));
     }
 
-    Tissue tissue;
+    Discretization tissue;
     Rows rows;
 
 private:
-    static Tissue make_tissue(int cells, Scheme scheme, double jitter) {
+    static Discretization make_tissue(int cells, Scheme scheme, double jitter) {
         Mesh mesh = generate_box({1, 1, 1}, 1.0 / cells);
         std::mt19937 generator(2);
         std::uniform_real_distribution<double> shift(-jitter / cells, jitter / cells);
@@ -132,7 +132,7 @@ TEST(CardiacOperator, V3HasTheKnownSpectrum) {
 
 TEST(CardiacOperator, V3ConservesChargeAndIsExactForLinearFields) {
     const Cube cube(6, Scheme::fv, 0.2);
-    const Tissue& tissue = cube.tissue;
+    const Discretization& tissue = cube.tissue;
     Vector linear;
     for (const Vec3& at : tissue.positions()) linear.push_back(dot(at, {{3, -1, 2}}));
     const Vector rate = cube.apply(linear);

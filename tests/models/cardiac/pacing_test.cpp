@@ -129,8 +129,8 @@ TEST(CardiacScan, ResumesFromAnyPause) {
     Membranes membranes = study.keys().substrate().membranes(context);
     add_stimulus(membranes, study.keys().pulses(0, 0), study.keys().sites()[0].unknowns);
     const auto rest = make_solver(study.keys().tissue(), study.keys().numerics, membranes, context).first;
-    struct Held : Stateful, Scan {
-        using Scan::Scan;
+    struct Held : Stateful, IntervalScan {
+        using IntervalScan::IntervalScan;
         void state(Archive& archive) override { list(archive, true); }
     };
     auto scan = std::make_unique<Held>(study.keys(), 0, *rest, 3);

@@ -7,7 +7,7 @@
 namespace vivace::proliferation {
 
 /// The parameters that ProCell's authors published for leukemia cells in bone marrow.
-inline Hypothesis published_marrow(Start start = Start::procell) {
+inline PopulationModel published_marrow(Start start = Start::procell) {
     return {{{"quiescent", 0.06},
              {"slow", 0.47, Law{Shape::normal, 63.7, 28.9}},
              {"fast", 0.47, Law{Shape::normal, 41.1, 14.3}}},

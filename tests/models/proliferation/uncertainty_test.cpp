@@ -8,10 +8,10 @@ namespace {
 TEST(Uncertainty, IntervalsCoverTheTruthAsOftenAsTheyClaim) {
     VIVACE_NEEDS_SHARED();
     const Candidate candidate("PQ", {named_populations("PQ", Shape::normal), {}, Start::procell});
-    const Point truth{0.14, (46.0 - 30) / 220, (26.4 - 0.01) / 39.99};
+    const CubePoint truth{0.14, (46.0 - 30) / 220, (26.4 - 0.01) / 39.99};
     const Dilution dilution = chased(leukemia("t10d_UT1_BM"), 240);
     const std::vector<double> expected =
-        expected_census(candidate.hypothesis_at(truth), dilution, fast_resolution).histogram();
+        expected_observables(candidate.population_model_at(truth), dilution, fast_resolution).histogram();
     const std::array<std::size_t, 3> shown{0, 2, 3};  // the quiescent share, the mean and the sd, among the free ones
     std::array<std::vector<double>, 3> estimates;
     Columns covariance;
@@ -21,7 +21,7 @@ TEST(Uncertainty, IntervalsCoverTheTruthAsOftenAsTheyClaim) {
         const std::vector<Sample> samples{
             {"", dilution, Observation(draw_multinomial(50000, expected, random), dilution.cytometer())}};
         Misfit misfit(samples, Measure::deviance, fast_resolution);
-        const Minimum best = polish(misfit.residuals_of(candidate), {0.3, 0.1, 0.5});
+        const Minimum best = levenberg_marquardt(misfit.residuals_of(candidate), {0.3, 0.1, 0.5});
         for (std::size_t p = 0; p < 3; ++p)
             estimates[p].push_back(candidate.values_at(best.point)[candidate.free()[shown[p]]]);
         const auto [low, high] = profile_interval(candidate, misfit, best, 0, 1);
@@ -46,7 +46,7 @@ TEST(Uncertainty, CountingAloneGivesANarrowIntervalForTheMarrow) {
     const std::vector<Sample> samples{
         {"", dilution, Observation(cytometer.bins().count(leukemia("t10d_DOX3_BM"), 11), cytometer)}};
     Misfit misfit(samples, Measure::deviance, fast_resolution);
-    const Minimum best = polish(misfit.residuals_of(candidate), {0.1, 0.5, 0.1, 0.5, 0.5, 0.5});
+    const Minimum best = levenberg_marquardt(misfit.residuals_of(candidate), {0.1, 0.5, 0.1, 0.5, 0.5, 0.5});
     const auto [low, high] = profile_interval(candidate, misfit, best, 0, 1);
     EXPECT_NEAR(low, 0.0405, 0.001);
     EXPECT_NEAR(high, 0.069, 0.001);
@@ -55,8 +55,8 @@ TEST(Uncertainty, CountingAloneGivesANarrowIntervalForTheMarrow) {
 TEST(Candidates, SharesKeepTheirBoundsAndSumToOne) {
     const Candidate candidate("", {{{"a", {0.1, 0.5}}, {"b", 0.2}, {"c", {0, 1}}, {"d", {0.3, 0.4}}}, {}});
     ASSERT_EQ(candidate.dimensions(), 2);
-    for (const Point& point : {Point{0, 0}, Point{1, 1}, Point{0.3, 0.8}, Point{0.9, 0.1}}) {
-        const std::vector<Population> found = candidate.hypothesis_at(point).populations;
+    for (const CubePoint& point : {CubePoint{0, 0}, CubePoint{1, 1}, CubePoint{0.3, 0.8}, CubePoint{0.9, 0.1}}) {
+        const std::vector<Population> found = candidate.population_model_at(point).populations;
         EXPECT_NEAR(found[0].share + found[1].share + found[2].share + found[3].share, 1, 1e-15);
         EXPECT_EQ(found[1].share, 0.2);
         EXPECT_NEAR(found[3].share, 0.35, 0.05 + 1e-15);
@@ -68,10 +68,11 @@ TEST(Candidates, SharesKeepTheirBoundsAndSumToOne) {
 
 TEST(Candidates, NamesFollowTheOrderOfTheCycles) {
     Candidate candidate("SIFQ", {named_populations("SIFQ", Shape::normal), {}});
-    const Point point{0.1, 0.3, 0.1, 0.5, 0.5, 0.9, 0.5, 0.5, 0.5};  // the third population is the slowest
+    const CubePoint point{0.1, 0.3, 0.1, 0.5, 0.5, 0.9, 0.5, 0.5, 0.5};  // the third population is the slowest
     candidate.order_names(point);
     std::vector<std::string> names;
-    for (const Population& population : candidate.hypothesis_at(point).populations) names.push_back(population.name);
+    for (const Population& population : candidate.population_model_at(point).populations)
+        names.push_back(population.name);
     EXPECT_THAT(names, testing::ElementsAre("quiescent", "intermediate", "slow", "fast"));
 }
 

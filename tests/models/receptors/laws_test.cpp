@@ -12,7 +12,7 @@ namespace {
 /// The first particle is at the origin.
 struct Encounter {
     int first, second;
-    Point at;
+    Vec2 at;
     double first_degrees, second_degrees;
 };
 

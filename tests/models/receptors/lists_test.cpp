@@ -20,8 +20,8 @@ TEST(ReceptorCells, V7FindExactlyThePairsThatAFullSearchFinds) {
         for (auto& particle : particles)
             particle = {random() >> (walls ? 1 : 0), random() >> (walls ? 1 : 0), 0, 0, {}, 0};
         const float unit = walls ? 0x1p-31F : 0x1p-32F;
-        const Sheet<float> sheet{{unit * columns, unit * rows}, {}, 0};  // cells are 1 wide
-        const auto near = [&](int a, int b) { return sheet.distance_squared(particles[a], particles[b]) < 0.999F; };
+        const SimulationBox<float> box{{unit * columns, unit * rows}, {}, 0};  // cells are 1 wide
+        const auto near = [&](int a, int b) { return box.distance_squared(particles[a], particles[b]) < 0.999F; };
 
         std::vector<std::int32_t> heads(2 * columns * rows);
         std::vector<std::int32_t> nexts(2 * count);
@@ -67,7 +67,7 @@ TEST_P(ReceptorLists, V8HandmadeClustersAreCounted) {
         EXPECT_EQ(row[layout.holding(0)], 4);
 
         const Picture picture(system, ensemble->poses(0));  // its smallest cluster lies across the corner
-        const Point center = system.membrane.inside(picture.clusters.back().center);
+        const Vec2 center = system.membrane.inside(picture.clusters.back().center);
         EXPECT_NEAR(center.x, 0.12132, 1e-4);
         EXPECT_NEAR(center.y, 0.12132, 1e-4);
     }
@@ -81,7 +81,7 @@ System gel(int each, Boundary boundary) {
     return system;
 }
 
-TEST_P(ReceptorLists, TheCensusOfAGelEqualsAWalkAlongItsBonds) {
+TEST_P(ReceptorLists, TheClustersOfAGelEqualAWalkAlongItsBonds) {
     const System system = gel(600, Boundary::periodic);
     Trial trial(system, automatic_method(system), 1, context(), Ensemble::Teaming::together);
     trial.sample(10, 10, 1);

@@ -18,7 +18,7 @@ Spreading spreading(const Membrane& membrane, std::span<const Pose> from, std::s
     Spreading mean;
     const auto count = static_cast<double>(from.size());
     for (std::size_t i = 0; i < from.size(); ++i) {
-        const Point way = membrane.between(from[i], to[i]);
+        const Vec2 way = membrane.between(from[i], to[i]);
         mean.squared += (way.x * way.x + way.y * way.y) / count;
         mean.kurtosis += square(way.x * way.x + way.y * way.y) / count;
         mean.alignment += std::cos(to[i].angle - from[i].angle) / count;
@@ -242,12 +242,13 @@ std::vector<std::array<double, 2>> moves_of_a_pair(System system, Scheme scheme,
 TEST_P(ReceptorPhysics, V7ACoupleInPolarCoordinatesMovesAsTwoParticlesDo) {
     for (const auto& [system, degrees] :
          {std::pair{gated_system(100, 0, 1, 1), 80}, {patchy_system(100, 0, 1, 1, 14), 12}}) {
-        const auto couple = moves_of_a_pair(system, Scheme::multirate, degrees, context());
+        const auto isolated = moves_of_a_pair(system, Scheme::multirate, degrees, context());
         const auto plain = moves_of_a_pair(system, Scheme::plain, degrees, context());
         for (std::size_t k = 0; k < plain.size(); ++k)
-            EXPECT_NEAR(couple[k][0], plain[k][0], 4 * std::sqrt(couple[k][1] + plain[k][1])) << degrees << ", " << k;
+            EXPECT_NEAR(isolated[k][0], plain[k][0], 4 * std::sqrt(isolated[k][1] + plain[k][1]))
+                << degrees << ", " << k;
         const int driven = system.gated ? 0 : 2;
-        EXPECT_LT(couple[driven][0] * (system.gated ? -1 : 1), -10 * std::sqrt(couple[driven][1]));
+        EXPECT_LT(isolated[driven][0] * (system.gated ? -1 : 1), -10 * std::sqrt(isolated[driven][1]));
     }
 }
 

@@ -9,7 +9,7 @@ namespace vivace {
 namespace {
 
 using Triple = std::array<std::int32_t, 3>;
-using Face = Skin::Face;
+using Face = SurfaceMesh::Face;
 
 /// The finalizer of SplitMix64.
 std::uint64_t scrambled(std::uint64_t x) {
@@ -64,8 +64,8 @@ void turn_outward(const Mesh& mesh, Face& face) {
 }
 
 /// Nodes that share a cube of this size merge into the first of them.
-Skin merged(const Mesh& mesh, const std::vector<Face>& faces, double cube) {
-    Skin skin;
+SurfaceMesh merged(const Mesh& mesh, const std::vector<Face>& faces, double cube) {
+    SurfaceMesh surface_mesh;
     std::map<std::array<double, 4>, std::int32_t> vertices;
     std::set<Triple> seen;
     for (const Face& face : faces) {
@@ -75,25 +75,25 @@ Skin merged(const Mesh& mesh, const std::vector<Face>& faces, double cube) {
             for (double& x : at) x = cube > 0 ? std::round(x / cube) : x;
             const auto [vertex, is_new] = vertices.try_emplace({at[0], at[1], at[2], static_cast<double>(face.region)},
                                                                static_cast<std::int32_t>(vertices.size()));
-            if (is_new) skin.nodes.push_back(face.nodes[k]), skin.elements.push_back(face.element);
+            if (is_new) surface_mesh.nodes.push_back(face.nodes[k]), surface_mesh.elements.push_back(face.element);
             corners[k] = vertex->second;
         }
         const Triple sorted = ascending(corners);
         if (sorted[0] != sorted[1] && sorted[1] != sorted[2] && seen.insert(sorted).second)
-            skin.triangles.insert(skin.triangles.end(), corners.begin(), corners.end());
+            surface_mesh.triangles.insert(surface_mesh.triangles.end(), corners.begin(), corners.end());
     }
-    return skin;
+    return surface_mesh;
 }
 
 }  // namespace
 
-Scene Skin::scene(const Mesh& mesh, std::string unit) const {
+Scene SurfaceMesh::scene(const Mesh& mesh, std::string unit) const {
     Scene result{std::move(unit), {}, triangles, {}};
     for (const std::int32_t node : nodes) result.points.push_back(mesh.points[node]);
     return result;
 }
 
-Skin skin_of(const Mesh& mesh, std::vector<Face> faces, double most) {
+SurfaceMesh surface_mesh_of(const Mesh& mesh, std::vector<Face> faces, double most) {
     double edges = 0;
     for (Face& face : faces) {
         if (mesh.corners == 4) turn_outward(mesh, face);
@@ -105,13 +105,13 @@ Skin skin_of(const Mesh& mesh, std::vector<Face> faces, double most) {
     return merged(mesh, faces, edge * (mesh.corners == 2 ? excess : std::sqrt(excess)));
 }
 
-Skin skin_of(const Mesh& mesh, Walls walls) {
+SurfaceMesh surface_mesh_of(const Mesh& mesh, Walls walls) {
     const auto region_of = [&](std::int32_t e) { return walls == Walls::between_regions ? mesh.tags[e] : 0; };
     std::vector<Face> faces;
     if (mesh.corners == 4) faces = open_faces(mesh, region_of);
     for (std::int32_t e = 0; mesh.corners < 4 && e < std::ssize(mesh.tags); ++e)
         faces.push_back({{mesh.element(e)[0], mesh.element(e)[1], mesh.element(e).back()}, region_of(e), e});
-    return skin_of(mesh, std::move(faces), 80'000);
+    return surface_mesh_of(mesh, std::move(faces), 80'000);
 }
 
 }  // namespace vivace

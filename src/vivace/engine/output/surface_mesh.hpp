@@ -6,7 +6,7 @@
 namespace vivace {
 
 /// What can be seen of a mesh, thinned to what a browser turns smoothly. A cable has vertices but no triangles.
-struct Skin {
+struct SurfaceMesh {
     /// A side of a tetrahedron, a triangle, or a line with its last node twice. Regions share no vertices.
     struct Face {
         std::array<std::int32_t, 3> nodes;
@@ -19,12 +19,12 @@ struct Skin {
 };
 
 /// From faces that the caller has found, thinned to about `most` of them.
-Skin skin_of(const Mesh& mesh, std::vector<Skin::Face> faces, double most);
+SurfaceMesh surface_mesh_of(const Mesh& mesh, std::vector<SurfaceMesh::Face> faces, double most);
 
 /// With walls between regions, each region has a closed surface.
 enum class Walls { outside, between_regions };
 
 /// Of the whole mesh.
-Skin skin_of(const Mesh& mesh, Walls walls);
+SurfaceMesh surface_mesh_of(const Mesh& mesh, Walls walls);
 
 }  // namespace vivace

@@ -33,7 +33,7 @@ public:
     /// The named fields, and what they lie on; a model that declares no fields needs neither. Each rank gives a box of
     /// its own, or nothing.
     virtual std::vector<Field> fields(const std::vector<std::string>& /*names*/) { return {}; }
-    virtual Geometry geometry() const { return Image{}; }
+    virtual Geometry geometry() const { return ImageGrid{}; }
 
     /// This rank's state where it lies, for a caller who takes the steps. Asking must not change a bit.
     virtual std::vector<StateArray> arrays() { return {}; }

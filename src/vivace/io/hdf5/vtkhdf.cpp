@@ -57,7 +57,7 @@ void write_geometry(hdf5::File& file, const StoredMesh& /*mesh*/, std::size_t st
     file.write("VTKHDF/Steps/ConnectivityIdOffsets", zeros.data(), {steps, 1});
 }
 
-void write_geometry(hdf5::File& file, const Image& image, std::size_t /*steps*/) {
+void write_geometry(hdf5::File& file, const ImageGrid& image, std::size_t /*steps*/) {
     Integers extent;
     for (const std::size_t cells : image.cells) extent.insert(extent.end(), {0, static_cast<std::int64_t>(cells)});
     begin(file, "ImageData");
@@ -90,7 +90,7 @@ void write_steps(hdf5::File& file, const std::string& name, const StoredMesh& /*
     write_offsets(file, group_of(field), field.name, steps, rows);
 }
 
-void write_steps(hdf5::File& file, const std::string& name, const Image& image, const FieldInfo& /*field*/,
+void write_steps(hdf5::File& file, const std::string& name, const ImageGrid& image, const FieldInfo& /*field*/,
                  std::size_t steps, const Fetch& fetch) {
     const auto shape_of = [&](std::size_t in_time, const Int3& in_space) {
         hdf5::Shape shape(steps > 1 ? 1 : 0, in_time);

@@ -12,7 +12,7 @@
 namespace vivace {
 
 /// A block of voxels, x varying fastest. A 2-D image has cells[2] = 0.
-struct Image {
+struct ImageGrid {
     std::array<std::size_t, 3> cells{};
     Vec3 origin{};  ///< the low corner
     double spacing = 1;
@@ -26,7 +26,7 @@ struct StoredMesh {
     void for_elements(const std::function<void(const Box& run, std::span<const std::int32_t> nodes)>& visit) const;
 };
 
-using Geometry = std::variant<StoredMesh, Image>;
+using Geometry = std::variant<StoredMesh, ImageGrid>;
 
 struct FieldInfo {
     enum class On { points, cells };

@@ -198,7 +198,7 @@ Unsheared without_shear(const Placement& placement) {
     return factors;
 }
 
-double Scan::sample(const Vec3& index) const {
+double Image::sample(const Vec3& index) const {
     double sum = 0;
     Box{{}, {2, 2, 2}}.each([&](const Int3& corner) {
         Int3 voxel;
@@ -214,7 +214,7 @@ double Scan::sample(const Vec3& index) const {
     return sum;
 }
 
-std::vector<std::pair<int, std::size_t>> Scan::labels() const {
+std::vector<std::pair<int, std::size_t>> Image::labels() const {
     std::map<int, std::size_t> counts;
     for (const float value : values) {
         if (std::abs(value) >= 0.5F && std::abs(value) < 1e9F) ++counts[static_cast<int>(std::lround(value))];
@@ -227,7 +227,7 @@ bool is_nifti_name(const fs::path& file) {
     return name.ends_with(".nii") || name.ends_with(".nii.gz");
 }
 
-Scan read_nifti(const fs::path& file) {
+Image read_nifti(const fs::path& file) {
     Unpacker source(file);
     Bytes bytes;
     source.extend(bytes.data, nifti2.size);
@@ -241,7 +241,7 @@ Scan read_nifti(const fs::path& file) {
     if (!decoders.contains(type)) {
         throw InputError("{} holds voxels of type {}; expected integers or real numbers.", file.string(), type);
     }
-    Scan scan{{1, 1, 1}, {}, {}};
+    Image scan{{1, 1, 1}, {}, {}};
     double count = 1;
     bool sound = header.dim(0) >= 1 && header.dim(0) <= 7 && std::isfinite(header.data_offset());
     for (int axis = 0; sound && axis < header.dim(0); ++axis) {
@@ -281,7 +281,7 @@ Scan read_nifti(const fs::path& file) {
     return scan;
 }
 
-void warn_of_header(const Scan& scan, const fs::path& file, Log& log) {
+void warn_of_header(const Image& scan, const fs::path& file, Log& log) {
     if (scan.other_spacing) {
         log.warn(
             "{}: its voxels measure {} mm by its sform, but {} mm by its pixdim. The sform is used; if pixdim is "
@@ -329,7 +329,7 @@ void write_nifti(const fs::path& file, const Int3& cells, const Placement& place
     check(gzclose(stream.release()) == Z_OK);
 }
 
-void write_nifti(const fs::path& file, const Scan& scan) {
+void write_nifti(const fs::path& file, const Image& scan) {
     write_nifti(file, scan.cells, scan.placement, [&](const Box& slab) {
         const float* first = &scan.values[scan.box().number(slab.first)];
         return std::vector(first, first + slab.size());

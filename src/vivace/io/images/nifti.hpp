@@ -36,7 +36,7 @@ struct Unsheared {
 };
 Unsheared without_shear(const Placement& placement);
 
-struct Scan {
+struct Image {
     Int3 cells{};
     Placement placement;
     std::vector<float> values;               ///< scaled, with the first index varying fastest; volume after volume
@@ -54,13 +54,13 @@ struct Scan {
 bool is_nifti_name(const std::filesystem::path& file);
 
 /// Throws InputError.
-Scan read_nifti(const std::filesystem::path& file);
+Image read_nifti(const std::filesystem::path& file);
 
 /// Warns where the header contradicts itself, so that other programs may place the image otherwise.
-void warn_of_header(const Scan& scan, const std::filesystem::path& file, Log& log);
+void warn_of_header(const Image& scan, const std::filesystem::path& file, Log& log);
 
 /// One volume, as compressed NIfTI-1 in single precision.
-void write_nifti(const std::filesystem::path& file, const Scan& scan);
+void write_nifti(const std::filesystem::path& file, const Image& scan);
 /// The same, a slab at a time.
 void write_nifti(const std::filesystem::path& file, const Int3& cells, const Placement& placement,
                  const BoxReader& read);

@@ -12,7 +12,7 @@
 
 namespace vivace::agents {
 
-double Blueprint::bytes_per_cell(int width) const {
+double CompiledModel::bytes_per_cell(int width) const {
     const double state = 88 + (columns.motility ? 12 : 0) + (columns.damage ? 24 : 0) +
                          8 * static_cast<double>(columns.behaviors.size());
     const double work =
@@ -98,8 +98,8 @@ bool AgentsCase::gains_from_gpu() const {
 /// keep that to 1%. The mean time in a phase is right at any step, so one of several phases only has to last some
 /// steps; and so does a volume's forward Euler.
 void AgentsCase::settle_steps(const Problems& problems, Log& log) {
-    const Pace& pace = blueprint.pace;
-    const auto any_type = [&](const auto& test) { return std::ranges::any_of(blueprint.types, test); };
+    const Pace& pace = compiled.pace;
+    const auto any_type = [&](const auto& test) { return std::ranges::any_of(compiled.types, test); };
     const bool has_compartments =
         any_type([](const CellType& type) { return type.volume_law == VolumeLaw::compartments; });
     const bool jumps = any_type([](const CellType& type) { return type.step_length > 0 || type.step_cube > 0; });
@@ -122,10 +122,10 @@ void AgentsCase::settle_steps(const Problems& problems, Log& log) {
         time.phenotype_step = time.step * largest_divisor(usual, longest / time.step);
     }
     time.phenotype_step = time.phenotype_step.value_or(time.step);
-    blueprint.dt = time.step;
-    blueprint.diffusion_steps = multiple_of(time.step, *time.diffusion_step);
-    blueprint.phenotype_every = multiple_of(*time.phenotype_step, time.step);
-    blueprint.exponential_chances = numerics.chances == Chances::exponential;
+    compiled.dt = time.step;
+    compiled.diffusion_steps = multiple_of(time.step, *time.diffusion_step);
+    compiled.phenotype_every = multiple_of(*time.phenotype_step, time.step);
+    compiled.exponential_chances = numerics.chances == Chances::exponential;
 }
 
 void AgentsCase::plan_substances(Problems& problems, Log& log) {
@@ -163,7 +163,7 @@ void AgentsCase::plan_substances(Problems& problems, Log& log) {
                          "xyz"[face / 2]);
             break;
         }
-        blueprint.substances.push_back(
+        compiled.substances.push_back(
             {.name = name,
              .keys = keys,
              .drug = drug,
@@ -185,12 +185,12 @@ MemoryNeed AgentsCase::memory(const Context& context) const {
     const double ranks = context.sharers();
     const double copies = replicas == 1 ? 1 : std::ceil(replicas / ranks);
     const double share = replicas == 1 && ranks > 1 ? 1.3 / ranks : 1;  // with ghosts
-    const double cells = blueprint.initial_cells * share;
+    const double cells = compiled.initial_cells * share;
     const Int3& n = domain.space.voxels;
     const double voxels = (n[0] + 20.0) * (n[1] + 5) * (domain.space.dimensions == 3 ? n[2] + 5 : 1);
     const double written = output.cells == AgentsOutput::Snapshots::none ? 0 : 360;  // records, and their sorted copy
-    MemoryNeed need{(40 + written) * cells, cells * blueprint.bytes_per_cell(blueprint.law == Law::none ? 0 : 28)};
-    for (const SubstancePlan& substance : blueprint.substances) {
+    MemoryNeed need{(40 + written) * cells, cells * compiled.bytes_per_cell(compiled.law == Law::none ? 0 : 28)};
+    for (const SubstancePlan& substance : compiled.substances) {
         const bool shared = is_shared_out(substance.keys, domain.space);
         need.device += 8 * voxels * (shared ? 14 * share : substance.keys.solver == Solver::implicit ? 7 : 2);
         need.host += 24 * voxels * (shared ? share : 1);
@@ -199,14 +199,14 @@ MemoryNeed AgentsCase::memory(const Context& context) const {
 }
 
 Plan AgentsCase::prepare(const Context& context, Problems& problems) {
-    blueprint = {};
-    blueprint.space = domain.space;
-    blueprint.boxes = domain.boxes;
-    blueprint.soft_wall = domain.soft_wall;
-    blueprint.tolerance = *numerics.tolerance;
-    blueprint.rules_first = numerics.rules_first;
-    blueprint.before_1_14 = conventions == Conventions::physicell_1_13;
-    blueprint.attack_spring = attack_spring;
+    compiled = {};
+    compiled.space = domain.space;
+    compiled.decomposition = domain.decomposition;
+    compiled.soft_wall = domain.soft_wall;
+    compiled.tolerance = *numerics.tolerance;
+    compiled.rules_first = numerics.rules_first;
+    compiled.before_1_14 = conventions == Conventions::physicell_1_13;
+    compiled.attack_spring = attack_spring;
     require_time_units(drugs, problems, context.log);
     warn_of_late_doses(drugs, value_in({time.end, "min"}, "day").value(), context.log);
     fail_together(context.ranks, [&] {
@@ -223,16 +223,16 @@ Plan AgentsCase::prepare(const Context& context, Problems& problems) {
         const Json summary = Json::parse(read_file(*start_from / "summary.json"), nullptr, false);
         const Json::json_pointer stored("/results/cells");
         if (summary.contains(stored) && summary[stored].is_number())
-            blueprint.initial_cells += summary[stored].get<double>();
+            compiled.initial_cells += summary[stored].get<double>();
     }
 
     using Snapshots = AgentsOutput::Snapshots;
-    const double cells = blueprint.initial_cells;
-    lineage = blueprint.lineage = lineage.value_or(cells <= 1e6);
+    const double cells = compiled.initial_cells;
+    lineage = compiled.lineage = lineage.value_or(cells <= 1e6);
     output.cells = output.cells.value_or(cells <= 1e5   ? Snapshots::all
                                          : cells <= 2e6 ? Snapshots::last
                                                         : Snapshots::none);
-    for (const SubstancePlan& substance : blueprint.substances) {
+    for (const SubstancePlan& substance : compiled.substances) {
         if (substance.keys.solver == Solver::lod &&
             substance.keys.diffusion * *time.diffusion_step > square(domain.voxel)) {
             context.log.note(
@@ -241,7 +241,8 @@ Plan AgentsCase::prepare(const Context& context, Problems& problems) {
                 substance.name);
         }
     }
-    if (domain.boxes && replicas == 1 && static_cast<int>(Box{{}, *domain.boxes}.size()) < context.ranks.size())
+    if (domain.decomposition && replicas == 1 &&
+        static_cast<int>(Box{{}, *domain.decomposition}.size()) < context.ranks.size())
         context.log.warn("there are fewer boxes than ranks, so some ranks have no cells.");
 
     Plan plan;

@@ -21,7 +21,7 @@ public:
     NumericsKeys numerics;
     AgentsOutput output;
 
-    Blueprint blueprint;  ///< made by prepare()
+    CompiledModel compiled;  ///< made by prepare()
 
     void declare(Keys& keys) override;
     void check(Problems& problems) override;

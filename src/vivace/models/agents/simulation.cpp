@@ -12,7 +12,7 @@ namespace {
 
 class Agents final : public Simulation {
 public:
-    Agents(const AgentsCase& setup, const Context& context) : setup_(setup), plan_(setup.blueprint), context_(context) {
+    Agents(const AgentsCase& setup, const Context& context) : setup_(setup), plan_(setup.compiled), context_(context) {
         const Communicator& ranks = context.ranks;
         if (setup.replicas == 1) {
             tissues_.push_back(std::make_unique<Tissue>(plan_, setup.seed, context));
@@ -40,16 +40,16 @@ public:
         });
         struct Progress {
             Extent steps, seconds;
-            bool hasty = false;
+            bool step_too_large = false;
             void operator+=(const Progress& other) {
-                steps += other.steps, seconds += other.seconds, hasty = hasty || other.hasty;
+                steps += other.steps, seconds += other.seconds, step_too_large = step_too_large || other.step_too_large;
             }
         };
         Progress own;
         std::string shortage;
         own.seconds += watch.seconds();
         for (const auto& tissue : tissues_) {
-            own += {{1.0 * tissue->steps(), 1.0 * tissue->steps()}, {}, tissue->was_hasty()};
+            own += {{1.0 * tissue->steps(), 1.0 * tissue->steps()}, {}, tissue->step_was_too_large()};
             shortage = std::max(shortage, tissue->shortage());
         }
         const Progress all = all_sum(context_.ranks, own);
@@ -57,7 +57,7 @@ public:
         stride_ = static_cast<std::int64_t>(
             std::clamp(per_second, 1.0, 4.0 * static_cast<double>(std::min<std::int64_t>(stride_, 1e6))));
         step_ = static_cast<std::int64_t>(all.steps.low);
-        if (all.hasty)
+        if (all.step_too_large)
             context_.log.warn(
                 "a step has pushed a cell by over half its radius. If the tissue oscillates, shorten time.step.");
         if (step_ >= goal) return;
@@ -69,7 +69,7 @@ public:
     Row observe() override {
         survey();
         Row row;
-        for (const Census::Reading& reading : findings_.mean) row.emplace_back(column_of(reading), reading.value);
+        for (const Observables::Reading& reading : findings_.mean) row.emplace_back(column_of(reading), reading.value);
         for (std::size_t i = 0; i < findings_.mean.size() && setup_.replicas > 1; ++i) {
             if (findings_.mean[i].path.back() == "live")
                 row.emplace_back(column_of(findings_.mean[i]) + "_sd", findings_.sd[i]);
@@ -79,7 +79,7 @@ public:
 
     Geometry geometry() const override {
         const Space& space = plan_.space;
-        Image image{{}, {space.low}, space.voxel};
+        ImageGrid image{{}, {space.low}, space.voxel};
         std::copy_n(space.voxels.begin(), space.dimensions, image.cells.begin());
         if (space.dimensions == 2) image.origin[2] += space.side(2) / 2;
         return image;
@@ -139,11 +139,11 @@ public:
         if (archive.purpose() != Archive::Purpose::start_from) archive.value("step", step_);
         auto tissue = tissues_.begin();
         for (int replica = 0; replica < setup_.replicas; ++replica) {
-            const Shelf shelf(replica % stored_replicas, stored_replicas);
+            const ArchiveSlot slot(replica % stored_replicas, stored_replicas);
             if (archive.restoring()) {
-                if (is_here(replica)) (*tissue++)->restore(archive, shelf, contents);
+                if (is_here(replica)) (*tissue++)->restore(archive, slot, contents);
             } else {
-                is_here(replica) ? (*tissue++)->save(archive, shelf) : Tissue::list_absent(plan_, archive, shelf);
+                is_here(replica) ? (*tissue++)->save(archive, slot) : Tissue::list_absent(plan_, archive, slot);
             }
         }
     }
@@ -202,11 +202,12 @@ private:
     }
 
     void survey() {
-        std::vector<Census> censuses(tissues_.size());
-        with_each_tissue([&](Tissue& tissue, std::size_t place) { censuses[place] = take_census(tissue); });
+        std::vector<Observables> all_observables(tissues_.size());
+        with_each_tissue(
+            [&](Tissue& tissue, std::size_t place) { all_observables[place] = measure_observables(tissue); });
         std::vector<double> values;
-        for (const Census& census : censuses) {
-            for (const Census::Reading& reading : census.readings) values.push_back(reading.value);
+        for (const Observables& observables : all_observables) {
+            for (const Observables::Reading& reading : observables.readings) values.push_back(reading.value);
         }
         if (setup_.replicas > 1) values = all_join(context_.ranks, values);
         // From the order of the ranks to that of the replicas, so that the means have the same bits on any number.
@@ -217,7 +218,7 @@ private:
             for (int replica = rank; replica < setup_.replicas; replica += context_.ranks.size(), next += width)
                 findings_.of_replicas[replica].assign(next, next + width);
         }
-        if (!censuses.empty()) findings_.first = std::move(censuses[0]);
+        if (!all_observables.empty()) findings_.first = std::move(all_observables[0]);
         findings_.mean = findings_.first.readings;
         findings_.sd.assign(width, 0);
         for (std::size_t i = 0; i < findings_.mean.size(); ++i) {
@@ -230,7 +231,7 @@ private:
     }
 
     const AgentsCase& setup_;
-    const Blueprint& plan_;
+    const CompiledModel& plan_;
     Context context_;
     std::vector<std::unique_ptr<Tissue>> tissues_;  // this rank's
     bool side_by_side_ = false;

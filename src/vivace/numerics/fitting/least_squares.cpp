@@ -26,11 +26,11 @@ MatrixXd curvature_of(const Columns& columns) {
 
 /// The damped Gauss-Newton step. A parameter that it would carry through a bound stops there, and the others are
 /// solved for again.
-Point bounded_step(const Point& from, const MatrixXd& curvature, const VectorXd& gradient, double damping) {
+CubePoint bounded_step(const CubePoint& from, const MatrixXd& curvature, const VectorXd& gradient, double damping) {
     MatrixXd damped = curvature;
     damped.diagonal().array() += damping * (curvature.diagonal().array() + 1e-6 * curvature.diagonal().maxCoeff());
     VectorXd right = -gradient;
-    Point to = from;
+    CubePoint to = from;
     std::vector<bool> held(from.size());
     const auto hold = [&](Index d, double bound) {
         held[d] = true;
@@ -59,9 +59,9 @@ Point bounded_step(const Point& from, const MatrixXd& curvature, const VectorXd&
     }
 }
 
-Columns differences(const Residuals& residuals, const Point& point, const std::vector<double>& here, double step) {
+Columns differences(const Residuals& residuals, const CubePoint& point, const std::vector<double>& here, double step) {
     Columns columns;
-    for (const Point& moved : difference_points(point, step)) {
+    for (const CubePoint& moved : difference_points(point, step)) {
         const std::size_t d = columns.size();
         std::vector<double>& column = columns.emplace_back(residuals(moved, point));
         for (std::size_t i = 0; i < here.size(); ++i) column[i] = (column[i] - here[i]) / (moved[d] - point[d]);
@@ -73,17 +73,17 @@ Columns differences(const Residuals& residuals, const Point& point, const std::v
 
 double sum_of_squares(const std::vector<double>& residuals) { return dot(residuals, residuals); }
 
-std::vector<Point> difference_points(const Point& point, double step) {
-    std::vector<Point> points(point.size(), point);
+std::vector<CubePoint> difference_points(const CubePoint& point, double step) {
+    std::vector<CubePoint> points(point.size(), point);
     for (std::size_t d = 0; d < point.size(); ++d) points[d][d] += point[d] + step <= 1 ? step : -step;
     return points;
 }
 
-Columns jacobian(const Residuals& residuals, const Point& point, double step) {
+Columns jacobian(const Residuals& residuals, const CubePoint& point, double step) {
     return differences(residuals, point, residuals(point, point), step);
 }
 
-Minimum polish(const Residuals& residuals, Point start, const PolishOptions& options) {
+Minimum levenberg_marquardt(const Residuals& residuals, CubePoint start, const LevenbergMarquardtOptions& options) {
     std::vector<double> here = residuals(start, start);
     Minimum best{std::move(start), sum_of_squares(here)};
     if (!std::isfinite(best.value)) return {best.point};
@@ -96,7 +96,7 @@ Minimum polish(const Residuals& residuals, Point start, const PolishOptions& opt
 
         const double before = best.value;
         for (; damping < 1e8 && best.value == before; damping *= 4) {
-            Point trial = bounded_step(best.point, curvature, gradient, damping);
+            CubePoint trial = bounded_step(best.point, curvature, gradient, damping);
             std::vector<double> there = residuals(trial, trial);
             if (const double value = sum_of_squares(there); value < before) {
                 best = {std::move(trial), value};

@@ -7,22 +7,22 @@ namespace vivace {
 namespace {
 
 struct Particle {
-    Point velocity;
+    CubePoint velocity;
     Minimum best;
     double value = 0;
     double stride = 0;  ///< the length of its last move
-    Temperament temperament = temperament_for(0, 1);
+    PsoCoefficients coefficients = coefficients_for(0, 1);
 };
 
 /// As a share of the cube's diagonal.
-double distance(const Point& a, const Point& b) {
+double distance(const CubePoint& a, const CubePoint& b) {
     double sum = 0;
     for (std::size_t d = 0; d < a.size(); ++d) sum += square(a[d] - b[d]);
     return std::sqrt(sum / static_cast<double>(a.size()));
 }
 
-void move(Particle& particle, Point& position, const Point& leader, RandomStream& random) {
-    const Temperament& t = particle.temperament;
+void move(Particle& particle, CubePoint& position, const CubePoint& leader, RandomStream& random) {
+    const PsoCoefficients& t = particle.coefficients;
     double squares = 0;
     for (std::size_t d = 0; d < position.size(); ++d) {
         const double x = position[d];
@@ -40,10 +40,10 @@ void move(Particle& particle, Point& position, const Point& leader, RandomStream
 
 }  // namespace
 
-Temperament temperament_for(double change, double distance) {
+PsoCoefficients coefficients_for(double change, double distance) {
     const auto clip = [](double x) { return std::clamp(x, 0.0, 1.0); };
     const double near = clip(1 - std::abs(distance - 0.4) / 0.2);
-    const std::array<std::pair<double, Temperament>, 5> rules{{
+    const std::array<std::pair<double, PsoCoefficients>, 5> rules{{
         {clip(-change), {1.0, 1, 3.0, 0, 0.15}},               // better
         {clip(1 - std::abs(change)), {0.5, 2, 1.5, 0, 0.15}},  // unchanged
         {clip(change), {0.3, 3, 1.5, 0.01, 0.2}},              // worse
@@ -52,20 +52,20 @@ Temperament temperament_for(double change, double distance) {
     }};
     double total = 0;
     for (const auto& rule : rules) total += rule.first;
-    const auto blend = [&](double Temperament::*setting) {
+    const auto blend = [&](double PsoCoefficients::*setting) {
         double sum = 0;
         for (const auto& [membership, advice] : rules) sum += membership * (advice.*setting);
         return sum / total;
     };
-    return {blend(&Temperament::inertia), blend(&Temperament::social), blend(&Temperament::cognitive),
-            blend(&Temperament::slowest), blend(&Temperament::fastest)};
+    return {blend(&PsoCoefficients::inertia), blend(&PsoCoefficients::social), blend(&PsoCoefficients::cognitive),
+            blend(&PsoCoefficients::slowest), blend(&PsoCoefficients::fastest)};
 }
 
 SwarmResult search_by_swarm(std::size_t dimensions, const SwarmObjective& objective, SwarmSize size,
                             RandomStream random) {
     constexpr double infinity = std::numeric_limits<double>::infinity();
     const int count = size.particles > 0 ? size.particles : static_cast<int>(10 + 2 * std::sqrt(dimensions));
-    std::vector<Point> positions(count, Point(dimensions));
+    std::vector<CubePoint> positions(count, CubePoint(dimensions));
     std::vector<Particle> particles(count);
     for (int i = 0; i < count; ++i) {
         std::ranges::generate(positions[i], [&] { return random.uniform(); });
@@ -86,8 +86,8 @@ SwarmResult search_by_swarm(std::size_t dimensions, const SwarmObjective& object
             } else {
                 const double gain = std::min(value, worst) - std::min(particle.value, worst);
                 const double change = particle.stride * gain / std::abs(worst - leader.value);
-                particle.temperament =
-                    temperament_for(std::isfinite(change) ? change : 0, distance(positions[i], leader.point));
+                particle.coefficients =
+                    coefficients_for(std::isfinite(change) ? change : 0, distance(positions[i], leader.point));
             }
             particle.value = value;
             if (value < particle.best.value) particle.best = {positions[i], value};

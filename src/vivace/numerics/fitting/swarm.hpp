@@ -11,17 +11,17 @@
 namespace vivace {
 
 /// How one particle moves next. The speeds are shares of the cube's side.
-struct Temperament {
+struct PsoCoefficients {
     double inertia, social, cognitive, slowest, fastest;
 };
 
 /// The fuzzy rules. `change` runs from -1 (the last move was a great gain) to 1 (a great loss), and `distance` from
 /// 0 (at the swarm's best point) to 1 (a diagonal away).
-Temperament temperament_for(double change, double distance);
+PsoCoefficients coefficients_for(double change, double distance);
 
 /// Scores a whole swarm at once, so that it can be one launch or one round of runs. Lower is better; what is not
 /// finite counts as the worst.
-using SwarmObjective = std::function<std::vector<double>(const std::vector<Point>&)>;
+using SwarmObjective = std::function<std::vector<double>(const std::vector<CubePoint>&)>;
 
 struct SwarmSize {
     int particles = 0;  ///< by default 10 + 2 sqrt(dimensions)

@@ -23,10 +23,10 @@ template <class Form, int N, int K = Form::unknowns> class Wavefront {
     using Offset = std::conditional_t<N == 1, int, std::ptrdiff_t>;  // in bytes
 
 public:
-    using Quad = std::array<Pairs<float, N>, 2>;  ///< by y and x
+    using Word4 = std::array<Pairs<float, N>, 2>;  ///< by y and x
 
     /// One plane of a strip. On a GPU an odd length spreads the threads over the banks of shared memory.
-    static constexpr int record_bytes = Form::fields * sizeof(Quad) + (N == 1 ? sizeof(float) : 0);
+    static constexpr int record_bytes = Form::fields * sizeof(Word4) + (N == 1 ? sizeof(float) : 0);
     /// Each of a ring's planes ends with a record of wall values.
     static constexpr int ring_bytes(int stages, int strips) { return (stages + 2) * (strips + 1) * record_bytes; }
 
@@ -108,7 +108,7 @@ public:
     /// For each of the planes(), before the first step.
     VIVACE_INLINE void put_wall(int plane) const {
         const V wall = equations().wall_value;
-        Quad* fields = record((plane + 1) * plane_ - record_bytes);
+        Word4* fields = record((plane + 1) * plane_ - record_bytes);
         VIVACE_UNROLL
         for (int field = 0; field < Form::fields; ++field) fields[field] = {{{wall, wall}, {wall, wall}}};
     }
@@ -159,7 +159,7 @@ public:
             VIVACE_UNROLL
             for (int k = 0; k < K; ++k) chain.above[row][k] = s.value[k], chain.here[row][k] = s.neighbor[k][2][0];
         }
-        Quad* fields = record(stage.here + strip.own);
+        Word4* fields = record(stage.here + strip.own);
         VIVACE_UNROLL
         for (int i = 0; i < 2 * K; ++i) {
             const int row = i / K;
@@ -173,7 +173,7 @@ public:
         const int z = z_ - stages_ + 1;
         if (z < tile_.first[2] || x.first_own >= N || x.end_own <= 0 || y.first_own >= 1 || y.end_own <= 0) return;
         const int index = emitted_index(x, y);
-        const Quad* fields = record(plane_of(z) + strip.own);
+        const Word4* fields = record(plane_of(z) + strip.own);
         VIVACE_UNROLL
         for (int k = 0; k < K; ++k) {
             const View<float> row(pass_.result[k].data() + index);
@@ -182,7 +182,7 @@ public:
         }
         const bool is_last = z == cells(2) - 1;
         if (!pass_.restricts() || ((z & 1) == 0 && !is_last)) return;
-        const Quad* even = record(plane_of(z & ~1) + strip.own);
+        const Word4* even = record(plane_of(z & ~1) + strip.own);
         const V share = is_last ? equations().voxels.last_share[2] : 0.5F;
         const int parent = pass_.coarse.index(Int3{x.position >> 1, y.position >> 1, z >> 1});
         VIVACE_UNROLL
@@ -204,7 +204,7 @@ public:
     }
 
     struct Fetched {
-        Quad values;
+        Word4 values;
         V correction;  ///< of an unknown
     };
 
@@ -241,7 +241,7 @@ private:
     VIVACE_INLINE const Equations<float, K>& equations() const { return pass_.equations; }
     VIVACE_INLINE const Layout& layout() const { return equations().voxels.fine; }
     VIVACE_INLINE int cells(int axis) const { return layout().cells[axis]; }
-    VIVACE_INLINE Quad* record(Offset at) const { return reinterpret_cast<Quad*>(ring_ + at); }
+    VIVACE_INLINE Word4* record(Offset at) const { return reinterpret_cast<Word4*>(ring_ + at); }
 
     VIVACE_INLINE Offset below(Offset plane, int by) const {
         return plane - by * plane_ + (plane < by * plane_ ? planes() * plane_ : 0);
@@ -249,7 +249,7 @@ private:
     VIVACE_INLINE Offset plane_of(int z) const { return below(newest_, z_ + 2 - z); }
 
     /// Children::mean, bit for bit. A child with no share need not be a number.
-    VIVACE_INLINE static V mean(const std::array<const Quad*, 2>& planes, const std::array<V, 3>& share) {
+    VIVACE_INLINE static V mean(const std::array<const Word4*, 2>& planes, const std::array<V, 3>& share) {
         V sum = 0;
         VIVACE_UNROLL
         for (int i = 0; i < 4; ++i) {

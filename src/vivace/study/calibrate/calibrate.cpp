@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 
 struct SearchKeys {
     SwarmSize swarm{.iterations = 10};
-    PolishOptions polish{.iterations = 20, .tolerance = 1e-4, .step = 0.005};
+    LevenbergMarquardtOptions polish{.iterations = 20, .tolerance = 1e-4, .step = 0.005};
 
     void declare(Keys& keys) {
         keys.add("particles", swarm.particles, "Of the swarm; 0 chooses.").at_least(0).at_most(10000);
@@ -91,12 +91,12 @@ private:
         text_ = read_file(options_.file);
         const Document study(text_, options_.file);
         inputs_ = read_keys(study.part([](const std::string& key) { return key != "fit"; }), slot_of(keys_));
-        dials_ = read_dials(study, "fit");
-        for (const Dial& dial : dials_) refuse_setting_of(dial.key, options_);
+        parameters_ = read_free_parameters(study, "fit");
+        for (const FreeParameter& parameter : parameters_) refuse_setting_of(parameter.key, options_);
         CaseSnapshot& snapshot = snapshot_.emplace(CaseSnapshot::Source{
             .file = keys_.case_file, .name = "", .study = options_.file, .typed = options_.settings.size()});
-        for (Dial& dial : dials_) dial.whole = takes_whole_numbers(snapshot, dial);
-        const Point middle(dials_.size(), 0.5);
+        for (FreeParameter& parameter : parameters_) parameter.whole = takes_whole_numbers(snapshot, parameter);
+        const CubePoint middle(parameters_.size(), 0.5);
         LoadedCase loaded = snapshot.load(settings_at(middle, {}));
         gains_from_gpu_ = loaded.parameters().gains_from_gpu();
         has_frames_ = value_at(loaded.resolved(), "output.fields").is_array();
@@ -121,7 +121,7 @@ private:
 
     /// Each experiment in the middle of the ranges, and the ends of each range.
     void add_variants() {
-        const Point middle(dials_.size(), 0.5);
+        const CubePoint middle(parameters_.size(), 0.5);
         for (const Experiment& experiment : experiments_) {
             LoadedCase loaded = snapshot_->load(settings_at(middle, experiment.settings));
             revisions_.push_back(loaded.revision());
@@ -131,8 +131,8 @@ private:
                     snapshot_->check(loaded);
             });
         }
-        for (std::size_t end = 0; end < 2 * dials_.size(); ++end) {
-            Point point = middle;
+        for (std::size_t end = 0; end < 2 * parameters_.size(); ++end) {
+            CubePoint point = middle;
             point[end / 2] = static_cast<double>(end % 2);
             unless_refused([&] {
                 LoadedCase loaded = snapshot_->load(settings_at(point, {}));
@@ -200,15 +200,15 @@ private:
         trials_ = std::move(current);
     }
 
-    std::vector<std::string> settings_at(const Point& point, const std::vector<std::string>& own) const {
+    std::vector<std::string> settings_at(const CubePoint& point, const std::vector<std::string>& own) const {
         std::vector<std::string> settings = options_.settings;
-        for (std::size_t d = 0; d < dials_.size(); ++d)
-            settings.push_back(setting_for(dials_[d].key, dials_[d].value_at(point[d])));
+        for (std::size_t d = 0; d < parameters_.size(); ++d)
+            settings.push_back(setting_for(parameters_[d].key, parameters_[d].value_at(point[d])));
         settings.insert(settings.end(), own.begin(), own.end());
         return settings;
     }
 
-    Order order_for(const std::string& folder, const Point& point, const Experiment& experiment) const {
+    Order order_for(const std::string& folder, const CubePoint& point, const Experiment& experiment) const {
         return {options_.run.out / snapshot_->saved_name(), options_.run.out / folder,
                 settings_at(point, experiment.settings), gains_from_gpu_};
     }
@@ -221,17 +221,18 @@ private:
         return revision == 0 ? std::to_string(experiment) : fmt::format("{}@{}", experiment, revision);
     }
 
-    std::string trial_name(const Point& point, std::size_t experiment) const {
+    std::string trial_name(const CubePoint& point, std::size_t experiment) const {
         std::string name = label_of(experiment);
-        for (std::size_t d = 0; d < dials_.size(); ++d) name += fmt::format(" {}", dials_[d].number_at(point[d]));
+        for (std::size_t d = 0; d < parameters_.size(); ++d)
+            name += fmt::format(" {}", parameters_[d].number_at(point[d]));
         return name;
     }
 
     /// Runs every fitted experiment at these points, unless it has been run.
-    void try_out(const std::vector<Point>& points) {
+    void try_out(const std::vector<CubePoint>& points) {
         std::vector<Order> orders;
         std::vector<std::pair<std::string, const Experiment*>> wanted;
-        for (const Point& point : points) {
+        for (const CubePoint& point : points) {
             for (std::size_t e = 0; e < experiments_.size(); ++e) {
                 const Experiment& experiment = experiments_[e];
                 const std::pair trial{trial_name(point, e), &experiment};
@@ -262,7 +263,7 @@ private:
         }
     }
 
-    std::vector<double> residuals_at(const Point& point) {
+    std::vector<double> residuals_at(const CubePoint& point) {
         try_out({point});
         std::vector<double> residuals;
         for (std::size_t e = 0; e < experiments_.size(); ++e) {
@@ -286,7 +287,7 @@ private:
             const double rounds = search.swarm.iterations + 6;  // the polish takes about as long as five
             context_.log.progress(std::min(round / rounds, 0.99), fmt::format("{}, {} runs", stage, trials_.size()));
         };
-        const auto misfits = [&](const std::vector<Point>& points) {
+        const auto misfits = [&](const std::vector<CubePoint>& points) {
             show("swarm");
             try_out(points);
             ++round;
@@ -294,7 +295,8 @@ private:
             for (std::size_t i = 0; i < points.size(); ++i) sums[i] = sum_of_squares(residuals_at(points[i]));
             return sums;
         };
-        const SwarmResult swarm = search_by_swarm(dials_.size(), misfits, search.swarm, RandomStream(keys_.seed, 0));
+        const SwarmResult swarm =
+            search_by_swarm(parameters_.size(), misfits, search.swarm, RandomStream(keys_.seed, 0));
         const auto failures =
             std::count_if(trials_.begin(), trials_.end(), [](const Json& trial) { return trial.is_string(); });
         const std::string reason = failures == 0 ? "a result is missing."
@@ -309,14 +311,14 @@ private:
             context_.log.warn("{} of the swarm's runs failed and were passed over, the first thus: {}", failures,
                               reason);
 
-        const Residuals residuals = [&](const Point& point, const Point& anchor) {
+        const Residuals residuals = [&](const CubePoint& point, const CubePoint& anchor) {
             show("polish");
             round += 0.08;
             if (point != anchor) try_out(difference_points(anchor, search.polish.step));  // side by side
             return residuals_at(point);
         };
         Calibrated found;
-        found.best = polish(residuals, swarm.best.point, search.polish).point;
+        found.best = levenberg_marquardt(residuals, swarm.best.point, search.polish).point;
         found.residuals = residuals_at(found.best);
         found.slopes = jacobian(residuals, found.best, search.polish.step);
         found.noise_is_known = sizes_.empty();
@@ -330,10 +332,10 @@ private:
         folder_->files().write("best.toml",
                                to_toml(folder_->portable(snapshot_->load(settings_at(found.best, {})).resolved())));
         folder_->files().write("comparison.csv",
-                               report_calibration(dials_, experiments_, found, context_.log, outcome));
+                               report_calibration(parameters_, experiments_, found, context_.log, outcome));
     }
 
-    std::vector<fs::path> run_best(const Point& best) {
+    std::vector<fs::path> run_best(const CubePoint& best) {
         std::vector<Order> orders;
         std::vector<fs::path> folders;
         std::vector<std::pair<std::string, fs::path>> labeled;
@@ -358,7 +360,7 @@ private:
     CalibrationKeys keys_;
     std::optional<CaseSnapshot> snapshot_;
     std::vector<fs::path> inputs_;
-    std::vector<Dial> dials_;
+    std::vector<FreeParameter> parameters_;
     std::vector<Experiment> experiments_;
     std::vector<int> revisions_;  // of each one's task
     std::map<std::string, double> sizes_;

@@ -303,7 +303,7 @@ std::vector<Experiment> read_experiments(const DataKeys& keys, const CaseProbe& 
 }
 
 Experiment read_experiment(const ScanKeys& keys, Log& log) {
-    Scan mask = read_nifti(keys.image);
+    Image mask = read_nifti(keys.image);
     warn_of_header(mask, keys.image, log);
     if (mask.volumes() > 1) throw InputError("{} holds {} volumes; expected one.", keys.image.string(), mask.volumes());
     for (float& value : mask.values) value = std::ranges::count(keys.labels, std::lround(value)) > 0 ? 1 : 0;

@@ -51,8 +51,8 @@ struct Experiment {
     std::vector<std::string> settings;
     bool held_out = false;
     std::vector<Observation> observations;
-    Quantity time_unit = {1, ""};   ///< the data's, and how many of the model's that is
-    std::optional<Scan> mask = {};  ///< 1 in the tumor; the observations are then the shares missed and in excess
+    Quantity time_unit = {1, ""};    ///< the data's, and how many of the model's that is
+    std::optional<Image> mask = {};  ///< 1 in the tumor; the observations are then the shares missed and in excess
 
     /// What a finished run gives for each observation; then, for a mask, Dice's coefficient.
     std::vector<double> simulated_in(const std::filesystem::path& folder) const;

@@ -9,54 +9,55 @@
 namespace vivace {
 namespace {
 
-/// Half the width of each dial's 95% interval, as a share of its range, from the curvature at the best point.
+/// Half the width of each free parameter's 95% interval, as a share of its range, from the curvature at the best point.
 std::vector<double> margins_of(const Calibrated& found) {
-    const std::size_t dials = found.best.size();
-    const double freedom = static_cast<double>(found.residuals.size()) - static_cast<double>(dials);
-    if (freedom < 1 && !found.noise_is_known) return std::vector(dials, std::numeric_limits<double>::infinity());
+    const std::size_t parameters = found.best.size();
+    const double freedom = static_cast<double>(found.residuals.size()) - static_cast<double>(parameters);
+    if (freedom < 1 && !found.noise_is_known) return std::vector(parameters, std::numeric_limits<double>::infinity());
     const double scatter = freedom < 1 ? 0 : sum_of_squares(found.residuals) / freedom;
     const bool trusts_given = found.noise_is_known && scatter <= 1;
     const double noise = trusts_given ? 1 : std::max(std::sqrt(scatter), 1e-12);
     const double reach = quantile(boost::math::students_t(trusts_given ? 1e6 : freedom), 0.975);
     Columns slopes = found.slopes;
-    Columns sides(dials, std::vector<double>(dials));
-    for (std::size_t d = 0; d < dials; ++d) {
+    Columns sides(parameters, std::vector<double>(parameters));
+    for (std::size_t d = 0; d < parameters; ++d) {
         for (double& slope : slopes[d]) slope /= noise;
         sides[d][d] = 1;
     }
     const Columns spread = covariance(slopes, sides);
-    std::vector<double> margins(dials);
-    for (std::size_t d = 0; d < dials; ++d) margins[d] = reach * std::sqrt(spread[d][d]);
+    std::vector<double> margins(parameters);
+    for (std::size_t d = 0; d < parameters; ++d) margins[d] = reach * std::sqrt(spread[d][d]);
     return margins;
 }
 
-void add_estimates(const std::vector<Dial>& dials, const Calibrated& found, Log& log, Outcome& outcome) {
+void add_estimates(const std::vector<FreeParameter>& parameters, const Calibrated& found, Log& log, Outcome& outcome) {
     const std::vector<double> margins = margins_of(found);
     Table table{{"Key", "Estimate", "95% interval", "Searched", "Flags"}, {}};
     std::vector<std::string> phrases;
-    for (std::size_t d = 0; d < dials.size(); ++d) {
-        const Dial& dial = dials[d];
+    for (std::size_t d = 0; d < parameters.size(); ++d) {
+        const FreeParameter& parameter = parameters[d];
         const double margin = std::isnan(margins[d]) ? 1 : margins[d];
-        const double value = dial.number_at(found.best[d]);
-        const std::array interval{dial.number_at(std::max(found.best[d] - margin, 0.0)),
-                                  dial.number_at(std::min(found.best[d] + margin, 1.0))};
+        const double value = parameter.number_at(found.best[d]);
+        const std::array interval{parameter.number_at(std::max(found.best[d] - margin, 0.0)),
+                                  parameter.number_at(std::min(found.best[d] + margin, 1.0))};
         const bool at_bound = found.best[d] <= 0 || found.best[d] >= 1;
         const bool identifiable = margin < 0.5;
-        outcome.results["estimates"][dial.key] = {{"value", value},
-                                                  {"unit", dial.unit},
-                                                  {"interval", interval},
-                                                  {"at_bound", at_bound},
-                                                  {"identifiable", identifiable}};
-        const std::string shown(trimmed(fmt::format("{:.4g} {}", value, dial.unit)));
+        outcome.results["estimates"][parameter.key] = {{"value", value},
+                                                       {"unit", parameter.unit},
+                                                       {"interval", interval},
+                                                       {"at_bound", at_bound},
+                                                       {"identifiable", identifiable}};
+        const std::string shown(trimmed(fmt::format("{:.4g} {}", value, parameter.unit)));
         const std::string between = fmt::format("{:.4g} to {:.4g}", interval[0], interval[1]);
-        table.rows.push_back({dial.key, shown, between, fmt::format("{:g} to {:g}", dial.range.low, dial.range.high),
+        table.rows.push_back({parameter.key, shown, between,
+                              fmt::format("{:g} to {:g}", parameter.range.low, parameter.range.high),
                               !identifiable ? "not identifiable"
                               : at_bound    ? "on a bound"
                                             : ""});
-        outcome.facts.push_back({dial.key, fmt::format("{} ({})", shown, between)});
-        phrases.push_back(dial.key + " = " + shown);
+        outcome.facts.push_back({parameter.key, fmt::format("{} ({})", shown, between)});
+        phrases.push_back(parameter.key + " = " + shown);
         if (at_bound) log.warn("{} is on a bound of the search.", phrases.back());
-        if (!identifiable) log.warn("the data do not determine {}.", dial.key);
+        if (!identifiable) log.warn("the data do not determine {}.", parameter.key);
     }
     outcome.answer = fmt::format("The best fit has {}.", listed(phrases, "and"));
     outcome.figures.push_back(
@@ -91,9 +92,9 @@ Json compare(const Experiment& experiment, const std::vector<double>& simulated,
 
 }  // namespace
 
-std::string report_calibration(const std::vector<Dial>& dials, const std::vector<Experiment>& experiments,
+std::string report_calibration(const std::vector<FreeParameter>& parameters, const std::vector<Experiment>& experiments,
                                const Calibrated& found, Log& log, Outcome& outcome) {
-    add_estimates(dials, found, log, outcome);
+    add_estimates(parameters, found, log, outcome);
     outcome.results["sum_of_squares"] = sum_of_squares(found.residuals);
     std::string csv = "data,held_out,quantity,time,measured,simulated\n";
     Table errors{{"Data", "Use", "Quantity", "Measurements", "Agreement"}, {}};

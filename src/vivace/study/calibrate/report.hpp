@@ -8,7 +8,7 @@
 namespace vivace {
 
 struct Calibrated {
-    Point best;
+    CubePoint best;
     std::vector<double> residuals;  ///< there, weighted, of the experiments that were fitted
     Columns slopes;                 ///< of those, along each side of the unit cube
     bool noise_is_known = false;
@@ -17,7 +17,7 @@ struct Calibrated {
 };
 
 /// Returns the text of comparison.csv.
-std::string report_calibration(const std::vector<Dial>& dials, const std::vector<Experiment>& experiments,
+std::string report_calibration(const std::vector<FreeParameter>& parameters, const std::vector<Experiment>& experiments,
                                const Calibrated& found, Log& log, Outcome& outcome);
 
 }  // namespace vivace

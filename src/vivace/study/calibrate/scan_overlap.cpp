@@ -8,7 +8,7 @@
 namespace vivace {
 namespace {
 
-BoxReader reader_of(const Scan& scan) {
+BoxReader reader_of(const Image& scan) {
     return [&scan](const Box& box) {
         std::vector<float> values(box.size());
         copy_overlap(scan.box(), scan.values, box, values);
@@ -18,10 +18,10 @@ BoxReader reader_of(const Scan& scan) {
 
 }  // namespace
 
-std::vector<double> overlap(const Scan& mask, const std::filesystem::path& folder) {
-    const Scan viable = read_nifti(folder / "viable.nii.gz");
-    const Scan dead = read_nifti(folder / "dead.nii.gz");
-    const Scan matrix = read_nifti(folder / "matrix.nii.gz");
+std::vector<double> overlap(const Image& mask, const std::filesystem::path& folder) {
+    const Image viable = read_nifti(folder / "viable.nii.gz");
+    const Image dead = read_nifti(folder / "dead.nii.gz");
+    const Image matrix = read_nifti(folder / "matrix.nii.gz");
     const tumor::PlacedField share{.voxels = viable.box(),
                                    .placement = viable.placement,
                                    .read = tumor::share_reader(reader_of(viable), reader_of(dead), reader_of(matrix))};

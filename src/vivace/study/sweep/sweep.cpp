@@ -17,7 +17,7 @@ public:
             snapshots_.emplace_back(CaseSnapshot::Source{
                 .file = file, .name = name, .study = options.file, .typed = typed_settings(name).size()});
         }
-        design_ = read_design(study, [&](const Dial& dial) { return is_whole(dial); });
+        design_ = read_design(study, [&](const FreeParameter& parameter) { return is_whole(parameter); });
         for (const Design::Factor& factor : design_.factors) refuse_setting_of(factor.key, options);
         rows_.resize(design_.runs());
         for (std::size_t i = 0; i < cases_.size(); ++i) plan(cases_[i].first, snapshots_[i]);
@@ -111,10 +111,10 @@ private:
         return settings;
     }
 
-    bool is_whole(const Dial& dial) const {
+    bool is_whole(const FreeParameter& parameter) const {
         for (std::size_t i = 0; i < cases_.size(); ++i) {
-            const std::optional<std::string> key = key_for(cases_[i].first, dial.key);
-            if (key && takes_whole_numbers(snapshots_[i], {*key, dial.range, dial.unit})) return true;
+            const std::optional<std::string> key = key_for(cases_[i].first, parameter.key);
+            if (key && takes_whole_numbers(snapshots_[i], {*key, parameter.range, parameter.unit})) return true;
         }
         return false;
     }

@@ -6,12 +6,12 @@
 namespace vivace::agents {
 namespace {
 
-std::span<const std::int64_t> along(const Boxes::Histogram& histogram, const Int3& voxels, int axis) {
+std::span<const std::int64_t> along(const DomainDecomposition::Histogram& histogram, const Int3& voxels, int axis) {
     return std::span(histogram).subspan(std::accumulate(voxels.begin(), voxels.begin() + axis, 0), voxels[axis]);
 }
 
 /// The parts that cut the least area out of the layers that hold cells.
-Int3 parts_for(int ranks, const Space& space, const Boxes::Histogram& histogram) {
+Int3 parts_for(int ranks, const Space& space, const DomainDecomposition::Histogram& histogram) {
     Point filled{};
     for (int axis = 0; axis < 3; ++axis) {
         for (const std::int64_t count : along(histogram, space.voxels, axis)) filled[axis] += count > 0 ? 1 : 0;
@@ -32,13 +32,14 @@ Int3 parts_for(int ranks, const Space& space, const Boxes::Histogram& histogram)
 
 }  // namespace
 
-Boxes::Boxes(Device device, int ranks, const Space& space, const std::optional<Int3>& parts, const Histogram& histogram)
+DomainDecomposition::DomainDecomposition(Device device, int ranks, const Space& space, const std::optional<Int3>& parts,
+                                         const Histogram& histogram)
     : space_(space), ranks_(ranks), parts_(parts ? *parts : parts_for(ranks, space, histogram)) {
     for (int axis = 0; axis < 3; ++axis) cuts_[axis] = {device, static_cast<std::size_t>(parts_[axis])};
     cut(histogram);
 }
 
-void Boxes::cut(const Histogram& histogram) {
+void DomainDecomposition::cut(const Histogram& histogram) {
     for (int axis = 0; axis < 3; ++axis) {
         const auto counts = along(histogram, space_.voxels, axis);
         const std::int64_t total = std::accumulate(counts.begin(), counts.end(), std::int64_t{0});
@@ -56,9 +57,11 @@ void Boxes::cut(const Histogram& histogram) {
     }
 }
 
-BoxMap Boxes::view() const { return {parts_, {cuts_[0].view(), cuts_[1].view(), cuts_[2].view()}, ranks_}; }
+BoxMap DomainDecomposition::view() const {
+    return {parts_, {cuts_[0].view(), cuts_[1].view(), cuts_[2].view()}, ranks_};
+}
 
-Home Boxes::home(int rank) const {
+Home DomainDecomposition::home(int rank) const {
     constexpr double infinity = std::numeric_limits<double>::infinity();
     const Box all{{}, parts_};
     const std::size_t number = (rank * all.size() + ranks_ - 1) / ranks_;
@@ -75,7 +78,7 @@ Home Boxes::home(int rank) const {
     return home;
 }
 
-Box Boxes::region(int rank, int margin) const {
+Box DomainDecomposition::region(int rank, int margin) const {
     const Box whole{{}, space_.voxels};
     if (ranks_ == 1 || space_.is_periodic()) return whole;
     Box region{space_.voxels, {}};

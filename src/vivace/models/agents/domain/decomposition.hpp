@@ -40,13 +40,14 @@ struct Home {
     }
 };
 
-class Boxes {
+class DomainDecomposition {
 public:
     /// The cells in each layer of voxels, along each axis in turn.
     using Histogram = std::vector<std::int64_t>;
 
     /// Without `parts` there is one box for each rank, shaped to suit the histogram.
-    Boxes(Device device, int ranks, const Space& space, const std::optional<Int3>& parts, const Histogram& histogram);
+    DomainDecomposition(Device device, int ranks, const Space& space, const std::optional<Int3>& parts,
+                        const Histogram& histogram);
 
     /// Moves the cuts to the histogram's quantiles.
     void cut(const Histogram& histogram);
@@ -67,7 +68,7 @@ private:
     std::array<Buffer<double>, 3> cuts_;
 };
 
-/// Where a point counts in a Boxes::Histogram.
+/// Where a point counts in a DomainDecomposition::Histogram.
 VIVACE_INLINE Int3 layers_at(const Space& space, const Point& x) {
     const Int3 p = space.voxel_at(x);
     return {p[0], space.voxels[0] + p[1], space.voxels[0] + space.voxels[1] + p[2]};

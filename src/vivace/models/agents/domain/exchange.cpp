@@ -37,10 +37,11 @@ std::vector<std::uint64_t> Exchange::send_records(Cells& cells, std::size_t coun
     return vivace::detail::joined(std::move(incoming));
 }
 
-bool Exchange::migrate(Cells& cells, const Boxes& boxes) {
+bool Exchange::migrate(Cells& cells, const DomainDecomposition& decomposition) {
     const std::size_t leaving = found_.fill([&](const Appender<Route>& routes) {
         const int rank = ranks_.rank();
-        for_each(device_, cells.size(), FindMigrants{cells.view(), boxes.view(), boxes.home(rank), rank, routes});
+        for_each(device_, cells.size(),
+                 FindMigrants{cells.view(), decomposition.view(), decomposition.home(rank), rank, routes});
     });
     const std::vector<std::uint64_t> arrivals = send_records(cells, leaving);
     for_each(device_, leaving, MarkGone{rows_.view(), cells.view().status});
@@ -50,52 +51,52 @@ bool Exchange::migrate(Cells& cells, const Boxes& boxes) {
     return leaving > 0 || !arrivals.empty();
 }
 
-void Exchange::make_ghosts(Cells& cells, const Boxes& boxes, double width) {
+void Exchange::make_ghosts(Cells& cells, const DomainDecomposition& decomposition, double width) {
     const std::size_t count = found_.fill([&](const Appender<Route>& routes) {
         const int rank = ranks_.rank();
         for_each(device_, cells.size(),
-                 FindGhosts{space_, cells.view(), boxes.view(), boxes.home(rank), rank, width, routes});
+                 FindGhosts{space_, cells.view(), decomposition.view(), decomposition.home(rank), rank, width, routes});
     });
     cells.unpack(send_records(cells, count), cells.size());
-    std::vector<Courier::Parcel> parcels;
+    std::vector<HaloTransport::Message> messages;
     for (int rank = 0; rank < ranks_.size(); ++rank) {
         if (sends_.by_rank[rank] + receives_.by_rank[rank] > 0)
-            parcels.push_back({rank, sends_.by_rank[rank], receives_.by_rank[rank]});
+            messages.push_back({rank, sends_.by_rank[rank], receives_.by_rank[rank]});
     }
-    courier_.plan(parcels, sizeof(Body));
+    transport_.plan(messages, sizeof(Body));
 }
 
 void Exchange::drop_ghosts() {
     sends_ = {}, receives_ = {};
-    courier_.plan({}, 0);
+    transport_.plan({}, 0);
 }
 
 void Exchange::pack(View<const Body> bodies) {
     const std::array period{ticks_of(space_.side(0)), ticks_of(space_.side(1)), ticks_of(space_.side(2))};
-    for_each(device_, sends_.total, PackBodies{routes_.view(), bodies, period, courier_.outbox<Body>()});
+    for_each(device_, sends_.total, PackBodies{routes_.view(), bodies, period, transport_.outbox<Body>()});
 }
 
 Tally Exchange::send_with(const Tally& own) {
     Tally all{};
-    for (const Tally& tally : courier_.send_and_gather<Body>(own)) all += tally;
+    for (const Tally& tally : transport_.send_and_gather<Body>(own)) all += tally;
     return all;
 }
 
 void Exchange::unpack(View<Body> ghosts) {
-    for_each(device_, receives_.total, CopyRows<Body>{courier_.receive<Body>(), ghosts});
+    for_each(device_, receives_.total, CopyRows<Body>{transport_.receive<Body>(), ghosts});
 }
 
 void Exchange::refresh(View<Body> bodies, std::size_t own) {
     pack(bodies);
-    courier_.send<Body>();
+    transport_.send<Body>();
     unpack(bodies + own);
 }
 
 void Exchange::refresh(View<std::uint64_t> words, std::size_t own) {
     using Word = std::uint64_t;
-    for_each(device_, sends_.total, GatherRows<Word>{rows_.view(), words, courier_.outbox<Word>()});
-    courier_.send<Word>();
-    for_each(device_, receives_.total, CopyRows<Word>{courier_.receive<Word>(), words + own});
+    for_each(device_, sends_.total, GatherRows<Word>{rows_.view(), words, transport_.outbox<Word>()});
+    transport_.send<Word>();
+    for_each(device_, receives_.total, CopyRows<Word>{transport_.receive<Word>(), words + own});
 }
 
 }  // namespace vivace::agents

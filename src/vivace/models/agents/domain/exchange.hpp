@@ -23,14 +23,14 @@ struct Route {
 class Exchange {
 public:
     Exchange(Device device, const Communicator& ranks, const Space& space)
-        : device_(device), ranks_(ranks), space_(space), found_(device), courier_(device, ranks) {}
+        : device_(device), ranks_(ranks), space_(space), found_(device), transport_(device, ranks) {}
 
     /// Hands the cells that have left this rank's boxes to their owners. Their rows are then marked as gone.
     /// Returns whether any came or went.
-    bool migrate(Cells& cells, const Boxes& boxes);
+    bool migrate(Cells& cells, const DomainDecomposition& decomposition);
 
     /// Copies every cell within `width` of this rank's boxes into the rows after its own.
-    void make_ghosts(Cells& cells, const Boxes& boxes, double width);
+    void make_ghosts(Cells& cells, const DomainDecomposition& decomposition, double width);
     void drop_ghosts();
     std::size_t ghosts() const { return receives_.total; }
 
@@ -57,18 +57,18 @@ private:
     Buffer<Route> routes_;  // by rank
     Buffer<std::int32_t> rows_;
     Counts sends_, receives_;
-    Courier courier_;
+    HaloTransport transport_;
 };
 
 struct FindMigrants {
     CellViews cells;
-    BoxMap boxes;
+    BoxMap decomposition;
     Home home;
     int rank;
     Appender<Route> routes;
     VIVACE_INLINE void operator()(std::size_t i) const {
         if (home.encloses(cells.at(i))) return;
-        const int owner = boxes.owner(cells.at(i));
+        const int owner = decomposition.owner(cells.at(i));
         if (owner != rank && !cells.status_of(i).has(Status::gone))
             routes.add({static_cast<std::int32_t>(i), owner, Route::no_shift});
     }
@@ -83,7 +83,7 @@ struct MarkGone {
 struct FindGhosts {
     Space space;
     CellViews cells;
-    BoxMap boxes;
+    BoxMap decomposition;
     Home home;
     int rank;
     double width;
@@ -111,14 +111,14 @@ struct FindGhosts {
     }
 
     VIVACE_INLINE void route(std::int32_t row, int image, const Point& x) const {
-        const Int3 first = boxes.box_at(x, -width);
-        const Int3 last = boxes.box_at(x, width);
+        const Int3 first = decomposition.box_at(x, -width);
+        const Int3 last = decomposition.box_at(x, width);
         if (image == Route::no_shift && first[0] == last[0] && first[1] == last[1] && first[2] == last[2]) return;
         int previous = -1;  // ranks rise with the boxes' numbers, so this is enough to name each once
         for (int c = first[2]; c <= last[2]; ++c) {
             for (int b = first[1]; b <= last[1]; ++b) {
                 for (int a = first[0]; a <= last[0]; ++a) {
-                    const int to = boxes.rank_of({a, b, c});
+                    const int to = decomposition.rank_of({a, b, c});
                     if (to != previous && (to != rank || image != Route::no_shift)) routes.add({row, to, image});
                     previous = to;
                 }

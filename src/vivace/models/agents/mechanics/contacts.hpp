@@ -9,14 +9,14 @@ namespace vivace::agents {
 
 struct Contacts {
     World world;
-    Nearby nearby;
+    NeighborListView neighbor_list;
     double dt;
     View<std::uint64_t> prey;   ///< that a cell tries to eat
     View<std::uint64_t> eater;  ///< whose claim on a cell is the best
 
-    VIVACE_INLINE Status status(std::size_t i) const { return Traits::of(nearby.traits[i]).status; }
+    VIVACE_INLINE Status status(std::size_t i) const { return Traits::of(neighbor_list.traits[i]).status; }
     VIVACE_INLINE bool touches(std::size_t i, std::size_t j) const {
-        return nearby.touches(i, j, world.biology.types[status(i).type()].sensing_radius);
+        return neighbor_list.touches(i, j, world.biology.types[status(i).type()].sensing_radius);
     }
     VIVACE_INLINE double lot(std::size_t i, std::size_t j, Purpose purpose, int which = 0) const {
         return world.draws(i).toward(world.cells.id[j]).uniforms(purpose)[which];
@@ -36,7 +36,7 @@ struct Choose : Contacts {
         if (status(i).is_dead() || !world.biology.types[status(i).type()].may_eat_or_attack) return;
         double best_prey = 2;
         double best_target = 2;
-        nearby.each(i, [&](std::size_t j) {
+        neighbor_list.each(i, [&](std::size_t j) {
             if (!touches(i, j)) return;
             const Status other = status(j);
             const int meal = !other.is_dead()      ? number.of(behavior::eat, other.type())
@@ -70,11 +70,11 @@ struct Receive : Contacts {
         std::array<std::int64_t, 3> stretch{};
         double best = 2;
         eater[i] = nobody;
-        nearby.each(i, [&](std::size_t j) {
+        neighbor_list.each(i, [&](std::size_t j) {
             const bool attacked = cells.target[j] == cells.id[i] && touches(j, i);
             if (attacked) damage += std::llrint(std::min(blow(j), 1e8) * units);
             if (attacked || (cells.target[i] == cells.id[j] && touches(i, j))) {
-                const auto d = nearby.separation(j, i);
+                const auto d = neighbor_list.separation(j, i);
                 for (int axis = 0; axis < 3; ++axis) stretch[axis] += static_cast<std::int64_t>(d[axis]);
             }
             if (prey[j] == cells.id[i] && claim(j, i) < best) best = claim(j, i), eater[i] = cells.id[j];
@@ -104,7 +104,7 @@ struct Settle : Contacts {
             if (duration <= dt || world.draws(i).happens(dt / duration, Purpose::attack_end)) cells.target[i] = nobody;
         }
         if (prey[i] == nobody && eater[i] == nobody) return;
-        nearby.each(i, [&](std::size_t j) {
+        neighbor_list.each(i, [&](std::size_t j) {
             if (eats(j, i)) {
                 cells.status[i] |= Status::gone;
                 atomic_add(world.tally->eaten, 1);

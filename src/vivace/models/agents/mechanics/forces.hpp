@@ -24,7 +24,7 @@ struct ForceConstants {
 template <Law law, bool Alike> struct Forces {
     using Lane = float;
     World world;
-    Nearby nearby;
+    NeighborListView neighbor_list;
     View<const float> root_affinity;
     ForceConstants constants;
     std::array<View<float>, 3> force;
@@ -79,7 +79,7 @@ template <Law law, bool Alike> struct Forces {
     template <int N>
     VIVACE_INLINE void locate(Pair<N>& pair, std::size_t first, const Words<N>& body, const std::int32_t* others,
                               const Mask<4, N>& counts) const {
-        const Words<N> other = gather_quads<N>(nearby.bodies, others);
+        const Words<N> other = gather_word4<N>(neighbor_list.bodies, others);
         VIVACE_UNROLL
         for (int axis = 0; axis < 3; ++axis) pair.apart[axis] = ticks_between(body[axis], other[axis]);
         pair.other_radius = real(other[3]);
@@ -91,27 +91,28 @@ template <Law law, bool Alike> struct Forces {
     /// Calls `add(pair, others, counts)` along the lists. A pair's work is one long chain, so those of several must
     /// overlap: a GPU measures each a turn ahead, and a CPU takes a run of them through one short stage at a time.
     template <int N, class Add> VIVACE_INLINE void each_pair(Lanes<N> at, const Words<N>& body, const Add& add) const {
-        Integers<N> left = load(nearby.count, at);
-        const std::int32_t* others = nearby.entries.data() + Nearby::first_entry(at.first, nearby.width);
+        Integers<N> left = load(neighbor_list.count, at);
+        const std::int32_t* others =
+            neighbor_list.entries.data() + NeighborListView::first_entry(at.first, neighbor_list.width);
         if constexpr (N == 1) {
             Pair<N> next;
             locate(next, at.first, body, others, left > 0);
             next.measure(body);
-            for (; any(left > 0); left -= 1, others += Nearby::tile) {
+            for (; any(left > 0); left -= 1, others += NeighborListView::tile) {
                 const Pair<N> pair = next;
-                locate(next, at.first, body, others + Nearby::tile, left > 1);
+                locate(next, at.first, body, others + NeighborListView::tile, left > 1);
                 next.measure(body);
                 add(pair, others, left > 0);
             }
         } else {
             constexpr int longest_run = 32;
             std::array<Pair<N>, longest_run> pairs;
-            for (; any(left > 0); left -= longest_run, others += longest_run * Nearby::tile) {
+            for (; any(left > 0); left -= longest_run, others += longest_run * NeighborListView::tile) {
                 int run = 0;
                 for (; run < longest_run && any(left > run); ++run)
-                    locate(pairs[run], at.first, body, others + run * Nearby::tile, left > run);
+                    locate(pairs[run], at.first, body, others + run * NeighborListView::tile, left > run);
                 for (int k = 0; k < run; ++k) pairs[k].measure(body);
-                for (int k = 0; k < run; ++k) add(pairs[k], others + k * Nearby::tile, left > k);
+                for (int k = 0; k < run; ++k) add(pairs[k], others + k * NeighborListView::tile, left > k);
             }
         }
     }
@@ -133,9 +134,9 @@ template <Law law, bool Alike> struct Forces {
             batch_of<std::int32_t, N>([](int n) { return n; }) + static_cast<std::int32_t>(at.first);
         std::array<std::int32_t, N> row_list;
         store(View<std::int32_t>(row_list.data()), Lanes<N>{0}, rows);
-        const Words<N> body = gather_quads<N>(nearby.bodies, row_list.data());
+        const Words<N> body = gather_word4<N>(neighbor_list.bodies, row_list.data());
         Words<N> traits{};
-        if constexpr (!Alike) traits = gather_quads<N>(nearby.traits, row_list.data());
+        if constexpr (!Alike) traits = gather_word4<N>(neighbor_list.traits, row_list.data());
 
         std::array<Batch<std::uint32_t, N>, 3> sum{0, 0, 0};  // unsigned, so that they wrap
         Batch<std::uint32_t, N> pressure = 0;
@@ -144,7 +145,7 @@ template <Law law, bool Alike> struct Forces {
             const F overlap = square(max(1 - pair.closeness, F(0)));
             Words<N> other_traits{};
             if constexpr (!Alike) {
-                other_traits = gather_quads<N>(nearby.traits, others);
+                other_traits = gather_word4<N>(neighbor_list.traits, others);
                 counts = counts & ((traits[3] | other_traits[3]) < Describe::passive);
             }
             F push;

@@ -17,7 +17,7 @@ template <bool Passive> struct Move {
     std::array<View<float>, 3> force;
     View<Body> bodies;
     View<const Body> anchors;
-    float leash;  ///< half the skin, in ticks
+    float max_displacement;  ///< half the skin, in ticks
 
     /// A persistent random walk, biased up the substances' gradients.
     VIVACE_INLINE Point motility(std::size_t i, const CellType& type, const Point& x) const {
@@ -26,7 +26,7 @@ template <bool Passive> struct Move {
         const double persistence = world.behavior(i, behavior::persistence);
         if (persistence <= dt || draws.happens(dt / persistence, Purpose::turning)) {
             const Numbering& number = world.biology.number;
-            Point lure{};
+            Point chemotaxis_direction{};
             for (int substance = 0; substance < number.substances; ++substance) {
                 const int which = number.of(behavior::chemotaxis, substance);
                 const double response = type.fixed_chemotaxis
@@ -34,10 +34,12 @@ template <bool Passive> struct Move {
                                             : world.behavior(i, which);
                 if (response == 0) continue;
                 const Point gradient = world.fields[substance].gradient(world.space.voxel_at(x), world.space);
-                lure = plus(lure, response, type.normalizes_gradients ? unit(gradient, gradient_floor) : gradient);
+                chemotaxis_direction = plus(chemotaxis_direction, response,
+                                            type.normalizes_gradients ? unit(gradient, gradient_floor) : gradient);
             }
             const double bias = world.behavior(i, behavior::bias);
-            Point heading = scaled(unit(lure, type.normalizes_gradients ? faintest : gradient_floor), bias);
+            Point heading =
+                scaled(unit(chemotaxis_direction, type.normalizes_gradients ? faintest : gradient_floor), bias);
             if (bias != 1) heading = plus(heading, 1 - bias, draws.direction(Purpose::heading, world.space.dimensions));
             write_vector(world.cells.motility, i, scaled(unit(heading, faintest), world.behavior(i, behavior::speed)));
         }
@@ -61,7 +63,7 @@ template <bool Passive> struct Move {
     }
 
     /// Adams and Bashforth's two-step rule.
-    VIVACE_INLINE Point glide(std::size_t i, Point velocity, const Point& before) const {
+    VIVACE_INLINE Point adams_bashforth(std::size_t i, Point velocity, const Point& before) const {
         if (world.space.dimensions == 2) velocity[2] = 0;
         write_vector(world.cells.last_velocity, i, velocity);
         return plus(scaled(velocity, 1.5 * dt), -0.5 * dt, before);
@@ -75,7 +77,7 @@ template <bool Passive> struct Move {
         if (soft_wall) own = plus(own, 1, wall_push(x, world.cells.radius[i]));
         Point move = scaled(own, dt);
         if (law != Law::cortex) {
-            if (type.pushes) move = glide(i, plus(pushed, 1, own), before);
+            if (type.pushes) move = adams_bashforth(i, plus(pushed, 1, own), before);
         } else if (const double strength = length_of(pushed); !(strength <= type.adherence)) {
             constexpr double longest_move = 3;
             const double mobility = dt / (type.mass > 0 ? type.mass : type.density * world.cells.volume(i));
@@ -100,11 +102,11 @@ template <bool Passive> struct Move {
         const Point before = read_vector(world.cells.last_velocity, i);
         Point x = world.cells.at(i);
         if (!Passive && (status.has(Status::gone) || world.behavior(i, behavior::movable) < 0.5)) return;
-        Point move = Passive ? glide(i, pushed, before) : displacement(i, status, x, pushed, before);
+        Point move = Passive ? adams_bashforth(i, pushed, before) : displacement(i, status, x, pushed, before);
         const double haste =
             (square(pushed[0]) + square(pushed[1]) + square(pushed[2])) * square(2 * dt * ticks_per_um);
         if (haste > square(reinterpret<float>(anchor.words[3])) && law != Law::cortex && !status.is_dead())
-            World::raise(world.tally->hasty);
+            World::raise(world.tally->step_too_large);
         if (space.dimensions == 2) move[2] = 0;
         if (!(std::fabs(move[0]) + std::fabs(move[1]) + std::fabs(move[2]) < 1e4)) return world.report_broken(i);
 
@@ -141,7 +143,7 @@ template <bool Passive> struct Move {
             strayed += square(ticks_between(body.words[axis], anchor.words[axis]));
         }
         bodies[i] = body;
-        if (strayed > square(leash)) World::raise(world.tally->strayed);
+        if (strayed > square(max_displacement)) World::raise(world.tally->strayed);
     }
 };
 

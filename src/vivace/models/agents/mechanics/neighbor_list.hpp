@@ -15,23 +15,23 @@ struct Traits {
     float reach;  ///< of adhesion and contact, in ticks
     Status status;
 
-    VIVACE_INLINE Quad packed() const {
+    VIVACE_INLINE Word4 packed() const {
         using Word = std::uint32_t;
         return {{reinterpret<Word>(root_repulsion), reinterpret<Word>(root_adhesion), reinterpret<Word>(reach),
                  status.word}};
     }
-    VIVACE_INLINE static Traits of(const Quad& quad) {
-        const auto& w = quad.words;
+    VIVACE_INLINE static Traits of(const Word4& record) {
+        const auto& w = record.words;
         return {reinterpret<float>(w[0]), reinterpret<float>(w[1]), reinterpret<float>(w[2]), {w[3]}};
     }
 };
 
-struct Nearby {
+struct NeighborListView {
     /// The k-th entries of this many cells lie side by side, for one load of a batch or a warp.
     static constexpr std::size_t tile = 32;
 
     View<const Body> bodies;
-    View<const Quad> traits;  ///< null where all cells are alike
+    View<const Word4> traits;  ///< null where all cells are alike
     View<const std::int32_t> count, entries;
     int width;
 
@@ -139,7 +139,7 @@ struct FindBins {
 struct Describe {
     World world;
     View<Body> bodies, anchors;
-    View<Quad> traits;
+    View<Word4> traits;
     View<float> root_affinity;  ///< of each cell to each type
 
     VIVACE_INLINE void operator()(std::size_t i) const {
@@ -205,13 +205,13 @@ template <int N> struct Search {
         const std::array<Words, 3> here{sorted.position[0][place], sorted.position[1][place],
                                         sorted.position[2][place]};
         const float range = sorted.range[place];
-        const View<std::int32_t> list = entries + Nearby::first_entry(i, width);
+        const View<std::int32_t> list = entries + NeighborListView::first_entry(i, width);
         constexpr int room = N == 1 ? 1 : 128;
         std::array<std::int32_t, room + N> hits;
         int held = 0;
         int found = 0;
         const auto flush = [&] {
-            for (int k = 0; k < held && found + k < width; ++k) list[(found + k) * Nearby::tile] = hits[k];
+            for (int k = 0; k < held && found + k < width; ++k) list[(found + k) * NeighborListView::tile] = hits[k];
             found += held;
             held = 0;
         };
@@ -225,7 +225,7 @@ template <int N> struct Search {
                     square(load(sorted.range, at) + range) - multiply_add(dx, dx, multiply_add(dy, dy, dz * dz));
                 if constexpr (N == 1) {
                     if (room_left.raw <= 0 || at.first == place) continue;
-                    if (found < width) list[found * Nearby::tile] = order[k];
+                    if (found < width) list[found * NeighborListView::tile] = order[k];
                     ++found;
                 } else {
                     const Integers row = load(order, at);

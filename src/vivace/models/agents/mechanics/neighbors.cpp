@@ -91,7 +91,7 @@ void Neighbors::fill_lists(const World& world, std::size_t own, std::size_t rows
     };
     for (std::uint64_t longest = 0;; width_ = static_cast<int>(longest + longest / 16 + 1)) {
         make_room(entries_, device_,
-                  (own + Nearby::tile) * width_);  // the force kernel reads a turn ahead, into the padding
+                  (own + NeighborListView::tile) * width_);  // the force kernel reads a turn ahead, into the padding
         shortfall_.upload(std::array{nobody});
         if (device_.is_gpu()) {
             for_each(device_, binned, search(std::integral_constant<int, 1>()));

@@ -27,7 +27,7 @@ public:
     /// Makes the lists, once the ghosts' bodies are current.
     void search(const World& world, std::size_t own, std::size_t rows);
 
-    Nearby view() const { return {bodies_.view(), traits_.view(), count_.view(), entries_.view(), width_}; }
+    NeighborListView view() const { return {bodies_.view(), traits_.view(), count_.view(), entries_.view(), width_}; }
     View<Body> bodies() { return bodies_.view(); }
     /// The bodies when the lists were made.
     View<const Body> anchors() const { return anchors_.view(); }
@@ -46,7 +46,7 @@ private:
     Bins bins_{};
     Buckets buckets_;
     Buffer<Body> bodies_, anchors_;
-    Buffer<Quad> traits_;
+    Buffer<Word4> traits_;
     Buffer<float> affinities_;
     Buffer<std::uint32_t> keys_;
     std::array<Buffer<float>, 4> work_;

@@ -17,7 +17,7 @@ struct Cluster {
 /// Collective. `level_units` are the substances' in the integer sums.
 Cluster measure_cluster(Tissue& tissue, Selection selection, std::int64_t cells,
                         const std::vector<double>& level_units) {
-    const Blueprint& plan = tissue.plan();
+    const CompiledModel& plan = tissue.plan();
     const Device device = tissue.context().device;
     const Communicator& ranks = tissue.context().ranks;
     const World world = tissue.world();
@@ -76,9 +76,9 @@ double Profile::core_radius(Count kind) const {
     return radius;
 }
 
-Census take_census(Tissue& tissue) {
+Observables measure_observables(Tissue& tissue) {
     tissue.refresh();
-    const Blueprint& plan = tissue.plan();
+    const CompiledModel& plan = tissue.plan();
     const Ledger& ledger = tissue.ledger();
     const int substances = plan.words.number().substances;
     std::vector<Substance::Summary> summaries;
@@ -89,12 +89,12 @@ Census take_census(Tissue& tissue) {
     }
 
     const Cluster whole = measure_cluster(tissue, {Selection::all}, ledger.cells(), level_units);
-    Census census{.readings = {}, .centroid = whole.centroid, .profile = whole.profile};
+    Observables observables{.readings = {}, .centroid = whole.centroid, .profile = whole.profile};
     const auto count = [&](std::vector<std::string> path, std::int64_t value) {
-        census.readings.push_back({std::move(path), static_cast<double>(value), true});
+        observables.readings.push_back({std::move(path), static_cast<double>(value), true});
     };
     const auto measure = [&](std::vector<std::string> path, double value) {
-        census.readings.push_back({std::move(path), value, false});
+        observables.readings.push_back({std::move(path), value, false});
     };
     const auto in_phases = [&](int first, int end, std::size_t first_type, std::size_t end_type) {
         std::int64_t sum = 0;
@@ -146,7 +146,7 @@ Census take_census(Tissue& tissue) {
         for (const auto& [key, value] : {std::pair{"min", min}, {"mean", mean}, {"max", max}, {"total", total}})
             measure({"substances", plan.substances[s].name, key}, value);
     }
-    return census;
+    return observables;
 }
 
 }  // namespace vivace::agents

@@ -21,7 +21,7 @@ struct Profile {
     double core_radius(Count kind) const;
 };
 
-struct Census {
+struct Observables {
     /// A number of the results, such as {"substances", "oxygen", "min"}.
     struct Reading {
         std::vector<std::string> path;
@@ -34,7 +34,7 @@ struct Census {
 };
 
 /// Collective.
-Census take_census(Tissue& tissue);
+Observables measure_observables(Tissue& tissue);
 
 struct Moments {
     std::array<ExactSum, 3> position;

@@ -15,7 +15,7 @@ class Report {
 public:
     Report(const AgentsCase& setup, const Findings& findings, const History& history, Outcome& outcome)
         : setup_(setup),
-          plan_(setup.blueprint),
+          plan_(setup.compiled),
           findings_(findings),
           history_(history),
           outcome_(outcome),
@@ -54,7 +54,7 @@ private:
         Json sd;
         Series replicas{{"replica"}, findings_.of_replicas};
         for (std::size_t i = 0; i < findings_.mean.size(); ++i) {
-            const Census::Reading& reading = findings_.mean[i];
+            const Observables::Reading& reading = findings_.mean[i];
             const bool is_whole = reading.is_count && reading.value == std::round(reading.value);
             put(&outcome_.results, reading.path, is_whole ? Json(std::llround(reading.value)) : Json(reading.value));
             put(&sd, reading.path, findings_.sd[i]);
@@ -243,7 +243,7 @@ private:
     }
 
     const AgentsCase& setup_;
-    const Blueprint& plan_;
+    const CompiledModel& plan_;
     const Findings& findings_;
     const History& history_;
     Outcome& outcome_;
@@ -255,7 +255,7 @@ private:
 
 }  // namespace
 
-std::string column_of(const Census::Reading& reading) { return fmt::format("{}", fmt::join(reading.path, ".")); }
+std::string column_of(const Observables::Reading& reading) { return fmt::format("{}", fmt::join(reading.path, ".")); }
 
 void report(const AgentsCase& setup, const Findings& findings, const History& history, Outcome& outcome) {
     Report(setup, findings, history, outcome).write();

@@ -9,15 +9,15 @@ namespace vivace::agents {
 
 struct Findings {
     double time = 0;
-    Census first;  ///< of this rank's first replica
-    std::vector<Census::Reading> mean;
+    Observables first;  ///< of this rank's first replica
+    std::vector<Observables::Reading> mean;
     std::vector<double> sd;
     std::vector<std::vector<double>> of_replicas;
     Timing timing;
 };
 
 /// A reading's name in series.csv.
-std::string column_of(const Census::Reading& reading);
+std::string column_of(const Observables::Reading& reading);
 
 /// Fills in the outcome, and writes the small tables. For the root alone.
 void report(const AgentsCase& setup, const Findings& findings, const History& history, Outcome& outcome);

@@ -22,20 +22,20 @@ VIVACE_INLINE double odds_of(const Rule& rule, double signal) {
 
 struct Senses {
     World world;
-    Nearby nearby;
+    NeighborListView neighbor_list;
 
     /// Neighbors count as they were before this step.
     VIVACE_INLINE double contacts(std::size_t i, const Signal& signal) const {
         const double sensing_radius = world.type_of(i).sensing_radius;
         int count = 0;
-        nearby.each(i, [&](std::size_t j) {
-            const Status other = Traits::of(nearby.traits[j]).status;
+        neighbor_list.each(i, [&](std::size_t j) {
+            const Status other = Traits::of(neighbor_list.traits[j]).status;
             const bool counts = signal.kind == Signal::type_contact        ? other.type() == signal.index
                                 : signal.kind == Signal::live_contact      ? !other.is_dead()
                                 : signal.kind == Signal::dead_contact      ? other.is_dead()
                                 : signal.kind == Signal::apoptotic_contact ? other.phase() == apoptotic
                                                                            : other.is_necrotic();
-            if (counts && nearby.touches(i, j, sensing_radius)) ++count;
+            if (counts && neighbor_list.touches(i, j, sensing_radius)) ++count;
         });
         return count;
     }

@@ -4,7 +4,7 @@
 
 namespace vivace::agents {
 
-/// Fills in the blueprint's vocabulary and groups of cells. Reads their files.
+/// Fills in the compiled model's vocabulary and groups of cells. Reads their files.
 void compile_groups(AgentsCase& setup, Problems& problems, Log& log);
 
 /// Then its types and rules, and what follows from them. Reads the files of rules.

@@ -13,7 +13,7 @@ class BiologyCompiler {
 public:
     BiologyCompiler(AgentsCase& setup, Problems& problems, Log& log)
         : setup_(setup),
-          plan_(setup.blueprint),
+          plan_(setup.compiled),
           words_(plan_.words),
           number_(words_.number()),
           problems_(problems),
@@ -452,7 +452,7 @@ private:
     }
 
     AgentsCase& setup_;
-    Blueprint& plan_;
+    CompiledModel& plan_;
     const Vocabulary& words_;
     const Numbering& number_;
     Problems& problems_;

@@ -16,7 +16,7 @@ Vocabulary vocabulary_of(const AgentsCase& setup) {
             if (std::ranges::find(customs, variable) == customs.end()) customs.push_back(variable);
         }
     }
-    return {substances, types, customs, setup.blueprint.before_1_14};
+    return {substances, types, customs, setup.compiled.before_1_14};
 }
 
 void shape_sites(const GroupKeys& keys, const Space& space, Sites& sites) {
@@ -58,7 +58,7 @@ void looking_up(Problems& problems, const std::string& key, const std::function<
 }
 
 void compile_groups(AgentsCase& setup, Problems& problems, Log& log) {
-    Blueprint& plan = setup.blueprint;
+    CompiledModel& plan = setup.compiled;
     plan.words = vocabulary_of(setup);
     std::vector<int> type_ids;
     for (const auto& [name, keys] : setup.types) {

@@ -53,9 +53,9 @@ struct Pace {
 };
 
 /// A case with its names resolved and its files read: all that a Tissue is made from.
-struct Blueprint {
+struct CompiledModel {
     Space space{};
-    std::optional<Int3> boxes;
+    std::optional<Int3> decomposition;
     bool soft_wall = false;
 
     double dt = 0;

@@ -45,7 +45,8 @@ void DomainKeys::declare(Keys& keys) {
     keys.add("bounds", bounds, "At a face a cell stops, comes in on the other side, goes on, or is removed.")
         .choices({"wall", "periodic", "open", "absorb"});
     keys.add("soft_wall", soft_wall, "Whether a face pushes back the cells that touch it.");
-    keys.add("boxes", boxes, "How space is cut for the ranks; by default one box each. It never changes the result.")
+    keys.add("boxes", decomposition,
+             "How space is cut for the ranks; by default one box each. It never changes the result.")
         .choices({"auto"})
         .at_least(1)
         .at_most(1024);

@@ -17,7 +17,7 @@ struct DomainKeys {
     std::optional<double> thickness;
     Bounds bounds = Bounds::wall;
     bool soft_wall = false;
-    std::optional<Int3> boxes;
+    std::optional<Int3> decomposition;
     Space space{};
 
     void declare(Keys& keys);

@@ -72,13 +72,13 @@ struct Sites {
 struct PlaceCells {
     World world;
     Sites sites;
-    BoxMap boxes;
+    BoxMap decomposition;
     int rank;
     std::int64_t* next_row;
 
     VIVACE_INLINE std::int64_t operator()(std::size_t site) const {
         ListedCell cell{};
-        if (!sites.cell_at(site, world.space, world.seed, cell) || boxes.owner(cell.x) != rank) return 0;
+        if (!sites.cell_at(site, world.space, world.seed, cell) || decomposition.owner(cell.x) != rank) return 0;
         if (next_row == nullptr) return 1;
         const CellViews& cells = world.cells;
         const std::size_t i = atomic_add(*next_row, 1);

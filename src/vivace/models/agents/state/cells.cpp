@@ -96,23 +96,24 @@ void Cells::duplicate(View<const std::int32_t> rows, std::size_t count) {
 Records Cells::pack(View<const std::int32_t> rows, std::size_t count) {
     const std::size_t width = record_width();
     if (count == 0) return {width, {}};
-    make_room(parcel_, device_, count * width);
+    make_room(message_, device_, count * width);
     std::size_t next = 0;
     each([&]<class T>(const char* /*name*/, Buffer<T>& column) {
-        for_each(device_, count, PackColumn<T>{rows, column.view(), parcel_.view() + next++, width});
+        for_each(device_, count, PackColumn<T>{rows, column.view(), message_.view() + next++, width});
     });
-    return {width, parcel_.download(0, count * width)};
+    return {width, message_.download(0, count * width)};
 }
 
 void Cells::unpack(std::span<const std::uint64_t> words, std::size_t first) {
     const std::size_t width = record_width();
     if (words.empty()) return;
     reserve(first + words.size() / width);
-    make_room(parcel_, device_, words.size());
-    parcel_.upload(words);
+    make_room(message_, device_, words.size());
+    message_.upload(words);
     std::size_t next = 0;
     each([&]<class T>(const char* /*name*/, Buffer<T>& column) {
-        for_each(device_, words.size() / width, UnpackColumn<T>{parcel_.view() + next++, column.view() + first, width});
+        for_each(device_, words.size() / width,
+                 UnpackColumn<T>{message_.view() + next++, column.view() + first, width});
     });
 }
 

@@ -90,7 +90,7 @@ private:
     std::vector<Buffer<double>> behaviors_;
 
     Buffer<View<double>> behavior_views_;
-    Buffer<std::uint64_t> parcel_;
+    Buffer<std::uint64_t> message_;
 };
 
 template <class T> struct GatherRows {

@@ -29,7 +29,7 @@ template <class Word> VIVACE_INLINE auto ticks_between(const Word& a, const Word
 }
 
 /// What a cell's neighbors need of it at every step: x, y and z in ticks, and the bits of its radius in ticks.
-using Body = Quad;
+using Body = Word4;
 
 enum class Bounds { wall, periodic, open, absorb };
 

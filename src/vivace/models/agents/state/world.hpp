@@ -90,13 +90,13 @@ struct FieldView {
 /// What kernels count, for the host to read after them.
 struct Tally {
     std::int64_t births, apoptoses, necroses, removed, eaten, absorbed;
-    std::int64_t strayed, hasty, broken;  ///< above zero if any cell has
-    std::int64_t culprit;                 ///< the row of a broken one
+    std::int64_t strayed, step_too_large, broken;  ///< above zero if any cell has
+    std::int64_t culprit;                          ///< the row of a broken one
 
     void operator+=(const Tally& other) {
         births += other.births, apoptoses += other.apoptoses, necroses += other.necroses, removed += other.removed;
         eaten += other.eaten, absorbed += other.absorbed;
-        strayed += other.strayed, hasty += other.hasty, broken += other.broken;
+        strayed += other.strayed, step_too_large += other.step_too_large, broken += other.broken;
     }
 };
 

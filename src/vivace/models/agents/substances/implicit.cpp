@@ -14,7 +14,7 @@ namespace {
 
 class Implicit final : public Substance {
 public:
-    Implicit(const Blueprint& plan, int index, Device device, const Communicator& ranks)
+    Implicit(const CompiledModel& plan, int index, Device device, const Communicator& ranks)
         : Substance(plan, index, device, ranks),
           dt_(own_.every * plan.dt),
           per_time_(own_.keys.decay > 0 ? own_.keys.decay / std::expm1(own_.keys.decay * dt_) : 1 / dt_),
@@ -67,7 +67,7 @@ private:
         if (ranks_.size() == 1) {
             for_each(device_, cells, kernel);
         } else {
-            Buffer<std::int64_t> sinks(device_, windows_.boxes[ranks_.rank()].size());
+            Buffer<std::int64_t> sinks(device_, windows_.decomposition[ranks_.rank()].size());
             Buffer<std::int64_t> gains(device_, sinks.size());
             kernel.sinks = sinks.view(), kernel.gains = gains.view();
             for_each(device_, cells, kernel);
@@ -124,10 +124,11 @@ private:
     /// On a grid of the free voxels alone.
     bool solve_by_multigrid(const ImplicitSystem& system, const FixedFaces& faces) {
         Patches inner{{}, inner_->layout()};
-        for (int rank = 0; rank < ranks_.size(); ++rank) inner.boxes.push_back(inner_->partition().box(rank));
+        for (int rank = 0; rank < ranks_.size(); ++rank) inner.decomposition.push_back(inner_->partition().box(rank));
         for (int axis = 0; axis < 3; ++axis) {
             inner.layout.first[axis] += free_.first[axis];
-            for (Box& box : inner.boxes) box.first[axis] += free_.first[axis], box.end[axis] += free_.first[axis];
+            for (Box& box : inner.decomposition)
+                box.first[axis] += free_.first[axis], box.end[axis] += free_.first[axis];
         }
         const auto moved = [&](View<const double> field) {
             GridField<double> copy = inner_->scratch();
@@ -157,7 +158,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Substance> make_implicit(const Blueprint& plan, int index, Device device, const Communicator& ranks) {
+std::unique_ptr<Substance> make_implicit(const CompiledModel& plan, int index, Device device,
+                                         const Communicator& ranks) {
     return std::make_unique<Implicit>(plan, index, device, ranks);
 }
 

@@ -8,7 +8,7 @@ namespace vivace::agents {
 
 /// Which voxels of an array each rank holds, and where this rank's lie. The boxes may overlap.
 struct Patches {
-    std::vector<Box> boxes;
+    std::vector<Box> decomposition;
     Layout layout;
 };
 
@@ -21,23 +21,23 @@ template <class T>
 void transfer(Device device, const Communicator& ranks, const Patches& from, View<const T> source, const Patches& to,
               View<T> target) {
     const int own = ranks.rank();
-    const Box kept = from.boxes[own].intersection(to.boxes[own]);
+    const Box kept = from.decomposition[own].intersection(to.decomposition[own]);
     for_each(device, kept.size(), CopyVoxels<T>{kept, from.layout, to.layout, source, target});
     if (ranks.size() == 1) return;
-    std::vector<std::vector<T>> parcels(ranks.size());
+    std::vector<std::vector<T>> messages(ranks.size());
     for (int rank = 0; rank < ranks.size(); ++rank) {
-        const Box box = from.boxes[own].intersection(to.boxes[rank]);
+        const Box box = from.decomposition[own].intersection(to.decomposition[rank]);
         if (rank == own || box.size() == 0) continue;
-        Buffer<T> parcel(device, box.size());
-        for_each(device, box.size(), CopyVoxels<T>{box, from.layout, packed_layout(box, {}), source, parcel.view()});
-        parcels[rank] = parcel.download();
+        Buffer<T> message(device, box.size());
+        for_each(device, box.size(), CopyVoxels<T>{box, from.layout, packed_layout(box, {}), source, message.view()});
+        messages[rank] = message.download();
     }
-    parcels = all_to_all(ranks, std::vector<std::span<const T>>(parcels.begin(), parcels.end()));
+    messages = all_to_all(ranks, std::vector<std::span<const T>>(messages.begin(), messages.end()));
     for (int rank = 0; rank < ranks.size(); ++rank) {
-        if (parcels[rank].empty()) continue;
-        const Box box = from.boxes[rank].intersection(to.boxes[own]);
-        const Buffer<T> parcel(device, parcels[rank]);
-        for_each(device, box.size(), CopyVoxels<T>{box, packed_layout(box, {}), to.layout, parcel.view(), target});
+        if (messages[rank].empty()) continue;
+        const Box box = from.decomposition[rank].intersection(to.decomposition[own]);
+        const Buffer<T> message(device, messages[rank]);
+        for_each(device, box.size(), CopyVoxels<T>{box, packed_layout(box, {}), to.layout, message.view(), target});
     }
 }
 

@@ -24,7 +24,7 @@ std::vector<LineSolver::Row> line_rows(int length, double link, double loss) {
 
 class Stepped final : public Substance {
 public:
-    Stepped(const Blueprint& plan, int index, Device device, const Communicator& ranks)
+    Stepped(const CompiledModel& plan, int index, Device device, const Communicator& ranks)
         : Substance(plan, index, device, ranks),
           dt_(plan.dt / plan.diffusion_steps),
           link_(own_.keys.diffusion * dt_ / square(plan.space.voxel)),
@@ -99,7 +99,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Substance> make_stepped(const Blueprint& plan, int index, Device device, const Communicator& ranks) {
+std::unique_ptr<Substance> make_stepped(const CompiledModel& plan, int index, Device device,
+                                        const Communicator& ranks) {
     return std::make_unique<Stepped>(plan, index, device, ranks);
 }
 

@@ -11,7 +11,7 @@ bool is_shared_out(const SubstanceKeys& keys, const Space& space) {
            voxels > (space.dimensions == 3 ? 64'000 : 16'384);
 }
 
-Substance::Substance(const Blueprint& plan, int index, Device device, const Communicator& ranks)
+Substance::Substance(const CompiledModel& plan, int index, Device device, const Communicator& ranks)
     : plan_(plan),
       own_(plan.substances[index]),
       index_(index),
@@ -55,7 +55,7 @@ FixedFaces Substance::faces_during(double start, double length) const {
 Patches Substance::home() const {
     Patches patches{{}, grid_.layout()};
     for (int rank = 0; rank < ranks_.size(); ++rank)
-        patches.boxes.push_back(shared_out_ ? grid_.partition().box(rank) : grid_.whole());
+        patches.decomposition.push_back(shared_out_ ? grid_.partition().box(rank) : grid_.whole());
     return patches;
 }
 
@@ -66,8 +66,8 @@ std::pair<std::size_t, std::size_t> Substance::share_of_whole() const {
 
 void Substance::set_windows(const std::vector<Box>& windows) {
     const auto same = [](const Box& a, const Box& b) { return a.first == b.first && a.end == b.end; };
-    if (std::ranges::equal(windows, windows_.boxes, same)) return;
-    if (windows_.boxes.empty() && !shared_out_ && ranks_.size() > 1) {  // each rank has restored its share
+    if (std::ranges::equal(windows, windows_.decomposition, same)) return;
+    if (windows_.decomposition.empty() && !shared_out_ && ranks_.size() > 1) {  // each rank has restored its share
         const std::vector<double> all = grid_.download(level_);
         const auto [first, end] = share_of_whole();
         grid_.upload(level_, all_join(ranks_, std::vector(all.data() + first, all.data() + end)));
@@ -79,7 +79,7 @@ void Substance::set_windows(const std::vector<Box>& windows) {
 
 void Substance::fetch_window() {
     if (grid_.ranks().size() == 1) return;
-    make_room(window_, device_, windows_.boxes[ranks_.rank()].size());
+    make_room(window_, device_, windows_.decomposition[ranks_.rank()].size());
     transfer<double>(device_, ranks_, home(), level_, windows_, window_.view());
 }
 

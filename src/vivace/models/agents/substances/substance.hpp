@@ -15,7 +15,7 @@ bool is_shared_out(const SubstanceKeys& keys, const Space& space);
 /// A substance's levels. Its subclasses are the solvers. Calls that are not const, but for state(), are collective.
 class Substance {
 public:
-    Substance(const Blueprint& plan, int index, Device device, const Communicator& ranks);
+    Substance(const CompiledModel& plan, int index, Device device, const Communicator& ranks);
     virtual ~Substance() = default;
 
     /// The work that comes before the phenotype and the mechanics of a step, and the work after them.
@@ -48,7 +48,7 @@ protected:
     Patches home() const;
     void fetch_window();
 
-    const Blueprint& plan_;
+    const CompiledModel& plan_;
     const SubstancePlan& own_;
     int index_;
     Device device_;
@@ -66,8 +66,9 @@ private:
     Buffer<double> window_;
 };
 
-std::unique_ptr<Substance> make_implicit(const Blueprint& plan, int index, Device device, const Communicator& ranks);
+std::unique_ptr<Substance> make_implicit(const CompiledModel& plan, int index, Device device,
+                                         const Communicator& ranks);
 /// The lod or the explicit solver.
-std::unique_ptr<Substance> make_stepped(const Blueprint& plan, int index, Device device, const Communicator& ranks);
+std::unique_ptr<Substance> make_stepped(const CompiledModel& plan, int index, Device device, const Communicator& ranks);
 
 }  // namespace vivace::agents

@@ -5,7 +5,7 @@
 
 namespace vivace::agents {
 
-Plugins::Plugins(const Blueprint& plan, const Context& context)
+Plugins::Plugins(const CompiledModel& plan, const Context& context)
     : plan_(plan), device_(context.device), ranks_(context.ranks), failure_(device_, std::vector{nobody}) {
     plugins_.reserve(plan.plugins.size());
     for (const PluginPlan& each : plan.plugins) {

@@ -10,7 +10,7 @@ namespace vivace::agents {
 /// Both steps are collective, and throw NumericalError if a plug-in gives a number that is not finite.
 class Plugins {
 public:
-    Plugins(const Blueprint& plan, const Context& context);
+    Plugins(const CompiledModel& plan, const Context& context);
 
     /// Before the phenotype step. `rows` counts the ghosts too.
     void step(const Senses& senses, std::size_t cells, std::size_t rows);
@@ -29,7 +29,7 @@ private:
     PluginStep arguments(OnDevice& plugin, const Senses& senses);
     void run(OnDevice& plugin, PluginStep::Kernel kernel, const PluginStep& arguments, std::size_t count) const;
 
-    const Blueprint& plan_;
+    const CompiledModel& plan_;
     Device device_;
     const Communicator& ranks_;
     std::vector<OnDevice> plugins_;

@@ -52,10 +52,10 @@ void Tissue::rebalance() {
     const Int3& voxels = plan_.space.voxels;
     Buffer<std::int64_t> own(device_, voxels[0] + voxels[1] + voxels[2]);
     for_each(device_, cells_.size(), CountLayers{plan_.space, cells_.view(), own.view()});
-    Boxes::Histogram histogram(own.size());
+    DomainDecomposition::Histogram histogram(own.size());
     const std::vector<std::int64_t> all = all_join(ranks_, own.download());
     for (std::size_t i = 0; i < all.size(); ++i) histogram[i % histogram.size()] += all[i];
-    boxes_.cut(histogram);
+    decomposition_.cut(histogram);
     next_balance_ = counts_.step + 100;  // cuts on voxel faces may be unable to do better
     timing_.rebalances += 1;
 }
@@ -65,7 +65,7 @@ Survey Tissue::share_cells(Survey& own) {
     for (;;) {
         if (ranks_.size() > 1) {
             const Timer timer(*this, Timing::halo);
-            must_sort_ = exchange_.migrate(cells_, boxes_) || must_sort_;
+            must_sort_ = exchange_.migrate(cells_, decomposition_) || must_sort_;
         }
         {
             const Timer timer(*this, Timing::lists);
@@ -105,7 +105,7 @@ void Tissue::refresh() {
     exchange_.drop_ghosts();
     if ((ranks_.size() > 1 || space.is_periodic()) && neighbors_.reach() > 0) {
         const Timer timer(*this, Timing::halo);
-        exchange_.make_ghosts(cells_, boxes_, 1.001 * (neighbors_.reach() + neighbors_.skin()));
+        exchange_.make_ghosts(cells_, decomposition_, 1.001 * (neighbors_.reach() + neighbors_.skin()));
     }
     const std::size_t rows = cells_.size() + exchange_.ghosts();
     {
@@ -125,7 +125,7 @@ void Tissue::refresh() {
     const int margin = static_cast<int>(neighbors_.skin() / 2 / space.voxel) + 3;
     std::vector<Box> windows;
     for (int rank = 0; rank < ranks_.size() && !substances_.empty(); ++rank)
-        windows.push_back(boxes_.region(rank, margin));
+        windows.push_back(decomposition_.region(rank, margin));
     for (const auto& substance : substances_) substance->set_windows(windows);
     publish_fields();
     stale_ = false;
@@ -168,7 +168,7 @@ Tally Tissue::take_tally(bool with_ghosts) {
     counts_.ledger.removed += all.removed, counts_.ledger.eaten += all.eaten, counts_.ledger.absorbed += all.absorbed;
     must_sort_ = must_sort_ || all.removed + all.eaten + all.absorbed > 0;
     stale_ = stale_ || all.strayed + all.eaten + all.absorbed > 0;
-    hasty_ = hasty_ || all.hasty > 0;
+    step_too_large_ = step_too_large_ || all.step_too_large > 0;
     return all;
 }
 
@@ -273,7 +273,7 @@ void Tissue::run_mechanics() {
     if (plan_.contact_events) run_contacts();
     {
         const Timer timer(*this, Timing::motion);
-        const auto leash = static_cast<float>(0.499 * neighbors_.skin()) * ticks_per_um;
+        const auto max_displacement = static_cast<float>(0.499 * neighbors_.skin()) * ticks_per_um;
         const auto launch = [&]<class Kernel>(Kernel kernel) {
             kernel = {.world = world(),
                       .law = plan_.law,
@@ -283,7 +283,7 @@ void Tissue::run_mechanics() {
                       .force = neighbors_.forces(),
                       .bodies = neighbors_.bodies(),
                       .anchors = neighbors_.anchors(),
-                      .leash = leash};
+                      .max_displacement = max_displacement};
             for_each(device_, cells_.size(), kernel);
         };
         plan_.passive ? launch(Move<true>{}) : launch(Move<false>{});

@@ -31,9 +31,9 @@ struct Timing {
 
 /// Where a tissue lies in an archive. A lone tissue is spread over the ranks, and its rows go by the cells' ids. One of
 /// several replicas lies whole on some rank, which must be able to ask for all its rows: they are numbered, by id.
-struct Shelf {
+struct ArchiveSlot {
     std::string prefix;
-    Shelf(int replica, int replicas) : prefix(replicas > 1 ? "replica " + std::to_string(replica) + "/" : "") {}
+    ArchiveSlot(int replica, int replicas) : prefix(replicas > 1 ? "replica " + std::to_string(replica) + "/" : "") {}
     bool is_replica() const { return !prefix.empty(); }
 };
 
@@ -47,7 +47,7 @@ struct Contents {
 class Tissue {
 public:
     /// It never writes to the context's log, so replicas can run side by side.
-    Tissue(const Blueprint& plan, std::uint64_t seed, const Context& context);
+    Tissue(const CompiledModel& plan, std::uint64_t seed, const Context& context);
 
     /// Takes a step of the mechanics, and what is due with it. Returns false, with the step half done but fit to be
     /// saved, if its divisions would exhaust the memory.
@@ -56,13 +56,13 @@ public:
     /// Makes all that follows from the state current: who owns which cell, the ghosts, the lists and the windows.
     void refresh();
 
-    void save(Archive& archive, const Shelf& shelf);
+    void save(Archive& archive, const ArchiveSlot& slot);
     /// What save() lists on the ranks that do not hold a replica.
-    static void list_absent(const Blueprint& plan, Archive& archive, const Shelf& shelf);
-    void restore(Archive& archive, const Shelf& shelf, const Contents& stored);
+    static void list_absent(const CompiledModel& plan, Archive& archive, const ArchiveSlot& slot);
+    void restore(Archive& archive, const ArchiveSlot& slot, const Contents& stored);
 
     std::int64_t steps() const { return counts_.step; }
-    const Blueprint& plan() const { return plan_; }
+    const CompiledModel& plan() const { return plan_; }
     const Context& context() const { return context_; }
     const Ledger& ledger() const { return counts_.ledger; }
     const Timing& timing() const { return timing_; }
@@ -71,8 +71,8 @@ public:
     Cells& cells() { return cells_; }
     World world();
 
-    bool was_hasty() const { return hasty_; }                  ///< a step has pushed a cell by over half its radius
-    const std::string& shortage() const { return shortage_; }  ///< why step() last returned false
+    bool step_was_too_large() const { return step_too_large_; }  ///< a step has pushed a cell by over half its radius
+    const std::string& shortage() const { return shortage_; }    ///< why step() last returned false
 
 private:
     struct Counts {
@@ -94,9 +94,9 @@ private:
     void run_forces();
     void run_contacts();
     void run_mechanics();
-    static void list_counts(Archive& archive, const Shelf& shelf, Counts& counts, std::int64_t& births_kept);
+    static void list_counts(Archive& archive, const ArchiveSlot& slot, Counts& counts, std::int64_t& births_kept);
 
-    const Blueprint& plan_;
+    const CompiledModel& plan_;
     std::uint64_t seed_;
     Context context_;
     Device device_;
@@ -115,7 +115,7 @@ private:
     std::vector<std::unique_ptr<Substance>> substances_;
     std::vector<Birth> lineage_;
 
-    Boxes boxes_;
+    DomainDecomposition decomposition_;
     Exchange exchange_;
     Neighbors neighbors_;
     Buffer<FieldView> fields_;
@@ -129,7 +129,7 @@ private:
     bool must_sort_ = true;  // some rows may be gone
     std::int64_t unsorted_builds_ = 0, next_balance_ = 0;
     double largest_radius_ = 0, rows_with_room_ = 0;
-    bool hasty_ = false;
+    bool step_too_large_ = false;
     std::string shortage_;
     Timing timing_;
 };

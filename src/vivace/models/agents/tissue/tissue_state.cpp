@@ -11,9 +11,9 @@ namespace vivace::agents {
 namespace {
 
 /// From a sample of the sites: enough for the first cuts.
-Boxes::Histogram initial_histogram(const Blueprint& plan, std::uint64_t seed, int ranks) {
+DomainDecomposition::Histogram initial_histogram(const CompiledModel& plan, std::uint64_t seed, int ranks) {
     const Int3& voxels = plan.space.voxels;
-    Boxes::Histogram histogram(voxels[0] + voxels[1] + voxels[2]);
+    DomainDecomposition::Histogram histogram(voxels[0] + voxels[1] + voxels[2]);
     for (const Group& group : plan.groups) {
         const Sites sites = group.on_host();
         const std::uint64_t samples = ranks == 1 ? 0 : std::min<std::uint64_t>(sites.count, 1'000'000);
@@ -46,13 +46,13 @@ std::vector<std::uint64_t> numbers_below(std::int64_t count, const Communicator&
 }
 
 /// Numbers that are the same on all of a tissue's ranks, which for a replica are not all of the run's.
-void list_numbers(Archive& archive, const Shelf& shelf, const std::vector<std::int64_t*>& numbers) {
+void list_numbers(Archive& archive, const ArchiveSlot& slot, const std::vector<std::int64_t*>& numbers) {
     std::vector<std::int64_t> values;
     values.reserve(numbers.size());
     for (const std::int64_t* number : numbers) values.push_back(*number);
     const std::vector<std::uint64_t> rows = numbers_below(std::ssize(numbers));
-    if (shelf.is_replica()) {
-        archive.table(shelf.prefix + "counts", rows);
+    if (slot.is_replica()) {
+        archive.table(slot.prefix + "counts", rows);
         archive.array("value", values);
     } else {
         Json list = values;
@@ -64,7 +64,7 @@ void list_numbers(Archive& archive, const Shelf& shelf, const std::vector<std::i
 
 }  // namespace
 
-Tissue::Tissue(const Blueprint& plan, std::uint64_t seed, const Context& context)
+Tissue::Tissue(const CompiledModel& plan, std::uint64_t seed, const Context& context)
     : plan_(plan),
       seed_(seed),
       context_(context),
@@ -78,7 +78,8 @@ Tissue::Tissue(const Blueprint& plan, std::uint64_t seed, const Context& context
       rules_(device_, plan.rules),
       plugins_(plan, context),
       cells_(device_, plan.columns),
-      boxes_(device_, ranks_.size(), plan.space, plan.boxes, initial_histogram(plan, seed, ranks_.size())),
+      decomposition_(device_, ranks_.size(), plan.space, plan.decomposition,
+                     initial_histogram(plan, seed, ranks_.size())),
       exchange_(device_, ranks_, plan.space),
       neighbors_(device_, {plan.range, plan.needs_traits(), plan.affinities}),
       fields_(device_, plan.substances.size()),
@@ -99,37 +100,38 @@ void Tissue::place_cells() {
         sites.listed = listed.view(), sites.values = values.view(), sites.behaviors = behaviors.view();
         sites.behavior_count = static_cast<int>(group.behaviors.size());
         const std::int64_t count =
-            reduce(device_, sites.count, PlaceCells{world(), sites, boxes_.view(), ranks_.rank(), nullptr});
+            reduce(device_, sites.count, PlaceCells{world(), sites, decomposition_.view(), ranks_.rank(), nullptr});
         Buffer<std::int64_t> next_row(device_, std::vector{static_cast<std::int64_t>(cells_.size())});
         cells_.resize(cells_.size() + count);
-        reduce(device_, sites.count, PlaceCells{world(), sites, boxes_.view(), ranks_.rank(), next_row.view().data()});
+        reduce(device_, sites.count,
+               PlaceCells{world(), sites, decomposition_.view(), ranks_.rank(), next_row.view().data()});
         counts_.next_id = static_cast<std::int64_t>(sites.first_id + sites.count);
     }
     counts_.ledger.initial = all_sum(ranks_, static_cast<std::int64_t>(cells_.size()));
 }
 
-void Tissue::list_absent(const Blueprint& plan, Archive& archive, const Shelf& shelf) {
-    list_numbers(archive, shelf, {});
-    archive.table(shelf.prefix + "cells", {});
+void Tissue::list_absent(const CompiledModel& plan, Archive& archive, const ArchiveSlot& slot) {
+    list_numbers(archive, slot, {});
+    archive.table(slot.prefix + "cells", {});
     Cells(Device::cpu(), plan.columns).save(archive, {});
     std::vector<Birth> no_births;
-    list_lineage(archive, shelf.prefix + "lineage", no_births, {});
+    list_lineage(archive, slot.prefix + "lineage", no_births, {});
     std::vector<double> no_levels;
     for (const SubstancePlan& substance : plan.substances)
-        Substance::list(archive, shelf.prefix, substance.name, {}, no_levels);
+        Substance::list(archive, slot.prefix, substance.name, {}, no_levels);
 }
 
-void Tissue::list_counts(Archive& archive, const Shelf& shelf, Counts& counts, std::int64_t& births_kept) {
+void Tissue::list_counts(Archive& archive, const ArchiveSlot& slot, Counts& counts, std::int64_t& births_kept) {
     Ledger& ledger = counts.ledger;
-    list_numbers(archive, shelf,
+    list_numbers(archive, slot,
                  {&counts.step, &counts.awaits_divisions, &counts.next_id, &counts.earlier_steps, &ledger.initial,
                   &ledger.births, &ledger.apoptoses, &ledger.necroses, &ledger.removed, &ledger.eaten, &ledger.absorbed,
                   &births_kept});
 }
 
-void Tissue::save(Archive& archive, const Shelf& shelf) {
+void Tissue::save(Archive& archive, const ArchiveSlot& slot) {
     std::int64_t births_kept = plan_.lineage ? counts_.ledger.births : 0;
-    list_counts(archive, shelf, counts_, births_kept);
+    list_counts(archive, slot, counts_, births_kept);
 
     std::vector<std::uint64_t> ids = cells_.ids();
     std::vector<std::int32_t> rows;
@@ -142,7 +144,7 @@ void Tissue::save(Archive& archive, const Shelf& shelf) {
     }
     ids.resize(rows.size());
     std::vector<std::uint64_t> daughters;
-    if (shelf.is_replica()) {
+    if (slot.is_replica()) {
         const std::vector<std::uint64_t> all = cells_.ids();
         std::ranges::sort(rows, {}, [&](std::int32_t row) { return all[row]; });
         ids = numbers_below(std::ssize(rows));
@@ -151,28 +153,28 @@ void Tissue::save(Archive& archive, const Shelf& shelf) {
     } else {
         for (const Birth& birth : lineage_) daughters.push_back(birth.daughter);
     }
-    archive.table(shelf.prefix + "cells", ids);
+    archive.table(slot.prefix + "cells", ids);
     cells_.save(archive, rows);
-    list_lineage(archive, shelf.prefix + "lineage", lineage_, daughters);
-    for (const auto& substance : substances_) substance->state(archive, shelf.prefix);
+    list_lineage(archive, slot.prefix + "lineage", lineage_, daughters);
+    for (const auto& substance : substances_) substance->state(archive, slot.prefix);
 }
 
-void Tissue::restore(Archive& archive, const Shelf& shelf, const Contents& stored) {
+void Tissue::restore(Archive& archive, const ArchiveSlot& slot, const Contents& stored) {
     Counts counts;
     std::int64_t births_kept = 0;
-    list_counts(archive, shelf, counts, births_kept);
+    list_counts(archive, slot, counts, births_kept);
     const auto rows_of = [&](const std::string& table, std::int64_t count) {
-        return shelf.is_replica() ? numbers_below(count, ranks_) : archive.stored_ids(table);
+        return slot.is_replica() ? numbers_below(count, ranks_) : archive.stored_ids(table);
     };
     const std::vector<std::uint64_t> rows = rows_of("cells", counts.ledger.cells());
     const bool resumes = archive.purpose() == Archive::Purpose::resume;
     const std::size_t first = resumes ? 0 : cells_.size();
     cells_.resize(first + rows.size());
-    archive.table(shelf.prefix + "cells", rows);
+    archive.table(slot.prefix + "cells", rows);
     if (resumes) {
         counts_ = counts;
         cells_.load(archive, 0, stored.columns);
-        list_lineage(archive, shelf.prefix + "lineage", lineage_, rows_of("lineage", births_kept));
+        list_lineage(archive, slot.prefix + "lineage", lineage_, rows_of("lineage", births_kept));
     } else {
         // The case's own cells join the stored ones, and all take their behaviors from this case.
         const auto is_core = [&](const std::string& name) { return cells_.column(name) < Records::core_columns; };
@@ -199,7 +201,7 @@ void Tissue::restore(Archive& archive, const Shelf& shelf, const Contents& store
     }
     for (std::size_t i = 0; i < substances_.size(); ++i) {
         if (std::ranges::count(stored.substances, plan_.substances[i].name) > 0)
-            substances_[i]->state(archive, shelf.prefix);
+            substances_[i]->state(archive, slot.prefix);
     }
     stale_ = must_sort_ = true;
     next_balance_ = 0;

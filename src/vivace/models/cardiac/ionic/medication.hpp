@@ -1,7 +1,7 @@
 #pragma once
 
 #include "vivace/engine/case/drug.hpp"
-#include "vivace/models/cardiac/ionic/cell.hpp"
+#include "vivace/models/cardiac/ionic/ionic_model.hpp"
 
 namespace vivace::cardiac {
 
@@ -13,10 +13,10 @@ struct Medication {
     /// Adds its keys to the case's own.
     void declare(Keys& keys);
     /// Against one of the cells that will be treated.
-    void check(Cell cell, Problems& problems) const;
+    void check(IonicModel cell, Problems& problems) const;
 
     /// The cell with each blocked conductance times 1 / (1 + (level / ic50)^hill), for every drug.
-    Cell treated(Cell cell) const;
+    IonicModel treated(IonicModel cell) const;
 };
 
 }  // namespace vivace::cardiac

@@ -34,7 +34,7 @@ std::uint64_t morton_key(const Vec3& point, const Vec3& low, double side) {
 
 }  // namespace
 
-Tissue::Tissue(Mesh mesh, const SubstrateKeys& keys, Device device, Problems& problems)
+Discretization::Discretization(Mesh mesh, const SubstrateKeys& keys, Device device, Problems& problems)
     : mesh_(std::move(mesh)), scheme_(keys.numerics.scheme.value()), fiber_(keys.mesh.fiber), sheet_(keys.mesh.sheet) {
     if (scheme_ == Scheme::fv && mesh_.corners != 4) {
         problems.add("numerics.scheme", "= \"fv\" needs a volume of tetrahedra, but the mesh has {}. Use \"fem\".",
@@ -49,7 +49,7 @@ Tissue::Tissue(Mesh mesh, const SubstrateKeys& keys, Device device, Problems& pr
     number_unknowns(device);
 }
 
-void Tissue::assign_regions(const SubstrateKeys& keys, Problems& problems) {
+void Discretization::assign_regions(const SubstrateKeys& keys, Problems& problems) {
     const std::set<std::int32_t> tags(mesh_.tags.begin(), mesh_.tags.end());
     std::vector<std::string> tag_names;
     tag_names.reserve(tags.size());
@@ -117,15 +117,15 @@ void Tissue::assign_regions(const SubstrateKeys& keys, Problems& problems) {
         region_edge_[region] /= std::max(counts[region], 1.0);
 }
 
-std::optional<Vec3> Tissue::fiber(std::size_t element) const {
+std::optional<Vec3> Discretization::fiber(std::size_t element) const {
     return mesh_.fibers.empty() ? fiber_ : widened(mesh_.fibers[element]);
 }
 
-std::optional<Vec3> Tissue::sheet(std::size_t element) const {
+std::optional<Vec3> Discretization::sheet(std::size_t element) const {
     return sheet_ || mesh_.sheets.empty() ? sheet_ : widened(mesh_.sheets[element]);
 }
 
-Tensor Tissue::diffusivity(std::size_t element) const {
+Tensor Discretization::diffusivity(std::size_t element) const {
     const Vec3& d = diffusivities_[element_region_[element]];
     Tensor tensor{{{{{d[1], 0, 0}}, {{0, d[1], 0}}, {{0, 0, d[1]}}}}};
     if (d[0] == d[1] && d[2] == d[1]) return tensor;
@@ -137,7 +137,7 @@ Tensor Tissue::diffusivity(std::size_t element) const {
     return tensor;
 }
 
-void Tissue::find_incidence() {
+void Discretization::find_incidence() {
     const auto for_corners = [&](const auto& visit) {
         for (std::size_t e = 0; e < mesh_.elements(); ++e) {
             if (!conducts(e)) continue;
@@ -152,7 +152,7 @@ void Tissue::find_incidence() {
     for_corners([&](std::int32_t node, std::int32_t element) { incident_[next[node]++] = element; });
 }
 
-void Tissue::find_faces(Device device, Problems& problems) {
+void Discretization::find_faces(Device device, Problems& problems) {
     across_.assign(mesh_.elements(), {-1, -1, -1, -1});
     std::uint64_t overlapping = mesh_.elements();
     parallel_for(
@@ -181,7 +181,7 @@ void Tissue::find_faces(Device device, Problems& problems) {
                  overlapping, format_point(mesh_.centroid(overlapping)));
 }
 
-void Tissue::number_unknowns(Device device) {
+void Discretization::number_unknowns(Device device) {
     const bool volumes = scheme_ == Scheme::fv;
     const auto position = [&](std::size_t id) { return volumes ? mesh_.centroid(id) : mesh_.points[id]; };
     unknown_of_.assign(volumes ? mesh_.elements() : mesh_.points.size(), -1);
@@ -215,7 +215,7 @@ void Tissue::number_unknowns(Device device) {
 }
 
 /// The region whose tag holds most of the node's mass; of equals, the higher tag.
-std::uint16_t Tissue::region_at(std::size_t node) const {
+std::uint16_t Discretization::region_at(std::size_t node) const {
     std::map<std::int32_t, std::pair<double, std::int16_t>> by_tag;
     for (const std::int32_t element : elements_at(node)) {
         auto& [mass, region] = by_tag[mesh_.tags[element]];
@@ -229,7 +229,7 @@ std::uint16_t Tissue::region_at(std::size_t node) const {
     return most.second;
 }
 
-std::size_t Tissue::count_pieces() const {
+std::size_t Discretization::count_pieces() const {
     std::size_t pieces = 0;
     std::vector<std::int32_t> parent(unknowns());
     const auto root = [&](std::int32_t at) {
@@ -248,7 +248,7 @@ std::size_t Tissue::count_pieces() const {
     return pieces;
 }
 
-void Tissue::warn(const SubstrateKeys& keys, Log& log) const {
+void Discretization::warn(const SubstrateKeys& keys, Log& log) const {
     if (mean_edge_ < 0.02 || mean_edge_ > 2) {
         const Bounds bounds = bounds_of(mesh_.points);
         log.warn(

@@ -17,10 +17,10 @@ struct Tensor : std::array<Vec3, 3> {
 
 /// A mesh with its regions, and the unknowns that the scheme puts on its conducting part: one in each tetrahedron,
 /// or one at each node. Unknowns are numbered along a space-filling curve, the same on every rank.
-class Tissue {
+class Discretization {
 public:
     /// The mesh is in mm. Throws InputError where the keys and the mesh do not fit.
-    Tissue(Mesh mesh, const SubstrateKeys& keys, Device device, Problems& problems);
+    Discretization(Mesh mesh, const SubstrateKeys& keys, Device device, Problems& problems);
 
     const Mesh& mesh() const { return mesh_; }
     Scheme scheme() const { return scheme_; }

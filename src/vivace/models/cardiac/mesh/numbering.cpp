@@ -2,7 +2,7 @@
 
 namespace vivace::cardiac {
 
-Numbering::Numbering(const Tissue& tissue, std::span<const std::int32_t> unknowns, const Communicator& ranks)
+Numbering::Numbering(const Discretization& tissue, std::span<const std::int32_t> unknowns, const Communicator& ranks)
     : ranks_(ranks),
       on_(tissue.scheme() == Scheme::fv ? FieldInfo::On::cells : FieldInfo::On::points),
       rows_for_(ranks.size()) {

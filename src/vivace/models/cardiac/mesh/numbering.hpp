@@ -12,7 +12,7 @@ namespace vivace::cardiac {
 class Numbering {
 public:
     /// `unknowns` are those of this rank's rows. Collective.
-    Numbering(const Tissue& tissue, std::span<const std::int32_t> unknowns, const Communicator& ranks);
+    Numbering(const Discretization& tissue, std::span<const std::int32_t> unknowns, const Communicator& ranks);
 
     /// This rank's run, with NaN where nothing conducts. Collective.
     template <class T> Field field(const std::string& name, const char* unit, const std::vector<T>& by_row) const {

@@ -45,7 +45,7 @@ std::vector<std::string> standard_site_names(bool two_ventricles) {
     return names;
 }
 
-std::optional<Vec3> standard_site(const std::string& name, const Anatomy& anatomy, const Tissue& tissue) {
+std::optional<Vec3> standard_site(const std::string& name, const Anatomy& anatomy, const Discretization& tissue) {
     std::optional<Vec3> best;
     double least = std::numeric_limits<double>::infinity();
     for (const std::int32_t node : name.starts_with("right") ? anatomy.right_endo : anatomy.endo) {

@@ -10,7 +10,7 @@ namespace vivace::cardiac {
 std::vector<std::string> standard_site_names(bool two_ventricles);
 
 /// The conducting node of the inner wall that is nearest that site's place; none if that wall has none.
-std::optional<Vec3> standard_site(const std::string& name, const Anatomy& anatomy, const Tissue& tissue);
+std::optional<Vec3> standard_site(const std::string& name, const Anatomy& anatomy, const Discretization& tissue);
 
 /// The ventricle seen from its apex, which is at the center, with the base at radius 1, the anterior wall at the top
 /// and the septum on the left.

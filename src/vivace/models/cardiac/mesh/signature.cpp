@@ -60,7 +60,7 @@ Json signature_in_maps(const std::filesystem::path& start_from, Device device) {
 
 }  // namespace
 
-MeshSignature::MeshSignature(const Tissue& tissue, Device device)
+MeshSignature::MeshSignature(const Discretization& tissue, Device device)
     : device_(device),
       tolerance_(0.02 * tissue.mean_edge()),
       by_elements_(tissue.scheme() == Scheme::fv),

@@ -12,7 +12,7 @@ namespace vivace::cardiac {
 /// by about the root mean square distance between their items.
 class MeshSignature {
 public:
-    MeshSignature(const Tissue& tissue, Device device);
+    MeshSignature(const Discretization& tissue, Device device);
 
     /// Stores it; or, for `start_from`, throws InputError unless the run in that folder had the same.
     void list(Archive& archive, const std::optional<std::filesystem::path>& start_from) const;

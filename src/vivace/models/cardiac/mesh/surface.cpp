@@ -4,7 +4,7 @@
 
 namespace vivace::cardiac {
 
-void Surface::add_point(const Tissue& tissue, std::int32_t node) {
+void Surface::add_point(const Discretization& tissue, std::int32_t node) {
     const auto point = static_cast<std::int32_t>(points_.size());
     points_.push_back(tissue.mesh().points[node]);
     if (tissue.scheme() == Scheme::fem) return terms_.push_back({node, point, 1});
@@ -12,9 +12,9 @@ void Surface::add_point(const Tissue& tissue, std::int32_t node) {
         terms_.push_back({element, point, static_cast<float>(tissue.mass()[tissue.unknown_of()[element]])});
 }
 
-Surface::Surface(const Tissue& tissue) {
+Surface::Surface(const Discretization& tissue) {
     const Mesh& mesh = tissue.mesh();
-    std::vector<Skin::Face> faces;
+    std::vector<SurfaceMesh::Face> faces;
     for (std::int32_t e = 0; e < std::ssize(mesh.tags); ++e) {
         if (!tissue.conducts(e)) continue;
         const auto node = mesh.element(e);
@@ -24,10 +24,10 @@ Surface::Surface(const Tissue& tissue) {
                 faces.push_back({{node[(k + 1) % 4], node[(k + 2) % 4], node[(k + 3) % 4]}, 0, e});
         }
     }
-    Skin skin = skin_of(mesh, std::move(faces), mesh.corners == 2 ? 20'000 : 50'000);
-    for (const std::int32_t node : skin.nodes) add_point(tissue, node);
+    SurfaceMesh surface_mesh = surface_mesh_of(mesh, std::move(faces), mesh.corners == 2 ? 20'000 : 50'000);
+    for (const std::int32_t node : surface_mesh.nodes) add_point(tissue, node);
     std::ranges::stable_sort(terms_, {}, &Term::id);
-    triangles_ = std::move(skin.triangles);
+    triangles_ = std::move(surface_mesh.triangles);
 }
 
 std::vector<float> Surface::sample(const BoxReader& field) const {

@@ -12,7 +12,7 @@ namespace vivace::cardiac {
 
 /// Values at the unknowns as a field in the user's numbering, with NaN where nothing conducts.
 template <class T>
-Field on_mesh(const Tissue& tissue, const std::string& name, const char* unit, const std::vector<T>& values) {
+Field on_mesh(const Discretization& tissue, const std::string& name, const char* unit, const std::vector<T>& values) {
     Field field{{name, unit, tissue.scheme() == Scheme::fv ? Field::On::cells : Field::On::points},
                 std::vector(tissue.unknown_of().size(), std::numeric_limits<float>::quiet_NaN())};
     for (std::size_t unknown = 0; unknown < values.size(); ++unknown)
@@ -32,7 +32,7 @@ struct KnownMean {
 /// The outside of the conducting tissue, thinned to what a browser can turn smoothly.
 class Surface {
 public:
-    explicit Surface(const Tissue& tissue);
+    explicit Surface(const Discretization& tissue);
 
     /// A field's values at the scene's points: for finite volumes the mean, by volume, of the numbers around each.
     std::vector<float> sample(const BoxReader& field) const;
@@ -43,7 +43,7 @@ private:
         std::int32_t id, point;
         float weight;
     };
-    void add_point(const Tissue& tissue, std::int32_t node);
+    void add_point(const Discretization& tissue, std::int32_t node);
 
     std::vector<Vec3> points_;
     std::vector<std::int32_t> triangles_;

@@ -11,15 +11,15 @@ namespace vivace::cardiac {
 template <class Real> struct Diffuse {
     using Lane = Real;
     static constexpr unsigned resident_threads = sizeof(Real) == 4 ? 1024 : 512;
-    Stencil<Real> stencil;
+    SellMatrixView<Real> matrix;
     View<const Real> from;
     View<Real> to;
     Real keep = 1;
 
     template <int N> VIVACE_INLINE void operator()(Lanes<N> listed) const {
-        const Lanes<N> i = stencil.busy.rows_at(listed);
+        const Lanes<N> i = matrix.active.rows_at(listed);
         const auto own = load(from, i);
-        finish(i, own, stencil.change(from, i, own));
+        finish(i, own, matrix.change(from, i, own));
     }
     template <int N, class V> VIVACE_INLINE void finish(Lanes<N> i, const V& own, const V& change) const {
         store(to, i, keep * own + change);
@@ -43,7 +43,7 @@ template <class Kernel> struct Together {
         };
         std::array<Batch<Lane, N>, most> own{}, total{};
         for_kernels([&](int k) { own[k] = load(kernels[k].from, i); });
-        kernels[0].stencil.for_entries(i, [&](const auto& weight, const auto& column) {
+        kernels[0].matrix.for_entries(i, [&](const auto& weight, const auto& column) {
             for_kernels(
                 [&](int k) { total[k] = multiply_add(weight, gather(kernels[k].from, column) - own[k], total[k]); });
         });
@@ -88,7 +88,7 @@ template <class Real> struct FarField {
 
 /// The voltage at a few rows. The fused step never stores the voltage after diffusion, so this works it out again.
 template <class Real> struct Sample {
-    Stencil<Real> stencil;
+    SellMatrixView<Real> matrix;
     View<const Real> from;
     View<const std::int32_t> rows;
     View<Real> samples;
@@ -99,8 +99,8 @@ template <class Real> struct Sample {
     VIVACE_INLINE void operator()(std::size_t probe) const {
         const Lanes<1> row{static_cast<std::size_t>(rows[probe])};
         const auto own = load(from, row);
-        if (any(stencil.busy.among(row))) {
-            store(samples, Lanes<1>{probe}, diffusing ? own + stencil.change(from, row, own) : own);
+        if (any(matrix.active.among(row))) {
+            store(samples, Lanes<1>{probe}, diffusing ? own + matrix.change(from, row, own) : own);
         } else {
             store(samples, Lanes<1>{probe}, own - steps_ahead * load(trend, row));
         }

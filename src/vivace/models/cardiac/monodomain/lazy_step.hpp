@@ -53,7 +53,7 @@ template <class Real> struct LazyStep {
     static constexpr int class_stride = 16;  ///< a class of cells has its parameters, and last its stimulus
     static constexpr double highest_voltage = 500;
 
-    Stencil<Real> stencil;
+    SellMatrixView<Real> matrix;
     View<const Real> from;
     View<Real> to;
 
@@ -79,9 +79,9 @@ template <class Real> struct LazyStep {
     /// `cells.evaluate` brings the due cells' states up to date, and returns dV/dt.
     template <class Cells, int N> VIVACE_INLINE void advance(const Cells& cells, Lanes<N> listed) const {
         using V = Batch<Real, N>;
-        const Lanes<N> i = stencil.busy.rows_at(listed);
-        const auto busy = stencil.busy.among(i);
-        if (N > 1 && !any(busy)) return;  // a GPU thread would hold up its other loads for this one
+        const Lanes<N> i = matrix.active.rows_at(listed);
+        const auto active = matrix.active.among(i);
+        if (N > 1 && !any(active)) return;  // a GPU thread would hold up its other loads for this one
         V v = load(from, i);
         const V before = load(last_voltage, i);
         V rate = load(held_rate, i);
@@ -91,9 +91,9 @@ template <class Real> struct LazyStep {
             VIVACE_UNROLL
             for (int k = 0; k < Cells::state_count; ++k) prefetch(states[k * stride + i.first]);
         }
-        if (diffusing) v += stencil.change(from, i, v);
+        if (diffusing) v += matrix.change(from, i, v);
 
-        auto due = busy & ((v > due_above) | !(abs(v - before) <= tolerance));  // NaN is due
+        auto due = active & ((v > due_above) | !(abs(v - before) <= tolerance));  // NaN is due
         V stimulus = 0;
         if (stimulating) {
             stimulus = gather(classes + (class_stride - 1), convert<std::int32_t>(load(cell_class, i)) * class_stride);
@@ -110,7 +110,7 @@ template <class Real> struct LazyStep {
             store(held_rate, i, rate);
             store_where(due, last_voltage, i, v);
         }
-        store(to, i, select(busy, multiply_add(V(dt), rate, end), v));
+        store(to, i, select(active, multiply_add(V(dt), rate, end), v));
     }
 
 private:

@@ -11,7 +11,7 @@ namespace vivace::cardiac {
 struct Membranes {
     /// Cells that are alike: those of one region, under the same stimuli.
     struct Class {
-        Cell cell;
+        IonicModel cell;
         CellState initial;
         std::vector<std::size_t> stimuli;
     };

@@ -22,7 +22,7 @@ template <class Real> struct Ground {
     Diffusion<Real> diffusion;
     int substeps;
     Membranes setup;
-    int leap_steps = Coasting<Real>::leap_steps(diffusion, substeps, setup.numerics, setup.dt, context.ranks);
+    int micro_steps = MultirateStepper<Real>::micro_steps(diffusion, substeps, setup.numerics, setup.dt, context.ranks);
     std::size_t all_unknowns = setup.ids.size();
     std::vector<std::uint64_t> ids = {};
     CellKinds<Real> kinds = {};
@@ -44,7 +44,7 @@ public:
           rows_(diffusion_.rows()),
           stride_(diffusion_.padded_rows() | Slice::rows),  // an odd count of slices spreads arrays over cache sets
           stimuli_(setup_.stimuli),
-          voltage_(diffusion_, substeps_, ground_->leap_steps, setup_.numerics, setup_.dt, context_.ranks),
+          voltage_(diffusion_, substeps_, ground_->micro_steps, setup_.numerics, setup_.dt, context_.ranks),
           cells_(setup_, diffusion_, stride_, ground_->kinds),
           last_voltage_(device_, stride_),
           held_rate_(device_, stride_),
@@ -121,7 +121,7 @@ public:
         if (ground_->sources.size() == 0) find_sources();
         Buffer<Real>& voltage = voltage_.voltage_at(step_);
         const View<Real> change = voltage_.scratch().view();
-        diffusion_.sweep(voltage, Diffuse<Real>{diffusion_.stencil(), voltage.view(), change, 0});
+        diffusion_.sweep(voltage, Diffuse<Real>{diffusion_.matrix(), voltage.view(), change, 0});
         std::vector<double> sums;
         while (sums.size() < points.size()) {
             FarField<Real> kernel{change, ground_->sources.view(), {}, 0};
@@ -156,11 +156,11 @@ public:
         const auto of_fields = [&](double count) { return count * sizeof(Real) * static_cast<double>(rows_); };
         const auto matrix = static_cast<double>(diffusion_.bytes());
         const double passes = substeps_ * (matrix + of_fields(2)) + of_fields(2);
-        const double leaps = voltage_.is_on() ? (matrix + of_fields(13)) * voltage_.leaps_a_step() : 0;
+        const double macro_steps = voltage_.is_on() ? (matrix + of_fields(13)) * voltage_.macro_steps_a_step() : 0;
         const double evaluations = of_fields(2.0 * static_cast<double>(cells_.state_count() + 1)) / resting_steps_;
-        return busy_share() * passes + leaps + evaluations;
+        return active_share() * passes + macro_steps + evaluations;
     }
-    double busy_share() const override { return voltage_.busy_share(); }
+    double active_share() const override { return voltage_.active_share(); }
 
     void state(Archive& archive) override {
         if (archive.purpose() != Archive::Purpose::start_from) archive.value("step", step_);
@@ -208,17 +208,17 @@ private:
             each->voltage_.resume();
             each->samples_.clear();
         }
-        std::vector<Solver*> leaping;
+        std::vector<Solver*> multirate;
         for (std::int64_t left = steps_toward(until, all.size()); left > 0; --left) {
-            leaping.clear();
+            multirate.clear();
             for (Solver* each : all) {
-                if (each->voltage_.leap_starts_at(each->step_)) leaping.push_back(each);
+                if (each->voltage_.macro_step_starts_at(each->step_)) multirate.push_back(each);
                 each->step_cells();
             }
-            sweep(leaping, [](Solver& each) {
-                return each.voltage_.leap(each.step_ - 1, each.held_rate_.view(), each.stimulating());
+            sweep(multirate, [](Solver& each) {
+                return each.voltage_.macro_step(each.step_ - 1, each.held_rate_.view(), each.stimulating());
             });
-            for (Solver* each : leaping) each->voltage_.begin_leap();
+            for (Solver* each : multirate) each->voltage_.begin_macro_step();
             if (all.size() > 1 && !voltage_.is_on()) diffuse_together(all);
         }
         for (Solver* each : all) {
@@ -240,8 +240,7 @@ private:
     void diffuse_together(const std::vector<Solver*>& all) {
         for (int substep = 0; substep < substeps_; ++substep) {
             sweep(all, [&](Solver& each) {
-                return Diffuse<Real>{diffusion_.stencil(), each.voltage_.field().view(),
-                                     each.voltage_.scratch().view()};
+                return Diffuse<Real>{diffusion_.matrix(), each.voltage_.field().view(), each.voltage_.scratch().view()};
             });
             for (Solver* each : all) each->voltage_.swap_fields();
         }
@@ -257,8 +256,8 @@ private:
     /// One step of the cell model, after what is left of the last step's diffusion.
     void step_cells() {
         const bool switched = set_stimuli(step_, false);  // a held rate includes the stimulus
-        const bool leaping = voltage_.leap_starts_at(step_);
-        if (leaping || (switched && voltage_.is_on())) finish_diffusion();
+        const bool multirate = voltage_.macro_step_starts_at(step_);
+        if (multirate || (switched && voltage_.is_on())) finish_diffusion();
         const bool fused = std::exchange(diffusing_, true);
         fused ? voltage_.diffuse(step_ - 1, substeps_ - 1) : samples_.take(voltage_.sampler(step_ - 1, false));
         if (switched) voltage_.wake(step_);
@@ -266,8 +265,8 @@ private:
         LazyStep<Real> kernel = lazy_step();
         kernel.diffusing = fused;
         if (switched) kernel.tolerance = -1;
-        if (leaping) {
-            kernel.stencil.busy = {};
+        if (multirate) {
+            kernel.matrix.active = {};
             kernel.to = voltage_.field().view();
             cells_.step(kernel, 0, rows_);
         } else {
@@ -279,7 +278,7 @@ private:
 
     LazyStep<Real> lazy_step() {
         LazyStep<Real> kernel{};
-        kernel.stencil = voltage_.stencil(step_ - 1, substeps_ - 1);
+        kernel.matrix = voltage_.matrix(step_ - 1, substeps_ - 1);
         kernel.from = voltage_.field().view();
         kernel.to = voltage_.scratch().view();
         kernel.last_voltage = last_voltage_.view();
@@ -382,7 +381,7 @@ private:
 
     std::int64_t step_ = 0;
     std::vector<Pulses> stimuli_;
-    Coasting<Real> voltage_;
+    MultirateStepper<Real> voltage_;
     bool diffusing_ = false;  // whether the last step's diffusion is still to come
     Myocytes<Real> cells_;
     Buffer<Real> last_voltage_, held_rate_;
@@ -433,7 +432,7 @@ std::unique_ptr<Monodomain> make_single_cells(Membranes membranes, const Context
     return make_on_one_rank(none, 1, std::move(membranes), context);
 }
 
-double cell_bytes(const Cell& cell, CellNumerics::Precision precision, int kept_beats) {
+double cell_bytes(const IonicModel& cell, CellNumerics::Precision precision, int kept_beats) {
     return static_cast<double>(cell.state_names().size() + 12) *
                (precision == CellNumerics::Precision::single ? 4 : 8) +
            16 * (1 + kept_beats) + 16;

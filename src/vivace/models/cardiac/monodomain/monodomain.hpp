@@ -55,7 +55,7 @@ public:
     /// The fewest bytes that this rank's part moves in a step, on average.
     virtual double bytes_per_step() const = 0;
     /// The share of its rows that took a step, on average; the others coasted.
-    virtual double busy_share() const = 0;
+    virtual double active_share() const = 0;
 };
 
 template <class Real>
@@ -70,6 +70,6 @@ std::unique_ptr<Monodomain> make_on_one_rank(const Rows& rows, int substeps, Mem
 std::unique_ptr<Monodomain> make_single_cells(Membranes membranes, const Context& context);
 
 /// What a device holds for each unknown beside the matrix.
-double cell_bytes(const Cell& cell, CellNumerics::Precision precision, int kept_beats);
+double cell_bytes(const IonicModel& cell, CellNumerics::Precision precision, int kept_beats);
 
 }  // namespace vivace::cardiac

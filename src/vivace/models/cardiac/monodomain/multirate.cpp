@@ -5,20 +5,20 @@
 namespace vivace::cardiac {
 namespace {
 
-/// The foot of a wave grows by about exp(c^2 t / D), which is 2 in a leap of 0.2 ms. A faster one piles up urgency at
-/// the edge of the busy rows, and so reaches further.
-constexpr double growth_in_a_leap = 2;
-/// In mV, by which a coasting row's voltage may lag. Where unlike cells are coupled it shifts their repolarization.
-constexpr double greatest_debt = 0.3;
+/// The foot of a wave grows by about exp(c^2 t / D), which is 2 in a macro-step of 0.2 ms. A faster one piles up
+/// urgency at the edge of the active rows, and so reaches further.
+constexpr double growth_in_a_macro_step = 2;
+/// In mV, by which an inactive row's voltage may lag. Where unlike cells are coupled it shifts their repolarization.
+constexpr double greatest_lag_error = 0.3;
 
 }  // namespace
 
-/// A coasting row's inflow lags by L (1/ease - 1) in a leap of L ms. That grows as L^2 D/h^2, and on a stiff mesh
-/// would keep most rows busy. A lone sliver should not shorten the leaps of all, so the stiffness that counts is
-/// smoothed over some diffusion time.
+/// An inactive row's inflow lags by L (1/ease - 1) in a macro-step of L ms. That grows as L^2 D/h^2, and on a stiff
+/// mesh would keep most rows active. A lone sliver should not shorten the macro-steps of all, so the stiffness that
+/// counts is smoothed over some diffusion time.
 template <class Real>
-int Coasting<Real>::leap_steps(Diffusion<Real>& diffusion, int substeps, const CellNumerics& numerics, double dt,
-                               const Communicator& ranks) {
+int MultirateStepper<Real>::micro_steps(Diffusion<Real>& diffusion, int substeps, const CellNumerics& numerics,
+                                        double dt, const Communicator& ranks) {
     constexpr double longest_lag = 1.2;     // ms
     constexpr double smoothing_time = 0.5;  // ms
     const int lazy_steps = numerics.lazy_steps.value();
@@ -26,14 +26,13 @@ int Coasting<Real>::leap_steps(Diffusion<Real>& diffusion, int substeps, const C
 
     Buffer<Real> sums = diffusion.make_field();
     Buffer<Real> scratch = diffusion.make_field();
-    for_each(diffusion.device(), diffusion.rows(),
-             SumWeights<Real>{.stencil = diffusion.stencil(), .sums = sums.view()});
+    for_each(diffusion.device(), diffusion.rows(), SumWeights<Real>{.matrix = diffusion.matrix(), .sums = sums.view()});
     const auto longest_for_sums = [&] {
         const double largest =
             std::ranges::max(all_gather(ranks, std::ranges::max(sums.download(0, diffusion.rows()))));
         int steps = lazy_steps;
         for (int shorter = steps - 1; shorter > 1; --shorter) {
-            const double lag = steps * dt * (1 / ease_for(largest * steps * substeps) - 1);
+            const double lag = steps * dt * (1 / relaxation_for(largest * steps * substeps) - 1);
             if (lag > longest_lag && lazy_steps % shorter == 0) steps = shorter;
         }
         return steps;
@@ -44,13 +43,13 @@ int Coasting<Real>::leap_steps(Diffusion<Real>& diffusion, int substeps, const C
 }
 
 template <class Real>
-Coasting<Real>::Coasting(Diffusion<Real>& diffusion, int substeps, int leap_steps, const CellNumerics& numerics,
-                         double dt, const Communicator& ranks)
+MultirateStepper<Real>::MultirateStepper(Diffusion<Real>& diffusion, int substeps, int micro_steps,
+                                         const CellNumerics& numerics, double dt, const Communicator& ranks)
     : diffusion_(diffusion),
       ranks_(ranks),
       numerics_(numerics),
       device_(diffusion.device()),
-      steps_(leap_steps),
+      steps_(micro_steps),
       lazy_steps_(numerics.lazy_steps.value()),
       resting_steps_(numerics.resting_steps.value_or(lazy_steps_)),
       substeps_(substeps),
@@ -61,127 +60,137 @@ Coasting<Real>::Coasting(Diffusion<Real>& diffusion, int substeps, int leap_step
     if (!is_on()) return;
     const std::size_t rows = diffusion.padded_rows();
     for (Buffer<Real>* field : {&spare_, &inflow_, &urgency_, &next_urgency_}) *field = diffusion.make_field();
-    for (Buffer<Real>* array : {&ease_, &trend_, &pull_, &inflow_pull_}) *array = {device_, rows};
+    for (Buffer<Real>* array : {&relaxation_, &trend_, &jump_correction_, &inflow_correction_})
+        *array = {device_, rows};
     flags_ = {device_, rows};
     slices_ = {device_, rows / Slice::rows};
-    slice_is_busy_ = {device_, slices_.size()};
+    slice_is_active_ = {device_, slices_.size()};
     slice_is_near_ = {device_, slices_.size()};
-    counts_ = {device_, ListBusy::kinds};
-    flag_all(Flag::restless);
-    for_each(device_, diffusion.rows(), SumWeights<Real>{.stencil = diffusion.stencil(), .sums = ease_.view()});
-    for_each(device_, diffusion.rows(),
-             FindEase<Real>{.ease = ease_.view(), .passes = static_cast<Real>(1.0 * steps_ * substeps)});
+    counts_ = {device_, ListActiveSlices::kinds};
+    flag_all(Flag::changing);
+    for_each(device_, diffusion.rows(), SumWeights<Real>{.matrix = diffusion.matrix(), .sums = relaxation_.view()});
+    for_each(
+        device_, diffusion.rows(),
+        FindRelaxation<Real>{.relaxation = relaxation_.view(), .passes = static_cast<Real>(1.0 * steps_ * substeps)});
 }
 
-template <class Real> std::int32_t Coasting<Real>::leap_flag() const {
+template <class Real> std::int32_t MultirateStepper<Real>::macro_step_flag() const {
     if (length_ == lazy_steps_) return 0;
-    return length_ > lazy_steps_ ? Flag::long_leap : Flag::short_leap;
+    return length_ > lazy_steps_ ? Flag::long_macro_step : Flag::short_macro_step;
 }
 
-template <class Real> void Coasting<Real>::flag_all(int flags) {
-    flags_.upload(std::vector<std::uint8_t>(diffusion_.rows(), flags | leap_flag()));
+template <class Real> void MultirateStepper<Real>::flag_all(int flags) {
+    flags_.upload(std::vector<std::uint8_t>(diffusion_.rows(), flags | macro_step_flag()));
 }
 
-template <class Real> Busy<Real> Coasting<Real>::busy() const {
-    return is_on() ? Busy<Real>{.slices = slices_.view(),
-                                .flags = flags_.view(),
-                                .pull = pull_.view(),
-                                .inflow_pull = inflow_pull_.view()}
-                   : Busy<Real>{};
+template <class Real> ActiveSet<Real> MultirateStepper<Real>::active() const {
+    return is_on() ? ActiveSet<Real>{.slices = slices_.view(),
+                                     .flags = flags_.view(),
+                                     .jump_correction = jump_correction_.view(),
+                                     .inflow_correction = inflow_correction_.view()}
+                   : ActiveSet<Real>{};
 }
 
-template <class Real> Buffer<Real>& Coasting<Real>::voltage_at(std::int64_t step) const {
+template <class Real> Buffer<Real>& MultirateStepper<Real>::voltage_at(std::int64_t step) const {
     if (steps_left(step) == 0) return field_;
-    for_each(device_, diffusion_.rows(),
-             StepBack<Real>{busy(), field_.view(), trend_.view(), spare_.view(), static_cast<Real>(steps_left(step))});
+    for_each(
+        device_, diffusion_.rows(),
+        StepBack<Real>{active(), field_.view(), trend_.view(), spare_.view(), static_cast<Real>(steps_left(step))});
     return spare_;
 }
 
-template <class Real> Stencil<Real> Coasting<Real>::stencil(std::int64_t step, int substep) const {
-    Stencil<Real> stencil = diffusion_.stencil();
-    stencil.busy = busy();
-    if (!is_on()) return stencil;
+template <class Real> SellMatrixView<Real> MultirateStepper<Real>::matrix(std::int64_t step, int substep) const {
+    SellMatrixView<Real> matrix = diffusion_.matrix();
+    matrix.active = active();
+    if (!is_on()) return matrix;
     const double early = steps_left(step + 1) / (length_ - 1.0);
-    stencil.busy.early = static_cast<Real>(early);
-    stencil.busy.early_inflow = static_cast<Real>(1 - 1.0 * substep / substeps_ - early);
-    return stencil;
+    matrix.active.early = static_cast<Real>(early);
+    matrix.active.early_inflow = static_cast<Real>(1 - 1.0 * substep / substeps_ - early);
+    return matrix;
 }
 
-template <class Real> Sample<Real> Coasting<Real>::sampler(std::int64_t step, bool diffusing) const {
+template <class Real> Sample<Real> MultirateStepper<Real>::sampler(std::int64_t step, bool diffusing) const {
     // After a pass, the scratch field is what that pass read.
-    const Buffer<Real>& from = diffusing && any_busy_ ? scratch_ : field_;
-    return {stencil(step, substeps_ - 1),           from.view(), {}, {}, diffusing, trend_.view(),
+    const Buffer<Real>& from = diffusing && any_active_ ? scratch_ : field_;
+    return {matrix(step, substeps_ - 1),
+            from.view(),
+            {},
+            {},
+            diffusing,
+            trend_.view(),
             static_cast<Real>(steps_left(step + 1))};
 }
 
-template <class Real> void Coasting<Real>::diffuse(std::int64_t step, int passes) {
+template <class Real> void MultirateStepper<Real>::diffuse(std::int64_t step, int passes) {
     for (int k = 0; k < passes; ++k) {
-        const Diffuse<Real> kernel{stencil(step, k), field_.view(), scratch_.view()};
+        const Diffuse<Real> kernel{matrix(step, k), field_.view(), scratch_.view()};
         pass(true, [&](std::size_t first, std::size_t end) { for_each(device_, first, end, kernel); });
     }
 }
 
-template <class Real> Leap<Real> Coasting<Real>::leap(std::int64_t step, View<const Real> ionic_rate, bool all_busy) {
+template <class Real>
+MacroStep<Real> MultirateStepper<Real>::macro_step(std::int64_t step, View<const Real> ionic_rate, bool all_active) {
     const int last_length = length_;
-    length_ = restless_ || all_busy || step % resting_steps_ != 0 ? steps_ : resting_steps_;
+    length_ = changing_ || all_active || step % resting_steps_ != 0 ? steps_ : resting_steps_;
     // A slow rise may be the foot of an upstroke, and is held to the lazy cell's bound. A fall is forgiving.
     const double rise = numerics_.lazy_tolerance / std::max(length_, lazy_steps_);
     const double tolerance = numerics_.coasting_tolerance.value() * dt_;
-    return {.stencil = diffusion_.stencil(),
+    return {.matrix = diffusion_.matrix(),
             .from = field_.view(),
             .rate = ionic_rate,
-            .ease = ease_.view(),
+            .relaxation = relaxation_.view(),
             .to = spare_.view(),
             .to_as_well = scratch_.view(),
             .inflow = inflow_.view(),
             .trend = trend_.view(),
             .urgency = urgency_.view(),
             .flags = flags_.view(),
-            .leap_flag = leap_flag(),
+            .macro_step_flag = macro_step_flag(),
             .dt = static_cast<Real>(dt_),
             .steps = static_cast<Real>(length_),
             .substeps = static_cast<Real>(substeps_),
             .per_last_step = static_cast<Real>(1.0 / last_length),
-            .haste = static_cast<Real>(1.0 * steps_ / length_),
-            .tolerance = static_cast<Real>(all_busy ? -1 : tolerance),
+            .relaxation_scale = static_cast<Real>(1.0 * steps_ / length_),
+            .tolerance = static_cast<Real>(all_active ? -1 : tolerance),
             .steepest_rise = static_cast<Real>(rise),
             .steepest_fall = static_cast<Real>(5 * rise),
             .steepest_rest = static_cast<Real>(numerics_.lazy_tolerance / resting_steps_),
-            .greatest_debt = static_cast<Real>(greatest_debt / steps_),
-            .per_departure = static_cast<Real>(growth_in_a_leap / tolerance)};
+            .greatest_lag_error = static_cast<Real>(greatest_lag_error / steps_),
+            .per_departure = static_cast<Real>(growth_in_a_macro_step / tolerance)};
 }
 
-template <class Real> void Coasting<Real>::begin_leap() {
+template <class Real> void MultirateStepper<Real>::begin_macro_step() {
     std::swap(field_, spare_);
     list_slices();
-    if (any_busy_) wake_neighborhoods();
-    ++work_->leaps, work_->steps += length_;
+    if (any_active_) wake_neighborhoods();
+    ++work_->macro_steps, work_->steps += length_;
     work_->listed_rows += length_ * static_cast<double>(bounds_[1] + bounds_[3] - bounds_[2]);
-    if (!any_busy_) return;
-    const FindPull<Real> kernel{.stencil = stencil(0, 0),
-                                .before = spare_.view(),
-                                .after = field_.view(),
-                                .inflow = inflow_.view(),
-                                .pull = pull_.view(),
-                                .inflow_pull = inflow_pull_.view()};
+    if (!any_active_) return;
+    const FindInterfaceCorrection<Real> kernel{.matrix = matrix(0, 0),
+                                               .before = spare_.view(),
+                                               .after = field_.view(),
+                                               .inflow = inflow_.view(),
+                                               .jump_correction = jump_correction_.view(),
+                                               .inflow_correction = inflow_correction_.view()};
     diffusion_.update_ghosts(inflow_);
     diffusion_.in_two_parts(field_, bounds_,
                             [&](std::size_t first, std::size_t end) { for_each(device_, first, end, kernel); });
 }
 
-template <class Real> void Coasting<Real>::wake_neighborhoods() {
+template <class Real> void MultirateStepper<Real>::wake_neighborhoods() {
     const double passes = 1.0 * length_ * substeps_;
-    // Enough to cover a decay length, which is about as far as a wave moves in a leap.
+    // Enough to cover a decay length, which is about as far as a wave moves in a macro-step.
     const auto sweeps = static_cast<int>(std::ceil(std::sqrt(passes * diffusion_.largest_weight())));
     for (int sweep = 0; sweep < sweeps; ++sweep) {
-        for_each(device_, slices_.size(),
-                 MarkBusySlices{.flags = flags_.view(), .is_busy = slice_is_busy_.view(), .rows = diffusion_.rows()});
+        for_each(
+            device_, slices_.size(),
+            MarkActiveSlices{.flags = flags_.view(), .is_active = slice_is_active_.view(), .rows = diffusion_.rows()});
         for_each(device_, slices_.size(),
                  MarkNearSlices{.graph = diffusion_.slice_graph(),
-                                .is_busy = slice_is_busy_.view(),
+                                .is_active = slice_is_active_.view(),
                                 .is_near = slice_is_near_.view(),
                                 .interior_slices = interior_slices()});
-        diffusion_.sweep(urgency_, SpreadUrgency<Real>{.stencil = diffusion_.stencil(),
+        diffusion_.sweep(urgency_, SpreadUrgency<Real>{.matrix = diffusion_.matrix(),
                                                        .is_near = slice_is_near_.view(),
                                                        .from = urgency_.view(),
                                                        .to = next_urgency_.view(),
@@ -197,52 +206,54 @@ template <class Real> void Coasting<Real>::wake_neighborhoods() {
     list_slices();
 }
 
-template <class Real> void Coasting<Real>::list_slices() {
+template <class Real> void MultirateStepper<Real>::list_slices() {
     const std::size_t interior = interior_slices();
     counts_.zero();
-    const auto list = [&](ListBusy::Count part, std::size_t first, std::size_t end) {
+    const auto list = [&](ListActiveSlices::Count part, std::size_t first, std::size_t end) {
         for_each(device_, first, end,
-                 ListBusy{flags_.view(), slices_.view() + first, counts_.view(), part, diffusion_.rows()});
+                 ListActiveSlices{flags_.view(), slices_.view() + first, counts_.view(), part, diffusion_.rows()});
     };
-    list(ListBusy::interior, 0, interior);
-    list(ListBusy::outer, interior, slices_.size());
+    list(ListActiveSlices::interior, 0, interior);
+    list(ListActiveSlices::outer, interior, slices_.size());
     const std::vector<std::int32_t> counts = counts_.download();
-    bounds_ = {0, static_cast<std::size_t>(counts[ListBusy::interior]), interior, interior + counts[ListBusy::outer]};
+    bounds_ = {0, static_cast<std::size_t>(counts[ListActiveSlices::interior]), interior,
+               interior + counts[ListActiveSlices::outer]};
     for (std::size_t& bound : bounds_) bound *= Slice::rows;
-    const int own =
-        counts[ListBusy::interior] + counts[ListBusy::outer] > 0 ? 2 : std::min(counts[ListBusy::restless], 1);
+    const int own = counts[ListActiveSlices::interior] + counts[ListActiveSlices::outer] > 0
+                        ? 2
+                        : std::min(counts[ListActiveSlices::changing], 1);
     const int liveliest = std::ranges::max(all_gather(ranks_, own));
-    any_busy_ = liveliest == 2, restless_ = liveliest > 0;
+    any_active_ = liveliest == 2, changing_ = liveliest > 0;
 }
 
-template <class Real> void Coasting<Real>::wake(std::int64_t step) {
+template <class Real> void MultirateStepper<Real>::wake(std::int64_t step) {
     if (steps_left(step) == 0) return;
     field_.copy_from(voltage_at(step));
-    flag_all(Flag::stepping | Flag::restless);
-    pull_.zero();
-    inflow_pull_.zero();
+    flag_all(Flag::stepping | Flag::changing);
+    jump_correction_.zero();
+    inflow_correction_.zero();
     list_slices();
 }
 
-template <class Real> void Coasting<Real>::resume() {
+template <class Real> void MultirateStepper<Real>::resume() {
     if (!is_on()) return;
     scratch_.copy_from(field_);
     list_slices();
 }
 
-template <class Real> void Coasting<Real>::copy_from(const Coasting& other) {
+template <class Real> void MultirateStepper<Real>::copy_from(const MultirateStepper& other) {
     field_.copy_from(other.field_);
     if (!is_on()) return;
     length_ = other.length_, work_ = other.work_;
     inflow_.copy_from(other.inflow_);
     trend_.copy_from(other.trend_);
-    pull_.copy_from(other.pull_);
-    inflow_pull_.copy_from(other.inflow_pull_);
+    jump_correction_.copy_from(other.jump_correction_);
+    inflow_correction_.copy_from(other.inflow_correction_);
     flags_.copy_from(other.flags_);
 }
 
 /// "V" is the true voltage, which is all that another case takes over.
-template <class Real> void Coasting<Real>::list(Archive& archive, std::int64_t step) {
+template <class Real> void MultirateStepper<Real>::list(Archive& archive, std::int64_t step) {
     archive.array("V", archive.restoring() ? field_ : voltage_at(step));
     if (!is_on() || archive.purpose() == Archive::Purpose::start_from) return;
     archive.array("inflow", inflow_);
@@ -251,22 +262,23 @@ template <class Real> void Coasting<Real>::list(Archive& archive, std::int64_t s
     const std::vector<std::uint8_t> flags = flags_.download(0, diffusion_.rows());
     if (archive.restoring() && !flags.empty()) {
         const auto has = [&](Flag flag) { return (flags[0] & flag) != 0; };
-        length_ = has(Flag::long_leap) ? resting_steps_ : has(Flag::short_leap) ? steps_ : lazy_steps_;
+        length_ = has(Flag::long_macro_step) ? resting_steps_ : has(Flag::short_macro_step) ? steps_ : lazy_steps_;
     }
     archive.array("leaping_voltage", field_);
-    const auto list_pull = [&](const std::string& name, Buffer<Real>& buffer) {
-        std::vector<Real> pull = buffer.download(0, flags.size());
-        for (std::size_t row = 0; row < pull.size(); ++row) {
-            if ((flags[row] & Flag::stepping) == 0) pull[row] = 0;  // only a busy row's is ever written or read
+    const auto list_corrections = [&](const std::string& name, Buffer<Real>& buffer) {
+        std::vector<Real> jump_correction = buffer.download(0, flags.size());
+        for (std::size_t row = 0; row < jump_correction.size(); ++row) {
+            if ((flags[row] & Flag::stepping) == 0)
+                jump_correction[row] = 0;  // only an active row's is ever written or read
         }
-        archive.array(name, pull);
-        if (archive.restoring()) buffer.upload(pull);
+        archive.array(name, jump_correction);
+        if (archive.restoring()) buffer.upload(jump_correction);
     };
-    list_pull("pull", pull_);
-    if (archive.has_array("inflow_pull")) list_pull("inflow_pull", inflow_pull_);
+    list_corrections("pull", jump_correction_);
+    if (archive.has_array("inflow_pull")) list_corrections("inflow_pull", inflow_correction_);
 }
 
-template class Coasting<float>;
-template class Coasting<double>;
+template class MultirateStepper<float>;
+template class MultirateStepper<double>;
 
 }  // namespace vivace::cardiac

@@ -124,7 +124,8 @@ template <class Real> void Myocytes<Real>::list_types(Archive& archive) {
     archive.array("type", types);
     if (archive.purpose() != Archive::Purpose::start_from) return;
     std::array<std::vector<double>, 3> bases;
-    for (Cell cell; const Cell::Type type : {Cell::Type::endo, Cell::Type::mid, Cell::Type::epi}) {
+    for (IonicModel cell;
+         const IonicModel::Type type : {IonicModel::Type::endo, IonicModel::Type::mid, IonicModel::Type::epi}) {
         cell.type = type;
         bases.at(static_cast<std::size_t>(type)) = cell.bases();
     }

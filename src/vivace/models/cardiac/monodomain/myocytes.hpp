@@ -43,7 +43,7 @@ private:
     const Buffer<double>& bases_of(std::size_t state) const;
 
     const Membranes& setup_;
-    const Cell& model_;  // any one of the cells
+    const IonicModel& model_;  // any one of the cells
     const Diffusion<Real>& diffusion_;
     std::size_t stride_;
     CellKinds<Real>& kinds_;

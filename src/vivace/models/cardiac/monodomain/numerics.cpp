@@ -28,10 +28,11 @@ void CellNumerics::declare(Keys& keys) {
     keys.add("step_check", step_check, "Refuse a time step that distorts the cell's action potential.");
 }
 
-void CellNumerics::settle(const Cell& cell, Accuracy accuracy, double step, double lazy_time, Problems& problems) {
+void CellNumerics::settle(const IonicModel& cell, Accuracy accuracy, double step, double lazy_time,
+                          Problems& problems) {
     const bool fast = accuracy == Accuracy::fast;
     if (!precision) precision = fast ? Precision::single : Precision::full;
-    if (!lazy_steps) {  // an even number, so that a stiff mesh can take shorter leaps
+    if (!lazy_steps) {  // an even number, so that a stiff mesh can take shorter macro-steps
         lazy_steps =
             fast && method == Method::rl && !cell.plugin  // whose error we cannot know
                 ? static_cast<int>(std::clamp<double>(2 * std::round(lazy_time / step / 2 + 1e-9), 1, most_lazy_steps))
@@ -72,7 +73,7 @@ void TissueNumerics::declare(Keys& keys) {
              "Look for growing modes of the finite volumes before the run, and repair them.");
 }
 
-void TissueNumerics::settle(const Cell& cell, Accuracy accuracy, double step, Problems& problems) {
+void TissueNumerics::settle(const IonicModel& cell, Accuracy accuracy, double step, Problems& problems) {
     CellNumerics::settle(cell, accuracy, step, 0.2, problems);
     const bool fast = accuracy == Accuracy::fast;
     if (!capacity_floor) capacity_floor = fast ? 0.01 : 0;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "vivace/engine/case/case.hpp"
-#include "vivace/models/cardiac/ionic/cell.hpp"
+#include "vivace/models/cardiac/ionic/ionic_model.hpp"
 #include "vivace/models/cardiac/monodomain/lazy_step.hpp"
 
 namespace vivace::cardiac {
@@ -19,7 +19,7 @@ struct CellNumerics {
 
     void declare(Keys& keys);
     /// `lazy_time` is how long a quiet cell goes unevaluated on the fast path.
-    void settle(const Cell& cell, Accuracy accuracy, double step, double lazy_time, Problems& problems);
+    void settle(const IonicModel& cell, Accuracy accuracy, double step, double lazy_time, Problems& problems);
 };
 
 enum class Scheme { fv, fem };
@@ -32,7 +32,7 @@ struct TissueNumerics : CellNumerics {
     int fewest_substeps = 1;  ///< not a key: for a specimen that stands in for part of a stiffer mesh
 
     void declare(Keys& keys);
-    void settle(const Cell& cell, Accuracy accuracy, double step, Problems& problems);
+    void settle(const IonicModel& cell, Accuracy accuracy, double step, Problems& problems);
 };
 
 inline constexpr double default_time_step = 0.02;       // ms

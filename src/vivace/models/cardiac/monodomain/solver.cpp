@@ -8,7 +8,8 @@ namespace vivace::cardiac {
 namespace {
 
 /// It outlives the tissue.
-std::function<std::string(std::size_t)> places_of(const Tissue& tissue, std::span<const std::int32_t> unknowns) {
+std::function<std::string(std::size_t)> places_of(const Discretization& tissue,
+                                                  std::span<const std::int32_t> unknowns) {
     std::vector<std::pair<std::int32_t, std::array<float, 3>>> places(unknowns.size());
     for (std::size_t row = 0; row < places.size(); ++row) {
         places[row].first = tissue.ids()[unknowns[row]];
@@ -22,8 +23,9 @@ std::function<std::string(std::size_t)> places_of(const Tissue& tissue, std::spa
 
 }  // namespace
 
-std::pair<std::unique_ptr<Monodomain>, Safeguards> make_solver(const Tissue& tissue, const TissueNumerics& numerics,
-                                                               Membranes membranes, const Context& context) {
+std::pair<std::unique_ptr<Monodomain>, Safeguards> make_solver(const Discretization& tissue,
+                                                               const TissueNumerics& numerics, Membranes membranes,
+                                                               const Context& context) {
     membranes.ids = tissue.ids();
     membranes.mass = tissue.mass();
     membranes.positions = tissue.positions();

@@ -7,8 +7,9 @@ namespace vivace::cardiac {
 
 /// Shares the tissue out over the ranks, and makes its diffusion safe. `membranes` gets the unknowns' places and
 /// masses from the tissue, which must outlive the solver. Collective.
-std::pair<std::unique_ptr<Monodomain>, Safeguards> make_solver(const Tissue& tissue, const TissueNumerics& numerics,
-                                                               Membranes membranes, const Context& context);
+std::pair<std::unique_ptr<Monodomain>, Safeguards> make_solver(const Discretization& tissue,
+                                                               const TissueNumerics& numerics, Membranes membranes,
+                                                               const Context& context);
 
 /// Adds a stimulus, which splits the classes that it reaches.
 void add_stimulus(Membranes& membranes, const Pulses& pulses, const std::vector<std::int32_t>& unknowns);

@@ -1,14 +1,14 @@
 #pragma once
 
-// Wakes the coasting rows that a disturbance will reach within the leap.
+// Wakes the inactive rows that a disturbance will reach within the macro-step.
 //
-// A row that leaves its line takes its neighbors with it, and on a fine mesh a front crosses many rows in one leap.
-// In p passes a disturbance falls off as the Green's function of (1 - p W), where W is the stencil. On a chain with
-// weights w that is a factor q for each link:
+// A row that leaves its line takes its neighbors with it, and on a fine mesh a front crosses many rows in one
+// macro-step. In p passes a disturbance falls off as the Green's function of (1 - p W), where W is the stencil. On a
+// chain with weights w that is a factor q for each link:
 //
 //     q + 1/q - 2 = 1/x,    x = p |w|        so the decay length is sqrt(x) links, or sqrt(D t) in space.
 //
-// A busy row's urgency is its departure from its line, over the tolerance. Each sweep carries it one link further,
+// An active row's urgency is its departure from its line, over the tolerance. Each sweep carries it one link further,
 // u_j = max_i q_ij u_i, and wakes the rows where it still exceeds 1. The sweeps are Jacobi's, so neither the order of
 // the rows nor the partition changes who wakes.
 
@@ -32,58 +32,58 @@ VIVACE_INLINE std::int32_t flags_in_slice(View<const std::uint8_t> flags, std::s
     return static_cast<std::int32_t>(all & 0xFF);
 }
 
-struct MarkBusySlices {
+struct MarkActiveSlices {
     View<const std::uint8_t> flags;
-    View<std::uint8_t> is_busy;
+    View<std::uint8_t> is_active;
     std::size_t rows;
 
     VIVACE_INLINE void operator()(std::size_t slice) const {
-        is_busy[slice] = flags_in_slice(flags, slice, rows) & Busy<float>::stepping;
+        is_active[slice] = flags_in_slice(flags, slice, rows) & ActiveSet<float>::stepping;
     }
 };
 
-/// A sweep can change only the slices that read a busy one, or a ghost.
+/// A sweep can change only the slices that read an active one, or a ghost.
 struct MarkNearSlices {
     SliceGraph graph;
-    View<const std::uint8_t> is_busy;
+    View<const std::uint8_t> is_active;
     View<std::uint8_t> is_near;
     std::size_t interior_slices;
 
     VIVACE_INLINE void operator()(std::size_t slice) const {
         std::uint8_t near = slice >= interior_slices ? 1 : 0;
-        for (std::uint32_t k = graph.starts[slice]; k < graph.starts[slice + 1]; ++k) near |= is_busy[graph.read[k]];
+        for (std::uint32_t k = graph.starts[slice]; k < graph.starts[slice + 1]; ++k) near |= is_active[graph.read[k]];
         is_near[slice] = near;
     }
 };
 
-/// One sweep. A row that wakes goes back to the voltage that it had at the start of the leap.
+/// One sweep. A row that wakes goes back to the voltage that it had at the start of the macro-step.
 template <class Real> struct SpreadUrgency {
     using Lane = Real;
-    Stencil<Real> stencil;
+    SellMatrixView<Real> matrix;
     View<const std::uint8_t> is_near;
     View<const Real> from;
     View<Real> to;
     View<std::uint8_t> flags;
     View<const Real> start_voltage;
-    View<Real> voltage, inflow;  ///< as in Leap
+    View<Real> voltage, inflow;  ///< as in MacroStep
     Real passes;
 
     template <int N> VIVACE_INLINE void operator()(Lanes<N> i) const {
         using V = Batch<Real, N>;
         if (is_near[i.first / Slice::rows] == 0) return;
         const auto own_flags = convert<std::int32_t>(load(flags, i));
-        const typename V::Truth coasts = (own_flags & std::int32_t{Busy<Real>::stepping}) == 0;
-        if (!any(coasts)) return store(to, i, load(from, i));
+        const typename V::Truth inactive = (own_flags & std::int32_t{ActiveSet<Real>::stepping}) == 0;
+        if (!any(inactive)) return store(to, i, load(from, i));
 
         V urgency = 0;
-        stencil.for_entries(i, [&](const auto& weight, const auto& column) {
+        matrix.for_entries(i, [&](const auto& weight, const auto& column) {
             const V x = passes * abs(weight);
             urgency = max(urgency, gather(from, column) * x * reciprocal(x + 0.5 + sqrt(x + 0.25)));
         });
-        const auto wakes = coasts & (urgency > 1);
+        const auto wakes = inactive & (urgency > 1);
         store(to, i, select(wakes, urgency, load(from, i)));
         if (!any(wakes)) return;
-        constexpr std::int32_t awake = Busy<Real>::stepping | Busy<Real>::restless;
+        constexpr std::int32_t awake = ActiveSet<Real>::stepping | ActiveSet<Real>::changing;
         store(flags, i, convert<std::uint8_t>(select(wakes, own_flags | awake, own_flags)));
         store_where(wakes, voltage, i, load(start_voltage, i));
         store_where(wakes, inflow, i, load(start_voltage, i));

@@ -23,7 +23,7 @@ struct Volume {
     std::array<Vec3, 4> sample_point;            ///< the center across it, or at the surface its own, mirrored
     std::array<std::int32_t, 4> sample_unknown;  ///< whose value lies there
 
-    Volume(const Tissue& tissue, std::int32_t own) : unknown(own), center(tissue.positions()[own]) {
+    Volume(const Discretization& tissue, std::int32_t own) : unknown(own), center(tissue.positions()[own]) {
         const std::int32_t element = tissue.ids()[own];
         diffusivity = tissue.diffusivity(element);
         const auto corner = [&](int k) { return tissue.mesh().points[tissue.mesh().element(element)[k % 4]]; };
@@ -77,7 +77,7 @@ void add_flux(const Volume& a, const Volume& b, double correction, double sign, 
     }
 }
 
-void add_volume_row(const Tissue& tissue, std::int32_t unknown, std::span<const std::uint8_t> halvings,
+void add_volume_row(const Discretization& tissue, std::int32_t unknown, std::span<const std::uint8_t> halvings,
                     Rows::Builder& row) {
     const Volume own(tissue, unknown);
     for (const std::int32_t neighbor : own.sample_unknown) {
@@ -90,7 +90,7 @@ void add_volume_row(const Tissue& tissue, std::int32_t unknown, std::span<const 
     }
 }
 
-void add_node_row(const Tissue& tissue, std::int32_t unknown, Rows::Builder& row) {
+void add_node_row(const Discretization& tissue, std::int32_t unknown, Rows::Builder& row) {
     const Mesh& mesh = tissue.mesh();
     const std::int32_t node = tissue.ids()[unknown];
     for (const std::int32_t element : tissue.elements_at(node)) {
@@ -120,8 +120,8 @@ std::array<Vec3, 4> shape_gradients(const Mesh& mesh, std::size_t element) {
     return gradients;
 }
 
-Rows assemble(const Tissue& tissue, std::span<const std::int32_t> unknowns, std::span<const std::uint8_t> halvings,
-              Device device) {
+Rows assemble(const Discretization& tissue, std::span<const std::int32_t> unknowns,
+              std::span<const std::uint8_t> halvings, Device device) {
     return {device, unknowns, [&](std::int32_t unknown, Rows::Builder& row) {
                 tissue.scheme() == Scheme::fv ? add_volume_row(tissue, unknown, halvings, row)
                                               : add_node_row(tissue, unknown, row);

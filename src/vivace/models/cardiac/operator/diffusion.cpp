@@ -171,7 +171,7 @@ template <class Real> std::size_t Diffusion<Real>::bytes() const {
 
 template <class Real> void Diffusion<Real>::step(Buffer<Real>& field, Buffer<Real>& scratch, int count, Real keep) {
     for (int k = 0; k < count; ++k) {
-        sweep(field, Diffuse<Real>{stencil(), field.view(), scratch.view(), keep});
+        sweep(field, Diffuse<Real>{matrix(), field.view(), scratch.view(), keep});
         std::swap(field, scratch);
     }
 }

@@ -32,7 +32,7 @@ public:
     std::size_t padded_rows() const { return slices_.size() * Slice::rows; }
     Buffer<Real> make_field() const { return {device_, padded_rows() + ghosts_}; }
 
-    Stencil<Real> stencil() const { return {slices_.view(), weights_.view(), codes_.view()}; }
+    SellMatrixView<Real> matrix() const { return {slices_.view(), weights_.view(), codes_.view()}; }
     SliceGraph slice_graph() const { return {graph_starts_.view(), graph_.view()}; }
     /// The greatest magnitude among the weights of all ranks.
     double largest_weight() const { return largest_weight_; }

@@ -8,14 +8,14 @@
 namespace vivace::cardiac {
 namespace {
 
-Tissue uniform_tissue(const Mesh& mesh, Device device, Problems& problems) {
+Discretization uniform_tissue(const Mesh& mesh, Device device, Problems& problems) {
     SubstrateKeys keys;
     keys.numerics.scheme = Scheme::fem;
     keys.regions.emplace_back().diffusivity = {{1, 1, 1}};
     return {{mesh.points, mesh.corners, mesh.connectivity, mesh.tags, {}, {}, {}}, keys, device, problems};
 }
 
-Rows all_rows(const Tissue& tissue, Device device) {
+Rows all_rows(const Discretization& tissue, Device device) {
     std::vector<std::int32_t> unknowns(tissue.unknowns());
     std::iota(unknowns.begin(), unknowns.end(), 0);
     return assemble(tissue, unknowns, {}, device);

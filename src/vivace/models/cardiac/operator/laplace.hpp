@@ -20,7 +20,7 @@ public:
 
 private:
     Device device_;
-    Tissue tissue_;
+    Discretization tissue_;
     Rows rows_;
 };
 

@@ -15,7 +15,7 @@ namespace {
 /// For each run of consecutive unknowns, the runs that it touches and how often.
 using Graph = std::vector<std::vector<std::pair<idx_t, idx_t>>>;
 
-Graph graph_of_runs(const Tissue& tissue, std::size_t run) {
+Graph graph_of_runs(const Discretization& tissue, std::size_t run) {
     Graph graph;
     for (std::size_t first = 0; first < tissue.unknowns(); first += run) {
         std::map<idx_t, idx_t> touching;
@@ -71,7 +71,7 @@ std::vector<std::vector<idx_t>> divide(const Graph& graph, const std::vector<idx
 
 }  // namespace
 
-std::vector<std::int32_t> owners_of_runs(const Tissue& tissue, std::size_t run, const std::vector<int>& hosts) {
+std::vector<std::int32_t> owners_of_runs(const Discretization& tissue, std::size_t run, const std::vector<int>& hosts) {
     std::map<int, std::vector<std::int32_t>> ranks_on;
     for (int rank = 0; rank < std::ssize(hosts); ++rank) ranks_on[hosts[rank]].push_back(rank);
     std::vector<real_t> sizes;
@@ -98,7 +98,7 @@ std::vector<std::int32_t> owners_of_runs(const Tissue& tissue, std::size_t run, 
     return owners;
 }
 
-Partition partition(const Tissue& tissue, const Communicator& ranks) {
+Partition partition(const Discretization& tissue, const Communicator& ranks) {
     if (std::cmp_less(tissue.unknowns(), ranks.size())) {
         throw InputError("the mesh has {} unknowns, which is fewer than the {} ranks.", tissue.unknowns(),
                          ranks.size());

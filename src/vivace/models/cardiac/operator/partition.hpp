@@ -6,10 +6,10 @@
 namespace vivace::cardiac {
 
 /// Equal shares with short borders, by METIS. Collective.
-Partition partition(const Tissue& tissue, const Communicator& ranks);
+Partition partition(const Discretization& tissue, const Communicator& ranks);
 
 /// The rank of each run of `run` consecutive unknowns, given each rank's host. The mesh is cut among the hosts first,
 /// since the network is the slowest link, and then among each host's ranks.
-std::vector<std::int32_t> owners_of_runs(const Tissue& tissue, std::size_t run, const std::vector<int>& hosts);
+std::vector<std::int32_t> owners_of_runs(const Discretization& tissue, std::size_t run, const std::vector<int>& hosts);
 
 }  // namespace vivace::cardiac

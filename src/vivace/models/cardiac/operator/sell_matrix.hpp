@@ -28,17 +28,18 @@ struct SliceGraph {
 };
 
 /// The rows that take every step while the others coast (see multirate.hpp); by default, all. A pass over them counts
-/// through the listed slices. A coasting row already holds its voltage at the end of the leap, so its busy neighbors
-/// feel a pull from the future, which is taken off again. The row's cell moves it at the start of each step, and its
-/// inflow in each sub-step, just as if it were stepped. Anything less leaks charge where the two kinds meet.
-template <class Real> struct Busy {
+/// through the listed slices. An inactive row already holds its voltage at the end of the macro-step, so its active
+/// neighbors feel a pull from the future, which is taken off again. The row's cell moves it at the start of each step,
+/// and its inflow in each sub-step, just as if it were stepped. Anything less leaks charge where the two kinds meet.
+template <class Real> struct ActiveSet {
     /// Bits of a row's flags. One that is not restless is at rest and hardly moves.
-    enum Flag : std::int32_t { stepping = 1, restless = 2, long_leap = 4, short_leap = 8 };
+    enum Flag : std::int32_t { stepping = 1, changing = 2, long_macro_step = 4, short_macro_step = 8 };
 
     View<const std::int32_t> slices;
     View<const std::uint8_t> flags;
-    View<const Real> pull, inflow_pull;  ///< of the neighbors' whole leap, and of their inflow in one step
-    Real early = 0, early_inflow = 0;    ///< how much of each is not yet due
+    View<const Real> jump_correction,
+        inflow_correction;             ///< of the neighbors' whole macro-step, and of their inflow in one step
+    Real early = 0, early_inflow = 0;  ///< how much of each is not yet due
 
     VIVACE_INLINE bool is_all() const { return flags.data() == nullptr; }
 
@@ -54,21 +55,22 @@ template <class Real> struct Busy {
 
 /// One explicit step of diffusion: x_i + sum_j w_ij (x_j - x_i). Differences keep a uniform field exactly uniform,
 /// and leave no diagonal to store.
-template <class Real> struct Stencil {
+template <class Real> struct SellMatrixView {
     View<const Slice> slices;
     View<const Real> weights;
     View<const std::uint16_t> codes;
-    Busy<Real> busy = {};
+    ActiveSet<Real> active = {};
 
     /// The sum, given x_i; or 0 in a row that coasts.
     template <int N>
     VIVACE_INLINE Batch<Real, N> change(View<const Real> x, Lanes<N> i, const Batch<Real, N>& own) const {
-        Batch<Real, N> total =
-            busy.is_all() ? 0 : -busy.early * load(busy.pull, i) - busy.early_inflow * load(busy.inflow_pull, i);
+        Batch<Real, N> total = active.is_all() ? 0
+                                               : -active.early * load(active.jump_correction, i) -
+                                                     active.early_inflow * load(active.inflow_correction, i);
         for_entries(i, [&](const auto& weight, const auto& column) {
             total = multiply_add(weight, gather(x, column) - own, total);
         });
-        return busy.is_all() ? total : select(busy.among(i), total, 0);
+        return active.is_all() ? total : select(active.among(i), total, 0);
     }
 
     /// Calls `visit(weight, column)` for each entry of the rows, in order.

@@ -18,8 +18,8 @@ constexpr int most_repair_rounds = 12;
 /// largest G_i/m_i, with G_i the sum of row i's magnitudes. So raising m_i to d G_i/2 tames any sliver.
 template <class Real> class Stabilizer {
 public:
-    Stabilizer(const Tissue& tissue, const Partition& partition, std::span<const std::uint8_t> halvings, double dt,
-               const Context& context)
+    Stabilizer(const Discretization& tissue, const Partition& partition, std::span<const std::uint8_t> halvings,
+               double dt, const Context& context)
         : tissue_(tissue),
           partition_(partition),
           dt_(dt),
@@ -153,7 +153,7 @@ private:
         }
     }
 
-    const Tissue& tissue_;
+    const Discretization& tissue_;
     const Partition& partition_;
     double dt_;
     const Context& context_;
@@ -229,7 +229,7 @@ void warn(const Safeguards& safeguards, const TissueNumerics& numerics, Log& log
 }  // namespace
 
 template <class Real>
-SafeDiffusion<Real> make_safe_diffusion(const Tissue& tissue, const Partition& partition,
+SafeDiffusion<Real> make_safe_diffusion(const Discretization& tissue, const Partition& partition,
                                         const TissueNumerics& numerics, double dt, const Context& context) {
     const bool checked = tissue.scheme() == Scheme::fv && numerics.growth_check;
     const double total_mass = std::accumulate(tissue.mass().begin(), tissue.mass().end(), 0.0);
@@ -269,14 +269,14 @@ SafeDiffusion<Real> make_safe_diffusion(const Tissue& tissue, const Partition& p
         most_repair_rounds);
 }
 
-int stable_substeps(const Tissue& tissue, double dt, const Context& context) {
+int stable_substeps(const Discretization& tissue, double dt, const Context& context) {
     const Partition parts = partition(tissue, context.ranks);
     return substeps_for(Stabilizer<float>(tissue, parts, {}, dt, context).stiffness(stability_margin));
 }
 
-template SafeDiffusion<float> make_safe_diffusion(const Tissue&, const Partition&, const TissueNumerics&, double,
-                                                  const Context&);
-template SafeDiffusion<double> make_safe_diffusion(const Tissue&, const Partition&, const TissueNumerics&, double,
-                                                   const Context&);
+template SafeDiffusion<float> make_safe_diffusion(const Discretization&, const Partition&, const TissueNumerics&,
+                                                  double, const Context&);
+template SafeDiffusion<double> make_safe_diffusion(const Discretization&, const Partition&, const TissueNumerics&,
+                                                   double, const Context&);
 
 }  // namespace vivace::cardiac

@@ -21,10 +21,10 @@ template <class Real> struct SafeDiffusion {
 /// Assembles the diffusion step, with enough sub-steps and no growing mode, or throws InputError. The outcome does
 /// not depend on the partition or the device. Collective.
 template <class Real>
-SafeDiffusion<Real> make_safe_diffusion(const Tissue& tissue, const Partition& partition,
+SafeDiffusion<Real> make_safe_diffusion(const Discretization& tissue, const Partition& partition,
                                         const TissueNumerics& numerics, double dt, const Context& context);
 
 /// The fewest sub-steps that are stable without the capacity floor. Collective.
-int stable_substeps(const Tissue& tissue, double dt, const Context& context);
+int stable_substeps(const Discretization& tissue, double dt, const Context& context);
 
 }  // namespace vivace::cardiac

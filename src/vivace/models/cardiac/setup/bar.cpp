@@ -9,7 +9,8 @@ namespace vivace::cardiac {
 namespace {
 
 /// The elements that pass a test and are joined to the seed by others that do; tetrahedra by their faces.
-template <class Test> std::vector<std::int32_t> flood(const Tissue& tissue, std::int32_t seed, const Test& test) {
+template <class Test>
+std::vector<std::int32_t> flood(const Discretization& tissue, std::int32_t seed, const Test& test) {
     std::vector<std::int32_t> found{seed};
     std::unordered_set<std::int32_t> seen{-1, seed};
     const auto visit = [&](std::int32_t other) {
@@ -73,7 +74,7 @@ void uncrush(Mesh& mesh, std::span<const Vec3> before, double share) {
     }
 }
 
-std::optional<Bar> cut_bar(const Tissue& tissue, std::int32_t element, const Vec3& direction, const Vec3& side,
+std::optional<Bar> cut_bar(const Discretization& tissue, std::int32_t element, const Vec3& direction, const Vec3& side,
                            double spacing) {
     const Mesh& mesh = tissue.mesh();
     const Course course = Course::for_spacing(spacing);

@@ -21,7 +21,7 @@ struct Bar {
 
 /// Cuts a bar out of the tissue around an element, with x along `direction` and y along `side`. It keeps the tissue's
 /// own walls, and the cuts are made flat. Nothing if the tissue there is too short, or bends or narrows too much.
-std::optional<Bar> cut_bar(const Tissue& tissue, std::int32_t element, const Vec3& direction, const Vec3& side,
+std::optional<Bar> cut_bar(const Discretization& tissue, std::int32_t element, const Vec3& direction, const Vec3& side,
                            double spacing);
 
 /// Moves nodes back toward where they were until no element has less than that share of its size there.

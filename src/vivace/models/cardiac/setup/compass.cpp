@@ -7,7 +7,7 @@ Vec3 without_part_along(const Vec3& vector, const Vec3& unit) { return vector - 
 
 }  // namespace
 
-Compass::Compass(const Tissue& tissue, const Velocity& wanted, std::span<const std::int32_t> sample,
+Compass::Compass(const Discretization& tissue, const Velocity& wanted, std::span<const std::int32_t> sample,
                  const std::optional<Lattice>& lattice)
     : tissue_(tissue), follows_sheets_(wanted.normal != wanted.across) {
     // Fibers that turn also spread an isotropic region's frames over many directions.

@@ -12,7 +12,7 @@ using Frame = std::array<Vec3, 3>;
 class Compass {
 public:
     /// For a sample of the region's elements.
-    Compass(const Tissue& tissue, const Velocity& wanted, std::span<const std::int32_t> sample,
+    Compass(const Discretization& tissue, const Velocity& wanted, std::span<const std::int32_t> sample,
             const std::optional<Lattice>& lattice);
 
     Frame frame_at(std::int32_t element) const;
@@ -20,7 +20,7 @@ public:
 private:
     Vec3 longest_across(const Vec3& unit) const;
 
-    const Tissue& tissue_;
+    const Discretization& tissue_;
     bool follows_fibers_, follows_sheets_;
     Tensor spread_{};               // the covariance of the elements' centers
     std::vector<Vec3> candidates_;  // the most natural first

@@ -17,7 +17,7 @@ int floor_quotient(int a, int b) { return static_cast<int>(std::floor(1.0 * a / 
 
 /// The shortest independent edges at a node, which are a basis of its lattice if it has one. Unit vectors complete
 /// that of a flat mesh.
-std::array<Vec3, 3> shortest_edges(const Tissue& tissue, std::int32_t node) {
+std::array<Vec3, 3> shortest_edges(const Discretization& tissue, std::int32_t node) {
     const Mesh& mesh = tissue.mesh();
     std::vector<Vec3> candidates;
     for (const std::int32_t element : tissue.elements_at(node)) {
@@ -101,7 +101,7 @@ std::optional<Lattice::Simplex> Lattice::on_lattice(const Mesh& mesh, std::int32
 }
 
 /// The elements whose centers lie in one period, which begins at the voxel of this one.
-std::vector<Lattice::Simplex> Lattice::period_at(const Tissue& tissue, std::int32_t element) const {
+std::vector<Lattice::Simplex> Lattice::period_at(const Discretization& tissue, std::int32_t element) const {
     const Mesh& mesh = tissue.mesh();
     Vec3 origin = mesh.points[mesh.element(element)[0]];
     const auto center_of = [&](std::int32_t e) {
@@ -145,7 +145,7 @@ void Lattice::tile(const std::vector<Simplex>& period) {
     });
 }
 
-std::optional<Lattice> Lattice::find(const Tissue& tissue, std::span<const std::int32_t> sample) {
+std::optional<Lattice> Lattice::find(const Discretization& tissue, std::span<const std::int32_t> sample) {
     constexpr std::size_t attempts = 32;  // since an element may lie too near a surface to show a period
     const Mesh& mesh = tissue.mesh();
     std::optional<Lattice> found;
@@ -191,7 +191,7 @@ std::optional<Int3> Lattice::planes_across(const Vec3& direction) const {
     return best_merit.first > std::sqrt(0.5) ? std::optional(best) : std::nullopt;
 }
 
-Lattice::Chain Lattice::fold(const Tissue& block, const Int3& planes, double length, Device device) const {
+Lattice::Chain Lattice::fold(const Discretization& block, const Int3& planes, double length, Device device) const {
     constexpr int ticks = 4 * period_voxels;  // in a period: nodes and the centers of tetrahedra lie on whole ticks
     struct Place {
         Int3 site, period;

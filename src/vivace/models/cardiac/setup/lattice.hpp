@@ -12,7 +12,7 @@ namespace vivace::cardiac {
 class Lattice {
 public:
     /// Nothing unless all of these elements, a sample of the region, lie on one lattice.
-    static std::optional<Lattice> find(const Tissue& tissue, std::span<const std::int32_t> sample);
+    static std::optional<Lattice> find(const Discretization& tissue, std::span<const std::int32_t> sample);
 
     /// A voxel's edges: as many as the mesh has dimensions.
     std::span<const Vec3> edges() const { return {edges_.data(), dimensions_}; }
@@ -32,7 +32,7 @@ public:
     };
     /// A plane wave is the same at all points of a plane that a period carries into each other. Taking those for one
     /// unknown folds the infinite lattice into a chain, with no walls to slow the wave. `block` is made of block().
-    Chain fold(const Tissue& block, const Int3& planes, double length, Device device) const;
+    Chain fold(const Discretization& block, const Int3& planes, double length, Device device) const;
 
 private:
     using Simplex = std::vector<Int3>;
@@ -41,7 +41,7 @@ private:
     /// In voxels.
     Vec3 coordinates(const Vec3& offset) const;
     std::optional<Simplex> on_lattice(const Mesh& mesh, std::int32_t element, const Vec3& origin) const;
-    std::vector<Simplex> period_at(const Tissue& tissue, std::int32_t element) const;
+    std::vector<Simplex> period_at(const Discretization& tissue, std::int32_t element) const;
     void tile(const std::vector<Simplex>& period);
 
     std::size_t dimensions_;

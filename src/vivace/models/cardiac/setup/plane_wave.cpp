@@ -11,7 +11,7 @@ namespace vivace::cardiac {
 namespace {
 
 /// A few thousand of the region's elements, from all over it.
-std::vector<std::int32_t> sample_of(const Tissue& tissue, std::size_t region) {
+std::vector<std::int32_t> sample_of(const Discretization& tissue, std::size_t region) {
     constexpr std::size_t most = 4096;
     std::vector<std::int32_t> all;
     for (std::int32_t element = 0; element < std::ssize(tissue.mesh().tags); ++element) {
@@ -53,8 +53,8 @@ std::vector<Frame> frames_to_try(const Mesh& mesh, std::int32_t element, const F
 }
 
 /// A few from different places, for a wave along this axis of the frames. Their elements are of the region's size.
-std::vector<Bar> cut_bars(const Tissue& tissue, std::span<const std::int32_t> sample, const Compass& compass, int axis,
-                          bool turns, double mean_edge, double spacing) {
+std::vector<Bar> cut_bars(const Discretization& tissue, std::span<const std::int32_t> sample, const Compass& compass,
+                          int axis, bool turns, double mean_edge, double spacing) {
     constexpr std::size_t places = 7;
     const std::size_t enough = tissue.mesh().corners == 4 ? 2 : 4;
     std::vector<Bar> bars;
@@ -75,7 +75,7 @@ std::vector<Bar> cut_bars(const Tissue& tissue, std::span<const std::int32_t> sa
 
 }  // namespace
 
-PlaneWaveGauge::PlaneWaveGauge(const Tissue& tissue, const Region& keys, std::size_t region,
+PlaneWaveGauge::PlaneWaveGauge(const Discretization& tissue, const Region& keys, std::size_t region,
                                const TissueNumerics& numerics, double dt, Device device)
     : cell_(keys.cell), numerics_(numerics), dt_(dt), device_(device.host()) {
     const int dimensions = tissue.mesh().corners - 1;
@@ -135,8 +135,8 @@ std::optional<PlaneWaveGauge::Reading> PlaneWaveGauge::read(const Vec3& diffusiv
 }
 
 /// With one of the tensor's axes along `direction`, and the next toward `side`.
-Tissue PlaneWaveGauge::specimen(Mesh mesh, const Vec3& diffusivity, int axis, const Vec3& direction,
-                                const Vec3& side) const {
+Discretization PlaneWaveGauge::specimen(Mesh mesh, const Vec3& diffusivity, int axis, const Vec3& direction,
+                                        const Vec3& side) const {
     SubstrateKeys keys;
     keys.numerics = numerics_;
     keys.regions.emplace_back().diffusivity = {
@@ -150,7 +150,7 @@ Tissue PlaneWaveGauge::specimen(Mesh mesh, const Vec3& diffusivity, int axis, co
 
 PlaneWaveGauge::Reading PlaneWaveGauge::on_bar(const Bar& bar, const Vec3& diffusivity, int axis,
                                                double expected) const {
-    const Tissue tissue = specimen(bar.mesh, diffusivity, axis, {{1, 0, 0}}, bar.side);
+    const Discretization tissue = specimen(bar.mesh, diffusivity, axis, {{1, 0, 0}}, bar.side);
     std::vector<double> distance(tissue.unknowns());
     std::ranges::transform(tissue.positions(), distance.begin(), [](const Vec3& at) { return at[0]; });
     Log silent;
@@ -165,7 +165,7 @@ std::optional<PlaneWaveGauge::Reading> PlaneWaveGauge::on_lattice(const Frame& f
     const std::optional<Int3> planes = lattice.planes_across(frame.at(axis));
     if (!planes) return {};
     const Course course = Course::for_spacing(std::max(1.5 * spacing_, 0.5));  // a chain is cheap, and may be long
-    const Tissue block =
+    const Discretization block =
         specimen(lattice.block(), diffusivity, axis, lattice.wave_vector(*planes), frame.at((axis + 1) % 3));
     const Lattice::Chain chain = lattice.fold(block, *planes, course.length, device_);
     Log silent;

@@ -18,7 +18,7 @@ public:
     };
 
     /// For a region that asks for a velocity.
-    PlaneWaveGauge(const Tissue& tissue, const Region& keys, std::size_t region, const TissueNumerics& numerics,
+    PlaneWaveGauge(const Discretization& tissue, const Region& keys, std::size_t region, const TissueNumerics& numerics,
                    double dt, Device device);
 
     /// Along the fibers (axis 0), across them (1) or normal to the sheets (2). It is the mean over a few places,
@@ -26,14 +26,15 @@ public:
     std::optional<Reading> read(const Vec3& diffusivity, int axis, double expected) const;
 
 private:
-    Tissue specimen(Mesh mesh, const Vec3& diffusivity, int axis, const Vec3& direction, const Vec3& side) const;
+    Discretization specimen(Mesh mesh, const Vec3& diffusivity, int axis, const Vec3& direction,
+                            const Vec3& side) const;
     Reading on_bar(const Bar& bar, const Vec3& diffusivity, int axis, double expected) const;
     std::optional<Reading> on_lattice(const Frame& frame, const Vec3& diffusivity, int axis, double expected) const;
     Membranes paced_at_one_end(std::span<const double> distance, const Course& course) const;
     double velocity_in(Monodomain& solver, std::span<const double> distance, std::span<const double> mass,
                        const Course& course, double expected) const;
 
-    Cell cell_;
+    IonicModel cell_;
     TissueNumerics numerics_;
     double dt_;
     Device device_;

@@ -6,7 +6,7 @@
 namespace vivace::cardiac {
 namespace {
 
-template <class Test> std::vector<std::int32_t> unknowns_where(const Tissue& tissue, const Test& test) {
+template <class Test> std::vector<std::int32_t> unknowns_where(const Discretization& tissue, const Test& test) {
     std::vector<std::int32_t> found;
     for (std::size_t unknown = 0; unknown < tissue.unknowns(); ++unknown) {
         if (test(unknown)) found.push_back(static_cast<std::int32_t>(unknown));
@@ -14,7 +14,8 @@ template <class Test> std::vector<std::int32_t> unknowns_where(const Tissue& tis
     return found;
 }
 
-std::vector<std::int32_t> on_nodes(const Tissue& tissue, const std::vector<std::int32_t>& nodes, int corners_needed) {
+std::vector<std::int32_t> on_nodes(const Discretization& tissue, const std::vector<std::int32_t>& nodes,
+                                   int corners_needed) {
     std::vector<bool> listed(tissue.mesh().points.size());
     for (const std::int32_t node : nodes) listed[node] = true;
     return unknowns_where(tissue, [&](std::size_t unknown) -> bool {
@@ -26,11 +27,11 @@ std::vector<std::int32_t> on_nodes(const Tissue& tissue, const std::vector<std::
 }
 
 /// So that rounding cannot push a node out of a box that ends on it, or break a tie.
-double slack(const Tissue& tissue) { return 1e-6 * tissue.mean_edge(); }
+double slack(const Discretization& tissue) { return 1e-6 * tissue.mean_edge(); }
 
 }  // namespace
 
-std::vector<std::int32_t> select_unknowns(const Tissue& tissue, const Stimulus& stimulus) {
+std::vector<std::int32_t> select_unknowns(const Discretization& tissue, const Stimulus& stimulus) {
     const Mesh& mesh = tissue.mesh();
     if (stimulus.nodes) return on_nodes(tissue, read_node_set(*stimulus.nodes, mesh.points.size()), 4);
     if (stimulus.ball) return unknowns_near(tissue, stimulus.ball->center, stimulus.ball->radius);
@@ -50,13 +51,13 @@ std::vector<std::int32_t> select_unknowns(const Tissue& tissue, const Stimulus& 
     });
 }
 
-std::vector<std::int32_t> nearest_unknowns(const Tissue& tissue, const Vec3& point) {
+std::vector<std::int32_t> nearest_unknowns(const Discretization& tissue, const Vec3& point) {
     double least = std::numeric_limits<double>::infinity();
     for (const Vec3& at : tissue.positions()) least = std::min(least, norm(at - point));
     return unknowns_near(tissue, point, least);
 }
 
-std::vector<std::int32_t> unknowns_near(const Tissue& tissue, const Vec3& point, double radius) {
+std::vector<std::int32_t> unknowns_near(const Discretization& tissue, const Vec3& point, double radius) {
     return unknowns_where(tissue, [&](std::size_t unknown) {
         return norm(tissue.positions()[unknown] - point) <= radius + slack(tissue);
     });

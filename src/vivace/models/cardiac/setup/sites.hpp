@@ -8,12 +8,12 @@
 namespace vivace::cardiac {
 
 /// The unknowns that a stimulus reaches; perhaps none.
-std::vector<std::int32_t> select_unknowns(const Tissue& tissue, const Stimulus& stimulus);
+std::vector<std::int32_t> select_unknowns(const Discretization& tissue, const Stimulus& stimulus);
 
 /// Those within a distance of a point.
-std::vector<std::int32_t> unknowns_near(const Tissue& tissue, const Vec3& point, double radius);
+std::vector<std::int32_t> unknowns_near(const Discretization& tissue, const Vec3& point, double radius);
 
 /// Those nearest a point: several, where they tie.
-std::vector<std::int32_t> nearest_unknowns(const Tissue& tissue, const Vec3& point);
+std::vector<std::int32_t> nearest_unknowns(const Discretization& tissue, const Vec3& point);
 
 }  // namespace vivace::cardiac

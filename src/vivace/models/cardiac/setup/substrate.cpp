@@ -160,8 +160,8 @@ Membranes Substrate::membranes(const Context& context) const {
     std::vector<std::size_t> first_class, region_of;
     for (const Region& region : keys_.regions) {
         first_class.push_back(result.classes.size());
-        Cell cell = keys_.medication.treated(region.conducts ? region.cell : keys_.first_cell());
-        for (const Cell::Type type : region.types()) {
+        IonicModel cell = keys_.medication.treated(region.conducts ? region.cell : keys_.first_cell());
+        for (const IonicModel::Type type : region.types()) {
             cell.type = type;
             result.classes.push_back({cell, cell.initial_state(), {}});
             region_of.push_back(first_class.size() - 1);

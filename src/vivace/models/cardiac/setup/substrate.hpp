@@ -21,7 +21,7 @@ public:
     /// Fills in the keys' defaults, and the plan's sizes, memory and inputs. The keys must outlive this.
     Substrate(SubstrateKeys& keys, Use use, const Context& context, Plan& plan, Problems& problems);
 
-    const Tissue& tissue() const { return tissue_.value(); }
+    const Discretization& tissue() const { return tissue_.value(); }
     const std::optional<Anatomy>& anatomy() const { return anatomy_; }
     const std::optional<Ecg>& ecg() const { return ecg_; }
     bool is_from_opencarp() const { return is_from_opencarp_; }
@@ -48,7 +48,7 @@ private:
     bool is_from_opencarp_ = false;
     std::optional<Anatomy> anatomy_;
     std::vector<double> depths_;  // in the wall, of each node
-    std::optional<Tissue> tissue_;
+    std::optional<Discretization> tissue_;
     std::map<std::size_t, Vec3> tuned_;  // diffusivities, by region
     std::optional<Ecg> ecg_;
 };

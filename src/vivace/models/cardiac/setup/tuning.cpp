@@ -55,7 +55,7 @@ Tuning tune_from(Vec3 diffusivity, const Vec3& target, const PlaneWaveGauge& gau
 
 }  // namespace
 
-std::map<std::size_t, Vec3> tuned_diffusivities(const Tissue& tissue, const SubstrateKeys& keys, double dt,
+std::map<std::size_t, Vec3> tuned_diffusivities(const Discretization& tissue, const SubstrateKeys& keys, double dt,
                                                 Device device, Problems& problems) {
     const auto key_of = [](std::size_t region) { return fmt::format("region[{}].velocity", region); };
     std::map<std::size_t, Tuning> tunings;

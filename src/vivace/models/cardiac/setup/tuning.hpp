@@ -7,7 +7,7 @@ namespace vivace::cardiac {
 /// For each region that asks for velocities, the diffusivities that give them: along, across and normal. They are
 /// found with the region's own cells and kind of mesh, and the case's scheme and step. Notes a problem where there are
 /// none.
-std::map<std::size_t, Vec3> tuned_diffusivities(const Tissue& tissue, const SubstrateKeys& keys, double dt,
+std::map<std::size_t, Vec3> tuned_diffusivities(const Discretization& tissue, const SubstrateKeys& keys, double dt,
                                                 Device device, Problems& problems);
 
 }  // namespace vivace::cardiac

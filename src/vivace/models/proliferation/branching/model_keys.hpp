@@ -1,6 +1,6 @@
 #pragma once
 
-// The keys of a hypothesis. They serve plain numbers in a prediction, and adjustable ones in a fit.
+// The keys of a population model. They serve plain numbers in a prediction, and adjustable ones in a fit.
 
 #include "vivace/core/read_keys.hpp"
 #include "vivace/models/proliferation/branching/population_model.hpp"

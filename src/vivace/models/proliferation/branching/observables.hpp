@@ -6,7 +6,7 @@
 namespace vivace::proliferation {
 
 /// The visible cells at one time, expected or simulated. Each list has a column for each population.
-struct Census {
+struct Observables {
     Columns by_bin;  ///< with one more bin, for what is above the last edge
     Columns by_generation;
 
@@ -14,21 +14,22 @@ struct Census {
     double cells() const { return sum_of(histogram()); }
 
     /// Adds a multiple of another census of the same populations and bins.
-    void add(const Census& other, double factor = 1);
+    void add(const Observables& other, double factor = 1);
 };
 
 /// Each population's cells in each generation up to `last`, for each founder of the whole sample.
 /// The grids are those that suit `anchor`.
-Columns descendants(const Hypothesis& hypothesis, const Hypothesis& anchor, double time, int last,
+Columns descendants(const PopulationModel& population_model, const PopulationModel& anchor, double time, int last,
                     Resolution resolution);
 
-Census expected_census(const Hypothesis& hypothesis, const Dilution& dilution, Resolution resolution);
+Observables expected_observables(const PopulationModel& population_model, const Dilution& dilution,
+                                 Resolution resolution);
 
 /// The divisions that a simulation has to draw, on average; at most, if cells die. Infinite if lineages go deeper
 /// than they can be followed.
-double expected_divisions(const Hypothesis& hypothesis, const Dilution& dilution);
+double expected_divisions(const PopulationModel& population_model, const Dilution& dilution);
 
 /// All living cells, visible or not; NaN if lineages go deeper than they can be followed.
-double expected_living(const Hypothesis& hypothesis, const Dilution& dilution, Resolution resolution);
+double expected_living(const PopulationModel& population_model, const Dilution& dilution, Resolution resolution);
 
 }  // namespace vivace::proliferation

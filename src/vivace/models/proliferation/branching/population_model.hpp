@@ -4,7 +4,7 @@
 //
 // Each founder (a cell of the initial sample) belongs to one population, and so do its descendants. Every cell
 // draws its own cycle time, independently of its relatives: a Bellman-Harris process (Nobile et al. 2019).
-// The structs take the type of their numbers: double in a hypothesis, Adjustable in a candidate for a fit.
+// The structs take the type of their numbers: double in a population model, Adjustable in a candidate for a fit.
 
 #include <optional>
 #include <string>
@@ -50,7 +50,7 @@ template <class Number> struct LabelOf {
     bool operator==(const LabelOf&) const = default;
 };
 
-template <class Number> struct HypothesisOf {
+template <class Number> struct PopulationModelOf {
     std::vector<PopulationOf<Number>> populations;
     LabelOf<Number> label;
     Start start = Start::growing;
@@ -60,6 +60,6 @@ template <class Number> struct HypothesisOf {
 using Law = LawOf<double>;
 using Population = PopulationOf<double>;
 using Label = LabelOf<double>;
-using Hypothesis = HypothesisOf<double>;
+using PopulationModel = PopulationModelOf<double>;
 
 }  // namespace vivace::proliferation

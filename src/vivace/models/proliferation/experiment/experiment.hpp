@@ -27,9 +27,9 @@ struct Sample {
     std::size_t number = 0;  ///< among the case's samples
     Drift drift = {};
 
-    /// With the scale that a fitted hypothesis gives its tube.
-    Dilution dilution_under(const Hypothesis& hypothesis) const {
-        return hypothesis.scales.empty() ? dilution : dilution.with_scale(hypothesis.scales[number]);
+    /// With the scale that a fitted population model gives its tube.
+    Dilution dilution_under(const PopulationModel& population_model) const {
+        return population_model.scales.empty() ? dilution : dilution.with_scale(population_model.scales[number]);
     }
 };
 

@@ -9,12 +9,12 @@ class ResultsFolder;
 
 namespace vivace::proliferation {
 
-/// A case that states its hypothesis, and asks what follows: by prediction or by simulation.
+/// A case that states its population model, and asks what follows: by prediction or by simulation.
 class ForwardCase : public ExperimentCase {
 public:
     std::vector<PopulationKeys<double>> populations;
     LabelKeys<double> label;
-    Hypothesis hypothesis;  ///< from those, after check()
+    PopulationModel population_model;  ///< from those, after check()
 
     void declare(Keys& keys) override;
     void check(Problems& problems) override;

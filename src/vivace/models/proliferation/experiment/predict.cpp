@@ -20,48 +20,49 @@ public:
         Results results;
         for (std::size_t i = first; i < end; ++i) {
             const Dilution& dilution = case_.samples[i].dilution;
-            const Census census = expected_census(case_.hypothesis, dilution, case_.resolution());
-            const double unseen = expected_living(case_.hypothesis, dilution, case_.resolution()) - census.cells();
-            results.push_back({census.by_bin, census.by_generation, unseen < 0 ? 0 : unseen});
+            const Observables observables = expected_observables(case_.population_model, dilution, case_.resolution());
+            const double unseen =
+                expected_living(case_.population_model, dilution, case_.resolution()) - observables.cells();
+            results.push_back({observables.by_bin, observables.by_generation, unseen < 0 ? 0 : unseen});
         }
         return results;
     }
 
     void conclude(const Results& done, Outcome& outcome, ResultsFolder& folder) override {
-        const Hypothesis& hypothesis = case_.hypothesis;
-        outcome.results["start"] = name_of(hypothesis.start);
-        std::vector<Census> censuses;
+        const PopulationModel& population_model = case_.population_model;
+        outcome.results["start"] = name_of(population_model.start);
+        std::vector<Observables> all_observables;
         for (std::size_t i = 0; i < done.size(); ++i) {
             const Sample& sample = case_.samples[i];
-            const Census& census = censuses.emplace_back(Census{done[i][0], done[i][1]});
-            Json results = sample_results(sample, hypothesis, census);
+            const Observables& observables = all_observables.emplace_back(Observables{done[i][0], done[i][1]});
+            Json results = sample_results(sample, population_model, observables);
             results["cells_below_threshold"] = done[i][2];
             outcome.results["samples"].push_back(results);
-            outcome.facts.push_back({"Visible cells at " + sample.name, format_count(census.cells())});
-            if (sample.observed) outcome.facts.push_back(distance_fact(sample, census));
-            outcome.figures.push_back(histogram_figure(sample, hypothesis, census));
-            outcome.figures.push_back(generation_figure(sample, hypothesis, census));
-            warn_of_limits(sample, hypothesis, case_.resolution(), log_);
+            outcome.facts.push_back({"Visible cells at " + sample.name, format_count(observables.cells())});
+            if (sample.observed) outcome.facts.push_back(distance_fact(sample, observables));
+            outcome.figures.push_back(histogram_figure(sample, population_model, observables));
+            outcome.figures.push_back(generation_figure(sample, population_model, observables));
+            warn_of_limits(sample, population_model, case_.resolution(), log_);
             if (case_.has_levels(i)) ForwardCase::write_levels(i, levels(sample.dilution), folder);
         }
-        write_tables(case_.samples, hypothesis, censuses, folder);
-        outcome.answer =
-            fmt::format("{} founders are expected to give {} visible cells at {}, with start = \"{}\".",
-                        format_count(case_.samples.back().dilution.founders().cells()),
-                        format_count(censuses.back().cells()), case_.samples.back().name, name_of(hypothesis.start));
+        write_tables(case_.samples, population_model, all_observables, folder);
+        outcome.answer = fmt::format("{} founders are expected to give {} visible cells at {}, with start = \"{}\".",
+                                     format_count(case_.samples.back().dilution.founders().cells()),
+                                     format_count(all_observables.back().cells()), case_.samples.back().name,
+                                     name_of(population_model.start));
     }
 
 private:
-    static Outcome::Fact distance_fact(const Sample& sample, const Census& census) {
+    static Outcome::Fact distance_fact(const Sample& sample, const Observables& observables) {
         return {"Hellinger distance at " + sample.name,
-                fmt::format("{:.4f} (ProCell's: {:.3f})", sample.observed->hellinger(census.histogram()),
-                            sample.observed->procell_distance(census.histogram()))};
+                fmt::format("{:.4f} (ProCell's: {:.3f})", sample.observed->hellinger(observables.histogram()),
+                            sample.observed->procell_distance(observables.histogram()))};
     }
 
     std::vector<Histogram> levels(const Dilution& dilution) const {
-        const Hypothesis& hypothesis = case_.hypothesis;
-        const Columns cells = descendants(hypothesis, hypothesis, dilution.time(), dilution.last_visible(case_.label),
-                                          case_.resolution());
+        const PopulationModel& population_model = case_.population_model;
+        const Columns cells = descendants(population_model, population_model, dilution.time(),
+                                          dilution.last_visible(case_.label), case_.resolution());
         const auto generations = std::ssize(std::ranges::max(cells, {}, &std::vector<double>::size));
         std::vector<std::vector<Histogram::Row>> rows(cells.size());
         for (const auto& [founder, count] : dilution.founders().rows()) {

@@ -16,9 +16,9 @@ std::vector<double> in_bins(std::vector<double> counts, double scale = 1) {
     return counts;
 }
 
-std::vector<double> all_generations(const Census& census) {
+std::vector<double> all_generations(const Observables& observables) {
     std::vector<double> total;
-    for (const auto& part : census.by_generation) {
+    for (const auto& part : observables.by_generation) {
         total.resize(std::max(total.size(), part.size()));
         add_scaled(total, 1, part);
     }
@@ -34,17 +34,17 @@ std::string format_count(double cells) {
     return text;
 }
 
-Json sample_results(const Sample& sample, const Hypothesis& hypothesis, const Census& census) {
-    const std::vector<double> model = census.histogram();
+Json sample_results(const Sample& sample, const PopulationModel& population_model, const Observables& observables) {
+    const std::vector<double> model = observables.histogram();
     Json results{{"time", sample.dilution.time()},
                  {"founders", sample.dilution.founders().cells()},
-                 {"scale", sample.dilution_under(hypothesis).scale()},
-                 {"cells", census.cells()},
+                 {"scale", sample.dilution_under(population_model).scale()},
+                 {"cells", observables.cells()},
                  {"cells_above_bins", model.back()},
-                 {"generations", all_generations(census)}};
-    for (std::size_t k = 0; k < census.by_bin.size(); ++k) {
-        results["populations"][hypothesis.populations[k].name] = {{"cells", sum_of(census.by_bin[k])},
-                                                                  {"generations", census.by_generation[k]}};
+                 {"generations", all_generations(observables)}};
+    for (std::size_t k = 0; k < observables.by_bin.size(); ++k) {
+        results["populations"][population_model.populations[k].name] = {{"cells", sum_of(observables.by_bin[k])},
+                                                                        {"generations", observables.by_generation[k]}};
     }
     if (const auto& observed = sample.observed) {
         results.update({{"held_out", sample.held_out},
@@ -58,11 +58,11 @@ Json sample_results(const Sample& sample, const Hypothesis& hypothesis, const Ce
     return results;
 }
 
-Figure histogram_figure(const Sample& sample, const Hypothesis& hypothesis, const Census& census,
+Figure histogram_figure(const Sample& sample, const PopulationModel& population_model, const Observables& observables,
                         const Columns& spread) {
-    const double scale = sample.observed ? sample.observed->scale(census.histogram()) : 1;
+    const double scale = sample.observed ? sample.observed->scale(observables.histogram()) : 1;
     const std::vector<double> x = sample.dilution.cytometer().bins().centers();
-    Curve total{"All cells", x, in_bins(census.histogram(), scale)};
+    Curve total{"All cells", x, in_bins(observables.histogram(), scale)};
     std::string caption = sample.observed ? "The model is scaled to the observed number of cells. " : "";
     Columns draws;
     if (spread.size() > 1) {
@@ -81,32 +81,33 @@ Figure histogram_figure(const Sample& sample, const Hypothesis& hypothesis, cons
         total.high.push_back(high);
     }
     Plot plot{{"Fluorescence", true}, {"Cells in a bin"}, {total}};
-    for (std::size_t k = 0; k < census.by_bin.size() && census.by_bin.size() > 1; ++k)
+    for (std::size_t k = 0; k < observables.by_bin.size() && observables.by_bin.size() > 1; ++k)
         plot.curves.push_back(
-            {hypothesis.populations[k].name, x, in_bins(census.by_bin[k], scale), Curve::Style::dashes});
+            {population_model.populations[k].name, x, in_bins(observables.by_bin[k], scale), Curve::Style::dashes});
     if (sample.observed) plot.curves.push_back({"Observed", x, sample.observed->counts(), Curve::Style::points});
     return {fmt::format("Fluorescence at {}{}", sample.name, sample.held_out ? " (held out)" : ""), caption, plot};
 }
 
-Figure generation_figure(const Sample& sample, const Hypothesis& hypothesis, const Census& census) {
+Figure generation_figure(const Sample& sample, const PopulationModel& population_model,
+                         const Observables& observables) {
     Plot plot{{"Divisions since time 0"}, {"Visible cells"}, {}};
     const auto add = [&](const std::string& name, std::vector<double> cells) {
-        while (cells.size() > 1 && cells.back() < 1e-5 * census.cells()) cells.pop_back();
+        while (cells.size() > 1 && cells.back() < 1e-5 * observables.cells()) cells.pop_back();
         std::vector<double> generations(cells.size());
         std::iota(generations.begin(), generations.end(), 0);
         plot.curves.push_back({name, generations, cells, Curve::Style::bars});
     };
-    add("All cells", all_generations(census));
-    for (std::size_t k = 0; k < census.by_bin.size() && census.by_bin.size() > 1; ++k)
-        add(hypothesis.populations[k].name, census.by_generation[k]);
+    add("All cells", all_generations(observables));
+    for (std::size_t k = 0; k < observables.by_bin.size() && observables.by_bin.size() > 1; ++k)
+        add(population_model.populations[k].name, observables.by_generation[k]);
     return {"Generations at " + sample.name, "The visible descendants of the initial cells.", plot};
 }
 
-void write_tables(const std::vector<Sample>& samples, const Hypothesis& hypothesis, const std::vector<Census>& censuses,
-                  ResultsFolder& folder) {
+void write_tables(const std::vector<Sample>& samples, const PopulationModel& population_model,
+                  const std::vector<Observables>& all_observables, ResultsFolder& folder) {
     Series histograms{{"sample", "time", "upper_edge", "observed", "scaled_model", "model"}, {}};
     Series generations{{"sample", "time", "generation", "model"}, {}};
-    for (const Population& population : hypothesis.populations) {
+    for (const Population& population : population_model.populations) {
         for (Series* table : {&histograms, &generations}) table->columns.push_back("model." + population.name);
     }
     for (std::size_t i = 0; i < samples.size(); ++i) {
@@ -117,27 +118,27 @@ void write_tables(const std::vector<Sample>& samples, const Hypothesis& hypothes
         };
         const auto& observed = samples[i].observed;
         const std::vector<double>& edges = samples[i].dilution.cytometer().bins().edges();
-        const std::vector<double> model = censuses[i].histogram();
+        const std::vector<double> model = all_observables[i].histogram();
         const double scale = observed ? observed->scale(model) : NAN;
         for (std::size_t b = 0; b < edges.size(); ++b)
             add_row(histograms, {edges[b], observed ? observed->counts()[b] : NAN, scale * model[b], model[b]},
-                    censuses[i].by_bin, b);
-        const std::vector<double> cells = all_generations(censuses[i]);
+                    all_observables[i].by_bin, b);
+        const std::vector<double> cells = all_generations(all_observables[i]);
         for (std::size_t g = 0; g < cells.size(); ++g)
-            add_row(generations, {static_cast<double>(g), cells[g]}, censuses[i].by_generation, g);
+            add_row(generations, {static_cast<double>(g), cells[g]}, all_observables[i].by_generation, g);
     }
     folder.write("histograms.csv", to_csv(histograms));
     folder.write("generations.csv", to_csv(generations));
 }
 
-void warn_of_limits(const Sample& sample, const Hypothesis& hypothesis, Resolution resolution, Log& log) {
-    for (const Population& population : hypothesis.populations) {
-        if (method_for(population, hypothesis.start, sample.dilution.time(), resolution).resolved) continue;
+void warn_of_limits(const Sample& sample, const PopulationModel& population_model, Resolution resolution, Log& log) {
+    for (const Population& population : population_model.populations) {
+        if (method_for(population, population_model.start, sample.dilution.time(), resolution).resolved) continue;
         log.warn("\"{}\" has a law that is narrower than the time grid, and acts as if its sd were up to {:.2g} h.",
                  population.name, sample.dilution.time() / resolution.most);
     }
     const std::vector<double> model =
-        expected_census(hypothesis, sample.dilution_under(hypothesis), resolution).histogram();
+        expected_observables(population_model, sample.dilution_under(population_model), resolution).histogram();
     if (sum_of(model) == 0) log.warn("the model leaves no visible cell at {}.", sample.name);
     if (model.back() > 1e-3 * sum_of(model))
         log.warn("{:.2g}% of the model's cells at {} are above bins.max.", 100 * model.back() / sum_of(model),

@@ -15,20 +15,20 @@ namespace vivace::proliferation {
 /// "1,120,070"
 std::string format_count(double cells);
 
-Json sample_results(const Sample& sample, const Hypothesis& hypothesis, const Census& census);
+Json sample_results(const Sample& sample, const PopulationModel& population_model, const Observables& observables);
 
 /// Scaled to the observed cells, if there are any. The band is that of `spread`, a histogram for each replica, or
 /// else that of a cytometer's sampling.
-Figure histogram_figure(const Sample& sample, const Hypothesis& hypothesis, const Census& census,
+Figure histogram_figure(const Sample& sample, const PopulationModel& population_model, const Observables& observables,
                         const Columns& spread = {});
 
-Figure generation_figure(const Sample& sample, const Hypothesis& hypothesis, const Census& census);
+Figure generation_figure(const Sample& sample, const PopulationModel& population_model, const Observables& observables);
 
 /// histograms.csv and generations.csv, with a census for each sample.
-void write_tables(const std::vector<Sample>& samples, const Hypothesis& hypothesis, const std::vector<Census>& censuses,
-                  ResultsFolder& folder);
+void write_tables(const std::vector<Sample>& samples, const PopulationModel& population_model,
+                  const std::vector<Observables>& all_observables, ResultsFolder& folder);
 
 /// Warns of what makes an exact prediction doubtful.
-void warn_of_limits(const Sample& sample, const Hypothesis& hypothesis, Resolution resolution, Log& log);
+void warn_of_limits(const Sample& sample, const PopulationModel& population_model, Resolution resolution, Log& log);
 
 }  // namespace vivace::proliferation

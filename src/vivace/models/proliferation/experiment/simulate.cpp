@@ -35,7 +35,7 @@ struct SimulationCase final : ForwardCase {
         double fewest_founders = std::numeric_limits<double>::infinity();
         work = 0;
         for (const Sample& sample : samples) {
-            divisions += check_simulation(hypothesis, sample.dilution, problems);
+            divisions += check_simulation(population_model, sample.dilution, problems);
             work += sample.dilution.founders().cells();
             fewest_founders = std::min(fewest_founders, sample.dilution.founders().cells());
         }
@@ -65,8 +65,8 @@ public:
     Replicas(const SimulationCase& parameters, const Context& context) : case_(parameters) {
         double counter_bytes = 0;
         for (const Sample& sample : case_.samples) {
-            forests_.emplace_back(sample.dilution, case_.label, case_.seed, case_.accuracy, context.device);
-            counter_bytes += 8.0 * static_cast<double>(forests_.back().counters() * case_.populations.size());
+            simulators_.emplace_back(sample.dilution, case_.label, case_.seed, case_.accuracy, context.device);
+            counter_bytes += 8.0 * static_cast<double>(simulators_.back().counters() * case_.populations.size());
         }
         const double in_a_second = context.device.is_gpu() ? 3e10 : 1e8 * context.device.threads();
         const double fitting =
@@ -79,21 +79,23 @@ public:
     std::size_t batch_size(std::size_t /*first*/) const override { return batch_; }
 
     Results run(std::size_t first, std::size_t end, const Results& /*done*/, const Context& /*context*/) override {
-        std::vector<Planting> plantings;
+        std::vector<SimulationRequest> requests;
         for (std::size_t item = first; item < end; ++item) {
-            plantings.push_back({&case_.hypothesis, static_cast<std::uint32_t>(item / case_.parts),
-                                 static_cast<std::uint32_t>(item % case_.parts), case_.parts});
+            requests.push_back({&case_.population_model, static_cast<std::uint32_t>(item / case_.parts),
+                                static_cast<std::uint32_t>(item % case_.parts), case_.parts});
         }
-        Results results(plantings.size());
-        for (Forest& forest : forests_) {
-            const std::vector<Census> censuses = forest.grow(plantings);
-            for (std::size_t i = 0; i < plantings.size(); ++i) {
+        Results results(requests.size());
+        for (LineageSimulator& simulator : simulators_) {
+            const std::vector<Observables> all_observables = simulator.grow(requests);
+            for (std::size_t i = 0; i < requests.size(); ++i) {
                 std::vector<std::array<std::uint64_t, 2>> occupied;  // the first replica is also kept unbinned
-                const Forest::Counts counts = plantings[i].replica == 0 ? forest.counts(i) : Forest::Counts();
+                const LineageSimulator::Counts counts =
+                    requests[i].replica == 0 ? simulator.counts(i) : LineageSimulator::Counts();
                 for (std::size_t c = 0; c < counts.size(); ++c) {
                     if (counts[c] > 0) occupied.push_back({c, counts[c]});
                 }
-                results[i].push_back(Json::array({censuses[i].by_bin, censuses[i].by_generation, occupied}));
+                results[i].push_back(
+                    Json::array({all_observables[i].by_bin, all_observables[i].by_generation, occupied}));
             }
         }
         return results;
@@ -102,46 +104,47 @@ public:
     void conclude(const Results& done, Outcome& outcome, ResultsFolder& folder) override {
         outcome.results = {{"start", name_of(case_.start_mode)}, {"replicas", case_.replicas}};
         Series table{{"sample", "time", "replica", "cells", "procell_distance"}, {}};
-        std::vector<Census> means;
+        std::vector<Observables> means;
         for (std::size_t s = 0; s < case_.samples.size(); ++s) {
             means.push_back(conclude_sample(s, done, outcome, table));
             if (case_.has_levels(s)) ForwardCase::write_levels(s, first_levels(s, done), folder);
         }
-        write_tables(case_.samples, case_.hypothesis, means, folder);
+        write_tables(case_.samples, case_.population_model, means, folder);
         folder.write("replicas.csv", to_csv(table));
-        outcome.answer =
-            fmt::format("{} founders gave {} visible cells at {}{}, with start = \"{}\".",
-                        format_count(forests_.back().founders()), outcome.facts.back().value, case_.samples.back().name,
-                        case_.replicas > 1 ? fmt::format(" (mean and sd of {} replicas)", case_.replicas) : "",
-                        name_of(case_.start_mode));
+        outcome.answer = fmt::format(
+            "{} founders gave {} visible cells at {}{}, with start = \"{}\".",
+            format_count(simulators_.back().founders()), outcome.facts.back().value, case_.samples.back().name,
+            case_.replicas > 1 ? fmt::format(" (mean and sd of {} replicas)", case_.replicas) : "",
+            name_of(case_.start_mode));
     }
 
 private:
     /// Returns the mean of the replicas.
-    Census conclude_sample(std::size_t s, const Results& done, Outcome& outcome, Series& table) const {
+    Observables conclude_sample(std::size_t s, const Results& done, Outcome& outcome, Series& table) const {
         const Sample& sample = case_.samples[s];
-        Census sum;
+        Observables sum;
         Columns histograms;
         std::vector<double> cells;
         std::vector<double> distances;
         for (int replica = 0; replica < case_.replicas; ++replica) {
-            Census census;
+            Observables observables;
             for (std::size_t part = 0; part < case_.parts; ++part) {
                 const Json& stored = done[std::size_t{case_.parts} * replica + part][s];
-                census.add({stored[0], stored[1]});
+                observables.add({stored[0], stored[1]});
             }
-            sum.add(census);
-            histograms.push_back(census.histogram());
-            cells.push_back(census.cells());
+            sum.add(observables);
+            histograms.push_back(observables.histogram());
+            cells.push_back(observables.cells());
             distances.push_back(sample.observed ? sample.observed->procell_distance(histograms.back()) : NAN);
             table.rows.push_back({static_cast<double>(s), sample.dilution.time(), static_cast<double>(replica),
                                   cells.back(), distances.back()});
         }
-        Census mean;
+        Observables mean;
         mean.add(sum, 1.0 / case_.replicas);
-        Json results = sample_results(sample, case_.hypothesis, mean);
+        Json results = sample_results(sample, case_.population_model, mean);
         results["cells_sd"] = moments_of(cells).sd;
-        results["expected_cells"] = expected_census(case_.hypothesis, sample.dilution, case_.resolution()).cells();
+        results["expected_cells"] =
+            expected_observables(case_.population_model, sample.dilution, case_.resolution()).cells();
         if (sample.observed) {
             results["procell_distance_mean"] = moments_of(distances).mean;
             results["procell_distance_sd"] = moments_of(distances).sd;
@@ -150,21 +153,21 @@ private:
         outcome.facts.push_back({"Exact expectation at " + sample.name, format_count(results["expected_cells"])});
         outcome.facts.push_back({"Visible cells at " + sample.name, format_count(mean.cells())});
         if (case_.replicas > 1) outcome.facts.back().value += " ± " + format_count(moments_of(cells).sd);
-        outcome.figures.push_back(histogram_figure(sample, case_.hypothesis, mean, histograms));
-        outcome.figures.push_back(generation_figure(sample, case_.hypothesis, mean));
+        outcome.figures.push_back(histogram_figure(sample, case_.population_model, mean, histograms));
+        outcome.figures.push_back(generation_figure(sample, case_.population_model, mean));
         return mean;
     }
 
     std::vector<Histogram> first_levels(std::size_t s, const Results& done) const {
-        Forest::Counts counts(forests_[s].counters() * case_.populations.size());
+        LineageSimulator::Counts counts(simulators_[s].counters() * case_.populations.size());
         for (std::size_t part = 0; part < case_.parts; ++part) {
             for (const Json& entry : done[part][s][2]) counts.at(entry[0]) += entry[1].get<std::uint64_t>();
         }
-        return forests_[s].levels(counts, case_.populations.size());
+        return simulators_[s].levels(counts, case_.populations.size());
     }
 
     const SimulationCase& case_;
-    std::vector<Forest> forests_;
+    std::vector<LineageSimulator> simulators_;
     std::size_t batch_;
 };
 

@@ -8,10 +8,10 @@ template <class P> auto laws_of(P& population) {
                       std::pair{"stop", &population.stop}, std::pair{"lifetime", &population.lifetime}};
 }
 
-/// Calls `visit(population, law, key, number)` for every number of a hypothesis, always in one order.
-template <class H, class Visit> void for_each_number(H& hypothesis, const Visit& visit) {
-    for (std::size_t k = 0; k < hypothesis.populations.size(); ++k) {
-        auto& population = hypothesis.populations[k];
+/// Calls `visit(population, law, key, number)` for every number of a population model, always in one order.
+template <class H, class Visit> void for_each_number(H& population_model, const Visit& visit) {
+    for (std::size_t k = 0; k < population_model.populations.size(); ++k) {
+        auto& population = population_model.populations[k];
         visit(k, "", "share", population.share);
         for (const auto& [name, law] : laws_of(population)) {
             if (!*law) continue;
@@ -21,15 +21,15 @@ template <class H, class Visit> void for_each_number(H& hypothesis, const Visit&
         visit(k, "", "death_rate", population.death_rate);
         visit(k, "", "newborn_loss", population.newborn_loss);
     }
-    visit(std::nullopt, "", "ratio", hypothesis.label.ratio);
-    visit(std::nullopt, "", "decay", hypothesis.label.decay);
-    visit(std::nullopt, "", "partition_noise", hypothesis.label.partition_noise);
-    for (auto& scale : hypothesis.scales) visit(std::nullopt, "", "scale", scale);
+    visit(std::nullopt, "", "ratio", population_model.label.ratio);
+    visit(std::nullopt, "", "decay", population_model.label.decay);
+    visit(std::nullopt, "", "partition_noise", population_model.label.partition_noise);
+    for (auto& scale : population_model.scales) visit(std::nullopt, "", "scale", scale);
 }
 
 }  // namespace
 
-Candidate::Candidate(std::string name, const HypothesisOf<Adjustable>& family) : name_(std::move(name)) {
+Candidate::Candidate(std::string name, const PopulationModelOf<Adjustable>& family) : name_(std::move(name)) {
     outline_.start = family.start;
     for (const auto& population : family.populations) {
         const auto from = laws_of(population);
@@ -42,7 +42,7 @@ Candidate::Candidate(std::string name, const HypothesisOf<Adjustable>& family) :
         parameters_.push_back({population, law, key, number.range()});
     });
     find_free();
-    outline_ = hypothesis_at(Point(dimensions()));
+    outline_ = population_model_at(CubePoint(dimensions()));
 }
 
 Candidate Candidate::with_scales(const std::vector<Scale>& scales) const {
@@ -104,7 +104,7 @@ Range Candidate::open_range(std::size_t parameter, double rest) const {
     return {std::clamp(open.low, own.low, own.high), std::clamp(open.high, own.low, own.high), own.logarithmic};
 }
 
-std::vector<double> Candidate::values_at(const Point& point) const {
+std::vector<double> Candidate::values_at(const CubePoint& point) const {
     std::vector<double> values(parameters_.size());
     double rest = 1;
     for (std::size_t i = 0, side = 0; i < values.size(); ++i) {
@@ -115,8 +115,8 @@ std::vector<double> Candidate::values_at(const Point& point) const {
     return values;
 }
 
-Point Candidate::point_of(const std::vector<double>& values) const {
-    Point point;
+CubePoint Candidate::point_of(const std::vector<double>& values) const {
+    CubePoint point;
     double rest = 1;
     for (std::size_t i = 0; i < values.size(); ++i) {
         const Range range = open_range(i, rest);
@@ -126,12 +126,12 @@ Point Candidate::point_of(const std::vector<double>& values) const {
     return point;
 }
 
-Hypothesis Candidate::hypothesis_at(const Point& point) const {
-    Hypothesis hypothesis = outline_;
+PopulationModel Candidate::population_model_at(const CubePoint& point) const {
+    PopulationModel population_model = outline_;
     const std::vector<double> values = values_at(point);
     auto value = values.begin();
-    for_each_number(hypothesis, [&](auto, auto, auto, double& number) { number = *value++; });
-    return hypothesis;
+    for_each_number(population_model, [&](auto, auto, auto, double& number) { number = *value++; });
+    return population_model;
 }
 
 Candidate Candidate::holding(std::size_t parameter, double value) const {
@@ -147,7 +147,7 @@ std::string Candidate::name_of(std::size_t parameter) const {
     return key_path(key_path(population ? outline_.populations[*population].name : "label", law), key);
 }
 
-void Candidate::order_names(const Point& point) {
+void Candidate::order_names(const CubePoint& point) {
     const auto ranges_of = [&](std::size_t k) {
         std::vector<std::tuple<std::string, std::string, double, double>> ranges;
         for (const auto& [population, law, key, range, sample, drifts] : parameters_) {
@@ -156,7 +156,7 @@ void Candidate::order_names(const Point& point) {
         return ranges;
     };
     const bool is_named = std::ranges::count(named_candidates(), name_) > 0;
-    const std::vector<Population> found = hypothesis_at(point).populations;
+    const std::vector<Population> found = population_model_at(point).populations;
     std::vector<std::size_t> holder(found.size());  // of each name
     for (std::size_t k = 0; k < found.size(); ++k) {
         holder[k] = k;

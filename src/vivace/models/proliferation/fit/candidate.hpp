@@ -4,7 +4,7 @@
 
 namespace vivace::proliferation {
 
-/// A family of hypotheses, with one for each point of a unit cube.
+/// A family of population models, with one for each point of a unit cube.
 class Candidate {
 public:
     struct Parameter {
@@ -18,7 +18,7 @@ public:
         bool is_share() const { return key == "share"; }
     };
 
-    Candidate(std::string name, const HypothesisOf<Adjustable>& family);
+    Candidate(std::string name, const PopulationModelOf<Adjustable>& family);
 
     /// What is open to the scale of a sample's tube.
     struct Scale {
@@ -31,7 +31,7 @@ public:
     Candidate without_drift() const;
 
     const std::string& name() const { return name_; }
-    const Hypothesis& outline() const { return outline_; }  ///< with every number at its lowest
+    const PopulationModel& outline() const { return outline_; }  ///< with every number at its lowest
 
     /// All numbers, fixed or not.
     const std::vector<Parameter>& parameters() const { return parameters_; }
@@ -45,9 +45,9 @@ public:
     bool fits_label() const;
 
     /// The value of each parameter, and the way back to the nearest point.
-    std::vector<double> values_at(const Point& point) const;
-    Point point_of(const std::vector<double>& values) const;
-    Hypothesis hypothesis_at(const Point& point) const;
+    std::vector<double> values_at(const CubePoint& point) const;
+    CubePoint point_of(const std::vector<double>& values) const;
+    PopulationModel population_model_at(const CubePoint& point) const;
 
     /// The same with one parameter fixed.
     Candidate holding(std::size_t parameter, double value) const;
@@ -56,7 +56,7 @@ public:
     std::string name_of(std::size_t parameter) const;
 
     /// Renames populations that could trade places, so that at this point the first listed has the longest cycle.
-    void order_names(const Point& point);
+    void order_names(const CubePoint& point);
 
 private:
     void find_free();
@@ -64,14 +64,14 @@ private:
     Range open_range(std::size_t parameter, double rest) const;
 
     std::string name_;
-    Hypothesis outline_;
+    PopulationModel outline_;
     std::vector<Parameter> parameters_;
     std::vector<std::size_t> free_;
     std::optional<std::size_t> last_share_;
 };
 
 /// The point of `to` that has the values of a point of `from`. The two differ only in what they hold fixed.
-inline Point carried_over(const Point& point, const Candidate& from, const Candidate& to) {
+inline CubePoint carried_over(const CubePoint& point, const Candidate& from, const Candidate& to) {
     return from.dimensions() == to.dimensions() ? point : to.point_of(from.values_at(point));
 }
 

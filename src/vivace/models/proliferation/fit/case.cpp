@@ -19,7 +19,7 @@ void FitCase::Options::declare(Keys& keys) {
     keys.add("swarms", swarms, "Independent searches for each candidate.").at_least(1).at_most(1e4);
     keys.add("particles", swarm.particles, "In a swarm.").at_least(2).at_most(1e4);
     keys.add("iterations", swarm.iterations, "Of a swarm.").at_least(1).at_most(1e5);
-    keys.add("polish", polish, "Refine each swarm's best point. Without it there are no intervals.");
+    keys.add("polish", levenberg_marquardt, "Refine each swarm's best point. Without it there are no intervals.");
     keys.add("profile", profile, "Find profile intervals, for every candidate.");
     keys.add("bootstrap", bootstrap, "Resampled fits of the best candidate.").at_least(0).at_most(1e5);
     keys.add(
@@ -175,8 +175,8 @@ void FitCase::check_simulated(Problems& problems) const {
     double divisions = 0;
     for (const Candidate& candidate : candidates_) {
         // At worst all founders are of one population, at its shortest cycle and with any death rate that it may have.
-        Hypothesis worst = candidate.outline();
-        const Hypothesis highest = candidate.hypothesis_at(Point(candidate.dimensions(), 1.0));
+        PopulationModel worst = candidate.outline();
+        const PopulationModel highest = candidate.population_model_at(CubePoint(candidate.dimensions(), 1.0));
         for (std::size_t k = 0; k < worst.populations.size(); ++k) {
             worst.populations[k].share = 1;
             worst.populations[k].death_rate = highest.populations[k].death_rate;

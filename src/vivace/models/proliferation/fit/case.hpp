@@ -14,7 +14,7 @@ public:
         Source method = Source::exact;
         int swarms = 8;
         SwarmSize swarm{50, 100};
-        bool polish = true;
+        bool levenberg_marquardt = true;
         bool profile = true;
         int bootstrap = 200;
         double scale_sd = 0.03;

@@ -46,7 +46,7 @@ Verdict verdict_on(std::size_t candidate, const FitCase& parameters, const Findi
     Misfit misfit = parameters.misfit(parameters.for_intervals.samples, dispersion);
     const Columns covariance =
         parameter_covariance(drifting, misfit, carried_over(fit.best.point, named, drifting), dispersion);
-    Verdict verdict{named, named.hypothesis_at(fit.best.point), estimates_of(named, fit, covariance), {}};
+    Verdict verdict{named, named.population_model_at(fit.best.point), estimates_of(named, fit, covariance), {}};
     for (std::size_t i = 0; i < named.free().size() && candidate == findings.ranking[0]; ++i) {
         Estimate& estimate = verdict.estimates[i];
         if (!findings.bootstrap.empty()) estimate.bootstrap = central_95(of_each(findings.bootstrap, named.free()[i]));
@@ -56,10 +56,10 @@ Verdict verdict_on(std::size_t candidate, const FitCase& parameters, const Findi
     }
     double cells = 0;
     for (const Sample& sample : parameters.samples) {
-        verdict.censuses.push_back(
-            expected_census(verdict.hypothesis, sample.dilution_under(verdict.hypothesis), parameters.resolution()));
+        verdict.all_observables.push_back(expected_observables(
+            verdict.population_model, sample.dilution_under(verdict.population_model), parameters.resolution()));
         if (sample.held_out || !sample.observed) continue;
-        const std::vector<double> model = verdict.censuses.back().histogram();
+        const std::vector<double> model = verdict.all_observables.back().histogram();
         verdict.deviance += sample.observed->deviance(model);
         verdict.procell_distance = std::hypot(verdict.procell_distance, sample.observed->procell_distance(model));
         cells += sample.observed->cells();

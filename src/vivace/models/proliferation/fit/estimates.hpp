@@ -18,9 +18,9 @@ struct Estimate {
 /// A candidate at its best point.
 struct Verdict {
     Candidate candidate;  ///< with its populations named in order
-    Hypothesis hypothesis;
+    PopulationModel population_model;
     std::vector<Estimate> estimates;
-    std::vector<Census> censuses;                              ///< for every sample, held out or not
+    std::vector<Observables> all_observables;                  ///< for every sample, held out or not
     double deviance = 0, procell_distance = 0, hellinger = 0;  ///< over the fitted samples
 };
 

@@ -25,7 +25,7 @@ public:
           threads_(std::ranges::min(all_gather(context.ranks, context.device.threads()))) {
         for (std::size_t c = 0; c < estimated_.size(); ++c) add(Kind::swarm, c, options_.swarms);
         swarms_ = items_.size();
-        if (!options_.polish) return;
+        if (!options_.levenberg_marquardt) return;
         for (std::size_t c = 0; c < estimated_.size() && options_.profile; ++c)
             add(Kind::profile, c, estimated_[c].free().size());
         add(Kind::bootstrap, 0, options_.bootstrap);
@@ -101,7 +101,7 @@ private:
 
     /// The best of many noisy scores is too low, so even an unpolished point is scored again exactly. The weight of the
     /// drifts is the dispersion that the fit leaves, so the two are found in turn.
-    Json polished(const Item& item, const Point& start, const Json& trace) const {
+    Json polished(const Item& item, const CubePoint& start, const Json& trace) const {
         const Candidate& candidate = estimated_[item.candidate];
         Misfit misfit = case_.misfit(case_.for_estimates.samples, 0);
         const Residuals residuals = misfit.residuals_of(candidate);
@@ -115,7 +115,9 @@ private:
             if (std::abs(dispersion - weight) < 1e-3 * dispersion) break;
             weight = dispersion;
             misfit.weigh_drifts(weight);
-            best = polish(residuals, best.point, options_.polish ? PolishOptions{} : PolishOptions{.iterations = 0});
+            best = levenberg_marquardt(residuals, best.point,
+                                       options_.levenberg_marquardt ? LevenbergMarquardtOptions{}
+                                                                    : LevenbergMarquardtOptions{.iterations = 0});
         }
         return FinishedItems::stamped({{"point", best.point}, {"misfit", best.value}, {"trace", trace}});
     }
@@ -123,7 +125,7 @@ private:
     /// All that follows from the swarms alone.
     Findings rank(const Results& stored) {
         const Results& done = finished_.up_to(swarms_, stored, [&](std::size_t item, const Json& swarm) {
-            Point point =
+            CubePoint point =
                 swarm["point"];  // from before the tubes had scales, which start in the middle of their ranges
             point.resize(estimated_[items_[item].candidate].dimensions(), 0.5);
             return polished(items_[item], point, swarm["trace"]);
@@ -150,11 +152,11 @@ private:
             const double scaled = findings.fits[c].best.value / std::max(findings.dispersion, 1.0);
             findings.fits[c].aic = scaled + 2 * size_of(c);
             findings.fits[c].bic = scaled + size_of(c) * std::log(cells);
-            if (!options_.polish) continue;
+            if (!options_.levenberg_marquardt) continue;
             const Candidate& drifting = case_.for_intervals.candidates[c];
             Misfit misfit = case_.misfit(case_.for_intervals.samples, std::max(findings.dispersion, 1.0));
-            findings.fits[c].center = polish(misfit.residuals_of(drifting),
-                                             carried_over(findings.fits[c].best.point, estimated_[c], drifting));
+            findings.fits[c].center = levenberg_marquardt(
+                misfit.residuals_of(drifting), carried_over(findings.fits[c].best.point, estimated_[c], drifting));
         }
         std::ranges::stable_sort(findings.ranking, {}, [&](std::size_t c) { return findings.fits[c].aic; });
         return findings;
@@ -181,18 +183,20 @@ private:
         return {std::min(low, estimate), std::max(high, estimate)};
     }
 
-    std::vector<double> fit_resampled(const Item& item, std::size_t c, const Point& start, double dispersion) const {
+    std::vector<double> fit_resampled(const Item& item, std::size_t c, const CubePoint& start,
+                                      double dispersion) const {
         const Candidate& candidate = case_.for_intervals.candidates[c];
         const std::vector<Sample> samples =
-            resampled(case_.for_intervals.samples, candidate.hypothesis_at(start), case_.resolution(), dispersion,
+            resampled(case_.for_intervals.samples, candidate.population_model_at(start), case_.resolution(), dispersion,
                       {std::uint64_t(case_.seed), stream::bootstrap, item.number});
         // Resampled histograms have few cells in their tails, where Hellinger's distance would bias the estimates.
         Misfit misfit(samples, Measure::deviance, case_.resolution());
-        return candidate.values_at(polish(misfit.residuals_of(candidate), start, {.tolerance = 1e-6}).point);
+        return candidate.values_at(
+            levenberg_marquardt(misfit.residuals_of(candidate), start, {.tolerance = 1e-6}).point);
     }
 
     /// Another animal may be in another valley, so it gets a swarm too.
-    std::vector<double> fit_pair(const Item& item, std::size_t c, const Point& best, double dispersion) const {
+    std::vector<double> fit_pair(const Item& item, std::size_t c, const CubePoint& best, double dispersion) const {
         const Candidate& candidate = estimated_[c];
         const Candidate& searched = case_.for_swarms.candidates[c];
         const std::vector<Sample> samples = sample_of(case_.pairs[item.number]);
@@ -200,8 +204,8 @@ private:
             exact_swarm(searched, samples, RandomStream(case_.seed, stream::swarm, item.number, 1));
         Misfit misfit = case_.misfit(samples, dispersion);
         const Residuals residuals = misfit.residuals_of(candidate);
-        const Minimum near = polish(residuals, best, {.tolerance = 1e-6});
-        const Minimum far = polish(residuals, carried_over(swarm.best.point, searched, candidate));
+        const Minimum near = levenberg_marquardt(residuals, best, {.tolerance = 1e-6});
+        const Minimum far = levenberg_marquardt(residuals, carried_over(swarm.best.point, searched, candidate));
         return candidate.values_at(std::ranges::min(near, far, {}, &Minimum::value).point);
     }
 

@@ -7,9 +7,9 @@
 
 namespace vivace::proliferation {
 
-/// How far hypotheses are from some samples: the deviance, or 8 times the square of ProCell's distance. Either is
-/// about chi-square if a hypothesis is right. To that it adds the squares of the drifts of the tubes' scales, each in
-/// its standard deviations. It keeps the last label's columns, so each thread needs its own.
+/// How far population models are from some samples: the deviance, or 8 times the square of ProCell's distance. Either
+/// is about chi-square if a population model is right. To that it adds the squares of the drifts of the tubes' scales,
+/// each in its standard deviations. It keeps the last label's columns, so each thread needs its own.
 class Misfit {
 public:
     /// The samples must outlive it.
@@ -18,7 +18,7 @@ public:
     /// Data that scatter `dispersion` times more than counts say that much less, so the drifts weigh that much more.
     void weigh_drifts(double dispersion) { drift_weight_ = std::sqrt(dispersion); }
 
-    std::vector<double> residuals(const Hypothesis& hypothesis, const Hypothesis& anchor);
+    std::vector<double> residuals(const PopulationModel& population_model, const PopulationModel& anchor);
     Residuals residuals_of(const Candidate& candidate);
     SwarmObjective objective_of(const Candidate& candidate);
 
@@ -33,8 +33,9 @@ private:
         int last_visible = 0;
         Columns columns = {};
     };
-    std::vector<double> expected(Term& term, const Hypothesis& hypothesis, const Hypothesis& anchor) const;
-    void add_drifts(const Hypothesis& hypothesis, std::vector<double>& residuals) const;
+    std::vector<double> expected(Term& term, const PopulationModel& population_model,
+                                 const PopulationModel& anchor) const;
+    void add_drifts(const PopulationModel& population_model, std::vector<double>& residuals) const;
 
     std::vector<Term> terms_;
     Measure measure_;

@@ -59,25 +59,26 @@ Json candidate_results(const Verdict& verdict, const CandidateFit& fit, const Fi
     for (std::size_t i = 0; i < values.size(); ++i) {
         const auto& [population, law, key, range, sample, drifts] = candidate.parameters()[i];
         if (sample) continue;
-        Json& owner =
-            population ? results["populations"][verdict.hypothesis.populations[*population].name] : results["label"];
+        Json& owner = population ? results["populations"][verdict.population_model.populations[*population].name]
+                                 : results["label"];
         (law.empty() ? owner : owner[law])[key] = values[i];
     }
-    for (const Population& population : verdict.hypothesis.populations) {
+    for (const Population& population : verdict.population_model.populations) {
         if (!population.cycle) continue;
         const auto [mean, sd] = true_moments(*population.cycle);
         results["populations"][population.name].update({{"true_mean", mean}, {"true_sd", sd}});
     }
     add_estimates(verdict.estimates, results);
     for (std::size_t s = 0; s < parameters.samples.size(); ++s)
-        results["samples"].push_back(sample_results(parameters.samples[s], verdict.hypothesis, verdict.censuses[s]));
+        results["samples"].push_back(
+            sample_results(parameters.samples[s], verdict.population_model, verdict.all_observables[s]));
     return results;
 }
 
 std::string answer(const std::vector<Verdict>& verdicts, const Findings& findings) {
     const Verdict& best = verdicts[findings.ranking[0]];
     std::vector<std::string> parts;
-    for (const Population& population : best.hypothesis.populations) {
+    for (const Population& population : best.population_model.populations) {
         std::string part = fmt::format("{:.1f}% {}", 100 * population.share, population.name);
         if (population.cycle) part += fmt::format(" (a cycle of {:.3g} h)", true_moments(*population.cycle).mean);
         parts.push_back(part);
@@ -166,7 +167,7 @@ void warn_of_doubts(const Verdict& best, const Findings& findings, const FitCase
         if (!estimate.identifiable) log.warn("the data do not determine {}.", estimate.name);
     }
     for (const Sample& sample : parameters.for_estimates.samples) {
-        const double scale = best.hypothesis.scales[sample.number];
+        const double scale = best.population_model.scales[sample.number];
         const double usual = sample.drift.sd * std::numbers::sqrt2;
         if (usual == 0 || std::abs(std::log(scale)) < 3 * usual) continue;
         log.warn(
@@ -174,11 +175,11 @@ void warn_of_doubts(const Verdict& best, const Findings& findings, const FitCase
             "fit label.decay; if a setting was changed, give sample[{}].scale.",
             sample.name, scale, sample.number);
     }
-    if (parameters.options.polish && parameters.options.swarms > 1 &&
+    if (parameters.options.levenberg_marquardt && parameters.options.swarms > 1 &&
         findings.fits[findings.ranking[0]].agreeing_swarms == 1)
         log.warn("only one swarm found the best fit, so a better one may exist. Raise fit.swarms.");
     for (const Sample& sample : parameters.samples)
-        warn_of_limits(sample, best.hypothesis, parameters.resolution(), log);
+        warn_of_limits(sample, best.population_model, parameters.resolution(), log);
 }
 
 }  // namespace
@@ -209,9 +210,9 @@ void report_fit(const FitCase& parameters, const Findings& findings, Log& log, O
     outcome.facts.push_back({"Start", name_of(parameters.start_mode)});
     for (std::size_t s = 0; s < parameters.samples.size(); ++s) {
         const Sample& sample = parameters.samples[s];
-        outcome.figures.push_back(histogram_figure(sample, best.hypothesis, best.censuses[s]));
+        outcome.figures.push_back(histogram_figure(sample, best.population_model, best.all_observables[s]));
         if (!sample.held_out || !sample.observed) continue;
-        const double deviance = sample.observed->deviance(best.censuses[s].histogram());
+        const double deviance = sample.observed->deviance(best.all_observables[s].histogram());
         outcome.facts.push_back(
             {"Held out: " + sample.name,
              fmt::format("deviance {:.3g} a bin", deviance / sample.observed->degrees_of_freedom())});
@@ -220,7 +221,7 @@ void report_fit(const FitCase& parameters, const Findings& findings, Log& log, O
     for (const std::size_t c : findings.ranking) outcome.figures.push_back(estimates_figure(verdicts[c]));
     outcome.figures.push_back(convergence_figure(parameters, findings));
     warn_of_doubts(best, findings, parameters, log);
-    write_tables(parameters.samples, best.hypothesis, best.censuses, folder);
+    write_tables(parameters.samples, best.population_model, best.all_observables, folder);
     folder.write("parameters.csv", parameter_table(verdicts));
 }
 

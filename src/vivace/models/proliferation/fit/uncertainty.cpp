@@ -4,8 +4,8 @@
 
 namespace vivace::proliferation {
 
-Columns parameter_covariance(const Candidate& candidate, Misfit& misfit, const Point& point, double dispersion) {
-    const Residuals free_values = [&](const Point& at, const Point& /*anchor*/) {
+Columns parameter_covariance(const Candidate& candidate, Misfit& misfit, const CubePoint& point, double dispersion) {
+    const Residuals free_values = [&](const CubePoint& at, const CubePoint& /*anchor*/) {
         const std::vector<double> values = candidate.values_at(at);
         std::vector<double> chosen;
         for (const std::size_t i : candidate.free()) chosen.push_back(values[i] * std::sqrt(dispersion));
@@ -25,7 +25,8 @@ Interval profile_interval(const Candidate& candidate, Misfit& misfit, const Mini
         std::vector<double> start = estimates;
         const auto profile = [&](double value) {
             const Candidate held = candidate.holding(parameter, value);
-            const Minimum found = polish(misfit.residuals_of(held), held.point_of(start), {.tolerance = 1e-6});
+            const Minimum found =
+                levenberg_marquardt(misfit.residuals_of(held), held.point_of(start), {.tolerance = 1e-6});
             if (found.value - best.value < rise) start = held.values_at(found.point);  // stay in this valley
             return found.value - best.value;
         };
@@ -35,8 +36,8 @@ Interval profile_interval(const Candidate& candidate, Misfit& misfit, const Mini
     return {limit(range.low), limit(range.high)};
 }
 
-std::vector<Sample> resampled(const std::vector<Sample>& samples, const Hypothesis& hypothesis, Resolution resolution,
-                              double dispersion, RandomStream random) {
+std::vector<Sample> resampled(const std::vector<Sample>& samples, const PopulationModel& population_model,
+                              Resolution resolution, double dispersion, RandomStream random) {
     const RandomStream for_starts{random(), 0, random(), random()};
     const std::uint64_t drift_seed = random();
     std::vector<Sample> drawn;
@@ -50,7 +51,7 @@ std::vector<Sample> resampled(const std::vector<Sample>& samples, const Hypothes
         for (std::size_t i = 0; i < rows.size(); ++i) rows[i].count = counts[i];
 
         std::vector<double> expected =
-            expected_census(hypothesis, sample.dilution_under(hypothesis), resolution).histogram();
+            expected_observables(population_model, sample.dilution_under(population_model), resolution).histogram();
         expected.pop_back();
         const double cells = std::clamp(sample.observed->cells() / dispersion, 1.0, 1e15);
         Sample& again = drawn.emplace_back(sample);
@@ -60,7 +61,7 @@ std::vector<Sample> resampled(const std::vector<Sample>& samples, const Hypothes
         // Moving what is expected of the scale, and not the data, is the same to the fit.
         RandomStream of_initial{drift_seed, 0, static_cast<std::uint32_t>(sample.drift.initial)};
         const double drift = std::normal_distribution()(random) - std::normal_distribution()(of_initial);
-        again.drift.center = std::log(hypothesis.scales[sample.number]) + drift * sample.drift.sd;
+        again.drift.center = std::log(population_model.scales[sample.number]) + drift * sample.drift.sd;
     }
     return drawn;
 }

@@ -8,15 +8,15 @@
 namespace vivace::proliferation {
 
 /// From the Fisher information, for the candidate's free parameters.
-Columns parameter_covariance(const Candidate& candidate, Misfit& misfit, const Point& point, double dispersion);
+Columns parameter_covariance(const Candidate& candidate, Misfit& misfit, const CubePoint& point, double dispersion);
 
 /// The 95% interval: where the misfit, minimized over the other parameters, stays within 3.84 dispersions of its least.
 Interval profile_interval(const Candidate& candidate, Misfit& misfit, const Minimum& best, std::size_t parameter,
                           double dispersion);
 
-/// What another experiment might have measured if the hypothesis were true: both ends are drawn again, and the later
-/// one with fewer cells by the factor of the dispersion. So are the drifts of the tubes.
-std::vector<Sample> resampled(const std::vector<Sample>& samples, const Hypothesis& hypothesis, Resolution resolution,
-                              double dispersion, RandomStream random);
+/// What another experiment might have measured if the population model were true: both ends are drawn again, and the
+/// later one with fewer cells by the factor of the dispersion. So are the drifts of the tubes.
+std::vector<Sample> resampled(const std::vector<Sample>& samples, const PopulationModel& population_model,
+                              Resolution resolution, double dispersion, RandomStream random);
 
 }  // namespace vivace::proliferation

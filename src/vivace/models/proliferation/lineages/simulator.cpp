@@ -9,7 +9,7 @@
 namespace vivace::proliferation {
 namespace {
 
-/// Turns hypotheses into the plain data that kernels read.
+/// Turns population models into the plain data that kernels read.
 template <class Real> struct Rules {
     using Timer = Clock<Real>;
     double time;
@@ -45,14 +45,14 @@ template <class Real> struct Rules {
         });
     }
 
-    std::vector<Lineage<Real>> lineages(const Hypothesis& hypothesis) {
+    std::vector<Lineage<Real>> lineages(const PopulationModel& population_model) {
         std::vector<Lineage<Real>> all;
         double shares = 0;
-        for (const Population& population : hypothesis.populations) {
+        for (const Population& population : population_model.populations) {
             Lineage<Real>& lineage = all.emplace_back();
             lineage.time = time;
             lineage.share_from = shares;
-            lineage.share_to = all.size() < hypothesis.populations.size() ? shares += population.share : 1;
+            lineage.share_to = all.size() < population_model.populations.size() ? shares += population.share : 1;
             lineage.death_rate = population.death_rate;
             lineage.newborn_survival = 1 - population.newborn_loss;
             if (population.lifetime) lineage.family_survival = survival(*population.lifetime, time);
@@ -61,11 +61,11 @@ template <class Real> struct Rules {
             if (population.stop) lineage.stop = clock(*population.stop);
             if (population.first_division) {
                 lineage.first = clock(*population.first_division);
-            } else if (hypothesis.start == Start::growing) {
+            } else if (population_model.start == Start::growing) {
                 lineage.first = clock_when_growing(*population.cycle);
             } else {
-                lineage.waits_for_first = hypothesis.start != Start::uniform;
-                lineage.waits_for_part = hypothesis.start != Start::birth;
+                lineage.waits_for_first = population_model.start != Start::uniform;
+                lineage.waits_for_part = population_model.start != Start::birth;
             }
         }
         return all;
@@ -93,7 +93,8 @@ std::size_t end_of_group(const Dilution& dilution, const Label& label, std::size
 
 }  // namespace
 
-Forest::Forest(const Dilution& dilution, const Label& label, std::uint64_t seed, Accuracy accuracy, Device device)
+LineageSimulator::LineageSimulator(const Dilution& dilution, const Label& label, std::uint64_t seed, Accuracy accuracy,
+                                   Device device)
     : time_(dilution.time()),
       bins_(dilution.cytometer().bins().size() + 1),
       seed_(seed),
@@ -128,19 +129,19 @@ Forest::Forest(const Dilution& dilution, const Label& label, std::uint64_t seed,
     slots_ = {device, slots};
 }
 
-template <class Real> void Forest::launch(std::span<const Planting> plantings, Traversal traversal) {
+template <class Real> void LineageSimulator::launch(std::span<const SimulationRequest> requests, Traversal traversal) {
     Rules<Real> rules{time_};
     std::vector<Lineage<Real>> lineages;
     std::vector<Lineage<Real>> current;
     std::size_t most_founders = 1;
-    for (const Planting& planting : plantings) {
-        if (lineages.empty() || planting.hypothesis != (&planting - 1)->hypothesis)
-            current = rules.lineages(*planting.hypothesis);
+    for (const SimulationRequest& request : requests) {
+        if (lineages.empty() || request.population_model != (&request - 1)->population_model)
+            current = rules.lineages(*request.population_model);
         for (Lineage<Real> lineage : current) {
             lineage.seed = seed_;
-            lineage.replica = planting.replica;
-            lineage.first_founder = std::uint64_t{founders_} * planting.part / planting.parts;
-            lineage.end_founder = std::uint64_t{founders_} * (planting.part + 1) / planting.parts;
+            lineage.replica = request.replica;
+            lineage.first_founder = std::uint64_t{founders_} * request.part / request.parts;
+            lineage.end_founder = std::uint64_t{founders_} * (request.part + 1) / request.parts;
             most_founders = std::max<std::size_t>(most_founders, lineage.end_founder - lineage.first_founder);
             lineages.push_back(lineage);
         }
@@ -168,8 +169,8 @@ template <class Real> void Forest::launch(std::span<const Planting> plantings, T
     }
 }
 
-std::vector<std::uint64_t> Forest::sum_sharp(std::size_t plantings) {
-    const std::size_t lineages = plantings * populations_;
+std::vector<std::uint64_t> LineageSimulator::sum_sharp(std::size_t requests) {
+    const std::size_t lineages = requests * populations_;
     if (sums_.size() < lineages * sums_each()) sums_ = {device_, lineages * sums_each()};
     sums_.zero();
     for_each(device_, lineages * counters(),
@@ -178,11 +179,11 @@ std::vector<std::uint64_t> Forest::sum_sharp(std::size_t plantings) {
     return sums_.download(0, lineages * sums_each());
 }
 
-std::vector<std::uint64_t> Forest::sum_blurred(std::span<const Planting> plantings) const {
-    const Counts counts = counts_.download(0, plantings.size() * populations_ * counters());
-    std::vector<std::uint64_t> sums(plantings.size() * populations_ * sums_each());
-    parallel_for(device_.host(), plantings.size(), [&](std::size_t i) {
-        RandomStream random(seed_, stream::measurement, plantings[i].part, plantings[i].replica);
+std::vector<std::uint64_t> LineageSimulator::sum_blurred(std::span<const SimulationRequest> requests) const {
+    const Counts counts = counts_.download(0, requests.size() * populations_ * counters());
+    std::vector<std::uint64_t> sums(requests.size() * populations_ * sums_each());
+    parallel_for(device_.host(), requests.size(), [&](std::size_t i) {
+        RandomStream random(seed_, stream::measurement, requests[i].part, requests[i].replica);
         for (std::size_t lineage = i * populations_; lineage < (i + 1) * populations_; ++lineage) {
             std::uint64_t* const own = &sums[lineage * sums_each()];
             for (std::size_t c = 0; c < counters(); ++c) {
@@ -197,31 +198,31 @@ std::vector<std::uint64_t> Forest::sum_blurred(std::span<const Planting> plantin
     return sums;
 }
 
-std::vector<Census> Forest::grow(std::span<const Planting> plantings, Traversal traversal) {
-    populations_ = plantings[0].hypothesis->populations.size();
-    const std::size_t size = plantings.size() * populations_ * counters();
+std::vector<Observables> LineageSimulator::grow(std::span<const SimulationRequest> requests, Traversal traversal) {
+    populations_ = requests[0].population_model->populations.size();
+    const std::size_t size = requests.size() * populations_ * counters();
     if (counts_.size() < size) counts_ = {device_, size};
     counts_.zero();
-    accuracy_ == Accuracy::fast ? launch<float>(plantings, traversal) : launch<double>(plantings, traversal);
+    accuracy_ == Accuracy::fast ? launch<float>(requests, traversal) : launch<double>(requests, traversal);
 
-    const std::vector<std::uint64_t> sums = slots_.size() > 0 ? sum_sharp(plantings.size()) : sum_blurred(plantings);
-    std::vector<Census> all(plantings.size());
+    const std::vector<std::uint64_t> sums = slots_.size() > 0 ? sum_sharp(requests.size()) : sum_blurred(requests);
+    std::vector<Observables> all(requests.size());
     for (std::size_t lineage = 0; lineage < all.size() * populations_; ++lineage) {
-        Census& census = all[lineage / populations_];
+        Observables& observables = all[lineage / populations_];
         const std::uint64_t* const own = &sums[lineage * sums_each()];
         const std::uint64_t* end = own + sums_each();
         while (end > own + bins_ + 1 && end[-1] == 0) --end;
-        census.by_bin.emplace_back(own, own + bins_);
-        census.by_generation.emplace_back(own + bins_, end);
+        observables.by_bin.emplace_back(own, own + bins_);
+        observables.by_generation.emplace_back(own + bins_, end);
     }
     return all;
 }
 
-Forest::Counts Forest::counts(std::size_t planting) const {
-    return counts_.download(planting * populations_ * counters(), populations_ * counters());
+LineageSimulator::Counts LineageSimulator::counts(std::size_t request) const {
+    return counts_.download(request * populations_ * counters(), populations_ * counters());
 }
 
-std::vector<Histogram> Forest::levels(const Counts& counts, std::size_t populations) const {
+std::vector<Histogram> LineageSimulator::levels(const Counts& counts, std::size_t populations) const {
     std::vector<Histogram> all;
     for (auto count = counts.begin(); all.size() < populations;) {
         std::vector<Histogram::Row> rows;
@@ -232,16 +233,16 @@ std::vector<Histogram> Forest::levels(const Counts& counts, std::size_t populati
     return all;
 }
 
-double check_simulation(const Hypothesis& hypothesis, const Dilution& dilution, Problems& problems) {
+double check_simulation(const PopulationModel& population_model, const Dilution& dilution, Problems& problems) {
     const double founders = dilution.founders().cells();
     if (founders < 0.5 || founders > 4e9)
         problems.add("founders", "must be from 1 to 4e9 in a simulation; there are {:.3g}.", founders);
-    for (const Population& population : hypothesis.populations) {
+    for (const Population& population : population_model.populations) {
         if (population.stop && population.death_rate > 0)
             problems.add("", "gives \"{}\" a stop and a death_rate, which only the exact method combines.",
                          population.name);
     }
-    return expected_divisions(hypothesis, dilution);
+    return expected_divisions(population_model, dilution);
 }
 
 }  // namespace vivace::proliferation

@@ -8,26 +8,27 @@
 namespace vivace::proliferation {
 
 /// One simulation, or a part of one.
-struct Planting {
-    const Hypothesis* hypothesis;
+struct SimulationRequest {
+    const PopulationModel* population_model;
     std::uint32_t replica = 0;
     std::uint32_t part = 0, parts = 1;  ///< of the founders
 };
 
 /// Grows every founder's tree. Counts are the same on any device and however the work is split.
-class Forest {
+class LineageSimulator {
 public:
     enum class Traversal { best, depth_first };
 
-    /// All hypotheses will have this label.
-    Forest(const Dilution& dilution, const Label& label, std::uint64_t seed, Accuracy accuracy, Device device);
+    /// All population models will have this label.
+    LineageSimulator(const Dilution& dilution, const Label& label, std::uint64_t seed, Accuracy accuracy,
+                     Device device);
 
-    /// Each planting's cells in bins. It is one launch for all, whose hypotheses have equally many populations.
-    std::vector<Census> grow(std::span<const Planting> plantings, Traversal traversal = Traversal::best);
+    /// Each planting's cells in bins. It is one launch for all, whose population models have equally many populations.
+    std::vector<Observables> grow(std::span<const SimulationRequest> requests, Traversal traversal = Traversal::best);
 
     /// The cells of one of the plantings that were last grown, by population, row of founders and generation.
     using Counts = std::vector<std::uint64_t>;
-    Counts counts(std::size_t planting) const;
+    Counts counts(std::size_t request) const;
 
     /// For each population, its cells at their sharp levels.
     std::vector<Histogram> levels(const Counts& counts, std::size_t populations) const;
@@ -43,10 +44,10 @@ private:
         int generation;
         std::vector<double> chances;  ///< if levels are blurred: of each bin, and of none
     };
-    template <class Real> void launch(std::span<const Planting> plantings, Traversal traversal);
+    template <class Real> void launch(std::span<const SimulationRequest> requests, Traversal traversal);
     /// For each planting and population, the cells in each bin and then in each generation.
-    std::vector<std::uint64_t> sum_sharp(std::size_t plantings);
-    std::vector<std::uint64_t> sum_blurred(std::span<const Planting> plantings) const;
+    std::vector<std::uint64_t> sum_sharp(std::size_t requests);
+    std::vector<std::uint64_t> sum_blurred(std::span<const SimulationRequest> requests) const;
     std::size_t sums_each() const { return bins_ + last_generation_ + 1; }
 
     double time_;
@@ -64,6 +65,6 @@ private:
 };
 
 /// Notes what cannot be simulated, and returns the divisions to expect.
-double check_simulation(const Hypothesis& hypothesis, const Dilution& dilution, Problems& problems);
+double check_simulation(const PopulationModel& population_model, const Dilution& dilution, Problems& problems);
 
 }  // namespace vivace::proliferation

@@ -32,7 +32,7 @@ PeakFit::PeakFit(const Bins& bins, const Histogram& sample, const Histogram& unl
     ranges_.resize(ranges_.size() + setup.generations + 1, {0, 2 * events});
 }
 
-Peaks PeakFit::peaks_at(const Point& point) const {
+Peaks PeakFit::peaks_at(const CubePoint& point) const {
     std::vector<double> values(point.size());
     for (std::size_t i = 0; i < point.size(); ++i) values[i] = ranges_[i].at(point[i]);
     return {values[0], values[1], values[2], values[3], values[4], values[5], {values.begin() + 6, values.end()}};
@@ -97,12 +97,12 @@ std::vector<double> PeakFit::residuals(const Peaks& peaks) const {
 }
 
 Minimum PeakFit::search(std::optional<RandomStream> random) const {
-    Point start{ranges_[0].fraction_of(setup_.control.level - ranges_[4].low),
-                ranges_[1].fraction_of(0.5),
-                ranges_[2].fraction_of(setup_.control.width),
-                0.02,
-                0.02,
-                0.3};
+    CubePoint start{ranges_[0].fraction_of(setup_.control.level - ranges_[4].low),
+                    ranges_[1].fraction_of(0.5),
+                    ranges_[2].fraction_of(setup_.control.width),
+                    0.02,
+                    0.02,
+                    0.3};
     if (random) {
         start = {random->uniform(),
                  random->uniform(),
@@ -112,30 +112,35 @@ Minimum PeakFit::search(std::optional<RandomStream> random) const {
                  0.3};
     }
     start.resize(ranges_.size(), 0.5 / (setup_.generations + 1));
-    return polish([&](const Point& point, const Point& /*anchor*/) { return residuals(peaks_at(point)); }, start,
-                  {.tolerance = 1e-7});
+    return levenberg_marquardt(
+        [&](const CubePoint& point, const CubePoint& /*anchor*/) { return residuals(peaks_at(point)); }, start,
+        {.tolerance = 1e-7});
 }
 
 /// An index is a function of the parameters, so it is held by one more residual, which is 30 times as stiff as the
 /// data.
 Interval PeakFit::profile(std::size_t index, const Minimum& best, double rise) const {
-    const auto index_at = [&](const Point& point) { return proliferation_indices(peaks_at(point).cells)[index].value; };
-    const Residuals of_fit = [&](const Point& point, const Point& /*anchor*/) { return residuals(peaks_at(point)); };
-    const Residuals of_index = [&](const Point& point, const Point& /*anchor*/) {
+    const auto index_at = [&](const CubePoint& point) {
+        return proliferation_indices(peaks_at(point).cells)[index].value;
+    };
+    const Residuals of_fit = [&](const CubePoint& point, const CubePoint& /*anchor*/) {
+        return residuals(peaks_at(point));
+    };
+    const Residuals of_index = [&](const CubePoint& point, const CubePoint& /*anchor*/) {
         return std::vector{index_at(point)};
     };
     const ProliferationIndex estimate = proliferation_indices(peaks_at(best.point).cells)[index];
     const double error = std::sqrt(covariance(jacobian(of_fit, best.point), jacobian(of_index, best.point))[0][0]);
     const double step = std::clamp(error, 1e-6, (estimate.possible.high - estimate.possible.low) / 20 + 1e-6);
     const auto limit = [&](double bound) {
-        Point start = best.point;
+        CubePoint start = best.point;
         const auto held_at = [&](double value) {
-            const Residuals held = [&](const Point& point, const Point& /*anchor*/) {
+            const Residuals held = [&](const CubePoint& point, const CubePoint& /*anchor*/) {
                 std::vector<double> all = residuals(peaks_at(point));
                 all.push_back(30 * (index_at(point) - value) / step);
                 return all;
             };
-            const Minimum found = polish(held, start, {.tolerance = 1e-5});
+            const Minimum found = levenberg_marquardt(held, start, {.tolerance = 1e-5});
             if (found.value - best.value < rise) start = found.point;
             return found.value - best.value;
         };

@@ -45,7 +45,7 @@ public:
     /// `minima` are the searches' results, the best first.
     std::vector<Interval> intervals(const std::vector<Minimum>& minima) const;
 
-    Peaks peaks_at(const Point& point) const;
+    Peaks peaks_at(const CubePoint& point) const;
     static double center(const Peaks& peaks, int generation);
 
     /// Each generation's counts by bin, and their total with the unlabeled cells and a floor for stray events.

@@ -26,7 +26,7 @@ Figure peaks_figure(const PeaksCase& setup, const PeakFit& fit, const Peaks& pea
     return {"Generations in " + name, "The numbers above the peaks count divisions.", plot};
 }
 
-void warn_of_miscounts(const PeaksCase& setup, const PeakFit& fit, const Point& point, const std::string& name,
+void warn_of_miscounts(const PeaksCase& setup, const PeakFit& fit, const CubePoint& point, const std::string& name,
                        Log& log) {
     const Peaks peaks = fit.peaks_at(point);
     const double sd =

@@ -73,7 +73,7 @@ ControlPeak fit_control(const Histogram& control) {
     const PeakWindow window(Bins(65, std::pow(10, middle - 4 * sd), std::pow(10, middle + 4 * sd)), control);
     const double cells = sum_of(window.observed);
     if (cells == 0) return {.level = control.quantile(0.5), .width = sd};
-    const auto peak_at = [&](const Point& point) {
+    const auto peak_at = [&](const CubePoint& point) {
         ControlPeak peak{.level = std::pow(10, Range{middle - 2 * sd, middle + 2 * sd}.at(point[0])),
                          .width = Range{std::max(sd / 3, 0.005), 3 * sd, true}.at(point[1]),
                          .cells = 2 * cells * point[2]};
@@ -82,22 +82,23 @@ ControlPeak fit_control(const Histogram& control) {
                 .share = point[3] / 2, .offset = Range{-2, 2}.at(point[4]), .sd = Range{0.5, 3}.at(point[5])};
         return peak;
     };
-    const auto expected = [&](const Point& point) {
+    const auto expected = [&](const CubePoint& point) {
         const ControlPeak peak = peak_at(point);
         const PeakShape shape{.center = std::log10(peak.level), .width = peak.width, .shoulder = peak.shoulder};
         std::vector<double> counts = window.strays();
         add_scaled(counts, 1, shape.counts(window.edges, peak.cells));
         return counts;
     };
-    const Residuals residuals = [&](const Point& point, const Point& /*anchor*/) {
+    const Residuals residuals = [&](const CubePoint& point, const CubePoint& /*anchor*/) {
         return deviance_residuals(window.observed, expected(point));
     };
-    const Minimum normal = polish(residuals, {0.5, 0.5, 0.5});
+    const Minimum normal = levenberg_marquardt(residuals, {0.5, 0.5, 0.5});
     Minimum skewed;
     for (const double side : {0.25, 0.75}) {
-        Point start = normal.point;
+        CubePoint start = normal.point;
         start.insert(start.end(), {0.3, side, 0.4});
-        skewed = std::ranges::min(skewed, polish(residuals, start, {.tolerance = 1e-6}), {}, &Minimum::value);
+        skewed =
+            std::ranges::min(skewed, levenberg_marquardt(residuals, start, {.tolerance = 1e-6}), {}, &Minimum::value);
     }
     constexpr double clear_gain = 21;  // three more parameters gain this by chance once in 10,000
     const double dispersion = std::max(window.dispersion(expected(skewed.point), 6), 1.0);

@@ -25,7 +25,7 @@ template <class Real> struct Spot { Word<Real> x, y; };
 /// The lengths of a team's lists, on a cache line of their own. They only ever grow, modulo 2^32, and each thread
 /// remembers where the last list ended: setting one back to 0 would take two more barriers.
 struct alignas(64) ListCounters {
-    enum Name { pairs, members, singles, couples, crowded };
+    enum Name { pairs, members, singles, isolated_pairs, crowded };
     std::array<std::uint32_t, 5> of;
 };
 
@@ -43,13 +43,13 @@ template <class Law> struct Advance {
 
     // Each team's share of these is for the largest group.
     int capacity = 0;  ///< pairs in a list
-    std::size_t crowd_bytes = 0;
+    std::size_t many_body_bytes = 0;
     View<ListCounters> counters{};
     View<ListedPair> pairs{};      ///< a list for each level
-    View<Pair> fine_pairs{};       ///< couples from the front, and the crowd's from the back
-    View<std::int32_t> members{};  ///< a list for each level, then the singles, then the crowd's seats
+    View<Pair> fine_pairs{};       ///< isolated pairs from the front, and the many-body group's from the back
+    View<std::int32_t> members{};  ///< a list for each level, then the singles, then the many-body group's seats
     View<Spot<Real>> before{};     ///< where each particle began the top span
-    View<std::byte> crowd{};
+    View<std::byte> many_body{};
 
     /// A group whose top list does not fit stops between two spans and says so, to go on with more room.
     struct Status {
@@ -138,13 +138,13 @@ private:
     VIVACE_INLINE void search(bool follows_span) {
         ListedPair* const list = pairs_of(top());
         job_.cells.each_pair(team_, group_, job_.motion.particles, [&](int a, int b) {
-            const Real squared = job_.motion.sheet.distance_squared(particle(a), particle(b));
+            const Real squared = job_.motion.box.distance_squared(particle(a), particle(b));
             const ListedPair pair{a, b, particle(a).species * job_.kinds + particle(b).species, 0};
             const Real reach = reach_squared(top())[pair.kinds];
             if (squared >= reach) return;
             if (const int place = take(Counter::pairs); place < job_.capacity) list[place] = pair;
             if (follows_span && squared < reach_squared(job_.levels)[pair.kinds] &&
-                job_.motion.sheet.distance_squared(before(a), before(b)) >= reach)
+                job_.motion.box.distance_squared(before(a), before(b)) >= reach)
                 atomic_add(job_.status->tally.misses, 1);
         });
         pair_counts_[top()] = close(Counter::pairs);
@@ -153,8 +153,7 @@ private:
     /// Returns the squares of the pairs' distances.
     VIVACE_INLINE Batch<Real, width> audit(const Pairs& pairs) const {
         const Motion<Real>& motion = job_.motion;
-        const auto squared =
-            motion.sheet.distances_squared(motion.place_of(pairs.first), motion.place_of(pairs.second));
+        const auto squared = motion.box.distances_squared(motion.place_of(pairs.first), motion.place_of(pairs.second));
         const Truth missed =
             pairs.filled & (pairs.dropped != 0) & Truth(squared < reach_squared(job_.levels)[pairs.kinds]);
         if (any(missed)) [[unlikely]]
@@ -236,13 +235,13 @@ private:
         const ListedPair* const list = pairs_of(0);
         Pair* const fine = fine_pairs();
         each_batch(0, [&](const Pairs& pairs) {
-            const Truth couple = (motion.partners_of(pairs.first) + motion.partners_of(pairs.second) == 2) &
-                                 job_.clearance.admits(motion.sheet, motion.place_of(pairs.first),
-                                                       motion.place_of(pairs.second), pairs.kinds);
-            append(pairs.filled & couple, pairs.places, Counter::couples, [&](int place, int p) {
+            const Truth isolated = (motion.partners_of(pairs.first) + motion.partners_of(pairs.second) == 2) &
+                                   job_.clearance.admits(motion.box, motion.place_of(pairs.first),
+                                                         motion.place_of(pairs.second), pairs.kinds);
+            append(pairs.filled & isolated, pairs.places, Counter::isolated_pairs, [&](int place, int p) {
                 fine[place] = {list[p].first, list[p].second};
             });
-            append(pairs.filled & !couple, pairs.places, Counter::crowded, [&](int place, int p) {
+            append(pairs.filled & !isolated, pairs.places, Counter::crowded, [&](int place, int p) {
                 const Pair pair = fine[pair_counts_[0] - 1 - place] = {list[p].first, list[p].second};
                 if (particle(pair.first).partners == 1) seat(pair.first);
                 if (particle(pair.second).partners == 1) seat(pair.second);
@@ -251,17 +250,18 @@ private:
     }
 
     VIVACE_INLINE void step_finely(const FineSpan<Law>& span) {
-        const List<Pair> couples{fine_pairs(), close(Counter::couples)};
-        const List<Pair> crowded{fine_pairs() + couples.size, close(Counter::crowded)};
-        const List<std::int32_t> crowd{members_of(0), member_counts_[0]};
+        const List<Pair> isolated_pairs{fine_pairs(), close(Counter::isolated_pairs)};
+        const List<Pair> crowded{fine_pairs() + isolated_pairs.size, close(Counter::crowded)};
+        const List<std::int32_t> many_body{members_of(0), member_counts_[0]};
         if (team_.leads())
-            atomic_add(job_.status->tally.fine_steps, std::int64_t{span.steps} * (2 * couples.size + crowd.size));
-        const Team others = team_.delegate(std::max(crowd.size, crowded.size), [&](const Team& crew) {
-            std::byte* const room = crew.quick_memory(Crowd<Law, width>::bytes(crowd.size, crowded.size),
-                                                      &job_.crowd[number() * job_.crowd_bytes]);
-            Crowd<Law, width>(span, crowd, crowded, room).move(crew, seats());
+            atomic_add(job_.status->tally.fine_steps,
+                       std::int64_t{span.steps} * (2 * isolated_pairs.size + many_body.size));
+        const Team others = team_.delegate(std::max(many_body.size, crowded.size), [&](const Team& crew) {
+            std::byte* const room = crew.quick_memory(ManyBodyGroup<Law, width>::bytes(many_body.size, crowded.size),
+                                                      &job_.many_body[number() * job_.many_body_bytes]);
+            ManyBodyGroup<Law, width>(span, many_body, crowded, room).move(crew, seats());
         });
-        Couples<Law, width>::move(others, span, couples);
+        IsolatedPairs<Law, width>::move(others, span, isolated_pairs);
     }
 
     /// The next places in a list that the team is making.

@@ -9,12 +9,12 @@
 
 namespace vivace::receptors {
 
-template <class Law> struct Census {
+template <class Law> struct CountClusters {
     using Real = typename Law::Real;
     static constexpr int most_threads = sizeof(Real) == 4 ? 1024 : 512;
 
     Law law;
-    Sheet<Real> sheet;
+    SimulationBox<Real> box;
     const Particle<Real>* particles;
     Cells<Real> cells;
     Real cutoff_squared = 0;
@@ -57,9 +57,9 @@ private:
         cells.each_pair(team, group, particles, [&](int a, int b) {
             const Particle<Real>& first = particles[a];
             const Particle<Real>& second = particles[b];
-            if (sheet.distance_squared(first, second) > cutoff_squared) return;
-            const auto apart = separation(sheet.template between<1>(first.x, second.x, 0),
-                                          sheet.template between<1>(first.y, second.y, 1));
+            if (box.distance_squared(first, second) > cutoff_squared) return;
+            const auto apart = separation(box.template between<1>(first.x, second.x, 0),
+                                          box.template between<1>(first.y, second.y, 1));
             const int rule =
                 forces_between(law, {first.species, second.species}, apart, {first.angle, second.angle}).bond.raw;
             if (rule < 0) return;

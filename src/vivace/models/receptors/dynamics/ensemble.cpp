@@ -73,16 +73,16 @@ public:
           status_(device, 1),
           clocks_(device, groups_.count),
           advance_{Law(system, columns_), motion_of(system, method, options), cells_of(system, method)},
-          census_{advance_.law, advance_.motion.sheet, advance_.motion.particles, advance_.cells} {
+          count_clusters_{advance_.law, advance_.motion.box, advance_.motion.particles, advance_.cells} {
         std::iota(ids_.begin(), ids_.end(), options.first_replica);
         set_up_advance(system, method);
-        set_up_census(system, options.sizes);
+        set_up_counting(system, options.sizes);
     }
 
     void place(int replica, std::span<const Pose> poses) override {
         std::vector<Particle<Real>> particles(species_.size());
         for (std::size_t i = 0; i < particles.size(); ++i) {
-            const Point point = membrane_.inside(poses[i]);
+            const Vec2 point = membrane_.inside(poses[i]);
             particles[i] = {to_word(point.x, 0),
                             to_word(point.y, 1),
                             static_cast<std::uint32_t>(std::llround(poses[i].angle * units_per_radian)),
@@ -114,11 +114,11 @@ public:
         }
     }
 
-    CountLayout layout() const override { return census_.layout; }
+    CountLayout layout() const override { return count_clusters_.layout; }
 
     std::vector<std::int64_t> count() override {
         counts_.zero();
-        run_teams(device_, deployment_.formation, census_);
+        run_teams(device_, deployment_.formation, count_clusters_);
         return counts_.download();
     }
 
@@ -198,7 +198,7 @@ private:
         const double reach = method.reach(system, 0);
         const double farthest = std::max(std::ranges::min(membrane_.size) - reach, 0.0);
         const double margin = membrane_.periodic() ? 0 : 2 * reach;
-        // The plain scheme has no couples, and so checks them.
+        // The plain scheme has no isolated pairs, and so checks them.
         return {nearest_squared,
                 Real(method.scheme == Scheme::plain ? 0 : square(farthest)),
                 {to_word(margin, 0), to_word(margin, 1)}};
@@ -231,26 +231,28 @@ private:
         advance_.pairs = for_teams<ListedPair>(capacity * advance_.levels, growing_);
         advance_.fine_pairs = for_teams<Pair>(capacity, growing_);
         const std::size_t members = std::min<std::size_t>(groups_.most_particles(), 2 * capacity);
-        const std::size_t bytes = device_.is_gpu() ? Crowd<Law, 1>::bytes(members, capacity)
-                                                   : Crowd<Law, simd_width<Real>>::bytes(members, capacity);
-        advance_.crowd_bytes = (bytes + 63) / 64 * 64;
-        advance_.crowd = for_teams<std::byte>(advance_.crowd_bytes, growing_);
+        const std::size_t bytes = device_.is_gpu() ? ManyBodyGroup<Law, 1>::bytes(members, capacity)
+                                                   : ManyBodyGroup<Law, simd_width<Real>>::bytes(members, capacity);
+        advance_.many_body_bytes = (bytes + 63) / 64 * 64;
+        advance_.many_body = for_teams<std::byte>(advance_.many_body_bytes, growing_);
     }
 
-    void set_up_census(const System& system, int sizes) {
+    void set_up_counting(const System& system, int sizes) {
         const int motifs = static_cast<int>(system.motifs.size());
         const auto by_motif = [&](int Motif::*member) {
             return columns_.make<std::int32_t>(motifs, [&](int m) { return system.motifs[m].*member; });
         };
-        census_.cutoff_squared = square(system.cutoff());
-        census_.chains = columns_.make<std::int32_t>(system.kinds(), [&](int s) { return system.species[s].chains; });
-        census_.center = by_motif(&Motif::center);
-        census_.partner = by_motif(&Motif::partner);
-        census_.at_least = by_motif(&Motif::at_least);
-        census_.layout = {static_cast<int>(system.rules.size()), motifs, sizes};
-        census_.scratch = for_teams<std::int32_t>(std::size_t{1} * groups_.most_particles() * census_.fields(), fixed_);
-        counts_ = Buffer<std::int64_t>(device_, ids_.size() * census_.layout.width());
-        census_.counts = counts_.view();
+        count_clusters_.cutoff_squared = square(system.cutoff());
+        count_clusters_.chains =
+            columns_.make<std::int32_t>(system.kinds(), [&](int s) { return system.species[s].chains; });
+        count_clusters_.center = by_motif(&Motif::center);
+        count_clusters_.partner = by_motif(&Motif::partner);
+        count_clusters_.at_least = by_motif(&Motif::at_least);
+        count_clusters_.layout = {static_cast<int>(system.rules.size()), motifs, sizes};
+        count_clusters_.scratch =
+            for_teams<std::int32_t>(std::size_t{1} * groups_.most_particles() * count_clusters_.fields(), fixed_);
+        counts_ = Buffer<std::int64_t>(device_, ids_.size() * count_clusters_.layout.width());
+        count_clusters_.counts = counts_.view();
     }
 
     template <class T> View<T> for_teams(std::size_t each, std::vector<Buffer<std::byte>>& owner) {
@@ -270,7 +272,7 @@ private:
     Buffer<typename Advance<Law>::Status> status_;
     Buffer<std::int64_t> clocks_, counts_;
     Advance<Law> advance_;
-    Census<Law> census_;
+    CountClusters<Law> count_clusters_;
 };
 
 template <class Real>

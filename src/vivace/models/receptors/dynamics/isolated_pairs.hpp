@@ -1,6 +1,6 @@
 #pragma once
 
-// Most near pairs are couples, of which neither particle has another partner. With m = D dt, M = m0 + m1 and
+// Most near pairs are isolated pairs, of which neither particle has another partner. With m = D dt, M = m0 + m1 and
 // w = m / M, the center w1 x0 + w0 x1 diffuses on its own with m0 m1 / M, and so takes one Gaussian for the span.
 // Only the separation takes fine steps, and in polar coordinates, which are what the force laws ask for:
 //
@@ -12,7 +12,7 @@
 
 namespace vivace::receptors {
 
-/// Where a pair may be a couple: within a span it cannot reach the pole of its coordinates, another image of
+/// Where a pair may be an isolated pair: within a span it cannot reach the pole of its coordinates, another image of
 /// itself, or a wall.
 template <class Real> struct Clearance {
     Column<Real> nearest_squared;  ///< by pair of species
@@ -20,32 +20,35 @@ template <class Real> struct Clearance {
     std::array<Word<Real>, 2> margin;  ///< of the first particle, from the walls
 
     template <int N>
-    VIVACE_INLINE Mask<4, N> admits(const Sheet<Real>& sheet, const Place<Real, N>& a, const Place<Real, N>& b,
+    VIVACE_INLINE Mask<4, N> admits(const SimulationBox<Real>& box, const Place<Real, N>& a, const Place<Real, N>& b,
                                     const Indices<N>& kinds) const {
-        const auto squared = sheet.distances_squared(a, b);
-        const Word<Real> last = sheet.mirror >> 1;
+        const auto squared = box.distances_squared(a, b);
+        const Word<Real> last = box.mirror >> 1;
         return (squared > nearest_squared[kinds]) & (squared < farthest_squared) & (min(a.x, last - a.x) >= margin[0]) &
                (min(a.y, last - a.y) >= margin[1]);
     }
 };
 
 /// A batch of them.
-template <class Law, int N> class Couples {
+template <class Law, int N> class IsolatedPairs {
 public:
     using Real = typename Law::Real;
     using Reals = Batch<Real, N>;
 
     template <class Team> VIVACE_INLINE static void move(const Team& team, const FineSpan<Law>& span, List<Pair> all) {
-        in_stages<Couples, N>(team, all.batches<N>(), [&](const auto& stage) {
-            stage([&](Couples& some, int batch) { some.wake(span, ends_of<N>(all, batch), all.lanes<N>(batch)); });
+        in_stages<IsolatedPairs, N>(team, all.batches<N>(), [&](const auto& stage) {
+            stage(
+                [&](IsolatedPairs& some, int batch) { some.wake(span, ends_of<N>(all, batch), all.lanes<N>(batch)); });
             const Real memory = span.motion.memory;
             for (int step = 0; step < span.steps; ++step) {
-                stage([&](Couples& some, int) { some.face(span.law); });
-                stage(
-                    [&](Couples& some, int) { some.link_.find_forces(some.forces_, span, some.apart_, some.aspect_); });
-                stage([&](Couples& some, int) { some.step(step, memory); });
+                stage([&](IsolatedPairs& some, int) { some.face(span.law); });
+                stage([&](IsolatedPairs& some, int) {
+                    some.link_.find_forces(some.forces_, span, some.apart_, some.aspect_);
+                });
+                stage([&](IsolatedPairs& some, int) { some.step(step, memory); });
             }
-            stage([&](Couples& some, int batch) { some.rest(span, ends_of<N>(all, batch), all.lanes<N>(batch)); });
+            stage(
+                [&](IsolatedPairs& some, int batch) { some.rest(span, ends_of<N>(all, batch), all.lanes<N>(batch)); });
         });
     }
 
@@ -68,8 +71,8 @@ private:
 
         VIVACE_INLINE Start(const Motion<Real>& motion, const std::array<Indices<N>, 2>& ids, const Link<Law, N>& link)
             : ends{motion.read(ids[0]), motion.read(ids[1])},
-              way{motion.sheet.between(ends[0].place.x, ends[1].place.x, 0),
-                  motion.sheet.between(ends[0].place.y, ends[1].place.y, 1)},
+              way{motion.box.between(ends[0].place.x, ends[1].place.x, 0),
+                  motion.box.between(ends[0].place.y, ends[1].place.y, 1)},
               apart(separation(way.x, way.y)) {
             VIVACE_UNROLL
             for (int end = 0; end < 2; ++end) {
@@ -95,7 +98,7 @@ private:
         spread_ = span.motion.spread(link_.mobility[0] + link_.mobility[1]);
         VIVACE_UNROLL
         for (int end = 0; end < 2; ++end) {
-            twirl_[end] = span.motion.spread(link_.spin[end]) * units_per_radian;
+            rotational_sigma_[end] = span.motion.spread(link_.spin[end]) * units_per_radian;
             spin_[end] = link_.spin[end] * units_per_radian;
         }
         thrust_ = {0, 0};
@@ -118,8 +121,8 @@ private:
         apart_.direction += nearest<std::uint32_t>(turn, units_per_radian);
         VIVACE_UNROLL
         for (int end = 0; end < 2; ++end) {
-            angle_[end] +=
-                nearest<std::uint32_t>(multiply_add(noise[2 + end], twirl_[end], torque[end] * spin_[end]), 1);
+            angle_[end] += nearest<std::uint32_t>(
+                multiply_add(noise[2 + end], rotational_sigma_[end], torque[end] * spin_[end]), 1);
         }
         if constexpr (!Law::is_gradient) {
             const Vector sum{thrust_.x + (along[0] + along[1]), thrust_.y};
@@ -142,7 +145,7 @@ private:
             const Reals kicks = start.kicks(axis).x * motion.memory + noise_.gaussian() * others + last[axis];
             const Reals center = kicks * motion.spread(mobility) + thrust.*part * mobility;
             const Reals stretch = apart_.distance * toward.*part - start.way.*part;
-            const Real per_nm = motion.sheet.per_nm[axis];
+            const Real per_nm = motion.box.per_nm[axis];
             start.ends[0].place.*coordinate += nearest<Word<Real>>(center - start.share[0] * stretch, per_nm);
             start.ends[1].place.*coordinate += nearest<Word<Real>>(center + start.share[1] * stretch, per_nm);
             const Vector own = Vector{last[axis], kick.*part}.turned(start.root[1], start.root[0]);
@@ -161,7 +164,7 @@ private:
 
     Link<Law, N> link_;
     Reals spread_;
-    std::array<Reals, 2> twirl_, spin_;  ///< in units of angle
+    std::array<Reals, 2> rotational_sigma_, spin_;  ///< in units of angle
 
     Polar<Real, N> apart_;
     std::array<Angles<N>, 2> angle_;

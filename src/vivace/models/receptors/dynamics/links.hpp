@@ -1,6 +1,6 @@
 #pragma once
 
-// What couples and the crowd share: work in stages, and the forces in a batch of pairs.
+// What isolated pairs and the many-body group share: work in stages, and the forces in a batch of pairs.
 
 #include "vivace/models/receptors/dynamics/laws.hpp"
 #include "vivace/models/receptors/dynamics/motion.hpp"

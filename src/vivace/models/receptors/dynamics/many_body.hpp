@@ -1,14 +1,14 @@
 #pragma once
 
-// The near particles that are not in couples form the crowd, which may be of any size. Each step reads all places
-// from one array, and adds its moves to another. They are integers, so pairs and particles may come in any order,
-// and one barrier a step is enough.
+// The near particles that are not in isolated pairs form the many-body group, which may be of any size. Each step reads
+// all places from one array, and adds its moves to another. They are integers, so pairs and particles may come in any
+// order, and one barrier a step is enough.
 
 #include "vivace/models/receptors/dynamics/links.hpp"
 
 namespace vivace::receptors {
 
-template <class Law, int N> class Crowd {
+template <class Law, int N> class ManyBodyGroup {
 public:
     using Real = typename Law::Real;
 
@@ -16,7 +16,7 @@ public:
         return (members + N - 1) / N * (2 * N * sizeof(Seat) + sizeof(Member)) + (pairs + N - 1) / N * sizeof(Tie);
     }
 
-    VIVACE_INLINE Crowd(const FineSpan<Law>& span, List<std::int32_t> ids, List<Pair> pairs, std::byte* room)
+    VIVACE_INLINE ManyBodyGroup(const FineSpan<Law>& span, List<std::int32_t> ids, List<Pair> pairs, std::byte* room)
         : span_(span),
           ids_(ids),
           pairs_(pairs),
@@ -62,7 +62,7 @@ private:
         Word<Real> x, y;
         std::uint32_t angle;
     };
-    static constexpr bool in_quads = sizeof(Seat) == sizeof(Quad);
+    static constexpr bool in_word4 = sizeof(Seat) == sizeof(Word4);
     using Seats = std::array<std::int32_t, N>;
 
     // In float these two have an odd number of words, so a warp's reads of shared memory do not collide.
@@ -75,8 +75,8 @@ private:
     VIVACE_INLINE static Seats own_seats(int batch) { return lanes_of(lane_numbers<N>() + batch * N); }
 
     VIVACE_INLINE Place<Real, N> read(const Seats& seats) const {
-        if constexpr (in_quads) {
-            const auto words = gather_quads<N>(View(reinterpret_cast<const Quad*>(now_)), seats.data());
+        if constexpr (in_word4) {
+            const auto words = gather_word4<N>(View(reinterpret_cast<const Word4*>(now_)), seats.data());
             return {words[0], words[1], words[2]};
         } else {
             return {by_lane<Word<Real>, N>([&](int lane) { return now_[seats[lane]].x; }),
@@ -86,9 +86,9 @@ private:
     }
 
     template <class Team> VIVACE_INLINE void add(const Team& team, const Seats& seats, const Place<Real, N>& by) const {
-        if constexpr (in_quads && N > 1) {
+        if constexpr (in_word4 && N > 1) {
             if (team.is_alone())
-                return add_to_quads<N>(View(reinterpret_cast<Quad*>(next_)), seats.data(), {by.x, by.y, by.angle, 0});
+                return add_to_word4<N>(View(reinterpret_cast<Word4*>(next_)), seats.data(), {by.x, by.y, by.angle, 0});
         }
         for (int lane = 0; lane < N; ++lane) {
             Seat& seat = next_[seats[lane]];
@@ -105,7 +105,7 @@ private:
             const Seats seats = own_seats(batch);
             const Place<Real, N> place = read(seats);
             add(team, seats,
-                motion.sheet.inside(place) + motion.template shake<Law::noise_bits>(member, step) - member.place);
+                motion.box.inside(place) + motion.template shake<Law::noise_bits>(member, step) - member.place);
             member.place = place;
         });
     }
@@ -117,13 +117,13 @@ private:
             typename Link<Law, N>::Aspect aspect;
             Forces<Real, N> forces;
         };
-        const Sheet<Real> sheet = span_.motion.sheet;
+        const SimulationBox<Real> box = span_.motion.box;
         in_stages<Contact, N>(team, pairs_.batches<N>(), [&](const auto& stage) {
             stage([&](Contact& contact, int batch) {
-                const Place<Real, N> a = sheet.inside(read(ties_[batch].seats[0]));
-                const Place<Real, N> b = sheet.inside(read(ties_[batch].seats[1]));
+                const Place<Real, N> a = box.inside(read(ties_[batch].seats[0]));
+                const Place<Real, N> b = box.inside(read(ties_[batch].seats[1]));
                 contact.angle = {a.angle, b.angle};
-                contact.apart.measure(sheet.between(a.x, b.x, 0), sheet.between(a.y, b.y, 1));
+                contact.apart.measure(box.between(a.x, b.x, 0), box.between(a.y, b.y, 1));
             });
             stage([&](Contact& contact, int) { contact.apart.aim(); });
             stage([&](Contact& contact, int batch) {
@@ -141,9 +141,9 @@ private:
                     const auto along = forces.along[end] * tie.link.mobility[end];
                     const auto across = (end == 0 ? forces.across : -forces.across) * tie.link.mobility[end];
                     add(team, tie.seats[end],
-                        sheet.move(Law::is_gradient ? multiply_add(-across, apart.y, along * apart.x) : along * apart.x,
-                                   Law::is_gradient ? multiply_add(across, apart.x, along * apart.y) : along * apart.y,
-                                   forces.torque[end] * tie.link.spin[end]));
+                        box.move(Law::is_gradient ? multiply_add(-across, apart.y, along * apart.x) : along * apart.x,
+                                 Law::is_gradient ? multiply_add(across, apart.x, along * apart.y) : along * apart.y,
+                                 forces.torque[end] * tie.link.spin[end]));
                 }
             });
         });

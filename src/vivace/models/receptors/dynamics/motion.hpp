@@ -27,7 +27,7 @@ template <class Real, int N> struct Place {
 };
 
 /// The membrane in fixed point. With walls it is the lower half of a period, and the upper half is its mirror image.
-template <class Real> struct Sheet {
+template <class Real> struct SimulationBox {
     std::array<Real, 2> unit;    ///< in nm
     std::array<Real, 2> per_nm;  ///< its inverse
     Word<Real> mirror;           ///< all ones with walls, or else 0
@@ -127,11 +127,11 @@ template <class Real, int N> struct Resting {
 
 template <class Real, int N> struct Walker : Resting<Real, N> {
     Noise<Real, N> noise;
-    Batch<Real, N> spread, twirl;  ///< nm and radians for a kick of 1
+    Batch<Real, N> spread, rotational_sigma;  ///< nm and radians for a kick of 1
 };
 
 template <class Real> struct Motion {
-    Sheet<Real> sheet;
+    SimulationBox<Real> box;
     Particle<Real>* particles;
     std::uint32_t first_id;  ///< of particles[0], among those of all replicas
     std::uint64_t seed;
@@ -171,7 +171,7 @@ template <class Real> struct Motion {
     }
 
     template <int N> VIVACE_INLINE void write(const Resting<Real, N>& resting, const Indices<N>& ids, int lanes) const {
-        const Place<Real, N> place = sheet.inside(resting.place);
+        const Place<Real, N> place = box.inside(resting.place);
         for (int lane = 0; lane < lanes; ++lane) {
             Particle<Real>& particle = particles[ids[lane]];
             particle.x = place.x[lane];
@@ -190,14 +190,14 @@ template <class Real> struct Motion {
     /// The random move in the fine step of this number in its span.
     template <int Bits, int N> VIVACE_INLINE Place<Real, N> shake(Walker<Real, N>& walker, int step) const {
         const auto kicks = walker.noise.template kicks<Bits>(walker.kick, step, memory);
-        return sheet.move(kicks[0] * walker.spread, kicks[1] * walker.spread, kicks[2] * walker.twirl);
+        return box.move(kicks[0] * walker.spread, kicks[1] * walker.spread, kicks[2] * walker.rotational_sigma);
     }
 
     /// Free motion in fine steps, which only the plain scheme takes.
     template <int Bits, int N>
     VIVACE_INLINE void walk(const Indices<N>& ids, int lanes, std::int64_t first_step, int steps) const {
         Walker<Real, N> walker = wake(ids, first_step);
-        for (int step = 0; step < steps; ++step) walker.place = sheet.inside(walker.place + shake<Bits>(walker, step));
+        for (int step = 0; step < steps; ++step) walker.place = box.inside(walker.place + shake<Bits>(walker, step));
         write(walker, ids, lanes);
     }
 
@@ -209,12 +209,12 @@ template <class Real> struct Motion {
         const auto words = draw(ids, first_step);
         const auto normal = [&](int k) { return normal_quantile(uniform<Real>(words[k])); };
         const auto spread = sqrt(mobility[species] * (2 * steps));
-        const auto dx = wrapped<Word<Real>>(normal(0) * spread * (sheet.per_nm[0] * per_period));
-        const auto dy = wrapped<Word<Real>>(normal(1) * spread * (sheet.per_nm[1] * per_period));
+        const auto dx = wrapped<Word<Real>>(normal(0) * spread * (box.per_nm[0] * per_period));
+        const auto dy = wrapped<Word<Real>>(normal(1) * spread * (box.per_nm[1] * per_period));
         // After a few turns every angle is as likely as any other, and more would only cost digits.
-        const auto twirl = min(sqrt(spin[species] * (2 * steps)), 20);
-        const auto turn = wrapped<std::uint32_t>(normal(2) * twirl * (0.5 / std::numbers::pi));
-        const Place<Real, N> place = sheet.inside(place_of(ids) + Place<Real, N>{dx, dy, turn});
+        const auto rotational_sigma = min(sqrt(spin[species] * (2 * steps)), 20);
+        const auto turn = wrapped<std::uint32_t>(normal(2) * rotational_sigma * (0.5 / std::numbers::pi));
+        const Place<Real, N> place = box.inside(place_of(ids) + Place<Real, N>{dx, dy, turn});
         for (int lane = 0; lane < lanes; ++lane) {
             Particle<Real>& particle = particles[ids[lane]];
             particle.x = place.x[lane];

@@ -9,19 +9,19 @@ namespace vivace::receptors {
 namespace {
 
 /// Adds a stroke to a curve, and lifts the pen.
-void stroke(Curve& curve, const std::vector<Point>& points) {
-    for (const Point& point : points) curve.x.push_back(point.x), curve.y.push_back(point.y);
+void stroke(Curve& curve, const std::vector<Vec2>& points) {
+    for (const Vec2& point : points) curve.x.push_back(point.x), curve.y.push_back(point.y);
     curve.x.push_back(NAN), curve.y.push_back(NAN);
 }
 
-Point toward(Point from, double angle, double distance) {
+Vec2 toward(Vec2 from, double angle, double distance) {
     return {from.x + distance * std::cos(angle), from.y + distance * std::sin(angle)};
 }
 
 /// An outline, with a tick for each site.
-void draw_disc(Curve& curve, const Species& species, Point center, double angle) {
+void draw_disc(Curve& curve, const Species& species, Vec2 center, double angle) {
     constexpr int corners = 24;
-    std::vector<Point> rim(corners + 1);
+    std::vector<Vec2> rim(corners + 1);
     for (int i = 0; i <= corners; ++i) rim[i] = toward(center, 2 * pi * i / corners, species.radius);
     stroke(curve, rim);
     for (const Species::Site& site : species.sites) {
@@ -174,10 +174,10 @@ Figure close_ups(const System& system, const Picture& picture) {
         sizes += fmt::format("{}{}", count > 0 ? ", " : "", cluster.members.size());
     }
     const auto drawn_at = [&](int i) {
-        const Point center = picture.clusters[place[i]].center;
+        const Vec2 center = picture.clusters[place[i]].center;
         const int row = count > 3 && place[i] < 3 ? 1 : 0;
-        return Point{picture.unwrapped[i].x - center.x + cell * (place[i] % 3),
-                     picture.unwrapped[i].y - center.y + cell * row};
+        return Vec2{picture.unwrapped[i].x - center.x + cell * (place[i] % 3),
+                    picture.unwrapped[i].y - center.y + cell * row};
     };
     Plot plot{{"x (nm)"}, {"y (nm)"}, {}, {}, true};
     for (const Species& species : system.species) plot.curves.push_back({species.name, {}, {}});
@@ -189,8 +189,8 @@ Figure close_ups(const System& system, const Picture& picture) {
     Curve& bonds = plot.curves.emplace_back(Curve{"bonds", {}, {}});
     for (const DiscFrame::Bond& bond : picture.bonds) {
         if (place[bond.first] < 0 || place[bond.second] < 0) continue;
-        const Point from = drawn_at(bond.first);
-        const Point way = system.membrane.between(picture.poses[bond.first], picture.poses[bond.second]);
+        const Vec2 from = drawn_at(bond.first);
+        const Vec2 way = system.membrane.between(picture.poses[bond.first], picture.poses[bond.second]);
         stroke(bonds, {from, {from.x + way.x, from.y + way.y}});
     }
     const bool cut = picture.clusters[0].members.size() > most_discs;

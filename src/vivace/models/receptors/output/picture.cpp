@@ -15,7 +15,7 @@ template <class Law> std::vector<DiscFrame::Bond> bonds_in(const System& system,
     const PointGrid grid = grid_of(system.membrane, system.cutoff(), picture.poses);
     std::vector<DiscFrame::Bond> bonds;
     for (int i = 0; i < std::ssize(picture.poses); ++i) {
-        grid.each_near(picture.poses[i], [&](int j, Point way, double) {
+        grid.each_near(picture.poses[i], [&](int j, Vec2 way, double) {
             if (j <= i) return;
             const auto apart = separation<double, 1>(way.x, way.y);
             const int rule =
@@ -45,14 +45,14 @@ Picture::Picture(const System& system, std::vector<Pose> given)
         cluster_of[first] = first;
         if (partners[first].empty()) continue;
         Cluster cluster{{first}, std::vector<int>(system.kinds()), {}};
-        Point sum;
+        Vec2 sum;
         for (std::size_t next = 0; next < cluster.members.size(); ++next) {
             const int i = cluster.members[next];
             ++cluster.composition[species[i]];
             sum = {sum.x + unwrapped[i].x, sum.y + unwrapped[i].y};
             for (const int j : partners[i]) {
                 if (cluster_of[j] >= 0) continue;
-                const Point way = system.membrane.between(poses[i], poses[j]);
+                const Vec2 way = system.membrane.between(poses[i], poses[j]);
                 unwrapped[j] = {unwrapped[i].x + way.x, unwrapped[i].y + way.y};
                 cluster_of[j] = first;
                 cluster.members.push_back(j);

@@ -10,13 +10,13 @@ struct Picture {
     struct Cluster {
         std::vector<int> members;      ///< the first has the smallest number, and names the cluster
         std::vector<int> composition;  ///< by species
-        Point center;
+        Vec2 center;
     };
     std::vector<Pose> poses;
     std::vector<int> species;
     std::vector<DiscFrame::Bond> bonds;
     std::vector<int> cluster_of;
-    std::vector<Point> unwrapped;   ///< positions that keep a cluster whole across a periodic edge
+    std::vector<Vec2> unwrapped;    ///< positions that keep a cluster whole across a periodic edge
     std::vector<Cluster> clusters;  ///< of two or more, the largest first
 
     Picture(const System& system, std::vector<Pose> given);

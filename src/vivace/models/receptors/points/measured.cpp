@@ -13,19 +13,19 @@ namespace {
 /// Dots of one channel that are linked by steps of at most `radius` and `max_gap` frames become their centroid.
 std::vector<Measured::Dot> merged(const std::vector<Measured::Dot>& dots, double radius, int max_gap) {
     Membrane extent{{radius, radius}, Boundary::reflecting};
-    for (const Point& dot : dots) extent.size = {std::max(extent.size[0], dot.x), std::max(extent.size[1], dot.y)};
+    for (const Vec2& dot : dots) extent.size = {std::max(extent.size[0], dot.x), std::max(extent.size[1], dot.y)};
     const PointGrid grid = grid_of(extent, radius, dots);
     std::vector<bool> taken(dots.size());
     std::vector<Measured::Dot> centroids;
     for (int first = 0; first < std::ssize(dots); ++first) {
         if (taken[first]) continue;
         taken[first] = true;
-        Point sum;
+        Vec2 sum;
         std::vector<int> linked{first};
         for (std::size_t next = 0; next < linked.size(); ++next) {
             const Measured::Dot& dot = dots[linked[next]];
             sum = {sum.x + dot.x, sum.y + dot.y};
-            grid.each_near(dot, [&](int other, Point, double) {
+            grid.each_near(dot, [&](int other, Vec2, double) {
                 if (taken[other] || std::abs(dots[other].frame - dot.frame) > max_gap) return;
                 if (dots[other].channel != dot.channel) return;
                 taken[other] = true;
@@ -80,13 +80,13 @@ Measured MeasuredKeys::read(Log& log, bool always_framed) const {
     const std::optional<Region> region = part.region();
     const auto [left, bottom, right, top] =
         region ? region->bounds : part.window.value_or(Bounds{xs.min, ys.min, xs.max, ys.max});
-    const auto is_in_region = [&](Point point) {
+    const auto is_in_region = [&](Vec2 point) {
         const auto holds_it = [&](const auto& chord) { return chord[0] <= point.x && point.x <= chord[1]; };
         return !region || std::ranges::any_of(region->shape(point.y), holds_it);
     };
     Measured measured;
     if (region || part.window || always_framed || !table.is_own) measured.window = {right - left, top - bottom};
-    const Point corner = measured.window ? Point{left, bottom} : Point{};
+    const Vec2 corner = measured.window ? Vec2{left, bottom} : Vec2{};
 
     measured.rows = table.x.size() + table.failed_fits;
     for (std::size_t row = 0; row < table.x.size(); ++row) {

@@ -10,7 +10,7 @@
 namespace vivace::receptors {
 
 struct Measured {
-    struct Dot : Point {
+    struct Dot : Vec2 {
         std::string channel;
         std::optional<double> angle;
         double frame = 0;

@@ -9,7 +9,7 @@
 namespace vivace::receptors {
 namespace {
 
-using Points = std::vector<Point>;
+using Points = std::vector<Vec2>;
 
 constexpr double smallest_cell = 1500;      // nm across; a smaller group of points is a cluster, and no cell
 constexpr std::size_t fewest_in_cell = 10;  // points
@@ -52,7 +52,7 @@ Points without_hot_spots(const Points& points) {
 
 std::vector<char> occupied(const Points& points, const Raster& raster) {
     std::vector<char> marked(raster.size());
-    for (const Point& point : points) marked[raster.index_of(point)] = 1;
+    for (const Vec2& point : points) marked[raster.index_of(point)] = 1;
     return marked;
 }
 
@@ -65,13 +65,13 @@ Points in_cells(const Points& points, double pixel) {
         std::size_t members = 0;
     };
     std::vector<Group> groups(patches.count);
-    const auto group_of = [&](Point point) -> Group& { return groups[patches.labels[raster.index_of(point)]]; };
-    for (const Point& point : points) {
+    const auto group_of = [&](Vec2 point) -> Group& { return groups[patches.labels[raster.index_of(point)]]; };
+    for (const Vec2& point : points) {
         Group& group = group_of(point);
         group.extent.add(point);
         ++group.members;
     }
-    const auto is_in_cell = [&](Point point) {
+    const auto is_in_cell = [&](Vec2 point) {
         const auto& [extent, members] = group_of(point);
         if (static_cast<double>(members) >= share_in_cells * static_cast<double>(points.size())) return true;
         return members >= fewest_in_cell && extent.diagonal() >= smallest_cell;
@@ -101,7 +101,7 @@ double crop_to_cells(Points& points) {
         const Extent cells(in_cells(points, 2 * link));
         const bool is_flat = !(cells.width() > 0 && cells.height() > 0);
         if (is_flat || cells.longer_side() > Extent(points).longer_side() / 4) return link;
-        std::erase_if(points, [&](Point point) { return !cells.contains(point); });
+        std::erase_if(points, [&](Vec2 point) { return !cells.contains(point); });
     }
 }
 
@@ -147,7 +147,7 @@ struct Closing {
         std::ranges::copy_if(depths, back_inserter(inside), [&](float own) { return own > depth; });
         const auto rim = inside.begin() + std::ssize(inside) / 3;
         std::ranges::nth_element(inside, rim);
-        const auto is_in_rim = [&](Point point) { return depths[raster.index_of(point)] <= *rim; };
+        const auto is_in_rim = [&](Vec2 point) { return depths[raster.index_of(point)] <= *rim; };
         return static_cast<double>(std::ranges::count_if(points, is_in_rim)) / static_cast<double>(points.size());
     }
 

@@ -19,6 +19,6 @@ struct Outline {
 /// Such a hull lies inside the true edge by 0.79 s (s/r)^(1/3) on average, as follows from the missed area of a convex
 /// hull (Rényi and Sulanke 1964), and is widened by that. The choice of s is ours: it is taken from the empty space
 /// between the points, so that in a clustered pattern it is the spacing of the clusters.
-Outline outline_of(const std::vector<Point>& points, std::array<double, 2> box);
+Outline outline_of(const std::vector<Vec2>& points, std::array<double, 2> box);
 
 }  // namespace vivace::receptors

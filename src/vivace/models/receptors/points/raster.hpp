@@ -12,15 +12,15 @@ namespace vivace::receptors {
 /// The smallest rectangle around some points.
 struct Extent {
     Extent() = default;
-    explicit Extent(const std::vector<Point>& points) {
-        for (const Point& point : points) add(point);
+    explicit Extent(const std::vector<Vec2>& points) {
+        for (const Vec2& point : points) add(point);
     }
 
-    void add(Point point) {
+    void add(Vec2 point) {
         low = {std::min(low.x, point.x), std::min(low.y, point.y)};
         high = {std::max(high.x, point.x), std::max(high.y, point.y)};
     }
-    bool contains(Point point) const {
+    bool contains(Vec2 point) const {
         return low.x <= point.x && point.x <= high.x && low.y <= point.y && point.y <= high.y;
     }
     double width() const { return high.x - low.x; }
@@ -28,7 +28,7 @@ struct Extent {
     double longer_side() const { return std::max(width(), height()); }
     double diagonal() const { return std::sqrt(width() * width() + height() * height()); }
 
-    Point low{INFINITY, INFINITY}, high{-INFINITY, -INFINITY};
+    Vec2 low{INFINITY, INFINITY}, high{-INFINITY, -INFINITY};
 };
 
 /// Square pixels over an extent and a margin around it.
@@ -39,12 +39,12 @@ struct Raster {
 
     int size() const { return columns * rows; }
     int row_of(double y) const { return static_cast<int>((y - corner.y) / pixel); }
-    int index_of(Point point) const {
+    int index_of(Vec2 point) const {
         return row_of(point.y) * columns + static_cast<int>((point.x - corner.x) / pixel);
     }
 
     double pixel;
-    Point corner;
+    Vec2 corner;
     int columns, rows;
 };
 

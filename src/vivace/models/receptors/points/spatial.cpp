@@ -33,8 +33,8 @@ private:
 /// The sum of `weight(way, distance)` over the ordered pairs in each ring. Its order is fixed by the points' places,
 /// so neither the threads nor the order of a table's rows change a bit.
 template <class Weight>
-std::vector<double> weighted_pairs(const Membrane& window, const std::vector<Point>& points,
-                                   const std::vector<Point>* centers, const std::vector<double>& radii, Device device,
+std::vector<double> weighted_pairs(const Membrane& window, const std::vector<Vec2>& points,
+                                   const std::vector<Vec2>* centers, const std::vector<double>& radii, Device device,
                                    const Weight& weight) {
     constexpr std::size_t block = 4096;
     const Strips strips(window, radii.back(), points);
@@ -49,7 +49,7 @@ std::vector<double> weighted_pairs(const Membrane& window, const std::vector<Poi
         std::vector<double>& own = sums[b];
         for (const std::size_t place : places.subspan(b * block, std::min(block, places.size() - b * block))) {
             strips.each_near(origins[place], by_halves ? place + 1 : 0,
-                             [&](Point way, double distance) { own[ring_of(distance)] += weight(way, distance); });
+                             [&](Vec2 way, double distance) { own[ring_of(distance)] += weight(way, distance); });
         }
     });
     std::vector<double> rings(radii.size());
@@ -97,13 +97,13 @@ bool SpatialKeys::is_counted(const std::string& name) const {
 
 bool SpatialKeys::is_center(const std::string& name) const { return std::ranges::find(around, name) != around.end(); }
 
-Ripley ripley(const Membrane& window, const std::vector<Point>& points, const std::vector<Point>* centers,
+Ripley ripley(const Membrane& window, const std::vector<Vec2>& points, const std::vector<Vec2>* centers,
               const std::vector<double>& radii, const std::optional<Window>& shape, Device device) {
-    const std::vector<Point>& origins = centers != nullptr ? *centers : points;
+    const std::vector<Vec2>& origins = centers != nullptr ? *centers : points;
     const auto correction = shape ? std::optional(EdgeCorrection(*shape, radii.back())) : std::nullopt;
     const double area = shape ? shape->area() : window.area();
     const std::vector<double> rings =
-        weighted_pairs(window, points, centers, radii, device, [&](Point way, double distance) {
+        weighted_pairs(window, points, centers, radii, device, [&](Vec2 way, double distance) {
             if (correction) return correction->weight(way, distance);
             return window.periodic() ? 1
                                      : area / ((window.size[0] - std::abs(way.x)) * (window.size[1] - std::abs(way.y)));
@@ -120,11 +120,11 @@ Ripley ripley(const Membrane& window, const std::vector<Point>& points, const st
     return result;
 }
 
-std::vector<Point> as_imaged(const Membrane& window, const std::vector<Point>& points, double share_found,
-                             double precision, RandomStream& random) {
+std::vector<Vec2> as_imaged(const Membrane& window, const std::vector<Vec2>& points, double share_found,
+                            double precision, RandomStream& random) {
     const auto error = [&] { return precision * normal_quantile(Batch<double, 1>(random.uniform()))[0]; };
-    std::vector<Point> found;
-    for (const Point& point : points) {
+    std::vector<Vec2> found;
+    for (const Vec2& point : points) {
         if (random.uniform() < share_found) found.push_back(window.inside({point.x + error(), point.y + error()}));
     }
     return found;

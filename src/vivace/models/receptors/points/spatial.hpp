@@ -33,11 +33,11 @@ struct Ripley {
 /// Of `points` around `centers`, which are other points; or, with no list of those, around each other.
 /// A window with edges weighs a pair by the inverse of the share of its placements that fit in. With a `shape`, the
 /// window is that, and the rectangle only holds the points.
-Ripley ripley(const Membrane& window, const std::vector<Point>& points, const std::vector<Point>* centers,
+Ripley ripley(const Membrane& window, const std::vector<Vec2>& points, const std::vector<Vec2>* centers,
               const std::vector<double>& radii, const std::optional<Window>& shape = {}, Device device = Device::cpu());
 
 /// What a localization microscope makes of the points: it finds some, each with a Gaussian error.
-std::vector<Point> as_imaged(const Membrane& window, const std::vector<Point>& points, double share_found,
-                             double precision, RandomStream& random);
+std::vector<Vec2> as_imaged(const Membrane& window, const std::vector<Vec2>& points, double share_found,
+                            double precision, RandomStream& random);
 
 }  // namespace vivace::receptors

@@ -14,11 +14,11 @@ namespace vivace::receptors {
 class Strips {
 public:
     /// The reach is at most half of the shorter side.
-    Strips(const Membrane& window, double reach, const std::vector<Point>& points)
+    Strips(const Membrane& window, double reach, const std::vector<Vec2>& points)
         : reach_(reach), height_(std::max(reach / 4, window.size[1] / static_cast<double>(points.size() + 1))) {
         std::vector<std::tuple<std::size_t, double, double, bool>> sorted;
         const int images = window.periodic() ? 1 : 0;
-        for (const Point& point : points) {
+        for (const Vec2& point : points) {
             for (int up = -images; up <= images; ++up) {
                 for (int right = -images; right <= images; ++right) {
                     const double x = point.x + right * window.size[0];
@@ -39,10 +39,10 @@ public:
 
     /// The places of the points that are no images.
     std::span<const std::size_t> originals() const { return originals_; }
-    Point operator[](std::size_t place) const { return points_[place]; }
+    Vec2 operator[](std::size_t place) const { return points_[place]; }
 
     /// Calls `visit(way, distance)` for each point within the reach, from the place `first` on.
-    template <class Visit> void each_near(Point center, std::size_t first, const Visit& visit) const {
+    template <class Visit> void each_near(Vec2 center, std::size_t first, const Visit& visit) const {
         const std::size_t end = std::min(strip_of(center.y + reach_) + 1, starts_.size() - 1);
         for (std::size_t strip = strip_of(center.y - reach_); strip < end; ++strip) {
             if (starts_[strip + 1] <= first) continue;
@@ -50,9 +50,9 @@ public:
             const double gap = std::max({0.0, bottom - center.y, center.y - bottom - height_});
             const double half_chord = std::sqrt(std::max(0.0, reach_ * reach_ - gap * gap)) + 1e-6 * reach_;
             const std::span run(points_.data() + std::max(starts_[strip], first), points_.data() + starts_[strip + 1]);
-            for (auto point = std::ranges::lower_bound(run, center.x - half_chord, {}, &Point::x);
+            for (auto point = std::ranges::lower_bound(run, center.x - half_chord, {}, &Vec2::x);
                  point != run.end() && point->x <= center.x + half_chord; ++point) {
-                const Point way{point->x - center.x, point->y - center.y};
+                const Vec2 way{point->x - center.x, point->y - center.y};
                 const double squared = way.x * way.x + way.y * way.y;
                 if (squared <= reach_ * reach_) visit(way, std::sqrt(squared));
             }
@@ -63,7 +63,7 @@ private:
     std::size_t strip_of(double y) const { return static_cast<std::size_t>(std::max(y + reach_, 0.0) / height_); }
 
     double reach_, height_;
-    std::vector<Point> points_;
+    std::vector<Vec2> points_;
     std::vector<std::size_t> starts_, originals_;
 };
 

@@ -23,11 +23,11 @@ Window::Window(const Shape& shape, double bottom, double top, int rows)
     }
 }
 
-Window Window::rectangle(Point low, Point high) {
+Window Window::rectangle(Vec2 low, Vec2 high) {
     return {[&](double /*y*/) { return Chords{{low.x, high.x}}; }, low.y, high.y, 1024};
 }
 
-bool Window::contains(Point point) const {
+bool Window::contains(Vec2 point) const {
     const double row = (point.y - bottom_) / row_height_;
     if (row < 0 || row > static_cast<double>(rows_.size())) return false;
     const auto holds_it = [&](const auto& chord) { return chord[0] <= point.x && point.x <= chord[1]; };
@@ -48,7 +48,7 @@ double Window::shared_length(double right, std::size_t up) const {
     return length;
 }
 
-double Window::covariance(Point shift) const {
+double Window::covariance(Vec2 shift) const {
     const double right = shift.y < 0 ? -shift.x : shift.x;
     const double rows = std::abs(shift.y) / row_height_;
     const auto whole = static_cast<std::size_t>(rows);
@@ -56,8 +56,8 @@ double Window::covariance(Point shift) const {
            std::lerp(shared_length(right, whole), shared_length(right, whole + 1), rows - std::floor(rows));
 }
 
-std::vector<Point> Window::edge(int rows) const {
-    std::vector<Point> ends;
+std::vector<Vec2> Window::edge(int rows) const {
+    std::vector<Vec2> ends;
     for (std::size_t row = 0; row < rows_.size(); row += rows_.size() / rows + 1) {
         for (const auto& chord : rows_[row]) {
             for (const double x : chord) ends.push_back({x, bottom_ + (static_cast<double>(row) + 0.5) * row_height_});

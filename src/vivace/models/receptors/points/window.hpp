@@ -26,16 +26,16 @@ public:
     Window(const Shape& shape, double bottom, double top, int rows);
 
     /// The rectangle between two corners.
-    static Window rectangle(Point low, Point high);
+    static Window rectangle(Vec2 low, Vec2 high);
 
     double area() const { return area_; }
-    bool contains(Point point) const;
+    bool contains(Vec2 point) const;
 
     /// The set covariance |W ∩ (W + shift)|.
-    double covariance(Point shift) const;
+    double covariance(Vec2 shift) const;
 
     /// The ends of the chords in about `rows` of the rows, for a drawing.
-    std::vector<Point> edge(int rows) const;
+    std::vector<Vec2> edge(int rows) const;
 
 private:
     double shared_length(double right, std::size_t up) const;
@@ -52,7 +52,7 @@ public:
     EdgeCorrection(const Window& window, double reach);
 
     /// `distance` is the length of `offset`, and at most the reach.
-    double weight(Point offset, double distance) const {
+    double weight(Vec2 offset, double distance) const {
         if (distance == 0) return 1;
         const double t = (offset.y < 0 ? -offset.x : offset.x) / (std::abs(offset.x) + std::abs(offset.y));
         const double u = distance * per_nm_;

@@ -29,17 +29,17 @@ std::size_t push_apart(const System& system, std::vector<Placed>& particles) {
         overlapping = false;
         const PointGrid grid = grid_of(system.membrane, widest_contact(system), particles);
         for (int i = 0; i < std::ssize(particles); ++i) {
-            Point push;
-            grid.each_near(particles[i], [&](int j, Point way, double distance) {
+            Vec2 push;
+            grid.each_near(particles[i], [&](int j, Vec2 way, double distance) {
                 const double contact = system.contact(particles[i].species, particles[j].species);
                 if (j == i || distance >= contact) return;
                 const double half = (1.02 * contact - distance) / 2;
-                const Point away =
-                    distance > 0 ? Point{-way.x / distance, -way.y / distance} : Point{i < j ? -1.0 : 1.0, 0};
+                const Vec2 away =
+                    distance > 0 ? Vec2{-way.x / distance, -way.y / distance} : Vec2{i < j ? -1.0 : 1.0, 0};
                 push = {push.x + half * away.x, push.y + half * away.y};
                 moved[i] = overlapping = true;
             });
-            static_cast<Point&>(particles[i]) =
+            static_cast<Vec2&>(particles[i]) =
                 system.membrane.inside({particles[i].x + push.x, particles[i].y + push.y});
         }
     }
@@ -51,7 +51,7 @@ std::size_t drop_overlaps(const System& system, std::vector<Placed>& particles, 
     std::vector<Placed> kept;
     for (const Placed& particle : particles) {
         bool overlaps = false;
-        grid.each_near(particle, [&](int species, Point, double distance) {
+        grid.each_near(particle, [&](int species, Vec2, double distance) {
             overlaps = overlaps || distance < share * system.contact(particle.species, species);
         });
         if (overlaps) continue;
@@ -72,7 +72,7 @@ std::vector<Pose> starting_poses(const System& system, const std::vector<Placed>
     PointGrid grid(system.membrane, widest + margin, system.particles());
 
     std::vector<std::vector<Pose>> by_species(system.kinds());
-    const auto put = [&](Point point, int species, double angle) {
+    const auto put = [&](Vec2 point, int species, double angle) {
         grid.add(point, species);
         by_species[species].push_back({point, angle});
     };
@@ -83,9 +83,9 @@ std::vector<Pose> starting_poses(const System& system, const std::vector<Placed>
     std::ranges::stable_sort(order, {}, [&](int s) { return -system.species[s].radius; });
     for (const int s : order) {
         for (int failures = 0; std::ssize(by_species[s]) < system.species[s].count;) {
-            const Point point{below(system.membrane.size[0]), below(system.membrane.size[1])};
+            const Vec2 point{below(system.membrane.size[0]), below(system.membrane.size[1])};
             bool is_free = true;
-            grid.each_near(point, [&](int other, Point, double distance) {
+            grid.each_near(point, [&](int other, Vec2, double distance) {
                 is_free = is_free && distance >= system.contact(s, other) + margin;
             });
             failures = is_free ? 0 : failures + 1;

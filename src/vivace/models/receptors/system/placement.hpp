@@ -9,7 +9,7 @@
 namespace vivace::receptors {
 
 /// A particle whose place is given. Without an angle, each replica draws one.
-struct Placed : Point {
+struct Placed : Vec2 {
     int species;
     std::optional<double> angle;
 };

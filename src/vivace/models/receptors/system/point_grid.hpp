@@ -19,21 +19,21 @@ public:
     }
 
     /// The point must be on the membrane.
-    void add(Point point, int id) {
+    void add(Vec2 point, int id) {
         int& head = heads_[std::size_t{1} * cell(point.y, 1) * cells_[0] + cell(point.x, 0)];
         entries_.push_back({point, id, head});
         head = static_cast<int>(entries_.size()) - 1;
     }
 
     /// Calls `visit(id, way, distance)` for each point no farther than the radius.
-    template <class Visit> void each_near(Point point, const Visit& visit) const {
+    template <class Visit> void each_near(Vec2 point, const Visit& visit) const {
         const int column = cell(point.x, 0) + cells_[0] - 1;
         const int row = cell(point.y, 1) + cells_[1] - 1;
         for (int up = 0; up < std::min(cells_[1], 3); ++up) {
             for (int right = 0; right < std::min(cells_[0], 3); ++right) {
                 int at = heads_[std::size_t{1} * ((row + up) % cells_[1]) * cells_[0] + (column + right) % cells_[0]];
                 for (; at >= 0; at = entries_[at].next) {
-                    const Point way = membrane_.between(point, entries_[at].point);
+                    const Vec2 way = membrane_.between(point, entries_[at].point);
                     const double squared = way.x * way.x + way.y * way.y;
                     if (squared <= radius_ * radius_) visit(entries_[at].id, way, std::sqrt(squared));
                 }
@@ -43,7 +43,7 @@ public:
 
 private:
     struct Entry {
-        Point point;
+        Vec2 point;
         int id, next;
     };
 

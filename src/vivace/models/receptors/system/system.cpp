@@ -5,14 +5,14 @@
 
 namespace vivace::receptors {
 
-Point Membrane::between(Point from, Point to) const {
+Vec2 Membrane::between(Vec2 from, Vec2 to) const {
     const auto shortest = [&](double way, double side) {
         return periodic() && std::abs(way) > side / 2 ? std::remainder(way, side) : way;
     };
     return {shortest(to.x - from.x, size[0]), shortest(to.y - from.y, size[1])};
 }
 
-Point Membrane::inside(Point point) const {
+Vec2 Membrane::inside(Vec2 point) const {
     const auto fold = [&](double x, double side) {
         return periodic() ? x - side * std::floor(x / side) : std::abs(std::remainder(x, 2 * side));
     };

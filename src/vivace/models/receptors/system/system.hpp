@@ -15,11 +15,11 @@ inline constexpr double degree = pi / 180;
 
 enum class Boundary { periodic, reflecting };
 
-struct Point {
+struct Vec2 {
     double x = 0, y = 0;
 };
 
-struct Pose : Point {
+struct Pose : Vec2 {
     double angle = 0;
 };
 
@@ -31,9 +31,9 @@ struct Membrane {
     double area() const { return size[0] * size[1]; }
     bool periodic() const { return boundary == Boundary::periodic; }
     /// The shortest way from one point to another.
-    Point between(Point from, Point to) const;
+    Vec2 between(Vec2 from, Vec2 to) const;
     /// The point, wrapped or mirrored onto the membrane.
-    Point inside(Point point) const;
+    Vec2 inside(Vec2 point) const;
 };
 
 struct Species {

@@ -15,7 +15,7 @@ namespace {
 /// A window, and the chosen points in it.
 struct Sample {
     std::optional<Window> shape;  ///< unless it is the whole rectangle
-    std::vector<Point> points, centers;
+    std::vector<Vec2> points, centers;
     std::size_t outside = 0;  ///< dots beyond an outline
     double area = 0;          ///< in µm²
 };
@@ -82,8 +82,8 @@ struct AnalysisCase final : Case {
         problems.raise();
         sample = sample_in(found.window);
         other = found.is_doubtful ? std::optional(sample_in(found.other)) : std::nullopt;
-        const std::vector<Point>& points = sample.points;
-        const std::vector<Point>& centers = sample.centers;
+        const std::vector<Vec2>& points = sample.points;
+        const std::vector<Vec2>& centers = sample.centers;
         if (spatial.around.empty() ? points.size() < 2 : points.empty() || centers.empty())
             problems.add("points.file", "has no pair of the chosen points in the window, after any merging.");
         return {{{"points", std::to_string(points.size() + centers.size())}}, {}, {"spatial.csv"}, {}};

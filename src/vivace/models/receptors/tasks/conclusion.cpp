@@ -38,15 +38,15 @@ Survey survey_of(const MembraneCase& parameters, int replica, std::vector<Pose> 
             chains += cluster.composition[s] * system.species[s].chains;
             composition += fmt::format(",{}", cluster.composition[s]);
         }
-        const Point center = system.membrane.inside(cluster.center);
+        const Vec2 center = system.membrane.inside(cluster.center);
         rows += fmt::format("{},{},{},{},{:.3f},{:.3f}{}\n", replica, cluster.members[0], cluster.members.size(),
                             chains, center.x, center.y, composition);
     }
     Survey survey{{rows.begin(), rows.end()}, {}};
 
     const SpatialKeys& spatial = parameters.spatial;
-    std::vector<Point> points;
-    std::vector<Point> centers;
+    std::vector<Vec2> points;
+    std::vector<Vec2> centers;
     for (std::size_t i = 0; i < picture.poses.size(); ++i) {
         const std::string& name = system.species[picture.species[i]].name;
         if (spatial.is_counted(name)) points.push_back(picture.poses[i]);

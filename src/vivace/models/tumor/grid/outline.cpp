@@ -26,7 +26,7 @@ std::vector<float> PlacedField::on(const Placement& lattice, const Box& box) con
     std::vector<float> values(box.size());
     const Box near = surrounding(placement, lattice, box).intersection(voxels);
     if (near.size() == 0 || values.empty()) return values;
-    const Scan part{.cells = {near.length(0), near.length(1), near.length(2)}, .placement = {}, .values = read(near)};
+    const Image part{.cells = {near.length(0), near.length(1), near.length(2)}, .placement = {}, .values = read(near)};
     box.each([&](const Int3& p) {
         Vec3 index = placement.index(lattice.center_of(p));
         if (!voxels.covers(index)) return;

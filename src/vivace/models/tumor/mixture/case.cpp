@@ -190,7 +190,7 @@ void TumorCase::check_solvable(Problems& problems) const {
 void TumorCase::read_dose_maps(Problems& problems, Log& log) {
     for (const Fraction& fraction : fractions) {
         if (!fraction.map || dose_maps.contains(*fraction.map)) continue;
-        const Scan& map = dose_maps[*fraction.map] = read_nifti(*fraction.map);
+        const Image& map = dose_maps[*fraction.map] = read_nifti(*fraction.map);
         const std::string name = fraction.map->string();
         warn_of_header(map, *fraction.map, log);
         if (map.volumes() > 1 || !std::ranges::all_of(map.values, [](float dose) { return dose >= 0; })) {
@@ -304,7 +304,7 @@ double TumorCase::blockade_at(double day) const {
 
 double TumorCase::dose_at(const Fraction& fraction, const Vec3& point) const {
     if (!fraction.map) return *fraction.dose;
-    const Scan& map = dose_maps.at(*fraction.map);
+    const Image& map = dose_maps.at(*fraction.map);
     const Vec3 index = map.placement.index(grid.placement.world(1 / grid.spacing * (point - grid.center_of({}))));
     return map.box().covers(index) ? *fraction.dose * map.sample(index) : 0;
 }

@@ -67,7 +67,7 @@ public:
     // Read by prepare().
     Start start_state;
     Picture picture;
-    std::map<std::filesystem::path, Scan> dose_maps;
+    std::map<std::filesystem::path, Image> dose_maps;
 
     void declare(Keys& keys) override;
     void check(Problems& problems) override;

@@ -90,7 +90,7 @@ BoxReader share_in(const std::vector<BoxReader>& last) {
 /// The tumor on a scan's own voxels.
 class Segmentation {
 public:
-    Segmentation(const Scan& scan, const Domain& grid, const std::vector<BoxReader>& last)
+    Segmentation(const Image& scan, const Domain& grid, const std::vector<BoxReader>& last)
         : scan_(scan),
           share_{grid.box(), grid.placement, share_in(last)},
           viable_{grid.box(), grid.placement, last[viable_shown]},
@@ -127,7 +127,7 @@ public:
     }
 
 private:
-    const Scan& scan_;
+    const Image& scan_;
     PlacedField share_, viable_, dead_;
     Outline outline_;
 };
@@ -207,7 +207,7 @@ void report(const TumorCase& setup, Simulation& simulation, double outline_level
         outcome.figures.push_back(profiles(setup, last, now));
         if (grid.dimensions() < 3) return;
         add_surface(grid, last, outline_level, now, outcome.figures);
-        if (const std::optional<Scan>& scan = setup.start_state.scan(); scan && *setup.output.nifti) {
+        if (const std::optional<Image>& scan = setup.start_state.scan(); scan && *setup.output.nifti) {
             const Segmentation segmentation(*scan, grid, last);
             write("segmentation", scan->cells, scan->placement, segmentation);
             if (segmentation.share_beyond_scan() > 0.01) {

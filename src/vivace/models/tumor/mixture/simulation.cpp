@@ -26,7 +26,7 @@ public:
     std::int64_t steps() const override { return state_.steps; }
     Geometry geometry() const override {
         const Domain& shown = setup_.picture.grid;
-        Image image{.origin = shown.origin, .spacing = shown.spacing};
+        ImageGrid image{.origin = shown.origin, .spacing = shown.spacing};
         image.cells[1] = 1;
         std::ranges::copy(shown.lengths, image.cells.begin());
         return image;

@@ -53,7 +53,7 @@ Cellularity read_cell_table(const std::filesystem::path& file, double spacing) {
     Cellularity result;
     for (const ListedCell& cell : cells) result.volume += cell.volume;
     spacing = std::max(spacing, 2 * std::cbrt(result.volume / static_cast<double>(cells.size())));
-    Scan& mask = result.mask;
+    Image& mask = result.mask;
     double voxels = 1;
     for (int axis = 0; axis < 3; ++axis) {
         const auto [low, high] =

@@ -6,7 +6,7 @@ namespace vivace::tumor {
 
 /// Individual cells as a continuum.
 struct Cellularity {
-    Scan mask;                ///< 1 where the cells are at least half as dense as they are around a typical one
+    Image mask;               ///< 1 where the cells are at least half as dense as they are around a typical one
     std::vector<float> dead;  ///< the dead share of the cells near each of its voxels
     double volume = 0;        ///< of all cells, in mm^3
 };

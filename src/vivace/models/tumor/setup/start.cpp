@@ -19,7 +19,7 @@ Vec3 point_of(const std::vector<double>& coordinates) {
 }
 
 /// Conventions differ, so the labels are never guessed.
-bool has_labels(const Scan& scan, const Region& region, const std::string& key, Problems& problems) {
+bool has_labels(const Image& scan, const Region& region, const std::string& key, Problems& problems) {
     constexpr std::size_t most_listed = 12;
     const auto found = scan.labels();
     std::vector<std::string> words;
@@ -149,13 +149,13 @@ Start::Start(const std::vector<Region>& regions, const Constants& constants, Dom
 }
 
 void Start::read_image(const Region& region, const std::string& key, Domain& grid, Log& log, Problems& problems) {
-    Scan scan = read_nifti(*region.image);
+    Image scan = read_nifti(*region.image);
     warn_of_header(scan, *region.image, log);
     if (scan.volumes() > 1) return problems.add(key + ".image", "holds {} volumes; expected one.", scan.volumes());
     if (has_labels(scan, region, key, problems)) adopt(std::move(scan), *region.labels, {}, grid, problems);
 }
 
-void Start::adopt(Scan scan, const Labels& labels, const std::vector<float>& dead_shares, Domain& grid,
+void Start::adopt(Image scan, const Labels& labels, const std::vector<float>& dead_shares, Domain& grid,
                   Problems& problems) {
     // The grid's axes are at right angles, and `shear` leads from an index of the scan to one along those.
     const Unsheared factors = without_shear(scan.placement);

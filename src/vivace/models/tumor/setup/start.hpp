@@ -69,12 +69,12 @@ public:
     /// Of the first region: radii and profiles are measured from it.
     const Vec3& center() const { return center_; }
     /// The size and placement of the image, without its values.
-    const std::optional<Scan>& scan() const { return scan_; }
+    const std::optional<Image>& scan() const { return scan_; }
 
 private:
     void read_image(const Region& region, const std::string& key, Domain& grid, Log& log, Problems& problems);
     /// `dead_shares`, if there are any, stand in for the dead labels.
-    void adopt(Scan scan, const Labels& labels, const std::vector<float>& dead_shares, Domain& grid,
+    void adopt(Image scan, const Labels& labels, const std::vector<float>& dead_shares, Domain& grid,
                Problems& problems);
     /// To a region's edge, which is shifted.
     double distance(const Region& region, const Vec3& point) const;
@@ -91,8 +91,8 @@ private:
     std::vector<double> shifts_;  // of their edges, inward
     double steepness_ = 0;
     Vec3 center_{};
-    std::optional<Scan> scan_;
-    Scan distance_, dead_;  // around the image's tumor, placed in the grid's own coordinates
+    std::optional<Image> scan_;
+    Image distance_, dead_;  // around the image's tumor, placed in the grid's own coordinates
     double volume_ = 0;
 };
 

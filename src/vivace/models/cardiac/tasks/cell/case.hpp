@@ -1,6 +1,6 @@
 #pragma once
 
-#include "vivace/models/cardiac/ionic/cell.hpp"
+#include "vivace/models/cardiac/ionic/ionic_model.hpp"
 #include "vivace/models/cardiac/ionic/medication.hpp"
 #include "vivace/models/cardiac/monodomain/numerics.hpp"
 
@@ -13,7 +13,7 @@ struct SingleCellCase : Case {
         void declare(Keys& keys) { declare_time_step(keys, step); }
     };
     Time time;
-    Cell cell;
+    IonicModel cell;
     Medication medication;
     Thresholds thresholds;
     CellNumerics numerics;

@@ -18,7 +18,7 @@ public:
 
     // After prepare():
     const Substrate& substrate() const { return substrate_.value(); }
-    const Tissue& tissue() const { return substrate().tissue(); }
+    const Discretization& tissue() const { return substrate().tissue(); }
     const std::vector<std::vector<std::int32_t>>& probed_unknowns() const { return probed_; }
     /// Pre-paces the cells, if the case asks for that.
     Membranes membranes(const Context& context) const;

@@ -12,7 +12,7 @@ namespace vivace::cardiac {
 namespace {
 
 /// Why a point is no place to pace; or nothing, if it is in conducting tissue or on its surface.
-std::string objection_to(const Tissue& tissue, const Vec3& point) {
+std::string objection_to(const Discretization& tissue, const Vec3& point) {
     const Mesh& mesh = tissue.mesh();
     std::array<double, 2> nearest{1e300, 1e300};  // element that does not conduct, and that does
     std::array<std::size_t, 2> element{};
@@ -27,7 +27,7 @@ std::string objection_to(const Tissue& tissue, const Vec3& point) {
     return "is off the mesh";
 }
 
-std::vector<bool> far_from(const Site& site, const Tissue& tissue, double distance, Device device) {
+std::vector<bool> far_from(const Site& site, const Discretization& tissue, double distance, Device device) {
     const std::vector<Vec3>& positions = tissue.positions();
     double reach = 0;
     for (const std::int32_t unknown : site.unknowns) reach = std::max(reach, norm(positions[unknown] - site.center));

@@ -35,7 +35,7 @@ public:
 
     // After prepare():
     const Substrate& substrate() const { return substrate_.value(); }
-    const Tissue& tissue() const { return substrate().tissue(); }
+    const Discretization& tissue() const { return substrate().tissue(); }
     const std::vector<Site>& sites() const { return sites_; }
 
 private:

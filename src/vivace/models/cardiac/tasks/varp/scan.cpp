@@ -54,21 +54,21 @@ ScanRecord record_from(const Json& json) {
     return record;
 }
 
-Scan::Scan(const VarpCase& keys, std::size_t site, const Monodomain& rest, int together)
+IntervalScan::IntervalScan(const VarpCase& keys, std::size_t site, const Monodomain& rest, int together)
     : keys_(keys), site_(site), rest_(rest), together_(together), intervals_(keys.protocol.premature.intervals()) {}
 
-double Scan::last_pulse() const {
+double IntervalScan::last_pulse() const {
     const Protocol::Train& train = keys_.protocol.train;
     return std::accumulate(record.chosen.begin(), record.chosen.end(), (train.beats - 1) * train.period);
 }
 
-std::unique_ptr<Monodomain> Scan::pulsed(const Monodomain& from, double start, int beats) const {
+std::unique_ptr<Monodomain> IntervalScan::pulsed(const Monodomain& from, double start, int beats) const {
     std::unique_ptr<Monodomain> copy = from.branch();
     copy->set_pulses(site_, keys_.pulses(start, beats));
     return copy;
 }
 
-std::int32_t Scan::far_activations(const Monodomain& tissue) const {
+std::int32_t IntervalScan::far_activations(const Monodomain& tissue) const {
     const std::vector<std::int32_t> counts = tissue.activations();
     std::int32_t most = 0;
     for (std::size_t unknown = 0; unknown < counts.size(); ++unknown) {
@@ -77,7 +77,7 @@ std::int32_t Scan::far_activations(const Monodomain& tissue) const {
     return most;
 }
 
-void Scan::try_first_pulse() const {
+void IntervalScan::try_first_pulse() const {
     const std::unique_ptr<Monodomain> tissue = pulsed(rest_, 0, 1);
     for (double time = keys_.protocol.stimulus.duration; far_activations(*tissue) == 0;) {
         if (time > keys_.protocol.train.period ||
@@ -94,28 +94,28 @@ void Scan::try_first_pulse() const {
 }
 
 /// Pauses fall on fixed times, so that nothing depends on which branches advance together.
-double Scan::next_pause(std::int64_t step, double event) const {
+double IntervalScan::next_pause(std::int64_t step, double event) const {
     const std::int64_t stride = step_of(between_looks);
     const double look = static_cast<double>(step - step % stride + stride) * keys_.time.step;
     const std::optional<Ecg>& ecg = keys_.substrate().ecg();
     return std::min({event, look, ecg ? ecg->next_time(step) : event});
 }
 
-void Scan::note_progress(Monodomain& tissue, ScanRecord::Branch& branch) const {
+void IntervalScan::note_progress(Monodomain& tissue, ScanRecord::Branch& branch) const {
     branch.step = tissue.steps();
     const Protocol::Train& train = keys_.protocol.train;
     const std::optional<Ecg>& ecg = keys_.substrate().ecg();
     if (ecg && branch.step >= step_of((train.beats - 1) * train.period - 20)) ecg->record(tissue, branch.ecg);
 }
 
-std::int64_t Scan::advance() {
+std::int64_t IntervalScan::advance() {
     if (!std::exchange(record.begun, true)) trunk_ = pulsed(rest_, 0, keys_.protocol.train.beats);
     if (record.trunk.step < step_of(last_pulse() + intervals_.back())) return advance_trunk();
     if (branches_.empty()) launch_group();
     return advance_branches();
 }
 
-std::int64_t Scan::advance_trunk() {
+std::int64_t IntervalScan::advance_trunk() {
     const std::int64_t before = trunk_->steps();
     const double fork = last_pulse() + intervals_.back();
     const bool pulse_ahead = !record.chosen.empty() && before < step_of(last_pulse());
@@ -133,7 +133,7 @@ std::int64_t Scan::advance_trunk() {
     return trunk_->steps() - before;
 }
 
-void Scan::launch_group() {
+void IntervalScan::launch_group() {
     const double longest = intervals_[record.launched++];
     while (record.launched < intervals_.size() && std::ssize(record.waiting) + 1 < together_)
         record.waiting.push_back(intervals_[record.launched++]);
@@ -141,7 +141,7 @@ void Scan::launch_group() {
     branches_.push_back(pulsed(*trunk_, last_pulse() + longest, 1));
 }
 
-std::int64_t Scan::advance_branches() {
+std::int64_t IntervalScan::advance_branches() {
     const std::int64_t now = branches_[0]->steps();
     while (!record.waiting.empty() && now == step_of(last_pulse() + record.waiting.back())) {
         record.branches.push_back({record.waiting.back(), now, record.branches[0].ecg});
@@ -173,7 +173,7 @@ std::int64_t Scan::advance_branches() {
     return (then - now) * std::ssize(all);
 }
 
-void Scan::judge(std::size_t branch, bool at_rest) {
+void IntervalScan::judge(std::size_t branch, bool at_rest) {
     const Monodomain& tissue = *branches_[branch];
     const Protocol& protocol = keys_.protocol;
     Trial trial{record.chosen};
@@ -215,7 +215,7 @@ void Scan::judge(std::size_t branch, bool at_rest) {
     record.branches.erase(record.branches.begin() + static_cast<std::ptrdiff_t>(branch));
 }
 
-void Scan::close_group() {
+void IntervalScan::close_group() {
     std::vector<Trial>& trials = record.trials;
     const auto first =
         std::ranges::find_if(trials, [&](const Trial& trial) { return trial.intervals.size() > record.chosen.size(); });
@@ -240,7 +240,7 @@ void Scan::close_group() {
     trunk_->set_pulses(site_, keys_.pulses(last_pulse(), 1));
 }
 
-void Scan::list(Archive& archive, bool holds) {
+void IntervalScan::list(Archive& archive, bool holds) {
     const auto list_cells = [&](const std::string& name, std::unique_ptr<Monodomain>& tissue, std::int64_t step,
                                 double start, int beats) {
         const std::string table = fmt::format("site_{}_{}", site_, name);

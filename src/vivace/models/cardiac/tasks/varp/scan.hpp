@@ -47,10 +47,10 @@ ScanRecord record_from(const Json& json);
 /// The protocol at one site. A trunk gets the S1 train, and is kept at the shortest interval after it. Groups of
 /// branches start from there, each getting one premature beat and ending when its tissue is at rest. The trunk then
 /// takes the shortest of these beats that captured, and the next premature beat is tried in the same way.
-class Scan {
+class IntervalScan {
 public:
     /// `rest` is the tissue before any pulse, with a silent stimulus for each site.
-    Scan(const VarpCase& keys, std::size_t site, const Monodomain& rest, int together);
+    IntervalScan(const VarpCase& keys, std::size_t site, const Monodomain& rest, int together);
 
     /// Throws InputError unless one pulse starts a wave.
     void try_first_pulse() const;

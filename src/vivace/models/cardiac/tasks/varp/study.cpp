@@ -12,7 +12,7 @@ PacingStudy::PacingStudy(const VarpCase& keys, const Context& context) : keys_(k
         for (const Site& site : keys.sites()) add_stimulus(membranes, keys.pulses(0, 0), site.unknowns);
         std::tie(rest_, safeguards_) = make_solver(keys.tissue(), keys.numerics, std::move(membranes), alone);
         for (std::size_t site = 0; site < keys.sites().size(); ++site) {
-            const Scan& scan = scans_.emplace_back(keys, site, *rest_, keys.together(context.device));
+            const IntervalScan& scan = scans_.emplace_back(keys, site, *rest_, keys.together(context.device));
             if (holds(site)) scan.try_first_pulse();
         }
     });
@@ -28,7 +28,7 @@ Job::Progress PacingStudy::progress() const {
     double sites = 0;
     std::size_t finished = 0;
     std::size_t trials = 0;
-    for (const Scan& scan : scans_) {
+    for (const IntervalScan& scan : scans_) {
         const ScanRecord& record = scan.record;
         const double done = std::min(static_cast<double>(record.trunk.step) * keys_.time.step, train) +
                             trial * static_cast<double>(record.trials.size());
@@ -41,7 +41,7 @@ Job::Progress PacingStudy::progress() const {
 }
 
 bool PacingStudy::finished() const {
-    return std::ranges::all_of(scans_, [](const Scan& scan) { return scan.record.finished; });
+    return std::ranges::all_of(scans_, [](const IntervalScan& scan) { return scan.record.finished; });
 }
 
 void PacingStudy::work() {
@@ -50,7 +50,7 @@ void PacingStudy::work() {
     fail_together(ranks_, [&] {
         const Stopwatch watch;
         for (std::size_t site = 0; site < scans_.size() && watch.seconds() < 1; ++site) {
-            Scan& scan = scans_[site];
+            IntervalScan& scan = scans_[site];
             if (!holds(site) || scan.record.finished) continue;
             do steps += scan.advance();
             while (!scan.record.finished && watch.seconds() < 1);

@@ -18,7 +18,7 @@ public:
     void state(Archive& archive) override;
     void conclude(Outcome& outcome, ResultsFolder* folder) override;
 
-    const std::vector<Scan>& scans() const { return scans_; }
+    const std::vector<IntervalScan>& scans() const { return scans_; }
     double bytes_per_step() const { return rest_->bytes_per_step(); }
 
 private:
@@ -28,7 +28,7 @@ private:
     const Communicator& ranks_;
     std::unique_ptr<Monodomain> rest_;
     Safeguards safeguards_;
-    std::vector<Scan> scans_;
+    std::vector<IntervalScan> scans_;
     std::int64_t steps_ = 0;
 };
 

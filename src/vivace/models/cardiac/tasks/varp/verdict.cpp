@@ -22,7 +22,7 @@ std::string beats_of(std::span<const double> intervals) {
 
 class StudyFindings {
 public:
-    StudyFindings(const VarpCase& keys, const std::vector<Scan>& scans) : keys_(keys), scans_(scans) {
+    StudyFindings(const VarpCase& keys, const std::vector<IntervalScan>& scans) : keys_(keys), scans_(scans) {
         for (std::size_t site = 0; site < scans.size(); ++site) {
             if (record(site).inducing() != nullptr) induced_.push_back(site);
             const std::vector<Trial>& trials = record(site).trials;
@@ -199,15 +199,15 @@ private:
     }
 
     const VarpCase& keys_;
-    const std::vector<Scan>& scans_;
+    const std::vector<IntervalScan>& scans_;
     std::vector<std::size_t> induced_;
     std::string doubt_;  // why finding no re-entry would prove nothing
 };
 
 }  // namespace
 
-void give_verdict(const VarpCase& keys, const std::vector<Scan>& scans, const Safeguards& safeguards, Outcome& outcome,
-                  ResultsFolder& folder) {
+void give_verdict(const VarpCase& keys, const std::vector<IntervalScan>& scans, const Safeguards& safeguards,
+                  Outcome& outcome, ResultsFolder& folder) {
     const StudyFindings findings(keys, scans);
     outcome.results = keys.substrate().results(safeguards);
     findings.state_verdict(outcome);

@@ -7,7 +7,7 @@
 namespace vivace::cardiac {
 
 /// Fills in the outcome of a study, finished or not, and writes its files.
-void give_verdict(const VarpCase& keys, const std::vector<Scan>& scans, const Safeguards& safeguards, Outcome& outcome,
-                  ResultsFolder& folder);
+void give_verdict(const VarpCase& keys, const std::vector<IntervalScan>& scans, const Safeguards& safeguards,
+                  Outcome& outcome, ResultsFolder& folder);
 
 }  // namespace vivace::cardiac

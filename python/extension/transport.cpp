@@ -1,4 +1,4 @@
-#include "mail.hpp"
+#include "transport.hpp"
 
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
@@ -26,7 +26,7 @@ std::string present_trouble() {
 
 /// A call to Ray costs as much as copying a megabyte, so all that one post() has for a rank travels as one letter,
 /// and nothing travels for an empty message. Letters leave at once, and arrive while the engine works.
-class MailCommunicator final : public Communicator {
+class TransportCommunicator final : public Communicator {
     /// The parts of one letter.
     template <class Byte> struct Parts {
         std::vector<std::span<Byte>> spans;
@@ -45,13 +45,14 @@ class MailCommunicator final : public Communicator {
     }
 
     struct Awaited final : Transfer {
-        nb::handle mail;
+        nb::handle transport;
         std::vector<std::pair<std::string, Parts<std::byte>>> letters;
 
         void wait() override {
             const nb::gil_scoped_acquire gil;
             for (const auto& [label, parts] : std::exchange(letters, {})) {
-                const auto [letter, trouble] = nb::cast<std::pair<nb::bytes, std::string>>(mail.attr("receive")(label));
+                const auto [letter, trouble] =
+                    nb::cast<std::pair<nb::bytes, std::string>>(transport.attr("receive")(label));
                 if (letter.size() != parts.bytes) fail_out_of_step(trouble);
                 const auto* next = static_cast<const std::byte*>(letter.data());
                 for (const std::span<std::byte> part : parts.spans) {
@@ -69,8 +70,8 @@ class MailCommunicator final : public Communicator {
     };
 
 public:
-    MailCommunicator(nb::handle mail, int rank, const std::vector<int>& hosts)
-        : mail_(mail), rank_(rank), host_(hosts.at(rank)), sent_(hosts.size()), received_(hosts.size()) {}
+    TransportCommunicator(nb::handle transport, int rank, const std::vector<int>& hosts)
+        : transport_(transport), rank_(rank), host_(hosts.at(rank)), sent_(hosts.size()), received_(hosts.size()) {}
 
     int rank() const override { return rank_; }
     int size() const override { return static_cast<int>(sent_.size()); }
@@ -79,7 +80,7 @@ public:
 
     std::unique_ptr<Transfer> post(std::span<const Send> sends, std::span<const Receive> receives) const override {
         auto awaited = std::make_unique<Awaited>();
-        awaited->mail = mail_;
+        awaited->transport = transport_;
         for (auto& [from, parts] : by_rank<std::byte>(receives, &Receive::from))
             awaited->letters.emplace_back(label(from, received_[from]++), std::move(parts));
 
@@ -90,7 +91,7 @@ public:
             if (!letter.is_valid()) throw nb::python_error();
             auto* next = reinterpret_cast<std::byte*>(PyBytes_AsString(letter.ptr()));
             for (const std::span<const std::byte> part : parts.spans) next = std::ranges::copy(part, next).out;
-            mail_.attr("send")(to, label(rank_, sent_[to]++), letter, present_trouble());
+            transport_.attr("send")(to, label(rank_, sent_[to]++), letter, present_trouble());
             if (to != rank_) ++traffic_.messages, traffic_.bytes += static_cast<std::int64_t>(parts.bytes);
         }
         return awaited;
@@ -138,7 +139,7 @@ private:
     /// Transfers may be awaited in any order, so a letter is asked for by its sender and its number.
     static std::string label(int from, std::int64_t number) { return fmt::format("{}:{}", from, number); }
 
-    nb::handle mail_;
+    nb::handle transport_;
     int rank_, host_;
     mutable Traffic traffic_;
     mutable std::vector<std::int64_t> sent_, received_;
@@ -146,9 +147,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Communicator> communicator_over(nb::handle mail) {
-    return std::make_unique<MailCommunicator>(mail, nb::cast<int>(mail.attr("rank")),
-                                              nb::cast<std::vector<int>>(mail.attr("hosts")));
+std::unique_ptr<Communicator> communicator_over(nb::handle transport) {
+    return std::make_unique<TransportCommunicator>(transport, nb::cast<int>(transport.attr("rank")),
+                                                   nb::cast<std::vector<int>>(transport.attr("hosts")));
 }
 
 }  // namespace vivace::python

@@ -11,7 +11,7 @@ from vivace import _core
 from vivace._request import Output, Request
 
 
-class Mail:
+class Transport:
     def __init__(self, rank, hosts, slots):
         self.rank, self.hosts, self.slots = rank, hosts, slots
 
@@ -36,7 +36,7 @@ def test_three_ranks_give_the_hash_of_one(example, changes, tmp_path):
     request = Request.of(case, changes, device="cpu", threads=1)
     output = Output.of(request, tmp_path / "three", False, False, None)
     with ThreadPoolExecutor(3) as pool:
-        list(pool.map(lambda rank: _core.run(request, output, Mail(rank, [0, 1, 0], slots)), range(3)))
+        list(pool.map(lambda rank: _core.run(request, output, Transport(rank, [0, 1, 0], slots)), range(3)))
     three = vv.open(output.folder)
     assert three.state_hash == vv.run(case, tmp_path / "one", set=changes, threads=1).state_hash
     assert three.summary["performance"]["sent_bytes"] > 0
@@ -49,7 +49,7 @@ def test_a_tally_travels_with_the_halo_or_beside_it(ranks, tmp_path):
     request = Request.of(case, None, device="cpu", threads=1)
     output = Output.of(request, tmp_path / "many", False, False, None)
     with ThreadPoolExecutor(ranks) as pool:
-        list(pool.map(lambda rank: _core.run(request, output, Mail(rank, [0] * ranks, slots)), range(ranks)))
+        list(pool.map(lambda rank: _core.run(request, output, Transport(rank, [0] * ranks, slots)), range(ranks)))
     many = vv.open(output.folder)
     assert many.state_hash == vv.run(case, tmp_path / "one", threads=1).state_hash
     performance = many.summary["performance"]
@@ -58,6 +58,6 @@ def test_a_tally_travels_with_the_halo_or_beside_it(ranks, tmp_path):
 
 def test_a_letter_from_a_rank_that_has_failed_alone_brings_its_message(tmp_path):
     request, slots = Request.of(TISSUE, None), {}
-    Mail(1, [0, 0], slots).send(0, "1:0", b"of another size", "the memory ran out.")
+    Transport(1, [0, 0], slots).send(0, "1:0", b"of another size", "the memory ran out.")
     with pytest.raises(vv.Error, match="the memory ran out"):
-        _core.run(request, Output.of(request, tmp_path, False, False, None), Mail(0, [0, 0], slots))
+        _core.run(request, Output.of(request, tmp_path, False, False, None), Transport(0, [0, 0], slots))

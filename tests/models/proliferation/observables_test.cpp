@@ -12,8 +12,8 @@ using testing::Pointwise;
 /// Cells for each founder in generations 0 to `last`.
 std::vector<double> cells_of(const Population& population, Start start, double time, int last,
                              Resolution resolution = fast_resolution) {
-    const Hypothesis hypothesis{{population}, {}, start};
-    std::vector<double> cells = descendants(hypothesis, hypothesis, time, last, resolution)[0];
+    const PopulationModel population_model{{population}, {}, start};
+    std::vector<double> cells = descendants(population_model, population_model, time, last, resolution)[0];
     cells.resize(last + 1);
     return cells;
 }
@@ -91,7 +91,7 @@ TEST(Generations, Cyton2) {
                 Pointwise(DoubleNear(1e-3), {0.0160, 0.0946, 0.4127, 1.1186, 2.0218, 2.7273}));
 }
 
-TEST(ExpectedCensus, WithDeathDecayUnevenPartitionAndAutofluorescence) {
+TEST(ExpectedObservables, WithDeathDecayUnevenPartitionAndAutofluorescence) {
     const Population cells{"", 1, Law{Shape::lognormal, 14, 4}, Law{Shape::lognormal, 45, 15}, {}, {}, 0.004, 0.1};
     EXPECT_THAT(cells_of(cells, Start::birth, 96, 7),
                 Pointwise(DoubleNear(1e-3), {0.00427, 0.02144, 0.13474, 0.68664, 2.29201, 3.84737, 2.53662, 0.53938}));
@@ -102,54 +102,54 @@ TEST(ExpectedCensus, WithDeathDecayUnevenPartitionAndAutofluorescence) {
     for (const auto& [level, share] : {std::pair{1000, 0.2759}, {2000, 0.6834}, {5000, 0.9381}}) {
         const auto cytometer =
             std::make_shared<Cytometer>(Bins(2, level, 1e6), 0, Autofluorescence{Histogram({{200, 1}}), 80});
-        const Census census =
-            expected_census({{cells}, {0.5, 0.002, 0.05}}, {Histogram(rows), cytometer, 96}, fast_resolution);
-        EXPECT_NEAR(census.histogram()[0] / census.cells(), share, 1e-3);
+        const Observables observables =
+            expected_observables({{cells}, {0.5, 0.002, 0.05}}, {Histogram(rows), cytometer, 96}, fast_resolution);
+        EXPECT_NEAR(observables.histogram()[0] / observables.cells(), share, 1e-3);
     }
 }
 
-TEST(ExpectedCensus, AnUnstainedControlActsLikeItsDistribution) {
+TEST(ExpectedObservables, AnUnstainedControlActsLikeItsDistribution) {
     std::vector<Histogram::Row> control;
     for (int i = -500; i <= 500; ++i) control.push_back({200 + 0.8 * i, std::exp(-square(i / 100.0) / 2)});
     const auto histogram = [](const Autofluorescence& background) {
         const auto cytometer = std::make_shared<Cytometer>(Bins(30, 50, 1e4), 100, background);
-        return expected_census(published_marrow(), {Histogram({{5000, 1}}), cytometer, 240}, fast_resolution)
+        return expected_observables(published_marrow(), {Histogram({{5000, 1}}), cytometer, 240}, fast_resolution)
             .histogram();
     };
     EXPECT_THAT(histogram({Histogram(control)}), Pointwise(DoubleNear(0.005), histogram({Histogram({{200, 1}}), 80})));
 }
 
-TEST(ExpectedCensus, DaughtersAtTheThresholdVanishButDimFoundersAreCounted) {
-    const Hypothesis once{{{"", 1, Law{Shape::normal, 10, 0.1}}}, {}, Start::birth};
+TEST(ExpectedObservables, DaughtersAtTheThresholdVanishButDimFoundersAreCounted) {
+    const PopulationModel once{{{"", 1, Law{Shape::normal, 10, 0.1}}}, {}, Start::birth};
     const Histogram founders({{5, 1}, {22, 10}, {22.1, 100}});
-    EXPECT_NEAR(expected_census(once, chased(founders, 5), fast_resolution).cells(), 111, 1e-9);
-    EXPECT_NEAR(expected_census(once, chased(founders, 15), fast_resolution).cells(), 200, 1e-9);
+    EXPECT_NEAR(expected_observables(once, chased(founders, 5), fast_resolution).cells(), 111, 1e-9);
+    EXPECT_NEAR(expected_observables(once, chased(founders, 15), fast_resolution).cells(), 200, 1e-9);
     EXPECT_NEAR(expected_living(once, chased(founders, 15), fast_resolution), 222, 1e-9);
 }
 
-TEST(ExpectedCensus, MatchesTheMarrowHistograms) {
+TEST(ExpectedObservables, MatchesTheMarrowHistograms) {
     VIVACE_NEEDS_SHARED();
     const TextTable table(test::shared_folder() / "data/proliferation/reference/bm_sfq_histogram.csv");
     for (const auto& [column, start, time, cells] : {std::tuple{"expected_240h_procell", Start::procell, 240, 1120070},
                                                      {"expected_240h_birth", Start::birth, 240, 1529361},
                                                      {"expected_504h_procell", Start::procell, 504, 2412367}}) {
-        const Census census =
-            expected_census(published_marrow(start), chased(leukemia("t10d_UT1_BM"), time), fast_resolution);
-        EXPECT_NEAR(census.cells(), cells, 1e-4 * cells);
+        const Observables observables =
+            expected_observables(published_marrow(start), chased(leukemia("t10d_UT1_BM"), time), fast_resolution);
+        EXPECT_NEAR(observables.cells(), cells, 1e-4 * cells);
         for (std::size_t b = 0; b < table.rows(); ++b) {
             const double expected = table.number(b, table.column(column));
-            EXPECT_NEAR(census.histogram()[b], expected, 0.1 + 2e-4 * expected) << column << " " << b;
+            EXPECT_NEAR(observables.histogram()[b], expected, 0.1 + 2e-4 * expected) << column << " " << b;
         }
     }
 }
 
-TEST(ExpectedCensus, ScoresThePublishedMarrowModels) {
+TEST(ExpectedObservables, ScoresThePublishedMarrowModels) {
     VIVACE_NEEDS_SHARED();
     const Dilution dilution = chased(leukemia("t10d_UT1_BM"), 240);
     const Observation observed(dilution.cytometer().bins().count(leukemia("t10d_DOX3_BM"), 11), dilution.cytometer());
     const auto distance = [&](const std::vector<Population>& populations) {
         return observed.procell_distance(
-            expected_census({populations, {}, Start::procell}, dilution, fast_resolution).histogram());
+            expected_observables({populations, {}, Start::procell}, dilution, fast_resolution).histogram());
     };
     const auto dividing = [](double share, double mean, double sd) {
         return Population{"", share, Law{Shape::normal, mean, sd}};

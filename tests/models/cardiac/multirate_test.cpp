@@ -4,11 +4,11 @@
 namespace vivace::cardiac {
 namespace {
 
-using CardiacCoasting = test::BackendTest;
+using CardiacMultirate = test::BackendTest;
 
 std::string hash_of(Wave& wave) { return state_hash(wave.simulation, serial(), Device::cpu()); }
 
-TEST_P(CardiacCoasting, KeepsTwoBeatsOnAnUnstructuredMesh) {
+TEST_P(CardiacMultirate, KeepsTwoBeatsOnAnUnstructuredMesh) {
     const std::string keys = R"(
         mesh = { ventricle = { radius = 1, depth = 3, wall = 0.9, base = 0.5 }, spacing = 0.5 }
         time.end = 620
@@ -16,24 +16,24 @@ TEST_P(CardiacCoasting, KeepsTwoBeatsOnAnUnstructuredMesh) {
         stimulus = [{ surface = 3, amplitude = 120, beats = 2, period = 350 }]
         probe = [{ name = "apex", at = [0.1, 0, -3.4] }]
         )";
-    const Wave coasting(keys, context());
+    const Wave multirate(keys, context());
     const Wave stepping(keys + "numerics = { coasting_tolerance = 0, resting_steps = 10 }", context());
-    const Probes::Beats found = coasting.probes().beats(0);
+    const Probes::Beats found = multirate.probes().beats(0);
     const Probes::Beats expected = stepping.probes().beats(0);
     EXPECT_NEAR(found.activation.at(0), expected.activation.at(0), 0.005 * expected.activation[0]);
     EXPECT_NEAR(found.activation.at(1), expected.activation.at(1), 0.005 * (expected.activation[1] - 350));
     EXPECT_NEAR(found.duration.at(0), expected.duration.at(0), 0.5);
-    EXPECT_LT(coasting.solver().busy_share(), 0.3);
-    EXPECT_EQ(stepping.solver().busy_share(), 1);
+    EXPECT_LT(multirate.solver().active_share(), 0.3);
+    EXPECT_EQ(stepping.solver().active_share(), 1);
 }
 
-TEST_P(CardiacCoasting, APauseWithinALeapChangesNoBit) {
+TEST_P(CardiacMultirate, APauseWithinAMacroStepChangesNoBit) {
     const std::string keys = R"(
         mesh = { box = [12, 1, 1], spacing = 0.5, fiber_turn = 60 }
         time.end = 30
         stimulus = [{ box = { min = [0, 0, 0], max = [1.5, 1, 1] }, amplitude = 50, start = 1.06 }])";
     Wave whole(keys, plain_context());
-    EXPECT_LT(whole.solver().busy_share(), 0.7);
+    EXPECT_LT(whole.solver().active_share(), 0.7);
     const Prepared prepared(keys, context());
     for (const double pause : {0.5, 1.08, 12.02, 12.38}) {
         TissueSimulation first(prepared.keys(), context());
@@ -45,7 +45,7 @@ TEST_P(CardiacCoasting, APauseWithinALeapChangesNoBit) {
     }
 }
 
-TEST_P(CardiacCoasting, AStimulusWakesTissueFromALongLeap) {
+TEST_P(CardiacMultirate, AStimulusWakesTissueFromALongMacroStep) {
     const std::string keys = R"(
         mesh = { box = 8, spacing = 0.25 }
         time.end = 70
@@ -65,7 +65,7 @@ TEST_P(CardiacCoasting, AStimulusWakesTissueFromALongLeap) {
     }
 }
 
-VIVACE_ON_EVERY_BACKEND(CardiacCoasting);
+VIVACE_ON_EVERY_BACKEND(CardiacMultirate);
 
 }  // namespace
 }  // namespace vivace::cardiac
