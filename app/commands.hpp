@@ -10,7 +10,7 @@
 #include "vivace/comm/launch.hpp"
 #include "vivace/core/error.hpp"
 #include "vivace/core/json.hpp"
-#include "vivace/engine/context.hpp"
+#include "vivace/engine/run/sink.hpp"
 
 namespace vivace::app {
 
@@ -25,15 +25,21 @@ struct Arguments {
     bool resume = false, force = false, quiet = false, json = false, markdown = false;
     bool plugins = false;
     int port = 0, upload_megabytes = 2000;
-    bool snapshot = false;  ///< the subject is a study's saved case, and this is one of its runs
-    bool worker = false;    ///< answer one question for `serve`
+    bool worker = false;     ///< answer one question for `serve`
+    bool workbench = false;  ///< whose queue a pool's worker serves, and not a study
 };
 
 using Command = Exit(const Arguments&, const Launch&);
 Command run_command, check_command, sweep_command, calibrate_command, new_command, inspect_command, report_command,
-    schema_command, bench_command, info_command, import_command, compile_command, serve_command;
+    schema_command, bench_command, info_command, import_command, compile_command, serve_command, worker_command;
 
 Context open_context(const Arguments& arguments, const Launch& launch, Log& log, bool gains_from_gpu = true);
+
+/// The words that start a worker of a pool, less its device.
+std::vector<std::string> worker_words(const Arguments& arguments);
+
+/// Prints a run's or a study's answer, and where its report is.
+void print_result(const RunResult& result, const std::filesystem::path& folder);
 
 /// The words that start the Python package's own `command` (see python/vivace/__main__.py) with these arguments.
 std::vector<std::string> python_command(const std::string& command, const Arguments& arguments);

@@ -55,9 +55,7 @@ Exit dispatch(int argc, char** argv, const Launch& launch) {
             ->expected(0, 1);
     };
 
-    CLI::App* run = add_run(add("run", run_command, "Run a case"), "CASE");
-    add_ray(run);
-    run->add_flag("--snapshot", arguments.snapshot)->group("");
+    add_ray(add_run(add("run", run_command, "Run a case"), "CASE"));
     add_ray(add_run(add("sweep", sweep_command, "Run a case over a grid or a sample of values"), "STUDY"));
     add_run(add("calibrate", calibrate_command, "Fit a case's values to measurements"), "STUDY");
 
@@ -104,6 +102,11 @@ Exit dispatch(int argc, char** argv, const Launch& launch) {
     serve->add_flag("--worker", arguments.worker)->group("");
     add_device(serve);
 
+    CLI::App* worker = add("worker", worker_command, "")->group("");
+    worker->add_flag("--plugins", arguments.plugins);
+    worker->add_flag("--workbench", arguments.workbench);
+    add_device(worker);
+
     CLI::App* schema = add("schema", schema_command, "Print the JSON Schema of a model's cases, for editors");
     schema->add_option("MODEL", arguments.subject, "A model's name")->required();
     schema->add_flag("--markdown", arguments.markdown, "As a page for people");
@@ -128,7 +131,7 @@ Exit dispatch(int argc, char** argv, const Launch& launch) {
     const bool on_all_ranks =
         std::ranges::count(std::array{run_command, sweep_command, calibrate_command, check_command, bench_command},
                            chosen) > 0;
-    if (on_all_ranks && !arguments.snapshot && !arguments.ray) launch.require_joined();
+    if (on_all_ranks && !arguments.ray) launch.require_joined();
     return on_all_ranks || launch.world().is_root() ? chosen(arguments, launch) : Exit::finished;
 }
 

@@ -2,6 +2,7 @@
 
 #include "commands.hpp"
 #include "vivace/core/document.hpp"
+#include "vivace/core/text.hpp"
 #include "vivace/engine/output/report.hpp"
 
 namespace vivace::app {
@@ -40,6 +41,24 @@ void print_facts(const Json& facts, bool as_json) {
     std::vector<std::pair<std::string, std::string>> rows;
     add_rows(facts, "", rows);
     print_aligned(rows);
+}
+
+void print_result(const RunResult& result, const std::filesystem::path& folder) {
+    std::vector<std::pair<std::string, std::string>> rows;
+    for (const auto& [label, value] : result.outcome.facts) rows.emplace_back(label, value);
+    if (!result.summary.is_null()) {
+        const Json& performance = result.summary["performance"];
+        std::string time = format_seconds(performance["solve_seconds"]);
+        if (performance.contains("hardware")) {
+            time += fmt::format(" after {} of set-up, on {}", format_seconds(performance["setup_seconds"]),
+                                performance["hardware"].get<std::string>());
+        }
+        rows.emplace_back("Time", time);
+        rows.emplace_back("Report", folder / "report.html");
+    }
+    fmt::print("{}\n", result.outcome.answer);
+    print_aligned(rows);
+    if (!result.finished) fmt::print("To go on, give the same command with --resume.\n");
 }
 
 }  // namespace vivace::app

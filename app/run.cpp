@@ -3,12 +3,15 @@
 #include "vivace/engine/run/run.hpp"
 
 #include "commands.hpp"
+#include "serve/queue.hpp"
 #include "vivace/benchmarks/benchmarks.hpp"
 #include "vivace/catalog/models.hpp"
-#include "vivace/core/memory_error.hpp"
 #include "vivace/core/text.hpp"
+#include "vivace/engine/input_cache.hpp"
+#include "vivace/io/files.hpp"
 #include "vivace/io/process.hpp"
 #include "vivace/study/study.hpp"
+#include "vivace/study/workers/worker.hpp"
 
 namespace vivace::app {
 namespace {
@@ -18,85 +21,77 @@ Log::Level log_level(const Arguments& arguments, const Launch& launch) {
     return arguments.quiet ? Log::Level::warnings : Log::Level::everything;
 }
 
-RunOptions run_options(const Arguments& arguments) {
+FolderOptions folder_options(const Arguments& arguments) {
     const std::filesystem::path file = arguments.subject;
-    RunOptions options{arguments.folder.empty() ? std::filesystem::path(file).replace_extension() += "-results"
-                                                : std::filesystem::path(arguments.folder)};
+    FolderOptions options{arguments.folder.empty() ? std::filesystem::path(file).replace_extension() += "-results"
+                                                   : std::filesystem::path(arguments.folder)};
     if (arguments.resume) options.mode = ResultsFolder::Mode::resume;
     if (arguments.force) options.mode = ResultsFolder::Mode::force;
-    if (!arguments.max_time.empty()) options.max_seconds = time_in(arguments.max_time, "s");
     options.title = title_of(file);
     return options;
 }
 
-Exit summarize(const RunResult& result, const Arguments& arguments, const Launch& launch) {
-    if (!launch.world().is_root() || arguments.quiet) return result.finished ? Exit::finished : Exit::stopped;
-    std::vector<std::pair<std::string, std::string>> rows;
-    for (const auto& [label, value] : result.outcome.facts) rows.emplace_back(label, value);
-    if (!result.summary.is_null()) {
-        const Json& performance = result.summary["performance"];
-        std::string time = format_seconds(performance["solve_seconds"]);
-        if (performance.contains("hardware")) {
-            time += fmt::format(" after {} of set-up, on {}", format_seconds(performance["setup_seconds"]),
-                                performance["hardware"].get<std::string>());
-        }
-        rows.emplace_back("Time", time);
-        rows.emplace_back("Report", run_options(arguments).out / "report.html");
-    }
-    fmt::print("{}\n", result.outcome.answer);
-    print_aligned(rows);
-    if (!result.finished) fmt::print("To go on, give the same command with --resume.\n");
-    return result.finished ? Exit::finished : Exit::stopped;
+LoadedCase load_subject(const Arguments& arguments) {
+    return load_case(Document(read_file(arguments.subject), arguments.subject), parse_settings(arguments.settings));
 }
 
-/// One of a study's runs. It tells the study of a shortage of memory, which is no fault of its values.
-Exit run_for_study(const Arguments& arguments, const Launch& launch) try {
-    follow_study();
-    const CaseSnapshot snapshot = CaseSnapshot::read(arguments.subject);
-    RunOptions options = run_options(arguments);
-    options.title = title_of(snapshot.file());
-    LoadedCase loaded = snapshot.load(arguments.settings);
-    Log log(log_level(arguments, launch));
-    const RunResult result =
-        run(loaded, open_context(arguments, launch, log, loaded.parameters().gains_from_gpu()), options);
-    if (result.short_of_memory) throw MemoryError("{}", result.outcome.answer);
+Exit summarize(const RunResult& result, const Arguments& arguments, const Launch& launch) {
+    if (launch.world().is_root() && !arguments.quiet) print_result(result, folder_options(arguments).out);
     return result.finished ? Exit::finished : Exit::stopped;
-} catch (const MemoryError& error) {
-    throw InputError("{}{}", shortage_mark, error.what());
-} catch (const std::bad_alloc&) {
-    throw InputError("{}it ran out.", shortage_mark);
 }
 
 Exit run_study(Study& study, const Arguments& arguments, const Launch& launch) {
-    const StudyOptions options{arguments.subject, run_options(arguments), arguments.settings};
-    Workers workers{this_program(), arguments.device, launch.rank_on_host(), options.run.max_seconds};
-    if (arguments.plugins) workers.flags.emplace_back("--plugins");
-    if (arguments.ray) workers.ray_command = python_command("tasks", arguments);
+    const StudyOptions options{arguments.subject, folder_options(arguments), arguments.settings};
     if (arguments.device != "auto" && !arguments.ray) Device::open(arguments.device, 1);  // a wrong one is found once
     Log log(log_level(arguments, launch));
-    const Context context = open_context(arguments, launch, log, false);
+    Arguments on_cpu = arguments;
+    on_cpu.device = "cpu";
+    const Context context = open_context(on_cpu, launch, log);
+    const StopSignals signals(context.stop);
+    const HostOptions where{.command = worker_words(arguments),
+                            .device = arguments.device,
+                            .threads = arguments.ray ? std::max(arguments.threads, 1) : context.device.threads(),
+                            .rank_on_host = launch.rank_on_host(),
+                            .ranks_on_host = launch.ranks_on_host()};
     RunResult result;
     result.finished = !launch.world().is_root();  // the root's exit status tells
-    with_workers(workers, context, [&](const RunAll& run_all) { result = study(options, context, run_all); });
+    const auto work = [&](WorkerHost& host) {
+        WorkerPool pool(host);
+        result = study(options, context, pool);
+    };
+    arguments.ray ? work(*ray_host(where, python_command("workers", arguments)))
+                  : with_rank_host(where, context.ranks, work);
     return summarize(result, arguments, launch);
 }
 
 }  // namespace
 
+std::vector<std::string> worker_words(const Arguments& arguments) {
+    std::vector<std::string> words{this_program(), "worker"};
+    if (arguments.plugins) words.emplace_back("--plugins");
+    return words;
+}
+
+Exit worker_command(const Arguments& arguments, const Launch& /*launch*/) {
+    serve_pool(arguments.device, arguments.workbench ? serve::perform_queued_run : variant_performer());
+}
+
 Context open_context(const Arguments& arguments, const Launch& launch, Log& log, bool gains_from_gpu) {
     const int threads = arguments.threads > 0 ? arguments.threads : default_threads(launch.ranks_on_host());
     const std::string name = arguments.device == "auto" && !gains_from_gpu ? "cpu" : arguments.device;
-    return {Device::open(name, threads, launch.rank_on_host()), launch.world(), log, launch.ranks_on_host()};
+    Context context{Device::open(name, threads, launch.rank_on_host()), launch.world(), log, launch.ranks_on_host()};
+    if (!arguments.max_time.empty()) context.stop.request_after(time_in(arguments.max_time, "s"));
+    return context;
 }
 
 Exit run_command(const Arguments& arguments, const Launch& launch) {
     if (arguments.ray) hand_over_to_python("run", arguments);
-    if (arguments.snapshot) return run_for_study(arguments, launch);
-    const RunOptions options = run_options(arguments);
-    LoadedCase loaded = load_case(arguments.subject, arguments.settings);
+    LoadedCase loaded = load_subject(arguments);
     Log log(log_level(arguments, launch));
     const Context context = open_context(arguments, launch, log, loaded.parameters().gains_from_gpu());
-    return summarize(run(loaded, context, options), arguments, launch);
+    const StopSignals signals(context.stop);
+    FolderSink folder(folder_options(arguments));
+    return summarize(run(loaded, context, folder), arguments, launch);
 }
 
 Exit sweep_command(const Arguments& arguments, const Launch& launch) { return run_study(sweep, arguments, launch); }
@@ -106,10 +101,11 @@ Exit calibrate_command(const Arguments& arguments, const Launch& launch) {
 }
 
 Exit check_command(const Arguments& arguments, const Launch& launch) {
-    LoadedCase loaded = load_case(arguments.subject, arguments.settings);
+    LoadedCase loaded = load_subject(arguments);
     Log log(log_level(arguments, launch));
     Context context = open_context(arguments, launch, log, loaded.parameters().gains_from_gpu());
     context.planned_ranks = arguments.ranks;
+    context.inputs = std::make_shared<InputCache>();  // for the case after each of its changes
     loaded.check_start_from();
     const Plan plan = loaded.prepare(context);
     if (!launch.world().is_root()) return Exit::finished;

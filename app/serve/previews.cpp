@@ -4,12 +4,9 @@
 
 #include "cases.hpp"
 #include "vivace/core/edit_toml.hpp"
-#include "vivace/core/temporary_folder.hpp"
-#include "vivace/engine/output/outcome.hpp"
 #include "vivace/engine/output/report.hpp"
-#include "vivace/engine/output/results_folder.hpp"
 #include "vivace/engine/output/surface_mesh.hpp"
-#include "vivace/engine/run/job.hpp"
+#include "vivace/engine/run/run.hpp"
 #include "vivace/io/images/nifti.hpp"
 #include "vivace/models/cardiac/mesh/generate.hpp"
 #include "vivace/models/cardiac/mesh/heart.hpp"
@@ -140,19 +137,15 @@ Json preview_events(const Json& about, const Context& /*context*/) {
 Json preview_outcome(const Json& about, const Context& context) {
     LoadedCase loaded =
         load_confined(edited(about.at("text"), about.value("edits", Json())), about.at("path").get<std::string>());
-    const Plan plan = prepare_confined(loaded, context);
-    const std::unique_ptr<Job> job = loaded.parameters().start(context);
-    const TemporaryFolder scratch(".preview", ".");
-    ResultsFolder folder(scratch.path(), ResultsFolder::Mode::force, plan.files, plan.inputs);
-    folder.open(false);
-    const Stopwatch clock;
-    for (job->record(&folder); !job->finished(); job->record(&folder)) {
-        if (clock.seconds() > 30) throw InputError("this case takes too long to preview. Run it instead.");
-        job->work();
-    }
-    Outcome outcome;
-    job->conclude(outcome, &folder);
-    Json answer = page_data(outcome);
+    struct Confined final : Sink {
+        void admit(LoadedCase& /*loaded*/, const Plan& plan, RunRecord& /*record*/) override {
+            for (const fs::path& input : plan.inputs) input_inside(input);
+        }
+    } memory;
+    context.stop.request_after(30);
+    const RunResult result = run(loaded, context, memory);
+    if (!result.finished) throw InputError("this case takes too long to preview. Run it instead.");
+    Json answer = page_data(result.outcome);
     answer["resolved"] = loaded.resolved();
     return answer;
 }

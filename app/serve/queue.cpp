@@ -1,22 +1,31 @@
 #include "queue.hpp"
 
-#include <csignal>
-#include <cstring>
 #include <fstream>
-#include <nlohmann/json.hpp>
 
+#include "../commands.hpp"
+#include "cases.hpp"
 #include "folder.hpp"
+#include "vivace/engine/run/folder_sink.hpp"
+#include "vivace/engine/run/run.hpp"
 #include "vivace/io/files.hpp"
 
 namespace vivace::app::serve {
+namespace {
 
-Queue::Queue(ChildOptions options) : options_(std::move(options)), thread_([this] { work(); }) {}
+void add_to_log(const std::string& run, const std::string& error) try {
+    std::ofstream(output_inside(run + log_ending), std::ios::app) << "error: " << error << '\n';
+} catch (const std::runtime_error&) {  // it has been replaced by a link, which the run has been refused for
+}
+
+}  // namespace
+
+Queue::Queue(HostOptions options) : host_(local_host(std::move(options))), thread_([this] { watch(); }) {}
 
 Queue::~Queue() {
     {
         const std::lock_guard lock(mutex_);
-        closing_ = state_.stopping = true;
-        if (child_ != nullptr) child_->signal(SIGTERM);
+        closing_ = true;
+        pool_.stop_all();
     }
     changed_.notify_one();
     thread_.join();
@@ -24,64 +33,75 @@ Queue::~Queue() {
 
 void Queue::add(const std::string& run) {
     const std::lock_guard lock(mutex_);
-    if (run == state_.current || std::ranges::count(state_.waiting, run) > 0) return;
-    state_.waiting.push_back(run);
+    if (std::ranges::any_of(runs_, [&](const auto& entry) { return entry.second == run; })) return;
+    runs_[pool_.submit({.source = std::make_shared<std::string>(run), .folder = run})] = run;
     changed_.notify_one();
 }
 
 void Queue::stop(const std::string& run) {
     const std::lock_guard lock(mutex_);
-    if (std::erase(state_.waiting, run) > 0) return;
-    if (run != state_.current) throw InputError("{} is not being run by this workbench.", run);
-    state_.stopping = true;
-    if (child_ != nullptr) child_->signal(SIGTERM);
+    const auto entry = std::ranges::find_if(runs_, [&](const auto& other) { return other.second == run; });
+    if (entry == runs_.end()) throw InputError("{} is not being run by this workbench.", run);
+    if (entry == runs_.begin()) stopping_ = entry->first;
+    pool_.stop(entry->first);
+    collect();
 }
 
 Queue::State Queue::state() const {
     const std::lock_guard lock(mutex_);
-    return state_;
+    if (runs_.empty()) return {};
+    State state{
+        .current = runs_.begin()->second, .stopping = closing_ || stopping_ == runs_.begin()->first, .waiting = {}};
+    for (auto entry = std::next(runs_.begin()); entry != runs_.end(); ++entry) state.waiting.push_back(entry->second);
+    return state;
 }
 
-void Queue::work() {
+/// An idle worker is kept for a while, with the inputs that the next try is likely to need.
+void Queue::watch() {
+    using namespace std::chrono_literals;
     std::unique_lock lock(mutex_);
-    while (true) {
-        changed_.wait(lock, [&] { return closing_ || !state_.waiting.empty(); });
-        if (closing_) return;
-        const std::string run = state_.current = state_.waiting.front();
-        state_.waiting.pop_front();
-        lock.unlock();
-        fs::path log;
-        try {
-            log = output_inside(run + log_ending);
-            write_file(log, "");
-            execute(run);
-        } catch (const std::exception& error) {
-            std::ofstream(log, std::ios::app) << "error: " << error.what() << '\n';
-        }
-        lock.lock();
-        state_.current.clear();
-        state_.stopping = false;
+    while (!closing_ || !pool_.is_idle()) {
+        const bool was_idle = pool_.is_idle();
+        if (changed_.wait_for(lock, was_idle ? 120s : 5ms) == std::cv_status::timeout && was_idle) pool_.retire_idle();
+        collect();
     }
 }
 
-void Queue::execute(const std::string& run) {
-    // The check comes now, since files may have changed while the run was waiting.
-    const fs::path folder = input_inside(run);
-    const fs::path file = inside(fs::exists(folder / "case.toml") ? folder / "case.toml" : fs::path(run + ".toml"));
-    ask_worker(options_, "inputs", {{"path", file.string()}, {"text", read_file(file)}});
+void Queue::collect() try {
+    for (const auto& [ticket, status] : pool_.poll(0)) {
+        const std::string run = std::move(runs_.extract(ticket).mapped());
+        if (!status.message.empty())
+            add_to_log(run, status.message + (status.exit < 0 ? " Its last checkpoint is whole." : ""));
+    }
+} catch (const SystemError& error) {  // no worker can be started
+    for (const auto& [ticket, run] : runs_) add_to_log(run, error.what());
+    pool_.stop_all();
+}
 
-    std::unique_lock lock(mutex_);
-    if (state_.stopping) return;
-    // "./" keeps a name from being taken for an option.
-    const Process child(options_.after({"run", "." / file, "--out", "." / folder, "--resume"}),
-                        {.log = inside(run + log_ending)});
-    child_ = &child;
-    lock.unlock();
-    const int status = child.wait();
-    lock.lock();
-    child_ = nullptr;
-    if (status < 0 && !(state_.stopping && status == -SIGTERM))
-        throw SystemError("the run was ended by a signal ({}). Its last checkpoint is whole.", strsignal(-status));
+RunResult perform_queued_run(const RunRequest& request, const OpenContext& open) {
+    const std::string& name = *request.source;
+    const fs::path log_file = output_inside(name + log_ending);
+    write_file(log_file, "");
+    for (std::FILE* stream : {stdout, stderr}) {
+        if (std::freopen(log_file.c_str(), "a", stream) == nullptr)
+            throw SystemError("cannot write {}.", log_file.string());
+        std::setvbuf(stream, nullptr, _IONBF, 0);
+    }
+
+    const fs::path folder = input_inside(name);
+    const fs::path file = inside(fs::exists(folder / "case.toml") ? folder / "case.toml" : fs::path(name + ".toml"));
+    const std::string text = read_file(file);
+    {
+        Log silent;
+        LoadedCase checked = load_confined(text, file);
+        prepare_confined(checked, open(checked, silent));
+    }
+    LoadedCase loaded = load_confined(text, file);
+    Log log(Log::Level::everything);
+    FolderSink sink({.out = folder, .mode = ResultsFolder::Mode::resume, .title = title_of(file)});
+    RunResult result = run(loaded, open(loaded, log), sink);
+    print_result(result, folder);
+    return result;
 }
 
 }  // namespace vivace::app::serve

@@ -13,6 +13,7 @@
 #include "vivace/core/edit_toml.hpp"
 #include "vivace/core/resources.hpp"
 #include "vivace/io/files.hpp"
+#include "worker.hpp"
 
 namespace vivace::app {
 namespace serve {
@@ -114,7 +115,12 @@ Exit serve_command(const Arguments& arguments, const Launch& launch) {
         fs::current_path(arguments.folder);
     }
     const sigset_t endings = block_endings();
-    Queue queue({arguments.device, arguments.threads, arguments.plugins});
+    std::vector<std::string> worker = worker_words(arguments);
+    worker.emplace_back("--workbench");
+    Queue queue({.command = worker,
+                 .device = arguments.device,
+                 .threads = arguments.threads > 0 ? arguments.threads : default_threads(),
+                 .one_at_a_time = true});
     const ChildOptions options{"cpu", arguments.threads, arguments.plugins};  // typing must not wait for a busy GPU
     Viewer viewer;
     Http http(arguments.port);

@@ -11,7 +11,7 @@
 
 namespace vivace::app::serve {
 
-/// How this program is started again. Runs and the reading of users' files happen in children, so that a crash, or the
+/// How this program is started again. Users' files are read in children, so that a crash, or the
 /// end of the memory, takes nothing else with it.
 struct ChildOptions {
     std::string device;

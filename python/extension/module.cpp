@@ -7,6 +7,7 @@
 #include <nanobind/stl/string_view.h>
 
 #include "request.hpp"
+#include "result.hpp"
 #include "session.hpp"
 #include "transport.hpp"
 #include "vivace/catalog/examples.hpp"
@@ -15,7 +16,9 @@
 #include "vivace/core/resources.hpp"
 #include "vivace/core/units.hpp"
 #include "vivace/engine/output/report.hpp"
-#include "vivace/engine/signals.hpp"
+#include "vivace/engine/run/folder_sink.hpp"
+#include "vivace/engine/run/run.hpp"
+#include "vivace/engine/stop_token.hpp"
 
 namespace vivace::python {
 namespace {
@@ -41,31 +44,46 @@ void translate_error(const std::exception_ptr& thrown, void* /*payload*/) {
     }
 }
 
-RunOptions run_options(const Request& request, nb::handle output) {
-    RunOptions options{nb::cast<std::filesystem::path>(output.attr("folder"))};
+FolderOptions folder_options(const Request& request, nb::handle output) {
+    FolderOptions options{.out = nb::cast<std::filesystem::path>(output.attr("folder")), .title = request.title};
     if (nb::cast<bool>(output.attr("resume"))) options.mode = ResultsFolder::Mode::resume;
     if (nb::cast<bool>(output.attr("force"))) options.mode = ResultsFolder::Mode::force;
-    options.max_seconds = nb::cast<std::optional<double>>(output.attr("max_seconds"));
-    options.title = title_of(request.text ? request.file.parent_path() / "case.toml" : request.file);
     return options;
 }
 
-int run_case(nb::handle given, nb::handle output, nb::handle transport) {
+int run_case(nb::handle given, nb::handle output, nb::handle transport, const std::optional<StopToken>& token) {
     const Request request(given);
-    const RunOptions options = run_options(request, output);
+    FolderSink folder(folder_options(request, output));
+    const StopToken stop = token.value_or(StopToken());
+    if (const auto seconds = nb::cast<std::optional<double>>(output.attr("max_seconds"))) stop.request_after(*seconds);
     const std::unique_ptr<Communicator> others = transport.is_none() ? nullptr : communicator_over(transport);
     const Communicator& ranks = others ? *others : serial();
 
     const nb::gil_scoped_release unlocked;
     const std::vector<int> hosts = all_gather(ranks, ranks.host());
     const auto rank_on_host = static_cast<int>(std::count(hosts.begin(), hosts.begin() + ranks.rank(), ranks.host()));
-    const auto ranks_on_host = static_cast<int>(std::ranges::count(hosts, ranks.host()));
     LoadedCase loaded = request.load();
     Log log(ranks.is_root() ? request.log_level() : Log::Level::silent);
-    const Context context{request.open_device(loaded, rank_on_host), ranks, log, ranks_on_host};
-    StopSignals signals;
-    run(loaded, context, options);
+    StopSignals signals(stop);
+    run(loaded,
+        {.device = loaded.open_device(request.device, request.threads, rank_on_host),
+         .ranks = ranks,
+         .log = log,
+         .ranks_on_host = static_cast<int>(std::ranges::count(hosts, ranks.host())),
+         .stop = stop},
+        folder);
     return signals.release();
+}
+
+std::pair<Delivery, int> run_in_memory(const Request& request, nb::handle more) {
+    const Settings settings = settings_of(more);
+    const nb::gil_scoped_release unlocked;
+    LoadedCase loaded = request.load(settings);
+    Log log(request.log_level());
+    const Context context = request.context_for(loaded, log);
+    StopSignals signals(context.stop);
+    Delivery delivery{run(loaded, context), loaded.resolved()};
+    return {std::move(delivery), signals.release()};
 }
 
 std::pair<std::string, bool> read_case(nb::handle request) {
@@ -88,8 +106,15 @@ NB_MODULE(_core, module) {
     nanobind::set_leak_warnings(false);  // a notebook's variables outlive the interpreter's clean-up
     nanobind::register_exception_translator(translate_error);
     module.attr("version") = vivace::build().version;
-    module.def("run", run_case, "request"_a, "output"_a, "transport"_a = nanobind::none());
-    module.def("request_stop", vivace::StopSignals::request_for_all);
+    nb::class_<vivace::StopToken>(module, "StopToken")
+        .def(nb::init())
+        .def("request", [](const vivace::StopToken& self) { self.request(); });
+    bind_delivery(module);
+    nb::class_<Request>(module, "Model")
+        .def(nb::init<nb::handle>())
+        .def("check", [](const Request& self) { self.load(); })
+        .def("run", run_in_memory);
+    module.def("run", run_case, "request"_a, "output"_a, "transport"_a = nb::none(), "stop"_a = nb::none());
     module.def("read_case", read_case);
     module.def("time_in", vivace::time_in);
     module.def("examples", example_summaries);

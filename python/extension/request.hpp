@@ -2,24 +2,29 @@
 
 #include <nanobind/nanobind.h>
 
-#include "vivace/engine/run/run.hpp"
+#include "vivace/core/setting.hpp"
+#include "vivace/engine/case/model.hpp"
 
 namespace vivace::python {
 
-/// The package's Request (see _request.py), copied out so that it can be used without the GIL.
+/// From a list whose items are (key, value), or "KEY=VALUE" as it was typed. Values are plain; see _request.py.
+Settings settings_of(nanobind::handle list);
+
+/// The package's Request (see _request.py), copied out so that it can be used without the GIL. Its file has been read.
 struct Request {
     explicit Request(nanobind::handle request);
 
-    LoadedCase load() const;
-    Device open_device(const LoadedCase& loaded, int rank_on_host = 0) const;
+    LoadedCase load(const Settings& more = {}) const;
+    Context context_for(const LoadedCase& loaded, Log& log) const;
     Log::Level log_level() const { return quiet ? Log::Level::warnings : Log::Level::everything; }
 
-    std::filesystem::path file;
-    std::optional<std::string> text;
-    std::vector<std::string> settings;
+    Document document;
+    std::string title;  ///< of its report
+    Settings settings;
     std::string device;
-    std::optional<int> threads;
+    int threads;
     bool quiet, plugins;
+    std::shared_ptr<InputCache> inputs;  ///< which all its runs and simulations share
 };
 
 }  // namespace vivace::python

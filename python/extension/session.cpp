@@ -5,9 +5,13 @@
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/unique_ptr.h>
 #include <nanobind/stl/vector.h>
 
 #include "request.hpp"
+#include "result.hpp"
+#include "vivace/core/json_text.hpp"
+#include "vivace/engine/plugins/plugin.hpp"
 #include "vivace/engine/run/session.hpp"
 
 namespace vivace::python {
@@ -37,9 +41,12 @@ Exported exported(const StateArray& array) {
 
 class BoundSession {
 public:
-    explicit BoundSession(const Request& request) : BoundSession(request, request.load()) {}
+    BoundSession(const Request& request, LoadedCase&& loaded)
+        : log_(request.log_level()), plugins_(request.plugins), session_(started(request, std::move(loaded), log_)) {}
+    explicit BoundSession(BoundSession& original)
+        : log_(original.log_.level()), plugins_(original.plugins_), session_(original.session_, log_) {}
 
-    const Timeline& timeline() const { return session_.timeline(); }
+    const Session& session() const { return session_; }
     Device device() const { return session_.context().device; }
     const std::vector<std::string>& warnings() const { return log_.warnings(); }
 
@@ -48,18 +55,20 @@ public:
     template <class Work> auto use(const Work& work) {
         const nb::gil_scoped_release unlocked;
         Device::open(device().name(), device().threads()).synchronize();
+        allow_plugins(plugins_);
         auto result = work(session_);
         device().synchronize();
         return result;
     }
 
 private:
-    BoundSession(const Request& request, LoadedCase loaded)
-        : BoundSession(request, request.open_device(loaded), std::move(loaded)) {}
-    BoundSession(const Request& request, Device device, LoadedCase&& loaded)
-        : log_(request.log_level()), session_(std::move(loaded), {device, serial(), log_}) {}
+    static Session started(const Request& request, LoadedCase&& loaded, Log& log) {
+        const Context context = request.context_for(loaded, log);
+        return {std::move(loaded), context};
+    }
 
     Log log_;
+    bool plugins_;
     Session session_;
 };
 
@@ -68,33 +77,48 @@ private:
 void bind_session(nb::module_& module) {
     nb::class_<BoundSession>(module, "Session")
         .def("__init__",
-             [](BoundSession* self, nb::handle given) {
-                 const Request request(given);
+             [](BoundSession* self, const Request& request, nb::handle more) {
+                 const Settings settings = settings_of(more);
                  const nb::gil_scoped_release unlocked;
-                 new (self) BoundSession(request);
+                 new (self) BoundSession(request, request.load(settings));
              })
-        .def_prop_ro("time", [](const BoundSession& self) { return self.timeline().simulation->time(); })
-        .def_prop_ro("steps", [](const BoundSession& self) { return self.timeline().simulation->steps(); })
-        .def_prop_ro("end", [](const BoundSession& self) { return self.timeline().end; })
-        .def_prop_ro("unit", [](const BoundSession& self) { return self.timeline().unit; })
+        .def_prop_ro("time", [](const BoundSession& self) { return self.session().simulation().time(); })
+        .def_prop_ro("steps", [](const BoundSession& self) { return self.session().simulation().steps(); })
+        .def_prop_ro("end", [](const BoundSession& self) { return self.session().loop().end(); })
+        .def_prop_ro("unit", [](const BoundSession& self) { return self.session().loop().time_unit(); })
         .def_prop_ro("device", [](const BoundSession& self) { return self.device().name(); })
         .def_prop_ro("warnings", &BoundSession::warnings)
         .def("advance", [](BoundSession& self,
                            double until) { return self.use([&](Session& session) { return session.advance(until); }); })
+        .def("change",
+             [](BoundSession& self, nb::handle given) {
+                 const Settings settings = settings_of(given);
+                 self.use([&](Session& session) {
+                     session.change(settings);
+                     return true;
+                 });
+             })
+        .def(
+            "copy",
+            [](BoundSession& self) { return self.use([&](Session&) { return std::make_unique<BoundSession>(self); }); })
+        .def("case", [](const BoundSession& self) { return json_text(self.session().resolved(), -1); })
+        .def("result",
+             [](BoundSession& self) {
+                 return self.use([](Session& session) { return Delivery{session.result(), session.resolved()}; });
+             })
         .def("observe",
              [](BoundSession& self) {
-                 return self.use([](Session& session) { return session.timeline().simulation->observe(); });
+                 return self.use([](Session& session) { return session.simulation().observe(); });
              })
         .def("state_hash",
              [](BoundSession& self) {
                  return self.use([](Session& session) {
-                     return state_hash(*session.timeline().simulation, serial(), session.context().device);
+                     return state_hash(session.simulation(), serial(), session.context().device);
                  });
              })
         .def("arrays", [](BoundSession& self) {
             nb::dict arrays;
-            for (const StateArray& array :
-                 self.use([](Session& session) { return session.timeline().simulation->arrays(); }))
+            for (const StateArray& array : self.use([](Session& session) { return session.simulation().arrays(); }))
                 arrays[array.name.c_str()] = exported(array);
             return arrays;
         });

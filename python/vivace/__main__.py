@@ -1,7 +1,10 @@
 """Where the program goes on when it is given --ray: a command's name, and its arguments as JSON (app/python.cpp)."""
 
+import asyncio
 import json
 import os
+import signal
+import socket
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -34,27 +37,33 @@ def run_command(given: dict[str, Any]) -> int:
     return 0 if result.finished else STOPPED
 
 
-def tasks_command(given: dict[str, Any]) -> int:
-    """Reads a study's commands, and prints a line of JSON for each as it ends."""
-    work = json.load(sys.stdin)
-    with os.fdopen(os.dup(1), "w") as reports:
-        os.dup2(2, 1)  # whatever Ray prints is for people
-        with connected(given["ray"] or None):
-            from vivace._ray.tasks import run_tasks  # which imports Ray
+def workers_command(given: dict[str, Any], *worker: str) -> int:
+    """Hosts a study's workers, whose command this is. Standard input is the channel to their pool."""
 
-            for ended in run_tasks(work["commands"], given["device"], given["threads"] or 1, work["gains_from_gpu"]):
-                print(json.dumps(ended), file=reports, flush=True)
+    def leave_signals_to_pool() -> None:
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGUSR1):
+            signal.signal(number, lambda *_: None)
+
+    leave_signals_to_pool()
+    channel = socket.socket(fileno=os.dup(0))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # or Ray's processes would hold the channel open
+    os.dup2(2, 1)  # whatever Ray prints is for people
+    with connected(given["ray"] or None):
+        from vivace._ray.workers import host_workers  # which imports Ray
+
+        leave_signals_to_pool()  # Ray has set a handler of its own
+        asyncio.run(host_workers(channel, list(worker), given["threads"] or 1))
     return 0
 
 
-COMMANDS: dict[str, Callable[[dict[str, Any]], int]] = {"run": run_command, "tasks": tasks_command}
+COMMANDS: dict[str, Callable[..., int]] = {"run": run_command, "workers": workers_command}
 
 
 def main(words: list[str]) -> int:
     try:
-        if len(words) != 2 or not words[1].startswith("{"):
+        if len(words) < 2 or not words[1].startswith("{"):
             raise InputError("the command is `vivace`, not `python -m vivace`.")
-        return COMMANDS[words[0]](json.loads(words[1]))
+        return COMMANDS[words[0]](json.loads(words[1]), *words[2:])
     except (Error, ModuleNotFoundError) as error:
         print(f"error: {error}", file=sys.stderr)
         return error.status if isinstance(error, Error) else InputError.status

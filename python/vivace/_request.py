@@ -4,7 +4,6 @@ import hashlib
 import json
 import numbers
 import os
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +16,7 @@ from vivace._errors import InputError
 
 PathLike = str | os.PathLike[str]
 Case = PathLike | Mapping[str, Any]
+Setting = tuple[str, Any] | str  # a key and its value, or what was typed after --set
 
 
 @dataclass(frozen=True)
@@ -24,8 +24,8 @@ class Request:
     """A case and how to compute it. The engine reads it in python/extension/request.cpp."""
 
     file: Path
-    text: str | None = None  # TOML that stands for the file's
-    settings: tuple[str, ...] = ()  # as after --set
+    values: dict[str, Any] | None = None  # which stand for the file's
+    settings: tuple[Setting, ...] = ()
     device: str = "auto"
     threads: int | None = None
     quiet: bool = False
@@ -33,16 +33,16 @@ class Request:
 
     @classmethod
     def of(cls, case: Case, changes: Mapping[str, Any] | None, **options: Any) -> "Request":
-        settings = tuple(f"{key}={to_toml(value)}" for key, value in (changes or {}).items())
+        settings = settings_of(changes)
         if isinstance(case, Mapping):
-            return cls(Path("<dict>"), "\n".join(assignments(case)), settings, **options)
+            return cls(Path("<dict>"), plain(case), settings, **options)
         return cls(Path(case).expanduser(), None, settings, **options)
 
     def default_folder(self) -> Path:
         """Beside the file. A dict is known by its content, less what a resume may change."""
-        if self.text is None:
+        if self.values is None:
             return self.file.with_name(f"{self.file.stem}-results")
-        case = tomllib.loads(self.text)
+        case = plain(self.values)
         case.pop("output", None)
         if isinstance(case.get("time"), dict):
             case["time"].pop("end", None)
@@ -84,24 +84,27 @@ def time_in(time: float | str, unit: str) -> float:
     return value
 
 
-def assignments(table: Mapping[str, Any]) -> list[str]:
-    return [f"{to_toml(str(key))} = {to_toml(value)}" for key, value in table.items() if value is not None]
+def settings_of(values: Mapping[str, Any] | None) -> tuple[Setting, ...]:
+    return tuple((str(key), plain(value)) for key, value in (values or {}).items())
 
 
-def to_toml(value: object) -> str:
+def plain(value: object) -> Any:
+    """A copy in Python's own numbers, text, lists and dicts."""
     match value:
         case _ if hasattr(value, "__array__"):  # NumPy's arrays and numbers, and pandas' tables
-            return to_toml(np.asarray(value).tolist())
-        case bool() | str():
-            return json.dumps(value, ensure_ascii=False)
-        case numbers.Integral():
-            return str(int(value))
+            return plain(np.asarray(value).tolist())
+        case bool():
+            return value
+        case str():
+            return value.encode(errors="replace").decode()
+        case numbers.Integral() if -(2**63) <= int(value) < 2**63:
+            return int(value)
         case numbers.Real():
-            return repr(float(value))
+            return float(value)
         case os.PathLike():
-            return to_toml(os.fspath(value))
+            return plain(os.fspath(value))
         case Mapping():
-            return "{" + ", ".join(assignments(value)) + "}"
+            return {str(key): plain(item) for key, item in value.items() if item is not None}
         case list() | tuple() | range():
-            return "[" + ", ".join(map(to_toml, value)) + "]"
+            return [plain(item) for item in value]
     raise InputError(f"a case holds numbers, text, paths, lists and dicts, not {value!r}.")

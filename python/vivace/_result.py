@@ -22,21 +22,10 @@ if TYPE_CHECKING:
 SUMMARY_FORMAT = 1
 
 
-class Result:
-    """A run that has finished, stopped or failed. In a notebook it shows its report."""
+class Findings:
+    """What any result has, in a folder or in memory."""
 
-    def __init__(self, folder: PathLike) -> None:
-        self.folder = Path(folder).expanduser().absolute()
-        if (self.folder / "vivace.files").exists() and not (self.folder / "summary.json").exists():
-            raise InputError(
-                f"{self.folder} has no summary yet: its run is still going, or was killed and can be resumed."
-            )
-        # The small files are read at once, so that they outlast the folder's next use.
-        small = (self.folder / name for name in ("summary.json", "case.toml", "series.csv"))
-        self._kept = {file.name: file.read_bytes() for file in small if file.is_file()}
-        self.summary = self._json("summary.json")
-        if self.summary.get("format", 0) > SUMMARY_FORMAT:
-            raise InputError(f"{self.folder} is from a later release of Vivace.")
+    summary: dict[str, Any]
 
     @property
     def finished(self) -> bool:
@@ -56,6 +45,35 @@ class Result:
         """None after a failure."""
         digits: str | None = self.summary["state_hash"]
         return digits
+
+    @property
+    def units(self) -> dict[str, dict[str, str | None]]:
+        """Of each number, under "results", "series", "fields" and each table's name."""
+        return dict(self.summary.get("units", {}))
+
+
+def answer_of(report: dict[str, Any], *more: tuple[str, object]) -> str:
+    """The answer and its facts, as the command prints them."""
+    rows = [*((fact["label"], fact["value"]) for fact in report["facts"]), *more]
+    width = max((len(label) for label, _ in rows), default=0)
+    return "\n".join([report["answer"], *(f"  {label:{width}}  {value}" for label, value in rows)])
+
+
+class Result(Findings):
+    """A run that has finished, stopped or failed. In a notebook it shows its report."""
+
+    def __init__(self, folder: PathLike) -> None:
+        self.folder = Path(folder).expanduser().absolute()
+        if (self.folder / "vivace.files").exists() and not (self.folder / "summary.json").exists():
+            raise InputError(
+                f"{self.folder} has no summary yet: its run is still going, or was killed and can be resumed."
+            )
+        # The small files are read at once, so that they outlast the folder's next use.
+        small = (self.folder / name for name in ("summary.json", "case.toml", "series.csv"))
+        self._kept = {file.name: file.read_bytes() for file in small if file.is_file()}
+        self.summary = self._json("summary.json")
+        if self.summary.get("format", 0) > SUMMARY_FORMAT:
+            raise InputError(f"{self.folder} is from a later release of Vivace.")
 
     @cached_property
     def case(self) -> dict[str, Any]:
@@ -102,10 +120,7 @@ class Result:
         return _fields.read_dataset(self._file(name.removesuffix(".vtkhdf") + ".vtkhdf"), frame)
 
     def __str__(self) -> str:
-        report = self._json("report.json")
-        rows = [(fact["label"], fact["value"]) for fact in report["facts"]] + [("Report", self.folder / "report.html")]
-        width = max(len(label) for label, _ in rows)
-        return "\n".join([report["answer"], *(f"  {label:{width}}  {value}" for label, value in rows)])
+        return answer_of(self._json("report.json"), ("Report", self.folder / "report.html"))
 
     def __repr__(self) -> str:
         return f"<vivace.Result of {self.summary['model']}, {self.summary['status']}, in {self.folder}>"

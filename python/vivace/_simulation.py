@@ -1,5 +1,6 @@
 """A simulation that Python steps."""
 
+import json
 import threading
 from collections.abc import Mapping
 from typing import Any
@@ -7,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from vivace import _core
-from vivace._request import Case, Request, time_in
+from vivace._memory_result import MemoryResult
+from vivace._request import Case, Request, settings_of, time_in
 
 
 class Simulation:
@@ -23,27 +25,39 @@ class Simulation:
         quiet: bool = False,
         plugins: bool = False,
     ) -> None:
-        self._session = _core.Session(
-            Request.of(case, set, device=device, threads=threads, quiet=bool(quiet), plugins=bool(plugins))
-        )
+        request = Request.of(case, set, device=device, threads=threads, quiet=bool(quiet), plugins=bool(plugins))
+        self._take(_core.Session(_core.Model(request), ()))
+
+    def _take(self, session: _core.Session) -> None:
+        self._session = session
         self._lock = threading.RLock()  # the engine works without the GIL
+
+    @classmethod
+    def _of(cls, session: _core.Session) -> "Simulation":
+        simulation = cls.__new__(cls)
+        simulation._take(session)
+        return simulation
 
     @property
     def time(self) -> float:
-        return self._session.time
+        with self._lock:
+            return self._session.time
 
     @property
     def end(self) -> float:
         """The case's end, beyond which it does not advance."""
-        return self._session.end
+        with self._lock:
+            return self._session.end
 
     @property
     def time_unit(self) -> str:
-        return self._session.unit
+        with self._lock:
+            return self._session.unit
 
     @property
     def steps(self) -> int:
-        return self._session.steps
+        with self._lock:
+            return self._session.steps
 
     @property
     def device(self) -> str:
@@ -62,6 +76,27 @@ class Simulation:
         while not arrived:
             with self._lock:
                 arrived = self._session.advance(goal)
+
+    def set(self, values: Mapping[str, Any]) -> None:
+        """Gives changeable keys other values from now on. After an InputError, all is as it was."""
+        with self._lock:
+            self._session.change(settings_of(values))
+
+    def copy(self) -> "Simulation":
+        """A simulation in the same state, which goes on by itself."""
+        with self._lock:
+            return self._of(self._session.copy())
+
+    @property
+    def case(self) -> dict[str, Any]:
+        """The case with every default, and with a [[change]] for each `set`. Running it repeats this simulation."""
+        with self._lock:
+            return dict(json.loads(self._session.case()))
+
+    def result(self) -> MemoryResult:
+        """What a run that had stopped here would give, without frames."""
+        with self._lock:
+            return MemoryResult(self._session.result())
 
     def observe(self) -> dict[str, float]:
         """The row that series.csv would have now."""

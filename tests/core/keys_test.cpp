@@ -3,6 +3,7 @@
 #include "support.hpp"
 #include "vivace/core/describe_keys.hpp"
 #include "vivace/core/read_keys.hpp"
+#include "vivace/core/setting.hpp"
 
 namespace vivace::test {
 namespace {
@@ -43,7 +44,7 @@ struct Parameters {
 
 Parameters read(const std::string& toml, const std::vector<std::string>& settings = {}) {
     Document document(toml, "case.toml");
-    for (const std::string& setting : settings) document.set(setting);
+    for (const std::string& setting : settings) document.set(parse_setting(setting));
     Parameters parameters;
     read_keys(document, slot_of(parameters));
     return parameters;

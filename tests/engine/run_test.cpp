@@ -1,8 +1,9 @@
 #include "vivace/engine/run/run.hpp"
 
-#include "engine/decay.hpp"
 #include "support.hpp"
+#include "toy_model.hpp"
 #include "vivace/comm/collectives.hpp"
+#include "vivace/engine/run/folder_sink.hpp"
 #include "vivace/engine/run/simulation.hpp"
 #include "vivace/engine/run/task.hpp"
 #include "vivace/engine/state/snapshot.hpp"
@@ -14,109 +15,18 @@ namespace {
 using testing::HasSubstr;
 using Mode = ResultsFolder::Mode;
 
-class Levels final : public Simulation {
-public:
-    Levels(int count, double rate, const Context& context) : context_(context) {
-        std::vector<double> rates;
-        for (int id = context.ranks.rank(); id < count; id += context.ranks.size()) {
-            ids_.push_back(id);
-            rates.push_back(rate * id / count);
-        }
-        rate_ = {context.device, rates};
-        level_ = {context.device, std::vector(ids_.size(), 1.0)};
-    }
-    double time() const override { return 0.125 * static_cast<double>(steps_); }
-    std::int64_t steps() const override { return steps_; }
-    void advance(double /*until*/) override {
-        for_each(context_.device, level_.size(), Decay{rate_.view(), level_.view()});
-        ++steps_;
-        if (std::isnan(total())) throw NumericalError("the level overflowed.");
-    }
-    Row observe() override { return {{"total", total()}}; }
-    std::vector<Field> fields(const std::vector<std::string>& /*names*/) override {
-        const Field field{{"total", "mM"}, {float(total()), 1}, {{}, {2, 1, 1}}};
-        return std::vector(context_.ranks.is_root() ? 1 : 0, field);
-    }
-    Geometry geometry() const override { return ImageGrid{{2, 1, 0}}; }
-    void state(Archive& archive) override {
-        if (archive.purpose() != Archive::Purpose::start_from) archive.value("steps", steps_);
-        archive.table("levels", ids_);
-        archive.array("level", level_);
-    }
-    void conclude(Outcome& outcome, const History& /*history*/) override { outcome.results["total"] = total(); }
-
-private:
-    double total() {
-        return all_sum(context_.ranks, reduce(context_.device, level_.size(), TotalLevel{level_.view()})).value();
-    }
-
-    Context context_;
-    std::vector<std::uint64_t> ids_;
-    Buffer<double> rate_, level_;
-    std::int64_t steps_ = 0;
-};
-
-struct LevelsCase final : Case {
-    struct Time {
-        double end = 2;
-        void declare(Keys& keys) { keys.add("end", end, "").unit("s"); }
-    } time;
-    int count = 5000;
-    double rate = 1;
-    TimedOutput output{"s", {"total"}, {"total"}};
-
-    void declare(Keys& keys) override {
-        keys.add("time", time, "");
-        keys.add("count", count, "");
-        keys.add("rate", rate, "");
-        keys.add("output", output, "");
-        declare_start_from(keys);
-    }
-    void check(Problems& /*problems*/) override { output.settle(time.end, 0.5); }
-    const Output& output_keys() const override { return output; }
-    Plan prepare(const Context& /*context*/, Problems& /*problems*/) override { return {}; }
-    std::unique_ptr<Job> start(const Context& context) override {
-        return time_loop(std::make_unique<Levels>(count, rate, context), time.end, output, context.ranks);
-    }
-};
-
-/// Ten squares, and then an item that needs them all.
-struct Squares final : Task {
-    std::string item_name() const override { return "squares"; }
-    std::size_t items() const override { return 11; }
-    std::size_t ready(std::size_t done) const override { return done < 10 ? 10 : 11; }
-    std::size_t batch_size(std::size_t /*first*/) const override { return 2; }
-    Results run(std::size_t first, std::size_t end, const Results& done, const Context& /*context*/) override {
-        Results results;
-        std::size_t sum = 0;
-        for (const Json& result : done) sum += result.get<std::size_t>();
-        for (std::size_t item = first; item < end; ++item) results.emplace_back(item < 10 ? item * item : sum);
-        return results;
-    }
-    void conclude(const Results& done, Outcome& outcome, ResultsFolder& /*folder*/) override {
-        outcome.results["sum"] = done.back();
-    }
-};
-
-struct SquaresCase final : Case {
-    Output output;
-    void declare(Keys& /*keys*/) override {}
-    const Output& output_keys() const override { return output; }
-    Plan prepare(const Context& /*context*/, Problems& /*problems*/) override { return {}; }
-    std::unique_ptr<Job> start(const Context& context) override {
-        return task_loop(std::make_unique<Squares>(), context);
-    }
-};
-
 class Engine : public BackendTest {
 protected:
     RunResult run_case(const std::string& keys, const std::string& out, Mode mode = Mode::fresh, bool stop = false) {
         return run_on(context(), keys, out, mode, stop);
     }
     RunResult run_on(const Context& where, const std::string& keys, const std::string& out, Mode mode, bool stop) {
-        const Model model{"toy", "", {{"levels", "", make_case<LevelsCase>}, {"squares", "", make_case<SquaresCase>}}};
-        LoadedCase loaded(model, Document("model = 'toy'\n" + keys, scratch / "case.toml"));
-        return run(loaded, where, {scratch / out, mode, stop ? std::optional(0.0) : std::nullopt});
+        LoadedCase loaded = toy_case(keys, scratch / "case.toml");
+        Context own = where;
+        own.stop = {};
+        if (stop) own.stop.request();
+        FolderSink folder({scratch / out, mode});
+        return run(loaded, own, folder);
     }
     Scratch scratch;
 };
@@ -219,15 +129,41 @@ TEST_P(Engine, ATaskRunsInStagesAndResumes) {
     EXPECT_EQ(Json::parse(read_file(scratch / "out/summary.json"))["results"]["sum"], 285);
 }
 
-TEST_P(Engine, ASnapshotBranchesInMemory) {
-    Levels levels(100, 1, context());
-    advance_to(levels, 1);
-    Snapshot snapshot(levels);
-    const std::string before = state_hash(levels, world(), device());
-    advance_to(levels, 2);
-    EXPECT_NE(state_hash(levels, world(), device()), before);
-    snapshot.restore(levels);
-    EXPECT_EQ(state_hash(levels, world(), device()), before);
+TEST_P(Engine, ARunInMemoryGivesWhatItsFolderWouldHold) {
+    LoadedCase loaded = toy_case("");
+    const RunResult kept = run(loaded, context());
+    const RunResult written = run_case("", "out");
+    for (const char* key : {"state_hash", "results", "units"}) EXPECT_EQ(kept.summary[key], written.summary[key]);
+    EXPECT_EQ(to_csv(kept.recording.series), read_file(scratch / "out/series.csv"));
+    EXPECT_EQ(kept.summary["units"]["series"], Json({{"time", "s"}, {"total", "mM"}}));
+    if (!world().is_root()) return;
+    ASSERT_EQ(kept.recording.frames.kept().size(), 5);
+    EXPECT_EQ(kept.recording.frames.kept()[4][0].values, std::vector<float>({kept.outcome.results["total"], 1}));
+}
+
+TEST_P(Engine, AChangeHoldsFromItsTimeOnAndThroughAResume) {
+    const std::string keys =
+        "count = 2\nrate = 2\nchange = [{ at = 0.75, set = 'rate=6' }, { at = 1.5, set = 'rate=0' }]";
+    const RunResult whole = run_case(keys, "whole");
+    EXPECT_NEAR(whole.outcome.results["total"], 1 + std::exp(-0.75 - 3 * 0.75), 1e-14);
+    while (!run_case(keys, "pieces", Mode::resume, true).finished) {
+    }
+    for (const std::string file : {"series.csv", "fields.vtkhdf"})
+        EXPECT_EQ(checksum(scratch / "pieces" / file), checksum(scratch / "whole" / file)) << file;
+    EXPECT_EQ(whole.recording.series.column("time"), std::vector({0.0, 0.5, 1.0, 1.5, 2.0}));
+}
+
+TEST_P(Engine, AWrongChangeIsFoundBeforeAnyWork) {
+    const auto refusal = [&](const std::string& changes) {
+        return message_of([&] { run_case("change = " + changes, "out"); });
+    };
+    EXPECT_THAT(refusal("[{ at = 1, set = 'count=3' }]"),
+                HasSubstr("case.toml:2: change[0]: count cannot change in mid-run. Those that can are rate."));
+    EXPECT_THAT(refusal("[{ at = 1, set = 'rate=fast' }]"), HasSubstr("change[0]: rate = \"fast\" cannot be read"));
+    EXPECT_THAT(refusal("[{ at = 1, set = 'start_from=/' }]"), HasSubstr("names a new file"));
+    EXPECT_THAT(refusal("[{ at = 1, set = 'rate=2' }, { at = 0.5, set = 'rate=3' }]"),
+                HasSubstr("change[1] is earlier"));
+    EXPECT_FALSE(exists(scratch / "out"));
 }
 
 VIVACE_ON_EVERY_BACKEND(Engine);

@@ -7,6 +7,7 @@
 #include "fuzz/samples.hpp"
 #include "vivace/core/document.hpp"
 #include "vivace/core/error.hpp"
+#include "vivace/core/setting.hpp"
 #include "vivace/io/cytometry/cuprocell.hpp"
 #include "vivace/io/cytometry/fcs.hpp"
 #include "vivace/io/cytometry/procell.hpp"
@@ -103,7 +104,7 @@ void try_nifti(std::string_view bytes, const fs::path& folder) {
 void try_toml(std::string_view bytes, const fs::path& folder) {
     const std::size_t end = std::min(bytes.find('\f'), bytes.size());
     Document document(bytes.substr(0, end), folder / "case.toml");
-    if (end < bytes.size()) document.set(bytes.substr(end + 1));
+    if (end < bytes.size()) document.set(parse_setting(bytes.substr(end + 1)));
     document.where("region[0].tag");
     to_toml(document.root());
 }

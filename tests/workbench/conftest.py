@@ -57,14 +57,14 @@ class Workbench:
     def summary(self, run):
         return json.loads((self.folder / run / "summary.json").read_text())
 
-    def process_of(self, run):
-        """The id and the arguments of the server's child that writes to this run's folder."""
+    def worker(self):
+        """The id and the arguments of the server's child that does the runs."""
         for listing in Path(f"/proc/{self.process.pid}/task").glob("*/children"):
             for child in listing.read_text().split():
                 words = Path(f"/proc/{child}/cmdline").read_text().split("\0")
-                if f"./{run}" in words:
+                if "--workbench" in words:
                     return int(child), words
-        raise AssertionError(f"nothing is running {run}")
+        raise AssertionError("the server has no worker")
 
     def close(self):
         self.process.terminate()

@@ -159,7 +159,7 @@ def test_plugins_are_loaded_only_if_the_server_was_asked(serve, cable, options, 
     assert message in bench.call("inputs", 400, path="case.toml", text=text)["error"]
     run = bench.start(cable(1e8))
     bench.under_way(run)
-    assert [word for word in bench.process_of(run)[1] if word == "--plugins"] == options
+    assert [word for word in bench.worker()[1] if word == "--plugins"] == options
 
 
 def test_malformed_requests_get_a_message(bench):

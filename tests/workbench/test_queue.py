@@ -9,7 +9,7 @@ def test_a_killed_run_takes_nothing_with_it(bench, cable):
     bench.under_way(first)
     assert bench.call("run", path=second)["status"] == "queued"
     assert bench.call("stop", path=third)["status"] == "stopped"
-    os.kill(bench.process_of(first)[0], signal.SIGKILL)
+    os.kill(bench.worker()[0], signal.SIGKILL)
     assert "ended by a signal" in bench.ended(first)["error"]
     assert bench.ended(second)["status"] == "finished"
     assert not (bench.folder / third).exists()

@@ -31,6 +31,7 @@ class Box:
         self._inbox: dict[str, tuple[bytes, str]] = {}
         self._arrival = threading.Condition()
         self._receipts: deque[Any] = deque()
+        self._stop = _core.StopToken()
         self._ending: bool | Error = False
 
     def node(self) -> str:
@@ -42,7 +43,7 @@ class Box:
 
         def work() -> None:
             try:
-                _core.run(request, output, self)
+                _core.run(request, output, self, self._stop)
                 self._ending = True
             except Error as error:
                 self._ending = error
@@ -54,7 +55,7 @@ class Box:
     def poll(self, stop: bool) -> bool | Error:
         """Whether the engine has ended, or else its error. Raises Ray's error for a letter that was lost."""
         if stop:
-            _core.request_stop()
+            self._stop.request()
         receipts = [self._receipts.popleft() for _ in range(len(self._receipts))]
         if receipts:
             arrived, under_way = ray.wait(receipts, num_returns=len(receipts), timeout=0)

@@ -70,14 +70,14 @@ struct StepCost {
 /// Of the rank that sends most, and in the time of the slowest; the first step is left out as set-up. With `apart`,
 /// each rank runs the case by itself, and all at once, so that they share caches and memory as they do together.
 StepCost cost_of_a_step(const std::string& text, const Context& context, bool apart) {
-    Context own{context.device, apart ? serial() : context.ranks, context.log, context.ranks_on_host};
+    const Context own = apart ? context.alone() : context;
     const Session session(load_case(Document(text, "benchmark")), own);
-    Simulation& simulation = *session.timeline().simulation;
+    Simulation& simulation = session.simulation();
     simulation.advance(1e-6);
     all_gather(context.ranks, 0);
     const Communicator::Traffic before = own.ranks.traffic();
     const Stopwatch watch;
-    advance_to(simulation, session.timeline().end);
+    advance_to(simulation, session.loop().end());
     context.device.synchronize();
     const double seconds = watch.seconds();
     const Communicator::Traffic after = own.ranks.traffic();

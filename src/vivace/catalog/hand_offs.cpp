@@ -149,7 +149,7 @@ void hand_off(Document& document, const std::string& name, const std::optional<S
     const std::string origin = fmt::format("{}: from.{}", document.where("from." + name), name);
     try {
         if (const std::optional<std::pair<std::string, Json>> made = make(*source))
-            document.fall_back(made->first, Document("made = " + inline_toml(made->second), origin), "made");
+            document.fall_back(made->first, Document::of_values({{"made", made->second}}, origin), "made");
     } catch (const InputError& error) {
         throw InputError("{}: {}", origin, error.what());
     } catch (const Json::exception&) {

@@ -33,7 +33,7 @@ std::filesystem::path seen_from(const std::optional<std::filesystem::path>& fold
 Json with_settings(Document document, const std::vector<std::string>& settings,
                    const std::optional<std::filesystem::path>& folder = {}) {
     static const std::regex names_file(R"(.*/(file(/\d+)?|rules_file)|/sample/\d+/initial)");
-    for (const std::string& setting : settings) document.set(setting);
+    for (const Setting& setting : parse_settings(settings)) document.set(setting);
     Json keys = document.root();
     const Json flat = keys.empty() ? keys : keys.flatten();
     for (const auto& [pointer, value] : flat.items()) {
@@ -54,7 +54,7 @@ std::string import_project(const std::filesystem::path& file, const std::vector<
             warning, [](unsigned char letter) { return letter < ' '; }, ' ');
         text += "# Note: " + warning + "\n";
     }
-    return text + to_toml(with_settings({to_toml(keys), file}, settings, folder));
+    return text + to_toml(with_settings(Document::of_values(keys, file), settings, folder));
 }
 
 }  // namespace vivace

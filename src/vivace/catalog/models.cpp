@@ -77,29 +77,18 @@ const Model& model_named(std::string_view name) {
     throw InputError("there is no model \"{}\"; {}", name, suggestion(name, names));
 }
 
-LoadedCase load_with_settings(Document document, std::vector<Setting> settings) {
+LoadedCase load_case(Document document, Settings settings) {
     // Settings may choose the sources, and then reach into what came from them.
     const auto rest = std::stable_partition(settings.begin(), settings.end(), [](const Setting& setting) {
-        const std::string_view key = trimmed(std::string_view(setting.text).substr(0, setting.text.find('=')));
+        const std::string_view key = trimmed(setting.key);
         return key == "model" || key.starts_with("from") || (key.starts_with("drug[") && key.ends_with("].file"));
     });
-    for (auto setting = settings.begin(); setting != rest; ++setting) document.set(setting->text, setting->origin);
+    for (auto setting = settings.begin(); setting != rest; ++setting) document.set(*setting);
     DrugFiles drugs;
     if (rest != settings.end()) complete(document, drugs);
-    for (auto setting = rest; setting != settings.end(); ++setting) document.set(setting->text, setting->origin);
+    for (auto setting = rest; setting != settings.end(); ++setting) document.set(*setting);
     const Model& model = complete(document, drugs);  // for the tables that those have replaced
     return {model, std::move(document)};
-}
-
-LoadedCase load_case(Document document, const std::vector<std::string>& settings) {
-    std::vector<Setting> typed;
-    typed.reserve(settings.size());
-    for (const std::string& setting : settings) typed.push_back({setting, Document::command_line});
-    return load_with_settings(std::move(document), std::move(typed));
-}
-
-LoadedCase load_case(const std::filesystem::path& file, const std::vector<std::string>& settings) {
-    return load_case(Document(read_file(file), file), settings);
 }
 
 }  // namespace vivace

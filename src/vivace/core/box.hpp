@@ -34,6 +34,16 @@ struct Box {
         return other;
     }
 
+    /// The smallest box that holds both.
+    Box enclosing(Box other) const {
+        if (size() == 0 || other.size() == 0) return size() == 0 ? other : *this;
+        for (int axis = 0; axis < 3; ++axis) {
+            other.first[axis] = std::min(first[axis], other.first[axis]);
+            other.end[axis] = std::max(end[axis], other.end[axis]);
+        }
+        return other;
+    }
+
     /// The i-th voxel, with x varying fastest.
     template <class Index> constexpr Int3 voxel(Index i) const {
         const auto width = static_cast<Index>(std::max(length(0), 1));

@@ -8,22 +8,33 @@
 
 #include "vivace/core/error.hpp"
 #include "vivace/core/limits.hpp"
+#include "vivace/core/setting.hpp"
 #include "vivace/core/text.hpp"
 #include "vivace/core/toml_text.hpp"
 
 namespace vivace {
 namespace {
 
-/// Turns TOML into the tree, calling `found(path, line)` for every value. Its errors lack the file's name.
-template <class Found>
-Json to_tree(const toml::node& node, const std::string& path, const Found& found, std::size_t depth = 0) {
+void check_limits(const std::string& path, std::size_t depth, std::size_t keys) {
     if (depth > limits::nesting) throw InputError("tables and lists are nested more than {} deep.", limits::nesting);
     if (path.size() > limits::name_bytes)
         throw InputError("the key {} is longer than {} letters.", excerpt(path), limits::name_bytes);
+    if (keys > limits::keys_in_table) throw InputError("a table has more than {} keys.", limits::keys_in_table);
+}
+
+/// The start of a message about a setting.
+std::string blaming(const std::string& origin, std::string_view assignment) {
+    return fmt::format("{}{} {}", origin, origin == Document::command_line ? "" : ":", excerpt(assignment));
+}
+
+constexpr const char* expected_form = "expected KEY=VALUE, such as time.end=100 or region[0].tag=2.";
+
+/// Turns TOML into the tree, calling `found(path, line)` for every value. Its errors lack the file's name.
+template <class Found>
+Json to_tree(const toml::node& node, const std::string& path, const Found& found, std::size_t depth = 0) {
+    check_limits(path, depth, node.is_table() ? node.as_table()->size() : 0);
     if (!path.empty()) found(path, node.source().begin.line);
     if (const toml::table* table = node.as_table()) {
-        if (table->size() > limits::keys_in_table)
-            throw InputError("a table has more than {} keys.", limits::keys_in_table);
         std::vector<std::pair<std::string, const toml::node*>> entries;
         for (const auto& [key, value] : *table) entries.emplace_back(key.str(), &value);
         std::sort(entries.begin(), entries.end(),  // toml++ sorts keys by name; the author's order can matter
@@ -83,50 +94,73 @@ Document::Document(std::string_view toml, const std::filesystem::path& file)
     }
 }
 
-void Document::set(std::string_view assignment, const std::string& origin) {
-    const std::string blamed = origin == command_line ? origin : origin + ":";
+Document Document::of_values(Json root, const std::filesystem::path& file) try {
+    Document document("", file);
+    document.note_origins(root, "", document.name_, 0);
+    document.root_ = std::make_shared<Json>(std::move(root));
+    return document;
+} catch (const InputError& error) {
+    throw InputError("{}: {}", file.string(), error.what());
+}
+
+void Document::note_origins(const Json& value, const std::string& path, const std::string& origin, std::size_t depth) {
+    check_limits(path, depth, value.is_object() ? value.size() : 0);
+    if (!path.empty()) origins_[path] = origin;
+    if (!value.is_structured()) return;
+    for (const auto& [key, item] : value.items())
+        note_origins(item, value.is_array() ? fmt::format("{}[{}]", path, key) : key_path(path, key), origin,
+                     depth + 1);
+}
+
+Setting parse_setting(std::string_view assignment, const std::string& origin) try {
     const auto equals = assignment.find('=');
-    const toml::path steps(unquoted(trimmed(assignment.substr(0, equals))));
-    if (equals == std::string_view::npos || steps.empty()) {
-        throw InputError("{} {}: expected KEY=VALUE, such as time.end=100 or region[0].tag=2.", blamed, assignment);
+    if (equals == std::string_view::npos) throw InputError("{}", expected_form);
+    const std::string key = unquoted(trimmed(assignment.substr(0, equals)));
+    const std::string value(trimmed(assignment.substr(equals + 1)));
+    try {
+        check_toml_size(value);
+        return {key, to_tree(toml::parse("value = " + value).at("value"), key, [](const std::string&, unsigned) {}),
+                origin};
+    } catch (const toml::parse_error&) {
+        return {key, value, origin};
     }
-    if (steps.size() > limits::nesting)
-        throw InputError("{} {}: the key is nested more than {} deep.", blamed, excerpt(assignment), limits::nesting);
+} catch (const InputError& error) {
+    throw InputError("{}: {}", blaming(origin, assignment), error.what());
+}
+
+Settings parse_settings(const std::vector<std::string>& assignments, const std::string& origin) {
+    Settings settings;
+    settings.reserve(assignments.size());
+    for (const std::string& assignment : assignments) settings.push_back(parse_setting(assignment, origin));
+    return settings;
+}
+
+void Document::set(const Setting& setting) try {
+    const toml::path steps(unquoted(trimmed(setting.key)));
+    if (steps.empty()) throw InputError("{}", expected_form);
+    if (steps.size() > limits::nesting) throw InputError("the key is nested more than {} deep.", limits::nesting);
     Json root = *root_;
     Json* place = &root;
     std::string path;
     for (const toml::path_component& step : steps) {
         if (step.type() == toml::path_component_type::key) {
-            if (!place->is_object() && !place->is_null())
-                throw InputError("{} {}: {} is not a table.", blamed, assignment, path);
+            if (!place->is_object() && !place->is_null()) throw InputError("{} is not a table.", path);
             place = &(*place)[step.key()];
             path = key_path(path, step.key());
         } else {
-            if ((!place->is_array() && !place->is_null()) || step.index() > place->size()) {
-                throw InputError("{} {}: {} has no item {}; they count from 0.", blamed, assignment, path,
-                                 step.index());
-            }
+            if ((!place->is_array() && !place->is_null()) || step.index() > place->size())
+                throw InputError("{} has no item {}; they count from 0.", path, step.index());
             place = &(*place)[step.index()];
             path += fmt::format("[{}]", step.index());
         }
-        origins_.try_emplace(path, origin);
+        origins_.try_emplace(path, setting.origin);
     }
-    std::erase_if(origins_, [&](const auto& entry) {
-        return entry.first.starts_with(path + '.') || entry.first.starts_with(path + '[');
-    });
-    origins_[path] = origin;
-    const std::string value(trimmed(assignment.substr(equals + 1)));
-    try {
-        check_toml_size(value);
-        const toml::table parsed = toml::parse("value = " + value);
-        const auto note = [&](const std::string& inner, unsigned) { origins_[inner] = origin; };
-        *place = to_tree(parsed.at("value"), path, note, steps.size());
-    } catch (const toml::parse_error&) {
-        *place = value;
-    } catch (const InputError& error) {
-        throw InputError("{} {}: {}", blamed, excerpt(assignment), error.what());
-    }
+    std::erase_if(origins_, [&](const auto& entry) { return lies_within(entry.first, path); });
+    note_origins(setting.value, path, setting.origin, steps.size());
+    *place = setting.value;
     root_ = std::make_shared<Json>(std::move(root));
+} catch (const InputError& error) {
+    throw InputError("{}: {}", blaming(setting.origin, setting.text()), error.what());
 }
 
 void Document::fall_back(const std::string& path, const Document& other, const std::string& other_path) {
@@ -169,6 +203,7 @@ Document Document::extended(const Json& root, const std::vector<std::string>& ad
 
 std::filesystem::path Document::locate(const std::filesystem::path& given) const {
     const std::filesystem::path file = (folder_ / given).lexically_normal();
+    if (allowed_ && !allowed_->contains(file)) throw InputError("names a new file, which a change cannot do.");
     const auto copy = copies_.find(file);
     return copy == copies_.end() ? file : copy->second;
 }
@@ -185,12 +220,17 @@ std::string key_path(std::string_view parent, std::string_view key) {
     return fmt::format("{}{}{}", parent, parent.empty() || key.empty() ? "" : ".", key);
 }
 
+bool lies_within(std::string_view path, std::string_view key) {
+    return path.starts_with(key) && (path.size() == key.size() || path[key.size()] == '.' || path[key.size()] == '[');
+}
+
 Json value_at(const Json& tree, const std::string& path) {
     const Json::json_pointer pointer = pointer_to(path);
     return tree.contains(pointer) ? tree[pointer] : Json();
 }
 
 std::string inline_toml(const Json& value) {
+    if (value.is_number_float() && !std::isfinite(value.get<double>())) return fmt::format("{}", value.get<double>());
     if (!value.is_structured())  // TOML forbids the character DEL, which JSON leaves as it is
         return replaced(value.dump(-1, ' ', false, Json::error_handler_t::replace), "\x7f", "\\u007f");
     std::string text;

@@ -7,10 +7,14 @@
 #include <string>
 #include <string_view>
 
+#include <optional>
+#include <set>
 #include <vector>
 #include "vivace/core/json.hpp"
 
 namespace vivace {
+
+struct Setting;
 
 /// A case as its author wrote it: a tree of values that remembers where each came from.
 /// A key's path is dotted, with indices into lists: "region[0].cell.type".
@@ -19,11 +23,13 @@ public:
     /// Parses TOML. `file` names it in messages, and paths inside it are relative to that file's folder.
     Document(std::string_view toml, const std::filesystem::path& file);
 
+    /// A case that was given as values, as if it were that file's.
+    static Document of_values(Json root, const std::filesystem::path& file);
+
     /// The origin of a setting that the user typed.
     static constexpr const char* command_line = "--set";
 
-    /// Applies "KEY=VALUE", where VALUE is TOML or a bare word. Messages name `origin` for it.
-    void set(std::string_view assignment, const std::string& origin = command_line);
+    void set(const Setting& setting);
 
     /// Gives the table at `path` every key of another's table that it lacks, at any depth. They keep their origins.
     void fall_back(const std::string& path, const Document& other, const std::string& other_path = "");
@@ -37,6 +43,8 @@ public:
     /// From now on, each of these inputs is read from its copy.
     void redirect(std::map<std::filesystem::path, std::filesystem::path> copies) { copies_ = std::move(copies); }
 
+    /// From now on, the case may name no other files than these.
+    void restrict_to(const std::vector<std::filesystem::path>& files) { allowed_.emplace(files.begin(), files.end()); }
     /// The file to read for a path that the case gives.
     std::filesystem::path locate(const std::filesystem::path& given) const;
 
@@ -51,15 +59,22 @@ public:
     std::string where(std::string path) const;
 
 private:
+    /// Gives every key within a value this origin, and checks it against the limits.
+    void note_origins(const Json& value, const std::string& path, const std::string& origin, std::size_t depth);
+
     std::shared_ptr<const Json> root_;
     std::string name_;
     std::filesystem::path folder_;
     std::map<std::string, std::string> origins_;
     std::map<std::filesystem::path, std::filesystem::path> copies_;
+    std::optional<std::set<std::filesystem::path>> allowed_;
 };
 
 /// The path of `key` in the table at `parent`.
 std::string key_path(std::string_view parent, std::string_view key);
+
+/// Whether `path` is that key, or one within it.
+bool lies_within(std::string_view path, std::string_view key);
 
 /// The value at a path, or null.
 Json value_at(const Json& tree, const std::string& path);

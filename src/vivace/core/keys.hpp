@@ -108,20 +108,54 @@ struct Key {
     std::string short_for;
     bool is_required = false;
     bool takes_single = false;
+    bool is_changeable = false;
 
     /// The unit of a bare number. A Quantity may name several that measure different things; the first is its own.
-    Key& unit(std::string symbol) { return units.push_back(std::move(symbol)), *this; }
+    Key& unit(std::string symbol) {
+        units.push_back(std::move(symbol));
+        return *this;
+    }
     /// The words for an enum's values 0, 1, ..., or those that a string may be. Letter case is free.
-    Key& choices(std::vector<std::string> allowed) { return words = std::move(allowed), *this; }
-    Key& above(double value) { return lower = {value, false}, *this; }
-    Key& at_least(double value) { return lower = {value, true}, *this; }
-    Key& below(double value) { return upper = {value, false}, *this; }
-    Key& at_most(double value) { return upper = {value, true}, *this; }
-    Key& required() { return is_required = true, *this; }
+    Key& choices(std::vector<std::string> allowed) {
+        words = std::move(allowed);
+        return *this;
+    }
+    Key& above(double value) {
+        lower = {value, false};
+        return *this;
+    }
+    Key& at_least(double value) {
+        lower = {value, true};
+        return *this;
+    }
+    Key& below(double value) {
+        upper = {value, false};
+        return *this;
+    }
+    Key& at_most(double value) {
+        upper = {value, true};
+        return *this;
+    }
+    Key& required() {
+        is_required = true;
+        return *this;
+    }
     /// A value that is not a table stands for { inner = value }.
-    Key& shorthand(std::string inner) { return short_for = std::move(inner), *this; }
+    Key& shorthand(std::string inner) {
+        short_for = std::move(inner);
+        return *this;
+    }
     /// A value that is not a list stands for a list of one.
-    Key& or_single() { return takes_single = true, *this; }
+    Key& or_single() {
+        takes_single = true;
+        return *this;
+    }
+    /// It, and every key within it, may be set in mid-run (see engine/case/changes.hpp).
+    Key& changeable() {
+        is_changeable = true;
+        doc += " A [[change]] can set it in mid-run.";
+        return *this;
+    }
 };
 
 /// The keys of one table, bound to the members of one struct.

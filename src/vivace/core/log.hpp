@@ -35,10 +35,14 @@ public:
         add_warning(fmt::format(format, std::forward<Args>(args)...));
     }
 
+    /// The same for one that has been shown already.
+    void keep_warning(const std::string& warning) { warnings_.push_back(warning); }
+
     /// A bar with the time left on a terminal; elsewhere a line every half minute.
     void progress(double fraction, const std::string& position);
     void clear_bar();
 
+    Level level() const { return level_; }
     const std::vector<std::string>& warnings() const { return warnings_; }
 
 private:

@@ -59,6 +59,8 @@ void Memory::zero(std::size_t bytes) {
               [&](std::size_t first, std::size_t count) { std::memset(static_cast<char*>(data()) + first, 0, count); });
 }
 
+void Memory::restart_gpu_peak() { most_gpu_bytes = gpu_bytes.load(); }
+
 std::size_t Memory::peak_gpu_bytes() { return most_gpu_bytes; }
 
 }  // namespace vivace

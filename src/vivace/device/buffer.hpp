@@ -27,6 +27,7 @@ public:
     void zero(std::size_t bytes);
 
     static std::size_t peak_gpu_bytes();
+    static void restart_gpu_peak();
 
 private:
     Device device_ = Device::cpu();

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
 #include <limits>
 #include <thread>
 
@@ -63,7 +64,7 @@ std::string Device::name() const { return is_gpu() ? fmt::format("cuda:{}", gpu_
 
 std::string Device::model() const {
     if (is_gpu()) return cuda::model(gpu_);
-    const std::string entry = system_entry("/proc/cpuinfo", "model name");
+    static const std::string entry = system_entry("/proc/cpuinfo", "model name");
     return entry.empty() ? "CPU" : std::string(trimmed(entry.substr(1)));
 }
 
@@ -73,6 +74,15 @@ std::size_t Device::peak_bytes() const {
     if (is_gpu()) return Memory::peak_gpu_bytes();
     // getrusage() would count what the program that started this one had.
     return static_cast<std::size_t>(system_number("/proc/self/status", "VmHWM:").value_or(0) * 1024);
+}
+
+std::size_t Device::resident_bytes() {
+    return static_cast<std::size_t>(system_number("/proc/self/status", "VmRSS:").value_or(0) * 1024);
+}
+
+void Device::restart_peaks() {
+    std::ofstream("/proc/self/clear_refs") << 5;  // see proc(5)
+    Memory::restart_gpu_peak();
 }
 
 void Device::synchronize() const {

@@ -24,6 +24,10 @@ public:
     std::string model() const;  ///< the maker's name for it
     std::size_t free_bytes() const;
     std::size_t peak_bytes() const;  ///< the most that this process has held on it
+    /// What this process holds in the host's memory now.
+    static std::size_t resident_bytes();
+    /// Has peak_bytes() count from now on, on every device.
+    static void restart_peaks();
     void synchronize() const;
 
     /// Bytes read plus bytes written per second in a large copy: the ceiling for a memory-bound kernel.

@@ -90,6 +90,15 @@ template <std::integral T> VIVACE_INLINE T atomic_add(T& target, std::type_ident
 #endif
 }
 
+/// For a number that other threads of the same kernel may be changing.
+template <std::integral T> VIVACE_INLINE T atomic_load(const T& source) {
+#ifdef __CUDA_ARCH__
+    return *static_cast<const volatile T*>(&source);
+#else
+    return __atomic_load_n(&source, __ATOMIC_RELAXED);
+#endif
+}
+
 VIVACE_INLINE void atomic_min(std::uint64_t& target, std::uint64_t value) {
 #ifdef __CUDA_ARCH__
     atomicMin(reinterpret_cast<unsigned long long*>(&target), static_cast<unsigned long long>(value));

@@ -2,11 +2,13 @@
 
 #include "vivace/core/memory_error.hpp"
 #include "vivace/core/text.hpp"
+#include "vivace/engine/input_cache.hpp"
 
 namespace vivace {
 
 void require_memory(const Context& context, MemoryNeed need, std::string_view what) {
     const auto require = [&](Device device, double bytes) {
+        if (context.inputs && bytes > static_cast<double>(device.free_bytes())) context.inputs->clear();
         const auto free = static_cast<double>(device.free_bytes());
         if (bytes <= free) return;
         throw MemoryError(
@@ -15,7 +17,9 @@ void require_memory(const Context& context, MemoryNeed need, std::string_view wh
     };
     if (context.planned_ranks > 0) return require(context.device.host(), need.host);  // the rest is another machine's
     if (context.device.is_gpu()) require(context.device, need.device);
-    require(context.device.host(), context.ranks_on_host * (need.host + (context.device.is_gpu() ? 0 : need.device)));
+    const double on_host = need.host + (context.device.is_gpu() ? 0 : need.device);
+    if (context.reserve) context.reserve(on_host);
+    require(context.device.host(), context.ranks_on_host * on_host);
 }
 
 }  // namespace vivace

@@ -46,7 +46,7 @@ Process::Process(std::vector<std::string> words, const Options& options)
     const auto size = std::ssize(options.input);
     int failure = output_ < 0 || pwrite(input, options.input.data(), size, 0) != size ? errno : 0;
 
-    std::vector<std::string> environment = options.environment;
+    std::vector<std::string> environment;
     for (char** entry = environ; *entry != nullptr; ++entry) {
         const std::string_view name(*entry, std::strcspn(*entry, "="));
         if (std::ranges::count(launcher_variables, name) + std::ranges::count(task_count_variables, name) == 0)
@@ -55,7 +55,7 @@ Process::Process(std::vector<std::string> words, const Options& options)
 
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_adddup2(&files, input, STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&files, options.socket >= 0 ? options.socket : input, STDIN_FILENO);
     posix_spawn_file_actions_adddup2(&files, output_, STDOUT_FILENO);
     if (options.takes_errors) posix_spawn_file_actions_adddup2(&files, output_, STDERR_FILENO);
     posix_spawnattr_t attributes;

@@ -15,9 +15,9 @@ class Process {
 public:
     struct Options {
         std::string input = {};
-        std::filesystem::path log = {};             ///< for its output, which is otherwise kept in memory
-        bool takes_errors = true;                   ///< whether standard error joins that, or stays the parent's
-        std::vector<std::string> environment = {};  ///< "NAME=VALUE", beside the parent's
+        std::filesystem::path log = {};  ///< for its output, which is otherwise kept in memory
+        bool takes_errors = true;        ///< whether standard error joins that, or stays the parent's
+        int socket = -1;                 ///< to be its standard input, in place of `input`
     };
 
     /// The first word is looked for on the PATH. Throws SystemError.

@@ -1,5 +1,6 @@
 #include "vivace/numerics/statistics.hpp"
 
+#include <boost/math/distributions/students_t.hpp>
 #include <numeric>
 #include <random>
 
@@ -13,6 +14,20 @@ Moments moments_of(std::span<const double> values) {
     double squares = 0;
     for (const double value : values) squares += square(value - mean);
     return {mean, std::sqrt(squares / (count - 1))};
+}
+
+double student_975(double freedom) {
+    thread_local std::pair<double, double> last;  // a table of means asks for the same one over and over
+    if (last.first != freedom) last = {freedom, quantile(boost::math::students_t(freedom), 0.975)};
+    return last.second;
+}
+
+ReplicaMean replica_mean(std::vector<double> values) {
+    std::erase_if(values, [](double value) { return std::isnan(value); });
+    const int count = static_cast<int>(values.size());
+    if (count < 2) return {count == 1 ? values[0] : NAN, NAN, count, NAN};
+    const Moments moments = moments_of(values);
+    return {moments.mean, moments.sd, count, student_975(count - 1) * moments.sd / std::sqrt(count)};
 }
 
 double quantile_of(std::vector<double> values, double p) {

@@ -25,6 +25,19 @@ double sum_of(std::span<const double> values);
 /// With n - 1 in the variance; the sd of a single value is NaN.
 Moments moments_of(std::span<const double> values);
 
+/// A mean over replicas. What too few of them leave unknown is NaN.
+struct ReplicaMean {
+    double mean, sd;
+    int count;
+    double margin;  ///< half the width of the mean's 95% confidence interval
+};
+
+/// Values that are NaN are left out.
+ReplicaMean replica_mean(std::vector<double> values);
+
+/// The 97.5% point of Student's t.
+double student_975(double freedom);
+
 /// By linear interpolation between the sorted values, of which there must be some.
 double quantile_of(std::vector<double> values, double p);
 

@@ -97,8 +97,6 @@ std::vector<FreeParameter> read_free_parameters(const Document& study, const std
     return parameters;
 }
 
-std::string setting_for(const std::string& key, const Json& value) { return key + "=" + inline_toml(value); }
-
 Design read_design(const Document& study, const std::function<bool(const FreeParameter&)>& is_whole) {
     Problems problems(study);
     const Json lists = entries_of(study, "sweep");

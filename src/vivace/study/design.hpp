@@ -26,9 +26,6 @@ struct FreeParameter {
 std::vector<FreeParameter> read_free_parameters(const Document& study, const std::string& table,
                                                 const std::vector<std::string>& others = {});
 
-/// "KEY=VALUE"
-std::string setting_for(const std::string& key, const Json& value);
-
 /// The runs of a sweep: every combination of its [sweep] lists with each point of its [sample].
 struct Design {
     struct Factor {

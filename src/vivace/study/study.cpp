@@ -72,9 +72,11 @@ StudyFolder::StudyFolder(const StudyOptions& options, const Contents& contents)
     }
 }
 
-void StudyFolder::claim(std::span<const Order> orders) {
+void StudyFolder::claim(std::span<const RunRequest> requests) {
     std::vector<std::string> names;
-    for (const Order& order : orders) names.push_back("runs" / order.folder.filename());
+    for (const RunRequest& request : requests) {
+        if (!request.folder.empty()) names.push_back("runs" / request.folder.filename());
+    }
     folder_.claim_runs(names);
 }
 
@@ -86,20 +88,18 @@ Json StudyFolder::portable(const Json& resolved) const {
 
 void StudyFolder::conclude(const std::string& task, const std::string& hash, const Context& context, RunResult& result,
                            const std::string& error) {
-    result.summary = {
-        {"format", 1},
-        {"model", "study"},
-        {"task", task},
-        {"status", !error.empty()    ? "failed"
-                   : result.finished ? "finished"
-                                     : "stopped"},
-        {"results", result.outcome.results},
-        {"warnings", context.log.warnings()},
-        {"state_hash", hash},
-        {"performance",
-         {{"solve_seconds", clock_.seconds()}, {"threads", context.device.threads()}, {"ranks", context.ranks.size()}}},
-        {"provenance", {{"version", build().version}, {"commit", build().commit}, {"inputs", checksums_}}}};
-    if (!error.empty()) result.summary["error"] = error;
+    result.summary = make_summary({.model = "study",
+                                   .task = task,
+                                   .finished = result.finished,
+                                   .error = error,
+                                   .results = result.outcome.results,
+                                   .units = Json::object(),
+                                   .warnings = context.log.warnings(),
+                                   .state_hash = hash,
+                                   .performance = {{"solve_seconds", clock_.seconds()},
+                                                   {"threads", context.device.threads()},
+                                                   {"ranks", context.ranks.size()}},
+                                   .provenance = {{"inputs", checksums_}}});
     write_report(folder_, options_.run.title, result.outcome, result.summary);
 }
 
@@ -110,7 +110,7 @@ void refuse_setting_of(const std::string& key, const StudyOptions& options) {
 }
 
 bool takes_whole_numbers(const CaseSnapshot& snapshot, const FreeParameter& parameter) try {
-    return value_at(snapshot.load({setting_for(parameter.key, parameter.value_at(1))}).resolved(), parameter.key)
+    return value_at(snapshot.load({Setting{parameter.key, parameter.value_at(1), "study"}}).resolved(), parameter.key)
         .is_number_integer();
 } catch (const InputError&) {
     return false;  // and whoever reads the case in earnest says why

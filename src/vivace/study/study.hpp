@@ -3,21 +3,21 @@
 // What sweeps and calibrations share.
 
 #include "vivace/engine/output/summary.hpp"
-#include "vivace/engine/run/run.hpp"
+#include "vivace/engine/run/folder_sink.hpp"
 #include "vivace/study/design.hpp"
 #include "vivace/study/workers/case_snapshot.hpp"
-#include "vivace/study/workers/workers.hpp"
+#include "vivace/study/workers/pool.hpp"
 
 namespace vivace {
 
 struct StudyOptions {
     std::filesystem::path file;
-    RunOptions run;
-    std::vector<std::string> settings;  ///< for the case, before the study's own
+    FolderOptions run;
+    std::vector<std::string> settings;  ///< as they were typed; for the case, before the study's own
 };
 
-/// A study works on the root alone, and has its runs done by `run_all`.
-using Study = RunResult(const StudyOptions& options, const Context& context, const RunAll& run_all);
+/// A study works on the root alone, and has its runs done by the pool.
+using Study = RunResult(const StudyOptions& options, const Context& context, WorkerPool& pool);
 Study sweep, calibrate;
 
 /// The results folder of a study, which holds one of its own for each run.
@@ -35,7 +35,7 @@ public:
     StudyFolder(const StudyOptions& options, const Contents& contents);
 
     /// Lists the folders of these runs as the study's own.
-    void claim(std::span<const Order> orders);
+    void claim(std::span<const RunRequest> requests);
 
     /// A resolved case that names the copies of its inputs, to be written in this folder.
     Json portable(const Json& resolved) const;

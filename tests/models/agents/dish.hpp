@@ -4,6 +4,7 @@
 
 #include "support.hpp"
 #include "vivace/core/resources.hpp"
+#include "vivace/core/setting.hpp"
 #include "vivace/models/agents/model.hpp"
 #include "vivace/models/agents/output/report.hpp"
 #include "vivace/models/agents/output/snapshots.hpp"
@@ -28,8 +29,8 @@ public:
 private:
     static Document document(const std::string& keys, const std::vector<std::string>& settings) {
         Document read(keys, "case.toml");
-        for (const char* setting : {"model=agents", "time.end=1"}) read.set(setting);
-        for (const std::string& setting : settings) read.set(setting);
+        for (const char* setting : {"model=agents", "time.end=1"}) read.set(parse_setting(setting));
+        for (const std::string& setting : settings) read.set(parse_setting(setting));
         return read;
     }
     LoadedCase loaded_;

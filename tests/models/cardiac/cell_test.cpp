@@ -10,9 +10,9 @@ namespace {
 Json paced(const std::string& keys, const Context& context) {
     LoadedCase loaded(model(), Document("model = 'cardiac'\ntask = 'cell'\noutput.every = 1e6\n" + keys, "cell.toml"));
     const std::unique_ptr<Job> job = loaded.parameters().start(context);
-    for (job->record(nullptr); !job->finished(); job->record(nullptr)) job->work();
+    for (job->record({}); !job->finished(); job->record({})) job->work();
     Outcome outcome;
-    job->conclude(outcome, nullptr);
+    job->conclude(outcome, {});
     return outcome.results;
 }
 

@@ -1,7 +1,7 @@
 #include <csignal>
 
 #include "models/cardiac/fixture.hpp"
-#include "vivace/engine/signals.hpp"
+#include "vivace/engine/stop_token.hpp"
 #include "vivace/models/cardiac/operator/partition.hpp"
 
 namespace vivace::cardiac {
@@ -28,7 +28,7 @@ TEST(CardiacPartition, CutsAmongHostsFirst) {
 TEST(CardiacPartition, LeavesTheStopSignalsAsTheyWere) {
     Log log;
     const Prepared bar("time.end = 1\nmesh = { box = [2, 1, 1], spacing = 0.25 }", {Device::cpu(), serial(), log});
-    const StopSignals signals;
+    const StopSignals signals({});
     struct sigaction before {};
     struct sigaction after {};
     sigaction(SIGTERM, nullptr, &before);

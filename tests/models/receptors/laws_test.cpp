@@ -169,8 +169,8 @@ TEST(ReceptorLaws, BandsUseStudentsT) {
     for (const auto& [freedom, point] :
          {std::pair{1, 12.7062}, {2, 4.30265}, {7, 2.36462}, {31, 2.03951}, {1000, 1.96234}})
         EXPECT_NEAR(student_975(freedom), point, 1e-4);
-    EXPECT_NEAR(estimate_from({1, 2, NAN, 3}).margin, 4.30265 / std::sqrt(3), 1e-4);
-    EXPECT_TRUE(std::isnan(estimate_from({1}).margin));
+    EXPECT_NEAR(replica_mean({1, 2, NAN, 3}).margin, 4.30265 / std::sqrt(3), 1e-4);
+    EXPECT_TRUE(std::isnan(replica_mean({1}).margin));
 }
 
 TEST(ReceptorLaws, TheAutomaticMethodSuitsThePapersCase) {

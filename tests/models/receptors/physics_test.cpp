@@ -199,8 +199,8 @@ void expect_schemes_agree(const Context& context, int replicas, double end) {
     fast.sample(end / 4, end, 16.384);
     plain.sample(end / 4, end, 16.384);
     for (const int place : {CountLayout::bonds, fast.record.layout().motif(0), fast.record.layout().size(3)}) {
-        const Estimate one = fast.estimate(place);
-        const Estimate other = plain.estimate(place);
+        const ReplicaMean one = fast.estimate(place);
+        const ReplicaMean other = plain.estimate(place);
         EXPECT_NEAR(one.mean, other.mean, 4 * std::hypot(one.sd, other.sd) / std::sqrt(replicas));
     }
     EXPECT_LT(3 * fast.tally.fine_steps, plain.tally.fine_steps);

@@ -99,8 +99,8 @@ void expect_same_means(const Setting& one, const Setting& other, double steps, c
     first.sample(end / 2, end, end / 40);
     second.sample(end / 2, end, end / 40);
     for (const int place : {CountLayout::bonds, CountLayout::clusters}) {
-        const Estimate a = first.estimate(place);
-        const Estimate b = second.estimate(place);
+        const ReplicaMean a = first.estimate(place);
+        const ReplicaMean b = second.estimate(place);
         EXPECT_NEAR(a.mean, b.mean / times, 4 * std::hypot(a.sd, b.sd / times) / std::sqrt(drawn_replicas));
     }
     EXPECT_LE(first.tally.misses, 2);

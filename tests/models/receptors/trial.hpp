@@ -54,7 +54,7 @@ public:
         return *this;
     }
 
-    Estimate estimate(int place) const { return record.estimate(place, 0, record.times().size()); }
+    ReplicaMean estimate(int place) const { return record.estimate(place, 0, record.times().size()); }
     double mean(int place) const { return estimate(place).mean; }
     double bonds() const { return mean(CountLayout::bonds); }
     double units() const { return mean(record.layout().motif(0)); }

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "vivace/core/read_keys.hpp"
+#include "vivace/engine/case/changes.hpp"
 #include "vivace/engine/context.hpp"
+#include "vivace/engine/output/result_units.hpp"
 
 namespace vivace {
 
@@ -46,10 +48,14 @@ public:
     Accuracy accuracy = Accuracy::fast;
     std::int64_t seed = 1;
     std::optional<std::filesystem::path> start_from;
+    std::vector<Change> changes;
 
     virtual void declare(Keys& keys) = 0;
     virtual void check(Problems& /*problems*/) {}
     virtual const Output& output_keys() const = 0;
+
+    /// Of the series, the results and the tables. It is asked after prepare().
+    virtual ResultUnits units() const { return {}; }
 
     /// Whether `--device auto` should take a GPU that is there.
     virtual bool gains_from_gpu() const { return true; }
@@ -71,6 +77,10 @@ public:
 protected:
     /// For the declare() of a simulation that can begin from another run's state.
     void declare_start_from(Keys& keys);
+    /// The same for one that has changeable keys.
+    void declare_changes(Keys& keys, const TimedOutput& output) {
+        vivace::declare_changes(keys, changes, output.time_unit);
+    }
 };
 
 }  // namespace vivace

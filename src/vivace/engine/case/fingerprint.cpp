@@ -28,10 +28,6 @@ std::string text_of(const Json& value) { return value.is_string() ? value.get<st
 
 bool is_file(const Json& value) { return text_of(value).starts_with(file_mark); }
 
-bool lies_within(const std::string& path, const std::string& key) {
-    return path == key || path.starts_with(key + '.') || path.starts_with(key + '[');
-}
-
 std::string shown(const Json& value) { return value.is_null() ? "not set" : value.dump(); }
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include "vivace/core/describe_keys.hpp"
 #include "vivace/core/error.hpp"
+#include "vivace/core/setting.hpp"
 #include "vivace/core/stored_keys.hpp"
 #include "vivace/core/text.hpp"
 #include "vivace/engine/output/summary.hpp"
@@ -20,7 +21,8 @@ std::function<void(Keys&)> hand_offs_of(const Model& model) {
 }
 
 /// A case's own keys, after those that all cases have.
-Slot top_level(Case& parameters, std::string& model, std::string& task, const std::function<void(Keys&)>& hand_offs) {
+Slot slot_of_case(Case& parameters, std::string& model, std::string& task,
+                  const std::function<void(Keys&)>& hand_offs) {
     const auto declare = [&](Keys& keys) {
         keys.add("model", model, "Which model runs.").choices({model}).required();
         keys.add("task", task, "What to do with it.").choices({task});
@@ -36,7 +38,7 @@ Slot top_level(Case& parameters, std::string& model, std::string& task, const st
 template <class Describe> auto describe(const Model& model, const Model::TaskKind& kind, const Describe& description) {
     std::string model_name = model.name;
     std::string task_name = kind.name;
-    return description(top_level(*kind.make(), model_name, task_name, hand_offs_of(model)));
+    return description(slot_of_case(*kind.make(), model_name, task_name, hand_offs_of(model)));
 }
 
 const Model::TaskKind& task_of(const Model& model, const Document& document) {
@@ -81,7 +83,55 @@ LoadedCase::LoadedCase(const Model& model, Document document)
     revision_ = kind.revision;
     make_ = kind.make;
     parameters_ = make_();
-    inputs_ = read_keys(document_, top_level(*parameters_, model_, task_, declare_hand_offs_));
+    inputs_ = read_keys(document_, top_level());
+}
+
+LoadedCase::LoadedCase(const LoadedCase& original, Document document)
+    : model_(original.model_),
+      task_(original.task_),
+      revision_(original.revision_),
+      document_(std::move(document)),
+      make_(original.make_),
+      parameters_(make_()),
+      declare_hand_offs_(original.declare_hand_offs_) {
+    inputs_ = read_keys(document_, top_level());
+}
+
+Slot LoadedCase::top_level() { return slot_of_case(*parameters_, model_, task_, declare_hand_offs_); }
+
+LoadedCase LoadedCase::changed(std::span<const Change> changes) {
+    Json values = resolved();
+    values.erase("change");
+    Document document = Document::of_values(std::move(values), document_.file());
+    document.restrict_to(inputs_);
+    Settings settings;
+    for (std::size_t i = 0; i < changes.size(); ++i) {
+        const std::string key = fmt::format("change[{}]", i);
+        std::ranges::move(parse_settings(changes[i].settings, document_.where(key) + ": " + key),
+                          back_inserter(settings));
+    }
+    for (const Setting& setting : settings) document.set(setting);
+    LoadedCase result(*this, std::move(document));
+    const std::vector<std::string> allowed = changeable_keys(result.top_level());
+    for (const Setting& setting : settings) {
+        if (std::ranges::any_of(allowed, std::bind_front(lies_within, setting.key))) continue;
+        throw InputError(
+            "{}: {} cannot change in mid-run. {}", setting.origin, setting.key,
+            allowed.empty() ? "No key of this task can." : "Those that can are " + listed(allowed, "and") + ".");
+    }
+    return result;
+}
+
+void LoadedCase::check_changes(const Context& context) {
+    const std::span<const Change> changes = parameters_->changes;
+    for (std::size_t i = 0; i < changes.size(); ++i) {
+        if (i > 0 && changes[i].at < changes[i - 1].at) {
+            throw InputError(
+                "{0}: change[{1}] is earlier than the one before it. List them in the order of their times.",
+                document_.where(fmt::format("change[{}]", i)), i);
+        }
+        changed(changes.first(i + 1)).prepare(context);
+    }
 }
 
 LoadedCase::Kept LoadedCase::keep_stored(const Document& stored) {
@@ -98,11 +148,11 @@ LoadedCase::Kept LoadedCase::keep_stored(const Document& stored) {
     };
     CompletedCase completed =
         complete_from_stored(document_, stored.extended(values, {}, ""),
-                             top_level(*make_(), model_, task_, std::function(declare_hand_offs_)), stays_open);
+                             slot_of_case(*make_(), model_, task_, std::function(declare_hand_offs_)), stays_open);
     std::unique_ptr<Case> parameters = make_();
     std::function<void(Keys&)> hand_offs = declare_hand_offs_;
     try {
-        inputs_ = read_keys(completed.document, top_level(*parameters, model_, task_, hand_offs));
+        inputs_ = read_keys(completed.document, slot_of_case(*parameters, model_, task_, hand_offs));
     } catch (const InputError&) {
         return {{}, completed.retired};  // and whoever compares the two names the key that differs
     }
@@ -118,6 +168,7 @@ Plan LoadedCase::prepare(const Context& context) {
     problems.raise();
     require_memory(context, plan.memory, "this case");
     plan.inputs.insert(plan.inputs.begin(), inputs_.begin(), inputs_.end());
+    check_changes(context);
     return plan;
 }
 
@@ -142,7 +193,7 @@ void LoadedCase::take_start_from(Stateful& job, const Communicator& ranks) const
     read_checkpoint(checkpoint_in(*parameters_->start_from), job, Archive::Purpose::start_from, ranks);
 }
 
-Json LoadedCase::resolved() { return vivace::resolved(top_level(*parameters_, model_, task_, declare_hand_offs_)); }
+Json LoadedCase::resolved() { return vivace::resolved(top_level()); }
 
 Json schema_of(const Model& model) {
     Json tasks = Json::array();

@@ -23,7 +23,7 @@ struct Model {
         std::string extension;  ///< in lower case, such as ".xml"; "" takes the files that no other does
         Json (*read)(const std::filesystem::path& file, const Json& wishes, Log& log);
     };
-    /// Keys that are not the model's own to read, since they name other models' results. study/ supplies these.
+    /// Keys that are not the model's own to read, since they name other models' results. catalog/ supplies these.
     struct HandOffs {
         void (*declare)(Keys& keys, std::any& store);
         void (*take)(Document& document);  ///< adds the keys that follow from those results
@@ -63,8 +63,17 @@ public:
     /// If the two do not fit together, this one stays as it is.
     Kept keep_stored(const Document& stored);
 
+    /// As Device::open(), but "auto" takes a GPU only if the task gains from one.
+    Device open_device(const std::string& name, int threads, int rank_on_host = 0) const {
+        return Device::open(name == "auto" && !parameters_->gains_from_gpu() ? "cpu" : name, threads, rank_on_host);
+    }
+
     /// Reads the inputs, and checks that the case fits in memory. The plan lists every input.
     Plan prepare(const Context& context);
+
+    /// The case that holds after these changes, with all other keys as they are resolved now. Call it after prepare().
+    /// Throws InputError.
+    LoadedCase changed(std::span<const Change> changes);
 
     /// "cardiac tissue", as a checkpoint names it.
     std::string full_task() const { return model_ + " " + task_; }
@@ -79,6 +88,10 @@ public:
     Json resolved();
 
 private:
+    LoadedCase(const LoadedCase& original, Document document);
+    Slot top_level();
+    void check_changes(const Context& context);
+
     std::string model_, task_;
     int revision_ = 0;
     Document document_;

@@ -62,9 +62,31 @@ void Frames::add(const Communicator& ranks, ResultsFolder* folder, double time, 
     parts_.push_back(parts);
 }
 
+void Frames::keep(const Communicator& ranks, double time, const std::vector<Field>& fields) {
+    const std::vector<std::size_t> counts = all_gather(ranks, fields.size());
+    if (counts[0] == 0) return;
+    std::vector<Field>& frame = kept_.emplace_back();
+    for (std::size_t i = 0; i < counts[0]; ++i) {
+        const Field own = i < fields.size() ? fields[i] : Field();
+        const std::vector<Box> boxes = all_gather(ranks, own.box);
+        const std::vector<float> parts = join_on_root(ranks, own.values);
+        if (!ranks.is_root()) continue;
+        Field& whole = frame.emplace_back(Field{own, {}, own.box});
+        for (const Box& box : boxes) whole.box = whole.box.enclosing(box);
+        whole.values.resize(whole.box.size());
+        std::size_t first = 0;
+        for (const Box& box : boxes) {
+            copy_overlap(box, std::span(parts).subspan(first, box.size()), whole.box, whole.values);
+            first += box.size();
+        }
+        if (!has(own.name)) fields_.push_back(own);
+    }
+    times_.push_back(time);
+}
+
 void Frames::await(const Communicator& ranks) {
     fail_together(ranks, [&] {
-        if (writing_.valid()) writing_.get();
+        if (writing_.valid()) std::exchange(writing_, {}).get();
     });
 }
 

@@ -16,11 +16,16 @@ class ResultsFolder;
 class Frames {
 public:
     const std::vector<double>& times() const { return times_; }
+    const std::vector<FieldInfo>& fields() const { return fields_; }
     bool has(const std::string& field) const;
 
     /// Starts to write a frame, on a thread of its own. `folder` is null on all ranks but the root. Collective.
     void add(const Communicator& ranks, ResultsFolder* folder, double time, std::vector<Field> fields);
-    /// Waits for that to end. Collective.
+    /// For a run without a folder: keeps a frame in the root's memory. Collective.
+    void keep(const Communicator& ranks, double time, const std::vector<Field>& fields);
+    /// Those frames, whose fields are whole.
+    const std::vector<std::vector<Field>>& kept() const { return kept_; }
+    /// Waits for a frame to be written. Collective.
     void await(const Communicator& ranks);
 
     /// Throws InputError unless the folder has each of these frames, and the first `own` of a model's own.
@@ -42,7 +47,8 @@ private:
     std::vector<double> times_;
     std::vector<int> parts_;  // of each frame; a run may resume on another number of ranks
     std::vector<FieldInfo> fields_;
-    std::future<void> writing_;
+    std::vector<std::vector<Field>> kept_;
+    std::shared_future<void> writing_;
 };
 
 /// Runs `work` on the root, with a reader for each of the fields, of which every rank holds a box. Collective.

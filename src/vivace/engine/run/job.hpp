@@ -5,19 +5,13 @@
 namespace vivace {
 
 class ResultsFolder;
-class Simulation;
+class TimeLoop;
+struct Destination;
 struct Outcome;
-
-/// A simulation, and how far its case takes it.
-struct Timeline {
-    Simulation* simulation = nullptr;
-    double end = 0;
-    std::string unit;
-};
 
 /// What the run loop drives: work that comes in short pieces, between any two of which it can be saved and stopped.
 /// Models do not implement this; they write a Simulation or a Task, and the engine makes a job of it.
-/// Every call is collective. `folder` is null on all ranks but the root.
+/// Every call is collective.
 class Job : public Stateful {
 public:
     struct Progress {
@@ -30,19 +24,19 @@ public:
 
     virtual void work() = 0;
     /// Takes the output that is due, if any. Called before the first piece of work and after each.
-    virtual void record(ResultsFolder* /*folder*/) {}
+    virtual void record(const Destination& /*destination*/) {}
     /// Throws InputError if the folder has lost what was recorded before the checkpoint. Called on the root alone.
     virtual void require_recorded(const ResultsFolder& /*folder*/) const {}
 
     /// Waits until what was recorded is on disk. Called before each checkpoint, which counts on that.
     virtual void await_output() {}
-    /// Writes the files that hold what was recorded, also after a failure.
+    /// Writes the files that hold what was recorded, also after a failure. `folder` is null but on the root.
     virtual void flush(ResultsFolder* /*folder*/) {}
     /// Says what was found, finished or not.
-    virtual void conclude(Outcome& outcome, ResultsFolder* folder) = 0;
+    virtual void conclude(Outcome& outcome, const Destination& destination) = 0;
 
-    /// For a caller who takes the steps. Empty unless the job is one simulation.
-    virtual Timeline timeline() { return {}; }
+    /// Null unless the job is one simulation.
+    virtual TimeLoop* as_time_loop() { return nullptr; }
 };
 
 }  // namespace vivace

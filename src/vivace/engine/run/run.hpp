@@ -1,30 +1,18 @@
 #pragma once
 
-#include "vivace/engine/case/model.hpp"
-#include "vivace/engine/output/outcome.hpp"
-#include "vivace/engine/output/results_folder.hpp"
+#include "vivace/engine/run/sink.hpp"
 
 namespace vivace {
 
-struct RunOptions {
-    std::filesystem::path out;
-    ResultsFolder::Mode mode = ResultsFolder::Mode::fresh;
-    std::optional<double> max_seconds = std::nullopt;
-    std::string title = {};  ///< of the report
-};
+/// Prepares a case, and runs it to its end or until the context's token stops it. A numerical failure is given to the
+/// sink, and then thrown. Collective.
+RunResult run(LoadedCase& loaded, Context context, Sink& sink);
 
-/// A report's title: the name of its case or study file, or of that file's folder where the name says nothing.
-std::string title_of(const std::filesystem::path& file);
+/// The same in memory, with no file written.
+RunResult run(LoadedCase& loaded, const Context& context);
 
-struct RunResult {
-    bool finished = false;         ///< or else stopped, with a checkpoint
-    bool short_of_memory = false;  ///< which is then why it stopped
-    Outcome outcome;
-    Json summary;
-};
-
-/// Runs a case into a results folder. Bad input is found before the folder is touched. A numerical failure is
-/// written there and then thrown. Collective.
-RunResult run(LoadedCase& loaded, const Context& context, const RunOptions& options);
+/// What a job has found so far; with an `error`, only that it has failed. Collective.
+RunResult conclude(const Execution& execution, const RunRecord& record, const Destination& destination,
+                   const std::string& error = "");
 
 }  // namespace vivace

@@ -1,37 +1,80 @@
 #include "vivace/engine/run/session.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include "vivace/core/error.hpp"
+#include "vivace/engine/input_cache.hpp"
+#include "vivace/engine/run/run.hpp"
 
 namespace vivace {
+namespace {
 
-Session::Session(LoadedCase loaded, const Context& context) : loaded_(std::move(loaded)), context_(context) {
-    loaded_.check_start_from();
-    loaded_.prepare(context_);
-    job_ = loaded_.parameters().start(context_);
-    timeline_ = job_->timeline();
-    if (timeline_.simulation == nullptr) {
-        throw InputError("the task {} is not one simulation in time, so it has no steps to take. Run it whole.",
-                         loaded_.full_task());
-    }
-    loaded_.take_start_from(*job_, context_.ranks);
+constexpr Destination series_alone{.keeps_frames = false};
+
+Execution started(LoadedCase& loaded, Context context) {
+    if (!context.inputs) context.inputs = std::make_shared<InputCache>();
+    loaded.check_start_from();
+    loaded.prepare(context);
+    return {loaded, context};
 }
 
-bool Session::advance(double until) {
-    if (!reached(timeline_.end, until)) {
-        throw InputError("cannot advance to {0:.6g} {2}, since the case ends at {1:.6g} {2}. Give it a later end.",
-                         until, timeline_.end, timeline_.unit);
+/// For another run in the same place.
+Context sibling_of(const Context& context, Log& log) {
+    for (const std::string& warning : context.log.warnings()) log.keep_warning(warning);
+    return {.device = context.device,
+            .ranks = context.ranks,
+            .log = log,
+            .ranks_on_host = context.ranks_on_host,
+            .inputs = context.inputs};
+}
+
+}  // namespace
+
+Session::Session(LoadedCase loaded, const Context& context)
+    : loaded_(std::make_shared<LoadedCase>(std::move(loaded))),
+      execution_(started(*loaded_, context)),
+      record_{.revision = loaded_->revision()} {
+    if (execution_.job().as_time_loop() == nullptr) {
+        throw InputError("the task {} is not one simulation in time, so it has no steps to take. Run it whole.",
+                         loaded_->full_task());
     }
-    Simulation& simulation = *timeline_.simulation;
-    if (reached(simulation.time(), until)) return true;
-    const std::int64_t before = simulation.steps();
-    simulation.advance(until);
-    if (simulation.steps() == before) {  // a model that has run out of memory stays where it is, and warns
-        const std::vector<std::string>& warnings = context_.log.warnings();
+    loaded_->take_start_from(loop(), context.ranks);
+    loop().record(series_alone);
+}
+
+Session::Session(Session& original, Log& log)
+    : loaded_(original.loaded_),
+      execution_(original.execution_, sibling_of(original.context(), log)),
+      record_(original.record_) {}
+
+bool Session::advance(double until) {
+    if (!reached(loop().end(), until)) {
+        throw InputError("cannot advance to {0:.6g} {2}, since the case ends at {1:.6g} {2}. Give it a later end.",
+                         until, loop().end(), loop().time_unit());
+    }
+    if (reached(simulation().time(), until)) return true;
+    const std::int64_t before = simulation().steps();
+    const Stopwatch working;
+    execution_.work(series_alone, until);
+    record_.solve_seconds += working.seconds();
+    if (simulation().steps() == before) {  // a model that has run out of memory stays where it is, and warns
+        const std::vector<std::string>& warnings = context().log.warnings();
         throw InputError("the simulation cannot go on. {}", warnings.empty() ? "" : warnings.back());
     }
-    return reached(simulation.time(), until);
+    loop().record(series_alone);
+    return reached(simulation().time(), until);
+}
+
+void Session::change(const Settings& settings) {
+    std::vector<std::string> assignments;
+    assignments.reserve(settings.size());
+    for (const Setting& setting : settings) assignments.push_back(setting.text());
+    if (!settings.empty()) execution_.change_now(std::move(assignments), series_alone);
+}
+
+RunResult Session::result() {
+    record_.state_hash = state_hash(loop(), context().ranks, context().device);
+    RunResult found = conclude(execution_, record_, series_alone);
+    found.recording = loop().recording();
+    return found;
 }
 
 }  // namespace vivace

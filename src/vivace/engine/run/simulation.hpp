@@ -12,6 +12,7 @@ namespace vivace {
 struct History {
     const Series& series;
     const Frames& frames;   ///< complete on the root only
+    bool has_folder;        ///< the same on every rank. Without one, figures and files are left out
     ResultsFolder* folder;  ///< null on other ranks
 };
 
@@ -38,7 +39,9 @@ public:
     /// This rank's state where it lies, for a caller who takes the steps. Asking must not change a bit.
     virtual std::vector<StateArray> arrays() { return {}; }
 
-    /// Called before a run's first output, also when it resumes. `folder` is null on all ranks but the root.
+    // These four serve only a run that has a folder. `folder` is null on all ranks but the root.
+
+    /// Called before a run's first output, also when it resumes or has changed.
     virtual void begin_output(ResultsFolder* /*folder*/) {}
     /// Writes the model's own files for the output with this number.
     virtual void record(std::size_t /*output*/, ResultsFolder* /*folder*/) {}
@@ -48,7 +51,7 @@ public:
     /// Puts together what record() wrote, whenever the run stops, also after a failure. Called on the root alone.
     virtual void assemble(ResultsFolder& /*folder*/) {}
 
-    /// Gives the results so far, and writes the model's own files.
+    /// Gives the results so far, and writes the model's own files. It must not change a bit of the state.
     virtual void conclude(Outcome& outcome, const History& history) = 0;
 };
 

@@ -24,7 +24,7 @@ public:
         const auto bound = [&](int rank) { return first + (count * rank + ranks.size() - 1) / ranks.size(); };
         std::string own;
         fail_together(ranks, [&] {
-            const Context alone{context_.device, serial(), context_.log, context_.ranks_on_host};
+            const Context alone = context_.alone();
             const std::size_t begin = bound(ranks.rank());
             const std::size_t end = bound(ranks.rank() + 1);
             Json::to_cbor(begin < end ? task_->run(begin, end, done_, alone) : Task::Results(), own);
@@ -40,8 +40,8 @@ public:
         if (archive.restoring()) done_.assign(results.begin(), results.end());
     }
 
-    void conclude(Outcome& outcome, ResultsFolder* folder) override {
-        if (finished()) on_root(context_.ranks, [&] { task_->conclude(done_, outcome, *folder); });
+    void conclude(Outcome& outcome, const Destination& /*destination*/) override {
+        if (finished()) on_root(context_.ranks, [&] { task_->conclude(done_, outcome); });
     }
 
 private:

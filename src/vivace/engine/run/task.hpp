@@ -28,7 +28,7 @@ public:
     virtual Results run(std::size_t first, std::size_t end, const Results& done, const Context& context) = 0;
 
     /// Called on the root alone, once every item is done.
-    virtual void conclude(const Results& done, Outcome& outcome, ResultsFolder& folder) = 0;
+    virtual void conclude(const Results& done, Outcome& outcome) = 0;
 };
 
 std::unique_ptr<Job> task_loop(std::unique_ptr<Task> task, const Context& context);

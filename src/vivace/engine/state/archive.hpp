@@ -27,6 +27,7 @@ public:
     enum class Purpose {
         save,
         resume,
+        change,     ///< like `resume`, but changeable keys may differ from those that the state was saved under
         start_from  ///< a new case, which may differ, begins from this state
     };
     virtual ~Archive() = default;

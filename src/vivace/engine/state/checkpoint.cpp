@@ -46,7 +46,8 @@ bool is_well_formed(const Json& manifest) {
            !checksums.empty() && is_texts(manifest.value("warnings", Json::array())) &&
            manifest.value("task", Json("")).is_string() && manifest.value("solve_seconds", Json(0)).is_number() &&
            manifest.value("case", Json::object()).is_object() &&
-           manifest.value("revision", Json(0)).is_number_integer();
+           manifest.value("revision", Json(0)).is_number_integer() &&
+           manifest.value("changes_made", Json(0)).is_number_integer();
 }
 
 bool is_versioned(const Json& manifest) {

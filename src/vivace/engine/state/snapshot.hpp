@@ -11,7 +11,7 @@ class Snapshot {
 public:
     explicit Snapshot(Stateful& subject);
 
-    /// The subject must be spread over the ranks as the original was.
+    /// The subject must be spread over the ranks as the original was, though its rows may be in another order.
     void restore(Stateful& subject, Archive::Purpose purpose = Archive::Purpose::resume);
 
 private:

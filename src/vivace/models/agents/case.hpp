@@ -1,5 +1,6 @@
 #pragma once
 
+#include "vivace/models/agents/output/units.hpp"
 #include "vivace/models/agents/setup/compiled_model.hpp"
 #include "vivace/models/agents/setup/type_keys.hpp"
 
@@ -26,6 +27,7 @@ public:
     void declare(Keys& keys) override;
     void check(Problems& problems) override;
     const Output& output_keys() const override { return output; }
+    ResultUnits units() const override { return result_units(compiled); }
     bool gains_from_gpu() const override;
     std::vector<std::string> free_keys() const override { return {"domain.boxes"}; }
     void migrate_stored(Json& stored) const override;

@@ -3,7 +3,6 @@
 #include <nlohmann/json.hpp>
 
 #include "vivace/core/error.hpp"
-#include "vivace/engine/signals.hpp"
 #include "vivace/models/agents/output/report.hpp"
 #include "vivace/models/agents/output/snapshots.hpp"
 
@@ -21,7 +20,7 @@ public:
         // One thread each, unless that would leave most threads idle.
         side_by_side_ = !context.device.is_gpu() &&
                         (plan_.initial_cells < 20000 || setup.replicas >= ranks.size() * context.device.threads());
-        const Context own{side_by_side_ ? Device::cpu() : context.device, serial(), context.log, context.ranks_on_host};
+        const Context own = context.alone_on(side_by_side_ ? Device::cpu() : context.device);
         for (std::uint64_t replica = ranks.rank(); replica < static_cast<std::uint64_t>(setup.replicas);
              replica += ranks.size())
             tissues_.push_back(std::make_unique<Tissue>(plan_, setup.seed + replica * 0xA0761D6478BD642F, own));
@@ -63,7 +62,7 @@ public:
         if (step_ >= goal) return;
         context_.log.warn("stopped for want of memory: {} There, go on with --resume.",
                           std::ranges::max(all_gather_text(context_.ranks, shortage)));
-        StopSignals::request();
+        context_.stop.request(StopToken::Reason::memory);
     }
 
     Row observe() override {
@@ -118,11 +117,11 @@ public:
         findings_.timing = all_sum(context_.ranks, own);
         findings_.time = time();
         with_first([&](Tissue& tissue) {
-            if (setup_.output.cells != AgentsOutput::Snapshots::none)
+            if (history.has_folder && setup_.output.cells != AgentsOutput::Snapshots::none)
                 write_last_cells(tissue, history.series.column("time"), history.folder);
-            if (plan_.lineage) write_lineage(tissue, history.folder);
+            if (history.has_folder && plan_.lineage) write_lineage(tissue, history.folder);
             on_root(tissue.context().ranks, [&] {
-                remove_frames_from(history.series.rows.size(), *history.folder);
+                if (history.has_folder) remove_frames_from(history.series.rows.size(), *history.folder);
                 report(setup_, findings_, history, outcome);
             });
         });

@@ -1,8 +1,8 @@
+#include <regex>
+
 #include "vivace/core/error.hpp"
-#include "vivace/core/temporary_folder.hpp"
 #include "vivace/engine/output/report.hpp"
 #include "vivace/io/files.hpp"
-#include "vivace/io/text/table.hpp"
 #include "vivace/numerics/fitting/least_squares.hpp"
 #include "vivace/numerics/fitting/swarm.hpp"
 #include "vivace/study/calibrate/report.hpp"
@@ -50,10 +50,16 @@ struct CalibrationKeys {
 /// Leaves the optimizers when the study is asked to stop.
 struct Interruption {};
 
-void require_finished(const Receipt& receipt, std::string_view which) {
-    if (receipt.stopped()) throw Interruption{};
-    if (receipt.finished()) return;
-    throw Error(receipt.failure(), fmt::format("{} failed: {}", which, receipt.message));
+void require_finished(const RunStatus& status, std::string_view which) {
+    if (status.stopped()) throw Interruption{};
+    if (status.finished()) return;
+    throw Error(status.failure(), fmt::format("{} failed: {}", which, status.message));
+}
+
+void erase_folders(const std::vector<RunRequest>& requests) {
+    for (const RunRequest& request : requests) {
+        if (!request.folder.empty()) ResultsFolder::erase(request.folder);
+    }
 }
 
 /// For work on values that the search may pass over.
@@ -67,8 +73,8 @@ template <class Work> bool unless_refused(const Work& work) try {
 /// The optimizers are deterministic, so a calibration resumes by running them again on the trials that it has kept.
 class Calibration {
 public:
-    Calibration(const StudyOptions& options, const Context& context, const RunAll& run_all)
-        : options_(options), context_(context), run_all_(run_all) {}
+    Calibration(const StudyOptions& options, const Context& context, WorkerPool& pool)
+        : options_(options), context_(context), pool_(pool) {}
 
     RunResult run() {
         RunResult result;
@@ -93,8 +99,8 @@ private:
         inputs_ = read_keys(study.part([](const std::string& key) { return key != "fit"; }), slot_of(keys_));
         parameters_ = read_free_parameters(study, "fit");
         for (const FreeParameter& parameter : parameters_) refuse_setting_of(parameter.key, options_);
-        CaseSnapshot& snapshot = snapshot_.emplace(CaseSnapshot::Source{
-            .file = keys_.case_file, .name = "", .study = options_.file, .typed = options_.settings.size()});
+        CaseSnapshot& snapshot =
+            snapshot_.emplace(CaseSnapshot::Source{.file = keys_.case_file, .name = "", .study = options_.file});
         for (FreeParameter& parameter : parameters_) parameter.whole = takes_whole_numbers(snapshot, parameter);
         const CubePoint middle(parameters_.size(), 0.5);
         LoadedCase loaded = snapshot.load(settings_at(middle, {}));
@@ -141,20 +147,30 @@ private:
         }
     }
 
-    /// Only a run can tell what it reports. This one is kept apart, and for a series ends after its first row.
-    std::vector<std::string> quantities(const std::vector<std::string>& settings, bool in_time) const {
-        const TemporaryFolder trial("vivace-trial");
-        const fs::path folder = trial / "results";
-        write_file(trial / snapshot_->saved_name(), snapshot_->text());
-        Order order{trial / snapshot_->saved_name(), folder, settings, gains_from_gpu_};
-        if (in_time) order.flags = {"--max-time=0"};
-        const Receipt receipt = run_all_({order}, nullptr)[0];
-        if (in_time && exists(folder / "series.csv")) return TextTable(folder / "series.csv").names();
-        if (in_time && exists(folder / "summary.json") && receipt.message.empty())
+    /// Only a run can tell what it reports. For a series, this one ends after its first step.
+    Quantities quantities(Settings settings, bool in_time) const {
+        if (has_frames_) settings.push_back(no_frames());
+        const RunRequest request{.source = std::make_shared<std::string>(snapshot_->text()),
+                                 .settings = std::move(settings),
+                                 .gains_from_gpu = gains_from_gpu_,
+                                 .max_seconds = in_time ? std::optional(0.0) : std::nullopt};
+        const RunStatus status = pool_.run_all({request}, context_.stop)[0];
+        if (!in_time || status.summary.is_null()) require_finished(status, "a trial in the middle of the ranges");
+        if (in_time && status.series.columns.empty())
             throw InputError("the measurements have times, but this task writes no series.csv.");
-        require_finished(receipt, "a trial in the middle of the ranges");
-        return keys_of(numbers_of(read_summary(folder)["results"]));
+        static const std::regex index(R"(\[\d+\])");
+        const Json& units = status.summary["units"][in_time ? "series" : "results"];
+        Quantities found;
+        for (const std::string& name :
+             in_time ? status.series.columns : keys_of(numbers_of(status.summary["results"]))) {
+            const Json unit = units.value(std::regex_replace(name, index, ""), Json());
+            found.emplace_back(name,
+                               unit.is_null() || unit == "" ? std::nullopt : std::optional(unit.get<std::string>()));
+        }
+        return found;
     }
+
+    Setting no_frames() const { return {"output.fields", Json::array(), options_.file}; }
 
     /// Where no standard deviation is given, a quantity counts by its errors relative to its own size.
     void find_sizes() {
@@ -181,6 +197,7 @@ private:
         if (!trials_.is_object())
             throw InputError("{} is damaged. Use --force to start again.", (options_.run.out / "trials.json").string());
         discard_outdated();
+        source_ = std::make_shared<std::string>(snapshot_->text());
     }
 
     /// What another revision of the solver gave, and all that was concluded from it.
@@ -200,17 +217,20 @@ private:
         trials_ = std::move(current);
     }
 
-    std::vector<std::string> settings_at(const CubePoint& point, const std::vector<std::string>& own) const {
-        std::vector<std::string> settings = options_.settings;
+    Settings settings_at(const CubePoint& point, const std::vector<std::string>& own) const {
+        Settings settings = parse_settings(options_.settings);
         for (std::size_t d = 0; d < parameters_.size(); ++d)
-            settings.push_back(setting_for(parameters_[d].key, parameters_[d].value_at(point[d])));
-        settings.insert(settings.end(), own.begin(), own.end());
+            settings.push_back({parameters_[d].key, parameters_[d].value_at(point[d]), options_.file});
+        std::ranges::move(parse_settings(own, options_.file), back_inserter(settings));
         return settings;
     }
 
-    Order order_for(const std::string& folder, const CubePoint& point, const Experiment& experiment) const {
-        return {options_.run.out / snapshot_->saved_name(), options_.run.out / folder,
-                settings_at(point, experiment.settings), gains_from_gpu_};
+    /// With no folder's name, for a run in memory.
+    RunRequest request_for(const std::string& folder, const CubePoint& point, const Experiment& experiment) const {
+        return {.source = source_,
+                .settings = settings_at(point, experiment.settings),
+                .folder = folder.empty() ? fs::path() : absolute(options_.run.out / folder),
+                .gains_from_gpu = gains_from_gpu_};
     }
 
     bool was_tried(const std::string& name) const { return trials_.contains(name) || shortages_.contains(name); }
@@ -230,7 +250,7 @@ private:
 
     /// Runs every fitted experiment at these points, unless it has been run.
     void try_out(const std::vector<CubePoint>& points) {
-        std::vector<Order> orders;
+        std::vector<RunRequest> requests;
         std::vector<std::pair<std::string, const Experiment*>> wanted;
         for (const CubePoint& point : points) {
             for (std::size_t e = 0; e < experiments_.size(); ++e) {
@@ -238,28 +258,32 @@ private:
                 const std::pair trial{trial_name(point, e), &experiment};
                 if (experiment.held_out || was_tried(trial.first) || std::ranges::count(wanted, trial) > 0) continue;
                 wanted.push_back(trial);
-                orders.push_back(order_for(run_folder(orders.size(), "trial"), point, experiment));
-                if (has_frames_ && !experiment.mask) orders.back().settings.emplace_back("output.fields=[]");
+                // A scan is compared with the run's NIfTI files.
+                requests.push_back(
+                    request_for(experiment.mask ? run_folder(requests.size(), "trial") : "", point, experiment));
+                if (has_frames_ && !experiment.mask) requests.back().settings.push_back(no_frames());
             }
         }
-        if (orders.empty()) return;
-        folder_->claim(orders);
-        for (const Order& order : orders) ResultsFolder::erase(order.folder);
-        const std::vector<Receipt> receipts = run_all_(orders, nullptr);
-        for (std::size_t i = 0; i < orders.size(); ++i) {
+        if (requests.empty()) return;
+        folder_->claim(requests);
+        erase_folders(requests);
+        const std::vector<RunStatus> statuses = pool_.run_all(requests, context_.stop);
+        for (std::size_t i = 0; i < requests.size(); ++i) {
             const auto& [name, experiment] = wanted[i];
-            has_new_trials_ = has_new_trials_ || !receipts[i].short_of_memory();
-            if (receipts[i].finished()) trials_[name] = experiment->simulated_in(orders[i].folder);
-            if (receipts[i].short_of_memory()) {
-                shortages_[name] = receipts[i].message;
-            } else if (receipts[i].failure() != Exit::other) {
-                trials_[name] = receipts[i].message;  // the values' fault
+            has_new_trials_ = has_new_trials_ || !statuses[i].short_of_memory();
+            if (statuses[i].finished())
+                trials_[name] =
+                    experiment->simulated_in({statuses[i].summary["results"], statuses[i].series, requests[i].folder});
+            if (statuses[i].short_of_memory()) {
+                shortages_[name] = statuses[i].message;
+            } else if (statuses[i].failure() != Exit::other) {
+                trials_[name] = statuses[i].message;  // the values' fault
             }
-            ResultsFolder::erase(orders[i].folder);
         }
+        erase_folders(requests);
         folder_->files().write("trials.json", json_text(trials_, -1));
-        for (std::size_t i = 0; i < orders.size(); ++i) {
-            if (!was_tried(wanted[i].first)) require_finished(receipts[i], "a trial");
+        for (std::size_t i = 0; i < requests.size(); ++i) {
+            if (!was_tried(wanted[i].first)) require_finished(statuses[i], "a trial");
         }
     }
 
@@ -336,29 +360,31 @@ private:
     }
 
     std::vector<fs::path> run_best(const CubePoint& best) {
-        std::vector<Order> orders;
+        std::vector<RunRequest> requests;
         std::vector<fs::path> folders;
         std::vector<std::pair<std::string, fs::path>> labeled;
         for (const Experiment& experiment : experiments_) {
-            orders.push_back(order_for(run_folder(orders.size()), best, experiment));
-            folders.push_back(orders.back().folder);
+            requests.push_back(request_for(run_folder(requests.size()), best, experiment));
+            folders.push_back(requests.back().folder);
             labeled.emplace_back("the best run for " + experiment.name, folders.back());
         }
-        folder_->claim(orders);
+        folder_->claim(requests);
         // After trials that had been passed over, the runs that are there may be those of other values.
         if (has_new_trials_) std::ranges::for_each(folders, ResultsFolder::erase);
-        std::erase_if(orders, [](const Order& order) { return has_finished(order.folder); });
-        for (const Receipt& receipt : run_all_(orders, nullptr)) require_finished(receipt, "a run of the best values");
+        std::erase_if(requests, [](const RunRequest& request) { return has_finished(request.folder); });
+        for (const RunStatus& status : pool_.run_all(requests, context_.stop))
+            require_finished(status, "a run of the best values");
         repeat_warnings(labeled, context_.log);
         return folders;
     }
 
     const StudyOptions& options_;
     const Context& context_;
-    const RunAll& run_all_;
+    WorkerPool& pool_;
     std::string text_;
     CalibrationKeys keys_;
     std::optional<CaseSnapshot> snapshot_;
+    std::shared_ptr<const std::string> source_;  // its text, once it is frozen
     std::vector<fs::path> inputs_;
     std::vector<FreeParameter> parameters_;
     std::vector<Experiment> experiments_;
@@ -374,8 +400,8 @@ private:
 
 }  // namespace
 
-RunResult calibrate(const StudyOptions& options, const Context& context, const RunAll& run_all) {
-    return Calibration(options, context, run_all).run();
+RunResult calibrate(const StudyOptions& options, const Context& context, WorkerPool& pool) {
+    return Calibration(options, context, pool).run();
 }
 
 }  // namespace vivace

@@ -7,9 +7,9 @@
 #include "vivace/core/text.hpp"
 #include "vivace/core/units.hpp"
 #include "vivace/engine/output/report.hpp"
+#include "vivace/engine/output/result_units.hpp"
 #include "vivace/io/text/heading.hpp"
 #include "vivace/io/text/table.hpp"
-#include "vivace/study/calibrate/quantity_units.hpp"
 #include "vivace/study/calibrate/scan_overlap.hpp"
 #include "vivace/study/study.hpp"
 
@@ -58,7 +58,7 @@ public:
             const Json resolved = probe.resolved(experiment.settings);
             const double per_unit = time_ ? value_at(resolved, "time.end").get<double>() / last : not_known;
             experiment.time_unit = {per_unit, time_unit_};
-            if (sources.empty()) sources = match(probe.quantities(experiment.settings, time_.has_value()), resolved);
+            if (sources.empty()) sources = match(probe.quantities(experiment.settings, time_.has_value()));
             if (!time_ && !keys_.time) refuse_unnamed_times(rows, sources);
             if (keys_.columns.empty()) warn_of_unused_columns(sources, log);
             log.note("{}: {} of {} rows", experiment.name, rows.size(), table_.rows());
@@ -174,7 +174,7 @@ private:
 
     /// The column that is named after a quantity, perhaps with a unit.
     std::optional<std::size_t> find_named(const std::string& quantity, const std::optional<std::string>& unit) const {
-        const bool converts = unit && *unit != counting_unit;
+        const bool converts = unit && *unit != ResultUnits::count;
         const auto found = converts ? find_quantity(table_, quantity, *unit) : std::nullopt;
         return found ? found->index : find(quantity);
     }
@@ -184,7 +184,7 @@ private:
                                     const std::optional<std::string>& unit) const {
         const std::string& heading = table_.names()[place];
         const auto [name, stated] = split_heading(heading);
-        const bool converts = unit && *unit != counting_unit;
+        const bool converts = unit && *unit != ResultUnits::count;
         if (stated.empty()) {
             const std::size_t cut = name.rfind('_');
             if (!converts || cut == std::string::npos) return {};
@@ -219,10 +219,13 @@ private:
                  keys_.file.filename().string(), listed(unused));
     }
 
-    std::vector<Source> match(const std::vector<std::string>& quantities, const Json& resolved) const {
+    std::vector<Source> match(const Quantities& reported) const {
+        const std::map<std::string, std::optional<std::string>> units(reported.begin(), reported.end());
+        std::vector<std::string> quantities;
+        for (const auto& [quantity, unit] : reported) quantities.push_back(quantity);
         std::vector<Source> sources;
         const auto add = [&](const std::string& quantity, std::size_t place, const DataKeys::Column& given) {
-            const std::optional<std::string> unit = unit_of_quantity(resolved, quantity);
+            const std::optional<std::string>& unit = units.at(quantity);
             const double scale = given.scale ? *given.scale : scale_for(place, quantity, unit).value_or(1);
             const std::optional<std::size_t> sd =
                 given.sd ? column(*given.sd) : find(split_heading(table_.names()[place]).name + "_sd");
@@ -236,7 +239,7 @@ private:
         }
         for (const std::string& quantity : keys_.columns.empty() ? quantities : std::vector<std::string>()) {
             if (quantity == "time" || quantity.ends_with("_sd")) continue;
-            const std::optional<std::size_t> place = find_named(quantity, unit_of_quantity(resolved, quantity));
+            const std::optional<std::size_t> place = find_named(quantity, units.at(quantity));
             if (place && place != time_) add(quantity, *place, {});
         }
         if (sources.empty()) {
@@ -249,7 +252,7 @@ private:
         if (sources.size() == 1 && !sources[0].sd) sources[0].sd = find("sd");
         for (Source& source : sources) {  // a standard deviation is in its measurement's unit, unless it states another
             const auto unit_in = [&](std::size_t place) { return split_heading(table_.names()[place]).unit; };
-            const std::optional<std::string> unit = unit_of_quantity(resolved, source.quantity);
+            const std::optional<std::string>& unit = units.at(source.quantity);
             if (!source.sd || !unit || (!unit_in(*source.sd).empty() && unit_in(*source.sd) == unit_in(source.column)))
                 continue;
             source.sd_scale = scale_for(*source.sd, source.quantity, unit).value_or(source.scale);
@@ -318,20 +321,24 @@ Experiment read_experiment(const ScanKeys& keys, Log& log) {
             std::move(mask)};
 }
 
-std::vector<double> series_column(const std::filesystem::path& folder, const std::string& name) {
-    const TextTable series(folder / "series.csv");
-    std::vector<double> values(series.rows());
-    for (std::size_t row = 0, column = series.column(name); row < values.size(); ++row)
-        values[row] = series.text(row, column).empty() ? not_known : series.number(row, column);
-    return values;
+Series read_series(const std::filesystem::path& folder) {
+    if (!exists(folder / "series.csv")) return {};
+    const TextTable table(folder / "series.csv");
+    Series series{table.names(), std::vector(table.rows(), std::vector(table.columns(), not_known))};
+    for (std::size_t row = 0; row < table.rows(); ++row) {
+        for (std::size_t column = 0; column < table.columns(); ++column) {
+            if (!table.text(row, column).empty()) series.rows[row][column] = table.number(row, column);
+        }
+    }
+    return series;
 }
 
-std::vector<double> Experiment::simulated_in(const std::filesystem::path& folder) const {
-    if (mask) return overlap(*mask, folder);
-    const Json results = numbers_of(read_summary(folder)["results"]);
+std::vector<double> Experiment::simulated_in(const RunOutput& run) const {
+    if (mask) return overlap(*mask, run.folder);
+    const Json results = numbers_of(run.results);
     std::map<std::string, std::vector<double>> columns;
     const auto column = [&](const std::string& heading) -> const std::vector<double>& {
-        return columns.contains(heading) ? columns[heading] : columns[heading] = series_column(folder, heading);
+        return columns.contains(heading) ? columns[heading] : columns[heading] = run.series.column(heading);
     };
     std::vector<double> values;
     values.reserve(observations.size());

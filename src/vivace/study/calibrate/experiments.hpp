@@ -2,9 +2,11 @@
 
 // What a calibration compares its runs with.
 
+#include "vivace/core/json.hpp"
 #include "vivace/core/log.hpp"
 #include "vivace/core/read_keys.hpp"
 #include "vivace/io/images/nifti.hpp"
+#include "vivace/io/text/csv.hpp"
 
 namespace vivace {
 
@@ -45,6 +47,13 @@ struct Observation {
     double sd = 0;  ///< if it is known
 };
 
+/// What a finished run has given.
+struct RunOutput {
+    const Json& results;
+    const Series& series;
+    std::filesystem::path folder;  ///< if it has one
+};
+
 /// What one run is compared with.
 struct Experiment {
     std::string name;
@@ -55,22 +64,24 @@ struct Experiment {
     std::optional<Image> mask = {};  ///< 1 in the tumor; the observations are then the shares missed and in excess
 
     /// What a finished run gives for each observation; then, for a mask, Dice's coefficient.
-    std::vector<double> simulated_in(const std::filesystem::path& folder) const;
+    std::vector<double> simulated_in(const RunOutput& run) const;
 };
+
+using Quantities = Named<std::optional<std::string>>;
 
 /// What the readers need to know of the case, with some settings added.
 struct CaseProbe {
     /// With its defaults filled in. Throws InputError.
     std::function<Json(const std::vector<std::string>& settings)> resolved;
-    /// The columns of series.csv, or else the names of the results.
-    std::function<std::vector<std::string>(const std::vector<std::string>& settings, bool in_time)> quantities;
+    /// The columns of the series, or else the names of the results: each with its unit, if it has a fixed one.
+    std::function<Quantities(const std::vector<std::string>& settings, bool in_time)> quantities;
 };
 
 /// One for each combination of conditions in the table. Throws InputError.
 std::vector<Experiment> read_experiments(const DataKeys& keys, const CaseProbe& probe, Log& log);
 Experiment read_experiment(const ScanKeys& keys, Log& log);
 
-/// A column of a run's series.csv.
-std::vector<double> series_column(const std::filesystem::path& folder, const std::string& name);
+/// A run's series.csv, if it has one.
+Series read_series(const std::filesystem::path& folder);
 
 }  // namespace vivace

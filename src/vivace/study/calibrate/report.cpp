@@ -1,10 +1,10 @@
 #include "vivace/study/calibrate/report.hpp"
 
-#include <boost/math/distributions/students_t.hpp>
-
 #include "vivace/core/text.hpp"
+#include "vivace/engine/output/summary.hpp"
 #include "vivace/io/text/csv.hpp"
 #include "vivace/numerics/fitting/least_squares.hpp"
+#include "vivace/numerics/statistics.hpp"
 
 namespace vivace {
 namespace {
@@ -17,7 +17,7 @@ std::vector<double> margins_of(const Calibrated& found) {
     const double scatter = freedom < 1 ? 0 : sum_of_squares(found.residuals) / freedom;
     const bool trusts_given = found.noise_is_known && scatter <= 1;
     const double noise = trusts_given ? 1 : std::max(std::sqrt(scatter), 1e-12);
-    const double reach = quantile(boost::math::students_t(trusts_given ? 1e6 : freedom), 0.975);
+    const double reach = student_975(trusts_given ? 1e6 : freedom);
     Columns slopes = found.slopes;
     Columns sides(parameters, std::vector<double>(parameters));
     for (std::size_t d = 0; d < parameters; ++d) {
@@ -66,7 +66,7 @@ void add_estimates(const std::vector<FreeParameter>& parameters, const Calibrate
 
 /// Adds the figure and the error of one quantity, whose observations are those from `first` up to `end`.
 Json compare(const Experiment& experiment, const std::vector<double>& simulated, std::size_t first, std::size_t end,
-             const std::filesystem::path& run, Outcome& outcome) {
+             const Series& series, Outcome& outcome) {
     const std::string& quantity = experiment.observations[first].quantity;
     Curve measured{"Measured", {}, {}, Curve::Style::points};
     std::vector<double> misses;
@@ -78,8 +78,7 @@ Json compare(const Experiment& experiment, const std::vector<double>& simulated,
     const double error = std::sqrt(sum_of_squares(misses) / static_cast<double>(misses.size()));
     const double relative = std::sqrt(sum_of_squares(misses) / sum_of_squares(measured.y));
     if (!std::isnan(measured.x[0])) {
-        const Curve model{experiment.held_out ? "Predicted" : "Fitted", series_column(run, "time"),
-                          series_column(run, quantity)};
+        const Curve model{experiment.held_out ? "Predicted" : "Fitted", series.column("time"), series.column(quantity)};
         const auto& [length, unit] = experiment.time_unit;
         Plot plot{{"Time since the start" + (unit.empty() ? "" : " (" + unit + ")")}, {quantity}, {measured, model}};
         for (Curve& curve : plot.curves) {
@@ -102,7 +101,9 @@ std::string report_calibration(const std::vector<FreeParameter>& parameters, con
     for (std::size_t e = 0; e < experiments.size(); ++e) {
         const Experiment& experiment = experiments[e];
         const std::vector<Observation>& seen = experiment.observations;
-        const std::vector<double> simulated = experiment.simulated_in(found.runs[e]);
+        const Series series = read_series(found.runs[e]);
+        const std::vector<double> simulated =
+            experiment.simulated_in({read_summary(found.runs[e])["results"], series, found.runs[e]});
         Json& entry = outcome.results["data"][e] = {{"name", experiment.name}, {"held_out", experiment.held_out}};
         const auto note = [&](const std::string& quantity, std::size_t count, const std::string& agreement) {
             errors.rows.push_back({experiment.name, experiment.held_out ? "predicted" : "fitted", quantity,
@@ -118,7 +119,7 @@ std::string report_calibration(const std::vector<FreeParameter>& parameters, con
         for (std::size_t first = 0, end = 0; first < seen.size(); first = end) {
             while (end < seen.size() && seen[end].quantity == seen[first].quantity) ++end;
             const Json& error = entry["errors"][seen[first].quantity] =
-                compare(experiment, simulated, first, end, found.runs[e], outcome);
+                compare(experiment, simulated, first, end, series, outcome);
             note(seen[first].quantity, end - first,
                  fmt::format("RMS error {:.3g} ({:.1f}%)", error["rms_error"].get<double>(),
                              100 * error["relative_error"].get<double>()));

@@ -17,8 +17,8 @@ std::string text_of(const Json& value) { return value.is_string() ? value.get<st
 
 std::string rounded(double value) { return std::isnan(value) ? "" : fmt::format("{:.4g}", value); }
 
-const char* status_of(const Receipt& receipt) {
-    return receipt.finished() ? "finished" : receipt.stopped() ? "stopped" : "failed";
+const char* status_of(const RunStatus& status) {
+    return status.finished() ? "finished" : status.stopped() ? "stopped" : "failed";
 }
 
 /// Of all runs, in the order in which they first appear.
@@ -146,7 +146,7 @@ Figure runs_figure(const Design& design, const std::vector<SweepRow>& rows, cons
         std::vector<std::string>& row = table.rows.emplace_back(1, std::to_string(run));
         for (const Design::Factor& factor : design.factors) row.push_back(text_of(factor.values[run]));
         for (const std::vector<double>& column : values) row.push_back(rounded(column[run]));
-        row.emplace_back(status_of(rows[run].receipt));
+        row.emplace_back(status_of(rows[run].status));
     }
     return {"The runs",
             fmt::format("sweep.csv has every result{}, and runs/ a folder with a report for each.",
@@ -180,9 +180,9 @@ std::string sweep_table(const Design& design, const std::vector<SweepRow>& rows)
         }
         for (const std::string& name : names)
             text += (rows[run].numbers.contains(name) ? rows[run].numbers[name].dump() : "") + ",";
-        std::string message = rows[run].receipt.message;
+        std::string message = rows[run].status.message;
         std::ranges::replace(message, '\n', ' ');
-        text += fmt::format("{},{}\n", status_of(rows[run].receipt), csv_field(message));
+        text += fmt::format("{},{}\n", status_of(rows[run].status), csv_field(message));
     }
     return text;
 }
@@ -190,7 +190,7 @@ std::string sweep_table(const Design& design, const std::vector<SweepRow>& rows)
 void report_sweep(const Design& design, const std::vector<SweepRow>& rows, std::vector<Response> responses, Log& log,
                   Outcome& outcome) {
     const auto count = [&](std::string_view status) {
-        return std::ranges::count_if(rows, [&](const SweepRow& row) { return status_of(row.receipt) == status; });
+        return std::ranges::count_if(rows, [&](const SweepRow& row) { return status_of(row.status) == status; });
     };
     outcome.results = {{"runs", rows.size()}, {"finished", count("finished")}, {"failed", count("failed")}};
     for (const Design::Factor& factor : design.factors) outcome.results["values"][factor.key] = factor.values;
@@ -211,7 +211,7 @@ void report_sweep(const Design& design, const std::vector<SweepRow>& rows, std::
         if (response.name.empty()) response.name = response.result;
         const std::vector<double> known = finite(values.emplace_back(values_of(response, rows)));
         const auto lacks = [&](const SweepRow& row) {
-            return row.receipt.finished() && !row.numbers.contains(response.result);
+            return row.status.finished() && !row.numbers.contains(response.result);
         };
         if (const auto first = std::ranges::find_if(rows, lacks); first != rows.end()) {
             log.warn("{} of the finished runs, first run {}, have no {}. The figures leave them out.",

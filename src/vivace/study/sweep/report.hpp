@@ -1,8 +1,9 @@
 #pragma once
 
+#include "vivace/core/log.hpp"
 #include "vivace/engine/output/outcome.hpp"
 #include "vivace/study/design.hpp"
-#include "vivace/study/workers/workers.hpp"
+#include "vivace/study/workers/protocol.hpp"
 
 namespace vivace {
 
@@ -15,7 +16,7 @@ struct Response {
 };
 
 struct SweepRow {
-    Receipt receipt;
+    RunStatus status;
     Json numbers = Json::object();
 };
 

@@ -14,8 +14,7 @@ public:
         const Document study(text_, options.file);
         read_own_keys(study);
         for (const auto& [name, file] : cases_) {
-            snapshots_.emplace_back(CaseSnapshot::Source{
-                .file = file, .name = name, .study = options.file, .typed = typed_settings(name).size()});
+            snapshots_.emplace_back(CaseSnapshot::Source{.file = file, .name = name, .study = options.file});
         }
         design_ = read_design(study, [&](const FreeParameter& parameter) { return is_whole(parameter); });
         for (const Design::Factor& factor : design_.factors) refuse_setting_of(factor.key, options);
@@ -23,35 +22,44 @@ public:
         for (std::size_t i = 0; i < cases_.size(); ++i) plan(cases_[i].first, snapshots_[i]);
     }
 
-    RunResult run(const RunAll& run_all) {
+    RunResult run(WorkerPool& pool) {
         StudyFolder folder(
             options_,
             {.study = text_, .files = {"sweep.csv"}, .inputs = inputs_, .cases = snapshots_, .identity = identity_});
-        std::vector<Order> orders;
+        std::vector<RunRequest> requests;
         std::vector<Part*> parts;
         std::size_t outdated = 0;
+        std::map<const CaseSnapshot*, std::shared_ptr<const std::string>> sources;
+        for (const CaseSnapshot& snapshot : snapshots_)
+            sources[&snapshot] = std::make_shared<std::string>(snapshot.text());
         for (Part& part : parts_) {
-            if (!part.receipt.stopped()) continue;
-            if (erase_if_outdated(part.order.folder, part.revision)) ++outdated;
-            if (has_finished(part.order.folder)) part.receipt.status = 0;
-            if (part.receipt.stopped()) orders.push_back(part.order), parts.push_back(&part);
+            if (!part.status.stopped()) continue;
+            if (erase_if_outdated(part.request.folder, part.revision)) ++outdated;
+            if (has_finished(part.request.folder)) {
+                part.status.exit = 0;
+                continue;
+            }
+            part.request.source = sources[part.snapshot];
+            requests.push_back(part.request);
+            parts.push_back(&part);
         }
         warn_of_outdated(outdated, "runs", context_.log);
-        folder.claim(orders);
-        const std::vector<Receipt> receipts = run_all(orders, [&](std::size_t ended) {
-            const std::size_t done = parts_.size() - orders.size() + ended;
+        folder.claim(requests);
+        std::size_t done = parts_.size() - requests.size();
+        pool.run_all(std::move(requests), context_.stop, [&](std::size_t number, RunStatus status) {
+            parts[number]->status = std::move(status);
+            ++done;
             context_.log.progress(static_cast<double>(done) / static_cast<double>(parts_.size()),
                                   fmt::format("{} of {} runs", done, parts_.size()));
         });
         context_.log.clear_bar();
-        for (std::size_t i = 0; i < parts.size(); ++i) parts[i]->receipt = receipts[i];
 
         RunResult result;
         result.finished = collect();
         const std::string table = sweep_table(design_, rows_);
         folder.files().write("sweep.csv", table);
         report_sweep(design_, rows_, responses_, context_.log, result.outcome);
-        const Receipt& first = rows_[0].receipt;
+        const RunStatus& first = rows_[0].status;
         const bool all_failed = result.finished && result.outcome.results["finished"] == 0;
         const std::string error = all_failed ? "every run failed, the first thus: " + first.message : "";
         folder.conclude("sweep", checksum_of_bytes(table), context_, result, error);
@@ -64,8 +72,9 @@ private:
     struct Part {
         std::size_t run;
         std::string name;
-        Order order;
-        Receipt receipt;
+        RunRequest request;
+        const CaseSnapshot* snapshot;
+        RunStatus status;
         int revision = 0;
     };
 
@@ -126,16 +135,21 @@ private:
         bool one_fits = false;
         std::string shortage;
         for (std::size_t run = 0; run < design_.runs(); ++run) {
-            Order order{out / snapshot.saved_name(), out / run_folder(run, name), typed_settings(name)};
+            // The settings count as text among what must be the same for a resume.
+            std::vector<std::string> texts = typed_settings(name);
+            RunRequest request{
+                .source = nullptr, .settings = parse_settings(texts), .folder = absolute(out / run_folder(run, name))};
             for (const Design::Factor& factor : design_.factors) {
-                if (const auto own = key_for(name, setting_for(factor.key, factor.values[run])))
-                    order.settings.push_back(*own);
+                const std::optional<std::string> key = key_for(name, factor.key);
+                if (!key) continue;
+                request.settings.push_back({*key, factor.values[run], options_.file});
+                texts.push_back(request.settings.back().text());
             }
-            identity_.push_back(order.settings);
-            Part& part = parts_.emplace_back(Part{run, name, std::move(order), {}});
+            identity_.push_back(texts);
+            Part& part = parts_.emplace_back(Part{run, name, std::move(request), &snapshot, {}});
             try {
-                LoadedCase loaded = snapshot.load(part.order.settings);
-                part.order.gains_from_gpu = loaded.parameters().gains_from_gpu();
+                LoadedCase loaded = snapshot.load(part.request.settings);
+                part.request.gains_from_gpu = loaded.parameters().gains_from_gpu();
                 part.revision = loaded.revision();
                 const auto is_new = [&](const std::filesystem::path& input) {
                     return std::ranges::count(inputs_, input) == 0;
@@ -157,9 +171,8 @@ private:
                     if (is_new(input)) inputs_.push_back(input);
                 }
             } catch (const InputError& error) {
-                part.receipt = {2, error.what()};
-                if (++refused == design_.runs())
-                    throw InputError("{}", parts_[parts_.size() - refused].receipt.message);
+                part.status = {.exit = static_cast<int>(Exit::bad_input), .message = error.what()};
+                if (++refused == design_.runs()) throw InputError("{}", parts_[parts_.size() - refused].status.message);
             }
         }
         if (!one_fits) throw MemoryError("{}", shortage);
@@ -169,27 +182,27 @@ private:
     void warn_of_failures() const {
         int warnings = 0;
         for (const Part& part : parts_) {
-            if (part.receipt.finished() || part.receipt.stopped() || ++warnings > 10) continue;
-            context_.log.warn("run {} fails: {}", part.run, part.receipt.message);
+            if (part.status.finished() || part.status.stopped() || ++warnings > 10) continue;
+            context_.log.warn("run {} fails: {}", part.run, part.status.message);
         }
     }
 
     /// Returns whether no run is left to do.
     bool collect() {
         warn_of_failures();
-        for (SweepRow& row : rows_) row.receipt.status = 0;
+        for (SweepRow& row : rows_) row.status.exit = 0;
         std::vector<std::pair<std::string, std::filesystem::path>> finished;
         for (const Part& part : parts_) {
             SweepRow& row = rows_[part.run];
-            if (!part.receipt.finished()) {
-                if (row.receipt.finished() || row.receipt.stopped()) row.receipt = part.receipt;
+            if (!part.status.finished()) {
+                if (row.status.finished() || row.status.stopped()) row.status = part.status;
                 continue;
             }
-            row.numbers.update(numbers_of(read_summary(part.order.folder)["results"], part.name));
-            finished.emplace_back(fmt::format("run {}", part.run), part.order.folder);
+            row.numbers.update(numbers_of(read_summary(part.request.folder)["results"], part.name));
+            finished.emplace_back(fmt::format("run {}", part.run), part.request.folder);
         }
         repeat_warnings(finished, context_.log);
-        return std::ranges::none_of(parts_, &Receipt::stopped, &Part::receipt);
+        return std::ranges::none_of(parts_, &RunStatus::stopped, &Part::status);
     }
 
     const StudyOptions& options_;
@@ -208,8 +221,8 @@ private:
 
 }  // namespace
 
-RunResult sweep(const StudyOptions& options, const Context& context, const RunAll& run_all) {
-    return Sweep(options, context).run(run_all);
+RunResult sweep(const StudyOptions& options, const Context& context, WorkerPool& pool) {
+    return Sweep(options, context).run(pool);
 }
 
 }  // namespace vivace

@@ -78,8 +78,8 @@ CaseSnapshot::CaseSnapshot(Source source, std::string toml)
 
 CaseSnapshot::CaseSnapshot(const Source& source) : CaseSnapshot(source, read_file(source.file)) {}
 
-CaseSnapshot CaseSnapshot::read(const fs::path& saved) {
-    const Json tree = read_snapshot(saved);
+CaseSnapshot CaseSnapshot::from_text(const std::string& text) {
+    const Json tree = Json::parse(text);
     CaseSnapshot snapshot({.file = from_saved(tree.at("file")), .name = "", .study = tree.at("study")},
                           tree.at("toml"));
     snapshot.shared_ = tree.at("shared");
@@ -88,6 +88,7 @@ CaseSnapshot CaseSnapshot::read(const fs::path& saved) {
     for (const auto& [input, sum] : tree.at("checksums").items()) snapshot.checksums_[from_saved(input)] = sum;
     snapshot.document_.redirect(snapshot.copies_);
     snapshot.is_frozen_ = tree.at("frozen");
+    snapshot.blames_study_ = true;
     return snapshot;
 }
 
@@ -109,13 +110,12 @@ std::string CaseSnapshot::saved_name() const {
     return fmt::format("snapshot{}{}.json", source_.name.empty() ? "" : "-", source_.name);
 }
 
-LoadedCase CaseSnapshot::load(const std::vector<std::string>& settings) const {
-    std::vector<Setting> blamed;
-    blamed.reserve(settings.size());
-    for (const std::string& setting : settings)
-        blamed.push_back({setting, blamed.size() < source_.typed ? Document::command_line : source_.study});
+LoadedCase CaseSnapshot::load(Settings settings) const {
+    for (Setting& setting : settings) {
+        if (blames_study_) setting.origin = source_.study;
+    }
     try {
-        LoadedCase loaded = load_with_settings(document_, std::move(blamed));
+        LoadedCase loaded = load_case(document_, std::move(settings));
         if (defaults_moved_) loaded.keep_stored(document_.extended(shared_, {}, ""));
         for (const fs::path& input : loaded.inputs()) require_unchanged(input);
         return loaded;
@@ -195,7 +195,7 @@ void CaseSnapshot::freeze(const fs::path& folder, const KeptInputs& kept) {
         copies_[input] = copy;
     }
     document_.redirect(copies_);
-    source_.typed = 0;
+    blames_study_ = true;
     is_frozen_ = true;
 }
 

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "vivace/core/setting.hpp"
 #include "vivace/engine/case/model.hpp"
 #include "vivace/engine/output/kept_inputs.hpp"
 
@@ -14,14 +15,13 @@ class CaseSnapshot {
 public:
     struct Source {
         std::filesystem::path file;
-        std::string name;       ///< among several cases
-        std::string study;      ///< which messages blame for its settings
-        std::size_t typed = 0;  ///< how many settings, at the start of each list, are the command line's
+        std::string name;   ///< among several cases
+        std::string study;  ///< which messages blame for its settings
     };
 
     explicit CaseSnapshot(const Source& source);
     /// From what text() gave.
-    static CaseSnapshot read(const std::filesystem::path& saved);
+    static CaseSnapshot from_text(const std::string& text);
     std::string text() const;
 
     const std::filesystem::path& file() const { return source_.file; }
@@ -29,7 +29,7 @@ public:
     std::string saved_name() const;
 
     /// Throws InputError for a variant that is wrong, and SystemError if a results folder that it reads has changed.
-    LoadedCase load(const std::vector<std::string>& settings) const;
+    LoadedCase load(Settings settings) const;
 
     /// Notes a variant's values and inputs. Returns whether it may read files that only prepare() can name.
     bool add_variant(LoadedCase& loaded);
@@ -56,6 +56,7 @@ private:
     std::set<std::filesystem::path> extensions_;  ///< of the inputs so far
     bool reads_unnamed_files_ = false;
     bool is_frozen_ = false;
+    bool blames_study_ = false;    ///< for all settings, once those that were typed have been checked
     Json shared_;                  ///< the resolved values that all variants have in common
     bool defaults_moved_ = false;  ///< whether those are an earlier release's, and not today's
 };

@@ -31,9 +31,9 @@ public:
         add_results();
         add_answer();
         add_growth();
-        add_cut();
+        if (history_.has_folder) add_cut();
         add_profile();
-        add_substances();
+        if (history_.has_folder) add_substances();
         add_timing();
     }
 
@@ -65,7 +65,7 @@ private:
         outcome_.results["sd"] = sd;
         double number = 0;
         for (std::vector<double>& row : replicas.rows) row.insert(row.begin(), number++);
-        history_.folder->write("replicas.csv", to_csv(replicas));
+        outcome_.tables["replicas.csv"] = std::move(replicas);
     }
 
     void add_answer() {
@@ -165,7 +165,7 @@ private:
             row.insert(row.end(), profile.cells[shell].begin(), profile.cells[shell].end());
             for (const std::vector<double>& levels : profile.levels) row.push_back(levels[shell]);
         }
-        history_.folder->write("profile.csv", to_csv(table));
+        outcome_.tables["profile.csv"] = table;
         outcome_.figures.push_back({"Radii",
                                     "Of a ball with each type's radius of gyration, and of the cores in which most "
                                     "cells are arrested or necrotic.",
@@ -236,7 +236,7 @@ private:
                                   fmt::format("{:.0f}%", 100 * seconds[part] / total)});
             text += fmt::format("{},{:.6g}\n", Timing::names[part], seconds[part]);
         }
-        history_.folder->write("timing.csv", text);
+        outcome_.tables["timing.csv"] = text;
         outcome_.figures.push_back({"Where the time went",
                                     "Summed over the ranks and replicas, since the run was last started or resumed.",
                                     table});

@@ -167,7 +167,7 @@ void Tissue::restore(Archive& archive, const ArchiveSlot& slot, const Contents& 
         return slot.is_replica() ? numbers_below(count, ranks_) : archive.stored_ids(table);
     };
     const std::vector<std::uint64_t> rows = rows_of("cells", counts.ledger.cells());
-    const bool resumes = archive.purpose() == Archive::Purpose::resume;
+    const bool resumes = archive.purpose() != Archive::Purpose::start_from;
     const std::size_t first = resumes ? 0 : cells_.size();
     cells_.resize(first + rows.size());
     archive.table(slot.prefix + "cells", rows);

@@ -109,7 +109,7 @@ struct ListActiveSlices {
     VIVACE_INLINE void operator()(std::size_t slice) const {
         const std::int32_t all = flags_in_slice(flags, slice, rows);
         const auto has = [&](std::int32_t flag) { return (all & flag) != 0; };
-        if (has(ActiveSet<float>::changing) && counts[changing] == 0) atomic_add(counts[changing], 1);
+        if (has(ActiveSet<float>::changing) && atomic_load(counts[changing]) == 0) atomic_add(counts[changing], 1);
         if (has(ActiveSet<float>::stepping)) slices[atomic_add(counts[part], 1)] = static_cast<std::int32_t>(slice);
     }
 };

@@ -410,14 +410,14 @@ template std::unique_ptr<Monodomain> make_monodomain(Diffusion<double>, int, Mem
 
 std::unique_ptr<Monodomain> make_on_one_rank(const Rows& rows, int substeps, Membranes membranes,
                                              const Context& context) {
-    const Context alone{context.device, serial(), context.log};
+    const Context alone = context.alone();
     std::vector<double> scale;
     for (const double mass : membranes.mass) {
         membranes.ids.push_back(static_cast<std::int32_t>(scale.size()));
         scale.push_back(membranes.dt / substeps / mass);
     }
     const Partition whole{membranes.ids, {}};
-    if (membranes.numerics.precision == CellNumerics::Precision::single)
+    if (membranes.numerics.precision == Precision::single)
         return make_monodomain(Diffusion<float>(rows, scale, whole, alone), substeps, std::move(membranes), alone);
     return make_monodomain(Diffusion<double>(rows, scale, whole, alone), substeps, std::move(membranes), alone);
 }
@@ -432,9 +432,8 @@ std::unique_ptr<Monodomain> make_single_cells(Membranes membranes, const Context
     return make_on_one_rank(none, 1, std::move(membranes), context);
 }
 
-double cell_bytes(const IonicModel& cell, CellNumerics::Precision precision, int kept_beats) {
-    return static_cast<double>(cell.state_names().size() + 12) *
-               (precision == CellNumerics::Precision::single ? 4 : 8) +
+double cell_bytes(const IonicModel& cell, Precision precision, int kept_beats) {
+    return static_cast<double>(cell.state_names().size() + 12) * (precision == Precision::single ? 4 : 8) +
            16 * (1 + kept_beats) + 16;
 }
 

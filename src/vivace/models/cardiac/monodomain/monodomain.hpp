@@ -70,6 +70,6 @@ std::unique_ptr<Monodomain> make_on_one_rank(const Rows& rows, int substeps, Mem
 std::unique_ptr<Monodomain> make_single_cells(Membranes membranes, const Context& context);
 
 /// What a device holds for each unknown beside the matrix.
-double cell_bytes(const IonicModel& cell, CellNumerics::Precision precision, int kept_beats);
+double cell_bytes(const IonicModel& cell, Precision precision, int kept_beats);
 
 }  // namespace vivace::cardiac

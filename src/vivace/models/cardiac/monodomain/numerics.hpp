@@ -1,5 +1,6 @@
 #pragma once
 
+#include "vivace/core/precision.hpp"
 #include "vivace/engine/case/case.hpp"
 #include "vivace/models/cardiac/ionic/ionic_model.hpp"
 #include "vivace/models/cardiac/monodomain/lazy_step.hpp"
@@ -8,7 +9,6 @@ namespace vivace::cardiac {
 
 /// How cells are stepped. What the case leaves open, settle() fills in by its accuracy.
 struct CellNumerics {
-    enum class Precision { single, full };
     Method method = Method::rl;
     std::optional<Precision> precision;
     std::optional<int> lazy_steps;

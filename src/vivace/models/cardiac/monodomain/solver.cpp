@@ -40,7 +40,7 @@ std::pair<std::unique_ptr<Monodomain>, Safeguards> make_solver(const Discretizat
             make_monodomain(std::move(safe.diffusion), safe.safeguards.substeps, std::move(membranes), context),
             safe.safeguards};
     };
-    return numerics.precision == CellNumerics::Precision::single ? in_precision(float{}) : in_precision(double{});
+    return numerics.precision == Precision::single ? in_precision(float{}) : in_precision(double{});
 }
 
 void add_stimulus(Membranes& membranes, const Pulses& pulses, const std::vector<std::int32_t>& unknowns) {

@@ -39,7 +39,7 @@ std::vector<TrialBeat> trial_beats(std::span<const IonicModel> cells, Method met
     constexpr double longest = 1000;
     constexpr double diastole = 300;
     Membranes membranes;
-    membranes.numerics = {method, CellNumerics::Precision::full, 1};
+    membranes.numerics = {method, Precision::full, 1};
     membranes.dt = dt;
     std::vector<double> rest;
     for (const IonicModel& cell : cells) {

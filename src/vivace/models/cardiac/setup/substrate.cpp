@@ -73,7 +73,7 @@ MemoryNeed Substrate::memory_need(double elements, int corners) const {
     const TissueNumerics& numerics = keys_.numerics;
     const bool volumes = numerics.scheme == Scheme::fv;
     const double share = elements / (volumes || corners == 2 ? 1 : corners == 3 ? 2 : 5) / use_.parts;
-    const double matrix = 2 + 16 * (numerics.precision == CellNumerics::Precision::single ? 6 : 10);
+    const double matrix = 2 + 16 * (numerics.precision == Precision::single ? 6 : 10);
     const double cells = use_.copies * cell_bytes(keys_.first_cell(), numerics.precision.value(), use_.kept_beats);
     // During set-up every rank holds the whole mesh. Its own rows are assembled on the host at 16 bytes an entry.
     return {170 * elements + share * (16 * 16 + matrix),

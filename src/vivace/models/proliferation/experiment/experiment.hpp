@@ -7,6 +7,7 @@
 #include "vivace/models/proliferation/branching/model_keys.hpp"
 #include "vivace/models/proliferation/branching/observation.hpp"
 #include "vivace/models/proliferation/cytometry/acquisition.hpp"
+#include "vivace/models/proliferation/experiment/units.hpp"
 
 namespace vivace::proliferation {
 
@@ -70,6 +71,7 @@ public:
     void declare(Keys& keys) override;
     void check(Problems& problems) override;
     const Output& output_keys() const override { return output; }
+    ResultUnits units() const override { return result_units(); }
     bool gains_from_gpu() const override { return false; }
 
     Resolution resolution() const { return accuracy == Accuracy::fast ? fast_resolution : reference_resolution; }

@@ -1,6 +1,6 @@
 #include "vivace/models/proliferation/experiment/forward.hpp"
 
-#include "vivace/engine/output/results_folder.hpp"
+#include "vivace/engine/output/outcome.hpp"
 #include "vivace/io/cytometry/cuprocell.hpp"
 #include "vivace/models/proliferation/branching/observables.hpp"
 
@@ -41,13 +41,13 @@ Plan ForwardCase::prepare(const Context& context, Problems& problems) {
     return plan;
 }
 
-void ForwardCase::write_levels(std::size_t sample, const std::vector<Histogram>& levels, ResultsFolder& folder) {
+void ForwardCase::write_levels(std::size_t sample, const std::vector<Histogram>& levels, Outcome& outcome) {
     std::vector<CuProCellLevel> rows;
     for (std::size_t i = 0; i < levels[0].rows().size(); ++i) {
         CuProCellLevel& row = rows.emplace_back(CuProCellLevel{levels[0].rows()[i].level, {}});
         for (const Histogram& population : levels) row.counts.push_back(population.rows()[i].count);
     }
-    folder.write(levels_file(sample), cuprocell_histogram(rows));
+    outcome.tables[levels_file(sample)] = cuprocell_histogram(rows);
 }
 
 }  // namespace vivace::proliferation

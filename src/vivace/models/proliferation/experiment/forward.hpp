@@ -4,7 +4,7 @@
 #include "vivace/models/proliferation/experiment/experiment.hpp"
 
 namespace vivace {
-class ResultsFolder;
+struct Outcome;
 }
 
 namespace vivace::proliferation {
@@ -24,7 +24,7 @@ public:
     bool has_levels(std::size_t sample) const { return samples[sample].dilution.is_sharp(label); }
 
     /// Writes each population's unbinned histogram, in cuProCell's format.
-    static void write_levels(std::size_t sample, const std::vector<Histogram>& levels, ResultsFolder& folder);
+    static void write_levels(std::size_t sample, const std::vector<Histogram>& levels, Outcome& outcome);
 };
 
 }  // namespace vivace::proliferation

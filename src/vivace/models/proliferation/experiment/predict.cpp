@@ -28,7 +28,7 @@ public:
         return results;
     }
 
-    void conclude(const Results& done, Outcome& outcome, ResultsFolder& folder) override {
+    void conclude(const Results& done, Outcome& outcome) override {
         const PopulationModel& population_model = case_.population_model;
         outcome.results["start"] = name_of(population_model.start);
         std::vector<Observables> all_observables;
@@ -43,9 +43,9 @@ public:
             outcome.figures.push_back(histogram_figure(sample, population_model, observables));
             outcome.figures.push_back(generation_figure(sample, population_model, observables));
             warn_of_limits(sample, population_model, case_.resolution(), log_);
-            if (case_.has_levels(i)) ForwardCase::write_levels(i, levels(sample.dilution), folder);
+            if (case_.has_levels(i)) ForwardCase::write_levels(i, levels(sample.dilution), outcome);
         }
-        write_tables(case_.samples, population_model, all_observables, folder);
+        write_tables(case_.samples, population_model, all_observables, outcome);
         outcome.answer = fmt::format("{} founders are expected to give {} visible cells at {}, with start = \"{}\".",
                                      format_count(case_.samples.back().dilution.founders().cells()),
                                      format_count(all_observables.back().cells()), case_.samples.back().name,

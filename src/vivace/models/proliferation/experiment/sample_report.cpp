@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
-#include "vivace/engine/output/results_folder.hpp"
+#include "vivace/engine/output/outcome.hpp"
 #include "vivace/io/text/csv.hpp"
 #include "vivace/models/proliferation/branching/streams.hpp"
 
@@ -104,7 +104,7 @@ Figure generation_figure(const Sample& sample, const PopulationModel& population
 }
 
 void write_tables(const std::vector<Sample>& samples, const PopulationModel& population_model,
-                  const std::vector<Observables>& all_observables, ResultsFolder& folder) {
+                  const std::vector<Observables>& all_observables, Outcome& outcome) {
     Series histograms{{"sample", "time", "upper_edge", "observed", "scaled_model", "model"}, {}};
     Series generations{{"sample", "time", "generation", "model"}, {}};
     for (const Population& population : population_model.populations) {
@@ -127,8 +127,8 @@ void write_tables(const std::vector<Sample>& samples, const PopulationModel& pop
         for (std::size_t g = 0; g < cells.size(); ++g)
             add_row(generations, {static_cast<double>(g), cells[g]}, all_observables[i].by_generation, g);
     }
-    folder.write("histograms.csv", to_csv(histograms));
-    folder.write("generations.csv", to_csv(generations));
+    outcome.tables["histograms.csv"] = std::move(histograms);
+    outcome.tables["generations.csv"] = std::move(generations);
 }
 
 void warn_of_limits(const Sample& sample, const PopulationModel& population_model, Resolution resolution, Log& log) {

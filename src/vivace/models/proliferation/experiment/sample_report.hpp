@@ -7,7 +7,7 @@
 #include "vivace/models/proliferation/experiment/experiment.hpp"
 
 namespace vivace {
-class ResultsFolder;
+struct Outcome;
 }
 
 namespace vivace::proliferation {
@@ -26,7 +26,7 @@ Figure generation_figure(const Sample& sample, const PopulationModel& population
 
 /// histograms.csv and generations.csv, with a census for each sample.
 void write_tables(const std::vector<Sample>& samples, const PopulationModel& population_model,
-                  const std::vector<Observables>& all_observables, ResultsFolder& folder);
+                  const std::vector<Observables>& all_observables, Outcome& outcome);
 
 /// Warns of what makes an exact prediction doubtful.
 void warn_of_limits(const Sample& sample, const PopulationModel& population_model, Resolution resolution, Log& log);

@@ -2,7 +2,6 @@
 
 #include "vivace/comm/collectives.hpp"
 #include "vivace/engine/output/outcome.hpp"
-#include "vivace/engine/output/results_folder.hpp"
 #include "vivace/engine/run/task.hpp"
 #include "vivace/io/text/csv.hpp"
 #include "vivace/models/proliferation/experiment/forward.hpp"
@@ -101,16 +100,16 @@ public:
         return results;
     }
 
-    void conclude(const Results& done, Outcome& outcome, ResultsFolder& folder) override {
+    void conclude(const Results& done, Outcome& outcome) override {
         outcome.results = {{"start", name_of(case_.start_mode)}, {"replicas", case_.replicas}};
         Series table{{"sample", "time", "replica", "cells", "procell_distance"}, {}};
         std::vector<Observables> means;
         for (std::size_t s = 0; s < case_.samples.size(); ++s) {
             means.push_back(conclude_sample(s, done, outcome, table));
-            if (case_.has_levels(s)) ForwardCase::write_levels(s, first_levels(s, done), folder);
+            if (case_.has_levels(s)) ForwardCase::write_levels(s, first_levels(s, done), outcome);
         }
-        write_tables(case_.samples, case_.population_model, means, folder);
-        folder.write("replicas.csv", to_csv(table));
+        write_tables(case_.samples, case_.population_model, means, outcome);
+        outcome.tables["replicas.csv"] = std::move(table);
         outcome.answer = fmt::format(
             "{} founders gave {} visible cells at {}{}, with start = \"{}\".",
             format_count(simulators_.back().founders()), outcome.facts.back().value, case_.samples.back().name,

@@ -48,7 +48,7 @@ public:
         return results;
     }
 
-    void conclude(const Results& done, Outcome& outcome, ResultsFolder& folder) override {
+    void conclude(const Results& done, Outcome& outcome) override {
         Findings findings = ranked_ ? *ranked_ : rank(done);
         const Results& all = finished_.up_to(
             items(), done, [&](std::size_t item, const Json& /*stored*/) { return refitted(items_[item], findings); });
@@ -60,7 +60,7 @@ public:
                 (items_[i].kind == Kind::pair ? findings.pairs : findings.bootstrap).push_back(values);
             }
         }
-        report_fit(case_, findings, log_, outcome, folder);
+        report_fit(case_, findings, log_, outcome);
     }
 
 private:

@@ -5,7 +5,6 @@
 
 #include "vivace/core/text.hpp"
 #include "vivace/engine/output/outcome.hpp"
-#include "vivace/engine/output/results_folder.hpp"
 #include "vivace/io/text/csv.hpp"
 #include "vivace/models/proliferation/branching/waiting_time.hpp"
 #include "vivace/models/proliferation/experiment/sample_report.hpp"
@@ -184,8 +183,7 @@ void warn_of_doubts(const Verdict& best, const Findings& findings, const FitCase
 
 }  // namespace
 
-void report_fit(const FitCase& parameters, const Findings& findings, Log& log, Outcome& outcome,
-                ResultsFolder& folder) {
+void report_fit(const FitCase& parameters, const Findings& findings, Log& log, Outcome& outcome) {
     std::vector<Verdict> verdicts;
     for (std::size_t c = 0; c < findings.fits.size(); ++c) verdicts.push_back(verdict_on(c, parameters, findings));
     const Verdict& best = verdicts[findings.ranking[0]];
@@ -221,8 +219,8 @@ void report_fit(const FitCase& parameters, const Findings& findings, Log& log, O
     for (const std::size_t c : findings.ranking) outcome.figures.push_back(estimates_figure(verdicts[c]));
     outcome.figures.push_back(convergence_figure(parameters, findings));
     warn_of_doubts(best, findings, parameters, log);
-    write_tables(parameters.samples, best.population_model, best.all_observables, folder);
-    folder.write("parameters.csv", parameter_table(verdicts));
+    write_tables(parameters.samples, best.population_model, best.all_observables, outcome);
+    outcome.tables["parameters.csv"] = parameter_table(verdicts);
 }
 
 }  // namespace vivace::proliferation

@@ -4,7 +4,6 @@
 
 namespace vivace {
 struct Outcome;
-class ResultsFolder;
 }  // namespace vivace
 
 namespace vivace::proliferation {
@@ -26,6 +25,6 @@ struct Findings {
     Columns bootstrap, pairs;          ///< the best candidate's parameters in each refit
 };
 
-void report_fit(const FitCase& parameters, const Findings& findings, Log& log, Outcome& outcome, ResultsFolder& folder);
+void report_fit(const FitCase& parameters, const Findings& findings, Log& log, Outcome& outcome);
 
 }  // namespace vivace::proliferation

@@ -3,6 +3,7 @@
 #include "vivace/engine/case/case.hpp"
 #include "vivace/models/proliferation/branching/model_keys.hpp"
 #include "vivace/models/proliferation/cytometry/acquisition.hpp"
+#include "vivace/models/proliferation/experiment/units.hpp"
 #include "vivace/models/proliferation/peaks/model.hpp"
 
 namespace vivace::proliferation {
@@ -43,6 +44,7 @@ public:
     void declare(Keys& keys) override;
     void check(Problems& problems) override;
     const Output& output_keys() const override { return output; }
+    ResultUnits units() const override { return result_units(); }
     bool gains_from_gpu() const override { return false; }
     Plan prepare(const Context& context, Problems& problems) override;
     std::unique_ptr<Job> start(const Context& context) override;

@@ -29,7 +29,7 @@ public:
         return results;
     }
 
-    void conclude(const Results& done, Outcome& outcome, ResultsFolder& folder) override {
+    void conclude(const Results& done, Outcome& outcome) override {
         const Results& searched = searches(searches_, done);
         std::vector<WellFindings> findings(case_.wells.size());
         for (std::size_t w = 0; w < findings.size(); ++w) {
@@ -38,7 +38,7 @@ public:
             for (const Json& ends : done[searches_ + w]["intervals"])
                 findings[w].intervals.push_back({ends[0], ends[1]});
         }
-        report_peaks(case_, findings, log_, outcome, folder);
+        report_peaks(case_, findings, log_, outcome);
     }
 
 private:

@@ -1,7 +1,6 @@
 #include "vivace/models/proliferation/peaks/report.hpp"
 
 #include "vivace/engine/output/outcome.hpp"
-#include "vivace/engine/output/results_folder.hpp"
 #include "vivace/io/text/csv.hpp"
 
 namespace vivace::proliferation {
@@ -154,8 +153,7 @@ void add_answer(const Json& wells, Outcome& outcome) {
 
 }  // namespace
 
-void report_peaks(const PeaksCase& setup, const std::vector<WellFindings>& findings, Log& log, Outcome& outcome,
-                  ResultsFolder& folder) {
+void report_peaks(const PeaksCase& setup, const std::vector<WellFindings>& findings, Log& log, Outcome& outcome) {
     Series generations{{"sample", "generation", "center", "cells", "founders"}, {}};
     Series histograms{{"sample", "upper_edge", "observed", "model"}, {}};
     Json wells;
@@ -181,9 +179,9 @@ void report_peaks(const PeaksCase& setup, const std::vector<WellFindings>& findi
     outcome.results["samples"] = wells;
     add_answer(wells, outcome);
     outcome.figures.insert(wells.size() > 1 ? outcome.figures.begin() : outcome.figures.end(), indices_figure(wells));
-    folder.write("generations.csv", to_csv(generations));
-    folder.write("histograms.csv", to_csv(histograms));
-    folder.write("indices.csv", indices_table(wells));
+    outcome.tables["generations.csv"] = std::move(generations);
+    outcome.tables["histograms.csv"] = std::move(histograms);
+    outcome.tables["indices.csv"] = indices_table(wells);
 }
 
 }  // namespace vivace::proliferation

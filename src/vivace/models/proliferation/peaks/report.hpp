@@ -4,7 +4,6 @@
 
 namespace vivace {
 struct Outcome;
-class ResultsFolder;
 }  // namespace vivace
 
 namespace vivace::proliferation {
@@ -15,7 +14,6 @@ struct WellFindings {
     std::vector<Interval> intervals;  ///< of each index
 };
 
-void report_peaks(const PeaksCase& setup, const std::vector<WellFindings>& findings, Log& log, Outcome& outcome,
-                  ResultsFolder& folder);
+void report_peaks(const PeaksCase& setup, const std::vector<WellFindings>& findings, Log& log, Outcome& outcome);
 
 }  // namespace vivace::proliferation

@@ -5,13 +5,13 @@
 
 #include <cstdint>
 
+#include "vivace/core/precision.hpp"
 #include "vivace/models/receptors/system/system.hpp"
 
 namespace vivace::receptors {
 
 enum class Integrator { leimkuhler_matthews, euler_maruyama };
 enum class Scheme { multirate, plain };
-enum class Precision { single, full };
 
 inline constexpr int most_levels = 16;
 

@@ -30,7 +30,7 @@ void draw_disc(Curve& curve, const Species& species, Vec2 center, double angle) 
     }
 }
 
-using Course = std::function<Estimate(std::size_t time)>;
+using Course = std::function<ReplicaMean(std::size_t time)>;
 
 Plot over_time(const Record& record, const std::string& label,
                const std::vector<std::pair<std::string, Course>>& courses) {
@@ -40,7 +40,7 @@ Plot over_time(const Record& record, const std::string& label,
     Plot plot{{in_ms ? "Time (ms)" : "Time (µs)"}, {label}, {}};
     for (const auto& [name, course] : courses) {
         std::vector<double> x;
-        std::vector<Estimate> estimates;
+        std::vector<ReplicaMean> estimates;
         for (std::size_t time = 0; time < times.size(); time += stride) {
             x.push_back(times[time] / (in_ms ? 1000 : 1));
             estimates.push_back(course(time));
@@ -78,9 +78,9 @@ Figure size_distribution(const Record& record, std::size_t first) {
     Plot plot{{"Size"}, {"Clusters", true}, {}};
     for (const bool in_chains : {false, true}) {
         std::vector<double> sizes;
-        std::vector<Estimate> estimates;
+        std::vector<ReplicaMean> estimates;
         for (int size = 1; size <= layout.sizes + 1; ++size) {
-            const Estimate estimate =
+            const ReplicaMean estimate =
                 record.estimate(in_chains ? layout.chains(size) : layout.size(size), first, record.times().size());
             if (estimate.mean > 0) sizes.push_back(size), estimates.push_back(estimate);
         }
@@ -98,10 +98,11 @@ Figure size_distribution(const Record& record, std::size_t first) {
 
 }  // namespace
 
-Curve banded(std::string name, std::vector<double> x, const std::vector<Estimate>& estimates) {
+Curve banded(std::string name, std::vector<double> x, const std::vector<ReplicaMean>& estimates) {
     Curve curve{std::move(name), std::move(x), {}};
-    const bool has_band = std::ranges::any_of(estimates, [](const Estimate& estimate) { return estimate.count > 1; });
-    for (const Estimate& estimate : estimates) {
+    const bool has_band =
+        std::ranges::any_of(estimates, [](const ReplicaMean& estimate) { return estimate.count > 1; });
+    for (const ReplicaMean& estimate : estimates) {
         curve.y.push_back(estimate.mean);
         if (!has_band) continue;
         curve.low.push_back(estimate.mean - estimate.margin);

@@ -9,7 +9,7 @@
 namespace vivace::receptors {
 
 /// Means, with their confidence band if they have one.
-Curve banded(std::string name, std::vector<double> x, const std::vector<Estimate>& estimates);
+Curve banded(std::string name, std::vector<double> x, const std::vector<ReplicaMean>& estimates);
 
 /// Counts over time, and the sizes of clusters from the time `first` on.
 std::vector<Figure> count_figures(const Record& record, std::size_t first);

@@ -14,7 +14,7 @@ std::string csv_number(double value) { return std::isnan(value) ? "" : fmt::form
 
 }  // namespace
 
-std::string csv_row(double where, const std::string& quantity, const Estimate& estimate) {
+std::string csv_row(double where, const std::string& quantity, const ReplicaMean& estimate) {
     return fmt::format("{},{},{},{},{},{},{}\n", csv_number(where), csv_field(quantity), csv_number(estimate.mean),
                        csv_number(estimate.sd), estimate.count, csv_number(estimate.mean - estimate.margin),
                        csv_number(estimate.mean + estimate.margin));
@@ -52,19 +52,19 @@ double Record::value(int place, int replica, std::size_t first, std::size_t end)
     return samples > 0 ? sum(place) / samples : NAN;
 }
 
-Estimate Record::estimate(int place, std::size_t first, std::size_t end) const {
+ReplicaMean Record::estimate(int place, std::size_t first, std::size_t end) const {
     std::vector<double> values(replicas_);
     for (int replica = 0; replica < replicas_; ++replica) values[replica] = value(place, replica, first, end);
-    return estimate_from(std::move(values));
+    return replica_mean(std::move(values));
 }
 
-Estimate Record::estimate_from_size(int size, std::size_t time) const {
+ReplicaMean Record::estimate_from_size(int size, std::size_t time) const {
     std::vector<double> values(replicas_);
     for (int replica = 0; replica < replicas_; ++replica) {
         for (int n = size; n <= layout_.sizes + 1; ++n)
             values[replica] += value(layout_.size(n), replica, time, time + 1);
     }
-    return estimate_from(std::move(values));
+    return replica_mean(std::move(values));
 }
 
 void Record::write_ensemble(std::ostream& csv) const {

@@ -5,8 +5,8 @@
 #include <span>
 
 #include "vivace/models/receptors/dynamics/counts.hpp"
-#include "vivace/models/receptors/output/estimate.hpp"
 #include "vivace/models/receptors/system/system.hpp"
+#include "vivace/numerics/statistics.hpp"
 
 namespace vivace {
 class Archive;
@@ -36,10 +36,10 @@ public:
     /// One replica's mean over the times from `first` up to `end`. The length of bonds is a mean over the bonds.
     double value(int place, int replica, std::size_t first, std::size_t end) const;
     /// Over the replicas. Times of one replica are correlated, and so never count as samples.
-    Estimate estimate(int place, std::size_t first, std::size_t end) const;
-    Estimate estimate(int place, std::size_t time) const { return estimate(place, time, time + 1); }
+    ReplicaMean estimate(int place, std::size_t first, std::size_t end) const;
+    ReplicaMean estimate(int place, std::size_t time) const { return estimate(place, time, time + 1); }
     /// Of the clusters of at least this size.
-    Estimate estimate_from_size(int size, std::size_t time) const;
+    ReplicaMean estimate_from_size(int size, std::size_t time) const;
 
     void write_ensemble(std::ostream& csv) const;
     void write_replicas(std::ostream& csv) const;
@@ -54,6 +54,6 @@ private:
 };
 
 /// A line of a table in long form: where, what, and the estimate's mean, sd, n, low and high.
-std::string csv_row(double where, const std::string& quantity, const Estimate& estimate);
+std::string csv_row(double where, const std::string& quantity, const ReplicaMean& estimate);
 
 }  // namespace vivace::receptors

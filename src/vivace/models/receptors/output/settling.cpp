@@ -26,7 +26,7 @@ Drift drift_of(const Record& record, int place, std::size_t first) {
     const double late = record.estimate(place, middle, end).mean;
     // Student's margin is useless for very few replicas, and may be 0 by chance. Counting noise stands in for it there.
     const double counting = 2 * std::sqrt((early + late) / record.replicas());
-    return {.early = early, .late = late, .margin = record.replicas() < 4 ? counting : estimate_from(changes).margin};
+    return {.early = early, .late = late, .margin = record.replicas() < 4 ? counting : replica_mean(changes).margin};
 }
 
 }  // namespace

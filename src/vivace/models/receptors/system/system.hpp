@@ -8,16 +8,14 @@
 #include <string>
 #include <vector>
 
+#include "vivace/core/vec2.hpp"
+
 namespace vivace::receptors {
 
 inline constexpr double pi = std::numbers::pi;
 inline constexpr double degree = pi / 180;
 
 enum class Boundary { periodic, reflecting };
-
-struct Vec2 {
-    double x = 0, y = 0;
-};
 
 struct Pose : Vec2 {
     double angle = 0;

@@ -1,10 +1,10 @@
 // The task `analyze`: the spatial statistics of a measured table.
 
 #include "vivace/engine/output/outcome.hpp"
-#include "vivace/engine/output/results_folder.hpp"
 #include "vivace/engine/run/task.hpp"
 #include "vivace/io/text/csv.hpp"
 #include "vivace/models/receptors/output/drawings.hpp"
+#include "vivace/models/receptors/output/units.hpp"
 #include "vivace/models/receptors/points/measured.hpp"
 #include "vivace/models/receptors/points/spatial.hpp"
 #include "vivace/models/receptors/tasks/tasks.hpp"
@@ -43,6 +43,7 @@ struct AnalysisCase final : Case {
         keys.add("output", output, "What is written, and when.");
     }
     const Output& output_keys() const override { return output; }
+    ResultUnits units() const override { return result_units(); }
     bool gains_from_gpu() const override { return false; }
 
     /// Version 0.1 knew only the bounding box.
@@ -110,7 +111,7 @@ public:
         return Results(1, result);
     }
 
-    void conclude(const Results& done, Outcome& outcome, ResultsFolder& folder) override {
+    void conclude(const Results& done, Outcome& outcome) override {
         const Measured& measured = case_.measured;
         const std::vector<double>& radii = case_.spatial.radii;
         const std::vector<double> h = done[0]["h"];
@@ -128,7 +129,7 @@ public:
                            {"spatial", done[0]}};
         Series table{{"radius", "k", "h", "g"}, {}};
         for (std::size_t i = 0; i < radii.size(); ++i) table.rows.push_back({radii[i], done[0]["k"][i], h[i], g[i]});
-        folder.write("spatial.csv", to_csv(table));
+        outcome.tables["spatial.csv"] = table;
 
         const auto peak = std::ranges::max_element(h) - h.begin();
         outcome.answer =

@@ -1,11 +1,11 @@
 #include "vivace/models/receptors/tasks/conclusion.hpp"
 
 #include <ostream>
+#include <sstream>
 
 #include "vivace/comm/collectives.hpp"
 #include "vivace/device/for_each.hpp"
 #include "vivace/engine/output/outcome.hpp"
-#include "vivace/engine/output/results_folder.hpp"
 #include "vivace/models/receptors/output/drawings.hpp"
 #include "vivace/models/receptors/output/settling.hpp"
 #include "vivace/models/receptors/system/affinity.hpp"
@@ -82,40 +82,45 @@ Survey survey_all(const EndedRun& run) {
     return {join_on_root(run.context.ranks, own.cluster_rows), join_on_root(run.context.ranks, own.spatial)};
 }
 
-void conclude_spatial(const MembraneCase& parameters, const Survey& survey, Outcome& outcome, ResultsFolder& folder) {
+void conclude_spatial(const MembraneCase& parameters, const Survey& survey, Outcome& outcome) {
     const std::vector<double>& radii = parameters.spatial.radii;
     std::vector<Curve> curves;
     std::string csv = "radius,quantity,mean,sd,n,low,high\n";
     outcome.results["spatial"]["radii"] = radii;
     for (std::size_t c = 0; c < spatial_names.size(); ++c) {
-        std::vector<Estimate> estimates;
+        std::vector<ReplicaMean> estimates;
         for (std::size_t i = 0; i < radii.size(); ++i) {
             std::vector<double> values(parameters.replicas);
             for (std::size_t r = 0; r < values.size(); ++r)
                 values[r] = survey.spatial[(r * spatial_names.size() + c) * radii.size() + i];
-            estimates.push_back(estimate_from(values));
+            estimates.push_back(replica_mean(values));
             csv += csv_row(radii[i], spatial_names[c], estimates.back());
         }
         curves.push_back(banded(c < 3 ? "true positions" : "in the microscope", radii, estimates));
         outcome.results["spatial"][spatial_names[c]] = curves.back().y;
     }
-    folder.write("spatial.csv", csv);
+    outcome.tables["spatial.csv"] = csv;
     const std::string imaging = fmt::format(" The microscope finds {:g}% of the particles, with an error of {:g} nm.",
                                             100 * parameters.microscope.labeled, parameters.microscope.precision);
     for (Figure& figure : spatial_figures({curves[1], curves[4]}, {curves[2], curves[5]}, imaging))
         outcome.figures.push_back(std::move(figure));
 }
 
-void write_final_tables(const EndedRun& run, const Survey& survey, ResultsFolder& folder) {
+void add_final_tables(const EndedRun& run, const Survey& survey, Outcome& outcome) {
+    const auto add = [&](const char* name, const std::function<void(std::ostream&)>& print) {
+        std::ostringstream csv;
+        print(csv);
+        outcome.tables[name] = std::move(csv).str();
+    };
     const System& system = run.parameters.system;
-    folder.write("ensemble.csv", [&](std::ostream& csv) { run.membranes.counts().write_ensemble(csv); });
-    folder.write("replicas.csv", [&](std::ostream& csv) { run.membranes.counts().write_replicas(csv); });
-    folder.write("clusters.csv", [&](std::ostream& csv) {
+    add("ensemble.csv", [&](std::ostream& csv) { run.membranes.counts().write_ensemble(csv); });
+    add("replicas.csv", [&](std::ostream& csv) { run.membranes.counts().write_replicas(csv); });
+    add("clusters.csv", [&](std::ostream& csv) {
         csv << "replica,cluster,size,chains,x_nm,y_nm";
         for (const Species& species : system.species) csv << ',' << csv_field("count." + species.name);
         csv << '\n' << std::string_view(survey.cluster_rows.data(), survey.cluster_rows.size());
     });
-    folder.write("particles.csv", [&](std::ostream& csv) {
+    add("particles.csv", [&](std::ostream& csv) {
         csv << "species,x_nm,y_nm,angle_deg\n";
         const std::vector<int> species = system.species_of_particles();
         const std::vector<Pose> poses = run.membranes.poses(0);
@@ -164,7 +169,7 @@ void conclude_stepping(const EndedRun& run, Outcome& outcome) {
 }
 
 /// To two digits of the margin, or three of a value without one.
-std::string with_margin(const Estimate& estimate) {
+std::string with_margin(const ReplicaMean& estimate) {
     const bool is_whole = estimate.mean == std::round(estimate.mean);
     const double scale = estimate.margin > 0 ? estimate.margin : is_whole ? 0 : estimate.mean / 10;
     const int decimals = scale > 0 ? std::clamp(1 - static_cast<int>(std::floor(std::log10(scale))), 0, 4) : 0;
@@ -185,7 +190,7 @@ void conclude_counts(const EndedRun& run, Outcome& outcome) {
         std::ranges::count_if(times, [&](double time) { return !reached(time, *run.parameters.output.average_from); });
     for (const auto& [name, from] : {std::pair<std::string, std::size_t>{"final", times.size() - 1}, {"mean", first}}) {
         for (const Record::Column& column : record.columns()) {
-            const Estimate estimate = record.estimate(column.place, from, times.size());
+            const ReplicaMean estimate = record.estimate(column.place, from, times.size());
             const auto entry = [&](Json& table) -> Json& {
                 return (column.group.empty() ? table : table[column.group])[column.name];
             };
@@ -221,7 +226,7 @@ void conclude_counts(const EndedRun& run, Outcome& outcome) {
 
 }  // namespace
 
-void conclude_run(const EndedRun& run, Outcome& outcome, ResultsFolder* folder) {
+void conclude_run(const EndedRun& run, Outcome& outcome) {
     const std::size_t end = run.record.times().size();
     const auto largest_in = [&](int replica) { return run.record.value(CountLayout::largest, replica, end - 1, end); };
     int shown = 0;
@@ -239,9 +244,9 @@ void conclude_run(const EndedRun& run, Outcome& outcome, ResultsFolder* folder) 
         const Picture picture(system, std::move(poses));
         outcome.figures.push_back(membrane_figure(system, picture, shown));
         if (!picture.clusters.empty()) outcome.figures.push_back(close_ups(system, picture));
-        conclude_spatial(run.parameters, survey, outcome, *folder);
+        conclude_spatial(run.parameters, survey, outcome);
         conclude_stepping(run, outcome);
-        write_final_tables(run, survey, *folder);
+        add_final_tables(run, survey, outcome);
     });
 }
 

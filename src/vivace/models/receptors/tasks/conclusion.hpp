@@ -14,6 +14,6 @@ struct EndedRun {
 };
 
 /// Collective. `folder` is null on all ranks but the root.
-void conclude_run(const EndedRun& run, Outcome& outcome, ResultsFolder* folder);
+void conclude_run(const EndedRun& run, Outcome& outcome);
 
 }  // namespace vivace::receptors

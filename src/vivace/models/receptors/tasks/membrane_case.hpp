@@ -4,6 +4,7 @@
 
 #include "vivace/engine/case/case.hpp"
 #include "vivace/models/receptors/dynamics/method.hpp"
+#include "vivace/models/receptors/output/units.hpp"
 #include "vivace/models/receptors/points/spatial.hpp"
 #include "vivace/models/receptors/points/start_table.hpp"
 #include "vivace/models/receptors/system/keys.hpp"
@@ -53,6 +54,7 @@ struct MembraneCase final : Case {
     void declare(Keys& keys) override;
     void check(Problems& problems) override;
     const Output& output_keys() const override { return output; }
+    ResultUnits units() const override { return result_units(); }
     bool gains_from_gpu() const override;
     void migrate_stored(Json& stored) const override;
     Plan prepare(const Context& context, Problems& problems) override;

@@ -112,12 +112,12 @@ void Membranes::record(std::size_t /*output*/, ResultsFolder* folder) {
     trajectory_.count(steps());
 }
 
-void Membranes::conclude(Outcome& outcome, const History& history) {
+void Membranes::conclude(Outcome& outcome, const History& /*history*/) {
     // A run that stops between two output times reports the state that it stopped in, and keeps no row of it.
     Record record = record_;
     if (record.times().empty() || record.times().back() < time())
         record.add(time(), all_join(context_.ranks, ensemble_->count()));
-    conclude_run({case_, *this, record, context_}, outcome, history.folder);
+    conclude_run({case_, *this, record, context_}, outcome);
 }
 
 void Membranes::state(Archive& archive) {

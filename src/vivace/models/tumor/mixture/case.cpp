@@ -124,7 +124,7 @@ void TumorCase::check(Problems& problems) {
     std::ranges::stable_sort(fractions, {}, &Fraction::time);
 
     const bool fast = accuracy == Accuracy::fast;
-    numerics.precision = numerics.precision.value_or(fast ? Numerics::Precision::single : Numerics::Precision::double_);
+    numerics.precision = numerics.precision.value_or(fast ? Precision::single : Precision::full);
     // On a line a cycle gains less, and converging costs next to nothing.
     numerics.fixed_cycles = numerics.fixed_cycles.value_or(fast && grid.dimensions() != 1);
     numerics.coarse_solutes =
@@ -238,7 +238,7 @@ void TumorCase::warn_of_idle_therapy(Log& log) const {
 }
 
 MemoryNeed TumorCase::memory(const Context& context) const {
-    const double bytes = numerics.precision == Numerics::Precision::single ? 4 : 8;
+    const double bytes = numerics.precision == Precision::single ? 4 : 8;
     const auto frame = 4 * static_cast<double>(std::max<std::size_t>(output.fields.size(), 5));
     const double t_cells = has_t_cells() ? 2 : 0;
     if (refinement.levels > 0) {  // at the start; it follows the tumor

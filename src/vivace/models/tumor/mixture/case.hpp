@@ -2,10 +2,12 @@
 
 #include <map>
 
+#include "vivace/core/precision.hpp"
 #include "vivace/engine/case/case.hpp"
 #include "vivace/engine/case/drug.hpp"
 #include "vivace/models/tumor/equations/constants.hpp"
 #include "vivace/models/tumor/grid/domain.hpp"
+#include "vivace/models/tumor/mixture/units.hpp"
 #include "vivace/models/tumor/setup/refinement.hpp"
 
 namespace vivace::tumor {
@@ -33,7 +35,6 @@ struct Fraction {
 
 /// The shortcuts. Those that a case leaves open follow its accuracy.
 struct Numerics {
-    enum class Precision { single, double_ };
     std::optional<Precision> precision;
     std::optional<bool> fixed_cycles, coarse_solutes;
     std::optional<int> solutes_every, elastic_every;
@@ -72,6 +73,7 @@ public:
     void declare(Keys& keys) override;
     void check(Problems& problems) override;
     const Output& output_keys() const override { return output; }
+    ResultUnits units() const override { return result_units(picture.grid.dimensions()); }
     Plan prepare(const Context& context, Problems& problems) override;
     std::unique_ptr<Job> start(const Context& context) override;
 

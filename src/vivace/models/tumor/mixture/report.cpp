@@ -174,6 +174,24 @@ void report(const TumorCase& setup, Simulation& simulation, double outline_level
     for (const auto& [name, value] : simulation.observe()) outcome.results[name] = value;
     outcome.results["time"] = now;
     const auto result = [&](const char* name) { return outcome.results[name].get<double>(); };
+    const std::string unit = grid.volume_unit();
+    outcome.answer = fmt::format(
+        "On day {:.4g} the tumor has {:.5g} {} of viable cells, from {:.5g} at the start, and {:.5g} {} of dead "
+        "ones.",
+        now, result("viable"), unit, history.series.column("viable").at(0), result("dead"), unit);
+    if (!setup.resolves_rim()) {
+        outcome.answer += fmt::format(
+            " This is only qualitative, since the grid and the edge do not resolve the viable rim of {:.2g} mm.",
+            setup.rim_depth());
+    }
+    outcome.facts = {{"Viable", fmt::format("{:.5g} {}", result("viable"), unit)},
+                     {"Dead", fmt::format("{:.5g} {}", result("dead"), unit)},
+                     {"Radius along x", fmt::format("{:.3g} mm", result("radius_axis"))},
+                     {"Lowest oxygen", fmt::format("{:.3g} mmHg", result("oxygen_min"))},
+                     {"Lowest pH", fmt::format("{:.2f}", result("ph_min"))},
+                     {"Mass ledger error", fmt::format("{:.1e}", result("ledger_error"))}};
+    if (!history.has_folder) return;
+
     const auto write = [&](const std::string& name, const Int3& cells, const Placement& placement,
                            const BoxReader& read) {
         history.folder->publish(name + ".nii.gz",
@@ -186,22 +204,6 @@ void report(const TumorCase& setup, Simulation& simulation, double outline_level
     }
 
     on_root_reading(ranks, simulation.fields(shown_fields), [&](const std::vector<BoxReader>& last) {
-        const std::string unit = grid.volume_unit();
-        outcome.answer = fmt::format(
-            "On day {:.4g} the tumor has {:.5g} {} of viable cells, from {:.5g} at the start, and {:.5g} {} of dead "
-            "ones.",
-            now, result("viable"), unit, history.series.column("viable").at(0), result("dead"), unit);
-        if (!setup.resolves_rim()) {
-            outcome.answer += fmt::format(
-                " This is only qualitative, since the grid and the edge do not resolve the viable rim of {:.2g} mm.",
-                setup.rim_depth());
-        }
-        outcome.facts = {{"Viable", fmt::format("{:.5g} {}", result("viable"), unit)},
-                         {"Dead", fmt::format("{:.5g} {}", result("dead"), unit)},
-                         {"Radius along x", fmt::format("{:.3g} mm", result("radius_axis"))},
-                         {"Lowest oxygen", fmt::format("{:.3g} mmHg", result("oxygen_min"))},
-                         {"Lowest pH", fmt::format("{:.2f}", result("ph_min"))},
-                         {"Mass ledger error", fmt::format("{:.1e}", result("ledger_error"))}};
         add_courses(setup, history.series, now, outcome.figures);
         add_slices(setup, history, outcome.figures);
         outcome.figures.push_back(profiles(setup, last, now));

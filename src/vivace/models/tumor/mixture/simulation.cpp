@@ -235,7 +235,7 @@ template <class Real> std::unique_ptr<Simulation> make_tumor(const TumorCase& se
 }  // namespace
 
 std::unique_ptr<Simulation> make_simulation(const TumorCase& setup, const Context& context) {
-    const bool single = setup.numerics.precision == Numerics::Precision::single;
+    const bool single = setup.numerics.precision == Precision::single;
     return single ? make_tumor<float>(setup, context) : make_tumor<double>(setup, context);
 }
 

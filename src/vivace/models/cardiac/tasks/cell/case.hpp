@@ -3,6 +3,7 @@
 #include "vivace/models/cardiac/ionic/ionic_model.hpp"
 #include "vivace/models/cardiac/ionic/medication.hpp"
 #include "vivace/models/cardiac/monodomain/numerics.hpp"
+#include "vivace/models/cardiac/setup/units.hpp"
 
 namespace vivace::cardiac {
 
@@ -45,6 +46,7 @@ struct CellCase final : SingleCellCase {
     void declare(Keys& keys) override;
     void check(Problems& problems) override;
     const Output& output_keys() const override { return output; }
+    ResultUnits units() const override { return result_units(); }
     Plan prepare(const Context& context, Problems& problems) override;
     std::unique_ptr<Job> start(const Context& context) override;
 

@@ -2,7 +2,6 @@
 
 #include "vivace/core/error.hpp"
 #include "vivace/engine/output/outcome.hpp"
-#include "vivace/engine/output/results_folder.hpp"
 #include "vivace/engine/run/task.hpp"
 #include "vivace/models/cardiac/observe/probes.hpp"
 
@@ -84,7 +83,7 @@ public:
         return results;
     }
 
-    void conclude(const Results& done, Outcome& outcome, ResultsFolder& folder) override {
+    void conclude(const Results& done, Outcome& outcome) override {
         Series series{{"interval", "diastolic_interval", "apd90", "apd90_before"}, {}};
         for (std::size_t item = 0; item < done.size(); ++item) {
             if (done[item].is_null()) {  // what answers a still shorter interval has skipped beats
@@ -94,7 +93,7 @@ public:
             std::vector<double>& row = series.rows.emplace_back(1, intervals_[item]);
             for (const Json& value : done[item]) row.push_back(value);
         }
-        folder.write("restitution.csv", to_csv(series));
+        outcome.tables["restitution.csv"] = series;
         for (const std::string& name : series.columns) outcome.results[name] = series.column(name);
         outcome.results["steepest_slope"] = outcome.results["shortest_interval"] = Json();
         if (series.rows.empty()) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "vivace/models/cardiac/setup/units.hpp"
 #include "vivace/models/cardiac/tasks/cell/case.hpp"
 
 namespace vivace::cardiac {
@@ -20,6 +21,7 @@ struct RestitutionCase final : SingleCellCase {
     void declare(Keys& keys) override;
     void check(Problems& problems) override;
     const Output& output_keys() const override { return output; }
+    ResultUnits units() const override { return result_units(); }
     Plan prepare(const Context& context, Problems& problems) override;
     std::unique_ptr<Job> start(const Context& context) override;
 

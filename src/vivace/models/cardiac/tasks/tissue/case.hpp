@@ -3,6 +3,7 @@
 #include "vivace/engine/case/case.hpp"
 #include "vivace/models/cardiac/setup/substrate.hpp"
 #include "vivace/models/cardiac/setup/tissue_keys.hpp"
+#include "vivace/models/cardiac/setup/units.hpp"
 
 namespace vivace::cardiac {
 
@@ -13,6 +14,7 @@ public:
     void check(Problems& problems) override;
     void migrate_stored(Json& stored) const override { migrate_numerics(stored); }
     const Output& output_keys() const override { return output; }
+    ResultUnits units() const override { return result_units(); }
     Plan prepare(const Context& context, Problems& problems) override;
     std::unique_ptr<Job> start(const Context& context) override;
 

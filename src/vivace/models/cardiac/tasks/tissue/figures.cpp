@@ -11,7 +11,7 @@ std::vector<Layer> map_layers(const Findings& findings) {
     std::vector<Layer> layers;
     const auto add = [&](const std::string& label, const Findings::Map& map) {
         if (!layers.empty() && map.spread.extent().empty()) return;
-        layers.push_back({label + " (ms)", {{"", findings.surface.sample(findings.known_times(map))}}});
+        layers.push_back({label + " (ms)", {{"", findings.surface.value().sample(findings.known_times(map))}}});
     };
     add("Activation time", beats[0].activation);
     add("Repolarization time", beats[0].repolarization);
@@ -55,7 +55,7 @@ Plot voltage_traces(const Series& traces) {
 }
 
 std::vector<Figure> tissue_figures(const TissueCase& parameters, const Findings& findings, const History& history) {
-    const Surface& surface = findings.surface;
+    const Surface& surface = findings.surface.value();
     std::vector<Figure> figures{{"Activation map",
                                  fmt::format("When each place last rose through {} mV, or {} mV in a weaker beat; gray "
                                              "if it never did. Drag to turn, scroll to zoom.",

@@ -70,6 +70,12 @@ void write_maps(const Findings& findings, ResultsFolder& folder) {
     });
 }
 
+void keep_maps(const Findings& findings, Outcome& outcome) {
+    const Box whole = run_of(0, findings.places);
+    for (std::size_t map = 1; map < findings.maps.size(); ++map)
+        outcome.maps.push_back({FieldInfo(findings.maps[map]), findings.readers[map](whole), whole});
+}
+
 /// For finite volumes, the mean by volume of the numbers around each node.
 std::vector<float> at_nodes(const Findings& findings, const BoxReader& field) {
     std::vector values(findings.nodes, std::numeric_limits<float>::quiet_NaN());
@@ -105,7 +111,7 @@ void write_opencarp_files(const Findings& findings, const History& history) {
 }
 
 /// The intervals are those of the last beat. Stimuli that follow each other within 150 ms make one beat.
-void conclude_ecg(const TissueCase& parameters, const Findings& findings, ResultsFolder& folder, Outcome& outcome) {
+void conclude_ecg(const TissueCase& parameters, const Findings& findings, Outcome& outcome) {
     std::set<double> last_pulses;
     for (const Stimulus& stimulus : parameters.stimuli) {
         const double begun =
@@ -119,7 +125,7 @@ void conclude_ecg(const TissueCase& parameters, const Findings& findings, Result
     if (!std::isnan(intervals.qrs)) outcome.facts.push_back({"QRS", fmt::format("{:.0f} ms", intervals.qrs)});
     if (!std::isnan(intervals.qt)) outcome.facts.push_back({"QT", fmt::format("{:.0f} ms", intervals.qt)});
     for (Figure& figure : ecg_figures(leads, {})) outcome.figures.push_back(std::move(figure));
-    folder.write("ecg.csv", to_csv(leads));
+    outcome.tables["ecg.csv"] = leads;
 }
 
 }  // namespace
@@ -135,10 +141,11 @@ BoxReader Findings::known_times(const Map& map) const {
 void conclude_tissue(const TissueCase& parameters, const Findings& findings, const History& history, Outcome& outcome) {
     outcome.results = results_of(parameters, findings);
     describe(parameters, findings, outcome);
-    outcome.figures = tissue_figures(parameters, findings, history);
-    if (parameters.ecg) conclude_ecg(parameters, findings, *history.folder, outcome);
+    if (history.has_folder) outcome.figures = tissue_figures(parameters, findings, history);
+    if (parameters.ecg) conclude_ecg(parameters, findings, outcome);
+    if (!parameters.probes.empty()) outcome.tables["probes.csv"] = findings.probes.traces();
+    if (!history.has_folder) return keep_maps(findings, outcome);
     write_maps(findings, *history.folder);
-    if (!parameters.probes.empty()) history.folder->write("probes.csv", to_csv(findings.probes.traces()));
     if (parameters.output.igb.value()) write_opencarp_files(findings, history);
 }
 

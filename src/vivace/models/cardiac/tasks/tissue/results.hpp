@@ -20,9 +20,9 @@ struct Findings {
     const Probes& probes;
     const Ecg::Recording& recording;
     const StoredMesh& mesh;
-    std::size_t nodes;
-    const Surface& surface;
-    std::span<const Field> maps;  ///< the first is each place's share of the volume, and is not for the user
+    std::size_t nodes, places;              ///< a map has a value at each place: a node, or an element
+    const std::optional<Surface>& surface;  ///< of a run with a folder
+    std::span<const Field> maps;            ///< the first is each place's share of the volume, and is not for the user
     std::span<const BoxReader> readers;
     std::span<const Beat> beats;  ///< the latest, and then each kept one
     int most_activations;

@@ -44,7 +44,6 @@ void TissueSimulation::forget_tissue() {
 
 void TissueSimulation::begin_output(ResultsFolder* folder) {
     on_root(context_.ranks, [&] {
-        if (folder == nullptr) return;
         folder->publish(stored_mesh_name,
                         [&](const std::filesystem::path& file) { write_vtkhdf(file, case_.tissue().mesh()); });
         mesh_.file = folder->path() / stored_mesh_name;
@@ -120,11 +119,12 @@ void TissueSimulation::conclude(Outcome& outcome, const History& history) {
                          add("duration", times.duration)});
     }
     const int most = std::ranges::max(all_gather(ranks, std::ranges::max(activations)));
+    const std::size_t places = all_sum(ranks, maps[0].box.size());
     on_root_reading(ranks, maps, [&](const std::vector<BoxReader>& readers) {
         conclude_tissue(
-            case_, {time(), about_, probes_, recording_, mesh_, nodes_, surface_.value(), maps, readers, beats, most},
+            case_, {time(), about_, probes_, recording_, mesh_, nodes_, places, surface_, maps, readers, beats, most},
             history, outcome);
-        history.folder->remove(stored_mesh_name);
+        if (history.has_folder) history.folder->remove(stored_mesh_name);
     });
 }
 

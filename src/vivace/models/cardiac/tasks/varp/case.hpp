@@ -1,6 +1,7 @@
 #pragma once
 
 #include "vivace/models/cardiac/setup/substrate.hpp"
+#include "vivace/models/cardiac/setup/units.hpp"
 #include "vivace/models/cardiac/tasks/cell/case.hpp"
 #include "vivace/models/cardiac/tasks/varp/keys.hpp"
 
@@ -27,6 +28,7 @@ public:
     void check(Problems& problems) override;
     void migrate_stored(Json& stored) const override { migrate_numerics(stored); }
     const Output& output_keys() const override { return output; }
+    ResultUnits units() const override { return result_units(); }
     Plan prepare(const Context& context, Problems& problems) override;
     std::unique_ptr<Job> start(const Context& context) override;
 

@@ -7,7 +7,7 @@ namespace vivace::cardiac {
 
 PacingStudy::PacingStudy(const VarpCase& keys, const Context& context) : keys_(keys), ranks_(context.ranks) {
     fail_together(ranks_, [&] {
-        const Context alone{context.device, serial(), context.log, context.ranks_on_host};
+        const Context alone = context.alone();
         Membranes membranes = keys.substrate().membranes(alone);
         for (const Site& site : keys.sites()) add_stimulus(membranes, keys.pulses(0, 0), site.unknowns);
         std::tie(rest_, safeguards_) = make_solver(keys.tissue(), keys.numerics, std::move(membranes), alone);
@@ -78,12 +78,12 @@ void PacingStudy::state(Archive& archive) {
     }
 }
 
-void PacingStudy::conclude(Outcome& outcome, ResultsFolder* folder) {
+void PacingStudy::conclude(Outcome& outcome, const Destination& destination) {
     for (std::size_t site = 0; site < scans_.size(); ++site) {
         std::vector<float> circuit = join_on_root(ranks_, holds(site) ? scans_[site].circuit : std::vector<float>());
         if (ranks_.is_root()) scans_[site].circuit = std::move(circuit);
     }
-    on_root(ranks_, [&] { give_verdict(keys_, scans_, safeguards_, outcome, *folder); });
+    on_root(ranks_, [&] { give_verdict(keys_, scans_, safeguards_, outcome, destination.folder); });
 }
 
 }  // namespace vivace::cardiac

@@ -16,7 +16,7 @@ public:
     bool finished() const override;
     void work() override;
     void state(Archive& archive) override;
-    void conclude(Outcome& outcome, ResultsFolder* folder) override;
+    void conclude(Outcome& outcome, const Destination& destination) override;
 
     const std::vector<IntervalScan>& scans() const { return scans_; }
     double bytes_per_step() const { return rest_->bytes_per_step(); }

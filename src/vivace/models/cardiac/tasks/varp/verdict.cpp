@@ -123,7 +123,7 @@ public:
                      true}};
     }
 
-    void add_circuits(Outcome& outcome, ResultsFolder& folder) const {
+    void add_circuits(Outcome& outcome, ResultsFolder* folder) const {
         if (induced_.empty()) return;
         const Surface surface(keys_.tissue());
         std::vector<Field> fields;
@@ -137,11 +137,12 @@ public:
             {"The circuit",
              "Activation in the last cycle of the watch. The wave runs from dark to light, and scar is left out.",
              surface.scene(std::move(layers))});
-        folder.publish("circuits.vtkhdf",
-                       [&](const std::filesystem::path& file) { write_vtkhdf(file, keys_.tissue().mesh(), fields); });
+        if (folder == nullptr) return outcome.maps.swap(fields);
+        folder->publish("circuits.vtkhdf",
+                        [&](const std::filesystem::path& file) { write_vtkhdf(file, keys_.tissue().mesh(), fields); });
     }
 
-    void add_ecg(const Ecg& ecg, Outcome& outcome, ResultsFolder& folder) const {
+    void add_ecg(const Ecg& ecg, Outcome& outcome) const {
         const std::size_t site = induced_.empty() ? 0 : induced_[0];
         const Series leads = ecg.leads(induced_.empty() ? record(site).first_ecg : record(site).inducing_ecg);
         if (leads.rows.empty()) return;
@@ -153,7 +154,7 @@ public:
             outcome.figures.push_back(std::move(figure));
         }
         outcome.results["ecg_site"] = name(site);
-        folder.write("ecg.csv", to_csv(leads));
+        outcome.tables["ecg.csv"] = leads;
     }
 
     std::string trials_csv() const {
@@ -207,15 +208,15 @@ private:
 }  // namespace
 
 void give_verdict(const VarpCase& keys, const std::vector<IntervalScan>& scans, const Safeguards& safeguards,
-                  Outcome& outcome, ResultsFolder& folder) {
+                  Outcome& outcome, ResultsFolder* folder) {
     const StudyFindings findings(keys, scans);
     outcome.results = keys.substrate().results(safeguards);
     findings.state_verdict(outcome);
     outcome.figures.push_back(findings.table());
     if (const auto& anatomy = keys.substrate().anatomy()) outcome.figures.push_back(findings.bulls_eye(*anatomy));
     findings.add_circuits(outcome, folder);
-    if (const auto& ecg = keys.substrate().ecg()) findings.add_ecg(*ecg, outcome, folder);
-    folder.write("trials.csv", findings.trials_csv());
+    if (const auto& ecg = keys.substrate().ecg()) findings.add_ecg(*ecg, outcome);
+    outcome.tables["trials.csv"] = findings.trials_csv();
 }
 
 }  // namespace vivace::cardiac

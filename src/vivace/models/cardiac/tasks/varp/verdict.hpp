@@ -6,8 +6,8 @@
 
 namespace vivace::cardiac {
 
-/// Fills in the outcome of a study, finished or not, and writes its files.
+/// Fills in the outcome of a study, finished or not, and writes its circuits if there is a folder.
 void give_verdict(const VarpCase& keys, const std::vector<IntervalScan>& scans, const Safeguards& safeguards,
-                  Outcome& outcome, ResultsFolder& folder);
+                  Outcome& outcome, ResultsFolder* folder);
 
 }  // namespace vivace::cardiac
