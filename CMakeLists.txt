@@ -31,7 +31,7 @@ endif()
 add_library(vivace STATIC ${sources})
 compile_by_folder(vivace)
 target_include_directories(vivace PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
-target_compile_definitions(vivace PUBLIC VIVACE_WITH_CUDA=$<BOOL:${with_cuda}>)
+target_compile_definitions(vivace PUBLIC VIVACE_WITH_CUDA=$<BOOL:${with_cuda}> $<$<CONFIG:Debug>:VIVACE_CHECK_BOUNDS>)
 if(fmt_VERSION VERSION_GREATER_EQUAL 12)
   target_compile_definitions(vivace PUBLIC FMT_DEPRECATED_HEAVY_CORE)  # or <fmt/core.h> lacks fmt::format
 endif()

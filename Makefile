@@ -3,9 +3,10 @@
 DEMOS := receptors/tnf proliferation/fit agents/spheroid tumor/spheroid cardiac/ventricle
 VENV := build/venv
 FUZZ_SECONDS := 60
+BUILD := build
 CORES := $(shell nproc | awk '{ print ($$1 > 8 ? 8 : $$1) }')
 
-.PHONY: all demo test test-sanitized test-slow fuzz lint format docs clean
+.PHONY: all demo test test-folder test-sanitized test-slow fuzz lint format docs clean
 
 all: build/build.ninja
 	@cmake --build build --target program
@@ -36,12 +37,21 @@ test: build/with-python
 	ctest --test-dir build --output-on-failure --parallel $(CORES) --label-exclude slow
 	$(VENV)/bin/pytest --numprocesses $(CORES)
 
+build/cpu/build.ninja: | build/packages-build
+	cmake --preset cpu
+
+# The quick loop: `make test-folder FOLDER=models/tumor`, with BUILD=build/cpu to leave CUDA out.
+test-folder: $(BUILD)/build.ninja
+	cmake --build $(BUILD) --target vivace-tests
+	$(BUILD)/vivace-tests --gtest_brief=1 $(FOLDER)
+
 build/sanitized/build.ninja: | build/packages-build build/packages-sanitizers
 	cmake --preset sanitized
 
-test-sanitized: build/sanitized/build.ninja
-	cmake --build build/sanitized --target vivace-tests vivace-fuzz
+test-sanitized: build/sanitized/build.ninja $(VENV)/ready
+	cmake --build build/sanitized --target program vivace-tests vivace-fuzz
 	ctest --test-dir build/sanitized --output-on-failure --label-exclude slow
+	VIVACE_PROGRAM=$(CURDIR)/build/sanitized/vivace $(VENV)/bin/pytest --numprocesses $(CORES) tests/app/test_tiny_cases.py
 	tests/fuzz/run 0
 
 # `make fuzz FUZZ_SECONDS=600 FUZZ_TARGETS="fcs vtu"` goes deeper into some.
@@ -49,13 +59,15 @@ fuzz: build/sanitized/build.ninja
 	cmake --build build/sanitized --target vivace-fuzz
 	tests/fuzz/run $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
-test-slow: test
+test-slow: test build/packages-lint
 	ctest --test-dir build --output-on-failure --label-regex slow
 	$(VENV)/bin/pytest --numprocesses $(CORES) -m slow
+	tools/analyze.py --all
 
 lint: build/with-python build/packages-lint
 	@cmake --build build --target commit  # a generated header that clang-tidy needs
 	tools/lint
+	tools/analyze.py
 
 format: build/packages-lint $(VENV)/ready
 	tools/lint --fix

@@ -10,6 +10,19 @@ namespace {
 
 const Launch* launch = nullptr;
 
+/// The filter that takes the quick tests whose source lies in a folder of tests/.
+std::string filter_for(const std::string& folder) {
+    std::string filter;
+    const testing::UnitTest& all = *testing::UnitTest::GetInstance();
+    for (int i = 0; i < all.total_test_suite_count(); ++i) {
+        const testing::TestSuite& suite = *all.GetTestSuite(i);
+        if (std::string_view(suite.GetTestInfo(0)->file()).find("tests/" + folder + "/") != std::string_view::npos)
+            filter += std::string(suite.name()) + ".*:";
+    }
+    if (filter.empty()) throw InputError("tests/{} has no tests.", folder);
+    return filter + "-*Slow*";
+}
+
 }  // namespace
 
 const Communicator& world() { return launch->world(); }
@@ -46,9 +59,11 @@ std::filesystem::path shared_folder() {
 
 }  // namespace vivace::test
 
+/// Beside GoogleTest's flags it takes a folder of tests/, such as models/tumor, and then runs only its tests.
 int main(int argc, char** argv) {
     const vivace::Launch launch;
     vivace::test::launch = &launch;
     testing::InitGoogleMock(&argc, argv);
+    if (argc > 1) testing::GTEST_FLAG(filter) = vivace::test::filter_for(argv[1]);
     return RUN_ALL_TESTS();
 }

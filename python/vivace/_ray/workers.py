@@ -40,7 +40,7 @@ class Relay:
     async def start(self, words: list[str]) -> None:
         ours, theirs = socket.socketpair()
         with theirs, stop_signals(signal.SIG_UNBLOCK):
-            self._process = subprocess.Popen(words, stdin=theirs)
+            self._process = subprocess.Popen(words, stdin=theirs.fileno())
         self._reader, self._writer = await asyncio.open_connection(sock=ours)
 
     async def send(self, kind: int, content: bytes) -> None:

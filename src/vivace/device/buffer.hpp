@@ -51,8 +51,8 @@ public:
     std::size_t size() const { return size_; }
     Device device() const { return memory_.device(); }
     const Memory& memory() const { return memory_; }  ///< a copy of which shares it, and keeps it allocated
-    View<T> view() { return View<T>(data()); }
-    View<const T> view() const { return View<const T>(data()); }
+    View<T> view() { return View<T>(data(), reach()); }
+    View<const T> view() const { return View<const T>(data(), reach()); }
 
     void upload(std::span<const T> values, std::size_t first = 0) {
         assert(first + values.size() <= size_);
@@ -82,6 +82,7 @@ public:
 
 private:
     T* data() const { return static_cast<T*>(memory_.data()); }
+    Reach<T> reach() const { return {data(), data() == nullptr ? 0 : size_ + padding}; }
 
     Memory memory_;
     std::size_t size_ = 0;

@@ -2,24 +2,61 @@
 
 // How kernels reach memory.
 
+#include <cassert>
+
 #include "vivace/device/batch.hpp"
 
 namespace vivace {
 
+/// The elements that a view may reach. Only a debug build keeps them, and checks every access.
+template <class T> class Reach {
+public:
+    Reach() = default;
+
+#ifndef VIVACE_CHECK_BOUNDS
+    VIVACE_INLINE Reach(const T* /*first*/, std::size_t /*count*/) {}
+    VIVACE_INLINE bool holds(const T* /*first*/, std::size_t /*count*/) const { return true; }
+#else
+    VIVACE_INLINE Reach(const T* first, std::size_t count) : first_(first), end_(first + count) {}
+    VIVACE_INLINE bool holds(const T* first, std::size_t count) const {
+        return first_ == nullptr ? first != nullptr : first >= first_ && first + count <= end_;
+    }
+
+private:
+    const T *first_ = nullptr, *end_ = nullptr;  // null where they are not known
+#endif
+};
+
 /// A buffer's elements as a kernel sees them. Only code that runs on the buffer's device may touch them.
 template <class T> class View {
 public:
-    View() = default;
-    VIVACE_INLINE explicit View(T* data) : data_(data) {}
-    template <std::same_as<std::remove_const_t<T>> U> VIVACE_INLINE View(View<U> writable) : data_(writable.data()) {}
+    using Element = std::remove_const_t<T>;
 
-    VIVACE_INLINE T& operator[](std::size_t i) const { return data_[i]; }
-    VIVACE_INLINE View operator+(std::size_t offset) const { return View(data_ + offset); }
+    View() = default;
+    VIVACE_INLINE explicit View(T* data, Reach<Element> reach = {}) : data_(data), reach_(reach) {}
+    template <std::same_as<Element> U>
+    VIVACE_INLINE View(View<U> writable) : data_(writable.data()), reach_(writable.reach()) {}
+
+    VIVACE_INLINE T& operator[](std::size_t i) const { return *run_at(i, 1); }
+    VIVACE_INLINE View operator+(std::size_t offset) const {
+        return View(data_ + static_cast<std::ptrdiff_t>(offset), reach_);
+    }
     VIVACE_INLINE T* data() const { return data_; }
+    VIVACE_INLINE Reach<Element> reach() const { return reach_; }
+
+    /// The start of `count` elements from the i-th on.
+    VIVACE_INLINE T* run_at(std::size_t i, [[maybe_unused]] std::size_t count) const {
+        T* first = data_ + static_cast<std::ptrdiff_t>(i);  // which a stencil may have taken below zero
+        assert(reach_.holds(first, count));
+        return first;
+    }
 
 private:
     T* data_ = nullptr;
+    [[no_unique_address]] Reach<Element> reach_;
 };
+
+template <class T> View(T*) -> View<T>;
 
 /// The N consecutive elements that one call of a kernel works on.
 template <int N> struct Lanes { std::size_t first; };
@@ -29,7 +66,7 @@ template <class T, int N> VIVACE_INLINE Batch<std::remove_const_t<T>, N> load(Vi
         return view[at.first];
     } else {
         Batch<std::remove_const_t<T>, N> batch;
-        memcpy(&batch.raw, &view[at.first], sizeof batch.raw);
+        memcpy(&batch.raw, view.run_at(at.first, N), sizeof batch.raw);
         return batch;
     }
 }
@@ -39,7 +76,7 @@ VIVACE_INLINE void store(View<T> view, Lanes<N> at, const std::type_identity_t<B
     if constexpr (N == 1) {
         view[at.first] = batch.raw;
     } else {
-        memcpy(&view[at.first], &batch.raw, sizeof batch.raw);
+        memcpy(view.run_at(at.first, N), &batch.raw, sizeof batch.raw);
     }
 }
 
@@ -66,11 +103,14 @@ VIVACE_INLINE void store_where(const typename Batch<T, N>::Truth& mask, View<T> 
 /// Writes the lanes where `mask` holds side by side, and returns how many. There must be room for all N.
 template <class T, int N, int Bytes>
 VIVACE_INLINE int store_packed(const Mask<Bytes, N>& mask, View<T> view, const Batch<T, N>& batch) {
-    return simd::store_packed(view.data(), batch.raw, mask.raw);
+    return simd::store_packed(view.run_at(0, N), batch.raw, mask.raw);
 }
 
 template <class T, int N>
 VIVACE_INLINE Batch<std::remove_const_t<T>, N> gather(View<T> view, const Batch<std::int32_t, N>& index) {
+#ifdef VIVACE_CHECK_BOUNDS
+    for (int lane = 0; lane < N; ++lane) view.run_at(index[lane], 1);
+#endif
     return Batch<std::remove_const_t<T>, N>::from(simd::gather(view.data(), index.raw));
 }
 

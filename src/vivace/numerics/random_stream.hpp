@@ -7,7 +7,8 @@
 namespace vivace {
 
 /// Philox's draws in a row, for host code that takes an unknown number of them. A stream is named by the seed and
-/// three words, so an item of work gets the same one wherever it runs. It also drives <random>'s distributions.
+/// three words, so an item of work gets the same one wherever it runs. It also drives Boost.Random's distributions;
+/// the standard library's differ from one compiler to the next.
 class RandomStream {
 public:
     using result_type = std::uint32_t;

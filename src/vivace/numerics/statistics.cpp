@@ -1,8 +1,8 @@
 #include "vivace/numerics/statistics.hpp"
 
 #include <boost/math/distributions/students_t.hpp>
+#include <boost/random/binomial_distribution.hpp>
 #include <numeric>
-#include <random>
 
 namespace vivace {
 
@@ -47,7 +47,8 @@ std::vector<double> draw_multinomial(double count, std::span<const double> weigh
     std::int64_t left = std::llround(count);
     for (std::size_t i = weights.size(); i-- > 0;) {
         const bool possible = left > 0 && weights[i] > 0;
-        const auto drawn = possible ? std::binomial_distribution(left, weights[i] / counts[i])(random) : 0;
+        const auto drawn =
+            possible ? boost::random::binomial_distribution<std::int64_t>(left, weights[i] / counts[i])(random) : 0;
         counts[i] = static_cast<double>(drawn);
         left -= drawn;
     }

@@ -13,6 +13,7 @@
 #include "vivace/core/text.hpp"
 #include "vivace/device/cuda.hpp"
 #include "vivace/device/intrinsics.hpp"
+#include "vivace/device/view.hpp"
 #include "vivace/engine/plugins/table.hpp"
 #include "vivace/io/files.hpp"
 #include "vivace/io/process.hpp"
@@ -33,6 +34,9 @@ std::string environment_or(const char* variable, const std::string& usual) {
 }
 
 /// Whether compiling needs this resource.
+/// A view that knows its bounds is larger, and a plug-in must agree on that.
+constexpr bool checks_bounds = sizeof(View<float>) > sizeof(float*);
+
 bool is_in_kit(const Resource& file) { return file.name.starts_with("src/") || file.name.starts_with("python/"); }
 
 TemporaryFolder folder_in_cache(const fs::path& cache) try {
@@ -118,7 +122,7 @@ std::vector<std::string> compiler_command(PluginTarget target) {
 }  // namespace
 
 fs::path plugin_folder(const fs::path& source) {
-    std::uint64_t kit = 0;
+    std::uint64_t kit = checks_bounds ? 1 : 0;
     for (const Resource& file : resources()) {
         if (is_in_kit(file)) kit = XXH3_64bits_withSeed(file.content.data(), file.content.size(), kit);
     }
@@ -152,6 +156,7 @@ Compiled compile_plugin(const fs::path& source, PluginTarget target) {
     std::vector<std::string> command = compiler_command(target);
     command.insert(command.end(), {"-std=c++20", "-O2", "-shared", "-I", workshop / "src", "-include", header, "-o",
                                    workshop / ".library", workshop / "src/vivace/plugin/entry.hpp"});
+    if (checks_bounds) command.emplace_back("-DVIVACE_CHECK_BOUNDS");
     const auto succeeded = workshop.run(command);
     if (!succeeded) return Compiled::no_compiler;
     if (!*succeeded) {

@@ -1,31 +1,10 @@
 #include "vivace/study/sweep/sensitivity.hpp"
 
-#include <numeric>
-
-#include "vivace/numerics/fitting/least_squares.hpp"
+#include "vivace/numerics/dense.hpp"
 #include "vivace/numerics/statistics.hpp"
 
 namespace vivace {
 namespace {
-
-double dot_product(const std::vector<double>& a, const std::vector<double>& b) {
-    return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
-}
-
-/// The sum of squares that is left after a fit, by Gram-Schmidt, and the number of independent columns.
-std::pair<double, std::size_t> left_by(Columns columns, std::vector<double> response) {
-    const auto remove = [](std::vector<double>& from, const std::vector<double>& part) {
-        const double amount = dot_product(from, part) / dot_product(part, part);
-        for (std::size_t i = 0; i < from.size(); ++i) from[i] -= amount * part[i];
-    };
-    Columns basis;
-    for (std::vector<double>& column : columns) {
-        const double before = sum_of_squares(column);
-        for (const std::vector<double>& earlier : basis) remove(column, earlier);
-        if (sum_of_squares(column) > 1e-16 * before) remove(response, basis.emplace_back(std::move(column)));
-    }
-    return {sum_of_squares(response), basis.size()};
-}
 
 Columns terms_of(const Design::Factor& factor, const std::vector<std::size_t>& runs) {
     const std::vector<std::size_t> levels = factor.sampled ? std::vector<std::size_t>{1} : levels_of(factor.values);
@@ -59,7 +38,9 @@ std::optional<Sensitivity> sensitivity_of(const Design& design, const std::vecto
     std::vector<std::size_t> runs;
     std::vector<double> known;
     for (std::size_t run = 0; run < response.size(); ++run) {
-        if (std::isfinite(response[run])) runs.push_back(run), known.push_back(response[run]);
+        if (!std::isfinite(response[run])) continue;
+        runs.push_back(run);
+        known.push_back(response[run]);
     }
     if (known.empty() || std::ranges::min(known) == std::ranges::max(known)) return {};
     const auto fit_without = [&](std::size_t omitted) {
@@ -67,14 +48,14 @@ std::optional<Sensitivity> sensitivity_of(const Design& design, const std::vecto
         for (std::size_t f = 0; f < design.factors.size(); ++f) {
             if (f != omitted) std::ranges::move(terms_of(design.factors[f], runs), back_inserter(columns));
         }
-        return left_by(columns, known);
+        return fit_linear(columns, known);
     };
     const double total = std::pow(moments_of(known).sd, 2) * static_cast<double>(known.size() - 1);
     const auto [left, terms] = fit_without(design.factors.size());
     if (terms >= runs.size()) return {};
     Sensitivity sensitivity{{}, left / total};
     for (std::size_t f = 0; f < design.factors.size(); ++f)
-        sensitivity.shares.push_back(std::max(fit_without(f).first - left, 0.0) / total);
+        sensitivity.shares.push_back(std::max(fit_without(f).squares - left, 0.0) / total);
     // Where runs are missing, the keys' effects overlap, and their shares can add up to more than is explained.
     const double excess = sum_of(sensitivity.shares) / (1 - sensitivity.unexplained);
     for (double& share : sensitivity.shares) share /= excess > 1 ? excess : 1;
