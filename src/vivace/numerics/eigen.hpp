@@ -7,3 +7,4 @@
 #define EIGEN_DONT_VECTORIZE
 #include <Eigen/Cholesky>
 #include <Eigen/LU>
+#include <Eigen/QR>
