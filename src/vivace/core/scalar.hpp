@@ -12,6 +12,9 @@
 #ifdef __CUDACC__
 #define VIVACE_INLINE __host__ __device__ __forceinline__
 #define VIVACE_UNROLL _Pragma("unroll")
+#elif defined(VIVACE_CHECK_BOUNDS)  // inlined whole and with their checks, kernels would take minutes to compile
+#define VIVACE_INLINE inline
+#define VIVACE_UNROLL
 #else
 /// Marks a function that kernels may call, on any device.
 #define VIVACE_INLINE inline __attribute__((always_inline))
