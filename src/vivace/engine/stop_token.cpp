@@ -30,7 +30,7 @@ void on_signal(int number) {
 }  // namespace
 
 struct StopToken::State {
-    const Stopwatch clock;
+    Stopwatch clock;
     std::atomic<double> deadline = INFINITY;
     std::atomic<Reason> reason = Reason::none;
     std::atomic<bool> follows_signals = false;
