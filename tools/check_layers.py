@@ -15,9 +15,9 @@ ORDER = {
     "models/agents": "state mechanics phenotype domain setup substances tissue output|physicell .",
     "models/cardiac": "ionic mesh operator monodomain observe setup tasks .",
     "models/cardiac/tasks": "tissue cell varp",
-    "models/proliferation": "cytometry branching lineages experiment fit|peaks .",
-    "models/receptors": "system dynamics|points output tasks .",
-    "models/tumor": "grid equations setup mixture .",
+    "models/proliferation": "cytometry branching lineages experiment forward|fit|peaks .",
+    "models/receptors": "system dynamics|points output simulate|analyze .",
+    "models/tumor": "grid equations setup output mixture .",
     "study": "workers . sweep|calibrate",
 }
 

@@ -7,7 +7,6 @@
 #include "vivace/comm/collectives.hpp"
 #include "vivace/device/arithmetic.hpp"
 #include "vivace/models/proliferation/branching/streams.hpp"
-#include "vivace/models/proliferation/experiment/tasks.hpp"
 #include "vivace/models/proliferation/fit/misfit.hpp"
 #include "vivace/models/proliferation/lineages/simulator.hpp"
 #include "vivace/numerics/normal.hpp"

@@ -6,8 +6,7 @@
 #include "vivace/benchmarks/benchmarks.hpp"
 #include "vivace/comm/collectives.hpp"
 #include "vivace/device/arithmetic.hpp"
-#include "vivace/models/receptors/tasks/membranes.hpp"
-#include "vivace/models/receptors/tasks/tasks.hpp"
+#include "vivace/models/receptors/simulate/simulation.hpp"
 
 namespace vivace::receptors {
 namespace {

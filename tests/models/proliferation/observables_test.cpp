@@ -1,7 +1,7 @@
 #include "models/proliferation/marrow.hpp"
 #include "vivace/io/text/table.hpp"
 #include "vivace/models/proliferation/branching/observation.hpp"
-#include "vivace/models/proliferation/peaks/model.hpp"
+#include "vivace/models/proliferation/peaks/peak_fit.hpp"
 
 namespace vivace::proliferation {
 namespace {

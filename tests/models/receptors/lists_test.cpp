@@ -3,8 +3,8 @@
 #include "models/receptors/trial.hpp"
 #include "vivace/device/team.hpp"
 #include "vivace/io/text/table.hpp"
-#include "vivace/models/receptors/dynamics/cells.hpp"
-#include "vivace/models/receptors/output/picture.hpp"
+#include "vivace/models/receptors/dynamics/cell_list.hpp"
+#include "vivace/models/receptors/output/configuration.hpp"
 
 namespace vivace::receptors {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "support.hpp"
 #include "vivace/comm/collectives.hpp"
-#include "vivace/models/receptors/tasks/membranes.hpp"
+#include "vivace/models/receptors/simulate/simulation.hpp"
 
 namespace vivace::receptors {
 

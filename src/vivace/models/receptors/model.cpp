@@ -1,7 +1,7 @@
 #include "vivace/models/receptors/model.hpp"
 
-#include "vivace/models/receptors/tasks/membrane_case.hpp"
-#include "vivace/models/receptors/tasks/tasks.hpp"
+#include "vivace/models/receptors/analyze/case.hpp"
+#include "vivace/models/receptors/simulate/case.hpp"
 
 namespace vivace::receptors {
 

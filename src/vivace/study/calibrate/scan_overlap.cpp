@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "vivace/models/tumor/grid/outline.hpp"
+#include "vivace/models/tumor/output/outline.hpp"
 
 namespace vivace {
 namespace {

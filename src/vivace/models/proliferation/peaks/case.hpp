@@ -4,7 +4,7 @@
 #include "vivace/models/proliferation/branching/model_keys.hpp"
 #include "vivace/models/proliferation/cytometry/acquisition.hpp"
 #include "vivace/models/proliferation/experiment/units.hpp"
-#include "vivace/models/proliferation/peaks/model.hpp"
+#include "vivace/models/proliferation/peaks/peak_fit.hpp"
 
 namespace vivace::proliferation {
 

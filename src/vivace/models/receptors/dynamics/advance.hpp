@@ -6,11 +6,11 @@
 //
 // The order of a list depends on the threads, but what is in it, and so every bit of the state, does not.
 
-#include "vivace/models/receptors/dynamics/cells.hpp"
+#include "vivace/models/receptors/dynamics/cell_list.hpp"
 #include "vivace/models/receptors/dynamics/isolated_pairs.hpp"
 #include "vivace/models/receptors/dynamics/many_body.hpp"
 #include "vivace/models/receptors/dynamics/method.hpp"
-#include "vivace/models/receptors/dynamics/tally.hpp"
+#include "vivace/models/receptors/dynamics/step_counters.hpp"
 
 namespace vivace::receptors {
 

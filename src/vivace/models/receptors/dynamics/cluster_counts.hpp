@@ -3,7 +3,7 @@
 // Counts each replica's bonds, clusters and motifs where its particles are. Clusters are the connected parts of the
 // graph of bonds, found by a union-find without locks.
 
-#include "vivace/models/receptors/dynamics/cells.hpp"
+#include "vivace/models/receptors/dynamics/cell_list.hpp"
 #include "vivace/models/receptors/dynamics/counts.hpp"
 #include "vivace/models/receptors/dynamics/laws.hpp"
 

@@ -6,7 +6,7 @@
 #include "vivace/device/device.hpp"
 #include "vivace/models/receptors/dynamics/counts.hpp"
 #include "vivace/models/receptors/dynamics/method.hpp"
-#include "vivace/models/receptors/dynamics/tally.hpp"
+#include "vivace/models/receptors/dynamics/step_counters.hpp"
 
 namespace vivace {
 class Archive;

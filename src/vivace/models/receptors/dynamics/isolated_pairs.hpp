@@ -8,7 +8,7 @@
 //
 // That needs no root, no arc tangent, no memory and no barrier, and four random numbers in place of six.
 
-#include "vivace/models/receptors/dynamics/links.hpp"
+#include "vivace/models/receptors/dynamics/fine_span.hpp"
 
 namespace vivace::receptors {
 

@@ -4,7 +4,7 @@
 // all places from one array, and adds its moves to another. They are integers, so pairs and particles may come in any
 // order, and one barrier a step is enough.
 
-#include "vivace/models/receptors/dynamics/links.hpp"
+#include "vivace/models/receptors/dynamics/fine_span.hpp"
 
 namespace vivace::receptors {
 

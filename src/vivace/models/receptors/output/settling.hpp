@@ -1,6 +1,6 @@
 #pragma once
 
-#include "vivace/models/receptors/output/record.hpp"
+#include "vivace/models/receptors/output/count_history.hpp"
 
 namespace vivace::receptors {
 

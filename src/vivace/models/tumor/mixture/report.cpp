@@ -4,8 +4,8 @@
 #include "vivace/engine/output/outcome.hpp"
 #include "vivace/engine/output/results_folder.hpp"
 #include "vivace/models/tumor/equations/fields.hpp"
-#include "vivace/models/tumor/grid/outline.hpp"
-#include "vivace/models/tumor/grid/views.hpp"
+#include "vivace/models/tumor/output/outline.hpp"
+#include "vivace/models/tumor/output/views.hpp"
 
 namespace vivace::tumor {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "vivace/models/tumor/equations/sharp_edge.hpp"
-#include "vivace/models/tumor/mixture/settle.hpp"
+#include "vivace/models/tumor/mixture/solve_solutes.hpp"
 #include "vivace/models/tumor/mixture/state.hpp"
 
 namespace vivace::tumor {

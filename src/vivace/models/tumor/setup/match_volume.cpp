@@ -3,7 +3,7 @@
 #include "vivace/comm/collectives.hpp"
 #include "vivace/core/exact_sum.hpp"
 #include "vivace/device/for_each.hpp"
-#include "vivace/models/tumor/setup/start.hpp"
+#include "vivace/models/tumor/setup/initial_tumor.hpp"
 
 namespace vivace::tumor {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "vivace/models/tumor/setup/start.hpp"
+#include "vivace/models/tumor/setup/initial_tumor.hpp"
 #include "vivace/numerics/blocks/tree.hpp"
 
 namespace vivace::tumor {

@@ -1,4 +1,4 @@
-#include "vivace/models/receptors/tasks/conclusion.hpp"
+#include "vivace/models/receptors/simulate/report.hpp"
 
 #include <ostream>
 #include <sstream>
@@ -6,7 +6,7 @@
 #include "vivace/comm/collectives.hpp"
 #include "vivace/device/for_each.hpp"
 #include "vivace/engine/output/outcome.hpp"
-#include "vivace/models/receptors/output/drawings.hpp"
+#include "vivace/models/receptors/output/figures.hpp"
 #include "vivace/models/receptors/output/settling.hpp"
 #include "vivace/models/receptors/system/affinity.hpp"
 #include "vivace/models/receptors/system/streams.hpp"

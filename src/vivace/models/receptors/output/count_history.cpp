@@ -1,4 +1,4 @@
-#include "vivace/models/receptors/output/record.hpp"
+#include "vivace/models/receptors/output/count_history.hpp"
 
 #include <fmt/core.h>
 

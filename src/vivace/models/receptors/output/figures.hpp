@@ -3,8 +3,8 @@
 // The report's figures.
 
 #include "vivace/engine/output/figures.hpp"
-#include "vivace/models/receptors/output/picture.hpp"
-#include "vivace/models/receptors/output/record.hpp"
+#include "vivace/models/receptors/output/configuration.hpp"
+#include "vivace/models/receptors/output/count_history.hpp"
 
 namespace vivace::receptors {
 

@@ -1,4 +1,4 @@
-#include "vivace/models/proliferation/experiment/forward.hpp"
+#include "vivace/models/proliferation/forward/parameters.hpp"
 
 #include "vivace/engine/output/outcome.hpp"
 #include "vivace/io/cytometry/cuprocell.hpp"

@@ -1,4 +1,4 @@
-#include "vivace/models/receptors/output/drawings.hpp"
+#include "vivace/models/receptors/output/figures.hpp"
 
 #include <fmt/core.h>
 

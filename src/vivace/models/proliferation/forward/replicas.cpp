@@ -4,9 +4,9 @@
 #include "vivace/engine/output/outcome.hpp"
 #include "vivace/engine/run/task.hpp"
 #include "vivace/io/text/csv.hpp"
-#include "vivace/models/proliferation/experiment/forward.hpp"
 #include "vivace/models/proliferation/experiment/sample_report.hpp"
 #include "vivace/models/proliferation/experiment/tasks.hpp"
+#include "vivace/models/proliferation/forward/parameters.hpp"
 #include "vivace/models/proliferation/lineages/simulator.hpp"
 
 namespace vivace::proliferation {

@@ -1,4 +1,4 @@
-#include "vivace/models/tumor/grid/outline.hpp"
+#include "vivace/models/tumor/output/outline.hpp"
 
 namespace vivace::tumor {
 namespace {

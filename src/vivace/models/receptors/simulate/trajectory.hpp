@@ -2,7 +2,7 @@
 
 #include "vivace/engine/state/archive.hpp"
 #include "vivace/io/particles/discs.hpp"
-#include "vivace/models/receptors/tasks/membrane_case.hpp"
+#include "vivace/models/receptors/simulate/case.hpp"
 
 namespace vivace {
 class ResultsFolder;

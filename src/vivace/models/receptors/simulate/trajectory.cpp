@@ -1,4 +1,4 @@
-#include "vivace/models/receptors/tasks/trajectory.hpp"
+#include "vivace/models/receptors/simulate/trajectory.hpp"
 
 #include <nlohmann/json.hpp>
 #include <ostream>
@@ -9,7 +9,7 @@
 #include "vivace/io/hdf5/hdf5.hpp"
 #include "vivace/io/particles/gsd.hpp"
 #include "vivace/io/particles/xyz.hpp"
-#include "vivace/models/receptors/output/picture.hpp"
+#include "vivace/models/receptors/output/configuration.hpp"
 
 namespace vivace::receptors {
 namespace {

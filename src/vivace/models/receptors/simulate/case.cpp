@@ -1,4 +1,4 @@
-#include "vivace/models/receptors/tasks/membrane_case.hpp"
+#include "vivace/models/receptors/simulate/case.hpp"
 
 #include <algorithm>
 
@@ -6,7 +6,7 @@
 
 #include "vivace/core/text.hpp"
 #include "vivace/engine/state/checkpoint.hpp"
-#include "vivace/models/receptors/tasks/membranes.hpp"
+#include "vivace/models/receptors/simulate/simulation.hpp"
 
 namespace vivace::receptors {
 

@@ -1,4 +1,4 @@
-#include "vivace/models/receptors/output/picture.hpp"
+#include "vivace/models/receptors/output/configuration.hpp"
 
 #include "vivace/models/receptors/dynamics/laws.hpp"
 #include "vivace/models/receptors/system/point_grid.hpp"

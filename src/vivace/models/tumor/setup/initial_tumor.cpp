@@ -1,4 +1,4 @@
-#include "vivace/models/tumor/setup/start.hpp"
+#include "vivace/models/tumor/setup/initial_tumor.hpp"
 
 #include "vivace/core/text.hpp"
 #include "vivace/models/tumor/equations/sharp_edge.hpp"

@@ -1,11 +1,11 @@
-#include "vivace/models/receptors/tasks/membranes.hpp"
+#include "vivace/models/receptors/simulate/simulation.hpp"
 
 #include <nlohmann/json.hpp>
 
 #include "vivace/comm/collectives.hpp"
 #include "vivace/core/error.hpp"
 #include "vivace/device/for_each.hpp"
-#include "vivace/models/receptors/tasks/conclusion.hpp"
+#include "vivace/models/receptors/simulate/report.hpp"
 
 namespace vivace::receptors {
 namespace {

@@ -1,4 +1,4 @@
-#include "vivace/models/tumor/grid/views.hpp"
+#include "vivace/models/tumor/output/views.hpp"
 
 namespace vivace::tumor {
 

@@ -2,9 +2,9 @@
 
 #include "vivace/engine/output/outcome.hpp"
 #include "vivace/engine/run/task.hpp"
-#include "vivace/models/proliferation/experiment/forward.hpp"
 #include "vivace/models/proliferation/experiment/sample_report.hpp"
 #include "vivace/models/proliferation/experiment/tasks.hpp"
+#include "vivace/models/proliferation/forward/parameters.hpp"
 
 namespace vivace::proliferation {
 namespace {

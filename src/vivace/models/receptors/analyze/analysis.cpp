@@ -3,11 +3,11 @@
 #include "vivace/engine/output/outcome.hpp"
 #include "vivace/engine/run/task.hpp"
 #include "vivace/io/text/csv.hpp"
-#include "vivace/models/receptors/output/drawings.hpp"
+#include "vivace/models/receptors/analyze/case.hpp"
+#include "vivace/models/receptors/output/figures.hpp"
 #include "vivace/models/receptors/output/units.hpp"
 #include "vivace/models/receptors/points/measured.hpp"
 #include "vivace/models/receptors/points/spatial.hpp"
-#include "vivace/models/receptors/tasks/tasks.hpp"
 
 namespace vivace::receptors {
 namespace {

@@ -2,9 +2,9 @@
 
 #include "vivace/engine/run/simulation.hpp"
 #include "vivace/models/receptors/dynamics/ensemble.hpp"
-#include "vivace/models/receptors/output/record.hpp"
-#include "vivace/models/receptors/tasks/membrane_case.hpp"
-#include "vivace/models/receptors/tasks/trajectory.hpp"
+#include "vivace/models/receptors/output/count_history.hpp"
+#include "vivace/models/receptors/simulate/case.hpp"
+#include "vivace/models/receptors/simulate/trajectory.hpp"
 
 namespace vivace::receptors {
 

@@ -1,4 +1,4 @@
-#include "vivace/models/proliferation/peaks/model.hpp"
+#include "vivace/models/proliferation/peaks/peak_fit.hpp"
 
 #include <numbers>
 

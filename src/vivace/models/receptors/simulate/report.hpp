@@ -2,7 +2,7 @@
 
 // A run's last word: its results, its tables and its figures.
 
-#include "vivace/models/receptors/tasks/membranes.hpp"
+#include "vivace/models/receptors/simulate/simulation.hpp"
 
 namespace vivace::receptors {
 
