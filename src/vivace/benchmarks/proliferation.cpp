@@ -62,14 +62,14 @@ Json benchmark_fit(const Context& context) {
 }
 
 Json benchmark_simulation(const Context& context) {
-    const PopulationModel population_model = marrow();
+    const PopulationModel model = marrow();
     const Dilution dilution = ten_days();
     const int ranks = context.ranks.size();
     const int simulations = context.device.is_gpu() ? 5000 : 100;
     const auto simulate = [&](LineageSimulator& simulator, int first, int count) {
         std::vector<SimulationRequest> requests;
         for (int i = first + context.ranks.rank(); i < first + count; i += ranks)
-            requests.push_back({&population_model, std::uint32_t(i)});
+            requests.push_back({&model, std::uint32_t(i)});
         double cells = 0;
         if (requests.empty()) return cells;
         for (const Observables& observables : simulator.grow(requests)) cells += observables.cells();
@@ -88,7 +88,7 @@ Json benchmark_simulation(const Context& context) {
         cells += simulate(simulator, first, std::min(batch, simulations - first));
     cells = all_sum(context.ranks, cells) / simulations;
     const double seconds = watch.seconds();
-    const double divisions = expected_divisions(population_model, dilution);
+    const double divisions = expected_divisions(model, dilution);
     constexpr double operations = 40 + 2 * 45;  // in a division: Philox, and two waiting times by inversion
     return {{"simulations", simulations},
             {"divisions_each", divisions},
@@ -99,8 +99,7 @@ Json benchmark_simulation(const Context& context) {
              operations * divisions * simulations / ranks / seconds / measure_arithmetic(context.device)},
             {"peak_bytes", context.device.peak_bytes()},
             {"error_against_reference", std::abs(error)},
-            {"mean_against_exact",
-             cells / expected_observables(population_model, dilution, reference_resolution).cells() - 1}};
+            {"mean_against_exact", cells / expected_observables(model, dilution, reference_resolution).cells() - 1}};
 }
 
 }  // namespace

@@ -18,7 +18,7 @@ class Workload {
 public:
     struct Timing {
         double seconds, cpu_seconds;
-        Tally tally;
+        StepCounters tally;
     };
 
     /// The ranks share the replicas.
@@ -36,7 +36,7 @@ public:
         const std::int64_t end = clock_ + std::llround(duration / step_);
         const Stopwatch watch;
         const std::clock_t start = std::clock();
-        const Tally tally = all_sum(context_.ranks, ensemble_->advance(std::exchange(clock_, end), end));
+        const StepCounters tally = all_sum(context_.ranks, ensemble_->advance(std::exchange(clock_, end), end));
         return {watch.seconds(), static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC, tally};
     }
 

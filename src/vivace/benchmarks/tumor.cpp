@@ -20,7 +20,7 @@ public:
                                                 cells, spacing, keys),
                                     "benchmark.toml")) {
         loaded_.prepare(context);
-        simulation_ = make_simulation(dynamic_cast<const TumorCase&>(loaded_.parameters()), context);
+        simulation_ = make_simulation(dynamic_cast<const MixtureCase&>(loaded_.parameters()), context);
     }
 
     Simulation& simulation() { return *simulation_; }

@@ -12,8 +12,8 @@ using testing::Pointwise;
 /// Cells for each founder in generations 0 to `last`.
 std::vector<double> cells_of(const Population& population, Start start, double time, int last,
                              Resolution resolution = fast_resolution) {
-    const PopulationModel population_model{{population}, {}, start};
-    std::vector<double> cells = descendants(population_model, population_model, time, last, resolution)[0];
+    const PopulationModel model{{population}, {}, start};
+    std::vector<double> cells = descendants(model, model, time, last, resolution)[0];
     cells.resize(last + 1);
     return cells;
 }

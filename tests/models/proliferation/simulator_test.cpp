@@ -31,8 +31,8 @@ std::vector<PopulationModel> varied_models() {
 Histogram three_levels(double each) { return Histogram({{8, each}, {300, each}, {9000, each}}); }
 
 TEST_P(Lineages, GivesTheKnownCountsOfTwentyFounders) {
-    const PopulationModel population_model = published_marrow();
-    const std::vector<SimulationRequest> one{{&population_model}};
+    const PopulationModel model = published_marrow();
+    const std::vector<SimulationRequest> one{{&model}};
     for (const Accuracy accuracy : {Accuracy::fast, Accuracy::reference}) {
         LineageSimulator simulator(chased(Histogram({{1000, 20}}), 240), {}, 1, accuracy, device());
         std::vector<double> cells(7);
@@ -43,13 +43,13 @@ TEST_P(Lineages, GivesTheKnownCountsOfTwentyFounders) {
 }
 
 TEST_P(Lineages, CountsDoNotDependOnDeviceTraversalOrSplit) {
-    for (const PopulationModel& population_model : varied_models()) {
+    for (const PopulationModel& model : varied_models()) {
         for (const auto& [each, accuracy] :
              {std::pair{1, Accuracy::fast}, {333, Accuracy::fast}, {40, Accuracy::reference}}) {
             const Dilution dilution = chased(three_levels(each), 200);
             LineageSimulator plain(dilution, {}, 7, accuracy, Device::cpu());
             LineageSimulator simulator(dilution, {}, 7, accuracy, device());
-            const std::vector<SimulationRequest> whole{{&population_model, 5}};
+            const std::vector<SimulationRequest> whole{{&model, 5}};
             const Observables observables = plain.grow(whole)[0];
             const LineageSimulator::Counts expected = plain.counts(0);
             for (const Traversal traversal : {Traversal::best, Traversal::depth_first}) {
@@ -59,7 +59,7 @@ TEST_P(Lineages, CountsDoNotDependOnDeviceTraversalOrSplit) {
                 EXPECT_EQ(simulator.counts(0), expected);
             }
 
-            simulator.grow(std::vector<SimulationRequest>{{&population_model, 5, 0, 2}, {&population_model, 5, 1, 2}});
+            simulator.grow(std::vector<SimulationRequest>{{&model, 5, 0, 2}, {&model, 5, 1, 2}});
             LineageSimulator::Counts halves = simulator.counts(0);
             std::ranges::transform(halves, simulator.counts(1), halves.begin(), std::plus());
             EXPECT_EQ(halves, expected);
@@ -68,10 +68,9 @@ TEST_P(Lineages, CountsDoNotDependOnDeviceTraversalOrSplit) {
 }
 
 TEST_P(Lineages, FollowsThinLineagesBeyondThirtyTwoGenerations) {
-    const PopulationModel population_model{
-        {{"leaky", 1, Law{Shape::normal, 5, 1}, {}, {}, {}, 0, 0.45}}, {}, Start::birth};
+    const PopulationModel model{{{"leaky", 1, Law{Shape::normal, 5, 1}, {}, {}, {}, 0, 0.45}}, {}, Start::birth};
     const Dilution dilution = chased(Histogram({{1000, 200}}), 200, 0);
-    const std::vector<SimulationRequest> one{{&population_model}};
+    const std::vector<SimulationRequest> one{{&model}};
     LineageSimulator simulator(dilution, {}, 1, Accuracy::fast, device());
     LineageSimulator plain(dilution, {}, 1, Accuracy::fast, Device::cpu());
     simulator.grow(one, Traversal::depth_first);
@@ -81,13 +80,13 @@ TEST_P(Lineages, FollowsThinLineagesBeyondThirtyTwoGenerations) {
 }
 
 /// Each mean of 100 replicas must lie within five standard errors of the exact value.
-void expect_agreement(const PopulationModel& population_model, const Dilution& dilution, Columns Observables::*list,
+void expect_agreement(const PopulationModel& model, const Dilution& dilution, Columns Observables::*list,
                       Device device) {
     std::vector<SimulationRequest> requests;
-    for (std::uint32_t replica = 0; replica < 100; ++replica) requests.push_back({&population_model, replica});
-    LineageSimulator simulator(dilution, population_model.label, 3, Accuracy::fast, device);
+    for (std::uint32_t replica = 0; replica < 100; ++replica) requests.push_back({&model, replica});
+    LineageSimulator simulator(dilution, model.label, 3, Accuracy::fast, device);
     const std::vector<Observables> replicas = simulator.grow(requests);
-    const Columns exact = expected_observables(population_model, dilution, reference_resolution).*list;
+    const Columns exact = expected_observables(model, dilution, reference_resolution).*list;
     for (std::size_t k = 0; k < exact.size(); ++k) {
         for (std::size_t i = 0; i < exact[k].size(); ++i) {
             std::vector<double> cells;
@@ -95,25 +94,25 @@ void expect_agreement(const PopulationModel& population_model, const Dilution& d
             for (const Observables& observables : replicas)
                 cells.push_back(i < (observables.*list)[k].size() ? (observables.*list)[k][i] : 0);
             const auto [mean, sd] = moments_of(cells);
-            EXPECT_NEAR(mean, exact[k][i], 5 * sd / 10 + 0.5) << population_model.populations[k].name << " " << i;
+            EXPECT_NEAR(mean, exact[k][i], 5 * sd / 10 + 0.5) << model.populations[k].name << " " << i;
         }
     }
 }
 
 TEST_P(Lineages, AgreeWithTheExactGenerations) {
-    for (const PopulationModel& population_model : varied_models())
-        expect_agreement(population_model, chased(three_levels(2000), 120), &Observables::by_generation, device());
+    for (const PopulationModel& model : varied_models())
+        expect_agreement(model, chased(three_levels(2000), 120), &Observables::by_generation, device());
 }
 
 TEST_P(Lineages, AgreeWithTheExactHistogramOfEventsAndOfABlurredLabel) {
     std::vector<Histogram::Row> events(5000);
     for (std::size_t i = 0; i < events.size(); ++i) events[i] = {2000 + 0.5 * static_cast<double>(i), 1};
-    PopulationModel population_model = published_marrow();
-    expect_agreement(population_model, chased(Histogram(events), 120), &Observables::by_bin, device());
-    population_model.label = {0.5, 0.004, 0.05};
+    PopulationModel model = published_marrow();
+    expect_agreement(model, chased(Histogram(events), 120), &Observables::by_bin, device());
+    model.label = {0.5, 0.004, 0.05};
     const auto cytometer =
         std::make_shared<Cytometer>(Bins(30, 50, 1e4), 60, Autofluorescence{Histogram({{40, 1}}), 15});
-    expect_agreement(population_model, {Histogram({{900, 2000}}), cytometer, 120}, &Observables::by_bin, device());
+    expect_agreement(model, {Histogram({{900, 2000}}), cytometer, 120}, &Observables::by_bin, device());
 }
 
 VIVACE_ON_EVERY_BACKEND(Lineages);

@@ -11,7 +11,7 @@ TEST(Uncertainty, IntervalsCoverTheTruthAsOftenAsTheyClaim) {
     const CubePoint truth{0.14, (46.0 - 30) / 220, (26.4 - 0.01) / 39.99};
     const Dilution dilution = chased(leukemia("t10d_UT1_BM"), 240);
     const std::vector<double> expected =
-        expected_observables(candidate.population_model_at(truth), dilution, fast_resolution).histogram();
+        expected_observables(candidate.model_at(truth), dilution, fast_resolution).histogram();
     const std::array<std::size_t, 3> shown{0, 2, 3};  // the quiescent share, the mean and the sd, among the free ones
     std::array<std::vector<double>, 3> estimates;
     Columns covariance;
@@ -56,7 +56,7 @@ TEST(Candidates, SharesKeepTheirBoundsAndSumToOne) {
     const Candidate candidate("", {{{"a", {0.1, 0.5}}, {"b", 0.2}, {"c", {0, 1}}, {"d", {0.3, 0.4}}}, {}});
     ASSERT_EQ(candidate.dimensions(), 2);
     for (const CubePoint& point : {CubePoint{0, 0}, CubePoint{1, 1}, CubePoint{0.3, 0.8}, CubePoint{0.9, 0.1}}) {
-        const std::vector<Population> found = candidate.population_model_at(point).populations;
+        const std::vector<Population> found = candidate.model_at(point).populations;
         EXPECT_NEAR(found[0].share + found[1].share + found[2].share + found[3].share, 1, 1e-15);
         EXPECT_EQ(found[1].share, 0.2);
         EXPECT_NEAR(found[3].share, 0.35, 0.05 + 1e-15);
@@ -71,8 +71,7 @@ TEST(Candidates, NamesFollowTheOrderOfTheCycles) {
     const CubePoint point{0.1, 0.3, 0.1, 0.5, 0.5, 0.9, 0.5, 0.5, 0.5};  // the third population is the slowest
     candidate.order_names(point);
     std::vector<std::string> names;
-    for (const Population& population : candidate.population_model_at(point).populations)
-        names.push_back(population.name);
+    for (const Population& population : candidate.model_at(point).populations) names.push_back(population.name);
     EXPECT_THAT(names, testing::ElementsAre("quiescent", "intermediate", "slow", "fast"));
 }
 

@@ -25,7 +25,7 @@ TEST(ReceptorCells, V7FindExactlyThePairsThatAFullSearchFinds) {
 
         std::vector<std::int32_t> heads(2 * columns * rows);
         std::vector<std::int32_t> nexts(2 * count);
-        const Cells<float> cells{columns, rows, walls, {2, count, 1, 1}, View(heads.data()), View(nexts.data())};
+        const CellList<float> cells{columns, rows, walls, {2, count, 1, 1}, View(heads.data()), View(nexts.data())};
         std::vector<std::pair<int, int>> found;
         cells.each_pair(HostTeam(0), cells.groups[0], particles.data(), [&](int a, int b) {
             if (near(a, b)) found.emplace_back(a, b);
@@ -66,8 +66,8 @@ TEST_P(ReceptorLists, V8HandmadeClustersAreCounted) {
         EXPECT_EQ(row[layout.motif(0)], 10);
         EXPECT_EQ(row[layout.holding(0)], 4);
 
-        const Picture picture(system, ensemble->poses(0));  // its smallest cluster lies across the corner
-        const Vec2 center = system.membrane.inside(picture.clusters.back().center);
+        const Configuration configuration(system, ensemble->poses(0));  // its smallest cluster lies across the corner
+        const Vec2 center = system.membrane.inside(configuration.clusters.back().center);
         EXPECT_NEAR(center.x, 0.12132, 1e-4);
         EXPECT_NEAR(center.y, 0.12132, 1e-4);
     }
@@ -85,18 +85,18 @@ TEST_P(ReceptorLists, TheClustersOfAGelEqualAWalkAlongItsBonds) {
     const System system = gel(600, Boundary::periodic);
     Trial trial(system, automatic_method(system), 1, context(), Ensemble::Teaming::together);
     trial.sample(10, 10, 1);
-    const Picture picture(system, trial.poses());
-    EXPECT_EQ(trial.bonds(), picture.bonds.size());
-    EXPECT_EQ(trial.mean(CountLayout::clusters), picture.clusters.size());
-    EXPECT_EQ(trial.mean(CountLayout::largest), picture.clusters[0].members.size());
-    EXPECT_GT(picture.clusters[0].members.size(), 600);
+    const Configuration configuration(system, trial.poses());
+    EXPECT_EQ(trial.bonds(), configuration.bonds.size());
+    EXPECT_EQ(trial.mean(CountLayout::clusters), configuration.clusters.size());
+    EXPECT_EQ(trial.mean(CountLayout::largest), configuration.clusters[0].members.size());
+    EXPECT_GT(configuration.clusters[0].members.size(), 600);
 }
 
 std::vector<double> numbers_of(const Trial& trial) {
     std::vector<double> numbers{double(trial.tally.fine_steps), double(trial.tally.leaps), double(trial.tally.misses),
                                 double(trial.tally.clamps)};
     for (const Pose& pose : trial.poses()) numbers.insert(numbers.end(), {pose.x, pose.y, pose.angle});
-    for (const Record::Column& column : trial.record.columns()) numbers.push_back(trial.mean(column.place));
+    for (const CountHistory::Column& column : trial.record.columns()) numbers.push_back(trial.mean(column.place));
     return numbers;
 }
 

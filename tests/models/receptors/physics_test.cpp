@@ -18,9 +18,9 @@ Spreading spreading(const Membrane& membrane, std::span<const Pose> from, std::s
     Spreading mean;
     const auto count = static_cast<double>(from.size());
     for (std::size_t i = 0; i < from.size(); ++i) {
-        const Vec2 way = membrane.between(from[i], to[i]);
-        mean.squared += (way.x * way.x + way.y * way.y) / count;
-        mean.kurtosis += square(way.x * way.x + way.y * way.y) / count;
+        const Vec2 displacement = membrane.between(from[i], to[i]);
+        mean.squared += (displacement.x * displacement.x + displacement.y * displacement.y) / count;
+        mean.kurtosis += square(displacement.x * displacement.x + displacement.y * displacement.y) / count;
         mean.alignment += std::cos(to[i].angle - from[i].angle) / count;
     }
     mean.kurtosis /= square(mean.squared);
@@ -217,9 +217,10 @@ std::vector<std::array<double, 2>> moves_of_a_pair(System system, Scheme scheme,
                                                    const Context& context) {
     constexpr int replicas = 3000;
     system.species[dimer].diffusion /= 3;
-    const double way = 40 * degree;
-    const std::vector<Pose> start{{{50, 50}, way + first_degrees * degree},
-                                  {{50 + 6.3 * std::cos(way), 50 + 6.3 * std::sin(way)}, way + pi}};
+    const double displacement = 40 * degree;
+    const std::vector<Pose> start{
+        {{50, 50}, displacement + first_degrees * degree},
+        {{50 + 6.3 * std::cos(displacement), 50 + 6.3 * std::sin(displacement)}, displacement + pi}};
     Trial trial(system, automatic_method(system, 0.002, averaged, scheme), replicas, context);
     for (int replica = 0; replica < trial.options.replicas; ++replica) trial.ensemble->place(replica, start);
     trial.run_to(1.1);

@@ -84,7 +84,7 @@ struct Setting {
 Setting setting_of(const std::string& toml, const Context& context) {
     LoadedCase loaded(model(), Document(toml, "drawn.toml"));
     loaded.prepare(context);
-    const auto& parameters = dynamic_cast<const MembraneCase&>(loaded.parameters());
+    const auto& parameters = dynamic_cast<const SimulateCase&>(loaded.parameters());
     return {parameters.system, parameters.method};
 }
 

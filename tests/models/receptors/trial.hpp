@@ -79,8 +79,8 @@ private:
 public:
     Ensemble::Options options;
     std::unique_ptr<Ensemble> ensemble;
-    Record record;
-    Tally tally;
+    CountHistory record;
+    StepCounters tally;
     std::int64_t clock = 0;
 };
 

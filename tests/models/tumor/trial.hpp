@@ -15,7 +15,7 @@ public:
         : loaded_(model(), Document("model = 'tumor'\n" + keys, "case.toml")) {
         loaded_.prepare(context);
     }
-    const TumorCase& operator*() const { return dynamic_cast<const TumorCase&>(loaded_.parameters()); }
+    const MixtureCase& operator*() const { return dynamic_cast<const MixtureCase&>(loaded_.parameters()); }
 
 private:
     LoadedCase loaded_;

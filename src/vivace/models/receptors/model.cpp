@@ -9,7 +9,7 @@ Model model() {
     return {"receptors",
             "Whether receptors and ligands on a membrane form signaling clusters.",
             {{"simulate", "Brownian motion of discs with binding sites, in as many replicas as asked.",
-              make_case<MembraneCase>},
+              make_case<SimulateCase>},
              {"analyze", "Ripley's K and the pair correlation of a measured table of points.", make_analysis,
               /*revision=*/1}}};
 }

@@ -8,7 +8,7 @@ Model model() {
     return {
         "tumor",
         "How a vascular tumor grows and responds to therapy.",
-        {{"simulate", "Grows a tumor from boxes, balls or a segmented scan.", make_case<TumorCase>, /*revision=*/1}}};
+        {{"simulate", "Grows a tumor from boxes, balls or a segmented scan.", make_case<MixtureCase>, /*revision=*/1}}};
 }
 
 }  // namespace vivace::tumor

@@ -34,26 +34,25 @@ void Observables::add(const Observables& other, double factor) {
     }
 }
 
-Columns descendants(const PopulationModel& population_model, const PopulationModel& anchor, double time, int last,
+Columns descendants(const PopulationModel& model, const PopulationModel& anchor, double time, int last,
                     Resolution resolution) {
     Columns all;
-    all.reserve(population_model.populations.size());
-    for (const Population& population : population_model.populations) {
+    all.reserve(model.populations.size());
+    for (const Population& population : model.populations) {
         const Method method = method_for(anchor.populations[all.size()], anchor.start, time, resolution);
-        all.push_back(cells_per_founder(population, time,
-                                        division_chances(population, population_model.start, time, last, method)));
+        all.push_back(
+            cells_per_founder(population, time, division_chances(population, model.start, time, last, method)));
         for (double& cells : all.back()) cells *= population.share;
     }
     return all;
 }
 
-Observables expected_observables(const PopulationModel& population_model, const Dilution& dilution,
-                                 Resolution resolution) {
-    const int last = dilution.last_visible(population_model.label);
-    Observables observables{{}, descendants(population_model, population_model, dilution.time(), last, resolution)};
+Observables expected_observables(const PopulationModel& model, const Dilution& dilution, Resolution resolution) {
+    const int last = dilution.last_visible(model.label);
+    Observables observables{{}, descendants(model, model, dilution.time(), last, resolution)};
     std::size_t generations = 0;
     for (const auto& cells : observables.by_generation) generations = std::max(generations, cells.size());
-    const Columns columns = dilution.columns(population_model.label, static_cast<int>(generations) - 1);
+    const Columns columns = dilution.columns(model.label, static_cast<int>(generations) - 1);
     for (std::vector<double>& cells : observables.by_generation) {
         std::vector<double>& counts = observables.by_bin.emplace_back(columns[0].size());
         for (std::size_t g = 0; g < cells.size(); ++g) {
@@ -64,17 +63,17 @@ Observables expected_observables(const PopulationModel& population_model, const 
     return observables;
 }
 
-double expected_divisions(const PopulationModel& population_model, const Dilution& dilution) {
+double expected_divisions(const PopulationModel& model, const Dilution& dilution) {
     const Histogram& founders = dilution.founders();
-    const int last = dilution.last_visible(population_model.label);
+    const int last = dilution.last_visible(model.label);
     double divisions = 0;
-    for (const Population& population : population_model.populations) {
+    for (const Population& population : model.populations) {
         if (population.share == 0) continue;
-        const std::vector<double> chances = chances_of(population, population_model.start, dilution.time(), last);
+        const std::vector<double> chances = chances_of(population, model.start, dilution.time(), last);
         if (runs_too_deep(chances)) return std::numeric_limits<double>::infinity();
         for (int g = 0; g < last && g + 1 < std::ssize(chances); ++g) {
             const auto ends_here = [&](const Histogram::Row& row) {
-                return dilution.last_visible(row.level, population_model.label) <= g;
+                return dilution.last_visible(row.level, model.label) <= g;
             };
             const auto ended = std::ranges::partition_point(founders.rows(), ends_here) - founders.rows().begin();
             divisions += (founders.cells() - founders.cells_before(ended)) * population.share *
@@ -84,14 +83,13 @@ double expected_divisions(const PopulationModel& population_model, const Dilutio
     return divisions;
 }
 
-double expected_living(const PopulationModel& population_model, const Dilution& dilution, Resolution resolution) {
-    for (const Population& population : population_model.populations) {
-        if (runs_too_deep(chances_of(population, population_model.start, dilution.time(), deepest_generation)))
+double expected_living(const PopulationModel& model, const Dilution& dilution, Resolution resolution) {
+    for (const Population& population : model.populations) {
+        if (runs_too_deep(chances_of(population, model.start, dilution.time(), deepest_generation)))
             return std::numeric_limits<double>::quiet_NaN();
     }
     double cells = 0;
-    for (const auto& part :
-         descendants(population_model, population_model, dilution.time(), deepest_generation, resolution))
+    for (const auto& part : descendants(model, model, dilution.time(), deepest_generation, resolution))
         cells += sum_of(part);
     return cells * dilution.founders().cells();
 }

@@ -19,17 +19,16 @@ struct Observables {
 
 /// Each population's cells in each generation up to `last`, for each founder of the whole sample.
 /// The grids are those that suit `anchor`.
-Columns descendants(const PopulationModel& population_model, const PopulationModel& anchor, double time, int last,
+Columns descendants(const PopulationModel& model, const PopulationModel& anchor, double time, int last,
                     Resolution resolution);
 
-Observables expected_observables(const PopulationModel& population_model, const Dilution& dilution,
-                                 Resolution resolution);
+Observables expected_observables(const PopulationModel& model, const Dilution& dilution, Resolution resolution);
 
 /// The divisions that a simulation has to draw, on average; at most, if cells die. Infinite if lineages go deeper
 /// than they can be followed.
-double expected_divisions(const PopulationModel& population_model, const Dilution& dilution);
+double expected_divisions(const PopulationModel& model, const Dilution& dilution);
 
 /// All living cells, visible or not; NaN if lineages go deeper than they can be followed.
-double expected_living(const PopulationModel& population_model, const Dilution& dilution, Resolution resolution);
+double expected_living(const PopulationModel& model, const Dilution& dilution, Resolution resolution);
 
 }  // namespace vivace::proliferation

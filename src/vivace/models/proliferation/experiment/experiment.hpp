@@ -29,8 +29,8 @@ struct Sample {
     Drift drift = {};
 
     /// With the scale that a fitted population model gives its tube.
-    Dilution dilution_under(const PopulationModel& population_model) const {
-        return population_model.scales.empty() ? dilution : dilution.with_scale(population_model.scales[number]);
+    Dilution dilution_under(const PopulationModel& model) const {
+        return model.scales.empty() ? dilution : dilution.with_scale(model.scales[number]);
     }
 };
 

@@ -34,31 +34,31 @@ std::string format_count(double cells) {
     return text;
 }
 
-Json sample_results(const Sample& sample, const PopulationModel& population_model, const Observables& observables) {
-    const std::vector<double> model = observables.histogram();
+Json sample_results(const Sample& sample, const PopulationModel& model, const Observables& observables) {
+    const std::vector<double> expected = observables.histogram();
     Json results{{"time", sample.dilution.time()},
                  {"founders", sample.dilution.founders().cells()},
-                 {"scale", sample.dilution_under(population_model).scale()},
+                 {"scale", sample.dilution_under(model).scale()},
                  {"cells", observables.cells()},
-                 {"cells_above_bins", model.back()},
+                 {"cells_above_bins", expected.back()},
                  {"generations", all_generations(observables)}};
     for (std::size_t k = 0; k < observables.by_bin.size(); ++k) {
-        results["populations"][population_model.populations[k].name] = {{"cells", sum_of(observables.by_bin[k])},
-                                                                        {"generations", observables.by_generation[k]}};
+        results["populations"][model.populations[k].name] = {{"cells", sum_of(observables.by_bin[k])},
+                                                             {"generations", observables.by_generation[k]}};
     }
     if (const auto& observed = sample.observed) {
         results.update({{"held_out", sample.held_out},
                         {"observed_cells", observed->cells()},
                         {"observed_below_threshold", sample.below_threshold},
                         {"observed_above_bins", sample.above_bins},
-                        {"procell_distance", observed->procell_distance(model)},
-                        {"hellinger", observed->hellinger(model)},
-                        {"deviance", observed->deviance(model)}});
+                        {"procell_distance", observed->procell_distance(expected)},
+                        {"hellinger", observed->hellinger(expected)},
+                        {"deviance", observed->deviance(expected)}});
     }
     return results;
 }
 
-Figure histogram_figure(const Sample& sample, const PopulationModel& population_model, const Observables& observables,
+Figure histogram_figure(const Sample& sample, const PopulationModel& model, const Observables& observables,
                         const Columns& spread) {
     const double scale = sample.observed ? sample.observed->scale(observables.histogram()) : 1;
     const std::vector<double> x = sample.dilution.cytometer().bins().centers();
@@ -83,13 +83,12 @@ Figure histogram_figure(const Sample& sample, const PopulationModel& population_
     Plot plot{{"Fluorescence", true}, {"Cells in a bin"}, {total}};
     for (std::size_t k = 0; k < observables.by_bin.size() && observables.by_bin.size() > 1; ++k)
         plot.curves.push_back(
-            {population_model.populations[k].name, x, in_bins(observables.by_bin[k], scale), Curve::Style::dashes});
+            {model.populations[k].name, x, in_bins(observables.by_bin[k], scale), Curve::Style::dashes});
     if (sample.observed) plot.curves.push_back({"Observed", x, sample.observed->counts(), Curve::Style::points});
     return {fmt::format("Fluorescence at {}{}", sample.name, sample.held_out ? " (held out)" : ""), caption, plot};
 }
 
-Figure generation_figure(const Sample& sample, const PopulationModel& population_model,
-                         const Observables& observables) {
+Figure generation_figure(const Sample& sample, const PopulationModel& model, const Observables& observables) {
     Plot plot{{"Divisions since time 0"}, {"Visible cells"}, {}};
     const auto add = [&](const std::string& name, std::vector<double> cells) {
         while (cells.size() > 1 && cells.back() < 1e-5 * observables.cells()) cells.pop_back();
@@ -99,15 +98,15 @@ Figure generation_figure(const Sample& sample, const PopulationModel& population
     };
     add("All cells", all_generations(observables));
     for (std::size_t k = 0; k < observables.by_bin.size() && observables.by_bin.size() > 1; ++k)
-        add(population_model.populations[k].name, observables.by_generation[k]);
+        add(model.populations[k].name, observables.by_generation[k]);
     return {"Generations at " + sample.name, "The visible descendants of the initial cells.", plot};
 }
 
-void write_tables(const std::vector<Sample>& samples, const PopulationModel& population_model,
-                  const std::vector<Observables>& all_observables, Outcome& outcome) {
+void write_tables(const std::vector<Sample>& samples, const PopulationModel& model,
+                  const std::vector<Observables>& by_sample, Outcome& outcome) {
     Series histograms{{"sample", "time", "upper_edge", "observed", "scaled_model", "model"}, {}};
     Series generations{{"sample", "time", "generation", "model"}, {}};
-    for (const Population& population : population_model.populations) {
+    for (const Population& population : model.populations) {
         for (Series* table : {&histograms, &generations}) table->columns.push_back("model." + population.name);
     }
     for (std::size_t i = 0; i < samples.size(); ++i) {
@@ -118,30 +117,30 @@ void write_tables(const std::vector<Sample>& samples, const PopulationModel& pop
         };
         const auto& observed = samples[i].observed;
         const std::vector<double>& edges = samples[i].dilution.cytometer().bins().edges();
-        const std::vector<double> model = all_observables[i].histogram();
-        const double scale = observed ? observed->scale(model) : NAN;
+        const std::vector<double> expected = by_sample[i].histogram();
+        const double scale = observed ? observed->scale(expected) : NAN;
         for (std::size_t b = 0; b < edges.size(); ++b)
-            add_row(histograms, {edges[b], observed ? observed->counts()[b] : NAN, scale * model[b], model[b]},
-                    all_observables[i].by_bin, b);
-        const std::vector<double> cells = all_generations(all_observables[i]);
+            add_row(histograms, {edges[b], observed ? observed->counts()[b] : NAN, scale * expected[b], expected[b]},
+                    by_sample[i].by_bin, b);
+        const std::vector<double> cells = all_generations(by_sample[i]);
         for (std::size_t g = 0; g < cells.size(); ++g)
-            add_row(generations, {static_cast<double>(g), cells[g]}, all_observables[i].by_generation, g);
+            add_row(generations, {static_cast<double>(g), cells[g]}, by_sample[i].by_generation, g);
     }
     outcome.tables["histograms.csv"] = std::move(histograms);
     outcome.tables["generations.csv"] = std::move(generations);
 }
 
-void warn_of_limits(const Sample& sample, const PopulationModel& population_model, Resolution resolution, Log& log) {
-    for (const Population& population : population_model.populations) {
-        if (method_for(population, population_model.start, sample.dilution.time(), resolution).resolved) continue;
+void warn_of_limits(const Sample& sample, const PopulationModel& model, Resolution resolution, Log& log) {
+    for (const Population& population : model.populations) {
+        if (method_for(population, model.start, sample.dilution.time(), resolution).resolved) continue;
         log.warn("\"{}\" has a law that is narrower than the time grid, and acts as if its sd were up to {:.2g} h.",
                  population.name, sample.dilution.time() / resolution.most);
     }
-    const std::vector<double> model =
-        expected_observables(population_model, sample.dilution_under(population_model), resolution).histogram();
-    if (sum_of(model) == 0) log.warn("the model leaves no visible cell at {}.", sample.name);
-    if (model.back() > 1e-3 * sum_of(model))
-        log.warn("{:.2g}% of the model's cells at {} are above bins.max.", 100 * model.back() / sum_of(model),
+    const std::vector<double> expected =
+        expected_observables(model, sample.dilution_under(model), resolution).histogram();
+    if (sum_of(expected) == 0) log.warn("the model leaves no visible cell at {}.", sample.name);
+    if (expected.back() > 1e-3 * sum_of(expected))
+        log.warn("{:.2g}% of the model's cells at {} are above bins.max.", 100 * expected.back() / sum_of(expected),
                  sample.name);
 }
 

@@ -15,20 +15,20 @@ namespace vivace::proliferation {
 /// "1,120,070"
 std::string format_count(double cells);
 
-Json sample_results(const Sample& sample, const PopulationModel& population_model, const Observables& observables);
+Json sample_results(const Sample& sample, const PopulationModel& model, const Observables& observables);
 
 /// Scaled to the observed cells, if there are any. The band is that of `spread`, a histogram for each replica, or
 /// else that of a cytometer's sampling.
-Figure histogram_figure(const Sample& sample, const PopulationModel& population_model, const Observables& observables,
+Figure histogram_figure(const Sample& sample, const PopulationModel& model, const Observables& observables,
                         const Columns& spread = {});
 
-Figure generation_figure(const Sample& sample, const PopulationModel& population_model, const Observables& observables);
+Figure generation_figure(const Sample& sample, const PopulationModel& model, const Observables& observables);
 
 /// histograms.csv and generations.csv, with a census for each sample.
-void write_tables(const std::vector<Sample>& samples, const PopulationModel& population_model,
-                  const std::vector<Observables>& all_observables, Outcome& outcome);
+void write_tables(const std::vector<Sample>& samples, const PopulationModel& model,
+                  const std::vector<Observables>& by_sample, Outcome& outcome);
 
 /// Warns of what makes an exact prediction doubtful.
-void warn_of_limits(const Sample& sample, const PopulationModel& population_model, Resolution resolution, Log& log);
+void warn_of_limits(const Sample& sample, const PopulationModel& model, Resolution resolution, Log& log);
 
 }  // namespace vivace::proliferation

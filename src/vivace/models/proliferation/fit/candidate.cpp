@@ -9,9 +9,9 @@ template <class P> auto laws_of(P& population) {
 }
 
 /// Calls `visit(population, law, key, number)` for every number of a population model, always in one order.
-template <class H, class Visit> void for_each_number(H& population_model, const Visit& visit) {
-    for (std::size_t k = 0; k < population_model.populations.size(); ++k) {
-        auto& population = population_model.populations[k];
+template <class H, class Visit> void for_each_number(H& model, const Visit& visit) {
+    for (std::size_t k = 0; k < model.populations.size(); ++k) {
+        auto& population = model.populations[k];
         visit(k, "", "share", population.share);
         for (const auto& [name, law] : laws_of(population)) {
             if (!*law) continue;
@@ -21,10 +21,10 @@ template <class H, class Visit> void for_each_number(H& population_model, const 
         visit(k, "", "death_rate", population.death_rate);
         visit(k, "", "newborn_loss", population.newborn_loss);
     }
-    visit(std::nullopt, "", "ratio", population_model.label.ratio);
-    visit(std::nullopt, "", "decay", population_model.label.decay);
-    visit(std::nullopt, "", "partition_noise", population_model.label.partition_noise);
-    for (auto& scale : population_model.scales) visit(std::nullopt, "", "scale", scale);
+    visit(std::nullopt, "", "ratio", model.label.ratio);
+    visit(std::nullopt, "", "decay", model.label.decay);
+    visit(std::nullopt, "", "partition_noise", model.label.partition_noise);
+    for (auto& scale : model.scales) visit(std::nullopt, "", "scale", scale);
 }
 
 }  // namespace
@@ -42,7 +42,7 @@ Candidate::Candidate(std::string name, const PopulationModelOf<Adjustable>& fami
         parameters_.push_back({population, law, key, number.range()});
     });
     find_free();
-    outline_ = population_model_at(CubePoint(dimensions()));
+    outline_ = model_at(CubePoint(dimensions()));
 }
 
 Candidate Candidate::with_scales(const std::vector<Scale>& scales) const {
@@ -126,12 +126,12 @@ CubePoint Candidate::point_of(const std::vector<double>& values) const {
     return point;
 }
 
-PopulationModel Candidate::population_model_at(const CubePoint& point) const {
-    PopulationModel population_model = outline_;
+PopulationModel Candidate::model_at(const CubePoint& point) const {
+    PopulationModel model = outline_;
     const std::vector<double> values = values_at(point);
     auto value = values.begin();
-    for_each_number(population_model, [&](auto, auto, auto, double& number) { number = *value++; });
-    return population_model;
+    for_each_number(model, [&](auto, auto, auto, double& number) { number = *value++; });
+    return model;
 }
 
 Candidate Candidate::holding(std::size_t parameter, double value) const {
@@ -156,7 +156,7 @@ void Candidate::order_names(const CubePoint& point) {
         return ranges;
     };
     const bool is_named = std::ranges::count(named_candidates(), name_) > 0;
-    const std::vector<Population> found = population_model_at(point).populations;
+    const std::vector<Population> found = model_at(point).populations;
     std::vector<std::size_t> holder(found.size());  // of each name
     for (std::size_t k = 0; k < found.size(); ++k) {
         holder[k] = k;

@@ -47,7 +47,7 @@ public:
     /// The value of each parameter, and the way back to the nearest point.
     std::vector<double> values_at(const CubePoint& point) const;
     CubePoint point_of(const std::vector<double>& values) const;
-    PopulationModel population_model_at(const CubePoint& point) const;
+    PopulationModel model_at(const CubePoint& point) const;
 
     /// The same with one parameter fixed.
     Candidate holding(std::size_t parameter, double value) const;

@@ -19,7 +19,7 @@ void FitCase::Options::declare(Keys& keys) {
     keys.add("swarms", swarms, "Independent searches for each candidate.").at_least(1).at_most(1e4);
     keys.add("particles", swarm.particles, "In a swarm.").at_least(2).at_most(1e4);
     keys.add("iterations", swarm.iterations, "Of a swarm.").at_least(1).at_most(1e5);
-    keys.add("polish", levenberg_marquardt, "Refine each swarm's best point. Without it there are no intervals.");
+    keys.add("polish", polish, "Refine each swarm's best point. Without it there are no intervals.");
     keys.add("profile", profile, "Find profile intervals, for every candidate.");
     keys.add("bootstrap", bootstrap, "Resampled fits of the best candidate.").at_least(0).at_most(1e5);
     keys.add(
@@ -86,7 +86,7 @@ int FitCase::degrees_of_freedom() const {
     return total;
 }
 
-std::vector<Candidate::Scale> FitCase::settle_scales() {
+std::vector<Candidate::Scale> FitCase::scale_ranges() {
     const double reach = std::exp(12 * options.scale_sd);
     std::vector<Candidate::Scale> scales;
     for (const Sample& sample : samples) {
@@ -123,7 +123,7 @@ void FitCase::find_pairs() {
 
 Plan FitCase::prepare(const Context& context, Problems& problems) {
     Plan plan = load(context, problems);
-    const std::vector<Candidate::Scale> scales = settle_scales();
+    const std::vector<Candidate::Scale> scales = scale_ranges();
     const std::vector<Sample> sharp = samples;
     const bool is_all_fixed = !candidates_[0].fits_label() &&
                               std::ranges::all_of(scales, [](const auto& scale) { return scale.range.fixed(); });
@@ -176,7 +176,7 @@ void FitCase::check_simulated(Problems& problems) const {
     for (const Candidate& candidate : candidates_) {
         // At worst all founders are of one population, at its shortest cycle and with any death rate that it may have.
         PopulationModel worst = candidate.outline();
-        const PopulationModel highest = candidate.population_model_at(CubePoint(candidate.dimensions(), 1.0));
+        const PopulationModel highest = candidate.model_at(CubePoint(candidate.dimensions(), 1.0));
         for (std::size_t k = 0; k < worst.populations.size(); ++k) {
             worst.populations[k].share = 1;
             worst.populations[k].death_rate = highest.populations[k].death_rate;

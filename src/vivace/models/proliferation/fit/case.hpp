@@ -14,7 +14,7 @@ public:
         Source method = Source::exact;
         int swarms = 8;
         SwarmSize swarm{50, 100};
-        bool levenberg_marquardt = true;
+        bool polish = true;
         bool profile = true;
         int bootstrap = 200;
         double scale_sd = 0.03;
@@ -57,7 +57,7 @@ public:
     int degrees_of_freedom() const;
 
 private:
-    std::vector<Candidate::Scale> settle_scales();
+    std::vector<Candidate::Scale> scale_ranges();
     void find_pairs();
     void check_simulated(Problems& problems) const;
     double counter_bytes() const;

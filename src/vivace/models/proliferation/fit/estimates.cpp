@@ -37,7 +37,7 @@ std::vector<Estimate> estimates_of(const Candidate& candidate, const CandidateFi
 
 }  // namespace
 
-Verdict verdict_on(std::size_t candidate, const FitCase& parameters, const Findings& findings) {
+FittedCandidate fitted_candidate(std::size_t candidate, const FitCase& parameters, const FitResults& findings) {
     const CandidateFit& fit = findings.fits[candidate];
     Candidate named = parameters.for_estimates.candidates[candidate];
     named.order_names(fit.best.point);
@@ -46,9 +46,9 @@ Verdict verdict_on(std::size_t candidate, const FitCase& parameters, const Findi
     Misfit misfit = parameters.misfit(parameters.for_intervals.samples, dispersion);
     const Columns covariance =
         parameter_covariance(drifting, misfit, carried_over(fit.best.point, named, drifting), dispersion);
-    Verdict verdict{named, named.population_model_at(fit.best.point), estimates_of(named, fit, covariance), {}};
+    FittedCandidate fitted{named, named.model_at(fit.best.point), estimates_of(named, fit, covariance), {}};
     for (std::size_t i = 0; i < named.free().size() && candidate == findings.ranking[0]; ++i) {
-        Estimate& estimate = verdict.estimates[i];
+        Estimate& estimate = fitted.estimates[i];
         if (!findings.bootstrap.empty()) estimate.bootstrap = central_95(of_each(findings.bootstrap, named.free()[i]));
         if (findings.pairs.empty()) continue;
         const std::vector<double> values = of_each(findings.pairs, named.free()[i]);
@@ -56,16 +56,16 @@ Verdict verdict_on(std::size_t candidate, const FitCase& parameters, const Findi
     }
     double cells = 0;
     for (const Sample& sample : parameters.samples) {
-        verdict.all_observables.push_back(expected_observables(
-            verdict.population_model, sample.dilution_under(verdict.population_model), parameters.resolution()));
+        fitted.by_sample.push_back(
+            expected_observables(fitted.model, sample.dilution_under(fitted.model), parameters.resolution()));
         if (sample.held_out || !sample.observed) continue;
-        const std::vector<double> model = verdict.all_observables.back().histogram();
-        verdict.deviance += sample.observed->deviance(model);
-        verdict.procell_distance = std::hypot(verdict.procell_distance, sample.observed->procell_distance(model));
+        const std::vector<double> expected = fitted.by_sample.back().histogram();
+        fitted.deviance += sample.observed->deviance(expected);
+        fitted.procell_distance = std::hypot(fitted.procell_distance, sample.observed->procell_distance(expected));
         cells += sample.observed->cells();
     }
-    verdict.hellinger = verdict.procell_distance / std::sqrt(cells);
-    return verdict;
+    fitted.hellinger = fitted.procell_distance / std::sqrt(cells);
+    return fitted;
 }
 
 }  // namespace vivace::proliferation

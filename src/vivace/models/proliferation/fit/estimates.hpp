@@ -16,14 +16,14 @@ struct Estimate {
 };
 
 /// A candidate at its best point.
-struct Verdict {
+struct FittedCandidate {
     Candidate candidate;  ///< with its populations named in order
-    PopulationModel population_model;
+    PopulationModel model;
     std::vector<Estimate> estimates;
-    std::vector<Observables> all_observables;                  ///< for every sample, held out or not
+    std::vector<Observables> by_sample;                        ///< for every sample, held out or not
     double deviance = 0, procell_distance = 0, hellinger = 0;  ///< over the fitted samples
 };
 
-Verdict verdict_on(std::size_t candidate, const FitCase& parameters, const Findings& findings);
+FittedCandidate fitted_candidate(std::size_t candidate, const FitCase& parameters, const FitResults& findings);
 
 }  // namespace vivace::proliferation

@@ -25,7 +25,7 @@ public:
           threads_(std::ranges::min(all_gather(context.ranks, context.device.threads()))) {
         for (std::size_t c = 0; c < estimated_.size(); ++c) add(Kind::swarm, c, options_.swarms);
         swarms_ = items_.size();
-        if (!options_.levenberg_marquardt) return;
+        if (!options_.polish) return;
         for (std::size_t c = 0; c < estimated_.size() && options_.profile; ++c)
             add(Kind::profile, c, estimated_[c].free().size());
         add(Kind::bootstrap, 0, options_.bootstrap);
@@ -49,7 +49,7 @@ public:
     }
 
     void conclude(const Results& done, Outcome& outcome) override {
-        Findings findings = ranked_ ? *ranked_ : rank(done);
+        FitResults findings = ranked_ ? *ranked_ : rank(done);
         const Results& all = finished_.up_to(
             items(), done, [&](std::size_t item, const Json& /*stored*/) { return refitted(items_[item], findings); });
         for (std::size_t i = swarms_; i < items(); ++i) {
@@ -115,22 +115,22 @@ private:
             if (std::abs(dispersion - weight) < 1e-3 * dispersion) break;
             weight = dispersion;
             misfit.weigh_drifts(weight);
-            best = levenberg_marquardt(residuals, best.point,
-                                       options_.levenberg_marquardt ? LevenbergMarquardtOptions{}
-                                                                    : LevenbergMarquardtOptions{.iterations = 0});
+            best = levenberg_marquardt(
+                residuals, best.point,
+                options_.polish ? LevenbergMarquardtOptions{} : LevenbergMarquardtOptions{.iterations = 0});
         }
         return FinishedItems::stamped({{"point", best.point}, {"misfit", best.value}, {"trace", trace}});
     }
 
     /// All that follows from the swarms alone.
-    Findings rank(const Results& stored) {
+    FitResults rank(const Results& stored) {
         const Results& done = finished_.up_to(swarms_, stored, [&](std::size_t item, const Json& swarm) {
             CubePoint point =
                 swarm["point"];  // from before the tubes had scales, which start in the middle of their ranges
             point.resize(estimated_[items_[item].candidate].dimensions(), 0.5);
             return polished(items_[item], point, swarm["trace"]);
         });
-        Findings findings;
+        FitResults findings;
         const auto misfit_of = [](const Json& swarm) { return swarm["misfit"].get<double>(); };
         for (std::size_t c = 0; c < estimated_.size(); ++c) {
             const auto swarms = std::span(done).subspan(c * options_.swarms, options_.swarms);
@@ -152,7 +152,7 @@ private:
             const double scaled = findings.fits[c].best.value / std::max(findings.dispersion, 1.0);
             findings.fits[c].aic = scaled + 2 * size_of(c);
             findings.fits[c].bic = scaled + size_of(c) * std::log(cells);
-            if (!options_.levenberg_marquardt) continue;
+            if (!options_.polish) continue;
             const Candidate& drifting = case_.for_intervals.candidates[c];
             Misfit misfit = case_.misfit(case_.for_intervals.samples, std::max(findings.dispersion, 1.0));
             findings.fits[c].center = levenberg_marquardt(
@@ -163,7 +163,7 @@ private:
     }
 
     /// The ends of a profile interval, or the parameters that other data give.
-    Json refitted(const Item& item, const Findings& findings) const {
+    Json refitted(const Item& item, const FitResults& findings) const {
         const std::size_t c = item.kind == Kind::profile ? item.candidate : findings.ranking[0];
         const CandidateFit& fit = findings.fits[c];
         const double dispersion = std::max(findings.dispersion, 1.0);
@@ -187,7 +187,7 @@ private:
                                       double dispersion) const {
         const Candidate& candidate = case_.for_intervals.candidates[c];
         const std::vector<Sample> samples =
-            resampled(case_.for_intervals.samples, candidate.population_model_at(start), case_.resolution(), dispersion,
+            resampled(case_.for_intervals.samples, candidate.model_at(start), case_.resolution(), dispersion,
                       {std::uint64_t(case_.seed), stream::bootstrap, item.number});
         // Resampled histograms have few cells in their tails, where Hellinger's distance would bias the estimates.
         Misfit misfit(samples, Measure::deviance, case_.resolution());
@@ -220,7 +220,7 @@ private:
     const std::vector<Candidate>& estimated_;
     Log& log_;
     FinishedItems finished_;
-    std::optional<Findings> ranked_;
+    std::optional<FitResults> ranked_;
     std::size_t threads_;
     std::vector<Item> items_;
     std::size_t swarms_ = 0;  ///< the items of the first stage

@@ -18,7 +18,7 @@ public:
     /// Data that scatter `dispersion` times more than counts say that much less, so the drifts weigh that much more.
     void weigh_drifts(double dispersion) { drift_weight_ = std::sqrt(dispersion); }
 
-    std::vector<double> residuals(const PopulationModel& population_model, const PopulationModel& anchor);
+    std::vector<double> residuals(const PopulationModel& model, const PopulationModel& anchor);
     Residuals residuals_of(const Candidate& candidate);
     SwarmObjective objective_of(const Candidate& candidate);
 
@@ -33,9 +33,8 @@ private:
         int last_visible = 0;
         Columns columns = {};
     };
-    std::vector<double> expected(Term& term, const PopulationModel& population_model,
-                                 const PopulationModel& anchor) const;
-    void add_drifts(const PopulationModel& population_model, std::vector<double>& residuals) const;
+    std::vector<double> expected(Term& term, const PopulationModel& model, const PopulationModel& anchor) const;
+    void add_drifts(const PopulationModel& model, std::vector<double>& residuals) const;
 
     std::vector<Term> terms_;
     Measure measure_;

@@ -45,12 +45,12 @@ void add_estimates(const std::vector<Estimate>& estimates, Json& results) {
     }
 }
 
-Json candidate_results(const Verdict& verdict, const CandidateFit& fit, const FitCase& parameters) {
-    const Candidate& candidate = verdict.candidate;
+Json candidate_results(const FittedCandidate& fitted, const CandidateFit& fit, const FitCase& parameters) {
+    const Candidate& candidate = fitted.candidate;
     Json results{{"free_parameters", candidate.free_parameters()},
-                 {"deviance", verdict.deviance},
-                 {"procell_distance", verdict.procell_distance},
-                 {"hellinger", verdict.hellinger},
+                 {"deviance", fitted.deviance},
+                 {"procell_distance", fitted.procell_distance},
+                 {"hellinger", fitted.hellinger},
                  {"aic", fit.aic},
                  {"bic", fit.bic},
                  {"agreeing_swarms", fit.agreeing_swarms}};
@@ -58,59 +58,58 @@ Json candidate_results(const Verdict& verdict, const CandidateFit& fit, const Fi
     for (std::size_t i = 0; i < values.size(); ++i) {
         const auto& [population, law, key, range, sample, drifts] = candidate.parameters()[i];
         if (sample) continue;
-        Json& owner = population ? results["populations"][verdict.population_model.populations[*population].name]
-                                 : results["label"];
+        Json& owner =
+            population ? results["populations"][fitted.model.populations[*population].name] : results["label"];
         (law.empty() ? owner : owner[law])[key] = values[i];
     }
-    for (const Population& population : verdict.population_model.populations) {
+    for (const Population& population : fitted.model.populations) {
         if (!population.cycle) continue;
         const auto [mean, sd] = true_moments(*population.cycle);
         results["populations"][population.name].update({{"true_mean", mean}, {"true_sd", sd}});
     }
-    add_estimates(verdict.estimates, results);
+    add_estimates(fitted.estimates, results);
     for (std::size_t s = 0; s < parameters.samples.size(); ++s)
-        results["samples"].push_back(
-            sample_results(parameters.samples[s], verdict.population_model, verdict.all_observables[s]));
+        results["samples"].push_back(sample_results(parameters.samples[s], fitted.model, fitted.by_sample[s]));
     return results;
 }
 
-std::string answer(const std::vector<Verdict>& verdicts, const Findings& findings) {
-    const Verdict& best = verdicts[findings.ranking[0]];
+std::string answer(const std::vector<FittedCandidate>& all_fitted, const FitResults& findings) {
+    const FittedCandidate& best = all_fitted[findings.ranking[0]];
     std::vector<std::string> parts;
-    for (const Population& population : best.population_model.populations) {
+    for (const Population& population : best.model.populations) {
         std::string part = fmt::format("{:.1f}% {}", 100 * population.share, population.name);
         if (population.cycle) part += fmt::format(" (a cycle of {:.3g} h)", true_moments(*population.cycle).mean);
         parts.push_back(part);
     }
     std::string text = fmt::format("{} fits {}: the initial cells were {}.", best.candidate.name(),
-                                   verdicts.size() > 1 ? "best" : "thus", listed(parts, "and"));
-    if (verdicts.size() == 1) return text;
+                                   all_fitted.size() > 1 ? "best" : "thus", listed(parts, "and"));
+    if (all_fitted.size() == 1) return text;
     const double lead = findings.fits[findings.ranking[1]].aic - findings.fits[findings.ranking[0]].aic;
     return text + fmt::format(" It leads {} by {:.1f} in AIC, which is {}.",
-                              verdicts[findings.ranking[1]].candidate.name(), lead,
+                              all_fitted[findings.ranking[1]].candidate.name(), lead,
                               lead < 4    ? "too little to choose between them"
                               : lead < 10 ? "some evidence"
                                           : "strong evidence");
 }
 
-Figure ranking_figure(const std::vector<Verdict>& verdicts, const Findings& findings, int swarms) {
+Figure ranking_figure(const std::vector<FittedCandidate>& all_fitted, const FitResults& findings, int swarms) {
     Table table{{"Candidate", "Free parameters", "Deviance", "ProCell's distance", "Hellinger", "AIC", "BIC",
                  "Swarms that agree"},
                 {}};
     for (const std::size_t c : findings.ranking) {
-        const Verdict& verdict = verdicts[c];
+        const FittedCandidate& fitted = all_fitted[c];
         const CandidateFit& fit = findings.fits[c];
-        table.rows.push_back({verdict.candidate.name(), std::to_string(verdict.candidate.free_parameters()),
-                              fmt::format("{:.1f}", verdict.deviance), fmt::format("{:.3f}", verdict.procell_distance),
-                              fmt::format("{:.4f}", verdict.hellinger), fmt::format("{:.1f}", fit.aic),
+        table.rows.push_back({fitted.candidate.name(), std::to_string(fitted.candidate.free_parameters()),
+                              fmt::format("{:.1f}", fitted.deviance), fmt::format("{:.3f}", fitted.procell_distance),
+                              fmt::format("{:.4f}", fitted.hellinger), fmt::format("{:.1f}", fit.aic),
                               fmt::format("{:.1f}", fit.bic), fmt::format("{} of {}", fit.agreeing_swarms, swarms)});
     }
     return {"Ranking", "Lower is better. AIC and BIC charge for each parameter, and allow for overdispersion.", table};
 }
 
-Figure estimates_figure(const Verdict& verdict) {
+Figure estimates_figure(const FittedCandidate& fitted) {
     Table table{{"Parameter", "Estimate", "Standard error", "Profile", "Bootstrap", "Replicate pairs", "Flags"}, {}};
-    for (const Estimate& estimate : verdict.estimates) {
+    for (const Estimate& estimate : fitted.estimates) {
         table.rows.push_back({estimate.name, fmt::format("{:.4g}", estimate.value),
                               fmt::format("{:.3g}", estimate.standard_error), shown(estimate.profile),
                               shown(estimate.bootstrap), shown(estimate.pairs), flags_of(estimate)});
@@ -120,13 +119,13 @@ Figure estimates_figure(const Verdict& verdict) {
         table.columns.erase(table.columns.begin() + column);
         for (auto& row : table.rows) row.erase(row.begin() + column);
     }
-    return {"Parameters of " + verdict.candidate.name(),
+    return {"Parameters of " + fitted.candidate.name(),
             "Times in hours; intervals of 95%. A normal law's mean and sd are those before it is cut off at zero, so "
             "its true mean is longer.",
             table};
 }
 
-Figure convergence_figure(const FitCase& parameters, const Findings& findings) {
+Figure convergence_figure(const FitCase& parameters, const FitResults& findings) {
     const bool hellinger = parameters.options.objective == Measure::hellinger;
     Plot plot{{"Iteration"}, {hellinger ? "ProCell's distance" : "Deviance", true}, {}};
     for (const std::size_t c : findings.ranking) {
@@ -138,13 +137,13 @@ Figure convergence_figure(const FitCase& parameters, const Findings& findings) {
     return {"Convergence", "Each candidate's best swarm, before the polish.", plot};
 }
 
-std::string parameter_table(const std::vector<Verdict>& verdicts) {
+std::string parameter_table(const std::vector<FittedCandidate>& all_fitted) {
     std::string text =
         "candidate,parameter,value,standard_error,profile_low,profile_high,bootstrap_low,bootstrap_high,"
         "pairs_low,pairs_high,flags\n";
-    for (const Verdict& verdict : verdicts) {
-        for (const Estimate& estimate : verdict.estimates) {
-            text += fmt::format("{},{},{:.8g},{:.4g},", csv_field(verdict.candidate.name()), csv_field(estimate.name),
+    for (const FittedCandidate& fitted : all_fitted) {
+        for (const Estimate& estimate : fitted.estimates) {
+            text += fmt::format("{},{},{:.8g},{:.4g},", csv_field(fitted.candidate.name()), csv_field(estimate.name),
                                 estimate.value, estimate.standard_error);
             for (const auto& interval : {estimate.profile, estimate.bootstrap, estimate.pairs})
                 text += interval ? fmt::format("{:.6g},{:.6g},", interval->low, interval->high) : ",,";
@@ -154,7 +153,7 @@ std::string parameter_table(const std::vector<Verdict>& verdicts) {
     return text;
 }
 
-void warn_of_doubts(const Verdict& best, const Findings& findings, const FitCase& parameters, Log& log) {
+void warn_of_doubts(const FittedCandidate& best, const FitResults& findings, const FitCase& parameters, Log& log) {
     if (findings.dispersion > 2) {
         log.warn(
             "the data scatter {:.3g} times more than counting explains. The ranking and the intervals allow for "
@@ -166,7 +165,7 @@ void warn_of_doubts(const Verdict& best, const Findings& findings, const FitCase
         if (!estimate.identifiable) log.warn("the data do not determine {}.", estimate.name);
     }
     for (const Sample& sample : parameters.for_estimates.samples) {
-        const double scale = best.population_model.scales[sample.number];
+        const double scale = best.model.scales[sample.number];
         const double usual = sample.drift.sd * std::numbers::sqrt2;
         if (usual == 0 || std::abs(std::log(scale)) < 3 * usual) continue;
         log.warn(
@@ -174,27 +173,27 @@ void warn_of_doubts(const Verdict& best, const Findings& findings, const FitCase
             "fit label.decay; if a setting was changed, give sample[{}].scale.",
             sample.name, scale, sample.number);
     }
-    if (parameters.options.levenberg_marquardt && parameters.options.swarms > 1 &&
+    if (parameters.options.polish && parameters.options.swarms > 1 &&
         findings.fits[findings.ranking[0]].agreeing_swarms == 1)
         log.warn("only one swarm found the best fit, so a better one may exist. Raise fit.swarms.");
-    for (const Sample& sample : parameters.samples)
-        warn_of_limits(sample, best.population_model, parameters.resolution(), log);
+    for (const Sample& sample : parameters.samples) warn_of_limits(sample, best.model, parameters.resolution(), log);
 }
 
 }  // namespace
 
-void report_fit(const FitCase& parameters, const Findings& findings, Log& log, Outcome& outcome) {
-    std::vector<Verdict> verdicts;
-    for (std::size_t c = 0; c < findings.fits.size(); ++c) verdicts.push_back(verdict_on(c, parameters, findings));
-    const Verdict& best = verdicts[findings.ranking[0]];
-    outcome.answer = answer(verdicts, findings);
+void report_fit(const FitCase& parameters, const FitResults& findings, Log& log, Outcome& outcome) {
+    std::vector<FittedCandidate> all_fitted;
+    for (std::size_t c = 0; c < findings.fits.size(); ++c)
+        all_fitted.push_back(fitted_candidate(c, parameters, findings));
+    const FittedCandidate& best = all_fitted[findings.ranking[0]];
+    outcome.answer = answer(all_fitted, findings);
     outcome.results = {{"best", best.candidate.name()},
                        {"start", name_of(parameters.start_mode)},
                        {"dispersion", findings.dispersion}};
     for (const std::size_t c : findings.ranking) {
-        outcome.results["ranking"].push_back(verdicts[c].candidate.name());
-        outcome.results["candidates"][verdicts[c].candidate.name()] =
-            candidate_results(verdicts[c], findings.fits[c], parameters);
+        outcome.results["ranking"].push_back(all_fitted[c].candidate.name());
+        outcome.results["candidates"][all_fitted[c].candidate.name()] =
+            candidate_results(all_fitted[c], findings.fits[c], parameters);
     }
     for (std::size_t i = 0; i < best.estimates.size(); ++i) {
         const Estimate& estimate = best.estimates[i];
@@ -208,19 +207,19 @@ void report_fit(const FitCase& parameters, const Findings& findings, Log& log, O
     outcome.facts.push_back({"Start", name_of(parameters.start_mode)});
     for (std::size_t s = 0; s < parameters.samples.size(); ++s) {
         const Sample& sample = parameters.samples[s];
-        outcome.figures.push_back(histogram_figure(sample, best.population_model, best.all_observables[s]));
+        outcome.figures.push_back(histogram_figure(sample, best.model, best.by_sample[s]));
         if (!sample.held_out || !sample.observed) continue;
-        const double deviance = sample.observed->deviance(best.all_observables[s].histogram());
+        const double deviance = sample.observed->deviance(best.by_sample[s].histogram());
         outcome.facts.push_back(
             {"Held out: " + sample.name,
              fmt::format("deviance {:.3g} a bin", deviance / sample.observed->degrees_of_freedom())});
     }
-    outcome.figures.push_back(ranking_figure(verdicts, findings, parameters.options.swarms));
-    for (const std::size_t c : findings.ranking) outcome.figures.push_back(estimates_figure(verdicts[c]));
+    outcome.figures.push_back(ranking_figure(all_fitted, findings, parameters.options.swarms));
+    for (const std::size_t c : findings.ranking) outcome.figures.push_back(estimates_figure(all_fitted[c]));
     outcome.figures.push_back(convergence_figure(parameters, findings));
     warn_of_doubts(best, findings, parameters, log);
-    write_tables(parameters.samples, best.population_model, best.all_observables, outcome);
-    outcome.tables["parameters.csv"] = parameter_table(verdicts);
+    write_tables(parameters.samples, best.model, best.by_sample, outcome);
+    outcome.tables["parameters.csv"] = parameter_table(all_fitted);
 }
 
 }  // namespace vivace::proliferation

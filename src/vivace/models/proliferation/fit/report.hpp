@@ -18,13 +18,13 @@ struct CandidateFit {
     std::vector<Interval> profiles = {};  ///< for each free parameter, if asked for
 };
 
-struct Findings {
+struct FitResults {
     std::vector<CandidateFit> fits;
     std::vector<std::size_t> ranking;  ///< best first
     double dispersion = 1;             ///< as measured; a value below 1 is used as 1
     Columns bootstrap, pairs;          ///< the best candidate's parameters in each refit
 };
 
-void report_fit(const FitCase& parameters, const Findings& findings, Log& log, Outcome& outcome);
+void report_fit(const FitCase& parameters, const FitResults& findings, Log& log, Outcome& outcome);
 
 }  // namespace vivace::proliferation

@@ -36,8 +36,8 @@ Interval profile_interval(const Candidate& candidate, Misfit& misfit, const Mini
     return {limit(range.low), limit(range.high)};
 }
 
-std::vector<Sample> resampled(const std::vector<Sample>& samples, const PopulationModel& population_model,
-                              Resolution resolution, double dispersion, RandomStream random) {
+std::vector<Sample> resampled(const std::vector<Sample>& samples, const PopulationModel& model, Resolution resolution,
+                              double dispersion, RandomStream random) {
     const RandomStream for_starts{random(), 0, random(), random()};
     const std::uint64_t drift_seed = random();
     std::vector<Sample> drawn;
@@ -51,7 +51,7 @@ std::vector<Sample> resampled(const std::vector<Sample>& samples, const Populati
         for (std::size_t i = 0; i < rows.size(); ++i) rows[i].count = counts[i];
 
         std::vector<double> expected =
-            expected_observables(population_model, sample.dilution_under(population_model), resolution).histogram();
+            expected_observables(model, sample.dilution_under(model), resolution).histogram();
         expected.pop_back();
         const double cells = std::clamp(sample.observed->cells() / dispersion, 1.0, 1e15);
         Sample& again = drawn.emplace_back(sample);
@@ -61,7 +61,7 @@ std::vector<Sample> resampled(const std::vector<Sample>& samples, const Populati
         // Moving what is expected of the scale, and not the data, is the same to the fit.
         RandomStream of_initial{drift_seed, 0, static_cast<std::uint32_t>(sample.drift.initial)};
         const double drift = std::normal_distribution()(random) - std::normal_distribution()(of_initial);
-        again.drift.center = std::log(population_model.scales[sample.number]) + drift * sample.drift.sd;
+        again.drift.center = std::log(model.scales[sample.number]) + drift * sample.drift.sd;
     }
     return drawn;
 }

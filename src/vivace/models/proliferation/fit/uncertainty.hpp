@@ -16,7 +16,7 @@ Interval profile_interval(const Candidate& candidate, Misfit& misfit, const Mini
 
 /// What another experiment might have measured if the population model were true: both ends are drawn again, and the
 /// later one with fewer cells by the factor of the dispersion. So are the drifts of the tubes.
-std::vector<Sample> resampled(const std::vector<Sample>& samples, const PopulationModel& population_model,
-                              Resolution resolution, double dispersion, RandomStream random);
+std::vector<Sample> resampled(const std::vector<Sample>& samples, const PopulationModel& model, Resolution resolution,
+                              double dispersion, RandomStream random);
 
 }  // namespace vivace::proliferation

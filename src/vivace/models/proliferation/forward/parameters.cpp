@@ -24,14 +24,14 @@ void ForwardCase::check(Problems& problems) {
         if (sample_keys[i].scale && !sample_keys[i].scale->value)
             problems.add(fmt::format("sample[{}].scale", i), "must be one number; only a fit takes bounds.");
     }
-    population_model = {{populations.begin(), populations.end()}, label, start_mode};
+    model = {{populations.begin(), populations.end()}, label, start_mode};
 }
 
 Plan ForwardCase::prepare(const Context& context, Problems& problems) {
     Plan plan = load(context, problems);
     for (std::size_t i = 0; i < samples.size(); ++i) {
         if (has_levels(i)) plan.files.push_back(levels_file(i));
-        if (std::isfinite(expected_divisions(population_model, samples[i].dilution))) continue;
+        if (std::isfinite(expected_divisions(model, samples[i].dilution))) continue;
         problems.add(fmt::format("sample[{}].time", i),
                      "allows absurdly many divisions: over {} generations. Check the units of the cycle times, or set "
                      "a threshold below which cells are not followed.",

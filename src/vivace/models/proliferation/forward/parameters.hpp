@@ -14,7 +14,7 @@ class ForwardCase : public ExperimentCase {
 public:
     std::vector<PopulationKeys<double>> populations;
     LabelKeys<double> label;
-    PopulationModel population_model;  ///< from those, after check()
+    PopulationModel model;  ///< from those, after check()
 
     void declare(Keys& keys) override;
     void check(Problems& problems) override;

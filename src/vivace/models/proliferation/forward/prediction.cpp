@@ -20,36 +20,35 @@ public:
         Results results;
         for (std::size_t i = first; i < end; ++i) {
             const Dilution& dilution = case_.samples[i].dilution;
-            const Observables observables = expected_observables(case_.population_model, dilution, case_.resolution());
-            const double unseen =
-                expected_living(case_.population_model, dilution, case_.resolution()) - observables.cells();
+            const Observables observables = expected_observables(case_.model, dilution, case_.resolution());
+            const double unseen = expected_living(case_.model, dilution, case_.resolution()) - observables.cells();
             results.push_back({observables.by_bin, observables.by_generation, unseen < 0 ? 0 : unseen});
         }
         return results;
     }
 
     void conclude(const Results& done, Outcome& outcome) override {
-        const PopulationModel& population_model = case_.population_model;
-        outcome.results["start"] = name_of(population_model.start);
-        std::vector<Observables> all_observables;
+        const PopulationModel& model = case_.model;
+        outcome.results["start"] = name_of(model.start);
+        std::vector<Observables> by_sample;
         for (std::size_t i = 0; i < done.size(); ++i) {
             const Sample& sample = case_.samples[i];
-            const Observables& observables = all_observables.emplace_back(Observables{done[i][0], done[i][1]});
-            Json results = sample_results(sample, population_model, observables);
+            const Observables& observables = by_sample.emplace_back(Observables{done[i][0], done[i][1]});
+            Json results = sample_results(sample, model, observables);
             results["cells_below_threshold"] = done[i][2];
             outcome.results["samples"].push_back(results);
             outcome.facts.push_back({"Visible cells at " + sample.name, format_count(observables.cells())});
             if (sample.observed) outcome.facts.push_back(distance_fact(sample, observables));
-            outcome.figures.push_back(histogram_figure(sample, population_model, observables));
-            outcome.figures.push_back(generation_figure(sample, population_model, observables));
-            warn_of_limits(sample, population_model, case_.resolution(), log_);
+            outcome.figures.push_back(histogram_figure(sample, model, observables));
+            outcome.figures.push_back(generation_figure(sample, model, observables));
+            warn_of_limits(sample, model, case_.resolution(), log_);
             if (case_.has_levels(i)) ForwardCase::write_levels(i, levels(sample.dilution), outcome);
         }
-        write_tables(case_.samples, population_model, all_observables, outcome);
-        outcome.answer = fmt::format("{} founders are expected to give {} visible cells at {}, with start = \"{}\".",
-                                     format_count(case_.samples.back().dilution.founders().cells()),
-                                     format_count(all_observables.back().cells()), case_.samples.back().name,
-                                     name_of(population_model.start));
+        write_tables(case_.samples, model, by_sample, outcome);
+        outcome.answer =
+            fmt::format("{} founders are expected to give {} visible cells at {}, with start = \"{}\".",
+                        format_count(case_.samples.back().dilution.founders().cells()),
+                        format_count(by_sample.back().cells()), case_.samples.back().name, name_of(model.start));
     }
 
 private:
@@ -60,9 +59,9 @@ private:
     }
 
     std::vector<Histogram> levels(const Dilution& dilution) const {
-        const PopulationModel& population_model = case_.population_model;
-        const Columns cells = descendants(population_model, population_model, dilution.time(),
-                                          dilution.last_visible(case_.label), case_.resolution());
+        const PopulationModel& model = case_.model;
+        const Columns cells =
+            descendants(model, model, dilution.time(), dilution.last_visible(case_.label), case_.resolution());
         const auto generations = std::ssize(std::ranges::max(cells, {}, &std::vector<double>::size));
         std::vector<std::vector<Histogram::Row>> rows(cells.size());
         for (const auto& [founder, count] : dilution.founders().rows()) {
@@ -79,7 +78,7 @@ private:
     Log& log_;
 };
 
-struct PredictionCase final : ForwardCase {
+struct PredictCase final : ForwardCase {
     std::unique_ptr<Job> start(const Context& context) override {
         return task_loop(std::make_unique<Prediction>(*this, context.log), context);
     }
@@ -87,6 +86,6 @@ struct PredictionCase final : ForwardCase {
 
 }  // namespace
 
-std::unique_ptr<Case> make_prediction() { return std::make_unique<PredictionCase>(); }
+std::unique_ptr<Case> make_prediction() { return std::make_unique<PredictCase>(); }
 
 }  // namespace vivace::proliferation

@@ -14,7 +14,7 @@ namespace {
 
 constexpr double most_counter_bytes = 256e6;
 
-struct SimulationCase final : ForwardCase {
+struct SimulateCase final : ForwardCase {
     int replicas = 1;
     double max_divisions = 1e12;
 
@@ -34,7 +34,7 @@ struct SimulationCase final : ForwardCase {
         double fewest_founders = std::numeric_limits<double>::infinity();
         work = 0;
         for (const Sample& sample : samples) {
-            divisions += check_simulation(population_model, sample.dilution, problems);
+            divisions += check_simulation(model, sample.dilution, problems);
             work += sample.dilution.founders().cells();
             fewest_founders = std::min(fewest_founders, sample.dilution.founders().cells());
         }
@@ -61,7 +61,7 @@ struct SimulationCase final : ForwardCase {
 /// An item is one part of one replica, at the time of each sample.
 class Replicas final : public Task {
 public:
-    Replicas(const SimulationCase& parameters, const Context& context) : case_(parameters) {
+    Replicas(const SimulateCase& parameters, const Context& context) : case_(parameters) {
         double counter_bytes = 0;
         for (const Sample& sample : case_.samples) {
             simulators_.emplace_back(sample.dilution, case_.label, case_.seed, case_.accuracy, context.device);
@@ -80,12 +80,12 @@ public:
     Results run(std::size_t first, std::size_t end, const Results& /*done*/, const Context& /*context*/) override {
         std::vector<SimulationRequest> requests;
         for (std::size_t item = first; item < end; ++item) {
-            requests.push_back({&case_.population_model, static_cast<std::uint32_t>(item / case_.parts),
+            requests.push_back({&case_.model, static_cast<std::uint32_t>(item / case_.parts),
                                 static_cast<std::uint32_t>(item % case_.parts), case_.parts});
         }
         Results results(requests.size());
         for (LineageSimulator& simulator : simulators_) {
-            const std::vector<Observables> all_observables = simulator.grow(requests);
+            const std::vector<Observables> simulated = simulator.grow(requests);
             for (std::size_t i = 0; i < requests.size(); ++i) {
                 std::vector<std::array<std::uint64_t, 2>> occupied;  // the first replica is also kept unbinned
                 const LineageSimulator::Counts counts =
@@ -93,8 +93,7 @@ public:
                 for (std::size_t c = 0; c < counts.size(); ++c) {
                     if (counts[c] > 0) occupied.push_back({c, counts[c]});
                 }
-                results[i].push_back(
-                    Json::array({all_observables[i].by_bin, all_observables[i].by_generation, occupied}));
+                results[i].push_back(Json::array({simulated[i].by_bin, simulated[i].by_generation, occupied}));
             }
         }
         return results;
@@ -108,7 +107,7 @@ public:
             means.push_back(conclude_sample(s, done, outcome, table));
             if (case_.has_levels(s)) ForwardCase::write_levels(s, first_levels(s, done), outcome);
         }
-        write_tables(case_.samples, case_.population_model, means, outcome);
+        write_tables(case_.samples, case_.model, means, outcome);
         outcome.tables["replicas.csv"] = std::move(table);
         outcome.answer = fmt::format(
             "{} founders gave {} visible cells at {}{}, with start = \"{}\".",
@@ -140,10 +139,9 @@ private:
         }
         Observables mean;
         mean.add(sum, 1.0 / case_.replicas);
-        Json results = sample_results(sample, case_.population_model, mean);
+        Json results = sample_results(sample, case_.model, mean);
         results["cells_sd"] = moments_of(cells).sd;
-        results["expected_cells"] =
-            expected_observables(case_.population_model, sample.dilution, case_.resolution()).cells();
+        results["expected_cells"] = expected_observables(case_.model, sample.dilution, case_.resolution()).cells();
         if (sample.observed) {
             results["procell_distance_mean"] = moments_of(distances).mean;
             results["procell_distance_sd"] = moments_of(distances).sd;
@@ -152,8 +150,8 @@ private:
         outcome.facts.push_back({"Exact expectation at " + sample.name, format_count(results["expected_cells"])});
         outcome.facts.push_back({"Visible cells at " + sample.name, format_count(mean.cells())});
         if (case_.replicas > 1) outcome.facts.back().value += " ± " + format_count(moments_of(cells).sd);
-        outcome.figures.push_back(histogram_figure(sample, case_.population_model, mean, histograms));
-        outcome.figures.push_back(generation_figure(sample, case_.population_model, mean));
+        outcome.figures.push_back(histogram_figure(sample, case_.model, mean, histograms));
+        outcome.figures.push_back(generation_figure(sample, case_.model, mean));
         return mean;
     }
 
@@ -165,17 +163,17 @@ private:
         return simulators_[s].levels(counts, case_.populations.size());
     }
 
-    const SimulationCase& case_;
+    const SimulateCase& case_;
     std::vector<LineageSimulator> simulators_;
     std::size_t batch_;
 };
 
-std::unique_ptr<Job> SimulationCase::start(const Context& context) {
+std::unique_ptr<Job> SimulateCase::start(const Context& context) {
     return task_loop(std::make_unique<Replicas>(*this, context), context);
 }
 
 }  // namespace
 
-std::unique_ptr<Case> make_simulation() { return std::make_unique<SimulationCase>(); }
+std::unique_ptr<Case> make_simulation() { return std::make_unique<SimulateCase>(); }
 
 }  // namespace vivace::proliferation

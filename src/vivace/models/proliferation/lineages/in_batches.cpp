@@ -8,12 +8,13 @@
 namespace vivace::proliferation {
 namespace {
 
-template <class Real> class Nursery {
+template <class Real> class BatchTraversal {
 public:
-    Nursery(const Growth<Real>& growth, std::size_t chunk) : growth_(growth), share_(growth.share(chunk)) {}
+    BatchTraversal(const LineageLaunch<Real>& launch, std::size_t chunk)
+        : launch_(launch), share_(launch.share(chunk)) {}
 
     void grow() {
-        const FounderRows& rows = growth_.rows;
+        const FounderRows& rows = launch_.rows;
         if (share_.first == share_.end) return;
         std::uint32_t row = rows.row_of(share_.first);
         const std::uint32_t base = rows.first_counter[row];
@@ -27,7 +28,7 @@ public:
                 founders.counter.raw[lane] = rows.first_counter[row] - base;
                 founders.last_counter.raw[lane] = rows.first_counter[row + 1] - 1 - base;
             }
-            found(founders, share_.end - first);
+            add_founders(founders, share_.end - first);
             while (size_ >= burst * width) divide();
         }
         while (size_ > 0) divide();
@@ -51,14 +52,14 @@ private:
         return Words<width>::from(simd::generate<typename Words<width>::Raw>([](int lane) { return lane; }));
     }
 
-    void found(Cells cells, std::uint64_t count) {
+    void add_founders(Cells cells, std::uint64_t count) {
         const Lineage<Real>& lineage = share_.lineage;
         const auto words = lineage.template draw<width>(cells.founder, 0, 0);
         cells.node_low = 1;
-        settle(cells,
-               lineage.founder(cells.founder, words, lineage.first(words[1], growth_.tables),
-                               lineage.cycle(words[2], growth_.tables), growth_.tables),
-               count);
+        count_or_push(cells,
+                      lineage.founder(cells.founder, words, lineage.first(words[1], launch_.tables),
+                                      lineage.cycle(words[2], launch_.tables), launch_.tables),
+                      count);
     }
 
     void divide() {
@@ -67,7 +68,7 @@ private:
         size_ -= count;
         struct Division {
             Cells cells;
-            Batch<Real, width> slack;
+            Batch<Real, width> time_left;
             std::array<Words<width>, 4> words;
             std::array<Batch<Real, width>, 2> cycles;
         };
@@ -75,26 +76,26 @@ private:
         const std::size_t batches = (count + width - 1) / width;
         for (std::size_t b = 0; b < batches; ++b) {
             const auto top = [&](auto& field) { return load(View(field.data()), Lanes<width>{size_ + b * width}); };
-            auto& [cells, slack, words, cycles] = divisions[b];
+            auto& [cells, time_left, words, cycles] = divisions[b];
             cells = {top(founder_), top(node_low_), top(node_high_), top(counter_), top(last_counter_)};
-            slack = top(slack_);
+            time_left = top(time_left_);
             words = lineage.draw(cells.founder, cells.node_low, cells.node_high);
         }
         for (std::size_t i = 0; i < 2 * batches; ++i)
-            divisions[i / 2].cycles[i % 2] = lineage.cycle(divisions[i / 2].words[i % 2], growth_.tables);
+            divisions[i / 2].cycles[i % 2] = lineage.cycle(divisions[i / 2].words[i % 2], launch_.tables);
         for (std::size_t i = 0; i < 2 * batches; ++i) {
-            const auto& [cells, slack, words, cycles] = divisions[i / 2];
-            settle({cells.founder, cells.node_low << 1 | i % 2, cells.node_high << 1 | cells.node_low >> 31,
-                    cells.counter + 1, cells.last_counter},
-                   lineage.daughter(slack, cycles[i % 2], words[2 + i % 2]), count - i / 2 * width);
+            const auto& [cells, time_left, words, cycles] = divisions[i / 2];
+            count_or_push({cells.founder, cells.node_low << 1 | i % 2, cells.node_high << 1 | cells.node_low >> 31,
+                           cells.counter + 1, cells.last_counter},
+                          lineage.daughter(time_left, cycles[i % 2], words[2 + i % 2]), count - i / 2 * width);
         }
     }
 
     /// Counts those of the first `count` cells that last to the end, and stacks those whose daughters will be seen.
-    VIVACE_INLINE void settle(const Cells& cells, const Cell& cell, std::uint64_t count) {
+    VIVACE_INLINE void count_or_push(const Cells& cells, const Cell& cell, std::uint64_t count) {
         using Truth = typename Words<width>::Truth;
         const Truth lives = Truth(cell.lives) & (lane_numbers() < std::min<std::uint64_t>(count, width));
-        const Truth rests = cell.slack < 0;
+        const Truth rests = cell.time_left < 0;
         std::array<std::uint32_t, width> counters;
         const int resting = store_packed(lives & rests, View(counters.data()), cells.counter);
         for (int i = 0; i < resting; ++i) ++tally_[counters[i]];
@@ -108,23 +109,23 @@ private:
         push(node_high_, cells.node_high);
         push(counter_, cells.counter);
         push(last_counter_, cells.last_counter);
-        size_ += push(slack_, cell.slack);
+        size_ += push(time_left_, cell.time_left);
     }
 
-    const Growth<Real>& growth_;
-    const typename Growth<Real>::Share share_;
+    const LineageLaunch<Real>& launch_;
+    const typename LineageLaunch<Real>::Share share_;
     std::vector<std::uint64_t> tally_;
     std::size_t size_ = 0;
     std::array<std::uint32_t, capacity> founder_{}, node_low_{}, node_high_{}, counter_{}, last_counter_{};
-    std::array<Real, capacity> slack_{};
+    std::array<Real, capacity> time_left_{};
 };
 
 }  // namespace
 
-template <class Real> void grow_in_batches(const Growth<Real>& growth, std::size_t chunk) {
-    Nursery<Real>(growth, chunk).grow();
+template <class Real> void grow_in_batches(const LineageLaunch<Real>& launch, std::size_t chunk) {
+    BatchTraversal<Real>(launch, chunk).grow();
 }
-template void grow_in_batches(const Growth<float>&, std::size_t);
-template void grow_in_batches(const Growth<double>&, std::size_t);
+template void grow_in_batches(const LineageLaunch<float>&, std::size_t);
+template void grow_in_batches(const LineageLaunch<double>&, std::size_t);
 
 }  // namespace vivace::proliferation

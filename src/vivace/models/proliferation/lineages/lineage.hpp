@@ -16,7 +16,7 @@ namespace vivace::proliferation {
 template <int N> using Words = Batch<std::uint32_t, N>;
 
 /// A waiting time as a function of a standard normal number z, which is drawn by inversion.
-template <class Real> struct Clock {
+template <class Real> struct WaitingTimeSampler {
     enum class Kind : std::int32_t { absent, linear, exponential, table };
     static constexpr int table_steps = 512;
     static constexpr double table_reach = 5.3;  ///< |z| stays below this
@@ -49,13 +49,13 @@ template <class Real> struct Lineage {
     std::uint32_t first_founder = 0, end_founder = 0;
     Real share_from = 0, share_to = 0;  ///< it takes the founders whose draw lies here
     Real time = 0;
-    Clock<Real> cycle, first, stop;
+    WaitingTimeSampler<Real> cycle, first, stop;
     bool waits_for_first = true;  ///< the first division comes after T ...
     bool waits_for_part = false;  ///< ... and after U T'
     Real family_survival = 1, newborn_survival = 1, death_rate = 0;
 
     template <int N> struct Cell {
-        Batch<Real, N> slack;
+        Batch<Real, N> time_left;
         typename Batch<Real, N>::Truth lives;  ///< until it divides, or to the end
     };
 
@@ -81,7 +81,7 @@ template <class Real> struct Lineage {
         Cell<N> cell{time - delay, takes(node_zero)};
         if (stop || family_survival < 1 || death_rate > 0) {
             const auto fate = draw<N>(number, 0, 0x80000000U);  // no node has this number
-            if (stop) cell.slack = min(stop(fate[0], tables), time) - delay;
+            if (stop) cell.time_left = min(stop(fate[0], tables), time) - delay;
             cell.lives = cell.lives & survives(fate[1], min(delay, time), family_survival);
         }
         return cell;
@@ -89,9 +89,9 @@ template <class Real> struct Lineage {
 
     /// `own_cycle` is cycle(node[i]) for daughter i, and `fate` is node[2 + i].
     template <int N>
-    VIVACE_INLINE Cell<N> daughter(const Batch<Real, N>& mothers_slack, const Batch<Real, N>& own_cycle,
+    VIVACE_INLINE Cell<N> daughter(const Batch<Real, N>& mothers_time_left, const Batch<Real, N>& own_cycle,
                                    const Words<N>& fate) const {
-        return {mothers_slack - own_cycle, survives(fate, min(own_cycle, mothers_slack), newborn_survival)};
+        return {mothers_time_left - own_cycle, survives(fate, min(own_cycle, mothers_time_left), newborn_survival)};
     }
 
 private:
@@ -121,7 +121,7 @@ struct FounderRows {
 };
 
 /// Everything that a launch needs. No cell is stored: each is counted by (lineage, row, generation).
-template <class Real> struct Growth {
+template <class Real> struct LineageLaunch {
     View<const Lineage<Real>> lineages;
     View<const Real> tables;
     FounderRows rows;

@@ -10,29 +10,29 @@ namespace vivace::proliferation {
 namespace {
 
 /// Turns population models into the plain data that kernels read.
-template <class Real> struct Rules {
-    using Timer = Clock<Real>;
+template <class Real> struct LineageCompiler {
+    using Sampler = WaitingTimeSampler<Real>;
     double time;
     std::vector<Real> tables = std::vector<Real>(2);  // an absent clock reads the first two
 
-    template <class Quantile> Timer tabulated(const Quantile& quantile_at) {
-        constexpr double middle = Timer::table_steps / 2.0;
-        constexpr double slope = middle / Timer::table_reach;
+    template <class Quantile> Sampler tabulated(const Quantile& quantile_at) {
+        constexpr double middle = Sampler::table_steps / 2.0;
+        constexpr double slope = middle / Sampler::table_reach;
         const auto first = static_cast<std::int32_t>(tables.size());
-        for (int i = 0; i <= Timer::table_steps; ++i) tables.push_back(quantile_at(normal_cdf((i - middle) / slope)));
-        return {Timer::Kind::table, middle, slope, 0, first};
+        for (int i = 0; i <= Sampler::table_steps; ++i) tables.push_back(quantile_at(normal_cdf((i - middle) / slope)));
+        return {Sampler::Kind::table, middle, slope, 0, first};
     }
 
-    Timer clock(const Law& law) {
-        if (law.sd == 0) return {Timer::Kind::linear, Real(law.mean)};
+    Sampler sampler(const Law& law) {
+        if (law.sd == 0) return {Sampler::Kind::linear, Real(law.mean)};
         if (law.shape == Shape::gamma) return tabulated([&](double p) { return quantile(law, p); });
         if (law.shape == Shape::normal)
-            return {Timer::Kind::linear, Real(law.mean), Real(law.sd), Real(normal_cdf(-law.mean / law.sd))};
+            return {Sampler::Kind::linear, Real(law.mean), Real(law.sd), Real(normal_cdf(-law.mean / law.sd))};
         const Moments log = log_moments(law);
-        return {Timer::Kind::exponential, Real(log.mean), Real(log.sd)};
+        return {Sampler::Kind::exponential, Real(log.mean), Real(log.sd)};
     }
 
-    Timer clock_when_growing(const Law& cycle) {
+    Sampler sampler_when_growing(const Law& cycle) {
         constexpr int steps = 4096;
         // Times past the end need no precision.
         const double step = std::min(support(cycle).high, 2 * time + cycle.mean) / steps;
@@ -45,27 +45,27 @@ template <class Real> struct Rules {
         });
     }
 
-    std::vector<Lineage<Real>> lineages(const PopulationModel& population_model) {
+    std::vector<Lineage<Real>> lineages(const PopulationModel& model) {
         std::vector<Lineage<Real>> all;
         double shares = 0;
-        for (const Population& population : population_model.populations) {
+        for (const Population& population : model.populations) {
             Lineage<Real>& lineage = all.emplace_back();
             lineage.time = time;
             lineage.share_from = shares;
-            lineage.share_to = all.size() < population_model.populations.size() ? shares += population.share : 1;
+            lineage.share_to = all.size() < model.populations.size() ? shares += population.share : 1;
             lineage.death_rate = population.death_rate;
             lineage.newborn_survival = 1 - population.newborn_loss;
             if (population.lifetime) lineage.family_survival = survival(*population.lifetime, time);
             if (!population.cycle) continue;
-            lineage.cycle = lineage.first = clock(*population.cycle);
-            if (population.stop) lineage.stop = clock(*population.stop);
+            lineage.cycle = lineage.first = sampler(*population.cycle);
+            if (population.stop) lineage.stop = sampler(*population.stop);
             if (population.first_division) {
-                lineage.first = clock(*population.first_division);
-            } else if (population_model.start == Start::growing) {
-                lineage.first = clock_when_growing(*population.cycle);
+                lineage.first = sampler(*population.first_division);
+            } else if (model.start == Start::growing) {
+                lineage.first = sampler_when_growing(*population.cycle);
             } else {
-                lineage.waits_for_first = population_model.start != Start::uniform;
-                lineage.waits_for_part = population_model.start != Start::birth;
+                lineage.waits_for_first = model.start != Start::uniform;
+                lineage.waits_for_part = model.start != Start::birth;
             }
         }
         return all;
@@ -130,13 +130,12 @@ LineageSimulator::LineageSimulator(const Dilution& dilution, const Label& label,
 }
 
 template <class Real> void LineageSimulator::launch(std::span<const SimulationRequest> requests, Traversal traversal) {
-    Rules<Real> rules{time_};
+    LineageCompiler<Real> compiler{time_};
     std::vector<Lineage<Real>> lineages;
     std::vector<Lineage<Real>> current;
     std::size_t most_founders = 1;
     for (const SimulationRequest& request : requests) {
-        if (lineages.empty() || request.population_model != (&request - 1)->population_model)
-            current = rules.lineages(*request.population_model);
+        if (lineages.empty() || request.model != (&request - 1)->model) current = compiler.lineages(*request.model);
         for (Lineage<Real> lineage : current) {
             lineage.seed = seed_;
             lineage.replica = request.replica;
@@ -147,7 +146,7 @@ template <class Real> void LineageSimulator::launch(std::span<const SimulationRe
         }
     }
     const Buffer<Lineage<Real>> stored(device_, lineages);
-    const Buffer<Real> tables(device_, rules.tables);
+    const Buffer<Real> tables(device_, compiler.tables);
     const FounderRows rows{first_founder_.view(), first_counter_.view(),
                            static_cast<std::uint32_t>(first_founder_.size() - 1)};
 
@@ -157,15 +156,15 @@ template <class Real> void LineageSimulator::launch(std::span<const SimulationRe
     const auto chunk = static_cast<std::uint32_t>(
         std::clamp<std::size_t>(most_founders * lineages.size() / threads, 1, depth_first ? 256 : 16384));
     const auto chunks = static_cast<std::uint32_t>((most_founders + chunk - 1) / chunk);
-    const Growth<Real> growth{stored.view(), tables.view(), rows, counts_.view(), chunk, chunks};
+    const LineageLaunch<Real> job{stored.view(), tables.view(), rows, counts_.view(), chunk, chunks};
     const std::size_t count = chunks * lineages.size();
     if (depth_first) {
         int split = 0;
         while (count << (split + 1) <= threads && split + 4 < last_generation_) ++split;
-        for_each(device_, count << split, GrowDepthFirst<Real>{growth, split});
+        for_each(device_, count << split, GrowDepthFirst<Real>{job, split});
         device_.synchronize();
     } else {
-        parallel_for(device_, count, [&](std::size_t i) { grow_in_batches(growth, i); });
+        parallel_for(device_, count, [&](std::size_t i) { grow_in_batches(job, i); });
     }
 }
 
@@ -199,7 +198,7 @@ std::vector<std::uint64_t> LineageSimulator::sum_blurred(std::span<const Simulat
 }
 
 std::vector<Observables> LineageSimulator::grow(std::span<const SimulationRequest> requests, Traversal traversal) {
-    populations_ = requests[0].population_model->populations.size();
+    populations_ = requests[0].model->populations.size();
     const std::size_t size = requests.size() * populations_ * counters();
     if (counts_.size() < size) counts_ = {device_, size};
     counts_.zero();
@@ -233,16 +232,16 @@ std::vector<Histogram> LineageSimulator::levels(const Counts& counts, std::size_
     return all;
 }
 
-double check_simulation(const PopulationModel& population_model, const Dilution& dilution, Problems& problems) {
+double check_simulation(const PopulationModel& model, const Dilution& dilution, Problems& problems) {
     const double founders = dilution.founders().cells();
     if (founders < 0.5 || founders > 4e9)
         problems.add("founders", "must be from 1 to 4e9 in a simulation; there are {:.3g}.", founders);
-    for (const Population& population : population_model.populations) {
+    for (const Population& population : model.populations) {
         if (population.stop && population.death_rate > 0)
             problems.add("", "gives \"{}\" a stop and a death_rate, which only the exact method combines.",
                          population.name);
     }
-    return expected_divisions(population_model, dilution);
+    return expected_divisions(model, dilution);
 }
 
 }  // namespace vivace::proliferation

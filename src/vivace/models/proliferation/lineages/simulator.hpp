@@ -9,7 +9,7 @@ namespace vivace::proliferation {
 
 /// One simulation, or a part of one.
 struct SimulationRequest {
-    const PopulationModel* population_model;
+    const PopulationModel* model;
     std::uint32_t replica = 0;
     std::uint32_t part = 0, parts = 1;  ///< of the founders
 };
@@ -65,6 +65,6 @@ private:
 };
 
 /// Notes what cannot be simulated, and returns the divisions to expect.
-double check_simulation(const PopulationModel& population_model, const Dilution& dilution, Problems& problems);
+double check_simulation(const PopulationModel& model, const Dilution& dilution, Problems& problems);
 
 }  // namespace vivace::proliferation

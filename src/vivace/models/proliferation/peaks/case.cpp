@@ -73,7 +73,7 @@ void PeaksCase::read_control(const Histogram& unstimulated, Problems& problems, 
               .background = background ? std::optional(Range{*background, *background}) : std::nullopt};
 }
 
-void PeaksCase::settle_window(Problems& problems) {
+void PeaksCase::fill_window(Problems& problems) {
     const double floor = background.value_or(0);
     const Range top = undivided ? undivided->range() : Range{control.level, control.level};
     const double last = std::pow(ratio ? ratio->range().low : 0.5, generations);
@@ -117,7 +117,7 @@ Plan PeaksCase::prepare(const Context& context, Problems& problems) {
         compare_settings(controls.front(), controls.back(), context.log);
     }
     read_control(pooled(controls), problems, context.log);
-    settle_window(problems);
+    fill_window(problems);
     wells.clear();
     for (const Stimulated& sample : samples) wells.push_back(read_well(sample.file, controls.front(), context.log));
     if (std::ranges::none_of(wells, [](const Well& well) { return well.fit.has_value(); }))

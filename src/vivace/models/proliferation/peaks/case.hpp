@@ -51,7 +51,7 @@ public:
 
 private:
     void read_control(const Histogram& unstimulated, Problems& problems, Log& log);
-    void settle_window(Problems& problems);
+    void fill_window(Problems& problems);
     Well read_well(const std::filesystem::path& file, const Tube& first_control, Log& log) const;
 
     Histogram unlabeled_;

@@ -64,7 +64,7 @@ void warn_of_miscounts(const PeaksCase& setup, const PeakFit& fit, const CubePoi
 }
 
 /// A well that failed has its reason, and no number for any index.
-Json well_results(const PeaksCase::Well& well, const WellFindings& found) {
+Json well_results(const PeaksCase::Well& well, const WellResult& found) {
     Json results{{"file", well.name}};
     if (!well.fit) {
         results["failure"] = well.failure;
@@ -153,7 +153,7 @@ void add_answer(const Json& wells, Outcome& outcome) {
 
 }  // namespace
 
-void report_peaks(const PeaksCase& setup, const std::vector<WellFindings>& findings, Log& log, Outcome& outcome) {
+void report_peaks(const PeaksCase& setup, const std::vector<WellResult>& findings, Log& log, Outcome& outcome) {
     Series generations{{"sample", "generation", "center", "cells", "founders"}, {}};
     Series histograms{{"sample", "upper_edge", "observed", "model"}, {}};
     Json wells;

@@ -9,11 +9,11 @@ struct Outcome;
 namespace vivace::proliferation {
 
 /// What was found in one well; nothing in one that failed.
-struct WellFindings {
+struct WellResult {
     Minimum best;
     std::vector<Interval> intervals;  ///< of each index
 };
 
-void report_peaks(const PeaksCase& setup, const std::vector<WellFindings>& findings, Log& log, Outcome& outcome);
+void report_peaks(const PeaksCase& setup, const std::vector<WellResult>& findings, Log& log, Outcome& outcome);
 
 }  // namespace vivace::proliferation

@@ -31,7 +31,7 @@ public:
 
     void conclude(const Results& done, Outcome& outcome) override {
         const Results& searched = searches(searches_, done);
-        std::vector<WellFindings> findings(case_.wells.size());
+        std::vector<WellResult> findings(case_.wells.size());
         for (std::size_t w = 0; w < findings.size(); ++w) {
             if (!case_.wells[w].fit) continue;
             findings[w].best = minima_of(w, searched).front();

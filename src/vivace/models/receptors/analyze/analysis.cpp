@@ -20,14 +20,14 @@ struct Sample {
     double area = 0;          ///< in µm²
 };
 
-struct AnalysisCase final : Case {
+struct AnalyzeCase final : Case {
     MeasuredKeys table;
     Boundary boundary = Boundary::reflecting;
     bool outline = true;
     SpatialKeys spatial;
     Output output;
 
-    Measured measured;
+    MeasuredPoints measured;
     Membrane window;
     Sample sample;
     std::optional<Sample> other;  ///< where the points' groups could be cells as well as clusters
@@ -56,7 +56,7 @@ struct AnalysisCase final : Case {
         Sample taken;
         taken.shape = found ? found : measured.shape;
         taken.area = 1e-6 * (taken.shape ? taken.shape->area() : window.area());
-        for (const Measured::Dot& dot : measured.dots) {
+        for (const MeasuredPoints::Point& dot : measured.dots) {
             if (found && !found->contains(dot)) {
                 ++taken.outside;
                 continue;
@@ -79,7 +79,7 @@ struct AnalysisCase final : Case {
         } else if (!window.periodic()) {
             measured.warn_if_unfilled(context.log, "they seem more clustered than they are.");
         }
-        spatial.settle(measured.channels, window, 500, problems);
+        spatial.fill_defaults(measured.channels, window, 500, problems);
         problems.raise();
         sample = sample_in(found.window);
         other = found.is_doubtful ? std::optional(sample_in(found.other)) : std::nullopt;
@@ -95,7 +95,7 @@ struct AnalysisCase final : Case {
 
 class Analysis final : public Task {
 public:
-    explicit Analysis(const AnalysisCase& parameters) : case_(parameters), sample_(parameters.sample) {}
+    explicit Analysis(const AnalyzeCase& parameters) : case_(parameters), sample_(parameters.sample) {}
 
     std::string item_name() const override { return "tables"; }
     std::size_t items() const override { return 1; }
@@ -112,7 +112,7 @@ public:
     }
 
     void conclude(const Results& done, Outcome& outcome) override {
-        const Measured& measured = case_.measured;
+        const MeasuredPoints& measured = case_.measured;
         const std::vector<double>& radii = case_.spatial.radii;
         const std::vector<double> h = done[0]["h"];
         const std::vector<double> g = done[0]["g"];
@@ -187,16 +187,16 @@ private:
             plot};
     }
 
-    const AnalysisCase& case_;
+    const AnalyzeCase& case_;
     const Sample& sample_;
 };
 
-std::unique_ptr<Job> AnalysisCase::start(const Context& context) {
+std::unique_ptr<Job> AnalyzeCase::start(const Context& context) {
     return task_loop(std::make_unique<Analysis>(*this), context);
 }
 
 }  // namespace
 
-std::unique_ptr<Case> make_analysis() { return std::make_unique<AnalysisCase>(); }
+std::unique_ptr<Case> make_analysis() { return std::make_unique<AnalyzeCase>(); }
 
 }  // namespace vivace::receptors

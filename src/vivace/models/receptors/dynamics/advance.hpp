@@ -20,12 +20,12 @@ struct alignas(16) ListedPair {
     std::int32_t dropped;  ///< from the span below that is under way
 };
 
-template <class Real> struct Spot { Word<Real> x, y; };
+template <class Real> struct Position { Word<Real> x, y; };
 
 /// The lengths of a team's lists, on a cache line of their own. They only ever grow, modulo 2^32, and each thread
 /// remembers where the last list ended: setting one back to 0 would take two more barriers.
 struct alignas(64) ListCounters {
-    enum Name { pairs, members, singles, isolated_pairs, crowded };
+    enum Name { pairs, members, free_particles, isolated_pairs, many_body_pairs };
     std::array<std::uint32_t, 5> of;
 };
 
@@ -35,7 +35,7 @@ template <class Law> struct Advance {
 
     Law law;
     Motion<Real> motion;
-    Cells<Real> cells;
+    CellList<Real> cells;
     int kinds = 0, span = 0, levels = 0;
     bool plain = false;
     Column<Real> reach_squared{};  ///< by level and pair of species; after the top level come the cut-offs
@@ -45,15 +45,15 @@ template <class Law> struct Advance {
     int capacity = 0;  ///< pairs in a list
     std::size_t many_body_bytes = 0;
     View<ListCounters> counters{};
-    View<ListedPair> pairs{};      ///< a list for each level
-    View<Pair> fine_pairs{};       ///< isolated pairs from the front, and the many-body group's from the back
-    View<std::int32_t> members{};  ///< a list for each level, then the singles, then the many-body group's seats
-    View<Spot<Real>> before{};     ///< where each particle began the top span
+    View<ListedPair> pairs{};       ///< a list for each level
+    View<Pair> fine_pairs{};        ///< isolated pairs from the front, and the many-body group's from the back
+    View<std::int32_t> members{};   ///< a list for each level, then the singles, then the many-body group's seats
+    View<Position<Real>> before{};  ///< where each particle began the top span
     View<std::byte> many_body{};
 
     /// A group whose top list does not fit stops between two spans and says so, to go on with more room.
     struct Status {
-        Tally tally;
+        StepCounters tally;
         std::uint64_t short_of_room;
     };
     Status* status = nullptr;
@@ -119,7 +119,7 @@ private:
         int level = top();  // the highest that begins a span
         for (std::int64_t done = 0; done < steps;) {
             for (;; --level) {
-                if (level < top()) sift(level);
+                if (level < top()) prune(level);
                 split(level, start + done, std::min(steps_of(level), steps - done));
                 if (level == 0 || pair_counts_[level] == 0) break;
             }
@@ -128,7 +128,7 @@ private:
             const int lowest = std::max(level, 1);
             while (level < top() && (done >= steps || done % steps_of(level + 1) == 0)) ++level;
             for (int ended = lowest; ended <= level; ++ended) {
-                each_batch(ended, [&](const Pairs& pairs) { audit(pairs); });
+                each_batch(ended, [&](const Pairs& pairs) { count_misses(pairs); });
             }
             if (level > 0) team_.sync();
         }
@@ -151,9 +151,9 @@ private:
     }
 
     /// Returns the squares of the pairs' distances.
-    VIVACE_INLINE Batch<Real, width> audit(const Pairs& pairs) const {
+    VIVACE_INLINE Batch<Real, width> count_misses(const Pairs& pairs) const {
         const Motion<Real>& motion = job_.motion;
-        const auto squared = motion.box.distances_squared(motion.place_of(pairs.first), motion.place_of(pairs.second));
+        const auto squared = motion.box.distances_squared(motion.pose_of(pairs.first), motion.pose_of(pairs.second));
         const Truth missed =
             pairs.filled & (pairs.dropped != 0) & Truth(squared < reach_squared(job_.levels)[pairs.kinds]);
         if (any(missed)) [[unlikely]]
@@ -161,11 +161,11 @@ private:
         return squared;
     }
 
-    VIVACE_INLINE void sift(int level) {
+    VIVACE_INLINE void prune(int level) {
         ListedPair* const above = pairs_of(level + 1);
         ListedPair* const list = pairs_of(level);
         each_batch(level + 1, [&](const Pairs& pairs) {
-            const Truth near = audit(pairs) < reach_squared(level)[pairs.kinds];
+            const Truth near = count_misses(pairs) < reach_squared(level)[pairs.kinds];
             const Integers dropped = select(near, Integers(0), 1);
             // A pair seldom changes sides from one span to the next.
             each_where(pairs.filled & (dropped != pairs.dropped), pairs.places, [&](int p) { above[p].dropped ^= 1; });
@@ -201,8 +201,9 @@ private:
             const Integers ids = is_top ? above.places<width>(batch) + group_.first : ids_of<width>(above, batch);
             const Integers partners = job_.motion.partners_of(ids);
             const Truth filled = above.filled<width>(batch);
-            append(filled & (partners == 0), ids, Counter::singles, [&](int place, int id) { alone[place] = id; });
-            if (level == 0) return each_where(filled & (partners > 1), ids, [&](int id) { seat(id); });
+            append(filled & (partners == 0), ids, Counter::free_particles,
+                   [&](int place, int id) { alone[place] = id; });
+            if (level == 0) return each_where(filled & (partners > 1), ids, [&](int id) { assign_slot(id); });
             append(filled & (partners > 0), ids, Counter::members, [&](int place, int id) {
                 members[place] = id;
                 particle(id).partners = 0;
@@ -211,23 +212,23 @@ private:
         if (level == 0) sort_pairs();
         team_.sync();
         member_counts_[level] = close(Counter::members);
-        const List<std::int32_t> singles{alone, close(Counter::singles)};
-        team_.each(singles.batches<width>(), [&](int batch) {
-            const Integers ids = ids_of<width>(singles, batch);
-            const int lanes = singles.lanes<width>(batch);
-            if (!job_.plain) return job_.motion.leap(ids, lanes, start, steps);
-            job_.motion.template walk<Law::noise_bits>(ids, lanes, start, static_cast<int>(steps));
+        const List<std::int32_t> free_particles{alone, close(Counter::free_particles)};
+        team_.each(free_particles.batches<width>(), [&](int batch) {
+            const Integers ids = ids_of<width>(free_particles, batch);
+            const int lanes = free_particles.lanes<width>(batch);
+            if (!job_.plain) return job_.motion.propagate_freely(ids, lanes, start, steps);
+            job_.motion.template step_freely<Law::noise_bits>(ids, lanes, start, static_cast<int>(steps));
         });
-        Tally& tally = job_.status->tally;
+        StepCounters& tally = job_.status->tally;
         if (team_.leads())
-            atomic_add(job_.plain ? tally.fine_steps : tally.leaps, singles.size * (job_.plain ? steps : 1));
+            atomic_add(job_.plain ? tally.fine_steps : tally.leaps, free_particles.size * (job_.plain ? steps : 1));
         if (level == 0) step_finely({job_.law, job_.motion, start, static_cast<int>(steps), tally.clamps});
     }
 
-    VIVACE_INLINE void seat(int id) {
+    VIVACE_INLINE void assign_slot(int id) {
         const int place = take(Counter::members);
         members_of(0)[place] = id;
-        seats()[id] = place;
+        slots()[id] = place;
     }
 
     VIVACE_INLINE void sort_pairs() {
@@ -236,30 +237,31 @@ private:
         Pair* const fine = fine_pairs();
         each_batch(0, [&](const Pairs& pairs) {
             const Truth isolated = (motion.partners_of(pairs.first) + motion.partners_of(pairs.second) == 2) &
-                                   job_.clearance.admits(motion.box, motion.place_of(pairs.first),
-                                                         motion.place_of(pairs.second), pairs.kinds);
+                                   job_.clearance.admits(motion.box, motion.pose_of(pairs.first),
+                                                         motion.pose_of(pairs.second), pairs.kinds);
             append(pairs.filled & isolated, pairs.places, Counter::isolated_pairs, [&](int place, int p) {
                 fine[place] = {list[p].first, list[p].second};
             });
-            append(pairs.filled & !isolated, pairs.places, Counter::crowded, [&](int place, int p) {
+            append(pairs.filled & !isolated, pairs.places, Counter::many_body_pairs, [&](int place, int p) {
                 const Pair pair = fine[pair_counts_[0] - 1 - place] = {list[p].first, list[p].second};
-                if (particle(pair.first).partners == 1) seat(pair.first);
-                if (particle(pair.second).partners == 1) seat(pair.second);
+                if (particle(pair.first).partners == 1) assign_slot(pair.first);
+                if (particle(pair.second).partners == 1) assign_slot(pair.second);
             });
         });
     }
 
     VIVACE_INLINE void step_finely(const FineSpan<Law>& span) {
         const List<Pair> isolated_pairs{fine_pairs(), close(Counter::isolated_pairs)};
-        const List<Pair> crowded{fine_pairs() + isolated_pairs.size, close(Counter::crowded)};
+        const List<Pair> many_body_pairs{fine_pairs() + isolated_pairs.size, close(Counter::many_body_pairs)};
         const List<std::int32_t> many_body{members_of(0), member_counts_[0]};
         if (team_.leads())
             atomic_add(job_.status->tally.fine_steps,
                        std::int64_t{span.steps} * (2 * isolated_pairs.size + many_body.size));
-        const Team others = team_.delegate(std::max(many_body.size, crowded.size), [&](const Team& crew) {
-            std::byte* const room = crew.quick_memory(ManyBodyGroup<Law, width>::bytes(many_body.size, crowded.size),
-                                                      &job_.many_body[number() * job_.many_body_bytes]);
-            ManyBodyGroup<Law, width>(span, many_body, crowded, room).move(crew, seats());
+        const Team others = team_.delegate(std::max(many_body.size, many_body_pairs.size), [&](const Team& subteam) {
+            std::byte* const room =
+                subteam.quick_memory(ManyBodyGroup<Law, width>::bytes(many_body.size, many_body_pairs.size),
+                                     &job_.many_body[number() * job_.many_body_bytes]);
+            ManyBodyGroup<Law, width>(span, many_body, many_body_pairs, room).move(subteam, slots());
         });
         IsolatedPairs<Law, width>::move(others, span, isolated_pairs);
     }
@@ -298,8 +300,8 @@ private:
     VIVACE_INLINE std::int32_t* members_of(int level) const {
         return &job_.members[(number() * (job_.levels + 2) + level) * most_particles()];
     }
-    VIVACE_INLINE std::int32_t* seats() const { return members_of(job_.levels + 1) - group_.first; }
-    VIVACE_INLINE Spot<Real>& before(int id) const {
+    VIVACE_INLINE std::int32_t* slots() const { return members_of(job_.levels + 1) - group_.first; }
+    VIVACE_INLINE Position<Real>& before(int id) const {
         return job_.before[number() * most_particles() + id - group_.first];
     }
 

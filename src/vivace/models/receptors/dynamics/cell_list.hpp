@@ -24,7 +24,7 @@ struct Groups {
 };
 
 /// A grid over each replica, with each cell's particles in a linked list.
-template <class Real> struct Cells {
+template <class Real> struct CellList {
     int columns, rows;  ///< 1, or at least 3, so that a cell's neighbors all differ
     bool walls;
     Groups groups;
@@ -39,7 +39,7 @@ template <class Real> struct Cells {
         const std::size_t number = team.number();
         const View<std::int32_t> head = heads + number * groups.most_replicas * columns * rows;
         const View<std::int32_t> next = nexts + number * groups.most_particles();
-        const auto place_of = [*this, group, particles](int i) {
+        const auto cell_coordinates = [*this, group, particles](int i) {
             const Particle<Real>& particle = particles[group.first + i];
             const auto place = [&](Word<Real> x, int cells) -> int {
                 return multiply_high(static_cast<std::uint32_t>(x >> (8 * sizeof x - 32)) << (walls ? 1 : 0), cells);
@@ -48,7 +48,7 @@ template <class Real> struct Cells {
             return std::array{place(particle.x, columns), place(particle.y, rows), replica * rows};
         };
         const auto cell_of = [&](int i) {
-            const auto [column, row, first_row] = place_of(i);
+            const auto [column, row, first_row] = cell_coordinates(i);
             return (first_row + row) * columns + column;
         };
         team.each(group.count, [&](int i) { next[i] = team.exchange(head[cell_of(i)], i + 1); });
@@ -58,7 +58,7 @@ template <class Real> struct Cells {
             std::array<std::int32_t, 5> lists;
             int count = 0;
             const auto add = [&](std::int32_t list) { lists[count] = list, count += list != 0 ? 1 : 0; };
-            const auto [column, row, first_row] = place_of(i);
+            const auto [column, row, first_row] = cell_coordinates(i);
             const int left = column == 0 ? columns - 1 : column - 1;
             const int right = column + 1 == columns ? 0 : column + 1;
             const View<std::int32_t> here = head + (first_row + row) * columns;

@@ -16,7 +16,7 @@ template <class Law> struct CountClusters {
     Law law;
     SimulationBox<Real> box;
     const Particle<Real>* particles;
-    Cells<Real> cells;
+    CellList<Real> cells;
     Real cutoff_squared = 0;
     Column<std::int32_t> chains{};                         ///< by species
     Column<std::int32_t> center{}, partner{}, at_least{};  ///< by motif

@@ -19,12 +19,12 @@ double expected_pairs(const System& system, const Method& method) {
     return particles * (0.25 + 0.6 * (particles - 1) * near);
 }
 
-struct Deployment {
+struct LaunchShape {
     Formation formation;
     int groups;
 };
 
-Deployment on_threads(int threads, int particles, const Ensemble::Options& options) {
+LaunchShape on_threads(int threads, int particles, const Ensemble::Options& options) {
     const std::int64_t total = std::int64_t{particles} * options.replicas;
     const auto worth_barriers = static_cast<int>(std::min<std::int64_t>(threads, total / 8192));
     if (options.teaming == Ensemble::Teaming::together) return {{1, threads}, 1};
@@ -36,7 +36,7 @@ Deployment on_threads(int threads, int particles, const Ensemble::Options& optio
     return {{teams, 1}, static_cast<int>(std::clamp<std::int64_t>(options.replicas, 1, groups_each * teams))};
 }
 
-template <class Kernel> Deployment deploy(Device device, int particles, const Ensemble::Options& options) {
+template <class Kernel> LaunchShape launch_shape(Device device, int particles, const Ensemble::Options& options) {
     if constexpr (cuda::built) {
         if (device.is_gpu()) {
             constexpr int smallest = 128;
@@ -66,8 +66,8 @@ public:
           membrane_(system.membrane),
           species_(system.species_of_particles()),
           ids_(options.replicas),
-          deployment_(deploy<Advance<Law>>(device, system.particles(), options)),
-          groups_{options.replicas, system.particles(), deployment_.groups, deployment_.formation.teams},
+          shape_(launch_shape<Advance<Law>>(device, system.particles(), options)),
+          groups_{options.replicas, system.particles(), shape_.groups, shape_.formation.teams},
           columns_(device),
           particles_(device, species_.size() * options.replicas),
           status_(device, 1),
@@ -102,12 +102,12 @@ public:
         return poses;
     }
 
-    Tally advance(std::int64_t from, std::int64_t to) override {
+    StepCounters advance(std::int64_t from, std::int64_t to) override {
         clocks_.upload(std::vector(groups_.count, from));
         advance_.end = to;
-        for (Tally tally;; reserve_pairs(2.0 * advance_.capacity)) {
+        for (StepCounters tally;; reserve_pairs(2.0 * advance_.capacity)) {
             status_.zero();
-            run_teams(device_, deployment_.formation, advance_);
+            run_teams(device_, shape_.formation, advance_);
             const auto status = status_.download()[0];
             tally += status.tally;
             if (status.short_of_room == 0) return tally;
@@ -118,7 +118,7 @@ public:
 
     std::vector<std::int64_t> count() override {
         counts_.zero();
-        run_teams(device_, deployment_.formation, count_clusters_);
+        run_teams(device_, shape_.formation, count_clusters_);
         return counts_.download();
     }
 
@@ -141,7 +141,7 @@ public:
         exchange("angle", std::uint32_t{}, std::mem_fn(&Particle<Real>::angle));
         for (int k = 0; k < 3; ++k) {
             exchange(std::array{"kick_x", "kick_y", "kick_angle"}[k], Real{},
-                     [k](Particle<Real>& particle) -> Real& { return particle.kick[k]; });
+                     [k](Particle<Real>& particle) -> Real& { return particle.last_noise[k]; });
         }
         if (archive.restoring()) particles_.upload(particles);
     }
@@ -170,7 +170,7 @@ private:
                 by_species(&Species::radius, 0.1)};
     }
 
-    Cells<Real> cells_of(const System& system, const Method& method) {
+    CellList<Real> cells_of(const System& system, const Method& method) {
         // No more than about eight cells a particle. The margin is for distances in single precision.
         const double side = std::max(method.reach(system, method.levels - 1) * (1 + 1e-5),
                                      std::sqrt(membrane_.area() / (8.0 * system.particles())));
@@ -219,7 +219,7 @@ private:
         advance_.counters = for_teams<ListCounters>(1, fixed_);
         advance_.members =
             for_teams<std::int32_t>(std::size_t{1} * (method.levels + 2) * groups_.most_particles(), fixed_);
-        advance_.before = for_teams<Spot<Real>>(groups_.most_particles(), fixed_);
+        advance_.before = for_teams<Position<Real>>(groups_.most_particles(), fixed_);
         advance_.status = status_.view().data();
         advance_.clocks = clocks_.view();
         reserve_pairs(16 + expected_pairs(system, method) * groups_.most_replicas);
@@ -264,7 +264,7 @@ private:
     Membrane membrane_;
     std::vector<int> species_;  ///< of one replica's particles
     std::vector<std::uint64_t> ids_;
-    Deployment deployment_;
+    LaunchShape shape_;
     Groups groups_;
     Columns columns_;
     std::vector<Buffer<std::byte>> fixed_, growing_;

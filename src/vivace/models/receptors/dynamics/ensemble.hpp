@@ -39,7 +39,7 @@ public:
     virtual std::vector<Pose> poses(int replica) const = 0;
 
     /// Moves by whole top spans, and a shorter one if need be, from one count of steps to another.
-    virtual Tally advance(std::int64_t from, std::int64_t to) = 0;
+    virtual StepCounters advance(std::int64_t from, std::int64_t to) = 0;
 
     virtual CountLayout layout() const = 0;
     /// A row for each replica.

@@ -37,38 +37,39 @@ template <class Law> struct FineSpan {
 };
 
 /// What stays the same about a batch of pairs. Those in spare lanes cannot move.
-template <class Law, int N> struct Link {
+template <class Law, int N> struct PairConstants {
     using Real = typename Law::Real;
     using Reals = Batch<Real, N>;
-    using Aspect = typename Law::template Aspect<N>;
+    using Orientation = typename Law::template Orientation<N>;
 
     typename Law::template Constants<N> constants;
-    std::array<Reals, 2> mobility, spin;
-    Reals strongest;  ///< the force that moves the more mobile particle by a tenth of the contact distance
+    std::array<Reals, 2> mobility, rotational_mobility;
+    Reals max_force;  ///< the force that moves the more mobile particle by a tenth of the contact distance
 
-    VIVACE_INLINE void tie(const FineSpan<Law>& span, const std::array<Indices<N>, 2>& ends, int lanes) {
+    VIVACE_INLINE void load(const FineSpan<Law>& span, const std::array<Indices<N>, 2>& ends, int lanes) {
         const Motion<Real>& motion = span.motion;
         const std::array<Indices<N>, 2> species{motion.species_of(ends[0]), motion.species_of(ends[1])};
         constants = span.law.constants(species[0], species[1]);
         VIVACE_UNROLL
         for (int end = 0; end < 2; ++end) {
             mobility[end] = select(lane_numbers<N>() < lanes, motion.mobility[species[end]], 0);
-            spin[end] = select(lane_numbers<N>() < lanes, motion.spin[species[end]], 0);
+            rotational_mobility[end] = select(lane_numbers<N>() < lanes, motion.rotational_mobility[species[end]], 0);
         }
-        strongest = (motion.stride[species[0]] + motion.stride[species[1]]) / max(max(mobility[0], mobility[1]), 1e-30);
+        max_force =
+            (motion.max_drift[species[0]] + motion.max_drift[species[1]]) / max(max(mobility[0], mobility[1]), 1e-30);
     }
 
     /// Those that are too strong for a step are cut, and counted.
     VIVACE_INLINE void find_forces(Forces<Real, N>& forces, const FineSpan<Law>& span, const Polar<Real, N>& apart,
-                                   const Aspect& aspect) const {
-        span.law.forces(forces, constants, apart, aspect);
+                                   const Orientation& orientation) const {
+        span.law.forces(forces, constants, apart, orientation);
         auto& [along, across, torque] = forces;
-        const auto too_strong = max(abs(along[0]), abs(Law::is_gradient ? across : along[1])) > strongest;
+        const auto too_strong = max(abs(along[0]), abs(Law::is_gradient ? across : along[1])) > max_force;
         if (any(too_strong)) [[unlikely]] {
             atomic_add(span.clamps, count_of<N>(too_strong));
-            along[0] = max(min(along[0], strongest), -strongest);
-            along[1] = max(min(along[1], strongest), -strongest);
-            if constexpr (Law::is_gradient) across = max(min(across, strongest), -strongest);
+            along[0] = max(min(along[0], max_force), -max_force);
+            along[1] = max(min(along[1], max_force), -max_force);
+            if constexpr (Law::is_gradient) across = max(min(across, max_force), -max_force);
         }
     }
 };

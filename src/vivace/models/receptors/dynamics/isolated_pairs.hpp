@@ -20,8 +20,8 @@ template <class Real> struct Clearance {
     std::array<Word<Real>, 2> margin;  ///< of the first particle, from the walls
 
     template <int N>
-    VIVACE_INLINE Mask<4, N> admits(const SimulationBox<Real>& box, const Place<Real, N>& a, const Place<Real, N>& b,
-                                    const Indices<N>& kinds) const {
+    VIVACE_INLINE Mask<4, N> admits(const SimulationBox<Real>& box, const FixedPose<Real, N>& a,
+                                    const FixedPose<Real, N>& b, const Indices<N>& kinds) const {
         const auto squared = box.distances_squared(a, b);
         const Word<Real> last = box.mirror >> 1;
         return (squared > nearest_squared[kinds]) & (squared < farthest_squared) & (min(a.x, last - a.x) >= margin[0]) &
@@ -37,18 +37,20 @@ public:
 
     template <class Team> VIVACE_INLINE static void move(const Team& team, const FineSpan<Law>& span, List<Pair> all) {
         in_stages<IsolatedPairs, N>(team, all.batches<N>(), [&](const auto& stage) {
-            stage(
-                [&](IsolatedPairs& some, int batch) { some.wake(span, ends_of<N>(all, batch), all.lanes<N>(batch)); });
+            stage([&](IsolatedPairs& some, int batch) {
+                some.begin_span(span, ends_of<N>(all, batch), all.lanes<N>(batch));
+            });
             const Real memory = span.motion.memory;
             for (int step = 0; step < span.steps; ++step) {
-                stage([&](IsolatedPairs& some, int) { some.face(span.law); });
+                stage([&](IsolatedPairs& some, int) { some.orient(span.law); });
                 stage([&](IsolatedPairs& some, int) {
-                    some.link_.find_forces(some.forces_, span, some.apart_, some.aspect_);
+                    some.pair_.find_forces(some.forces_, span, some.apart_, some.orientation_);
                 });
                 stage([&](IsolatedPairs& some, int) { some.step(step, memory); });
             }
-            stage(
-                [&](IsolatedPairs& some, int batch) { some.rest(span, ends_of<N>(all, batch), all.lanes<N>(batch)); });
+            stage([&](IsolatedPairs& some, int batch) {
+                some.end_span(span, ends_of<N>(all, batch), all.lanes<N>(batch));
+            });
         });
     }
 
@@ -64,115 +66,117 @@ private:
 
     /// The particles as they were when the span began.
     struct Start {
-        std::array<Resting<Real, N>, 2> ends;
-        Vector way;  ///< from the first to the second
+        std::array<ParticleState<Real, N>, 2> ends;
+        Vector displacement;  ///< from the first to the second
         Separation<Real, N> apart;
         std::array<Reals, 2> share, root;  ///< w, and its root
 
-        VIVACE_INLINE Start(const Motion<Real>& motion, const std::array<Indices<N>, 2>& ids, const Link<Law, N>& link)
+        VIVACE_INLINE Start(const Motion<Real>& motion, const std::array<Indices<N>, 2>& ids,
+                            const PairConstants<Law, N>& pair)
             : ends{motion.read(ids[0]), motion.read(ids[1])},
-              way{motion.box.between(ends[0].place.x, ends[1].place.x, 0),
-                  motion.box.between(ends[0].place.y, ends[1].place.y, 1)},
-              apart(separation(way.x, way.y)) {
+              displacement{motion.box.between(ends[0].pose.x, ends[1].pose.x, 0),
+                           motion.box.between(ends[0].pose.y, ends[1].pose.y, 1)},
+              apart(separation(displacement.x, displacement.y)) {
             VIVACE_UNROLL
             for (int end = 0; end < 2; ++end) {
-                share[end] = link.mobility[end] / max(link.mobility[0] + link.mobility[1], 1e-30);
+                share[end] = pair.mobility[end] / max(pair.mobility[0] + pair.mobility[1], 1e-30);
                 root[end] = sqrt(share[end]);
             }
         }
 
         /// The last kicks of the center and of the separation, which are as independent as those of the particles.
-        VIVACE_INLINE Vector kicks(int axis) const {
-            return Vector{ends[0].kick[axis], ends[1].kick[axis]}.turned(root[1], -root[0]);
+        VIVACE_INLINE Vector split_noise(int axis) const {
+            return Vector{ends[0].last_noise[axis], ends[1].last_noise[axis]}.turned(root[1], -root[0]);
         }
     };
 
-    VIVACE_INLINE void wake(const FineSpan<Law>& span, const std::array<Indices<N>, 2>& ids, int lanes) {
-        link_.tie(span, ids, lanes);
-        const Start start(span.motion, ids, link_);
-        const Vector kick = Vector{start.kicks(0).y, start.kicks(1).y}.turned(start.apart.x, -start.apart.y);
+    VIVACE_INLINE void begin_span(const FineSpan<Law>& span, const std::array<Indices<N>, 2>& ids, int lanes) {
+        pair_.load(span, ids, lanes);
+        const Start start(span.motion, ids, pair_);
+        const Vector last_noise =
+            Vector{start.split_noise(0).y, start.split_noise(1).y}.turned(start.apart.x, -start.apart.y);
         apart_ = start.apart;
-        angle_ = {start.ends[0].place.angle, start.ends[1].place.angle};
-        kick_ = {kick.x, kick.y, start.ends[0].kick[2], start.ends[1].kick[2]};
+        angle_ = {start.ends[0].pose.angle, start.ends[1].pose.angle};
+        last_noise_ = {last_noise.x, last_noise.y, start.ends[0].last_noise[2], start.ends[1].last_noise[2]};
         noise_ = {span.motion.draw(ids[0], span.start), 0};
-        spread_ = span.motion.spread(link_.mobility[0] + link_.mobility[1]);
+        sigma_ = span.motion.sigma(pair_.mobility[0] + pair_.mobility[1]);
         VIVACE_UNROLL
         for (int end = 0; end < 2; ++end) {
-            rotational_sigma_[end] = span.motion.spread(link_.spin[end]) * units_per_radian;
-            spin_[end] = link_.spin[end] * units_per_radian;
+            rotational_sigma_[end] = span.motion.sigma(pair_.rotational_mobility[end]) * units_per_radian;
+            rotational_mobility_[end] = pair_.rotational_mobility[end] * units_per_radian;
         }
-        thrust_ = {0, 0};
+        net_force_ = {0, 0};
     }
 
-    VIVACE_INLINE void face(const Law& law) {
+    VIVACE_INLINE void orient(const Law& law) {
         apart_.inverse = reciprocal(apart_.distance);
-        law.face(aspect_, link_.constants, apart_, angle_[0], angle_[1]);
+        law.orient(orientation_, pair_.constants, apart_, angle_[0], angle_[1]);
     }
 
     VIVACE_INLINE void step(int number, Real memory) {
         const auto& [along, across, torque] = forces_;
-        const auto noise = noise_.template kicks<Law::noise_bits>(kick_, number, memory);
+        const auto noise = noise_.template averaged<Law::noise_bits>(last_noise_, number, memory);
         const Reals outward =
-            multiply_add(link_.mobility[0], apart_.inverse - along[0], link_.mobility[1] * (apart_.inverse + along[1]));
-        Reals sideways = noise[1] * spread_;
-        if constexpr (Law::is_gradient) sideways -= (link_.mobility[0] + link_.mobility[1]) * across;
+            multiply_add(pair_.mobility[0], apart_.inverse - along[0], pair_.mobility[1] * (apart_.inverse + along[1]));
+        Reals sideways = noise[1] * sigma_;
+        if constexpr (Law::is_gradient) sideways -= (pair_.mobility[0] + pair_.mobility[1]) * across;
         const Reals turn = sideways * apart_.inverse;
-        apart_.distance = max(apart_.distance + multiply_add(noise[0], spread_, outward), spread_);
+        apart_.distance = max(apart_.distance + multiply_add(noise[0], sigma_, outward), sigma_);
         apart_.direction += nearest<std::uint32_t>(turn, units_per_radian);
         VIVACE_UNROLL
         for (int end = 0; end < 2; ++end) {
             angle_[end] += nearest<std::uint32_t>(
-                multiply_add(noise[2 + end], rotational_sigma_[end], torque[end] * spin_[end]), 1);
+                multiply_add(noise[2 + end], rotational_sigma_[end], torque[end] * rotational_mobility_[end]), 1);
         }
         if constexpr (!Law::is_gradient) {
-            const Vector sum{thrust_.x + (along[0] + along[1]), thrust_.y};
-            thrust_ = sum.turned(multiply_add(turn * -0.5, turn, 1), -turn);
+            const Vector sum{net_force_.x + (along[0] + along[1]), net_force_.y};
+            net_force_ = sum.turned(multiply_add(turn * -0.5, turn, 1), -turn);
         }
     }
 
-    VIVACE_INLINE void rest(const FineSpan<Law>& span, const std::array<Indices<N>, 2>& ids, int lanes) {
+    VIVACE_INLINE void end_span(const FineSpan<Law>& span, const std::array<Indices<N>, 2>& ids, int lanes) {
         const Motion<Real>& motion = span.motion;
-        Start start(motion, ids, link_);
+        Start start(motion, ids, pair_);
         const auto tilt = tilt_of<Real>(apart_.direction - start.apart.direction);
         const Vector toward = Vector{start.apart.x, start.apart.y}.turned(1 - tilt.versine, tilt.sine);
-        const Vector thrust = thrust_.turned(toward.x, toward.y);
-        const Vector kick = Vector{kick_[0], kick_[1]}.turned(toward.x, toward.y);
-        const Reals mobility = link_.mobility[0] * start.share[1];
+        const Vector net_force = net_force_.turned(toward.x, toward.y);
+        const Vector last_noise = Vector{last_noise_[0], last_noise_[1]}.turned(toward.x, toward.y);
+        const Reals mobility = pair_.mobility[0] * start.share[1];
         const auto last = noise_.template next<Law::noise_bits, 2>(0);
         // Of the center's kicks, all but the one before the span and the last one count in full.
         const Real others = (1 + motion.memory) * std::sqrt(static_cast<Real>(span.steps - 1));
-        const auto settle = [&](int axis, Reals Vector::*part, auto Place<Real, N>::*coordinate) {
-            const Reals kicks = start.kicks(axis).x * motion.memory + noise_.gaussian() * others + last[axis];
-            const Reals center = kicks * motion.spread(mobility) + thrust.*part * mobility;
-            const Reals stretch = apart_.distance * toward.*part - start.way.*part;
+        const auto move_along = [&](int axis, Reals Vector::*part, auto FixedPose<Real, N>::*coordinate) {
+            const Reals noise = start.split_noise(axis).x * motion.memory + noise_.gaussian() * others + last[axis];
+            const Reals center = noise * motion.sigma(mobility) + net_force.*part * mobility;
+            const Reals stretch = apart_.distance * toward.*part - start.displacement.*part;
             const Real per_nm = motion.box.per_nm[axis];
-            start.ends[0].place.*coordinate += nearest<Word<Real>>(center - start.share[0] * stretch, per_nm);
-            start.ends[1].place.*coordinate += nearest<Word<Real>>(center + start.share[1] * stretch, per_nm);
-            const Vector own = Vector{last[axis], kick.*part}.turned(start.root[1], start.root[0]);
-            start.ends[0].kick[axis] = own.x;
-            start.ends[1].kick[axis] = own.y;
+            start.ends[0].pose.*coordinate += nearest<Word<Real>>(center - start.share[0] * stretch, per_nm);
+            start.ends[1].pose.*coordinate += nearest<Word<Real>>(center + start.share[1] * stretch, per_nm);
+            const Vector own = Vector{last[axis], last_noise.*part}.turned(start.root[1], start.root[0]);
+            start.ends[0].last_noise[axis] = own.x;
+            start.ends[1].last_noise[axis] = own.y;
         };
-        settle(0, &Vector::x, &Place<Real, N>::x);
-        settle(1, &Vector::y, &Place<Real, N>::y);
+        move_along(0, &Vector::x, &FixedPose<Real, N>::x);
+        move_along(1, &Vector::y, &FixedPose<Real, N>::y);
         VIVACE_UNROLL
         for (int end = 0; end < 2; ++end) {
-            start.ends[end].place.angle = angle_[end];
-            start.ends[end].kick[2] = kick_[2 + end];
+            start.ends[end].pose.angle = angle_[end];
+            start.ends[end].last_noise[2] = last_noise_[2 + end];
             motion.write(start.ends[end], ids[end], lanes);
         }
     }
 
-    Link<Law, N> link_;
-    Reals spread_;
-    std::array<Reals, 2> rotational_sigma_, spin_;  ///< in units of angle
+    PairConstants<Law, N> pair_;
+    Reals sigma_;
+    std::array<Reals, 2> rotational_sigma_, rotational_mobility_;  ///< in units of angle
 
     Polar<Real, N> apart_;
     std::array<Angles<N>, 2> angle_;
-    Vector thrust_;              ///< the sum of the forces that were not opposite, seen along the separation
-    std::array<Reals, 4> kick_;  ///< along, across, and of each angle
+    Vector net_force_;                 ///< the sum of the forces that were not opposite, seen along the separation
+    std::array<Reals, 4> last_noise_;  ///< along, across, and of each angle
     Noise<Real, N> noise_;
 
-    typename Link<Law, N>::Aspect aspect_;
+    typename PairConstants<Law, N>::Orientation orientation_;
     Forces<Real, N> forces_;
 };
 

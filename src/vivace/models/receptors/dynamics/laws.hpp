@@ -25,14 +25,14 @@ template <class Real, int N> struct Separation : Polar<Real, N> {
         x = dx * this->inverse;
         y = dy * this->inverse;
     }
-    VIVACE_INLINE void aim() { this->direction = bearing(x, y); }
+    VIVACE_INLINE void find_direction() { this->direction = bearing(x, y); }
 };
 
 template <class Real, int N>
 VIVACE_INLINE Separation<Real, N> separation(const Batch<Real, N>& dx, const Batch<Real, N>& dy) {
     Separation<Real, N> apart;
     apart.measure(dx, dy);
-    apart.aim();
+    apart.find_direction();
     return apart;
 }
 
@@ -76,25 +76,25 @@ template <class Precise> struct GatedLaw {
                 rule[forth]};
     }
 
-    template <int N> struct Aspect {
+    template <int N> struct Orientation {
         Batch<Real, N> own, other;  ///< the misalignment of the nearest site, from -1 to 1 halfway to its neighbors
         Batch<Real, N> u;
     };
 
     template <int N>
-    VIVACE_INLINE void face(Aspect<N>& aspect, const Constants<N>& pair, const Polar<Real, N>& apart,
-                            const Angles<N>& first, const Angles<N>& second) const {
+    VIVACE_INLINE void orient(Orientation<N>& orientation, const Constants<N>& pair, const Polar<Real, N>& apart,
+                              const Angles<N>& first, const Angles<N>& second) const {
         const Angles<N> direction = apart.direction - pair.offset;
-        aspect.own = signed_value<Real>((direction - first) * pair.sites[0]) * 0x1p-31;
-        aspect.other = signed_value<Real>((direction + half_turn - second) * pair.sites[1]) * 0x1p-31;
-        aspect.u = cube(square(min(apart.inverse * contact, 100)));  // so that a float cannot overflow
+        orientation.own = signed_value<Real>((direction - first) * pair.sites[0]) * 0x1p-31;
+        orientation.other = signed_value<Real>((direction + half_turn - second) * pair.sites[1]) * 0x1p-31;
+        orientation.u = cube(square(min(apart.inverse * contact, 100)));  // so that a float cannot overflow
     }
 
     /// Returns the rule that the pair is bonded by, or -1.
     template <int N>
     VIVACE_INLINE Indices<N> forces(Forces<Real, N>& forces, const Constants<N>& pair, const Polar<Real, N>& apart,
-                                    const Aspect<N>& aspect) const {
-        const auto [own, other, u] = aspect;
+                                    const Orientation<N>& orientation) const {
+        const auto [own, other, u] = orientation;
         const auto own_open = abs(own) <= pair.gate[0];
         const auto other_open = abs(other) <= pair.gate[1];
         const auto scale = select(apart.distance < cutoff, apart.inverse * (12 * depth), 0) * u;
@@ -154,29 +154,29 @@ template <class Precise> struct PatchyLaw {
         return found;
     }
 
-    template <int N> struct Aspect {
+    template <int N> struct Orientation {
         Indices<N> kinds;
         std::array<Angles<N>, 2> tilt;  ///< of the sites that face each other
     };
 
     template <int N>
-    VIVACE_INLINE void face(Aspect<N>& aspect, const Constants<N>& pair, const Polar<Real, N>& apart,
-                            const Angles<N>& first, const Angles<N>& second) const {
+    VIVACE_INLINE void orient(Orientation<N>& orientation, const Constants<N>& pair, const Polar<Real, N>& apart,
+                              const Angles<N>& first, const Angles<N>& second) const {
         const Angles<N> forth = apart.direction - first;
         const Angles<N> back = apart.direction + half_turn - second;
         const Indices<N> own_site = facing(forth, pair.first_site[0], pair.last_site[0]);
         const Indices<N> other_site = facing(back, pair.first_site[1], pair.last_site[1]);
-        aspect.kinds = site_kind[own_site] * site_kinds + site_kind[other_site];
-        aspect.tilt[0] = forth - site_angle[own_site];
-        aspect.tilt[1] = back - site_angle[other_site];
+        orientation.kinds = site_kind[own_site] * site_kinds + site_kind[other_site];
+        orientation.tilt[0] = forth - site_angle[own_site];
+        orientation.tilt[1] = back - site_angle[other_site];
     }
 
     template <int N>
     VIVACE_INLINE Indices<N> forces(Forces<Real, N>& forces, const Constants<N>& pair, const Polar<Real, N>& apart,
-                                    const Aspect<N>& aspect) const {
-        const Indices<N>& kinds = aspect.kinds;
-        const auto own_tilt = tilt_of<Real>(aspect.tilt[0]);
-        const auto other_tilt = tilt_of<Real>(aspect.tilt[1]);
+                                    const Orientation<N>& orientation) const {
+        const Indices<N>& kinds = orientation.kinds;
+        const auto own_tilt = tilt_of<Real>(orientation.tilt[0]);
+        const auto other_tilt = tilt_of<Real>(orientation.tilt[1]);
         const auto narrowness = inverse_versine[kinds];
         const auto own = max(multiply_add(-own_tilt.versine, narrowness, 1), 0);
         const auto other = max(multiply_add(-other_tilt.versine, narrowness, 1), 0);
@@ -206,10 +206,10 @@ template <class Law, class Real = typename Law::Real>
 VIVACE_INLINE Interaction<Real> forces_between(const Law& law, std::array<int, 2> species, const Polar<Real, 1>& apart,
                                                std::array<std::uint32_t, 2> angles) {
     const auto pair = law.template constants<1>(species[0], species[1]);
-    typename Law::template Aspect<1> aspect;
-    law.template face<1>(aspect, pair, apart, angles[0], angles[1]);
+    typename Law::template Orientation<1> orientation;
+    law.template orient<1>(orientation, pair, apart, angles[0], angles[1]);
     Interaction<Real> found;
-    found.bond = law.template forces<1>(found, pair, apart, aspect);
+    found.bond = law.template forces<1>(found, pair, apart, orientation);
     return found;
 }
 

@@ -43,12 +43,12 @@ template <int N> VIVACE_INLINE int count_of(const Mask<4, N>& mask) {
 
 /// The member at this offset, of some records. A CPU loads the 16 bytes around it at once, and since the compiler
 /// merges equal loads, the other members there cost a shuffle each.
-template <class T, std::size_t Offset, class Record, int N>
-VIVACE_INLINE Batch<T, N> member_of(const Record* records, const Indices<N>& numbers) {
-    static_assert(alignof(Record) % sizeof(Word4) == 0);
+template <class T, std::size_t Offset, class CountHistory, int N>
+VIVACE_INLINE Batch<T, N> member_of(const CountHistory* records, const Indices<N>& numbers) {
+    static_assert(alignof(CountHistory) % sizeof(Word4) == 0);
     if constexpr (N > 1 && sizeof(T) == 4) {
         const View words(reinterpret_cast<const Word4*>(records) + Offset / sizeof(Word4));
-        const auto rows = lanes_of(numbers * (sizeof(Record) / sizeof(Word4)));
+        const auto rows = lanes_of(numbers * (sizeof(CountHistory) / sizeof(Word4)));
         return reinterpret<T>(gather_word4<N>(words, rows.data())[Offset / 4 % 4]);
     } else {
         return by_lane<T, N>(

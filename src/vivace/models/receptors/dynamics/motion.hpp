@@ -13,17 +13,21 @@ template <class Real> struct alignas(16) Particle {
     Word<Real> x, y;
     std::uint32_t angle;
     std::int32_t species;
-    std::array<Real, 3> kick;  ///< the last step's random numbers, which Leimkuhler-Matthews uses again
-    std::int32_t partners;     ///< in the list that is being made, and otherwise 0
+    std::array<Real, 3> last_noise;  ///< the last step's random numbers, which Leimkuhler-Matthews uses again
+    std::int32_t partners;           ///< in the list that is being made, and otherwise 0
 };
 
 /// Where some particles are, or by how much they move.
-template <class Real, int N> struct Place {
+template <class Real, int N> struct FixedPose {
     Batch<Word<Real>, N> x, y;
     Angles<N> angle;
 
-    VIVACE_INLINE Place operator+(const Place& other) const { return {x + other.x, y + other.y, angle + other.angle}; }
-    VIVACE_INLINE Place operator-(const Place& other) const { return {x - other.x, y - other.y, angle - other.angle}; }
+    VIVACE_INLINE FixedPose operator+(const FixedPose& other) const {
+        return {x + other.x, y + other.y, angle + other.angle};
+    }
+    VIVACE_INLINE FixedPose operator-(const FixedPose& other) const {
+        return {x - other.x, y - other.y, angle - other.angle};
+    }
 };
 
 /// The membrane in fixed point. With walls it is the lower half of a period, and the upper half is its mirror image.
@@ -32,13 +36,13 @@ template <class Real> struct SimulationBox {
     std::array<Real, 2> per_nm;  ///< its inverse
     Word<Real> mirror;           ///< all ones with walls, or else 0
 
-    template <int N> VIVACE_INLINE Place<Real, N> inside(const Place<Real, N>& place) const {
-        return {min(place.x, place.x ^ mirror), min(place.y, place.y ^ mirror), place.angle};
+    template <int N> VIVACE_INLINE FixedPose<Real, N> inside(const FixedPose<Real, N>& pose) const {
+        return {min(pose.x, pose.x ^ mirror), min(pose.y, pose.y ^ mirror), pose.angle};
     }
     /// From nm and radians.
     template <int N>
-    VIVACE_INLINE Place<Real, N> move(const Batch<Real, N>& x, const Batch<Real, N>& y,
-                                      const Batch<Real, N>& angle) const {
+    VIVACE_INLINE FixedPose<Real, N> move(const Batch<Real, N>& x, const Batch<Real, N>& y,
+                                          const Batch<Real, N>& angle) const {
         return {nearest<Word<Real>>(x, per_nm[0]), nearest<Word<Real>>(y, per_nm[1]),
                 nearest<std::uint32_t>(angle, units_per_radian)};
     }
@@ -49,7 +53,7 @@ template <class Real> struct SimulationBox {
         return signed_value<Real>(to - from) * unit[axis];
     }
     template <int N>
-    VIVACE_INLINE Batch<Real, N> distances_squared(const Place<Real, N>& a, const Place<Real, N>& b) const {
+    VIVACE_INLINE Batch<Real, N> distances_squared(const FixedPose<Real, N>& a, const FixedPose<Real, N>& b) const {
         return square(between(a.x, b.x, 0)) + square(between(a.y, b.y, 1));
     }
     template <class Placed> VIVACE_INLINE Real distance_squared(const Placed& a, const Placed& b) const {
@@ -107,7 +111,7 @@ template <class Real, int N> struct Noise {
 
     /// A step's own numbers, which replace the `last`, and those as far as the integrator remembers them.
     template <int Bits, std::size_t Count>
-    VIVACE_INLINE std::array<Reals, Count> kicks(std::array<Reals, Count>& last, int step, Real memory) {
+    VIVACE_INLINE std::array<Reals, Count> averaged(std::array<Reals, Count>& last, int step, Real memory) {
         const std::array<Reals, Count> fresh = next<Bits, Count>(step);
         std::array<Reals, Count> sums;
         VIVACE_UNROLL
@@ -120,14 +124,14 @@ template <class Real, int N> struct Noise {
 };
 
 /// What some particles keep from one span to the next.
-template <class Real, int N> struct Resting {
-    Place<Real, N> place;
-    std::array<Batch<Real, N>, 3> kick;
+template <class Real, int N> struct ParticleState {
+    FixedPose<Real, N> pose;
+    std::array<Batch<Real, N>, 3> last_noise;
 };
 
-template <class Real, int N> struct Walker : Resting<Real, N> {
+template <class Real, int N> struct SteppingParticles : ParticleState<Real, N> {
     Noise<Real, N> noise;
-    Batch<Real, N> spread, rotational_sigma;  ///< nm and radians for a kick of 1
+    Batch<Real, N> sigma, rotational_sigma;  ///< nm and radians for a kick of 1
 };
 
 template <class Real> struct Motion {
@@ -137,8 +141,8 @@ template <class Real> struct Motion {
     std::uint64_t seed;
     Real memory;  ///< 1 for Leimkuhler-Matthews, which averages two kicks, and 0 for Euler-Maruyama
     // By species:
-    Column<Real> mobility, spin;  ///< D dt and Dr dt
-    Column<Real> stride;          ///< the longest drift in one step is the sum of a pair's
+    Column<Real> mobility, rotational_mobility;  ///< D dt and Dr dt
+    Column<Real> max_drift;                      ///< the longest drift in one step is the sum of a pair's
 
     template <int N> VIVACE_INLINE Indices<N> species_of(const Indices<N>& ids) const {
         return member_of<std::int32_t, offsetof(Particle<Real>, species)>(particles, ids);
@@ -146,7 +150,7 @@ template <class Real> struct Motion {
     template <int N> VIVACE_INLINE Indices<N> partners_of(const Indices<N>& ids) const {
         return member_of<std::int32_t, offsetof(Particle<Real>, partners)>(particles, ids);
     }
-    template <int N> VIVACE_INLINE Place<Real, N> place_of(const Indices<N>& ids) const {
+    template <int N> VIVACE_INLINE FixedPose<Real, N> pose_of(const Indices<N>& ids) const {
         return {member_of<Word<Real>, offsetof(Particle<Real>, x)>(particles, ids),
                 member_of<Word<Real>, offsetof(Particle<Real>, y)>(particles, ids),
                 member_of<std::uint32_t, offsetof(Particle<Real>, angle)>(particles, ids)};
@@ -159,67 +163,73 @@ template <class Real> struct Motion {
     }
 
     /// The move for a kick of 1, given D dt.
-    template <int N> VIVACE_INLINE Batch<Real, N> spread(const Batch<Real, N>& of) const {
+    template <int N> VIVACE_INLINE Batch<Real, N> sigma(const Batch<Real, N>& of) const {
         return sqrt(of * (memory > 0 ? Real(0.5) : Real(2)));
     }
 
-    template <int N> VIVACE_INLINE Resting<Real, N> read(const Indices<N>& ids) const {
-        constexpr std::size_t kick = offsetof(Particle<Real>, kick);
-        return {place_of(ids),
-                {member_of<Real, kick>(particles, ids), member_of<Real, kick + sizeof(Real)>(particles, ids),
-                 member_of<Real, kick + 2 * sizeof(Real)>(particles, ids)}};
+    template <int N> VIVACE_INLINE ParticleState<Real, N> read(const Indices<N>& ids) const {
+        constexpr std::size_t last_noise = offsetof(Particle<Real>, last_noise);
+        return {
+            pose_of(ids),
+            {member_of<Real, last_noise>(particles, ids), member_of<Real, last_noise + sizeof(Real)>(particles, ids),
+             member_of<Real, last_noise + 2 * sizeof(Real)>(particles, ids)}};
     }
 
-    template <int N> VIVACE_INLINE void write(const Resting<Real, N>& resting, const Indices<N>& ids, int lanes) const {
-        const Place<Real, N> place = box.inside(resting.place);
+    template <int N>
+    VIVACE_INLINE void write(const ParticleState<Real, N>& state, const Indices<N>& ids, int lanes) const {
+        const FixedPose<Real, N> pose = box.inside(state.pose);
         for (int lane = 0; lane < lanes; ++lane) {
             Particle<Real>& particle = particles[ids[lane]];
-            particle.x = place.x[lane];
-            particle.y = place.y[lane];
-            particle.angle = place.angle[lane];
-            particle.kick = {resting.kick[0][lane], resting.kick[1][lane], resting.kick[2][lane]};
+            particle.x = pose.x[lane];
+            particle.y = pose.y[lane];
+            particle.angle = pose.angle[lane];
+            particle.last_noise = {state.last_noise[0][lane], state.last_noise[1][lane], state.last_noise[2][lane]};
             particle.partners = 0;
         }
     }
 
-    template <int N> VIVACE_INLINE Walker<Real, N> wake(const Indices<N>& ids, std::int64_t step) const {
+    template <int N>
+    VIVACE_INLINE SteppingParticles<Real, N> begin_span(const Indices<N>& ids, std::int64_t step) const {
         const Indices<N> species = species_of(ids);
-        return {read(ids), {draw(ids, step), 0}, spread(mobility[species]), spread(spin[species])};
+        return {read(ids), {draw(ids, step), 0}, sigma(mobility[species]), sigma(rotational_mobility[species])};
     }
 
     /// The random move in the fine step of this number in its span.
-    template <int Bits, int N> VIVACE_INLINE Place<Real, N> shake(Walker<Real, N>& walker, int step) const {
-        const auto kicks = walker.noise.template kicks<Bits>(walker.kick, step, memory);
-        return box.move(kicks[0] * walker.spread, kicks[1] * walker.spread, kicks[2] * walker.rotational_sigma);
+    template <int Bits, int N>
+    VIVACE_INLINE FixedPose<Real, N> random_move(SteppingParticles<Real, N>& stepping, int step) const {
+        const auto noise = stepping.noise.template averaged<Bits>(stepping.last_noise, step, memory);
+        return box.move(noise[0] * stepping.sigma, noise[1] * stepping.sigma, noise[2] * stepping.rotational_sigma);
     }
 
     /// Free motion in fine steps, which only the plain scheme takes.
     template <int Bits, int N>
-    VIVACE_INLINE void walk(const Indices<N>& ids, int lanes, std::int64_t first_step, int steps) const {
-        Walker<Real, N> walker = wake(ids, first_step);
-        for (int step = 0; step < steps; ++step) walker.place = box.inside(walker.place + shake<Bits>(walker, step));
-        write(walker, ids, lanes);
+    VIVACE_INLINE void step_freely(const Indices<N>& ids, int lanes, std::int64_t first_step, int steps) const {
+        SteppingParticles<Real, N> stepping = begin_span(ids, first_step);
+        for (int step = 0; step < steps; ++step)
+            stepping.pose = box.inside(stepping.pose + random_move<Bits>(stepping, step));
+        write(stepping, ids, lanes);
     }
 
     /// Free motion over any number of steps, which is exactly one Gaussian.
     template <int N>
-    VIVACE_INLINE void leap(const Indices<N>& ids, int lanes, std::int64_t first_step, std::int64_t steps) const {
+    VIVACE_INLINE void propagate_freely(const Indices<N>& ids, int lanes, std::int64_t first_step,
+                                        std::int64_t steps) const {
         constexpr Real per_period = sizeof(Real) == 4 ? 0x1p-32 : 0x1p-64;
         const Indices<N> species = species_of(ids);
         const auto words = draw(ids, first_step);
         const auto normal = [&](int k) { return normal_quantile(uniform<Real>(words[k])); };
-        const auto spread = sqrt(mobility[species] * (2 * steps));
-        const auto dx = wrapped<Word<Real>>(normal(0) * spread * (box.per_nm[0] * per_period));
-        const auto dy = wrapped<Word<Real>>(normal(1) * spread * (box.per_nm[1] * per_period));
+        const auto sigma = sqrt(mobility[species] * (2 * steps));
+        const auto dx = wrapped<Word<Real>>(normal(0) * sigma * (box.per_nm[0] * per_period));
+        const auto dy = wrapped<Word<Real>>(normal(1) * sigma * (box.per_nm[1] * per_period));
         // After a few turns every angle is as likely as any other, and more would only cost digits.
-        const auto rotational_sigma = min(sqrt(spin[species] * (2 * steps)), 20);
+        const auto rotational_sigma = min(sqrt(rotational_mobility[species] * (2 * steps)), 20);
         const auto turn = wrapped<std::uint32_t>(normal(2) * rotational_sigma * (0.5 / std::numbers::pi));
-        const Place<Real, N> place = box.inside(place_of(ids) + Place<Real, N>{dx, dy, turn});
+        const FixedPose<Real, N> pose = box.inside(pose_of(ids) + FixedPose<Real, N>{dx, dy, turn});
         for (int lane = 0; lane < lanes; ++lane) {
             Particle<Real>& particle = particles[ids[lane]];
-            particle.x = place.x[lane];
-            particle.y = place.y[lane];
-            particle.angle = place.angle[lane];
+            particle.x = pose.x[lane];
+            particle.y = pose.y[lane];
+            particle.angle = pose.angle[lane];
         }
     }
 };

@@ -6,21 +6,21 @@
 namespace vivace::receptors {
 namespace {
 
-template <class Law> std::vector<DiscFrame::Bond> bonds_in(const System& system, const Picture& picture) {
+template <class Law> std::vector<DiscFrame::Bond> bonds_in(const System& system, const Configuration& configuration) {
     Columns columns(Device::cpu());
     const Law law(system, columns);
     const auto angle_of = [&](int i) {
-        return static_cast<std::uint32_t>(std::llround(picture.poses[i].angle * units_per_radian));
+        return static_cast<std::uint32_t>(std::llround(configuration.poses[i].angle * units_per_radian));
     };
-    const PointGrid grid = grid_of(system.membrane, system.cutoff(), picture.poses);
+    const PointGrid grid = grid_of(system.membrane, system.cutoff(), configuration.poses);
     std::vector<DiscFrame::Bond> bonds;
-    for (int i = 0; i < std::ssize(picture.poses); ++i) {
-        grid.each_near(picture.poses[i], [&](int j, Vec2 way, double) {
+    for (int i = 0; i < std::ssize(configuration.poses); ++i) {
+        grid.each_near(configuration.poses[i], [&](int j, Vec2 displacement, double) {
             if (j <= i) return;
-            const auto apart = separation<double, 1>(way.x, way.y);
-            const int rule =
-                forces_between(law, {picture.species[i], picture.species[j]}, apart, {angle_of(i), angle_of(j)})
-                    .bond[0];
+            const auto apart = separation<double, 1>(displacement.x, displacement.y);
+            const int rule = forces_between(law, {configuration.species[i], configuration.species[j]}, apart,
+                                            {angle_of(i), angle_of(j)})
+                                 .bond[0];
             if (rule >= 0) bonds.push_back({std::uint32_t(rule), std::uint32_t(i), std::uint32_t(j)});
         });
     }
@@ -29,7 +29,7 @@ template <class Law> std::vector<DiscFrame::Bond> bonds_in(const System& system,
 
 }  // namespace
 
-Picture::Picture(const System& system, std::vector<Pose> given)
+Configuration::Configuration(const System& system, std::vector<Pose> given)
     : poses(std::move(given)),
       species(system.species_of_particles()),
       cluster_of(poses.size(), -1),
@@ -52,8 +52,8 @@ Picture::Picture(const System& system, std::vector<Pose> given)
             sum = {sum.x + unwrapped[i].x, sum.y + unwrapped[i].y};
             for (const int j : partners[i]) {
                 if (cluster_of[j] >= 0) continue;
-                const Vec2 way = system.membrane.between(poses[i], poses[j]);
-                unwrapped[j] = {unwrapped[i].x + way.x, unwrapped[i].y + way.y};
+                const Vec2 displacement = system.membrane.between(poses[i], poses[j]);
+                unwrapped[j] = {unwrapped[i].x + displacement.x, unwrapped[i].y + displacement.y};
                 cluster_of[j] = first;
                 cluster.members.push_back(j);
             }
@@ -65,7 +65,7 @@ Picture::Picture(const System& system, std::vector<Pose> given)
     std::ranges::stable_sort(clusters, std::greater(), [](const Cluster& cluster) { return cluster.members.size(); });
 }
 
-DiscFrame Picture::frame(const System& system) const {
+DiscFrame Configuration::frame(const System& system) const {
     DiscFrame frame;
     frame.size = system.membrane.size;
     frame.periodic = system.membrane.periodic();

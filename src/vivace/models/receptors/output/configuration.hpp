@@ -6,7 +6,7 @@
 namespace vivace::receptors {
 
 /// One replica in full, for files and figures: which particles are bonded, and the shape of each cluster.
-struct Picture {
+struct Configuration {
     struct Cluster {
         std::vector<int> members;      ///< the first has the smallest number, and names the cluster
         std::vector<int> composition;  ///< by species
@@ -19,7 +19,7 @@ struct Picture {
     std::vector<Vec2> unwrapped;    ///< positions that keep a cluster whole across a periodic edge
     std::vector<Cluster> clusters;  ///< of two or more, the largest first
 
-    Picture(const System& system, std::vector<Pose> given);
+    Configuration(const System& system, std::vector<Pose> given);
 
     DiscFrame frame(const System& system) const;
 };

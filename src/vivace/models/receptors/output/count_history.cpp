@@ -20,7 +20,8 @@ std::string csv_row(double where, const std::string& quantity, const ReplicaMean
                        csv_number(estimate.mean + estimate.margin));
 }
 
-Record::Record(const System& system, CountLayout layout, int replicas) : layout_(layout), replicas_(replicas) {
+CountHistory::CountHistory(const System& system, CountLayout layout, int replicas)
+    : layout_(layout), replicas_(replicas) {
     columns_ = {{"", "bonds", CountLayout::bonds},
                 {"", "free", CountLayout::free},
                 {"", "clusters", CountLayout::clusters},
@@ -35,12 +36,12 @@ Record::Record(const System& system, CountLayout layout, int replicas) : layout_
     for (int n = 1; n <= layout.sizes + 1; ++n) columns_.push_back({"cluster_chains", name_of(n), layout.chains(n)});
 }
 
-void Record::add(double time, std::span<const std::int64_t> counts) {
+void CountHistory::add(double time, std::span<const std::int64_t> counts) {
     times_.push_back(time);
     counts_.insert(counts_.end(), counts.begin(), counts.end());
 }
 
-double Record::value(int place, int replica, std::size_t first, std::size_t end) const {
+double CountHistory::value(int place, int replica, std::size_t first, std::size_t end) const {
     const auto sum = [&](int column) {
         double total = 0;
         for (std::size_t time = first; time < end; ++time)
@@ -52,13 +53,13 @@ double Record::value(int place, int replica, std::size_t first, std::size_t end)
     return samples > 0 ? sum(place) / samples : NAN;
 }
 
-ReplicaMean Record::estimate(int place, std::size_t first, std::size_t end) const {
+ReplicaMean CountHistory::estimate(int place, std::size_t first, std::size_t end) const {
     std::vector<double> values(replicas_);
     for (int replica = 0; replica < replicas_; ++replica) values[replica] = value(place, replica, first, end);
     return replica_mean(std::move(values));
 }
 
-ReplicaMean Record::estimate_from_size(int size, std::size_t time) const {
+ReplicaMean CountHistory::estimate_from_size(int size, std::size_t time) const {
     std::vector<double> values(replicas_);
     for (int replica = 0; replica < replicas_; ++replica) {
         for (int n = size; n <= layout_.sizes + 1; ++n)
@@ -67,7 +68,7 @@ ReplicaMean Record::estimate_from_size(int size, std::size_t time) const {
     return replica_mean(std::move(values));
 }
 
-void Record::write_ensemble(std::ostream& csv) const {
+void CountHistory::write_ensemble(std::ostream& csv) const {
     csv << "time,quantity,mean,sd,n,low,high\n";
     for (std::size_t time = 0; time < times_.size(); ++time) {
         for (const Column& column : columns_)
@@ -75,7 +76,7 @@ void Record::write_ensemble(std::ostream& csv) const {
     }
 }
 
-void Record::write_replicas(std::ostream& csv) const {
+void CountHistory::write_replicas(std::ostream& csv) const {
     csv << "time,replica";
     for (const Column& column : columns_) csv << ',' << csv_field(column.dotted());
     for (std::size_t time = 0; time < times_.size(); ++time) {
@@ -88,7 +89,7 @@ void Record::write_replicas(std::ostream& csv) const {
     csv << '\n';
 }
 
-void Record::state(Archive& archive) {
+void CountHistory::state(Archive& archive) {
     const auto* bytes = reinterpret_cast<const std::uint8_t*>(counts_.data());
     Json saved{{"times", times_}, {"counts", Json::binary({bytes, bytes + counts_.size() * sizeof counts_[0]})}};
     archive.note("record", saved);

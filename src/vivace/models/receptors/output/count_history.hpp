@@ -15,7 +15,7 @@ class Archive;
 namespace vivace::receptors {
 
 /// Every replica's counts at every output time.
-class Record {
+class CountHistory {
 public:
     struct Column {
         std::string group, name;  ///< in results; the group may be empty
@@ -23,7 +23,7 @@ public:
         std::string dotted() const { return group.empty() ? name : group + "." + name; }
     };
 
-    Record(const System& system, CountLayout layout, int replicas);
+    CountHistory(const System& system, CountLayout layout, int replicas);
 
     int replicas() const { return replicas_; }
     const CountLayout& layout() const { return layout_; }

@@ -32,7 +32,7 @@ void draw_disc(Curve& curve, const Species& species, Vec2 center, double angle) 
 
 using Course = std::function<ReplicaMean(std::size_t time)>;
 
-Plot over_time(const Record& record, const std::string& label,
+Plot over_time(const CountHistory& record, const std::string& label,
                const std::vector<std::pair<std::string, Course>>& courses) {
     const std::vector<double>& times = record.times();
     const bool in_ms = times.back() >= 2000;
@@ -50,11 +50,11 @@ Plot over_time(const Record& record, const std::string& label,
     return plot;
 }
 
-Course course_of(const Record& record, int place) {
+Course course_of(const CountHistory& record, int place) {
     return [&record, place](std::size_t time) { return record.estimate(place, time); };
 }
 
-std::vector<Figure> sizes_over_time(const Record& record) {
+std::vector<Figure> sizes_over_time(const CountHistory& record) {
     const int last = std::min(record.layout().sizes + 1, 6);
     std::vector<std::pair<std::string, Course>> courses;
     for (int size = 2; size < last; ++size)
@@ -73,7 +73,7 @@ std::vector<Figure> sizes_over_time(const Record& record) {
     return figures;
 }
 
-Figure size_distribution(const Record& record, std::size_t first) {
+Figure size_distribution(const CountHistory& record, std::size_t first) {
     const CountLayout& layout = record.layout();
     Plot plot{{"Size"}, {"Clusters", true}, {}};
     for (const bool in_chains : {false, true}) {
@@ -111,10 +111,10 @@ Curve banded(std::string name, std::vector<double> x, const std::vector<ReplicaM
     return curve;
 }
 
-std::vector<Figure> count_figures(const Record& record, std::size_t first) {
+std::vector<Figure> count_figures(const CountHistory& record, std::size_t first) {
     const auto group = [&](const std::string& name) {
         std::vector<std::pair<std::string, Course>> courses;
-        for (const Record::Column& column : record.columns()) {
+        for (const CountHistory::Column& column : record.columns()) {
             if (column.group == name) courses.emplace_back(column.name, course_of(record, column.place));
         }
         return courses;
@@ -132,18 +132,18 @@ std::vector<Figure> count_figures(const Record& record, std::size_t first) {
     return figures;
 }
 
-Figure membrane_figure(const System& system, const Picture& picture, int replica) {
+Figure membrane_figure(const System& system, const Configuration& configuration, int replica) {
     constexpr double most_points = 8000;
     const double share = std::sqrt(std::min(1.0, most_points / system.particles()));
-    std::vector<int> sizes(picture.poses.size());
-    for (const int cluster : picture.cluster_of) ++sizes[cluster];
+    std::vector<int> sizes(configuration.poses.size());
+    for (const int cluster : configuration.cluster_of) ++sizes[cluster];
     Plot plot{{"x (nm)"}, {"y (nm)"}, {}, {}, true};
     for (const char* name : {"free", "in pairs", "in clusters of 3 to 5", "in larger clusters"})
         plot.curves.push_back({name, {}, {}, Curve::Style::points});
-    for (std::size_t i = 0; i < picture.poses.size(); ++i) {
-        const Pose& pose = picture.poses[i];
+    for (std::size_t i = 0; i < configuration.poses.size(); ++i) {
+        const Pose& pose = configuration.poses[i];
         if (pose.x > share * system.membrane.size[0] || pose.y > share * system.membrane.size[1]) continue;
-        const int size = sizes[picture.cluster_of[i]];
+        const int size = sizes[configuration.cluster_of[i]];
         Curve& curve = plot.curves[size > 5 ? 3 : std::min(size - 1, 2)];
         curve.x.push_back(pose.x), curve.y.push_back(pose.y);
     }
@@ -156,45 +156,46 @@ Figure membrane_figure(const System& system, const Picture& picture, int replica
     return {"The membrane", caption, plot};
 }
 
-Figure close_ups(const System& system, const Picture& picture) {
+Figure close_ups(const System& system, const Configuration& configuration) {
     constexpr std::size_t most_discs = 600;
     std::size_t count = 0;
     double cell = 0;
-    std::vector<int> place(picture.poses.size(), -1);  // of the clusters that are drawn, by member
+    std::vector<int> place(configuration.poses.size(), -1);  // of the clusters that are drawn, by member
     std::string sizes;
-    for (std::size_t discs = 0; count < std::min<std::size_t>(picture.clusters.size(), 6) && discs < most_discs;
+    for (std::size_t discs = 0; count < std::min<std::size_t>(configuration.clusters.size(), 6) && discs < most_discs;
          ++count) {
-        const Picture::Cluster& cluster = picture.clusters[count];
+        const Configuration::Cluster& cluster = configuration.clusters[count];
         for (std::size_t m = 0; m < cluster.members.size() && discs < most_discs; ++m, ++discs) {
             const int i = cluster.members[m];
             place[i] = static_cast<int>(count);
-            const double out = std::max(std::abs(picture.unwrapped[i].x - cluster.center.x),
-                                        std::abs(picture.unwrapped[i].y - cluster.center.y));
-            cell = std::max(cell, 2 * out + 3 * system.species[picture.species[i]].radius);
+            const double out = std::max(std::abs(configuration.unwrapped[i].x - cluster.center.x),
+                                        std::abs(configuration.unwrapped[i].y - cluster.center.y));
+            cell = std::max(cell, 2 * out + 3 * system.species[configuration.species[i]].radius);
         }
         sizes += fmt::format("{}{}", count > 0 ? ", " : "", cluster.members.size());
     }
     const auto drawn_at = [&](int i) {
-        const Vec2 center = picture.clusters[place[i]].center;
+        const Vec2 center = configuration.clusters[place[i]].center;
         const int row = count > 3 && place[i] < 3 ? 1 : 0;
-        return Vec2{picture.unwrapped[i].x - center.x + cell * (place[i] % 3),
-                    picture.unwrapped[i].y - center.y + cell * row};
+        return Vec2{configuration.unwrapped[i].x - center.x + cell * (place[i] % 3),
+                    configuration.unwrapped[i].y - center.y + cell * row};
     };
     Plot plot{{"x (nm)"}, {"y (nm)"}, {}, {}, true};
     for (const Species& species : system.species) plot.curves.push_back({species.name, {}, {}});
     for (int i = 0; i < std::ssize(place); ++i) {
         if (place[i] >= 0)
-            draw_disc(plot.curves[picture.species[i]], system.species[picture.species[i]], drawn_at(i),
-                      picture.poses[i].angle);
+            draw_disc(plot.curves[configuration.species[i]], system.species[configuration.species[i]], drawn_at(i),
+                      configuration.poses[i].angle);
     }
     Curve& bonds = plot.curves.emplace_back(Curve{"bonds", {}, {}});
-    for (const DiscFrame::Bond& bond : picture.bonds) {
+    for (const DiscFrame::Bond& bond : configuration.bonds) {
         if (place[bond.first] < 0 || place[bond.second] < 0) continue;
         const Vec2 from = drawn_at(bond.first);
-        const Vec2 way = system.membrane.between(picture.poses[bond.first], picture.poses[bond.second]);
-        stroke(bonds, {from, {from.x + way.x, from.y + way.y}});
+        const Vec2 displacement =
+            system.membrane.between(configuration.poses[bond.first], configuration.poses[bond.second]);
+        stroke(bonds, {from, {from.x + displacement.x, from.y + displacement.y}});
     }
-    const bool cut = picture.clusters[0].members.size() > most_discs;
+    const bool cut = configuration.clusters[0].members.size() > most_discs;
     return {"The largest clusters",
             fmt::format("Of that replica, to scale and side by side, with {} particles{}. Ticks mark binding sites.",
                         sizes, cut ? fmt::format(", of which {} are drawn", most_discs) : ""),

@@ -12,10 +12,10 @@ namespace vivace::receptors {
 Curve banded(std::string name, std::vector<double> x, const std::vector<ReplicaMean>& estimates);
 
 /// Counts over time, and the sizes of clusters from the time `first` on.
-std::vector<Figure> count_figures(const Record& record, std::size_t first);
+std::vector<Figure> count_figures(const CountHistory& record, std::size_t first);
 
-Figure membrane_figure(const System& system, const Picture& picture, int replica);
-Figure close_ups(const System& system, const Picture& picture);
+Figure membrane_figure(const System& system, const Configuration& configuration, int replica);
+Figure close_ups(const System& system, const Configuration& configuration);
 
 /// Ripley's H and the pair correlation, whose x are the radii.
 std::vector<Figure> spatial_figures(std::vector<Curve> h, std::vector<Curve> g, const std::string& remark);

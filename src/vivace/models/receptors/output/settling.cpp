@@ -16,7 +16,7 @@ struct Drift {
     bool exceeds(double margins) const { return std::abs(late - early) > std::max(margins * margin, 0.02 * late); }
 };
 
-Drift drift_of(const Record& record, int place, std::size_t first) {
+Drift drift_of(const CountHistory& record, int place, std::size_t first) {
     const std::size_t end = record.times().size();
     const std::size_t middle = (first + end) / 2;
     std::vector<double> changes(record.replicas());
@@ -31,7 +31,7 @@ Drift drift_of(const Record& record, int place, std::size_t first) {
 
 }  // namespace
 
-std::optional<std::string> why_unsettled(const System& system, const Record& record, std::size_t first) {
+std::optional<std::string> why_unsettled(const System& system, const CountHistory& record, std::size_t first) {
     const std::size_t rows = record.times().size();
     if (rows < 2) return {};
     first = std::min(first, rows - 2);

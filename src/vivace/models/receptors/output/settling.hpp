@@ -9,6 +9,6 @@ namespace vivace::receptors {
 /// The two halves of that span are compared, paired over the replicas. The bonds have not settled if they differ by
 /// more than their 95% margin, and the largest cluster or a motif if it differs by twice that. A drift that is too
 /// slow to show so is found by comparing the bonds with mass action.
-std::optional<std::string> why_unsettled(const System& system, const Record& record, std::size_t first);
+std::optional<std::string> why_unsettled(const System& system, const CountHistory& record, std::size_t first);
 
 }  // namespace vivace::receptors

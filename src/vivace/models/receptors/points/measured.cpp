@@ -11,19 +11,19 @@ namespace vivace::receptors {
 namespace {
 
 /// Dots of one channel that are linked by steps of at most `radius` and `max_gap` frames become their centroid.
-std::vector<Measured::Dot> merged(const std::vector<Measured::Dot>& dots, double radius, int max_gap) {
+std::vector<MeasuredPoints::Point> merged(const std::vector<MeasuredPoints::Point>& dots, double radius, int max_gap) {
     Membrane extent{{radius, radius}, Boundary::reflecting};
     for (const Vec2& dot : dots) extent.size = {std::max(extent.size[0], dot.x), std::max(extent.size[1], dot.y)};
     const PointGrid grid = grid_of(extent, radius, dots);
     std::vector<bool> taken(dots.size());
-    std::vector<Measured::Dot> centroids;
+    std::vector<MeasuredPoints::Point> centroids;
     for (int first = 0; first < std::ssize(dots); ++first) {
         if (taken[first]) continue;
         taken[first] = true;
         Vec2 sum;
         std::vector<int> linked{first};
         for (std::size_t next = 0; next < linked.size(); ++next) {
-            const Measured::Dot& dot = dots[linked[next]];
+            const MeasuredPoints::Point& dot = dots[linked[next]];
             sum = {sum.x + dot.x, sum.y + dot.y};
             grid.each_near(dot, [&](int other, Vec2, double) {
                 if (taken[other] || std::abs(dots[other].frame - dot.frame) > max_gap) return;
@@ -40,9 +40,9 @@ std::vector<Measured::Dot> merged(const std::vector<Measured::Dot>& dots, double
 
 }  // namespace
 
-Outline Measured::outline() const { return outline_of({dots.begin(), dots.end()}, *window); }
+Outline MeasuredPoints::outline() const { return outline_of({dots.begin(), dots.end()}, *window); }
 
-void Measured::warn_if_unfilled(Log& log, std::string_view effect) const {
+void MeasuredPoints::warn_if_unfilled(Log& log, std::string_view effect) const {
     const std::optional<Window> filled = outline().window;
     if (!filled) return;
     const double share = filled->area() / (shape ? shape->area() : (*window)[0] * (*window)[1]);
@@ -68,7 +68,7 @@ void MeasuredKeys::migrate_stored(Json& table) {
     if (table.is_object() && !table.contains("max_gap")) table["max_gap"] = std::numeric_limits<int>::max();
 }
 
-Measured MeasuredKeys::read(Log& log, bool always_framed) const {
+MeasuredPoints MeasuredKeys::read(Log& log, bool always_framed) const {
     LocalizationFormat wanted = format;
     wanted.with_frames = merge > 0;
     const Localizations table = read_localizations(file, wanted);
@@ -84,7 +84,7 @@ Measured MeasuredKeys::read(Log& log, bool always_framed) const {
         const auto holds_it = [&](const auto& chord) { return chord[0] <= point.x && point.x <= chord[1]; };
         return !region || std::ranges::any_of(region->shape(point.y), holds_it);
     };
-    Measured measured;
+    MeasuredPoints measured;
     if (region || part.window || always_framed || !table.is_own) measured.window = {right - left, top - bottom};
     const Vec2 corner = measured.window ? Vec2{left, bottom} : Vec2{};
 

@@ -9,13 +9,13 @@
 
 namespace vivace::receptors {
 
-struct Measured {
-    struct Dot : Vec2 {
+struct MeasuredPoints {
+    struct Point : Vec2 {
         std::string channel;
         std::optional<double> angle;
         double frame = 0;
     };
-    std::vector<Dot> dots;                        ///< from the window's corner
+    std::vector<Point> dots;                      ///< from the window's corner
     std::optional<std::array<double, 2>> window;  ///< its size; none for Vivace's own table, taken whole
     std::optional<Window> shape;                  ///< within that, if discs, polygons or a mask are given
     std::vector<std::string> channels;            ///< in the whole file
@@ -43,7 +43,7 @@ struct MeasuredKeys {
 
     /// Reads, crops and merges. The window of a microscope's table defaults to the points' bounding box, and with
     /// `always_framed` so does that of Vivace's own.
-    Measured read(Log& log, bool always_framed = false) const;
+    MeasuredPoints read(Log& log, bool always_framed = false) const;
 };
 
 }  // namespace vivace::receptors

@@ -48,8 +48,9 @@ std::vector<double> weighted_pairs(const Membrane& window, const std::vector<Vec
     parallel_for(device, sums.size(), [&](std::size_t b) {
         std::vector<double>& own = sums[b];
         for (const std::size_t place : places.subspan(b * block, std::min(block, places.size() - b * block))) {
-            strips.each_near(origins[place], by_halves ? place + 1 : 0,
-                             [&](Vec2 way, double distance) { own[ring_of(distance)] += weight(way, distance); });
+            strips.each_near(origins[place], by_halves ? place + 1 : 0, [&](Vec2 displacement, double distance) {
+                own[ring_of(distance)] += weight(displacement, distance);
+            });
         }
     });
     std::vector<double> rings(radii.size());
@@ -69,8 +70,8 @@ void SpatialKeys::declare(Keys& keys) {
     keys.add("radii", radii, "Where K is taken, in rising order. By default 50 even ones.").unit("nm").above(0);
 }
 
-void SpatialKeys::settle(const std::vector<std::string>& names, const Membrane& window, double usual_reach,
-                         Problems& problems) {
+void SpatialKeys::fill_defaults(const std::vector<std::string>& names, const Membrane& window, double usual_reach,
+                                Problems& problems) {
     for (const auto& [key, chosen] : {std::pair{"spatial.of", &of}, {"spatial.around", &around}}) {
         for (const std::string& name : *chosen) {
             if (std::ranges::find(names, name) != names.end()) continue;
@@ -103,10 +104,11 @@ Ripley ripley(const Membrane& window, const std::vector<Vec2>& points, const std
     const auto correction = shape ? std::optional(EdgeCorrection(*shape, radii.back())) : std::nullopt;
     const double area = shape ? shape->area() : window.area();
     const std::vector<double> rings =
-        weighted_pairs(window, points, centers, radii, device, [&](Vec2 way, double distance) {
-            if (correction) return correction->weight(way, distance);
+        weighted_pairs(window, points, centers, radii, device, [&](Vec2 displacement, double distance) {
+            if (correction) return correction->weight(displacement, distance);
             return window.periodic() ? 1
-                                     : area / ((window.size[0] - std::abs(way.x)) * (window.size[1] - std::abs(way.y)));
+                                     : area / ((window.size[0] - std::abs(displacement.x)) *
+                                               (window.size[1] - std::abs(displacement.y)));
         });
     const double pairs = static_cast<double>(origins.size()) * (std::ssize(points) - (centers == nullptr ? 1 : 0));
     Ripley result;

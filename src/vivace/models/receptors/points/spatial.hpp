@@ -17,7 +17,8 @@ struct SpatialKeys {
     void declare(Keys& keys);
     /// Checks the names against those that there are, and the radii against the window. Radii default to 50 even
     /// ones up to `usual_reach`, or as far as the window allows.
-    void settle(const std::vector<std::string>& names, const Membrane& window, double usual_reach, Problems& problems);
+    void fill_defaults(const std::vector<std::string>& names, const Membrane& window, double usual_reach,
+                       Problems& problems);
 
     bool is_counted(const std::string& name) const;
     bool is_center(const std::string& name) const;

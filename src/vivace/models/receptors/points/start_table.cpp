@@ -31,22 +31,22 @@ int species_named(const System& system, const std::string& name, const char* key
     return index_of(names, name);
 }
 
-std::vector<int> species_by_lot(const StartKeys& keys, std::size_t dots, const System& system, std::uint64_t seed,
-                                Problems& problems) {
+std::vector<int> species_at_random(const StartKeys& keys, std::size_t dots, const System& system, std::uint64_t seed,
+                                   Problems& problems) {
     std::vector<double> weights(system.kinds());
     for (const auto& [name, share] : keys.fractions)
         weights[species_named(system, name, "start.fractions", problems)] = share;
     RandomStream random(seed, stream::species);
     std::vector<int> species(dots);
     for (int& s : species) {
-        double lot = random.uniform() * sum_of(weights);
-        while (s + 1 < system.kinds() && lot >= weights[s]) lot -= weights[s++];
+        double draw = random.uniform() * sum_of(weights);
+        while (s + 1 < system.kinds() && draw >= weights[s]) draw -= weights[s++];
     }
     return species;
 }
 
 /// -1 for the dots of a channel that is left out.
-std::vector<int> species_by_channel(const StartKeys& keys, const Measured& measured, const System& system,
+std::vector<int> species_by_channel(const StartKeys& keys, const MeasuredPoints& measured, const System& system,
                                     Problems& problems) {
     std::map<std::string, int> species_of;
     for (const auto& [channel, name] : keys.channels) {
@@ -71,7 +71,7 @@ std::vector<int> species_by_channel(const StartKeys& keys, const Measured& measu
     problems.raise();
     std::vector<int> species(measured.dots.size());
     std::ranges::transform(measured.dots, species.begin(),
-                           [&](const Measured::Dot& dot) { return species_of[dot.channel]; });
+                           [&](const MeasuredPoints::Point& dot) { return species_of[dot.channel]; });
     return species;
 }
 
@@ -93,15 +93,15 @@ void StartKeys::check(Problems& problems) const {
         problems.add("fractions", "must not all be 0.");
 }
 
-StartTable StartKeys::assign(const Measured& measured, const System& system, std::uint64_t seed,
+StartTable StartKeys::assign(const MeasuredPoints& measured, const System& system, std::uint64_t seed,
                              Problems& problems) const {
     const std::vector<int> species = fractions.empty()
                                          ? species_by_channel(*this, measured, system, problems)
-                                         : species_by_lot(*this, measured.dots.size(), system, seed, problems);
+                                         : species_at_random(*this, measured.dots.size(), system, seed, problems);
     StartTable table{{}, measured.rows, measured.in_window, measured.dots.size()};
     const auto [width, height] = system.membrane.size;
     for (std::size_t i = 0; i < species.size(); ++i) {
-        const Measured::Dot& dot = measured.dots[i];
+        const MeasuredPoints::Point& dot = measured.dots[i];
         if (species[i] < 0) continue;
         if (dot.x < 0 || dot.y < 0 || dot.x > width * (1 + 1e-9) || dot.y > height * (1 + 1e-9)) {
             problems.add("start.file",

@@ -22,7 +22,8 @@ struct StartKeys : MeasuredKeys {
     void check(Problems& problems) const;
 
     /// Gives each point a species, and leaves none overlapping. Throws InputError.
-    StartTable assign(const Measured& measured, const System& system, std::uint64_t seed, Problems& problems) const;
+    StartTable assign(const MeasuredPoints& measured, const System& system, std::uint64_t seed,
+                      Problems& problems) const;
 };
 
 }  // namespace vivace::receptors

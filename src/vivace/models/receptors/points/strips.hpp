@@ -52,9 +52,9 @@ public:
             const std::span run(points_.data() + std::max(starts_[strip], first), points_.data() + starts_[strip + 1]);
             for (auto point = std::ranges::lower_bound(run, center.x - half_chord, {}, &Vec2::x);
                  point != run.end() && point->x <= center.x + half_chord; ++point) {
-                const Vec2 way{point->x - center.x, point->y - center.y};
-                const double squared = way.x * way.x + way.y * way.y;
-                if (squared <= reach_ * reach_) visit(way, std::sqrt(squared));
+                const Vec2 displacement{point->x - center.x, point->y - center.y};
+                const double squared = displacement.x * displacement.x + displacement.y * displacement.y;
+                if (squared <= reach_ * reach_) visit(displacement, std::sqrt(squared));
             }
         }
     }

@@ -10,12 +10,12 @@
 
 namespace vivace::receptors {
 
-void MembraneCase::TimeKeys::declare(Keys& keys) {
+void SimulateCase::TimeKeys::declare(Keys& keys) {
     keys.add("end", end, "When the run ends.").unit("us").above(0).required();
     keys.add("step", step, "By default from the stiffest bond.").unit("us").above(0);
 }
 
-void MembraneCase::NumericsKeys::declare(Keys& keys) {
+void SimulateCase::NumericsKeys::declare(Keys& keys) {
     keys.add("integrator", integrator, "The paper used Euler-Maruyama, which needs a far shorter step.")
         .choices({"leimkuhler-matthews", "euler-maruyama"});
     keys.add("scheme", scheme, "Whether lone particles leap. By default they do, except at reference accuracy.")
@@ -33,12 +33,12 @@ void MembraneCase::NumericsKeys::declare(Keys& keys) {
         .at_most(most_levels);
 }
 
-void MembraneCase::MicroscopeKeys::declare(Keys& keys) {
+void SimulateCase::MicroscopeKeys::declare(Keys& keys) {
     keys.add("labeled", labeled, "The share of particles that it finds.").above(0).at_most(1);
     keys.add("precision", precision, "The standard deviation of its error on each axis.").unit("nm").at_least(0);
 }
 
-void MembraneCase::OutputKeys::declare(Keys& keys) {
+void SimulateCase::OutputKeys::declare(Keys& keys) {
     keys.add("average_from", average_from, "results.mean takes the rows from this time on. By default the second half.")
         .unit("us")
         .at_least(0);
@@ -51,7 +51,7 @@ void MembraneCase::OutputKeys::declare(Keys& keys) {
     TimedOutput::declare(keys);
 }
 
-void MembraneCase::declare(Keys& keys) {
+void SimulateCase::declare(Keys& keys) {
     keys.add("replicas", replicas, "Independent runs, which give the error bars.").at_least(1);
     keys.add("cluster_sizes", cluster_sizes,
              "Sizes up to this are counted one by one, and larger ones together. By default 16.")
@@ -67,14 +67,14 @@ void MembraneCase::declare(Keys& keys) {
     keys.add("output", output, "What is written, and when.");
 }
 
-void MembraneCase::check(Problems& problems) {
+void SimulateCase::check(Problems& problems) {
     system_keys.check(problems);
     if (output.average_from > time.end) problems.add("output.average_from", "is after time.end.");
     if (system_keys.membrane.size && std::ranges::max(*system_keys.membrane.size) > 1e9)
         problems.add("membrane.size", "is more than a meter. A bare number is in nm.");
 }
 
-bool MembraneCase::gains_from_gpu() const {
+bool SimulateCase::gains_from_gpu() const {
     // A step's latency is several times a CPU core's, so a few small replicas cannot repay it.
     const std::array<double, 2> size = system_keys.membrane.size.value_or(std::array<double, 2>{});
     double particles = system_keys.preset || start_keys ? tnf_2012().particles() : 0;
@@ -84,12 +84,12 @@ bool MembraneCase::gains_from_gpu() const {
     return replicas > 32 || replicas * particles > 1e5;
 }
 
-void MembraneCase::migrate_stored(Json& stored) const {
+void SimulateCase::migrate_stored(Json& stored) const {
     if (stored.contains("start")) MeasuredKeys::migrate_stored(stored["start"]);
 }
 
 /// A state numbers its particles by species, and says nothing of what those are.
-void MembraneCase::check_stored_species(Problems& problems) const {
+void SimulateCase::check_stored_species(Problems& problems) const {
     const Json stored = read_manifest(checkpoint_in(*start_from)).value("case", Json::object());
     std::vector<std::string> names = stored.contains("preset") ? species_names(tnf_2012()) : std::vector<std::string>();
     for (std::string key; stored.contains(key = fmt::format("species[{}].name", names.size()));)
@@ -99,8 +99,8 @@ void MembraneCase::check_stored_species(Problems& problems) const {
                      listed(names, "and"));
 }
 
-void MembraneCase::build_system(Problems& problems, Log& log) {
-    Measured measured;
+void SimulateCase::build_system(Problems& problems, Log& log) {
+    MeasuredPoints measured;
     if (start_keys) measured = start_keys->read(log);
     if (measured.window) measured.warn_if_unfilled(log, "they will thin out. Choose a start.window inside the cell.");
     if (!system_keys.membrane.size) system_keys.membrane.size = measured.window;
@@ -136,7 +136,7 @@ void MembraneCase::build_system(Problems& problems, Log& log) {
     problems.raise();
 }
 
-void MembraneCase::choose_method(Problems& problems, Log& log) {
+void SimulateCase::choose_method(Problems& problems, Log& log) {
     const bool reference = accuracy == Accuracy::reference;
     const Scheme scheme = numerics.scheme.value_or(reference ? Scheme::plain : Scheme::multirate);
     method = automatic_method(system, time.step.value_or(0), numerics.integrator, scheme);
@@ -162,11 +162,11 @@ void MembraneCase::choose_method(Problems& problems, Log& log) {
     if (scheme == Scheme::plain && method.levels > 1) problems.add("numerics.levels", "must be 1 in the plain scheme.");
 }
 
-Plan MembraneCase::prepare(const Context& context, Problems& problems) {
+Plan SimulateCase::prepare(const Context& context, Problems& problems) {
     build_system(problems, context.log);
     if (start_from) check_stored_species(problems);
     choose_method(problems, context.log);
-    spatial.settle(species_names(system), system.membrane, std::max(100.0, 4 * system.cutoff()), problems);
+    spatial.fill_defaults(species_names(system), system.membrane, std::max(100.0, 4 * system.cutoff()), problems);
     cluster_sizes = cluster_sizes.value_or(16);
     output.settle(time.end, method.step);
     output.average_from = output.average_from.value_or(time.end / 2);
@@ -196,8 +196,8 @@ Plan MembraneCase::prepare(const Context& context, Problems& problems) {
     return plan;
 }
 
-std::unique_ptr<Job> MembraneCase::start(const Context& context) {
-    return time_loop(std::make_unique<Membranes>(*this, context), time.end, output, context.ranks);
+std::unique_ptr<Job> SimulateCase::start(const Context& context) {
+    return time_loop(std::make_unique<BrownianSimulation>(*this, context), time.end, output, context.ranks);
 }
 
 }  // namespace vivace::receptors

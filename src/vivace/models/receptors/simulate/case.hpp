@@ -11,7 +11,7 @@
 
 namespace vivace::receptors {
 
-struct MembraneCase final : Case {
+struct SimulateCase final : Case {
     struct TimeKeys {
         double end = 0;
         std::optional<double> step;

@@ -17,21 +17,21 @@ namespace {
 constexpr std::array spatial_names{"k", "h", "g", "imaged_k", "imaged_h", "imaged_g"};
 
 /// What is taken from each replica's last state.
-struct Survey {
+struct FinalMeasures {
     std::vector<char> cluster_rows;
     std::vector<double> spatial;  ///< a curve for each of `spatial_names`
 
-    void operator+=(const Survey& other) {
+    void operator+=(const FinalMeasures& other) {
         cluster_rows.insert(cluster_rows.end(), other.cluster_rows.begin(), other.cluster_rows.end());
         spatial.insert(spatial.end(), other.spatial.begin(), other.spatial.end());
     }
 };
 
-Survey survey_of(const MembraneCase& parameters, int replica, std::vector<Pose> poses) {
+FinalMeasures measure_replica(const SimulateCase& parameters, int replica, std::vector<Pose> poses) {
     const System& system = parameters.system;
-    const Picture picture(system, std::move(poses));
+    const Configuration configuration(system, std::move(poses));
     std::string rows;
-    for (const Picture::Cluster& cluster : picture.clusters) {
+    for (const Configuration::Cluster& cluster : configuration.clusters) {
         int chains = 0;
         std::string composition;
         for (int s = 0; s < system.kinds(); ++s) {
@@ -42,47 +42,47 @@ Survey survey_of(const MembraneCase& parameters, int replica, std::vector<Pose> 
         rows += fmt::format("{},{},{},{},{:.3f},{:.3f}{}\n", replica, cluster.members[0], cluster.members.size(),
                             chains, center.x, center.y, composition);
     }
-    Survey survey{{rows.begin(), rows.end()}, {}};
+    FinalMeasures measures{{rows.begin(), rows.end()}, {}};
 
     const SpatialKeys& spatial = parameters.spatial;
     std::vector<Vec2> points;
     std::vector<Vec2> centers;
-    for (std::size_t i = 0; i < picture.poses.size(); ++i) {
-        const std::string& name = system.species[picture.species[i]].name;
-        if (spatial.is_counted(name)) points.push_back(picture.poses[i]);
-        if (spatial.is_center(name)) centers.push_back(picture.poses[i]);
+    for (std::size_t i = 0; i < configuration.poses.size(); ++i) {
+        const std::string& name = system.species[configuration.species[i]].name;
+        if (spatial.is_counted(name)) points.push_back(configuration.poses[i]);
+        if (spatial.is_center(name)) centers.push_back(configuration.poses[i]);
     }
     const auto add_curves = [&] {
         const Ripley found =
             ripley(system.membrane, points, spatial.around.empty() ? nullptr : &centers, spatial.radii);
         for (const auto* curve : {&found.k, &found.h, &found.g})
-            survey.spatial.insert(survey.spatial.end(), curve->begin(), curve->end());
+            measures.spatial.insert(measures.spatial.end(), curve->begin(), curve->end());
     };
     add_curves();
     RandomStream random(parameters.seed, stream::microscope, replica);
     for (auto* set : {&points, &centers})
         *set = as_imaged(system.membrane, *set, parameters.microscope.labeled, parameters.microscope.precision, random);
     add_curves();
-    return survey;
+    return measures;
 }
 
 /// Of all replicas, on the root.
-Survey survey_all(const EndedRun& run) {
-    Survey own;
+FinalMeasures measure_replicas(const EndedRun& run) {
+    FinalMeasures own;
     const int batch = run.context.device.threads();
-    for (int first = run.membranes.first_replica(); first < run.membranes.end_replica(); first += batch) {
-        std::vector<std::vector<Pose>> poses(std::min(batch, run.membranes.end_replica() - first));
-        for (int i = 0; i < std::ssize(poses); ++i) poses[i] = run.membranes.poses(first + i);
-        std::vector<Survey> surveys(poses.size());
+    for (int first = run.simulation.first_replica(); first < run.simulation.end_replica(); first += batch) {
+        std::vector<std::vector<Pose>> poses(std::min(batch, run.simulation.end_replica() - first));
+        for (int i = 0; i < std::ssize(poses); ++i) poses[i] = run.simulation.poses(first + i);
+        std::vector<FinalMeasures> each_replica(poses.size());
         parallel_for(run.context.device, poses.size(), [&](std::size_t i) {
-            surveys[i] = survey_of(run.parameters, first + static_cast<int>(i), std::move(poses[i]));
+            each_replica[i] = measure_replica(run.parameters, first + static_cast<int>(i), std::move(poses[i]));
         });
-        for (const Survey& survey : surveys) own += survey;
+        for (const FinalMeasures& measures : each_replica) own += measures;
     }
     return {join_on_root(run.context.ranks, own.cluster_rows), join_on_root(run.context.ranks, own.spatial)};
 }
 
-void conclude_spatial(const MembraneCase& parameters, const Survey& survey, Outcome& outcome) {
+void conclude_spatial(const SimulateCase& parameters, const FinalMeasures& measures, Outcome& outcome) {
     const std::vector<double>& radii = parameters.spatial.radii;
     std::vector<Curve> curves;
     std::string csv = "radius,quantity,mean,sd,n,low,high\n";
@@ -92,7 +92,7 @@ void conclude_spatial(const MembraneCase& parameters, const Survey& survey, Outc
         for (std::size_t i = 0; i < radii.size(); ++i) {
             std::vector<double> values(parameters.replicas);
             for (std::size_t r = 0; r < values.size(); ++r)
-                values[r] = survey.spatial[(r * spatial_names.size() + c) * radii.size() + i];
+                values[r] = measures.spatial[(r * spatial_names.size() + c) * radii.size() + i];
             estimates.push_back(replica_mean(values));
             csv += csv_row(radii[i], spatial_names[c], estimates.back());
         }
@@ -106,24 +106,24 @@ void conclude_spatial(const MembraneCase& parameters, const Survey& survey, Outc
         outcome.figures.push_back(std::move(figure));
 }
 
-void add_final_tables(const EndedRun& run, const Survey& survey, Outcome& outcome) {
+void add_final_tables(const EndedRun& run, const FinalMeasures& measures, Outcome& outcome) {
     const auto add = [&](const char* name, const std::function<void(std::ostream&)>& print) {
         std::ostringstream csv;
         print(csv);
         outcome.tables[name] = std::move(csv).str();
     };
     const System& system = run.parameters.system;
-    add("ensemble.csv", [&](std::ostream& csv) { run.membranes.counts().write_ensemble(csv); });
-    add("replicas.csv", [&](std::ostream& csv) { run.membranes.counts().write_replicas(csv); });
+    add("ensemble.csv", [&](std::ostream& csv) { run.simulation.counts().write_ensemble(csv); });
+    add("replicas.csv", [&](std::ostream& csv) { run.simulation.counts().write_replicas(csv); });
     add("clusters.csv", [&](std::ostream& csv) {
         csv << "replica,cluster,size,chains,x_nm,y_nm";
         for (const Species& species : system.species) csv << ',' << csv_field("count." + species.name);
-        csv << '\n' << std::string_view(survey.cluster_rows.data(), survey.cluster_rows.size());
+        csv << '\n' << std::string_view(measures.cluster_rows.data(), measures.cluster_rows.size());
     });
     add("particles.csv", [&](std::ostream& csv) {
         csv << "species,x_nm,y_nm,angle_deg\n";
         const std::vector<int> species = system.species_of_particles();
-        const std::vector<Pose> poses = run.membranes.poses(0);
+        const std::vector<Pose> poses = run.simulation.poses(0);
         for (std::size_t i = 0; i < poses.size(); ++i) {
             csv << fmt::format("{},{:.6f},{:.6f},{:.5f}\n", csv_field(system.species[species[i]].name), poses[i].x,
                                poses[i].y, poses[i].angle / degree);
@@ -132,7 +132,7 @@ void add_final_tables(const EndedRun& run, const Survey& survey, Outcome& outcom
 }
 
 Json setting_results(const EndedRun& run) {
-    const MembraneCase& parameters = run.parameters;
+    const SimulateCase& parameters = run.parameters;
     const System& system = parameters.system;
     Json results{{"replicas", parameters.replicas}, {"time", run.record.times().back()}};
     for (const Species& species : system.species) results["counts"][species.name] = species.count;
@@ -152,10 +152,10 @@ Json setting_results(const EndedRun& run) {
 }
 
 void conclude_stepping(const EndedRun& run, Outcome& outcome) {
-    const Tally& tally = run.membranes.tally();
+    const StepCounters& tally = run.simulation.tally();
     const auto fine = static_cast<double>(tally.fine_steps);
     const double all =
-        static_cast<double>(run.membranes.steps()) * run.parameters.system.particles() * run.parameters.replicas;
+        static_cast<double>(run.simulation.steps()) * run.parameters.system.particles() * run.parameters.replicas;
     outcome.results["stepping"] = {
         {"step", run.parameters.method.step},   {"fine_steps", tally.fine_steps}, {"leaps", tally.leaps},
         {"saving", all / (fine + tally.leaps)}, {"misses", tally.misses},         {"clamps", tally.clamps}};
@@ -184,12 +184,12 @@ std::string period_between(double from, double to) {
 }
 
 void conclude_counts(const EndedRun& run, Outcome& outcome) {
-    const Record& record = run.record;
+    const CountHistory& record = run.record;
     const std::vector<double>& times = record.times();
     const std::size_t first =
         std::ranges::count_if(times, [&](double time) { return !reached(time, *run.parameters.output.average_from); });
     for (const auto& [name, from] : {std::pair<std::string, std::size_t>{"final", times.size() - 1}, {"mean", first}}) {
-        for (const Record::Column& column : record.columns()) {
+        for (const CountHistory::Column& column : record.columns()) {
             const ReplicaMean estimate = record.estimate(column.place, from, times.size());
             const auto entry = [&](Json& table) -> Json& {
                 return (column.group.empty() ? table : table[column.group])[column.name];
@@ -232,21 +232,21 @@ void conclude_run(const EndedRun& run, Outcome& outcome) {
     int shown = 0;
     for (int replica = 0; replica < run.parameters.replicas; ++replica)
         shown = largest_in(replica) > largest_in(shown) ? replica : shown;
-    const bool is_own = shown >= run.membranes.first_replica() && shown < run.membranes.end_replica();
+    const bool is_own = shown >= run.simulation.first_replica() && shown < run.simulation.end_replica();
     std::vector<Pose> poses =
-        join_on_root(run.context.ranks, is_own ? run.membranes.poses(shown) : std::vector<Pose>());
-    const Survey survey = survey_all(run);
+        join_on_root(run.context.ranks, is_own ? run.simulation.poses(shown) : std::vector<Pose>());
+    const FinalMeasures measures = measure_replicas(run);
 
     on_root(run.context.ranks, [&] {
         outcome.results = setting_results(run);
         conclude_counts(run, outcome);
         const System& system = run.parameters.system;
-        const Picture picture(system, std::move(poses));
-        outcome.figures.push_back(membrane_figure(system, picture, shown));
-        if (!picture.clusters.empty()) outcome.figures.push_back(close_ups(system, picture));
-        conclude_spatial(run.parameters, survey, outcome);
+        const Configuration configuration(system, std::move(poses));
+        outcome.figures.push_back(membrane_figure(system, configuration, shown));
+        if (!configuration.clusters.empty()) outcome.figures.push_back(close_ups(system, configuration));
+        conclude_spatial(run.parameters, measures, outcome);
         conclude_stepping(run, outcome);
-        add_final_tables(run, survey, outcome);
+        add_final_tables(run, measures, outcome);
     });
 }
 

@@ -7,9 +7,9 @@
 namespace vivace::receptors {
 
 struct EndedRun {
-    const MembraneCase& parameters;
-    const Membranes& membranes;
-    const Record& record;  ///< whose last time is the present
+    const SimulateCase& parameters;
+    const BrownianSimulation& simulation;
+    const CountHistory& record;  ///< whose last time is the present
     const Context& context;
 };
 

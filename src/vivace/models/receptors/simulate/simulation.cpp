@@ -10,7 +10,7 @@
 namespace vivace::receptors {
 namespace {
 
-std::unique_ptr<Ensemble> placed_ensemble(const MembraneCase& parameters, const Context& context, int first, int end) {
+std::unique_ptr<Ensemble> placed_ensemble(const SimulateCase& parameters, const Context& context, int first, int end) {
     const Ensemble::Options options{end - first, static_cast<std::uint64_t>(parameters.seed), first,
                                     *parameters.cluster_sizes};
     std::unique_ptr<Ensemble> ensemble;
@@ -22,7 +22,7 @@ std::unique_ptr<Ensemble> placed_ensemble(const MembraneCase& parameters, const 
 }
 
 /// What a state's coordinates mean.
-Json arrangement_of(const MembraneCase& parameters) {
+Json arrangement_of(const SimulateCase& parameters) {
     Json counts = Json::array();
     for (const Species& species : parameters.system.species) counts.push_back(species.count);
     return {{"replicas", parameters.replicas},
@@ -54,14 +54,14 @@ void place_all(Ensemble& ensemble, const System& system, const std::vector<Place
     }
 }
 
-Membranes::Membranes(const MembraneCase& parameters, const Context& context)
+BrownianSimulation::BrownianSimulation(const SimulateCase& parameters, const Context& context)
     : case_(parameters),
       context_(context),
       ensemble_(placed_ensemble(parameters, context, first_replica(), end_replica())),
       record_(parameters.system, ensemble_->layout(), parameters.replicas),
       trajectory_(parameters) {}
 
-void Membranes::advance(double until) {
+void BrownianSimulation::advance(double until) {
     const Method& method = case_.method;
     std::int64_t target = std::llround(until / method.step);
     if (!reached(static_cast<double>(target) * method.step, until)) ++target;
@@ -69,7 +69,7 @@ void Membranes::advance(double until) {
     const std::int64_t allowed = spans_per_pause_ * method.steps_of(method.levels - 1);
     const std::int64_t taken = std::clamp<std::int64_t>(target - steps(), 0, allowed);
     const Stopwatch watch;
-    const Tally tally = ensemble_->advance(clock_, clock_ + taken);
+    const StepCounters tally = ensemble_->advance(clock_, clock_ + taken);
     const double seconds = std::ranges::max(all_gather(context_.ranks, watch.seconds()));
     tally_ += all_sum(context_.ranks, tally);
     clock_ += taken;
@@ -77,16 +77,16 @@ void Membranes::advance(double until) {
     if (seconds > 2) spans_per_pause_ = (spans_per_pause_ + 1) / 2;
 }
 
-Simulation::Row Membranes::observe() {
+Simulation::Row BrownianSimulation::observe() {
     record_.add(time(), all_join(context_.ranks, ensemble_->count()));
     Row row;
-    for (const Record::Column& column : record_.columns())
+    for (const CountHistory::Column& column : record_.columns())
         row.emplace_back(column.dotted(), record_.estimate(column.place, record_.times().size() - 1).mean);
     return row;
 }
 
 /// The kernels keep poses in fixed point, so these are copies: a row for each replica.
-std::vector<StateArray> Membranes::arrays() {
+std::vector<StateArray> BrownianSimulation::arrays() {
     std::vector<double> numbers;
     for (int replica = first_replica(); replica < end_replica(); ++replica) {
         for (const Pose& pose : poses(replica)) numbers.insert(numbers.end(), {pose.x, pose.y, pose.angle});
@@ -106,21 +106,21 @@ std::vector<StateArray> Membranes::arrays() {
     return all;
 }
 
-void Membranes::record(std::size_t /*output*/, ResultsFolder* folder) {
+void BrownianSimulation::record(std::size_t /*output*/, ResultsFolder* folder) {
     if (!trajectory_.is_due(time())) return;
     on_root(context_.ranks, [&] { trajectory_.write(time(), poses(0), *folder); });
     trajectory_.count(steps());
 }
 
-void Membranes::conclude(Outcome& outcome, const History& /*history*/) {
+void BrownianSimulation::conclude(Outcome& outcome, const History& /*history*/) {
     // A run that stops between two output times reports the state that it stopped in, and keeps no row of it.
-    Record record = record_;
+    CountHistory record = record_;
     if (record.times().empty() || record.times().back() < time())
         record.add(time(), all_join(context_.ranks, ensemble_->count()));
     conclude_run({case_, *this, record, context_}, outcome);
 }
 
-void Membranes::state(Archive& archive) {
+void BrownianSimulation::state(Archive& archive) {
     Json arrangement = arrangement_of(case_);
     archive.value("arrangement", arrangement);
     if (arrangement != arrangement_of(case_)) {

@@ -9,9 +9,9 @@
 namespace vivace::receptors {
 
 /// A case's replicas in time, spread over the ranks.
-class Membranes final : public Simulation {
+class BrownianSimulation final : public Simulation {
 public:
-    Membranes(const MembraneCase& parameters, const Context& context);
+    BrownianSimulation(const SimulateCase& parameters, const Context& context);
 
     double time() const override { return static_cast<double>(steps()) * case_.method.step; }
     std::int64_t steps() const override { return clock_ - first_step_; }
@@ -24,20 +24,20 @@ public:
     void conclude(Outcome& outcome, const History& history) override;
     void state(Archive& archive) override;
 
-    const Record& counts() const { return record_; }
-    const Tally& tally() const { return tally_; }  ///< of all ranks
+    const CountHistory& counts() const { return record_; }
+    const StepCounters& tally() const { return tally_; }  ///< of all ranks
     /// This rank's replicas, from first_replica() up to end_replica().
     int first_replica() const { return case_.first_replica(context_.ranks.rank(), context_.ranks.size()); }
     int end_replica() const { return case_.first_replica(context_.ranks.rank() + 1, context_.ranks.size()); }
     std::vector<Pose> poses(int replica) const { return ensemble_->poses(replica - first_replica()); }
 
 private:
-    const MembraneCase& case_;
+    const SimulateCase& case_;
     Context context_;
     std::unique_ptr<Ensemble> ensemble_;
-    Record record_;
+    CountHistory record_;
     Trajectory trajectory_;
-    Tally tally_;
+    StepCounters tally_;
     // The clock keys the random numbers, so it runs on in a case that starts from another's state.
     std::int64_t clock_ = 0, first_step_ = 0;
     std::int64_t spans_per_pause_ = 1;

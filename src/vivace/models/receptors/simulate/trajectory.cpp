@@ -51,7 +51,7 @@ DiscFrame Trajectory::read(const ResultsFolder& folder, std::size_t number) cons
         throw SystemError("{} is not a frame of this run.", (folder.path() / poses_file(number)).string());
     std::vector<Pose> poses;
     for (std::size_t i = 0; i < numbers.size(); i += 3) poses.push_back({{numbers[i], numbers[i + 1]}, numbers[i + 2]});
-    DiscFrame frame = Picture(case_.system, std::move(poses)).frame(case_.system);
+    DiscFrame frame = Configuration(case_.system, std::move(poses)).frame(case_.system);
     frame.step = steps_[number];
     frame.time = time_of(number);
     return frame;

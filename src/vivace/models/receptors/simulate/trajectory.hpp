@@ -14,7 +14,7 @@ namespace vivace::receptors {
 /// the trajectory is made from those whenever the run stops.
 class Trajectory {
 public:
-    explicit Trajectory(const MembraneCase& parameters) : case_(parameters) {}
+    explicit Trajectory(const SimulateCase& parameters) : case_(parameters) {}
 
     /// Whether an output at this time is to be a frame.
     bool is_due(double time) const;
@@ -31,7 +31,7 @@ private:
     double time_of(std::size_t frame) const { return static_cast<double>(steps_[frame]) * case_.method.step; }
     DiscFrame read(const ResultsFolder& folder, std::size_t number) const;
 
-    const MembraneCase& case_;
+    const SimulateCase& case_;
     std::vector<std::int64_t> steps_;  ///< of the frames
 };
 

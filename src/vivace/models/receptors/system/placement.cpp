@@ -30,12 +30,12 @@ std::size_t push_apart(const System& system, std::vector<Placed>& particles) {
         const PointGrid grid = grid_of(system.membrane, widest_contact(system), particles);
         for (int i = 0; i < std::ssize(particles); ++i) {
             Vec2 push;
-            grid.each_near(particles[i], [&](int j, Vec2 way, double distance) {
+            grid.each_near(particles[i], [&](int j, Vec2 displacement, double distance) {
                 const double contact = system.contact(particles[i].species, particles[j].species);
                 if (j == i || distance >= contact) return;
                 const double half = (1.02 * contact - distance) / 2;
-                const Vec2 away =
-                    distance > 0 ? Vec2{-way.x / distance, -way.y / distance} : Vec2{i < j ? -1.0 : 1.0, 0};
+                const Vec2 away = distance > 0 ? Vec2{-displacement.x / distance, -displacement.y / distance}
+                                               : Vec2{i < j ? -1.0 : 1.0, 0};
                 push = {push.x + half * away.x, push.y + half * away.y};
                 moved[i] = overlapping = true;
             });

@@ -33,9 +33,9 @@ public:
             for (int right = 0; right < std::min(cells_[0], 3); ++right) {
                 int at = heads_[std::size_t{1} * ((row + up) % cells_[1]) * cells_[0] + (column + right) % cells_[0]];
                 for (; at >= 0; at = entries_[at].next) {
-                    const Vec2 way = membrane_.between(point, entries_[at].point);
-                    const double squared = way.x * way.x + way.y * way.y;
-                    if (squared <= radius_ * radius_) visit(entries_[at].id, way, std::sqrt(squared));
+                    const Vec2 displacement = membrane_.between(point, entries_[at].point);
+                    const double squared = displacement.x * displacement.x + displacement.y * displacement.y;
+                    if (squared <= radius_ * radius_) visit(entries_[at].id, displacement, std::sqrt(squared));
                 }
             }
         }

@@ -6,8 +6,8 @@
 namespace vivace::receptors {
 
 Vec2 Membrane::between(Vec2 from, Vec2 to) const {
-    const auto shortest = [&](double way, double side) {
-        return periodic() && std::abs(way) > side / 2 ? std::remainder(way, side) : way;
+    const auto shortest = [&](double displacement, double side) {
+        return periodic() && std::abs(displacement) > side / 2 ? std::remainder(displacement, side) : displacement;
     };
     return {shortest(to.x - from.x, size[0]), shortest(to.y - from.y, size[1])};
 }

@@ -86,7 +86,7 @@ template <class Real> struct Mobility {
 };
 
 /// What a phase would bring into a voxel in this step, through its low (0) or high (1) face.
-template <class Real> struct Attraction {
+template <class Real> struct CahnHilliardFlux {
     Phase phase;
     TissueView<Real> tissue;
     Components<const Real> mobility;
@@ -109,46 +109,47 @@ template <class V> VIVACE_INLINE V up_to_one(const V& part, const V& whole) {
 template <class Real> struct FluxLimiterRatios {
     using Lane = Real;
     static constexpr int count = 2;
-    Attraction<Real> wanted;
-    View<Real> give, take;
+    CahnHilliardFlux<Real> unlimited;
+    View<Real> outflow_ratio, inflow_ratio;
 
     template <int N>
     VIVACE_INLINE std::array<Batch<Real, N>, count> through(const Voxels<Real, N>& at, int axis, int face) const {
-        const auto gain = wanted(at, axis, face);
+        const auto gain = unlimited(at, axis, face);
         return {positive(-gain), positive(gain)};
     }
     template <int N>
     VIVACE_INLINE void finish(const Voxels<Real, N>& at, const std::array<Batch<Real, N>, count>& out_and_in) const {
-        const auto solid = wanted.tissue(at);
-        at.set(give, up_to_one(share_of(wanted.phase, solid), out_and_in[0]));
-        at.set(take, up_to_one(solid.host(), out_and_in[1]));
+        const auto solid = unlimited.tissue(at);
+        at.set(outflow_ratio, up_to_one(share_of(unlimited.phase, solid), out_and_in[0]));
+        at.set(inflow_ratio, up_to_one(solid.host(), out_and_in[1]));
     }
 };
 
 /// Moves what is allowed. The tumor leaves a voxel with that voxel's share of dead cells.
-template <class Real> struct Trade {
+template <class Real> struct LimitedFluxUpdate {
     using Lane = Real;
     static constexpr int count = 2;
-    Attraction<Real> wanted;
-    Input<Real> give, take;
+    CahnHilliardFlux<Real> unlimited;
+    Input<Real> outflow_ratio, inflow_ratio;
     View<Real> next_living, next_dead;  ///< the matrix has no dead part
 
     template <int N>
     VIVACE_INLINE std::array<Batch<Real, N>, count> through(const Voxels<Real, N>& at, int axis, int face) const {
         using V = Batch<Real, N>;
         const int side = 2 * face - 1;
-        const V pull = wanted(at, axis, face);
-        const auto of_donor = [&](Input<Real> field) { return select(pull > 0, at(field, axis, side), at(field)); };
-        const V gain = pull * min(of_donor(give), select(pull > 0, at(take), at(take, axis, side)));
-        if (wanted.phase == Phase::matrix) return {gain, 0};
-        const V dead = of_donor(wanted.tissue.dead);
-        return {gain, gain * up_to_one(dead, of_donor(wanted.tissue.viable) + dead)};
+        const V flux = unlimited(at, axis, face);
+        const auto of_donor = [&](Input<Real> field) { return select(flux > 0, at(field, axis, side), at(field)); };
+        const V gain =
+            flux * min(of_donor(outflow_ratio), select(flux > 0, at(inflow_ratio), at(inflow_ratio, axis, side)));
+        if (unlimited.phase == Phase::matrix) return {gain, 0};
+        const V dead = of_donor(unlimited.tissue.dead);
+        return {gain, gain * up_to_one(dead, of_donor(unlimited.tissue.viable) + dead)};
     }
     template <int N>
     VIVACE_INLINE void finish(const Voxels<Real, N>& at, const std::array<Batch<Real, N>, count>& all_and_dead) const {
-        const TissueView<Real>& tissue = wanted.tissue;
+        const TissueView<Real>& tissue = unlimited.tissue;
         const auto& [all, dead] = all_and_dead;
-        if (wanted.phase == Phase::matrix) return at.set(next_living, flushed(at(tissue.matrix) + all));
+        if (unlimited.phase == Phase::matrix) return at.set(next_living, flushed(at(tissue.matrix) + all));
         at.set(next_living, flushed(at(tissue.viable) + (all - dead)));
         at.set(next_dead, flushed(at(tissue.dead) + dead));
     }

@@ -41,7 +41,7 @@ void Interface::declare(Keys& keys) {
     add_mobility(keys, "flow_mobility", flow_mobility, "Of the tissue under solid pressure; 0 turns the flow off.");
 }
 
-void Interface::settle(double spacing, double radius, Problems& problems) {
+void Interface::fill_defaults(double spacing, double radius, Problems& problems) {
     constexpr double safe_ratio = 20;
     constexpr double least_radius = 7.5;  // in widths: a smaller tumor stalls
     const auto fitted = [&](double width) { return std::max(std::min(width, radius / least_radius), spacing / 2); };

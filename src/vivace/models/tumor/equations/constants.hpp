@@ -24,7 +24,7 @@ struct Interface {
     void declare(Keys& keys);
     /// Gives the widths and the tumor's mobility the defaults that suit the grid and the smallest tumor's radius, and
     /// checks that all is stable. `problems` are those of the whole case.
-    void settle(double spacing, double radius, Problems& problems);
+    void fill_defaults(double spacing, double radius, Problems& problems);
     /// The explicit surface force against the implicit relaxation that damps it.
     double stiffness_ratio() const { return flow_mobility * tumor_tension / (tumor_width * tumor_mobility); }
 };

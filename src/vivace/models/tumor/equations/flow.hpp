@@ -34,10 +34,10 @@ template <class Real> struct Darcy {
     }
 };
 
-namespace made {
+namespace source_totals {
 enum Sum { of_tumor, of_matrix, sums };
 enum High { fastest_rate, largest_source, highs };
-}  // namespace made
+}  // namespace source_totals
 
 /// The right side of -k lap p = S - k div f.
 template <class Real> struct PressureSource {
@@ -54,7 +54,7 @@ template <class Real> struct PressureSource {
         return {between_voxels(above, axis, inward * flow.tension(above, axis))};
     }
     template <int N>
-    VIVACE_INLINE Terms<Batch<Real, N>, made::sums, made::highs> finish(
+    VIVACE_INLINE Terms<Batch<Real, N>, source_totals::sums, source_totals::highs> finish(
         const Voxels<Real, N>& at, const std::array<Batch<Real, N>, count>& pulled_in) const {
         const auto rate = sources(at);
         const auto all = rate.tumor() + rate.matrix + pulled_in[0];

@@ -46,10 +46,10 @@ template <class Real> struct Reactions {
         using V = Batch<Real, N>;
         const Fractions<V> solid = tissue(at);
         const V vessels = c.growth.law == Growth::Law::greenspan ? solid.host() : at(tissue.blood);
-        const auto breathing = [&] {
+        const auto oxygen_uptake = [&] {
             return c.oxygen.tumor_uptake * solid.viable + c.oxygen.host_uptake * solid.host();
         };
-        const auto respiration = [&] { return breathing() * positive(at(levels[oxygen])); };
+        const auto respiration = [&] { return oxygen_uptake() * positive(at(levels[oxygen])); };
         const auto fermenting_freely = [&] {
             const V spared = (1 - V(c.glucose.aerobic_share)) * saturating(at(levels[oxygen]), c.glucose.oxygen_half);
             return c.glucose.fermentation * solid.viable * (1 - spared);
@@ -71,7 +71,7 @@ template <class Real> struct Reactions {
         };
         switch (solute) {
             case oxygen:
-                exchange(c.oxygen, breathing(), 0);
+                exchange(c.oxygen, oxygen_uptake(), 0);
                 break;
             case glucose:
                 exchange(c.glucose,

@@ -42,26 +42,26 @@ template <class Real> struct Sources {
     template <class V> struct Rates : Fractions<V> {
         V fastest;  ///< of division and death
     };
-    template <class V> struct Fate { V division, death; };
+    template <class V> struct CellRates { V division, death; };
 
     template <int N> VIVACE_INLINE Batch<Real, N> level(const Voxels<Real, N>& at, Solute solute) const {
         return positive(sample(at, solutes[solute]));
     }
 
-    template <int N> VIVACE_INLINE Fate<Batch<Real, N>> fate(const Voxels<Real, N>& at) const {
+    template <int N> VIVACE_INLINE CellRates<Batch<Real, N>> cell_rates(const Voxels<Real, N>& at) const {
         using V = Batch<Real, N>;
         const Growth& growth = c.growth;
-        const V air = level(at, oxygen);
+        const V oxygen_level = level(at, oxygen);
         if (growth.law == Growth::Law::greenspan)
-            return {growth.mitosis * air / c.oxygen.blood_level, growth.apoptosis};
-        const V sugar = level(at, glucose);
+            return {growth.mitosis * oxygen_level / c.oxygen.blood_level, growth.apoptosis};
+        const V glucose_level = level(at, glucose);
         const V ph = ph_of(level(at, bicarbonate), level(at, carbon_dioxide), c.ions);
-        const V division = growth.mitosis * saturating(air, growth.oxygen_half) *
-                           saturating(sugar, growth.glucose_half) * ramp(ph, growth.mitosis_ph) *
+        const V division = growth.mitosis * saturating(oxygen_level, growth.oxygen_half) *
+                           saturating(glucose_level, growth.glucose_half) * ramp(ph, growth.mitosis_ph) *
                            (1 + growth.factor_boost * level(at, growth_factor)) / (1 + growth.factor_boost);
-        const V comfort =
-            ramp(air, growth.survival_oxygen) * ramp(sugar, growth.survival_glucose) * ramp(ph, growth.survival_ph);
-        V death = growth.apoptosis + growth.necrosis * (1 - comfort);
+        const V viability = ramp(oxygen_level, growth.survival_oxygen) * ramp(glucose_level, growth.survival_glucose) *
+                            ramp(ph, growth.survival_ph);
+        V death = growth.apoptosis + growth.necrosis * (1 - viability);
         if (tissue.immune.data() != nullptr)
             death += exposure.immune_kill * at(tissue.immune) * ramp(ph, c.immune.active_ph);
         const V delivered = exposure.drug_count > 0 ? level(at, drug) : 0;
@@ -79,7 +79,7 @@ template <class Real> struct Sources {
         const V weight = sharpening(solid);
         V dying = 0;
         if (const auto alive = solid.viable != 0; any(alive)) {  // healthy tissue is spared most of the work
-            const auto [division, death] = fate(at);
+            const auto [division, death] = cell_rates(at);
             const V growth = division * weight * normalization;
             const V mean_viable = phi1((growth - death) * step) * solid.viable;
             rate.viable = select(alive, (growth - death) * mean_viable, V(0));

@@ -7,7 +7,7 @@
 namespace vivace::tumor {
 
 /// The velocity of one density, on a face.
-template <class Real> struct Drift {
+template <class Real> struct StromaVelocity {
     using Lane = Real;
     Darcy<Real> flow;
     Input<Real> signal;
@@ -20,7 +20,7 @@ template <class Real> struct Drift {
 };
 
 /// The highest rate at which a drift empties a voxel.
-template <class Real> struct Departure {
+template <class Real> struct MaxOutflowRate {
     using Lane = Real;
     Components<const Real> drift;
     Spacing<Real> spacing;
@@ -65,7 +65,7 @@ template <class Real> struct Turnover {
 };
 
 /// One substep: explicit but for the removal, so that the density stays positive.
-template <class Real> struct Migrate {
+template <class Real> struct StromaSubstep {
     using Lane = Real;
     static constexpr int count = 1;
     Turnover<Real> turnover;

@@ -36,13 +36,13 @@ void Blockade::check(Problems& problems) const {
     if (end <= start) problems.add("end", "must be later than the start.");
 }
 
-void Fraction::declare(Keys& keys) {
+void RadiationFraction::declare(Keys& keys) {
     keys.add("time", time, "When it is given.").unit("day").at_least(0).required();
     keys.add("dose", dose, "Everywhere; or, with a map, where the map is 1 (by default 1 Gy).").unit("Gy").at_least(0);
     keys.add("map", map, "A NIfTI image of the dose, in the scan's coordinates or else the grid's; zero beyond it.");
 }
 
-void Fraction::check(Problems& problems) {
+void RadiationFraction::check(Problems& problems) {
     if (!dose && !map) problems.add("", "needs a dose or a map.");
     dose = dose.value_or(1);
 }
@@ -72,7 +72,7 @@ void TumorOutput::declare(Keys& keys) {
     keys.add("nifti", nifti, "Whether to write the last fields as NIfTI too. By default if the case has an image.");
 }
 
-void TumorCase::declare(Keys& keys) {
+void MixtureCase::declare(Keys& keys) {
     keys.add("grid", grid, "The box.");
     keys.add("refinement", refinement,
              "Blocks that are fine only where the tissue varies: for a small tumor in a large box.");
@@ -101,7 +101,7 @@ void TumorCase::declare(Keys& keys) {
     keys.add("output", output, "What is written, and when.");
 }
 
-void TumorCase::check(Problems& problems) {
+void MixtureCase::check(Problems& problems) {
     const bool has_image = std::ranges::any_of(initial, [](const Region& region) { return region.image.has_value(); });
     if (grid.lengths.empty() && std::ranges::none_of(initial, &Region::is_mask))
         problems.add("grid.cells", "is missing. Give the voxels along each axis.");
@@ -120,8 +120,8 @@ void TumorCase::check(Problems& problems) {
         if (region.ball) radius = std::min(radius, region.ball->radius);
         if (region.box && !region.box->half.empty()) radius = std::min(radius, std::ranges::min(region.box->half));
     }
-    c.interface.settle(grid.spacing, radius, problems);
-    std::ranges::stable_sort(fractions, {}, &Fraction::time);
+    c.interface.fill_defaults(grid.spacing, radius, problems);
+    std::ranges::stable_sort(fractions, {}, &RadiationFraction::time);
 
     const bool fast = accuracy == Accuracy::fast;
     numerics.precision = numerics.precision.value_or(fast ? Precision::single : Precision::full);
@@ -136,18 +136,18 @@ void TumorCase::check(Problems& problems) {
     output.settle(time.end, time.step);
 }
 
-double TumorCase::rim_depth() const {
+double MixtureCase::rim_depth() const {
     const Oxygen& o = constants.oxygen;
     return std::sqrt(o.diffusivity / (o.tumor_uptake * (1 - constants.matrix.rest_fraction)));
 }
 
-bool TumorCase::resolves_rim() const {
+bool MixtureCase::resolves_rim() const {
     const bool needs_oxygen = constants.growth.law != Growth::Law::none || !fractions.empty();
     return !needs_oxygen || std::max(grid.spacing, 2 * constants.interface.tumor_width) <= rim_depth();
 }
 
 /// The least length, in mm, over which a solute that growth or death depends on can fall by a factor e.
-double TumorCase::shortest_reach() const {
+double MixtureCase::shortest_reach() const {
     const Constants& c = constants;
     const double cells = 1 - c.matrix.rest_fraction;
     const double supply = medium ? stirring * cells : c.blood.initial;
@@ -158,7 +158,7 @@ double TumorCase::shortest_reach() const {
                      reach(c.drug_delivery, c.drug_delivery.tumor_uptake)});
 }
 
-void TumorCase::check_solvable(Problems& problems) const {
+void MixtureCase::check_solvable(Problems& problems) const {
     bool any_open = false;
     for (int axis = 0; axis < grid.dimensions(); ++axis) any_open |= grid.is_open(axis, 0) || grid.is_open(axis, 1);
     const bool grows = constants.growth.law != Growth::Law::none;
@@ -187,8 +187,8 @@ void TumorCase::check_solvable(Problems& problems) const {
     problems.add("initial", "fills the grid and leaves no blood vessels, {}.", cure);
 }
 
-void TumorCase::read_dose_maps(Problems& problems, Log& log) {
-    for (const Fraction& fraction : fractions) {
+void MixtureCase::read_dose_maps(Problems& problems, Log& log) {
+    for (const RadiationFraction& fraction : fractions) {
         if (!fraction.map || dose_maps.contains(*fraction.map)) continue;
         const Image& map = dose_maps[*fraction.map] = read_nifti(*fraction.map);
         const std::string name = fraction.map->string();
@@ -201,7 +201,7 @@ void TumorCase::read_dose_maps(Problems& problems, Log& log) {
     }
 }
 
-void TumorCase::warn_of_settings(Log& log) const {
+void MixtureCase::warn_of_settings(Log& log) const {
     const Interface& interface = constants.interface;
     if (interface.stiffness_ratio() > 40) {
         log.warn("the surface tension may ripple the tumor's edge. Raise interface.tumor_mobility to {:.3g}.",
@@ -221,10 +221,10 @@ void TumorCase::warn_of_settings(Log& log) const {
     }
 }
 
-void TumorCase::warn_of_idle_therapy(Log& log) const {
+void MixtureCase::warn_of_idle_therapy(Log& log) const {
     warn_of_late_doses(drugs, time.end, log);
     std::vector<double> times(fractions.size());
-    std::ranges::transform(fractions, times.begin(), &Fraction::time);
+    std::ranges::transform(fractions, times.begin(), &RadiationFraction::time);
     warn_of_late_treatment("a fraction of radiation", times, time.end, log);
     times.resize(blockades.size());
     std::ranges::transform(blockades, times.begin(), &Blockade::start);
@@ -237,7 +237,7 @@ void TumorCase::warn_of_idle_therapy(Log& log) const {
     }
 }
 
-MemoryNeed TumorCase::memory(const Context& context) const {
+MemoryNeed MixtureCase::memory(const Context& context) const {
     const double bytes = numerics.precision == Precision::single ? 4 : 8;
     const auto frame = 4 * static_cast<double>(std::max<std::size_t>(output.fields.size(), 5));
     const double t_cells = has_t_cells() ? 2 : 0;
@@ -258,12 +258,12 @@ MemoryNeed TumorCase::memory(const Context& context) const {
             .device = (fields + t_cells + 7.5 * halved / (1 - halved)) * bytes * padded};
 }
 
-Plan TumorCase::prepare(const Context& context, Problems& problems) {
-    fail_together(context.ranks, [&] { start_state = Start(initial, constants, grid, context.log, problems); });
+Plan MixtureCase::prepare(const Context& context, Problems& problems) {
+    fail_together(context.ranks, [&] { start_state = InitialTumor(initial, constants, grid, context.log, problems); });
     problems.raise();
     refinement.check_against(grid, problems);
     problems.raise();
-    picture = refinement.picture(grid);
+    picture = refinement.frame_window(grid);
     Plan plan;
     plan.memory = memory(context);
     require_memory(context, plan.memory, "this case");
@@ -281,20 +281,20 @@ Plan TumorCase::prepare(const Context& context, Problems& problems) {
     return plan;
 }
 
-std::unique_ptr<Job> TumorCase::start(const Context& context) {
+std::unique_ptr<Job> MixtureCase::start(const Context& context) {
     return time_loop(make_simulation(*this, context), time.end, output, context.ranks);
 }
 
-std::vector<double> TumorCase::events() const {
+std::vector<double> MixtureCase::events() const {
     std::vector<double> times;
     for (const Drug& given : drugs) std::ranges::copy(given.events(), std::back_inserter(times));
     for (const Blockade& blockade : blockades) times.insert(times.end(), {blockade.start, blockade.end});
-    for (const Fraction& fraction : fractions) times.push_back(fraction.time);
+    for (const RadiationFraction& fraction : fractions) times.push_back(fraction.time);
     std::ranges::sort(times);
     return times;
 }
 
-double TumorCase::blockade_at(double day) const {
+double MixtureCase::blockade_at(double day) const {
     double level = 0;
     for (const Blockade& blockade : blockades) {
         if (blockade.start <= day && day < blockade.end) level = std::max(level, blockade.level);
@@ -302,7 +302,7 @@ double TumorCase::blockade_at(double day) const {
     return level;
 }
 
-double TumorCase::dose_at(const Fraction& fraction, const Vec3& point) const {
+double MixtureCase::dose_at(const RadiationFraction& fraction, const Vec3& point) const {
     if (!fraction.map) return *fraction.dose;
     const Image& map = dose_maps.at(*fraction.map);
     const Vec3 index = map.placement.index(grid.placement.world(1 / grid.spacing * (point - grid.center_of({}))));

@@ -25,7 +25,7 @@ struct Blockade {
 };
 
 /// A fraction of radiotherapy.
-struct Fraction {
+struct RadiationFraction {
     double time = 0;
     std::optional<double> dose;
     std::optional<std::filesystem::path> map;
@@ -50,7 +50,7 @@ struct TumorOutput : TimedOutput {
     void declare(Keys& keys);
 };
 
-class TumorCase final : public Case {
+class MixtureCase final : public Case {
 public:
     Domain grid;
     Refinement refinement;
@@ -61,13 +61,13 @@ public:
     Constants constants;
     std::vector<Drug> drugs;
     std::vector<Blockade> blockades;
-    std::vector<Fraction> fractions;
+    std::vector<RadiationFraction> fractions;
     Numerics numerics;
     TumorOutput output;
 
     // Read by prepare().
-    Start start_state;
-    Picture picture;
+    InitialTumor start_state;
+    FrameWindow picture;
     std::map<std::filesystem::path, Image> dose_maps;
 
     void declare(Keys& keys) override;
@@ -86,7 +86,7 @@ public:
     /// Whether the voxels and the edge are both finer than that. If not, the results are only qualitative.
     bool resolves_rim() const;
     /// In Gy, at a point of the grid.
-    double dose_at(const Fraction& fraction, const Vec3& point) const;
+    double dose_at(const RadiationFraction& fraction, const Vec3& point) const;
 
 private:
     void check_solvable(Problems& problems) const;

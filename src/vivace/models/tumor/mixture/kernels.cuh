@@ -18,14 +18,14 @@
     FOR_EACH(AddWallSource<Real>);                            \
     FOR_EACH(FillWallGhosts<Real>);                           \
     REDUCE(Outflow<Real>);                                    \
-    FOR_EACH(OnFaces<Drift<Real>>);                           \
-    REDUCE(Departure<Real>);                                  \
-    BALANCE(FOR_EACH, Migrate<Real>);                         \
+    FOR_EACH(OnFaces<StromaVelocity<Real>>);                  \
+    REDUCE(MaxOutflowRate<Real>);                             \
+    BALANCE(FOR_EACH, StromaSubstep<Real>);                   \
     BALANCE(FOR_EACH, Transport<Real>);                       \
     FOR_EACH(Potential<Real>);                                \
     FOR_EACH(OnFaces<Mobility<Real>>);                        \
     BALANCE(FOR_EACH, FluxLimiterRatios<Real>);               \
-    BALANCE(FOR_EACH, Trade<Real>);                           \
+    BALANCE(FOR_EACH, LimitedFluxUpdate<Real>);               \
     REDUCE(FreeDilation<Real>);                               \
     FOR_EACH(NetForce<Real>);                                 \
     FOR_EACH(Combine<Real>);                                  \

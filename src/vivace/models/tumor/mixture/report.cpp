@@ -18,7 +18,7 @@ std::string label_of(const std::string& field) {
 }
 
 /// One mark for each time at which something is given. Only the first of a kind is labeled, so that none overlap.
-std::vector<Plot::Mark> dose_marks(const TumorCase& setup, double now) {
+std::vector<Plot::Mark> dose_marks(const MixtureCase& setup, double now) {
     std::vector<Plot::Mark> marks;
     const auto mark = [&](double time, const std::string& label, bool labeled) {
         if (time > now) return;
@@ -29,13 +29,13 @@ std::vector<Plot::Mark> dose_marks(const TumorCase& setup, double now) {
     for (const Drug& drug : setup.drugs) {
         for (const Drug::Dose& dose : drug.doses) mark(dose.time, drug.name, &dose == drug.doses.data());
     }
-    for (const Fraction& fraction : setup.fractions)
+    for (const RadiationFraction& fraction : setup.fractions)
         mark(fraction.time, "radiation", &fraction == setup.fractions.data());
     for (const Blockade& blockade : setup.blockades) mark(blockade.start, "blockade", true);
     return marks;
 }
 
-void add_courses(const TumorCase& setup, const Series& series, double now, std::vector<Figure>& figures) {
+void add_courses(const MixtureCase& setup, const Series& series, double now, std::vector<Figure>& figures) {
     const Axis days{"Time (days)"};
     const std::vector<Plot::Mark> marks = dose_marks(setup, now);
     const auto curve = [&](const char* name, const char* column) {
@@ -62,7 +62,7 @@ void add_courses(const TumorCase& setup, const Series& series, double now, std::
     figures.push_back({"Drugs", "In the plasma, or in the medium.", levels});
 }
 
-void add_slices(const TumorCase& setup, const History& history, std::vector<Figure>& figures) {
+void add_slices(const MixtureCase& setup, const History& history, std::vector<Figure>& figures) {
     const Domain& grid = setup.picture.grid;
     const int most = setup.output.fields.size() > 8 ? 64 : 128;
     const std::array plane{Samples(grid, 0, most), Samples(grid, 1, most),
@@ -132,7 +132,7 @@ private:
     Outline outline_;
 };
 
-Figure profiles(const TumorCase& setup, const std::vector<BoxReader>& last, double now) {
+Figure profiles(const MixtureCase& setup, const std::vector<BoxReader>& last, double now) {
     Plot plot{{"Distance from the center (mm)"}, {"Fraction, or share of the normal level"}, {}};
     for (std::size_t i = 0; i < last.size(); ++i) {
         Curve& curve =
@@ -166,7 +166,7 @@ void add_surface(const Domain& grid, const std::vector<BoxReader>& last, double 
 
 }  // namespace
 
-void report(const TumorCase& setup, Simulation& simulation, double outline_level, const History& history,
+void report(const MixtureCase& setup, Simulation& simulation, double outline_level, const History& history,
             const Context& context, Outcome& outcome) {
     const Domain& grid = setup.picture.grid;
     const Communicator& ranks = context.ranks;

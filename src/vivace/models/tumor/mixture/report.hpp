@@ -6,7 +6,7 @@
 namespace vivace::tumor {
 
 /// Gives the results and the figures, and writes the NIfTI files. Collective.
-void report(const TumorCase& setup, Simulation& simulation, double outline_level, const History& history,
+void report(const MixtureCase& setup, Simulation& simulation, double outline_level, const History& history,
             const Context& context, Outcome& outcome);
 
 }  // namespace vivace::tumor

@@ -15,11 +15,11 @@ template <class Function, class... Rest> Values combined(const Function& functio
     return first;
 }
 
-template <class Space> class Tumor final : public Simulation {
+template <class Space> class MixtureSimulation final : public Simulation {
 public:
     using Real = typename Space::Real;
 
-    Tumor(const TumorCase& setup, const Context& context)
+    MixtureSimulation(const MixtureCase& setup, const Context& context)
         : setup_(setup), context_(context), stepper_(setup, context) {}
 
     double time() const override { return state_.time; }
@@ -33,7 +33,7 @@ public:
     }
 
     void advance(double until) override {
-        survey_.reset();
+        diagnostics_.reset();
         const Stopwatch watch;
         do {
             stepper_.step(until);
@@ -41,7 +41,7 @@ public:
     }
 
     void state(Archive& archive) override {
-        if (archive.restoring()) survey_.reset();
+        if (archive.restoring()) diagnostics_.reset();
         state_.state(archive);
     }
 
@@ -53,21 +53,21 @@ public:
         state_.space().exchange({{tissue.viable, tissue.dead, tissue.matrix}});
         const auto solid = state_.space().reduce(TissueObservables<Real>{
             c.interface, c.matrix, tissue.view(), state_.pressure, stepper_.open(), state_.space().spacings()});
-        const auto dissolved = state_.solute_space().reduce(SoluteObservables<Real>{c.ions, survey().solutes});
+        const auto dissolved = state_.solute_space().reduce(SoluteObservables<Real>{c.ions, diagnostics().solutes});
         const double volume = setup_.grid.voxel_volume();
         const double tumor = solid.sum(observed::viable) + solid.sum(observed::dead);
         const auto in_tumor = [&](observed::Sum sum) { return tumor > 0 ? solid.sum(sum) / tumor : 0; };
         const double ledger_error = state_.ledger_peak > 0 ? std::abs(tumor - state_.ledger) / state_.ledger_peak : 0;
-        const double elastic = survey().elastic_energy * static_cast<double>(setup_.grid.box().size());
+        const double elastic = diagnostics().elastic_energy * static_cast<double>(setup_.grid.box().size());
         if (solid.high(observed::tumor_on_open_wall) > 0.01) {
             context_.log.warn("the tumor has reached an open wall, and what leaves is not counted. Use a larger grid.");
         }
-        if (c.growth.law != Growth::Law::none && survey().moments.normalization() > 2) {
+        if (c.growth.law != Growth::Law::none && diagnostics().moments.normalization() > 2) {
             context_.log.warn(
                 "the tumor is smaller than its edge, so it may grow too slowly or not at all. Lower "
                 "interface.tumor_width, matrix_width and grid.spacing together.");
         }
-        const Cut cut = outline();
+        const Isosurface cut = outline();
         if (ledger_error > 1e-3) {
             context_.log.warn("the mass ledger is off by more than 0.1%. Try numerics.fixed_cycles = false.");
         }
@@ -111,19 +111,21 @@ public:
     }
 
 private:
-    typename Stepper<Space>::Survey& survey() { return survey_ ? *survey_ : survey_.emplace(stepper_.survey()); }
+    typename Stepper<Space>::Diagnostics& diagnostics() {
+        return diagnostics_ ? *diagnostics_ : diagnostics_.emplace(stepper_.diagnostics());
+    }
 
-    struct Cut {
+    struct Isosurface {
         double voxels;  ///< the sum of the tumor's share of the cells
         double level;   ///< of that share, which encloses as many
     };
 
     /// Newton's method, within a bracket.
-    Cut outline() {
+    Isosurface outline() {
         Space& space = state_.space();
         GridField<Real> share = space.scratch();
-        Cut cut{.voxels = space.reduce(TumorShare<Real>{.tissue = state_.tissue.view(), .share = share}).sum(0),
-                .level = 0.5};
+        Isosurface cut{.voxels = space.reduce(TumorShare<Real>{.tissue = state_.tissue.view(), .share = share}).sum(0),
+                       .level = 0.5};
         space.exchange({{share}});
         for (double low = 0, high = 1; high - low > 1e-6;) {
             const auto enclosed = space.reduce(Enclosed<Real>{.field = share, .level = Real(cut.level)});
@@ -181,16 +183,16 @@ private:
     Values values_of(const std::string& name) {
         const Constants& c = setup_.constants;
         Space& space = state_.space();
-        const auto solute = [&](int which) { return shown(state_.refined(survey().solutes[which])); };
+        const auto solute = [&](int which) { return shown(state_.refined(diagnostics().solutes[which])); };
         for (const auto& [known, member] : Tissue<Real>::members) {
             if (name == known) return state_.tissue.*member ? shown(state_.tissue.*member) : Values(shown().size());
         }
         if (name == "pressure") return shown(state_.pressure);
-        if (name == "dilation") return shown(state_.refined(survey().dilation));
+        if (name == "dilation") return shown(state_.refined(diagnostics().dilation));
         if (name == "oxygen")
             return combined([&](double n) { return c.oxygen.pressure_per_level * n; }, solute(oxygen));
         if (name == "fluid_speed") {
-            GridField<Real> pressure = state_.refined(survey().solutes[fluid_pressure]);
+            GridField<Real> pressure = state_.refined(diagnostics().solutes[fluid_pressure]);
             GridField<Real> slopes = space.scratch();
             space.for_each({{pressure}}, Slope<Real>{pressure, space.spacings(), slopes});
             return combined([&](double slope) { return c.fluid.conductivity * slope; }, shown(slopes));
@@ -220,21 +222,21 @@ private:
         return solute(static_cast<int>(std::ranges::find(solute_names, name) - solute_names.begin()));
     }
 
-    const TumorCase& setup_;
+    const MixtureCase& setup_;
     Context context_;
     Stepper<Space> stepper_;
     State<Space>& state_ = stepper_.state;
-    std::optional<typename Stepper<Space>::Survey> survey_;  // of the present state
+    std::optional<typename Stepper<Space>::Diagnostics> diagnostics_;  // of the present state
 };
 
-template <class Real> std::unique_ptr<Simulation> make_tumor(const TumorCase& setup, const Context& context) {
-    if (setup.refinement.levels > 0) return std::make_unique<Tumor<BlockSpace<Real>>>(setup, context);
-    return std::make_unique<Tumor<UniformSpace<Real>>>(setup, context);
+template <class Real> std::unique_ptr<Simulation> make_tumor(const MixtureCase& setup, const Context& context) {
+    if (setup.refinement.levels > 0) return std::make_unique<MixtureSimulation<BlockSpace<Real>>>(setup, context);
+    return std::make_unique<MixtureSimulation<UniformSpace<Real>>>(setup, context);
 }
 
 }  // namespace
 
-std::unique_ptr<Simulation> make_simulation(const TumorCase& setup, const Context& context) {
+std::unique_ptr<Simulation> make_simulation(const MixtureCase& setup, const Context& context) {
     const bool single = setup.numerics.precision == Precision::single;
     return single ? make_tumor<float>(setup, context) : make_tumor<double>(setup, context);
 }

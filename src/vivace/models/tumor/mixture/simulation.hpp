@@ -6,6 +6,6 @@
 namespace vivace::tumor {
 
 /// In the case's precision. The case must be prepared, and outlive it.
-std::unique_ptr<Simulation> make_simulation(const TumorCase& setup, const Context& context);
+std::unique_ptr<Simulation> make_simulation(const MixtureCase& setup, const Context& context);
 
 }  // namespace vivace::tumor

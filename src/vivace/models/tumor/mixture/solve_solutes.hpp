@@ -6,36 +6,37 @@
 namespace vivace::tumor {
 
 /// A culture medium, if there is one. Its walls hold the levels that it supplies, and let the cells' signals out.
-struct Bath {
+struct CultureMedium {
     Walls walls{};
     double stirring = 0;
 };
 
 /// Solves for each solute that is not null, from its last solution. The tissue has the sharp edge.
 template <class Space, class Real>
-void settle(const Solutes<Real>& solutes, Space& space, Workspace<Real>& work, const TissueView<Real>& tissue,
-            const Constants& c, const Bath& bath, const Stopping& stopping) {
-    struct Spread {
+void solve_solutes(const Solutes<Real>& solutes, Space& space, Workspace<Real>& work, const TissueView<Real>& tissue,
+                   const Constants& c, const CultureMedium& medium, const Stopping& stopping) {
+    struct SoluteTransport {
         double diffusivity;
         std::optional<double> in_medium = {};
     };
-    const auto exchanged = [](const Exchanged& e) { return Spread{e.diffusivity, e.blood_level}; };
-    const std::array<Spread, solute_count> spreads{exchanged(c.oxygen),           exchanged(c.glucose),
-                                                   exchanged(c.bicarbonate),      exchanged(c.carbon_dioxide),
-                                                   {c.growth_factor.diffusivity}, {c.angiogenic_factor.diffusivity},
-                                                   {c.enzyme.diffusivity},        {c.drug_delivery.diffusivity, 1},
-                                                   exchanged(c.lactate),          {c.fluid.conductivity}};
+    const auto exchanged = [](const Exchanged& e) { return SoluteTransport{e.diffusivity, e.blood_level}; };
+    const std::array<SoluteTransport, solute_count> transports{
+        exchanged(c.oxygen),           exchanged(c.glucose),
+        exchanged(c.bicarbonate),      exchanged(c.carbon_dioxide),
+        {c.growth_factor.diffusivity}, {c.angiogenic_factor.diffusivity},
+        {c.enzyme.diffusivity},        {c.drug_delivery.diffusivity, 1},
+        exchanged(c.lactate),          {c.fluid.conductivity}};
     const View<Real> absorption = work.take();
     const View<Real> source = work.take();
     const auto solve = [&](Solute solute) {
-        const auto [d, in_medium] = spreads[solute];
+        const auto [d, in_medium] = transports[solute];
         space.for_each(Reactions<Real>{.c = c,
                                        .solute = solute,
-                                       .stirring = Real(bath.stirring),
+                                       .stirring = Real(medium.stirring),
                                        .tissue = tissue,
                                        .levels = solutes,
                                        .diffusivity = Real(d),
-                                       .transparent = in_medium ? Walls{} : bath.walls,
+                                       .transparent = in_medium ? Walls{} : medium.walls,
                                        .spacing = space.spacings(),
                                        .absorption = absorption,
                                        .source = source});
@@ -43,7 +44,7 @@ void settle(const Solutes<Real>& solutes, Space& space, Workspace<Real>& work, c
                                           .source = source,
                                           .absorption = absorption,
                                           .conductivity = {d, d, d},
-                                          .fixed = in_medium ? bath.walls : Walls{},
+                                          .fixed = in_medium ? medium.walls : Walls{},
                                           .wall_value = in_medium.value_or(0)};
         space.solve(solute_names[solute], problem, stopping);
     };

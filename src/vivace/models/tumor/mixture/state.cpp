@@ -9,7 +9,7 @@ namespace vivace::tumor {
 namespace {
 
 /// A stored state means another tumor behind other mirrors, or in another place of a scan.
-void list_frame(Archive& archive, const TumorCase& setup) {
+void check_placement(Archive& archive, const MixtureCase& setup) {
     const Domain& grid = setup.grid;
     std::vector<bool> open;
     for (int axis = 0; axis < grid.dimensions(); ++axis)
@@ -29,7 +29,7 @@ void list_frame(Archive& archive, const TumorCase& setup) {
         throw InputError("start_from names a run whose grid lies elsewhere in the scan. Keep its initial image.");
 }
 
-template <class Real> std::unique_ptr<BlockSpace<Real>> same_but_for(BlockTree tree, const BlockSpace<Real>& space) {
+template <class Real> std::unique_ptr<BlockSpace<Real>> with_tree(BlockTree tree, const BlockSpace<Real>& space) {
     return std::make_unique<BlockSpace<Real>>(
         BlockGrid<Real>(space.device(), space.ranks(), std::move(tree), space.spacing()));
 }
@@ -68,7 +68,7 @@ StateArray places_of(const BlockMesh& mesh) {
 
 }  // namespace
 
-template <class Space> State<Space>::State(const TumorCase& setup, const Context& context) : setup_(setup) {
+template <class Space> State<Space>::State(const MixtureCase& setup, const Context& context) : setup_(setup) {
     const Domain& grid = setup.grid;
     if constexpr (Space::is_uniform) {
         adopt(std::make_unique<Space>(
@@ -79,7 +79,7 @@ template <class Space> State<Space>::State(const TumorCase& setup, const Context
     }
     const Constants& c = setup.constants;
     auto starting = space_->template fields_of<4>([&](const Vec3& point) {
-        const Start::Shares s = setup.start_state.at(point);
+        const InitialTumor::Shares s = setup.start_state.at(point);
         const double tumor = s.tumor < 1e-18 ? 0 : (1 - c.matrix.rest_fraction) * s.tumor;
         return std::array{tumor * (1 - s.dead), tumor * s.dead, c.blood.initial * s.vessels,
                           c.lymph.initial * s.vessels};
@@ -93,10 +93,10 @@ template <class Space> State<Space>::State(const TumorCase& setup, const Context
               {}};
     space_->for_each(Assign<Real>{tissue.matrix, {}, Real(c.matrix.rest_fraction)});
     if (setup.has_t_cells()) tissue.immune = space_->zeros();
-    guess();
+    reset_first_guesses();
 }
 
-template <class Space> void State<Space>::guess() {
+template <class Space> void State<Space>::reset_first_guesses() {
     for (const auto& [name, field] : fine_fields()) *field = space_->zeros();
     for (const auto& [name, field] : solute_fields()) *field = solute_space().zeros();
     solute_space().for_each(
@@ -105,7 +105,7 @@ template <class Space> void State<Space>::guess() {
 
 template <class Space> void State<Space>::adopt(std::unique_ptr<Space> space) {
     space_ = std::move(space);
-    if (*setup_.numerics.coarse_solutes) half_ = std::make_unique<Space>(space_->coarser());
+    if (*setup_.numerics.coarse_solutes) coarse_ = std::make_unique<Space>(space_->coarser());
 }
 
 template <class Space> typename State<Space>::Named State<Space>::fine_fields() {
@@ -130,20 +130,20 @@ template <class Space> Solutes<typename Space::Real> State<Space>::solute_views(
 }
 
 template <class Space> View<typename Space::Real> State<Space>::coarsened(View<Real> field, Workspace<Real>& work) {
-    return half_ ? space_->coarsened(field, *half_, [&] { return work.take(); }) : field;
+    return coarse_ ? space_->coarsened(field, *coarse_, [&] { return work.take(); }) : field;
 }
 
 template <class Space> GridField<typename Space::Real> State<Space>::refined(View<Real> field) {
-    return half_ ? space_->refined(field, *half_) : space_->copy_of(field);
+    return coarse_ ? space_->refined(field, *coarse_) : space_->copy_of(field);
 }
 
 template <class Space>
 Sampler<typename Space::Real> State<Space>::sampler(std::span<View<Real>> fields,
                                                     [[maybe_unused]] std::vector<GridField<Real>>& copies) {
-    if (!half_) return {};
+    if (!coarse_) return {};
     if constexpr (Space::is_uniform) {
-        half_->exchange({{fields.begin(), fields.end()}});
-        return {true, half_->layout()};
+        coarse_->exchange({{fields.begin(), fields.end()}});
+        return {true, coarse_->layout()};
     } else {
         for (View<Real>& field : fields) {
             if (field.data() != nullptr) field = copies.emplace_back(refined(field));
@@ -164,20 +164,20 @@ template <class Space> void State<Space>::regrid() {
         solute_space().release_scratch();
         space_->release_scratch();
         const std::unique_ptr<Space> old = std::move(space_);
-        const std::unique_ptr<Space> old_half = std::move(half_);
-        adopt(same_but_for(std::move(tree), *old));
+        const std::unique_ptr<Space> old_coarse = std::move(coarse_);
+        adopt(with_tree(std::move(tree), *old));
 
         const Regridding<Real> fine(*old, *space_);
         fine.move({&tissue.viable, &tissue.dead, &tissue.matrix});
         for (auto* density : {&tissue.blood, &tissue.lymph, &tissue.myofibroblasts, &tissue.immune})
             fine.move({density});
         for (const auto& [name, field] : fine_fields()) fine.move({field});
-        const Regridding<Real> coarse(old_half ? *old_half : *old, solute_space());
+        const Regridding<Real> coarse(old_coarse ? *old_coarse : *old, solute_space());
         for (const auto& [name, field] : solute_fields()) coarse.move({field});
     }
 }
 
-template <class Space> void State<Space>::list_grid(Archive& archive) {
+template <class Space> void State<Space>::exchange_grid(Archive& archive) {
     const auto require = [&](const std::string& name, auto own) {
         auto listed = own;
         archive.value(name, listed);
@@ -190,16 +190,16 @@ template <class Space> void State<Space>::list_grid(Archive& archive) {
     }
     require("spacing", space_->spacing());
     require("levels", std::int64_t{setup_.refinement.levels});
-    if (archive.has_value("frame")) list_frame(archive, setup_);
+    if (archive.has_value("frame")) check_placement(archive, setup_);
     if constexpr (!Space::is_uniform) {
         Json blocks = space_->tree().ids();
         archive.value("blocks", blocks);
         if (!archive.restoring()) return;
-        adopt(same_but_for(space_->tree().with(blocks.get<std::vector<BlockTree::Id>>()), *space_));
+        adopt(with_tree(space_->tree().with(blocks.get<std::vector<BlockTree::Id>>()), *space_));
         for (const auto& [name, member] : Tissue<Real>::members) {
             if (tissue.*member) tissue.*member = space_->zeros();
         }
-        guess();
+        reset_first_guesses();
     }
 }
 
@@ -210,21 +210,21 @@ template <class Space> void State<Space>::state(Archive& archive) {
         archive.array(name, values);
         if (archive.restoring() && field) grid.upload(field, values);
     };
-    list_grid(archive);
+    exchange_grid(archive);
     std::vector<std::uint64_t> ids = space_->ids();
     archive.table("voxels", ids);
     for (const auto& [name, member] : Tissue<Real>::members) list(*space_, name, tissue.*member);
     if (archive.purpose() == Archive::Purpose::start_from) return;  // the rest follows from these, in the first step
     for (const auto& [name, field] : fine_fields()) list(*space_, name, *field);
-    if (half_) archive.table("coarse_voxels", ids = half_->ids());
+    if (coarse_) archive.table("coarse_voxels", ids = coarse_->ids());
     for (const auto& [name, field] : solute_fields()) list(solute_space(), name, *field);
     archive.value("time", time);
     archive.value("steps", steps);
-    Json pace{last_step, fastest_rate};
-    archive.value("last_step", pace);
-    if (pace.is_number()) pace = {pace, 0.0};  // as version 0.1 stored it
-    pace.at(0).get_to(last_step);
-    pace.at(1).get_to(fastest_rate);
+    Json step_control{last_step, fastest_rate};
+    archive.value("last_step", step_control);
+    if (step_control.is_number()) step_control = {step_control, 0.0};  // as version 0.1 stored it
+    step_control.at(0).get_to(last_step);
+    step_control.at(1).get_to(fastest_rate);
     archive.value("last_cycles", last_cycles);
     archive.value("fractions_given", fractions_given);
     archive.value("ledger", ledger);

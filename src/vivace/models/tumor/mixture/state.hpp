@@ -14,7 +14,7 @@ template <class Space> class State : public Stateful {
 public:
     using Real = typename Space::Real;
 
-    State(const TumorCase& setup, const Context& context);
+    State(const MixtureCase& setup, const Context& context);
 
     void state(Archive& archive) override;
     std::vector<StateArray> arrays();
@@ -22,8 +22,8 @@ public:
     void regrid();
 
     Space& space() { return *space_; }
-    Space& solute_space() { return half_ ? *half_ : *space_; }
-    std::int64_t cycles() const { return space_->cycles + (half_ ? half_->cycles : 0); }
+    Space& solute_space() { return coarse_ ? *coarse_ : *space_; }
+    std::int64_t cycles() const { return space_->cycles + (coarse_ ? coarse_->cycles : 0); }
 
     /// For temporaries of the solutes' grid.
     Workspace<Real> workspace() { return {solute_space(), space()}; }
@@ -55,11 +55,11 @@ private:
     Named solute_fields();
     void adopt(std::unique_ptr<Space> space);
     /// All fields but the tissue, as the first guesses of their solves.
-    void guess();
-    void list_grid(Archive& archive);
+    void reset_first_guesses();
+    void exchange_grid(Archive& archive);
 
-    const TumorCase& setup_;
-    std::unique_ptr<Space> space_, half_;
+    const MixtureCase& setup_;
+    std::unique_ptr<Space> space_, coarse_;
 };
 
 }  // namespace vivace::tumor

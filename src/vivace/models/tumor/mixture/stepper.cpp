@@ -31,7 +31,7 @@ double step_for(const Drug& given, double from, double step) {
     return step;
 }
 
-Exposure exposure_during(const TumorCase& setup, double from, double to) {
+Exposure exposure_during(const MixtureCase& setup, double from, double to) {
     Exposure exposure;
     for (const Drug& given : setup.drugs) {
         exposure.drugs.at(exposure.drug_count++) = {given.mean_level(from, to) / given.ec50, given.max_kill};
@@ -44,7 +44,7 @@ Exposure exposure_during(const TumorCase& setup, double from, double to) {
 }  // namespace
 
 template <class Space>
-Stepper<Space>::Stepper(const TumorCase& setup, const Context& context)
+Stepper<Space>::Stepper(const MixtureCase& setup, const Context& context)
     : state(setup, context), setup_(setup), c_(setup.constants), events_(setup.events()) {
     for (int axis = 0; axis < 3; ++axis) open_[axis] = {setup.grid.is_open(axis, 0), setup.grid.is_open(axis, 1)};
 }
@@ -69,7 +69,7 @@ template <class Space> Darcy<typename Space::Real> Stepper<Space>::flow() {
 }
 
 /// Solves for the solutes that are not null, if oxygen is not. The edge is sharpened before it is coarsened.
-template <class Space> Moments Stepper<Space>::settle_solutes(const Solutes<Real>& unknown, const Stopping& effort) {
+template <class Space> Moments Stepper<Space>::update_solutes(const Solutes<Real>& unknown, const Stopping& effort) {
     GridField<Real> viable = space().scratch();
     GridField<Real> dead = space().scratch();
     const Moments moments{space().reduce(Sharpen<Real>{
@@ -84,12 +84,13 @@ template <class Space> Moments Stepper<Space>::settle_solutes(const Solutes<Real
                                 .lymph = unknown[fluid_pressure].data() != nullptr ? mean(tissue_.lymph) : View<Real>(),
                                 .myofibroblasts = mean(tissue_.myofibroblasts),
                                 .immune = {}};
-    const Bath bath = setup_.medium ? Bath{.walls = open_, .stirring = setup_.stirring} : Bath{};
-    settle(unknown, state.solute_space(), work, seen, c_, bath, effort);
+    const CultureMedium medium =
+        setup_.medium ? CultureMedium{.walls = open_, .stirring = setup_.stirring} : CultureMedium{};
+    solve_solutes(unknown, state.solute_space(), work, seen, c_, medium, effort);
     return moments;
 }
 
-template <class Space> void Stepper<Space>::settle_strain() {
+template <class Space> void Stepper<Space>::update_strain() {
     if (!state.elastic_potential || state.steps % *setup_.numerics.elastic_every != 0) return;
     Workspace<Real> work = state.workspace();
     Elasticity<Space> body(state.solute_space(), c_.matrix, open_, state.coarsened(tissue_.matrix, work),
@@ -105,7 +106,7 @@ template <class Space> bool Stepper<Space>::fraction_is_due() const {
 
 template <class Space> void Stepper<Space>::irradiate(const Sampler<Real>& sample, Input<Real> oxygen_level) {
     for (; fraction_is_due(); ++state.fractions_given) {
-        const Fraction& fraction = setup_.fractions[state.fractions_given];
+        const RadiationFraction& fraction = setup_.fractions[state.fractions_given];
         const auto dose = space().template fields_of<1>(
             [&](const Vec3& point) { return std::array{setup_.dose_at(fraction, point)}; });
         space().for_each(Irradiate<Real>{.radiation = c_.radiation,
@@ -141,13 +142,13 @@ bool Stepper<Space>::find_flow(const Sources<Real>& sources, const Moments& mome
     space().exchange({{tissue_.viable, tissue_.dead, tissue_.matrix}, Ghosts<Real>::bounded, 2});
     const auto growth = space().balance({{state.tumor_potential, state.matrix_potential}},
                                         PressureSource<Real>{.flow = flow(), .sources = sources, .source = source});
-    double rate = growth.high(made::fastest_rate);
+    double rate = growth.high(source_totals::fastest_rate);
     if (c_.growth.law == Growth::Law::full) {
         rate = std::max({rate, c_.growth.lysis, c_.matrix.enzyme_loss + c_.matrix.dead_loss + c_.matrix.turnover});
     }
     if (!allows(rate)) return false;
 
-    const double all_growth = growth.sum(made::of_tumor) + growth.sum(made::of_matrix);
+    const double all_growth = growth.sum(source_totals::of_tumor) + growth.sum(source_totals::of_matrix);
     const OpenWalls<Real> walls{
         .monopole = monopole_of(setup_.grid, moments, all_growth, k), .open = open_, .spacing = space().spacings()};
     Stopping effort = stopping(2);
@@ -155,7 +156,7 @@ bool Stepper<Space>::find_flow(const Sources<Real>& sources, const Moments& mome
         space().for_each(AddWallSource<Real>{.walls = walls, .flow_mobility = Real(k), .source = source});
         // The walls' terms are far the largest, but the tolerance is meant for the tissue's.
         const double from_walls = 2 * k * walls.monopole.bound(setup_.grid) / square(space().spacing());
-        if (effort.tolerance) *effort.tolerance /= 1 + from_walls / growth.high(made::largest_source);
+        if (effort.tolerance) *effort.tolerance /= 1 + from_walls / growth.high(source_totals::largest_source);
     }
     if (k > 0) {
         const ScalarProblem<Real> problem{
@@ -166,7 +167,7 @@ bool Stepper<Space>::find_flow(const Sources<Real>& sources, const Moments& mome
     space().for_each(FillWallGhosts<Real>{.walls = walls, .pressure = state.pressure});
     const auto outflow = space().reduce(Outflow<Real>{flow()});
     if (!allows(std::max(outflow.high(0), rate))) return false;
-    state.ledger += step * (growth.sum(made::of_tumor) - outflow.sum(0));
+    state.ledger += step * (growth.sum(source_totals::of_tumor) - outflow.sum(0));
     state.ledger_peak = std::max(state.ledger_peak, state.ledger);
     return true;
 }
@@ -177,9 +178,9 @@ GridField<typename Space::Real> Stepper<Space>::migrated(const Stroma& kind, Vie
     const GridVector<Real> drift = [&] {
         GridField<Real> level = state.refined(state.solutes[signal]);
         space().exchange({{level}});
-        return space().on_faces(Drift<Real>{flow(), level, Real(kind.chemotaxis)});
+        return space().on_faces(StromaVelocity<Real>{flow(), level, Real(kind.chemotaxis)});
     }();
-    const double spread = 2 * space().reduce(Departure<Real>{drift, space().spacings()}).high(0) +
+    const double spread = 2 * space().reduce(MaxOutflowRate<Real>{drift, space().spacings()}).high(0) +
                           2 * space().dimensions() * kind.diffusivity / square(space().spacing());
     const double substeps = std::max(1.0, std::ceil(step * spread / 0.9));
     if (!(substeps < 1e5)) throw NumericalError("vessels or stromal cells move too fast for the grid");
@@ -204,8 +205,8 @@ GridField<typename Space::Real> Stepper<Space>::migrated(const Stroma& kind, Vie
         const View<Real> now = moved ? moved : density;
         GridField<Real> next = space().scratch();
         space().balance({{now}, Ghosts<Real>::bounded, 2},
-                        Migrate<Real>{turnover, drift, now, Real(step / substeps), Real(kind.diffusivity),
-                                      space().spacings(), next});
+                        StromaSubstep<Real>{turnover, drift, now, Real(step / substeps), Real(kind.diffusivity),
+                                            space().spacings(), next});
         moved = std::move(next);
     }
     return moved;
@@ -279,17 +280,18 @@ template <class Space> void Stepper<Space>::relax(Phase phase, double step) {
         effort.light = !effort.tolerance && !is_tumor;  // the matrix is less mobile, and has no sharp edge
         space().solve(is_tumor ? "the tumor's adhesion" : "the matrix's adhesion", problem, effort);
     }
-    const Attraction<Real> wanted{.phase = phase,
-                                  .tissue = tissue_.view(),
-                                  .mobility = faces,
-                                  .potential = potential,
-                                  .spacing = space().spacings()};
-    GridField<Real> give = space().scratch();
-    GridField<Real> take = space().scratch();
+    const CahnHilliardFlux<Real> unlimited{.phase = phase,
+                                           .tissue = tissue_.view(),
+                                           .mobility = faces,
+                                           .potential = potential,
+                                           .spacing = space().spacings()};
+    GridField<Real> outflow_ratio = space().scratch();
+    GridField<Real> inflow_ratio = space().scratch();
     GridField<Real> living = space().scratch();
     GridField<Real> dead = is_tumor ? space().scratch() : GridField<Real>();
-    space().balance({{potential}}, FluxLimiterRatios<Real>{wanted, give, take});
-    space().balance({{give, take}, Ghosts<Real>::bounded}, Trade<Real>{wanted, give, take, living, dead});
+    space().balance({{potential}}, FluxLimiterRatios<Real>{unlimited, outflow_ratio, inflow_ratio});
+    space().balance({{outflow_ratio, inflow_ratio}, Ghosts<Real>::bounded},
+                    LimitedFluxUpdate<Real>{unlimited, outflow_ratio, inflow_ratio, living, dead});
     (is_tumor ? tissue_.viable : tissue_.matrix) = std::move(living);
     if (is_tumor) tissue_.dead = std::move(dead);
 }
@@ -310,12 +312,12 @@ template <class Space> void Stepper<Space>::take_step(double until) {
 
     Moments moments;
     if (fraction_is_due()) {
-        moments = settle_solutes(state.solute_views(), converged());
+        moments = update_solutes(state.solute_views(), converged());
     } else if (reacts) {
         const bool due = state.steps % *setup_.numerics.solutes_every == 0;
-        moments = settle_solutes(due ? state.solute_views() : Solutes<Real>{}, stopping(1));
+        moments = update_solutes(due ? state.solute_views() : Solutes<Real>{}, stopping(1));
     }
-    settle_strain();
+    update_strain();
     {
         Solutes<Real> levels = state.solute_views();
         std::vector<GridField<Real>> copies;
@@ -354,9 +356,9 @@ template <class Space> void Stepper<Space>::step(double until) {
     state.last_cycles = state.cycles() - before;
 }
 
-template <class Space> typename Stepper<Space>::Survey Stepper<Space>::survey() {
+template <class Space> typename Stepper<Space>::Diagnostics Stepper<Space>::diagnostics() {
     Space& on = state.solute_space();
-    Survey found{state.workspace()};
+    Diagnostics found{state.workspace()};
     const auto copy_of = [&](Input<Real> field) {
         const View<Real> copy = found.memory.take();
         on.for_each(Assign<Real>{copy, field});
@@ -367,7 +369,7 @@ template <class Space> typename Stepper<Space>::Survey Stepper<Space>::survey() 
     Solutes<Real> unknown = found.solutes;
     if (setup_.medium) unknown[fluid_pressure] = {};
     try {
-        found.moments = settle_solutes(unknown, converged());
+        found.moments = update_solutes(unknown, converged());
     } catch (const NumericalError& error) {
         fail(error.what());
     }

@@ -16,21 +16,21 @@ template <class Space> class Stepper {
 public:
     using Real = typename Space::Real;
 
-    Stepper(const TumorCase& setup, const Context& context);
+    Stepper(const MixtureCase& setup, const Context& context);
 
     /// One step of first order, which ends at `until` or sooner. Throws NumericalError.
     void step(double until);
 
     /// What the present tissue implies, on the solutes' grid. Finding it leaves the state alone, and it must be gone
     /// before the next step.
-    struct Survey {
+    struct Diagnostics {
         Workspace<Real> memory;
         Solutes<Real> solutes = {};
         View<Real> dilation = {};
         double elastic_energy = 0;  ///< per voxel of the tissue's grid
         Moments moments = {};
     };
-    Survey survey();
+    Diagnostics diagnostics();
 
     const Walls& open() const { return open_; }
 
@@ -44,8 +44,8 @@ private:
     Darcy<Real> flow();
 
     void take_step(double until);
-    Moments settle_solutes(const Solutes<Real>& unknown, const Stopping& effort);
-    void settle_strain();
+    Moments update_solutes(const Solutes<Real>& unknown, const Stopping& effort);
+    void update_strain();
     void irradiate(const Sampler<Real>& sample, Input<Real> oxygen_level);
     void begin();
     bool find_flow(const Sources<Real>& sources, const Moments& moments, double step);
@@ -56,7 +56,7 @@ private:
     void relax(Phase phase, double step);
     [[noreturn]] void fail(const std::string& what);
 
-    const TumorCase& setup_;
+    const MixtureCase& setup_;
     const Constants& c_;
     std::vector<double> events_;
     Walls open_{};

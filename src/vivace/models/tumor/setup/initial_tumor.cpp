@@ -118,7 +118,8 @@ double Region::volume(double offset) const {
     return sum;
 }
 
-Start::Start(const std::vector<Region>& regions, const Constants& constants, Domain& grid, Log& log, Problems& problems)
+InitialTumor::InitialTumor(const std::vector<Region>& regions, const Constants& constants, Domain& grid, Log& log,
+                           Problems& problems)
     : regions_(regions), shifts_(regions.size()), steepness_(1 / (2 * constants.tail_length())) {
     const auto key = [&](const Region& region) { return fmt::format("initial[{}]", &region - regions.data()); };
     for (const Region& region : regions) {
@@ -148,15 +149,16 @@ Start::Start(const std::vector<Region>& regions, const Constants& constants, Dom
     }
 }
 
-void Start::read_image(const Region& region, const std::string& key, Domain& grid, Log& log, Problems& problems) {
+void InitialTumor::read_image(const Region& region, const std::string& key, Domain& grid, Log& log,
+                              Problems& problems) {
     Image scan = read_nifti(*region.image);
     warn_of_header(scan, *region.image, log);
     if (scan.volumes() > 1) return problems.add(key + ".image", "holds {} volumes; expected one.", scan.volumes());
     if (has_labels(scan, region, key, problems)) adopt(std::move(scan), *region.labels, {}, grid, problems);
 }
 
-void Start::adopt(Image scan, const Labels& labels, const std::vector<float>& dead_shares, Domain& grid,
-                  Problems& problems) {
+void InitialTumor::adopt(Image scan, const Labels& labels, const std::vector<float>& dead_shares, Domain& grid,
+                         Problems& problems) {
     // The grid's axes are at right angles, and `shear` leads from an index of the scan to one along those.
     const Unsheared factors = without_shear(scan.placement);
     const Placement& upright = factors.upright;
@@ -248,24 +250,24 @@ void Start::adopt(Image scan, const Labels& labels, const std::vector<float>& de
     scan_ = std::move(scan);
 }
 
-double Start::distance_in_image(const Vec3& point) const {
+double InitialTumor::distance_in_image(const Vec3& point) const {
     const Vec3 index = distance_.placement.index(point);
     Vec3 nearest = index;
     for (int axis = 0; axis < 3; ++axis) nearest[axis] = std::clamp(index[axis], 0.0, distance_.cells[axis] - 1.0);
     return distance_.sample(nearest) + norm(point - distance_.placement.world(nearest));
 }
 
-double Start::distance(const Region& region, const Vec3& point) const {
+double InitialTumor::distance(const Region& region, const Vec3& point) const {
     return (region.is_mask() ? distance_in_image(point) : region.distance(point)) + shifts_[&region - regions_.data()];
 }
 
-double Start::clearance(const Vec3& point) const {
+double InitialTumor::clearance(const Vec3& point) const {
     double nearest = std::numeric_limits<double>::infinity();
     for (const Region& region : regions_) nearest = std::min(nearest, distance(region, point));
     return nearest - 4 / steepness_;  // where 0.03% of the edge is left
 }
 
-Start::Shares Start::at(const Vec3& point) const {
+InitialTumor::Shares InitialTumor::at(const Vec3& point) const {
     Shares shares;
     double dead = 0;
     double vessels = 0;

@@ -47,7 +47,7 @@ struct Region {
     double volume(double offset) const;
 };
 
-class Start {
+class InitialTumor {
 public:
     /// Each between 0 and 1.
     struct Shares {
@@ -56,9 +56,10 @@ public:
         double vessels = 1;  ///< of the host's density
     };
 
-    Start() = default;
+    InitialTumor() = default;
     /// Reads the image, if there is one, and centers the grid on its tumor.
-    Start(const std::vector<Region>& regions, const Constants& constants, Domain& grid, Log& log, Problems& problems);
+    InitialTumor(const std::vector<Region>& regions, const Constants& constants, Domain& grid, Log& log,
+                 Problems& problems);
 
     /// Shifts the edges until the tumor on the grid has the regions' volume, which smoothing has changed. Collective.
     void match_volume(const Domain& grid, const Context& context);

@@ -47,7 +47,7 @@ template <class Share> double sum_over_ranks(const Context& context, std::size_t
 
 }  // namespace
 
-void Start::match_volume(const Domain& grid, const Context& context) {
+void InitialTumor::match_volume(const Domain& grid, const Context& context) {
     for (std::size_t i = 0; i < regions_.size(); ++i) {
         if (!regions_[i].is_mask()) shifts_[i] = shift_of_shape(regions_[i]);
     }
@@ -58,7 +58,7 @@ void Start::match_volume(const Domain& grid, const Context& context) {
 
 /// In unbounded space, so that it does not matter where a wall cuts the shape. The smooth shape is a mixture of sharp
 /// ones, whose offsets have the logistic distribution.
-double Start::shift_of_shape(const Region& region) const {
+double InitialTumor::shift_of_shape(const Region& region) const {
     const double slice = 0.1 / steepness_;
     const auto volume_at = [&](double shift) {
         double sum = 0;
@@ -71,15 +71,15 @@ double Start::shift_of_shape(const Region& region) const {
     return bisect(volume_at, region.volume(0), 8 / steepness_);
 }
 
-double Start::matching_shift(const std::vector<float>& distances, double voxels, double reach,
-                             const Context& context) const {
+double InitialTumor::matching_shift(const std::vector<float>& distances, double voxels, double reach,
+                                    const Context& context) const {
     const auto volume_at = [&](double shift) {
         return sum_over_ranks(context, distances.size(), [&](std::size_t i) { return inside(distances[i] + shift); });
     };
     return bisect(volume_at, voxels, reach);
 }
 
-void Start::match_image(const Domain& grid, const Context& context) {
+void InitialTumor::match_image(const Domain& grid, const Context& context) {
     const double reach = 8 / steepness_ + grid.spacing + std::ranges::max(scan_->placement.spacing());
     std::array<Extent, 3> extents;
     Box{{}, {2, 2, 2}}.each([&](const Int3& corner) {
@@ -98,7 +98,7 @@ void Start::match_image(const Domain& grid, const Context& context) {
 }
 
 /// The union of boxes and balls whose edges meet lacks some volume along its creases.
-void Start::match_overlaps(const Domain& grid, const Context& context) {
+void InitialTumor::match_overlaps(const Domain& grid, const Context& context) {
     const double tail = 8 / steepness_;
     std::vector<const Region*> joined;
     std::array<Extent, 3> extents;

@@ -40,7 +40,7 @@ void Refinement::check_against(const Domain& grid, Problems& problems) const {
     }
 }
 
-BlockTree Refinement::first_tree(const Domain& grid, const Start& start) const {
+BlockTree Refinement::first_tree(const Domain& grid, const InitialTumor& start) const {
     const BlockTree bare(grid.dimensions(), grid.cells(), levels);
     std::vector<BlockTree::Id> wanted;
     std::vector<std::pair<Int3, int>> cubes{{{}, 1 << 15}};  // the first voxel and the side
@@ -78,9 +78,9 @@ Box Refinement::window_in(const Domain& grid) const {
     return box;
 }
 
-Picture Refinement::picture(const Domain& grid) const {
+FrameWindow Refinement::frame_window(const Domain& grid) const {
     if (levels == 0) return {0, grid.box(), grid};
-    Picture shown{levels, window_in(grid), grid};
+    FrameWindow shown{levels, window_in(grid), grid};
     int scale = 1;
     for (; shown.level > 0 && shown.box.size() > static_cast<std::size_t>(frame_voxels); --shown.level, scale *= 2) {
         shown.box = halved(shown.box);

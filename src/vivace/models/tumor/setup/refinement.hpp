@@ -6,7 +6,7 @@
 namespace vivace::tumor {
 
 /// What frames, NIfTI files and the report show: a box of one level of the grid.
-struct Picture {
+struct FrameWindow {
     int level = 0;
     Box box;
     Domain grid;  ///< of that box alone
@@ -24,9 +24,9 @@ struct Refinement {
     void check_against(const Domain& grid, Problems& problems) const;
 
     /// The finest level holds all the tumor at the start. The first step gives up what it does not need.
-    BlockTree first_tree(const Domain& grid, const Start& start) const;
+    BlockTree first_tree(const Domain& grid, const InitialTumor& start) const;
     /// Without levels, the whole grid.
-    Picture picture(const Domain& grid) const;
+    FrameWindow frame_window(const Domain& grid) const;
 
 private:
     /// In the finest voxels.
