@@ -17,7 +17,7 @@ ORDER = {
     "models/cardiac/tasks": "tissue cell varp",
     "models/proliferation": "cytometry branching lineages experiment forward|fit|peaks .",
     "models/receptors": "system dynamics|points output simulate|analyze .",
-    "models/tumor": "grid equations setup output mixture .",
+    "models/tumor": "grid setup output equations mixture .",
     "study": "workers . sweep|calibrate",
 }
 

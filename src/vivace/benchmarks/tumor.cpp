@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "vivace/benchmarks/benchmarks.hpp"
+#include "vivace/models/tumor/mixture/case.hpp"
 #include "vivace/models/tumor/mixture/simulation.hpp"
 #include "vivace/models/tumor/model.hpp"
 #include "vivace/numerics/multigrid/manufactured.hpp"
@@ -20,7 +21,8 @@ public:
                                                 cells, spacing, keys),
                                     "benchmark.toml")) {
         loaded_.prepare(context);
-        simulation_ = make_simulation(dynamic_cast<const MixtureCase&>(loaded_.parameters()), context);
+        const auto& prepared = dynamic_cast<const MixtureCase&>(loaded_.parameters());
+        simulation_ = make_simulation(prepared.parameters, *prepared.inputs, context);
     }
 
     Simulation& simulation() { return *simulation_; }

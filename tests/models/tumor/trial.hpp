@@ -3,6 +3,7 @@
 #include <map>
 
 #include "support.hpp"
+#include "vivace/models/tumor/mixture/case.hpp"
 #include "vivace/models/tumor/mixture/simulation.hpp"
 #include "vivace/models/tumor/model.hpp"
 
@@ -15,9 +16,12 @@ public:
         : loaded_(model(), Document("model = 'tumor'\n" + keys, "case.toml")) {
         loaded_.prepare(context);
     }
-    const MixtureCase& operator*() const { return dynamic_cast<const MixtureCase&>(loaded_.parameters()); }
+    const Parameters& parameters() const { return prepared().parameters; }
+    const Inputs& inputs() const { return *prepared().inputs; }
 
 private:
+    const MixtureCase& prepared() const { return dynamic_cast<const MixtureCase&>(loaded_.parameters()); }
+
     LoadedCase loaded_;
 };
 
@@ -27,7 +31,7 @@ struct Trial {
     std::unique_ptr<Simulation> simulation;
 
     Trial(const Context& context, const std::string& keys)
-        : setting(context, keys), simulation(make_simulation(*setting, context)) {}
+        : setting(context, keys), simulation(make_simulation(setting.parameters(), setting.inputs(), context)) {}
 
     std::map<std::string, double> on_day(double day) const {
         advance_to(*simulation, day);

@@ -52,7 +52,7 @@ TEST_P(TumorPhysics, AFlatInterfaceTakesItsExactProfileAndEnergy) {
          {std::tuple{32, 1.19323e-3, 1.1e-2}, {64, 1.20355e-3, 3.3e-3}, {128, 1.20600e-3, 1.41e-3}}) {
         const double h = 1.28 / cells;
         const Setting setting(context(), line(cells, 0.01));
-        Stepper<UniformSpace<double>> stepper(*setting, context());
+        Stepper<UniformSpace<double>> stepper(setting.parameters(), setting.inputs(), context());
         // It starts too steep, since a tail that is too flat does not move.
         stepper.state.tissue.viable = stepper.state.space().field_of(
             [&](const Int3& p) { return 0.8 * std::clamp(0.5 - ((p[0] + 0.5) * h - 0.64) / 0.08, 0.0, 1.0); });
@@ -73,7 +73,7 @@ TEST_P(TumorPhysics, ASpinodalWaveGrowsAtTheSchemesExactRate) {
     constexpr double k = 6 * pi / 1.28;
     constexpr double step = 1e-3;
     const Setting setting(context(), line(128, step));
-    Stepper<UniformSpace<double>> stepper(*setting, context());
+    Stepper<UniformSpace<double>> stepper(setting.parameters(), setting.inputs(), context());
     const auto wave = [&](const Int3& p) { return 1e-6 * std::cos(k * (p[0] + 0.5) * 0.01); };
     stepper.state.tissue.viable = stepper.state.space().field_of([&](const Int3& p) { return 0.4 + wave(p); });
     while (stepper.state.time < 0.2) stepper.step(0.2);
@@ -161,7 +161,7 @@ TEST_P(TumorPhysics, AnInclusionOfMatrixContractsAsEshelbyFound) {
 TEST_P(TumorPhysics, ADropHoldsItsLaplacePressure) {
     const Setting setting(context(), reference + corner(2, 64, 0.02) + bare_cells +
                                          "growth.law = 'none'\ninitial.ball = { center = [0, 0], radius = 0.6 }");
-    Stepper<UniformSpace<double>> stepper(*setting, context());
+    Stepper<UniformSpace<double>> stepper(setting.parameters(), setting.inputs(), context());
     while (stepper.state.time < 2) stepper.step(2);
     const std::vector<double> ends = stepper.state.space().probe(stepper.state.pressure, {{0, 0, 0}, {63, 63, 0}});
     EXPECT_NEAR(recorded("jump", ends[0] - ends[1]), 0.07857, 0.03 * 0.07857);
@@ -185,7 +185,7 @@ TEST_P(TumorPhysics, ADrugKillsAsItsPlasmaLevelSaysAtAnyStep) {
         for (const double step : {0.05, 2.0}) {
             const Trial trial(context(), fmt::format("{}time = {{ end = 3, step = {} }}\ndrug = [{{ name = 'a', {} }}]",
                                                      culture, step, drug));
-            const Drug& given = (*trial.setting).drugs[0];
+            const Drug& given = trial.setting.parameters().therapy.drugs[0];
             double exponent = 0;
             for (int i = 0; i < 300'000; ++i) {
                 const double level = given.level(1e-5 * (i + 0.5));

@@ -1,3 +1,11 @@
+// A task's Case leads to the rest. That of `simulate`, in mixture/, has these parts:
+//
+//     parameters  its keys
+//     inputs      what is prepared from them, with the help of setup/
+//     stepper     one step of the kernels in equations/, on a state
+//     observer    the series and the fields
+//     report      the results, and the figures and images of output/
+
 #include "vivace/models/tumor/model.hpp"
 
 #include "vivace/models/tumor/mixture/case.hpp"

@@ -1,12 +1,17 @@
 #pragma once
 
-// The Cahn-Hilliard part of a step: the tumor, and then the matrix, trade places with host cells down the gradient
-// of their potential,
+// The Cahn-Hilliard part of a step: the tumor T, and then the matrix E, change places with host cells down the gradient
+// of their potential, which is the variation of the free energy (Cahn and Hilliard 1958):
 //
 //     dT/dt = div(M T g grad mu_T),    dE/dt = div(M_E E grad mu_E),    M in mm^2/day.
 //
-// Eyre's linear convex splitting makes each a linear problem that is stable for any step. The fractions are then
-// updated from fluxes under Zalesak's limiter, so mass and bounds hold however roughly that problem was solved.
+// Eyre's linear convex splitting (Eyre 1998) makes each a linear problem that is stable for any step. For the change d
+// of a phase with the mobility m, the width eps (mm) and the stabilizing constant S, it is
+//
+//     d = dt div(m grad mu),    mu = mu_old + (S - eps^2 lap) d.
+//
+// The phase is then updated from the fluxes of that mu, under the limiter of flux-corrected transport (Zalesak 1979).
+// So mass and bounds hold however roughly the problem was solved. That use of the limiter, and the factor g, are ours.
 
 #include "vivace/models/tumor/equations/tissue.hpp"
 
@@ -25,7 +30,10 @@ template <class V> VIVACE_INLINE V mobile_share(const V& share, const V& steepne
     return smoothstep(max((share - 0.1) * 5, (steepness - 0.7) * (1 / 0.3)));
 }
 
-/// The variation of the free energy with a phase.
+/// The variation of the free energy with a phase. H is the host, A the well's depth, and W the elastic energy:
+///
+///     mu_T = 2 A T H (H - T) - eps_T^2 lap T - eps_TE^2 lap E
+///     mu_E = B (E - e0) - 2 A T^2 H + dW/dE - eps_E^2 lap E - eps_TE^2 lap T
 template <class Real> struct Potential {
     using Lane = Real;
     Interface interface;
@@ -105,7 +113,8 @@ template <class V> VIVACE_INLINE V up_to_one(const V& part, const V& whole) {
     return select(part > 0, select(between, part, V(1)) / select(between, whole, V(1)), V(0));
 }
 
-/// The shares of its outgoing and incoming fluxes that a voxel can afford, in the phase and in host cells.
+/// Zalesak's ratios R- and R+: the shares of its outgoing and incoming fluxes that leave a voxel's phase, and its host
+/// cells, at 0 or above.
 template <class Real> struct FluxLimiterRatios {
     using Lane = Real;
     static constexpr int count = 2;
@@ -125,7 +134,8 @@ template <class Real> struct FluxLimiterRatios {
     }
 };
 
-/// Moves what is allowed. The tumor leaves a voxel with that voxel's share of dead cells.
+/// Applies each face's flux, times the lesser of the donor's R- and the receiver's R+. The tumor leaves a voxel with
+/// that voxel's share of dead cells.
 template <class Real> struct LimitedFluxUpdate {
     using Lane = Real;
     static constexpr int count = 2;

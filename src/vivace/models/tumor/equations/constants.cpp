@@ -5,8 +5,9 @@
 namespace vivace::tumor {
 namespace {
 
+/// Every rate may change in mid-run.
 Key& add_rate(Keys& keys, std::string_view name, double& rate, std::string_view doc) {
-    return keys.add(name, rate, doc).unit("1/day").at_least(0);
+    return keys.add(name, rate, doc).unit("1/day").at_least(0).changeable();
 }
 
 Key& add_mobility(Keys& keys, std::string_view name, double& mobility, std::string_view doc) {
@@ -107,7 +108,7 @@ void Matrix::declare(Keys& keys) {
 void Exchanged::declare(Keys& keys) {
     add_diffusivity(keys, diffusivity);
     add_rate(keys, "vessel_exchange", vessel_exchange, "With the blood, at the normal density of vessels.");
-    keys.add("blood_level", blood_level, "In the blood, or in the culture medium.").unit("mM").above(0);
+    keys.add("blood_level", blood_level, "In the blood, or in the culture medium.").unit("mM").above(0).changeable();
 }
 
 void Oxygen::declare(Keys& keys) {
@@ -207,8 +208,8 @@ void Immune::declare(Keys& keys) {
 void Immune::check(Problems& problems) const { check_range(problems, "active_ph", active_ph); }
 
 void Radiation::declare(Keys& keys) {
-    keys.add("alpha", alpha, "The linear term of cell killing.").unit("1/Gy").at_least(0);
-    keys.add("beta", beta, "The quadratic term.").unit("1/Gy^2").at_least(0);
+    keys.add("alpha", alpha, "The linear term of cell killing.").unit("1/Gy").at_least(0).changeable();
+    keys.add("beta", beta, "The quadratic term.").unit("1/Gy^2").at_least(0).changeable();
     keys.add("oxygen_enhancement", oxygen_enhancement, "A dose counts this many times less without oxygen.")
         .at_least(1);
     keys.add("oxygen_half", oxygen_half, "The partial pressure that gives half the enhancement.").unit("mmHg").above(0);

@@ -1,5 +1,11 @@
 #pragma once
 
+// Linear elasticity with an eigenstrain e*, at equilibrium, on a staggered grid:
+//
+//     div sigma = 0,    sigma = lambda tr(e - e* I) I + 2 mu (e - e* I),    e = (grad u + grad u^T)/2.
+//
+// The displacement u is in mm, and Lame's moduli in the energy's arbitrary unit.
+
 #include "vivace/models/tumor/equations/tissue.hpp"
 
 namespace vivace::tumor {

@@ -1,6 +1,12 @@
 #pragma once
 
-// The tissue flows by Darcy's law, u = k (f - grad p), to make room for what grows: div u = the sum of the sources.
+// The tissue flows by Darcy's law, to make room for what grows:
+//
+//     u = k (f - grad p),    div u = S,    f = (gamma_T/eps_T) mu_T grad T + (gamma_E/eps_E) mu_E grad E.
+//
+// u is in mm/day, the mobility k in mm^2/day, the sum S of the sources in 1/day, and the pressure p in the energy's
+// arbitrary unit. f is the surface tension of a diffuse edge. The form is that of the mixture models of Wise,
+// Lowengrub, Frieboes and Cristini (2008). Velocities lie on faces and pressures in voxels.
 
 #include "vivace/models/tumor/equations/sources.hpp"
 
@@ -55,9 +61,9 @@ template <class Real> struct PressureSource {
     }
     template <int N>
     VIVACE_INLINE Terms<Batch<Real, N>, source_totals::sums, source_totals::highs> finish(
-        const Voxels<Real, N>& at, const std::array<Batch<Real, N>, count>& pulled_in) const {
+        const Voxels<Real, N>& at, const std::array<Batch<Real, N>, count>& tension_inflow) const {
         const auto rate = sources(at);
-        const auto all = rate.tumor() + rate.matrix + pulled_in[0];
+        const auto all = rate.tumor() + rate.matrix + tension_inflow[0];
         at.set(source, all);
         return {{rate.tumor(), rate.matrix}, {rate.fastest, abs(all)}};
     }
@@ -84,7 +90,8 @@ template <class Real> struct Outflow {
     }
 };
 
-/// One step of transport and growth.
+/// A forward Euler step of dX/dt + div(X u) = S_X for the four phases X, by finite volumes with the face values of
+/// muscl_van_leer(). The two scalings that keep the phases' sum at 1 are ours.
 template <class Real> struct Transport {
     using Lane = Real;
     static constexpr int count = 4;

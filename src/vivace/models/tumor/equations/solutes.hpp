@@ -1,6 +1,10 @@
 #pragma once
 
-// The dissolved species settle in minutes while the tissue moves in days, so each solves -D lap c + a c = s.
+// The dissolved species equilibrate in minutes while the tissue moves in days, so each is quasi-steady:
+//
+//     -D lap c + a c = s,    D in mm^2/day, a in 1/day, and s in mM/day, or in 1/day for a signal or a drug.
+//
+// The forms of a and s are ours, and docs/tumor.md lists them.
 
 #include "vivace/models/tumor/equations/tissue.hpp"
 

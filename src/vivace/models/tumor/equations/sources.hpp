@@ -98,7 +98,8 @@ template <class Real> struct Sources {
     }
 };
 
-/// The linear-quadratic law, with the dose weakened by lack of oxygen.
+/// The linear-quadratic law, exp(-alpha d - beta d^2) for a dose d in Gy. Lack of oxygen weakens the dose by the factor
+/// (m pO2 + K)/(m (pO2 + K)), after Alper and Howard-Flanders (1956); m is the enhancement, and K is in mmHg.
 template <class V> VIVACE_INLINE V surviving_share(const V& dose, const V& oxygen_pressure, const Radiation& r) {
     const V effective = dose * (r.oxygen_enhancement * oxygen_pressure + r.oxygen_half) /
                         (r.oxygen_enhancement * (oxygen_pressure + r.oxygen_half));

@@ -1,6 +1,11 @@
 #pragma once
 
-// Vessels, myofibroblasts and T cells: dX/dt + div(X (u + chi grad signal)) = D lap X + P - R X.
+// Vessels, myofibroblasts and T cells are densities X, with 1 as the normal one. They are carried along, climb a
+// signal's gradient as in the model of Keller and Segel (1971), diffuse, and come and go:
+//
+//     dX/dt + div(X (u + chi grad signal)) = D lap X + P - R X,    chi and D in mm^2/day, P and R in 1/day.
+//
+// The forms of P and R are ours.
 
 #include "vivace/models/tumor/equations/flow.hpp"
 
@@ -64,7 +69,8 @@ template <class Real> struct Turnover {
     }
 };
 
-/// One substep: explicit but for the removal, so that the density stays positive.
+/// One substep by finite volumes, with the face values of muscl_van_leer(). It is explicit but for the removal, so that
+/// the density stays positive: X' = (X + dt (inflow + P))/(1 + dt R).
 template <class Real> struct StromaSubstep {
     using Lane = Real;
     static constexpr int count = 1;

@@ -82,7 +82,9 @@ template <class V> VIVACE_INLINE V ph_of(const V& bicarbonate, const V& carbon_d
     return ions.pka + log10_of_e * math::log(ratio);
 }
 
-/// The value that a flow carries across the face between `below` and `above`: MUSCL, with van Leer's limiter.
+/// The value that a flow carries across the face between `below` and `above`: MUSCL reconstruction (van Leer 1979),
+/// with van Leer's limiter (1974). With the differences a behind the upwind voxel and b ahead of it, that is the
+/// voxel's value plus a b/(a + b) where a b > 0, and else the voxel's value.
 template <class V>
 VIVACE_INLINE V muscl_van_leer(const typename V::Truth& upward, const V& far_below, const V& below, const V& above,
                                const V& far_above) {

@@ -38,6 +38,12 @@ Vec3 Domain::center_of(const Int3& voxel) const {
     return center;
 }
 
+Vec3 Domain::middle() const {
+    Vec3 point{};
+    for (int axis = 0; axis < dimensions(); ++axis) point[axis] = origin[axis] + lengths[axis] * spacing / 2;
+    return point;
+}
+
 Int3 Domain::voxel_at(const Vec3& point) const {
     Int3 voxel{};
     for (int axis = 0; axis < dimensions(); ++axis) {

@@ -28,6 +28,7 @@ struct Domain {
     Int3 cells() const;
     Box box() const { return {{}, cells()}; }
     Vec3 center_of(const Int3& voxel) const;
+    Vec3 middle() const;
     /// The voxel that holds a point, or the nearest one.
     Int3 voxel_at(const Vec3& point) const;
     bool is_open(int axis, int side) const;

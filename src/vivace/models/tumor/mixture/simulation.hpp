@@ -1,11 +1,11 @@
 #pragma once
 
 #include "vivace/engine/run/simulation.hpp"
-#include "vivace/models/tumor/mixture/case.hpp"
+#include "vivace/models/tumor/mixture/inputs.hpp"
 
 namespace vivace::tumor {
 
-/// In the case's precision. The case must be prepared, and outlive it.
-std::unique_ptr<Simulation> make_simulation(const MixtureCase& setup, const Context& context);
+/// In the precision, and on the kind of grid, that the parameters ask for. They and the inputs must outlive it.
+std::unique_ptr<Simulation> make_simulation(const Parameters& parameters, const Inputs& inputs, const Context& context);
 
 }  // namespace vivace::tumor

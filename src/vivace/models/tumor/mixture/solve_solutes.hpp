@@ -49,7 +49,7 @@ void solve_solutes(const Solutes<Real>& solutes, Space& space, Workspace<Real>& 
         space.solve(solute_names[solute], problem, stopping);
     };
     // Where the buffer runs out, glucose and bicarbonate depend on each other. A solve to a tolerance iterates them to
-    // their fixed point, and one of fixed cycles leaves that to the steps that follow.
+    // their fixed point (Picard's method), and one of fixed cycles leaves that to the steps that follow.
     const auto deficit = [&] {
         if (!stopping.tolerance) return 0.0;
         return space.reduce(Deficit<Real>{.level = solutes[bicarbonate], .limit = Real(c.glucose.buffer_limit)}).sum(0);

@@ -9,13 +9,12 @@ namespace vivace::tumor {
 namespace {
 
 /// A stored state means another tumor behind other mirrors, or in another place of a scan.
-void check_placement(Archive& archive, const MixtureCase& setup) {
-    const Domain& grid = setup.grid;
+void check_placement(Archive& archive, const Domain& grid, bool has_scan) {
     std::vector<bool> open;
     for (int axis = 0; axis < grid.dimensions(); ++axis)
         open.insert(open.end(), {grid.is_open(axis, 0), grid.is_open(axis, 1)});
     std::vector<double> corners;  // in the scan's world
-    if (setup.start_state.scan()) {
+    if (has_scan) {
         for (const Int3& voxel : {Int3{}, grid.cells()})
             std::ranges::copy(grid.placement.center_of(voxel), back_inserter(corners));
     }
@@ -68,31 +67,33 @@ StateArray places_of(const BlockMesh& mesh) {
 
 }  // namespace
 
-template <class Space> State<Space>::State(const MixtureCase& setup, const Context& context) : setup_(setup) {
-    const Domain& grid = setup.grid;
+template <class Space>
+State<Space>::State(const Parameters& parameters, const Inputs& inputs, const Context& context)
+    : parameters_(parameters), inputs_(inputs) {
+    const Domain& grid = parameters.grid;
     if constexpr (Space::is_uniform) {
         adopt(std::make_unique<Space>(
             UniformGrid<Real>({context.device, context.ranks, grid.dimensions(), grid.cells(), grid.spacing})));
     } else {
-        const BlockTree tree = setup.refinement.first_tree(grid, setup.start_state);
+        const BlockTree tree = parameters.refinement.first_tree(grid, inputs.initial);
         adopt(std::make_unique<Space>(BlockGrid<Real>(context.device, context.ranks, tree, grid.spacing)));
     }
-    const Constants& c = setup.constants;
+    const Constants& c = parameters.constants;
     auto starting = space_->template fields_of<4>([&](const Vec3& point) {
-        const InitialTumor::Shares s = setup.start_state.at(point);
+        const InitialTumor::Shares s = inputs.initial.at(point);
         const double tumor = s.tumor < 1e-18 ? 0 : (1 - c.matrix.rest_fraction) * s.tumor;
-        return std::array{tumor * (1 - s.dead), tumor * s.dead, c.blood.initial * s.vessels,
-                          c.lymph.initial * s.vessels};
+        const double vessels = initial_vessels(s);
+        return std::array{tumor * (1 - s.dead), tumor * s.dead, c.blood.initial * vessels, c.lymph.initial * vessels};
     });
-    tissue = {std::move(starting[0]),
-              std::move(starting[1]),
-              space_->zeros(),
-              std::move(starting[2]),
-              std::move(starting[3]),
-              space_->zeros(),
-              {}};
-    space_->for_each(Assign<Real>{tissue.matrix, {}, Real(c.matrix.rest_fraction)});
-    if (setup.has_t_cells()) tissue.immune = space_->zeros();
+    tissue = {.viable = std::move(starting[0]),
+              .dead = std::move(starting[1]),
+              .matrix = space_->zeros(),
+              .blood = std::move(starting[2]),
+              .lymph = std::move(starting[3]),
+              .myofibroblasts = space_->zeros(),
+              .immune = {}};
+    space_->for_each(Assign<Real>{.to = tissue.matrix, .constant = Real(c.matrix.rest_fraction)});
+    if (inputs.has_t_cells) tissue.immune = space_->zeros();
     reset_first_guesses();
 }
 
@@ -100,12 +101,12 @@ template <class Space> void State<Space>::reset_first_guesses() {
     for (const auto& [name, field] : fine_fields()) *field = space_->zeros();
     for (const auto& [name, field] : solute_fields()) *field = solute_space().zeros();
     solute_space().for_each(
-        Assign<Real>{.to = solutes[bicarbonate], .constant = Real(setup_.constants.bicarbonate.blood_level)});
+        Assign<Real>{.to = solutes[bicarbonate], .constant = Real(parameters_.constants.bicarbonate.blood_level)});
 }
 
 template <class Space> void State<Space>::adopt(std::unique_ptr<Space> space) {
     space_ = std::move(space);
-    if (*setup_.numerics.coarse_solutes) coarse_ = std::make_unique<Space>(space_->coarser());
+    if (*parameters_.numerics.coarse_solutes) coarse_ = std::make_unique<Space>(space_->coarser());
 }
 
 template <class Space> typename State<Space>::Named State<Space>::fine_fields() {
@@ -114,8 +115,9 @@ template <class Space> typename State<Space>::Named State<Space>::fine_fields() 
 
 template <class Space> typename State<Space>::Named State<Space>::solute_fields() {
     Named all;
-    for (int i = 0; i < (setup_.drugs.empty() ? drug : lactate); ++i) all.emplace_back(solute_names[i], &solutes[i]);
-    if (setup_.constants.matrix.elastic_weight == 0) return all;
+    for (int i = 0; i < (parameters_.therapy.drugs.empty() ? drug : lactate); ++i)
+        all.emplace_back(solute_names[i], &solutes[i]);
+    if (parameters_.constants.matrix.elastic_weight == 0) return all;
     all.emplace_back("elastic_potential", &elastic_potential);
     for (int axis = 0; axis < space_->dimensions(); ++axis) {
         all.emplace_back(fmt::format("displacement_{}", "xyz"[axis]), &displacement[axis]);
@@ -157,8 +159,8 @@ template <class Space> void State<Space>::regrid() {
         BlockTree tree = [&] {
             GridField<Real> steepness = space_->scratch();
             space_->for_each({{tissue.viable, tissue.dead, tissue.matrix, tissue.blood}},
-                             Steepness<Real>{tissue.view(), steepness});
-            return tree_for<Real>(*space_, steepness, setup_.refinement.threshold);
+                             Steepness<Real>{.tissue = tissue.view(), .steepness = steepness});
+            return tree_for<Real>(*space_, steepness, parameters_.refinement.threshold);
         }();
         if (tree.ids() == space_->tree().ids()) return;
         solute_space().release_scratch();
@@ -186,11 +188,11 @@ template <class Space> void State<Space>::exchange_grid(Archive& archive) {
             "start_from names a run on another grid. Keep its grid.cells, grid.spacing and refinement.levels.");
     };
     for (int axis = 0; axis < 3; ++axis) {
-        require(fmt::format("cells_{}", "xyz"[axis]), std::int64_t{setup_.grid.cells()[axis]});
+        require(fmt::format("cells_{}", "xyz"[axis]), std::int64_t{parameters_.grid.cells()[axis]});
     }
     require("spacing", space_->spacing());
-    require("levels", std::int64_t{setup_.refinement.levels});
-    if (archive.has_value("frame")) check_placement(archive, setup_);
+    require("levels", std::int64_t{parameters_.refinement.levels});
+    if (archive.has_value("frame")) check_placement(archive, parameters_.grid, inputs_.initial.scan() != nullptr);
     if constexpr (!Space::is_uniform) {
         Json blocks = space_->tree().ids();
         archive.value("blocks", blocks);
@@ -203,6 +205,29 @@ template <class Space> void State<Space>::exchange_grid(Archive& archive) {
     }
 }
 
+/// T cells stay, and die away, after a change has ended their recruitment.
+template <class Space> void State<Space>::exchange_t_cells(Archive& archive) {
+    if (!archive.has_value("has_t_cells")) return;
+    Json present = static_cast<bool>(tissue.immune);
+    archive.note("has_t_cells", present);
+    if (present == true && !tissue.immune) tissue.immune = space_->zeros();
+}
+
+template <class Space> void State<Space>::exchange_change(Archive& archive) {
+    // It counts in the hash only while it is set, which is until the next step.
+    if (archive.restoring()) just_changed = archive.has_value("just_changed");
+    if (just_changed) {
+        Json is_set = true;
+        archive.value("just_changed", is_set);
+    }
+    if (archive.purpose() == Archive::Purpose::resume) return;
+    Json given = parameters_.therapy.history(time);
+    archive.note("therapy_given", given);
+    if (archive.purpose() != Archive::Purpose::change) return;
+    parameters_.therapy.require_history(given, time);
+    just_changed = true;
+}
+
 template <class Space> void State<Space>::state(Archive& archive) {
     // An empty field is listed as zeros, since a case that starts from this one may have T cells.
     const auto list = [&](const Space& grid, const std::string& name, GridField<Real>& field) {
@@ -211,13 +236,18 @@ template <class Space> void State<Space>::state(Archive& archive) {
         if (archive.restoring() && field) grid.upload(field, values);
     };
     exchange_grid(archive);
+    exchange_t_cells(archive);
     std::vector<std::uint64_t> ids = space_->ids();
     archive.table("voxels", ids);
     for (const auto& [name, member] : Tissue<Real>::members) list(*space_, name, tissue.*member);
     if (archive.purpose() == Archive::Purpose::start_from) return;  // the rest follows from these, in the first step
     for (const auto& [name, field] : fine_fields()) list(*space_, name, *field);
     if (coarse_) archive.table("coarse_voxels", ids = coarse_->ids());
-    for (const auto& [name, field] : solute_fields()) list(solute_space(), name, *field);
+    for (const auto& [name, field] : solute_fields()) {
+        // A change may bring the first drug, whose field then keeps its first guess.
+        if (archive.purpose() != Archive::Purpose::change || archive.has_array(name))
+            list(solute_space(), name, *field);
+    }
     archive.value("time", time);
     archive.value("steps", steps);
     Json step_control{last_step, fastest_rate};
@@ -229,6 +259,7 @@ template <class Space> void State<Space>::state(Archive& archive) {
     archive.value("fractions_given", fractions_given);
     archive.value("ledger", ledger);
     archive.value("ledger_peak", ledger_peak);
+    exchange_change(archive);
 }
 
 template <class Space> std::vector<StateArray> State<Space>::arrays() {

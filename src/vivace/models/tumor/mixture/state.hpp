@@ -4,9 +4,15 @@
 #include "vivace/engine/state/state_array.hpp"
 #include "vivace/models/tumor/equations/solutes.hpp"
 #include "vivace/models/tumor/grid/space.hpp"
-#include "vivace/models/tumor/mixture/case.hpp"
+#include "vivace/models/tumor/mixture/inputs.hpp"
 
 namespace vivace::tumor {
+
+inline Walls open_walls(const Domain& grid) {
+    Walls open{};
+    for (int axis = 0; axis < 3; ++axis) open[axis] = {grid.is_open(axis, 0), grid.is_open(axis, 1)};
+    return open;
+}
 
 /// All that one step hands to the next, and the two grids that it lies on: the tissue's, and the solutes', which is
 /// the same or has twice the spacing.
@@ -14,7 +20,7 @@ template <class Space> class State : public Stateful {
 public:
     using Real = typename Space::Real;
 
-    State(const MixtureCase& setup, const Context& context);
+    State(const Parameters& parameters, const Inputs& inputs, const Context& context);
 
     void state(Archive& archive) override;
     std::vector<StateArray> arrays();
@@ -45,6 +51,8 @@ public:
     double time = 0, last_step = 0;
     double fastest_rate = 0;  ///< of flow, growth or loss in the last step, in 1/day
     std::int64_t steps = 0, last_cycles = 0, fractions_given = 0;
+    /// Whether keys have changed since the last step. The solves' last results are then poor first guesses.
+    bool just_changed = false;
     /// The sum of the tumor's fraction over the voxels, as growth and outflow account for it, and its highest value.
     double ledger = 0, ledger_peak = 0;
 
@@ -57,8 +65,11 @@ private:
     /// All fields but the tissue, as the first guesses of their solves.
     void reset_first_guesses();
     void exchange_grid(Archive& archive);
+    void exchange_t_cells(Archive& archive);
+    void exchange_change(Archive& archive);
 
-    const MixtureCase& setup_;
+    const Parameters& parameters_;
+    const Inputs& inputs_;
     std::unique_ptr<Space> space_, coarse_;
 };
 

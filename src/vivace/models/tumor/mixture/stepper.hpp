@@ -1,14 +1,9 @@
 #pragma once
 
 #include "vivace/models/tumor/equations/sharp_edge.hpp"
-#include "vivace/models/tumor/mixture/solve_solutes.hpp"
 #include "vivace/models/tumor/mixture/state.hpp"
 
 namespace vivace::tumor {
-
-enum class Phase;
-template <class Real> struct Darcy;
-template <class Real> struct Sources;
 
 /// The step that advances the model, on any space. It never holds more than five scratch fields of a uniform grid, or
 /// six with T cells: as many as a Cahn-Hilliard solve needs.
@@ -16,7 +11,7 @@ template <class Space> class Stepper {
 public:
     using Real = typename Space::Real;
 
-    Stepper(const MixtureCase& setup, const Context& context);
+    Stepper(const Parameters& parameters, const Inputs& inputs, const Context& context);
 
     /// One step of first order, which ends at `until` or sooner. Throws NumericalError.
     void step(double until);
@@ -39,27 +34,21 @@ public:
 private:
     Space& space() { return state.space(); }
     Stopping stopping(int cycles) const;
-    Stopping converged() const { return {setup_.numerics.most_cycles, setup_.numerics.tolerance}; }
+    Stopping converged() const { return {parameters_.numerics.most_cycles, parameters_.numerics.tolerance}; }
     bool fraction_is_due() const;
-    Darcy<Real> flow();
 
     void take_step(double until);
     Moments update_solutes(const Solutes<Real>& unknown, const Stopping& effort);
     void update_strain();
     void irradiate(const Sampler<Real>& sample, Input<Real> oxygen_level);
     void begin();
-    bool find_flow(const Sources<Real>& sources, const Moments& moments, double step);
-    GridField<Real> migrated(const Stroma& kind, View<Real> density, Solute signal, const Sources<Real>& sources,
-                             double step);
-    void transport(const Sources<Real>& sources, double step);
-    void evaluate_potential(Phase phase, View<Real> potential, View<Real> mobile = {});
-    void relax(Phase phase, double step);
     [[noreturn]] void fail(const std::string& what);
 
-    const MixtureCase& setup_;
+    const Parameters& parameters_;
+    const Inputs& inputs_;
     const Constants& c_;
     std::vector<double> events_;
-    Walls open_{};
+    Walls open_;
     Tissue<Real>& tissue_ = state.tissue;
 };
 

@@ -46,7 +46,8 @@ Curve radial_profile(const BoxReader& read, const Domain& grid, const Vec3& cent
     return curve;
 }
 
-// A surface net: a point in each cube of samples that the surface cuts, and a quadrilateral around each cut edge.
+// Naive surface nets (after Gibson 1998): a point in each cube of samples that the surface cuts, and a quadrilateral
+// around each cut edge.
 std::pair<Scene, std::vector<Weights>> surface(const std::vector<float>& share, double level,
                                                const std::array<Samples, 3>& axes) {
     Box samples;
@@ -60,7 +61,10 @@ std::pair<Scene, std::vector<Weights>> surface(const std::vector<float>& share, 
         return Vec3{{axes[0].coordinates[p[0]], axes[1].coordinates[p[1]], axes[2].coordinates[p[2]]}};
     };
     const auto height = [&](const Int3& p) { return share[voxel(p)] - level; };
-    const auto moved = [](Int3 p, int axis, int by) { return p[axis] += by, p; };
+    const auto moved = [](Int3 p, int axis, int by) {
+        p[axis] += by;
+        return p;
+    };
 
     Scene scene{"mm", {}, {}, {}};
     std::vector<Weights> all_weights;

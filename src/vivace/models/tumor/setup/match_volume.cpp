@@ -1,8 +1,12 @@
 // A diffuse edge adds volume to a convex shape, so each edge of the start is shifted inward to make up for that.
 
+#include <nlohmann/json.hpp>
+
 #include "vivace/comm/collectives.hpp"
+#include "vivace/core/describe_keys.hpp"
 #include "vivace/core/exact_sum.hpp"
 #include "vivace/device/for_each.hpp"
+#include "vivace/engine/input_cache.hpp"
 #include "vivace/models/tumor/setup/initial_tumor.hpp"
 
 namespace vivace::tumor {
@@ -14,6 +18,10 @@ template <class Volume> double bisect(const Volume& volume_at, double target, do
     for (int halving = 0; halving < 30; ++halving, reach /= 2) shift += volume_at(shift) > target ? reach : -reach;
     return shift;
 }
+
+struct MatchedShifts {
+    std::vector<double> by_region;
+};
 
 /// This rank's part of a box of voxels.
 struct OwnVoxels {
@@ -52,54 +60,71 @@ void InitialTumor::match_volume(const Domain& grid, const Context& context) {
         if (!regions_[i].is_mask()) shifts_[i] = shift_of_shape(regions_[i]);
     }
     if (context.planned_ranks > 0) return;
-    if (scan_) match_image(grid, context);
-    match_overlaps(grid, context);
+    InputCache::Files others;
+    const auto matched = shared_input(context, geometry(grid), others, [&] {
+        if (mask_) match_image(grid, context);
+        match_overlaps(grid, context);
+        return MatchedShifts{shifts_};
+    });
+    shifts_ = matched->by_region;
+}
+
+Json InitialTumor::geometry(Domain grid) const {
+    Json key{{"grid", resolved(slot_of(grid))}, {"steepness", edge_.steepness}, {"mask_volume", mask_volume_}};
+    for (Region region : regions_) {
+        region.dead = 0;
+        region.vessels = 0;
+        key["regions"].push_back(resolved(slot_of(region)));
+    }
+    return key;
 }
 
 /// In unbounded space, so that it does not matter where a wall cuts the shape. The smooth shape is a mixture of sharp
 /// ones, whose offsets have the logistic distribution.
 double InitialTumor::shift_of_shape(const Region& region) const {
-    const double slice = 0.1 / steepness_;
+    const double slice = 0.1 / edge_.steepness;
     const auto volume_at = [&](double shift) {
         double sum = 0;
         for (int i = -100; i <= 200; ++i) {
-            const double density = steepness_ / (2 * square(std::cosh(steepness_ * slice * i)));
+            const double density = edge_.steepness / (2 * square(std::cosh(edge_.steepness * slice * i)));
             sum += density * slice * region.volume(slice * i - shift);
         }
         return sum;
     };
-    return bisect(volume_at, region.volume(0), 8 / steepness_);
+    return bisect(volume_at, region.volume(0), 8 / edge_.steepness);
 }
 
 double InitialTumor::matching_shift(const std::vector<float>& distances, double voxels, double reach,
                                     const Context& context) const {
     const auto volume_at = [&](double shift) {
-        return sum_over_ranks(context, distances.size(), [&](std::size_t i) { return inside(distances[i] + shift); });
+        return sum_over_ranks(context, distances.size(),
+                              [&](std::size_t i) { return edge_.inside(distances[i] + shift); });
     };
     return bisect(volume_at, voxels, reach);
 }
 
 void InitialTumor::match_image(const Domain& grid, const Context& context) {
-    const double reach = 8 / steepness_ + grid.spacing + std::ranges::max(scan_->placement.spacing());
+    const double reach = 8 / edge_.steepness + grid.spacing + std::ranges::max(mask_->scan.placement.spacing());
     std::array<Extent, 3> extents;
     Box{{}, {2, 2, 2}}.each([&](const Int3& corner) {
-        const Int3& cells = distance_.cells;
+        const Int3& cells = placed_->distances.cells;
         const Vec3 point =
-            distance_.placement.center_of({corner[0] * cells[0], corner[1] * cells[1], corner[2] * cells[2]});
+            placed_->distances.placement.center_of({corner[0] * cells[0], corner[1] * cells[1], corner[2] * cells[2]});
         for (int axis = 0; axis < 3; ++axis) extents[axis] += point[axis];
     });
     // Farther from the image's tumor, no shift leaves a grain of it.
-    const OwnVoxels near(voxels_near(grid, extents, 2 * reach + 9 / steepness_), context.ranks);
+    const OwnVoxels near(voxels_near(grid, extents, 2 * reach + 9 / edge_.steepness), context.ranks);
     std::vector<float> distances(near.count);
-    parallel_for(context.device, near.count,
-                 [&](std::size_t i) { distances[i] = static_cast<float>(distance_in_image(grid.center_of(near[i]))); });
+    parallel_for(context.device, near.count, [&](std::size_t i) {
+        distances[i] = static_cast<float>(placed_->distance_at(grid.center_of(near[i])));
+    });
     const auto image = std::ranges::find_if(regions_, &Region::is_mask) - regions_.begin();
-    shifts_[image] = matching_shift(distances, volume_ / cube(grid.spacing), reach, context);
+    shifts_[image] = matching_shift(distances, mask_volume_ / cube(grid.spacing), reach, context);
 }
 
 /// The union of boxes and balls whose edges meet lacks some volume along its creases.
 void InitialTumor::match_overlaps(const Domain& grid, const Context& context) {
-    const double tail = 8 / steepness_;
+    const double tail = 8 / edge_.steepness;
     std::vector<const Region*> joined;
     std::array<Extent, 3> extents;
     for (const Region& region : regions_) {
@@ -148,7 +173,7 @@ void InitialTumor::match_overlaps(const Domain& grid, const Context& context) {
         });
         return covered / static_cast<double>(samples.size());
     });
-    const double shift = matching_shift(distances, voxels, 1 / steepness_, context);
+    const double shift = matching_shift(distances, voxels, 1 / edge_.steepness, context);
     for (const Region* region : joined) shifts_[region - regions_.data()] += shift;
 }
 
