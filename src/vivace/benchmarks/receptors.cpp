@@ -6,7 +6,7 @@
 #include "vivace/benchmarks/benchmarks.hpp"
 #include "vivace/comm/collectives.hpp"
 #include "vivace/device/arithmetic.hpp"
-#include "vivace/models/receptors/simulate/simulation.hpp"
+#include "vivace/models/receptors/dynamics/place_all.hpp"
 
 namespace vivace::receptors {
 namespace {
@@ -64,7 +64,7 @@ System tnf_scaled(double factor) {
     return system;
 }
 
-/// The paper's molecules under the patchy law, 17 times as dense: those of verification case V6.
+/// The paper's molecules under the patchy law, 17 times as dense.
 System crowded_patches() {
     System system = tnf_2012();
     system.membrane.size = {2400, 2400};

@@ -4,6 +4,7 @@
 #include "models/receptors/trial.hpp"
 #include "vivace/engine/case/model.hpp"
 #include "vivace/models/receptors/model.hpp"
+#include "vivace/models/receptors/simulate/case.hpp"
 
 namespace vivace::receptors {
 namespace {
@@ -84,8 +85,8 @@ struct Setting {
 Setting setting_of(const std::string& toml, const Context& context) {
     LoadedCase loaded(model(), Document(toml, "drawn.toml"));
     loaded.prepare(context);
-    const auto& parameters = dynamic_cast<const SimulateCase&>(loaded.parameters());
-    return {parameters.system, parameters.method};
+    const auto& prepared = dynamic_cast<const SimulateCase&>(loaded.parameters());
+    return {prepared.inputs.system, prepared.inputs.method};
 }
 
 constexpr int drawn_replicas = 32;

@@ -2,7 +2,9 @@
 
 #include "support.hpp"
 #include "vivace/comm/collectives.hpp"
-#include "vivace/models/receptors/simulate/simulation.hpp"
+#include "vivace/models/receptors/dynamics/place_all.hpp"
+#include "vivace/models/receptors/output/count_history.hpp"
+#include "vivace/numerics/random_stream.hpp"
 
 namespace vivace::receptors {
 

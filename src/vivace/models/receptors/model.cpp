@@ -1,3 +1,6 @@
+// A task's Case leads to the rest. Each task has a folder, with its keys in `parameters` and what is prepared from them
+// in `inputs`. simulate/ steps the system/ by the dynamics/, and analyze/ measures the points/.
+
 #include "vivace/models/receptors/model.hpp"
 
 #include "vivace/models/receptors/analyze/case.hpp"
@@ -10,7 +13,7 @@ Model model() {
             "Whether receptors and ligands on a membrane form signaling clusters.",
             {{"simulate", "Brownian motion of discs with binding sites, in as many replicas as asked.",
               make_case<SimulateCase>},
-             {"analyze", "Ripley's K and the pair correlation of a measured table of points.", make_analysis,
+             {"analyze", "Ripley's K and the pair correlation of a measured table of points.", make_case<AnalyzeCase>,
               /*revision=*/1}}};
 }
 

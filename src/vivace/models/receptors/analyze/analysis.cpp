@@ -1,119 +1,33 @@
-// The task `analyze`: the spatial statistics of a measured table.
+#include "vivace/models/receptors/analyze/analysis.hpp"
 
 #include "vivace/engine/output/outcome.hpp"
-#include "vivace/engine/run/task.hpp"
-#include "vivace/io/text/csv.hpp"
-#include "vivace/models/receptors/analyze/case.hpp"
 #include "vivace/models/receptors/output/figures.hpp"
-#include "vivace/models/receptors/output/units.hpp"
-#include "vivace/models/receptors/points/measured.hpp"
-#include "vivace/models/receptors/points/spatial.hpp"
 
 namespace vivace::receptors {
 namespace {
 
-/// A window, and the chosen points in it.
-struct Sample {
-    std::optional<Window> shape;  ///< unless it is the whole rectangle
-    std::vector<Vec2> points, centers;
-    std::size_t outside = 0;  ///< dots beyond an outline
-    double area = 0;          ///< in µm²
-};
-
-struct AnalyzeCase final : Case {
-    MeasuredKeys table;
-    Boundary boundary = Boundary::reflecting;
-    bool outline = true;
-    SpatialKeys spatial;
-    Output output;
-
-    MeasuredPoints measured;
-    Membrane window;
-    Sample sample;
-    std::optional<Sample> other;  ///< where the points' groups could be cells as well as clusters
-
-    void declare(Keys& keys) override {
-        keys.add("points", table, "The measurement.").required();
-        keys.add("boundary", boundary, "Whether the window wraps round, as a simulation's may.")
-            .choices({"periodic", "edges"});
-        keys.add("outline", outline,
-                 "Where no part of the table is chosen: whether the window is the outline that the points fill, or "
-                 "their bounding box.");
-        keys.add("spatial", spatial, "What is counted, and how far.");
-        keys.add("output", output, "What is written, and when.");
-    }
-    const Output& output_keys() const override { return output; }
-    ResultUnits units() const override { return result_units(); }
-    bool gains_from_gpu() const override { return false; }
-
-    /// Version 0.1 knew only the bounding box.
-    void migrate_stored(Json& stored) const override {
-        if (stored.contains("points")) MeasuredKeys::migrate_stored(stored["points"]);
-        if (!stored.contains("outline")) stored["outline"] = false;
-    }
-
-    Sample sample_in(const std::optional<Window>& found) const {
-        Sample taken;
-        taken.shape = found ? found : measured.shape;
-        taken.area = 1e-6 * (taken.shape ? taken.shape->area() : window.area());
-        for (const MeasuredPoints::Point& dot : measured.dots) {
-            if (found && !found->contains(dot)) {
-                ++taken.outside;
-                continue;
-            }
-            if (spatial.is_counted(dot.channel)) taken.points.push_back(dot);
-            if (spatial.is_center(dot.channel)) taken.centers.push_back(dot);
-        }
-        return taken;
-    }
-
-    Plan prepare(const Context& context, Problems& problems) override {
-        measured = table.read(context.log, true);
-        window = {*measured.window, boundary};
-        if (window.area() == 0) problems.add("points.file", "has its points on one line. Give points.window.");
-        if (window.periodic() && measured.shape) problems.add("boundary", "can be periodic only for a rectangle.");
-        problems.raise();
-        Outline found;
-        if (outline && !measured.shape && !table.part.window && !window.periodic()) {
-            found = measured.outline();
-        } else if (!window.periodic()) {
-            measured.warn_if_unfilled(context.log, "they seem more clustered than they are.");
-        }
-        spatial.fill_defaults(measured.channels, window, 500, problems);
-        problems.raise();
-        sample = sample_in(found.window);
-        other = found.is_doubtful ? std::optional(sample_in(found.other)) : std::nullopt;
-        const std::vector<Vec2>& points = sample.points;
-        const std::vector<Vec2>& centers = sample.centers;
-        if (spatial.around.empty() ? points.size() < 2 : points.empty() || centers.empty())
-            problems.add("points.file", "has no pair of the chosen points in the window, after any merging.");
-        return {{{"points", std::to_string(points.size() + centers.size())}}, {}, {"spatial.csv"}, {}};
-    }
-
-    std::unique_ptr<Job> start(const Context& context) override;
-};
-
 class Analysis final : public Task {
 public:
-    explicit Analysis(const AnalyzeCase& parameters) : case_(parameters), sample_(parameters.sample) {}
+    Analysis(const AnalyzeParameters& parameters, const AnalyzeInputs& inputs)
+        : parameters_(parameters), inputs_(inputs), sample_(inputs.sample) {}
 
     std::string item_name() const override { return "tables"; }
     std::size_t items() const override { return 1; }
 
     Results run(std::size_t /*first*/, std::size_t /*end*/, const Results& /*done*/, const Context& context) override {
         const auto ripley_of = [&](const Sample& sample) {
-            return ripley(case_.window, sample.points, case_.spatial.around.empty() ? nullptr : &sample.centers,
-                          case_.spatial.radii, sample.shape, context.device.host());
+            return ripley(inputs_.window, sample.points, parameters_.spatial.around.empty() ? nullptr : &sample.centers,
+                          parameters_.spatial.radii, sample.shape, context.device.host());
         };
         const Ripley found = ripley_of(sample_);
-        Json result{{"radii", case_.spatial.radii}, {"k", found.k}, {"h", found.h}, {"g", found.g}};
-        if (case_.other) result["other_window"] = {{"area", case_.other->area}, {"h", ripley_of(*case_.other).h}};
+        Json result{{"radii", parameters_.spatial.radii}, {"k", found.k}, {"h", found.h}, {"g", found.g}};
+        if (inputs_.other) result["other_window"] = {{"area", inputs_.other->area}, {"h", ripley_of(*inputs_.other).h}};
         return Results(1, result);
     }
 
     void conclude(const Results& done, Outcome& outcome) override {
-        const MeasuredPoints& measured = case_.measured;
-        const std::vector<double>& radii = case_.spatial.radii;
+        const MeasuredPoints& measured = inputs_.table.points();
+        const std::vector<double>& radii = parameters_.spatial.radii;
         const std::vector<double> h = done[0]["h"];
         const std::vector<double> g = done[0]["g"];
         const double density = static_cast<double>(sample_.points.size()) / sample_.area;
@@ -122,7 +36,7 @@ public:
                            {"after_merging", measured.dots.size()},
                            {"outside_outline", sample_.outside},
                            {"points", sample_.points.size()},
-                           {"window", case_.window.size},
+                           {"window", inputs_.window.size},
                            {"area", sample_.area},
                            {"density", density},
                            {"median_precision", measured.median_precision.value_or(NAN)},
@@ -137,7 +51,7 @@ public:
                         sample_.points.size(), radii[peak], h[peak]);
         if (sample_.outside > 0)
             outcome.answer += fmt::format(" Left out, as lying outside the points' outline: {}.", sample_.outside);
-        if (case_.other && done[0].contains("other_window"))
+        if (inputs_.other && done[0].contains("other_window"))
             outcome.answer += doubt(done[0]["other_window"]["h"][peak]);
         outcome.facts = {{"Points", std::to_string(sample_.points.size())},
                          {"Density", fmt::format("{:.4g} per µm²", density)},
@@ -147,7 +61,7 @@ public:
                                                                 : "a rectangle")}};
         if (measured.median_precision)
             outcome.facts.push_back({"Median precision", fmt::format("{:.3g} nm", *measured.median_precision)});
-        const bool unmerged = case_.table.merge == 0;
+        const bool unmerged = parameters_.table.merge == 0;
         outcome.figures = spatial_figures(
             {{"", radii, h}}, {{"", radii, g}},
             unmerged ? " A molecule that blinks looks like a cluster; points.merge joins its blinks." : "");
@@ -156,12 +70,12 @@ public:
 
 private:
     std::string doubt(double other_h) const {
-        const bool as_cells = sample_.area < case_.other->area;
+        const bool as_cells = sample_.area < inputs_.other->area;
         return fmt::format(
             " The points lie in groups that could be cells or clusters. They were taken for {}, in a window of {:.4g} "
             "µm²; as {}, in {:.4g} µm², they give an H of {:.4g} nm there. To decide, give {}.",
-            as_cells ? "cells" : "clusters", sample_.area, as_cells ? "clusters" : "cells", case_.other->area, other_h,
-            as_cells ? "outline = false" : "the cells as points.polygons or points.mask");
+            as_cells ? "cells" : "clusters", sample_.area, as_cells ? "clusters" : "cells", inputs_.other->area,
+            other_h, as_cells ? "outline = false" : "the cells as points.polygons or points.mask");
     }
 
     Figure map() const {
@@ -170,16 +84,12 @@ private:
         for (const auto& [name, points] : {std::pair{"counted", &sample_.points}, {"centers", &sample_.centers}}) {
             Curve& curve =
                 plot.curves.emplace_back(Curve{sample_.centers.empty() ? "" : name, {}, {}, Curve::Style::points});
-            for (std::size_t i = 0; i < points->size(); i += stride)
-                curve.x.push_back((*points)[i].x), curve.y.push_back((*points)[i].y);
+            for (std::size_t i = 0; i < points->size(); i += stride) add_point(curve, (*points)[i]);
         }
         if (sample_.shape) {
             if (sample_.centers.empty()) plot.curves.front().name = "points";
             Curve& edge = plot.curves.emplace_back(Curve{"the window's edge", {}, {}, Curve::Style::points});
-            for (const auto& [x, y] : sample_.shape->edge(600)) {
-                edge.x.push_back(x);
-                edge.y.push_back(y);
-            }
+            for (const Vec2& point : sample_.shape->edge(600)) add_point(edge, point);
         }
         return {
             "The points",
@@ -187,16 +97,15 @@ private:
             plot};
     }
 
-    const AnalyzeCase& case_;
+    const AnalyzeParameters& parameters_;
+    const AnalyzeInputs& inputs_;
     const Sample& sample_;
 };
 
-std::unique_ptr<Job> AnalyzeCase::start(const Context& context) {
-    return task_loop(std::make_unique<Analysis>(*this), context);
-}
-
 }  // namespace
 
-std::unique_ptr<Case> make_analysis() { return std::make_unique<AnalyzeCase>(); }
+std::unique_ptr<Task> make_analysis(const AnalyzeParameters& parameters, const AnalyzeInputs& inputs) {
+    return std::make_unique<Analysis>(parameters, inputs);
+}
 
 }  // namespace vivace::receptors

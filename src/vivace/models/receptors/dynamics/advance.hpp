@@ -1,8 +1,14 @@
 #pragma once
 
-// The persistent kernel: nested lists of near pairs. A cell search makes the top level's list. Each span of a lower
-// level sifts the list of the level above, lets the particles that are left without a partner leap to the span's
-// end, and hands the rest down. Both ends of a listed pair are thus always at the same time.
+// The persistent kernel: nested Verlet lists (Verlet 1967). The list of level l lasts a span of t_l = span 4^l steps,
+// and holds the pairs within
+//
+//     reach_l = cut-off + safety sqrt(2 (D + D') t_l),    in nm, with D in nm^2/us and t_l in us.
+//
+// A cell search makes the top level's list. Each span of a lower level prunes the list of the level above, propagates
+// the particles that are left without a partner freely to the span's end, and hands the rest down. Both ends of a
+// listed pair are thus always at the same time. To propagate lone particles exactly is the idea of Green's function
+// reaction dynamics (van Zon and ten Wolde 2005); the nesting by fixed spans is ours.
 //
 // The order of a list depends on the threads, but what is in it, and so every bit of the state, does not.
 
@@ -45,9 +51,9 @@ template <class Law> struct Advance {
     int capacity = 0;  ///< pairs in a list
     std::size_t many_body_bytes = 0;
     View<ListCounters> counters{};
-    View<ListedPair> pairs{};       ///< a list for each level
-    View<Pair> fine_pairs{};        ///< isolated pairs from the front, and the many-body group's from the back
-    View<std::int32_t> members{};   ///< a list for each level, then the singles, then the many-body group's seats
+    View<ListedPair> pairs{};      ///< a list for each level
+    View<Pair> fine_pairs{};       ///< isolated pairs from the front, and the many-body group's from the back
+    View<std::int32_t> members{};  ///< a list for each level, then the free particles, then the many-body group's slots
     View<Position<Real>> before{};  ///< where each particle began the top span
     View<std::byte> many_body{};
 
@@ -77,7 +83,8 @@ public:
 
     VIVACE_INLINE void run(int number) {
         group_ = job_.cells.groups[number];
-        std::int64_t now = job_.clocks[number];
+        const std::int64_t begin = job_.clocks[number];
+        std::int64_t now = begin;
         for (bool first = true; now < job_.end || !first; first = false) {
             search(!first);
             if (now == job_.end) break;
@@ -89,7 +96,8 @@ public:
             top_span(now, steps);
             now += steps;
         }
-        if (team_.leads()) job_.clocks[number] = now;
+        // Without a span there may have been no barrier since the others read it.
+        if (team_.leads() && now != begin) job_.clocks[number] = now;
     }
 
 private:
@@ -150,7 +158,8 @@ private:
         pair_counts_[top()] = close(Counter::pairs);
     }
 
-    /// Returns the squares of the pairs' distances.
+    /// Counts the pairs that a span left out, and that have come within their cut-off. Returns their distances'
+    /// squares.
     VIVACE_INLINE Batch<Real, width> count_misses(const Pairs& pairs) const {
         const Motion<Real>& motion = job_.motion;
         const auto squared = motion.box.distances_squared(motion.pose_of(pairs.first), motion.pose_of(pairs.second));
@@ -161,6 +170,7 @@ private:
         return squared;
     }
 
+    /// Makes a level's list from that of the level above.
     VIVACE_INLINE void prune(int level) {
         ListedPair* const above = pairs_of(level + 1);
         ListedPair* const list = pairs_of(level);
@@ -222,7 +232,12 @@ private:
         StepCounters& tally = job_.status->tally;
         if (team_.leads())
             atomic_add(job_.plain ? tally.fine_steps : tally.leaps, free_particles.size * (job_.plain ? steps : 1));
-        if (level == 0) step_finely({job_.law, job_.motion, start, static_cast<int>(steps), tally.clamps});
+        if (level == 0)
+            step_finely({.law = job_.law,
+                         .motion = job_.motion,
+                         .start = start,
+                         .steps = static_cast<int>(steps),
+                         .clamps = tally.clamps});
     }
 
     VIVACE_INLINE void assign_slot(int id) {
@@ -280,7 +295,7 @@ private:
     /// A list's length, after a barrier. Another must pass before the same counter is used again.
     VIVACE_INLINE int close(Counter name) {
         const std::uint32_t begin = ends_[name];
-        ends_[name] = job_.counters[team_.number()].of[name];
+        ends_[name] = atomic_load(job_.counters[team_.number()].of[name]);
         return static_cast<int>(ends_[name] - begin);
     }
 

@@ -23,7 +23,8 @@ struct Groups {
     VIVACE_INLINE int most_particles() const { return most_replicas * particles_each; }
 };
 
-/// A grid over each replica, with each cell's particles in a linked list.
+/// The linked-cell method: a grid over each replica, with each cell's particles in a linked list. A search of half the
+/// cells around a particle meets each pair once.
 template <class Real> struct CellList {
     int columns, rows;  ///< 1, or at least 3, so that a cell's neighbors all differ
     bool walls;
@@ -57,7 +58,10 @@ template <class Real> struct CellList {
             // The rest of its own cell, and half of the cells around: those that hold something.
             std::array<std::int32_t, 5> lists;
             int count = 0;
-            const auto add = [&](std::int32_t list) { lists[count] = list, count += list != 0 ? 1 : 0; };
+            const auto add = [&](std::int32_t list) {
+                lists[count] = list;
+                count += list != 0 ? 1 : 0;
+            };
             const auto [column, row, first_row] = cell_coordinates(i);
             const int left = column == 0 ? columns - 1 : column - 1;
             const int right = column + 1 == columns ? 0 : column + 1;
@@ -66,7 +70,10 @@ template <class Real> struct CellList {
             add(next[i]);
             if (columns > 1) add(here[right]);
             if (rows > 1) add(above[column]);
-            if (columns > 1 && rows > 1) add(above[left]), add(above[right]);
+            if (columns > 1 && rows > 1) {
+                add(above[left]);
+                add(above[right]);
+            }
             while (count > 0) {
                 const int j = lists[--count] - 1;
                 add(next[j]);
@@ -74,7 +81,7 @@ template <class Real> struct CellList {
             }
         });
         team.sync();
-        team.each(group.count, [&](int i) { head[cell_of(i)] = 0; });
+        team.each(group.count, [&](int i) { team.exchange(head[cell_of(i)], 0); });  // several may share a cell
         team.sync();
     }
 };

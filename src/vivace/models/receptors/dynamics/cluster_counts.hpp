@@ -1,7 +1,8 @@
 #pragma once
 
 // Counts each replica's bonds, clusters and motifs where its particles are. Clusters are the connected parts of the
-// graph of bonds, found by a union-find without locks.
+// graph of bonds, found by a concurrent union-find without locks: each particle points to a parent with a lower number,
+// and a bond hangs the higher of two roots below the lower by an atomic minimum. The roots do not depend on the order.
 
 #include "vivace/models/receptors/dynamics/cell_list.hpp"
 #include "vivace/models/receptors/dynamics/counts.hpp"
@@ -71,7 +72,9 @@ private:
                 if (first.species == partner[m]) team.add(at(b, first_of_motifs + 2 * m), 1);
             }
             // The higher root hangs below the lower. If another thread got there first, join what it hung it on.
-            for (a = root(a), b = root(b); a != b;) {
+            a = root(a);
+            b = root(b);
+            while (a != b) {
                 const int higher = std::max(a, b);
                 b = std::min(a, b);
                 a = team.lower(at(higher, parent), b);

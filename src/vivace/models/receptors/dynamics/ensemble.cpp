@@ -67,13 +67,21 @@ public:
           species_(system.species_of_particles()),
           ids_(options.replicas),
           shape_(launch_shape<Advance<Law>>(device, system.particles(), options)),
-          groups_{options.replicas, system.particles(), shape_.groups, shape_.formation.teams},
+          groups_{.replicas = options.replicas,
+                  .particles_each = system.particles(),
+                  .count = shape_.groups,
+                  .teams = shape_.formation.teams},
           columns_(device),
           particles_(device, species_.size() * options.replicas),
           status_(device, 1),
           clocks_(device, groups_.count),
-          advance_{Law(system, columns_), motion_of(system, method, options), cells_of(system, method)},
-          count_clusters_{advance_.law, advance_.motion.box, advance_.motion.particles, advance_.cells} {
+          advance_{.law = Law(system, columns_),
+                   .motion = motion_of(system, method, options),
+                   .cells = cells_of(system, method)},
+          count_clusters_{.law = advance_.law,
+                          .box = advance_.motion.box,
+                          .particles = advance_.motion.particles,
+                          .cells = advance_.cells} {
         std::iota(ids_.begin(), ids_.end(), options.first_replica);
         set_up_advance(system, method);
         set_up_counting(system, options.sizes);
@@ -83,12 +91,12 @@ public:
         std::vector<Particle<Real>> particles(species_.size());
         for (std::size_t i = 0; i < particles.size(); ++i) {
             const Vec2 point = membrane_.inside(poses[i]);
-            particles[i] = {to_word(point.x, 0),
-                            to_word(point.y, 1),
-                            static_cast<std::uint32_t>(std::llround(poses[i].angle * units_per_radian)),
-                            species_[i],
-                            {},
-                            0};
+            particles[i] = {.x = to_word(point.x, 0),
+                            .y = to_word(point.y, 1),
+                            .angle = static_cast<std::uint32_t>(std::llround(poses[i].angle * units_per_radian)),
+                            .species = species_[i],
+                            .last_noise = {},
+                            .partners = 0};
         }
         particles_.upload(particles, replica * species_.size());
     }
@@ -158,16 +166,16 @@ private:
         const auto by_species = [&](double Species::*member, double factor) {
             return columns_.make<Real>(system.kinds(), [&](int s) { return system.species[s].*member * factor; });
         };
-        return {{{Real(unit(0)), Real(unit(1))},
-                 {Real(1 / unit(0)), Real(1 / unit(1))},
-                 membrane_.periodic() ? 0 : ~Word<Real>{0}},
-                particles_.view().data(),
-                static_cast<std::uint32_t>(options.first_replica * species_.size()),
-                options.seed,
-                Real(method.integrator == Integrator::leimkuhler_matthews ? 1 : 0),
-                by_species(&Species::diffusion, method.step),
-                by_species(&Species::rotational_diffusion, method.step),
-                by_species(&Species::radius, 0.1)};
+        return {.box = {.unit = {Real(unit(0)), Real(unit(1))},
+                        .per_nm = {Real(1 / unit(0)), Real(1 / unit(1))},
+                        .mirror = membrane_.periodic() ? 0 : ~Word<Real>{0}},
+                .particles = particles_.view().data(),
+                .first_id = static_cast<std::uint32_t>(options.first_replica * species_.size()),
+                .seed = options.seed,
+                .memory = Real(method.integrator == Integrator::leimkuhler_matthews ? 1 : 0),
+                .mobility = by_species(&Species::diffusion, method.step),
+                .rotational_mobility = by_species(&Species::rotational_diffusion, method.step),
+                .max_drift = by_species(&Species::radius, 0.1)};
     }
 
     CellList<Real> cells_of(const System& system, const Method& method) {
@@ -178,12 +186,12 @@ private:
             const auto cells = static_cast<int>(std::min(membrane_.size[axis] / side, 8.0 * system.particles()));
             return cells < 3 ? 1 : cells;
         };
-        return {along(0),
-                along(1),
-                !membrane_.periodic(),
-                groups_,
-                for_teams<std::int32_t>(std::size_t{1} * groups_.most_replicas * along(0) * along(1), fixed_),
-                for_teams<std::int32_t>(groups_.most_particles(), fixed_)};
+        return {.columns = along(0),
+                .rows = along(1),
+                .walls = !membrane_.periodic(),
+                .groups = groups_,
+                .heads = for_teams<std::int32_t>(std::size_t{1} * groups_.most_replicas * along(0) * along(1), fixed_),
+                .nexts = for_teams<std::int32_t>(groups_.most_particles(), fixed_)};
     }
 
     Clearance<Real> clearance_of(const System& system, const Method& method) {
@@ -191,17 +199,17 @@ private:
         const auto nearest_squared = columns_.make<Real>(kinds * kinds, [&](int row) {
             const int a = row / kinds;
             const int b = row % kinds;
-            const double stray = method.reach(system, 0, a, b) - system.cutoff(a, b);
+            const double skin = method.reach(system, 0, a, b) - system.cutoff(a, b);
             const bool hard = system.gated || system.stiffness >= 100;  // 25 kT at half the contact distance
-            return square(hard ? std::min(stray, system.contact(a, b) / 2) : stray);
+            return square(hard ? std::min(skin, system.contact(a, b) / 2) : skin);
         });
         const double reach = method.reach(system, 0);
         const double farthest = std::max(std::ranges::min(membrane_.size) - reach, 0.0);
         const double margin = membrane_.periodic() ? 0 : 2 * reach;
         // The plain scheme has no isolated pairs, and so checks them.
-        return {nearest_squared,
-                Real(method.scheme == Scheme::plain ? 0 : square(farthest)),
-                {to_word(margin, 0), to_word(margin, 1)}};
+        return {.nearest_squared = nearest_squared,
+                .farthest_squared = Real(method.scheme == Scheme::plain ? 0 : square(farthest)),
+                .margin = {to_word(margin, 0), to_word(margin, 1)}};
     }
 
     void set_up_advance(const System& system, const Method& method) {
@@ -248,7 +256,7 @@ private:
         count_clusters_.center = by_motif(&Motif::center);
         count_clusters_.partner = by_motif(&Motif::partner);
         count_clusters_.at_least = by_motif(&Motif::at_least);
-        count_clusters_.layout = {static_cast<int>(system.rules.size()), motifs, sizes};
+        count_clusters_.layout = {.rules = static_cast<int>(system.rules.size()), .motifs = motifs, .sizes = sizes};
         count_clusters_.scratch =
             for_teams<std::int32_t>(std::size_t{1} * groups_.most_particles() * count_clusters_.fields(), fixed_);
         counts_ = Buffer<std::int64_t>(device_, ids_.size() * count_clusters_.layout.width());

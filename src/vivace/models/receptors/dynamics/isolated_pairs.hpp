@@ -7,6 +7,8 @@
 //     dr = m1 F1 - m0 F0 + M / r + sqrt(2 M) xi          r d(direction) = -M F_across + sqrt(2 M) xi'
 //
 // That needs no root, no arc tangent, no memory and no barrier, and four random numbers in place of six.
+// m is in nm^2 and F in kT/nm, and M / r is Ito's term of the change of coordinates. The split is textbook; to step by
+// it is our own.
 
 #include "vivace/models/receptors/dynamics/fine_span.hpp"
 
@@ -84,7 +86,7 @@ private:
             }
         }
 
-        /// The last kicks of the center and of the separation, which are as independent as those of the particles.
+        /// The last noise of the center and of the separation, which are as independent as those of the particles.
         VIVACE_INLINE Vector split_noise(int axis) const {
             return Vector{ends[0].last_noise[axis], ends[1].last_noise[axis]}.turned(root[1], -root[0]);
         }
@@ -93,11 +95,11 @@ private:
     VIVACE_INLINE void begin_span(const FineSpan<Law>& span, const std::array<Indices<N>, 2>& ids, int lanes) {
         pair_.load(span, ids, lanes);
         const Start start(span.motion, ids, pair_);
-        const Vector last_noise =
+        const Vector relative_noise =
             Vector{start.split_noise(0).y, start.split_noise(1).y}.turned(start.apart.x, -start.apart.y);
         apart_ = start.apart;
         angle_ = {start.ends[0].pose.angle, start.ends[1].pose.angle};
-        last_noise_ = {last_noise.x, last_noise.y, start.ends[0].last_noise[2], start.ends[1].last_noise[2]};
+        last_noise_ = {relative_noise.x, relative_noise.y, start.ends[0].last_noise[2], start.ends[1].last_noise[2]};
         noise_ = {span.motion.draw(ids[0], span.start), 0};
         sigma_ = span.motion.sigma(pair_.mobility[0] + pair_.mobility[1]);
         VIVACE_UNROLL
@@ -140,10 +142,10 @@ private:
         const auto tilt = tilt_of<Real>(apart_.direction - start.apart.direction);
         const Vector toward = Vector{start.apart.x, start.apart.y}.turned(1 - tilt.versine, tilt.sine);
         const Vector net_force = net_force_.turned(toward.x, toward.y);
-        const Vector last_noise = Vector{last_noise_[0], last_noise_[1]}.turned(toward.x, toward.y);
+        const Vector relative_noise = Vector{last_noise_[0], last_noise_[1]}.turned(toward.x, toward.y);
         const Reals mobility = pair_.mobility[0] * start.share[1];
         const auto last = noise_.template next<Law::noise_bits, 2>(0);
-        // Of the center's kicks, all but the one before the span and the last one count in full.
+        // Of the center's random numbers, all but the one before the span and the last one count in full.
         const Real others = (1 + motion.memory) * std::sqrt(static_cast<Real>(span.steps - 1));
         const auto move_along = [&](int axis, Reals Vector::*part, auto FixedPose<Real, N>::*coordinate) {
             const Reals noise = start.split_noise(axis).x * motion.memory + noise_.gaussian() * others + last[axis];
@@ -152,7 +154,7 @@ private:
             const Real per_nm = motion.box.per_nm[axis];
             start.ends[0].pose.*coordinate += nearest<Word<Real>>(center - start.share[0] * stretch, per_nm);
             start.ends[1].pose.*coordinate += nearest<Word<Real>>(center + start.share[1] * stretch, per_nm);
-            const Vector own = Vector{last[axis], last_noise.*part}.turned(start.root[1], start.root[0]);
+            const Vector own = Vector{last[axis], relative_noise.*part}.turned(start.root[1], start.root[0]);
             start.ends[0].last_noise[axis] = own.x;
             start.ends[1].last_noise[axis] = own.y;
         };

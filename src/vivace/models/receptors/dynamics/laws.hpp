@@ -1,7 +1,8 @@
 #pragma once
 
 // The two force laws. Each gives the constants of a pair of species once, and from them the forces at any separation.
-// That takes two stages, so that a CPU can overlap each for several batches: the pair's aspect, and then its forces.
+// That takes two stages, so that a CPU can overlap each for several batches: the pair's orientation, and then its
+// forces.
 
 #include "vivace/models/receptors/dynamics/column.hpp"
 
@@ -108,7 +109,8 @@ template <class Precise> struct GatedLaw {
     }
 };
 
-/// Soft discs with patches: U = stiffness max(0, 1 - r/contact)^2 - depth w(r) G^2 G'^2, where w = (1 - X^2)^2 falls
+/// Our own smooth law for soft discs with patches, after the square wells of Kern and Frenkel (2003). In kT,
+/// U = stiffness max(0, 1 - r/contact)^2 - depth w(r) G^2 G'^2, where w = (1 - X^2)^2 falls
 /// to 0 over the rule's range, and a site's alignment G = 1 - (1 - cos(tilt)) / (1 - cos(half angle)) over its width.
 /// A species' sites do not overlap, so at most one on each side can face the other particle.
 template <class Precise> struct PatchyLaw {

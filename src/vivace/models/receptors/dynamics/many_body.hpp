@@ -68,7 +68,7 @@ private:
     using Slots = std::array<std::int32_t, N>;
 
     // In float these two have an odd number of words, so a warp's reads of shared memory do not collide.
-    using Member = SteppingParticles<Real, N>;  ///< whose place is what its seat in `next_` still holds
+    using Member = SteppingParticles<Real, N>;  ///< whose pose is what its slot in `next_` still holds
     struct PairBatch {
         PairConstants<Law, N> pair;
         std::array<Slots, 2> slots;

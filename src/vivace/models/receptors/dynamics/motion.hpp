@@ -1,6 +1,11 @@
 #pragma once
 
-// Overdamped Brownian motion of one batch of particles: dx = D F dt + sqrt(2 D dt) xi, and likewise in angle.
+// Overdamped Brownian motion of one batch of particles. A step of Leimkuhler and Matthews (2013) is
+//
+//     x' = x + D F dt + sqrt(2 D dt) (xi + xi_last)/2,    and likewise in angle,
+//
+// with D in nm^2/us, F in kT/nm, and standard normal numbers xi. It samples equilibrium to second order in dt.
+// Euler-Maruyama, which is of first order, has xi in place of the mean.
 
 #include "vivace/core/random.hpp"
 #include "vivace/models/receptors/dynamics/column.hpp"
@@ -70,8 +75,8 @@ template <int N> VIVACE_INLINE Batch<std::uint32_t, N> next_word(std::array<Batc
 }
 
 /// One of 2^Bits values, picked by the word's lowest bits. The first five moments are the standard normal's with 3
-/// bits, and the first nine with 8. A bond breaks by a run of large kicks, so the steeper its well, the more the tails
-/// matter.
+/// bits, and the first nine with 8. A bond breaks by a run of large random moves, so the steeper its well, the more the
+/// tails matter.
 template <int Bits, int N> VIVACE_INLINE Batch<float, N> matched_normal(const Batch<std::uint32_t, N>& word) {
     static_assert(Bits == 3 || Bits == 8);
     if constexpr (Bits == 3) {
@@ -109,7 +114,7 @@ template <class Real, int N> struct Noise {
         return fresh;
     }
 
-    /// A step's own numbers, which replace the `last`, and those as far as the integrator remembers them.
+    /// A step's own numbers, which replace the `last`, plus those last ones if the integrator remembers them.
     template <int Bits, std::size_t Count>
     VIVACE_INLINE std::array<Reals, Count> averaged(std::array<Reals, Count>& last, int step, Real memory) {
         const std::array<Reals, Count> fresh = next<Bits, Count>(step);
@@ -131,7 +136,7 @@ template <class Real, int N> struct ParticleState {
 
 template <class Real, int N> struct SteppingParticles : ParticleState<Real, N> {
     Noise<Real, N> noise;
-    Batch<Real, N> sigma, rotational_sigma;  ///< nm and radians for a kick of 1
+    Batch<Real, N> sigma, rotational_sigma;  ///< nm and radians for a noise of 1
 };
 
 template <class Real> struct Motion {
@@ -139,7 +144,7 @@ template <class Real> struct Motion {
     Particle<Real>* particles;
     std::uint32_t first_id;  ///< of particles[0], among those of all replicas
     std::uint64_t seed;
-    Real memory;  ///< 1 for Leimkuhler-Matthews, which averages two kicks, and 0 for Euler-Maruyama
+    Real memory;  ///< 1 for Leimkuhler-Matthews, which averages two steps' noise, and 0 for Euler-Maruyama
     // By species:
     Column<Real> mobility, rotational_mobility;  ///< D dt and Dr dt
     Column<Real> max_drift;                      ///< the longest drift in one step is the sum of a pair's
@@ -162,7 +167,7 @@ template <class Real> struct Motion {
         return philox<Words>(seed, {reinterpret<std::uint32_t>(ids) + first_id, Words(step), ~0U, Words(step >> 32)});
     }
 
-    /// The move for a kick of 1, given D dt.
+    /// The move for a noise of 1, given D dt.
     template <int N> VIVACE_INLINE Batch<Real, N> sigma(const Batch<Real, N>& of) const {
         return sqrt(of * (memory > 0 ? Real(0.5) : Real(2)));
     }

@@ -41,6 +41,18 @@ void CountHistory::add(double time, std::span<const std::int64_t> counts) {
     counts_.insert(counts_.end(), counts.begin(), counts.end());
 }
 
+CountHistory CountHistory::at_times(const std::vector<double>& times) const {
+    CountHistory kept = *this;
+    kept.times_.clear();
+    kept.counts_.clear();
+    const std::size_t width = std::size_t{1} * replicas_ * layout_.width();
+    for (const double time : times) {
+        const auto row = std::ranges::lower_bound(times_, time);
+        if (row != times_.end()) kept.add(*row, std::span(counts_).subspan((row - times_.begin()) * width, width));
+    }
+    return kept;
+}
+
 double CountHistory::value(int place, int replica, std::size_t first, std::size_t end) const {
     const auto sum = [&](int column) {
         double total = 0;

@@ -33,6 +33,9 @@ public:
     /// A row for each replica.
     void add(double time, std::span<const std::int64_t> counts);
 
+    /// The first row of each of these times, which rise.
+    CountHistory at_times(const std::vector<double>& times) const;
+
     /// One replica's mean over the times from `first` up to `end`. The length of bonds is a mean over the bonds.
     double value(int place, int replica, std::size_t first, std::size_t end) const;
     /// Over the replicas. Times of one replica are correlated, and so never count as samples.

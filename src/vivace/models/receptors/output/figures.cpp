@@ -10,8 +10,8 @@ namespace {
 
 /// Adds a stroke to a curve, and lifts the pen.
 void stroke(Curve& curve, const std::vector<Vec2>& points) {
-    for (const Vec2& point : points) curve.x.push_back(point.x), curve.y.push_back(point.y);
-    curve.x.push_back(NAN), curve.y.push_back(NAN);
+    for (const Vec2& point : points) add_point(curve, point);
+    add_point(curve, {NAN, NAN});
 }
 
 Vec2 toward(Vec2 from, double angle, double distance) {
@@ -82,7 +82,9 @@ Figure size_distribution(const CountHistory& record, std::size_t first) {
         for (int size = 1; size <= layout.sizes + 1; ++size) {
             const ReplicaMean estimate =
                 record.estimate(in_chains ? layout.chains(size) : layout.size(size), first, record.times().size());
-            if (estimate.mean > 0) sizes.push_back(size), estimates.push_back(estimate);
+            if (!(estimate.mean > 0)) continue;
+            sizes.push_back(size);
+            estimates.push_back(estimate);
         }
         Curve& bars =
             plot.curves.emplace_back(banded(in_chains ? "in receptor chains" : "in particles", sizes, estimates));
@@ -145,7 +147,7 @@ Figure membrane_figure(const System& system, const Configuration& configuration,
         if (pose.x > share * system.membrane.size[0] || pose.y > share * system.membrane.size[1]) continue;
         const int size = sizes[configuration.cluster_of[i]];
         Curve& curve = plot.curves[size > 5 ? 3 : std::min(size - 1, 2)];
-        curve.x.push_back(pose.x), curve.y.push_back(pose.y);
+        add_point(curve, pose);
     }
     std::string caption =
         fmt::format("Replica {} at the end{}. Dots are not to scale.", replica, share < 1 ? ", in one corner" : "");

@@ -8,6 +8,11 @@
 
 namespace vivace::receptors {
 
+inline void add_point(Curve& curve, Vec2 point) {
+    curve.x.push_back(point.x);
+    curve.y.push_back(point.y);
+}
+
 /// Means, with their confidence band if they have one.
 Curve banded(std::string name, std::vector<double> x, const std::vector<ReplicaMean>& estimates);
 

@@ -3,14 +3,17 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 
+#include "vivace/core/describe_keys.hpp"
 #include "vivace/core/error.hpp"
+#include "vivace/engine/input_cache.hpp"
 #include "vivace/models/receptors/system/point_grid.hpp"
 #include "vivace/numerics/statistics.hpp"
 
 namespace vivace::receptors {
 namespace {
 
-/// Dots of one channel that are linked by steps of at most `radius` and `max_gap` frames become their centroid.
+/// Single-linkage clustering: points of one channel that are linked by steps of at most `radius` and `max_gap` frames
+/// become their centroid.
 std::vector<MeasuredPoints::Point> merged(const std::vector<MeasuredPoints::Point>& dots, double radius, int max_gap) {
     Membrane extent{{radius, radius}, Boundary::reflecting};
     for (const Vec2& dot : dots) extent.size = {std::max(extent.size[0], dot.x), std::max(extent.size[1], dot.y)};
@@ -38,16 +41,54 @@ std::vector<MeasuredPoints::Point> merged(const std::vector<MeasuredPoints::Poin
     return centroids;
 }
 
-}  // namespace
+MeasuredPoints read_points(const MeasuredKeys& keys, bool always_framed) {
+    LocalizationFormat wanted = keys.format;
+    wanted.with_frames = keys.merge > 0;
+    const Localizations table = read_localizations(keys.file, wanted);
+    const auto xs = std::ranges::minmax(table.x);
+    const auto ys = std::ranges::minmax(table.y);
+    const std::optional<Region> region = keys.part.region();
+    const auto [left, bottom, right, top] =
+        region ? region->bounds : keys.part.window.value_or(Bounds{xs.min, ys.min, xs.max, ys.max});
+    const auto is_in_region = [&](Vec2 point) {
+        const auto holds_it = [&](const auto& chord) { return chord[0] <= point.x && point.x <= chord[1]; };
+        return !region || std::ranges::any_of(region->shape(point.y), holds_it);
+    };
+    MeasuredPoints measured;
+    if (region || keys.part.window || always_framed || !table.is_own) measured.window = {right - left, top - bottom};
+    const Vec2 corner = measured.window ? Vec2{left, bottom} : Vec2{};
 
-Outline MeasuredPoints::outline() const { return outline_of({dots.begin(), dots.end()}, *window); }
-
-void MeasuredPoints::warn_if_unfilled(Log& log, std::string_view effect) const {
-    const std::optional<Window> filled = outline().window;
-    if (!filled) return;
-    const double share = filled->area() / (shape ? shape->area() : (*window)[0] * (*window)[1]);
-    if (share < 0.9) log.warn("The points fill only {:.0f}% of their window, so {}", 100 * share, effect);
+    measured.failed_fits = table.failed_fits;
+    measured.rows = table.x.size() + table.failed_fits;
+    for (std::size_t row = 0; row < table.x.size(); ++row) {
+        const std::string channel = table.channel.empty() ? "" : table.channel[row];
+        if (!channel.empty() && std::ranges::find(measured.channels, channel) == measured.channels.end())
+            measured.channels.push_back(channel);
+        if (table.x[row] < left || table.x[row] > right || table.y[row] < bottom || table.y[row] > top) continue;
+        if (!is_in_region({table.x[row], table.y[row]})) continue;
+        measured.dots.push_back({{table.x[row] - corner.x, table.y[row] - corner.y}, channel, {}});
+        if (!table.frame.empty()) measured.dots.back().frame = table.frame[row];
+        if (!table.degrees.empty()) measured.dots.back().angle = std::remainder(table.degrees[row], 360) * degree;
+    }
+    measured.in_window = measured.dots.size();
+    if (measured.dots.empty()) {
+        throw InputError("{} has no point in the window; its points lie in [{:g}, {:g}, {:g}, {:g}] nm.",
+                         keys.file.string(), xs.min, ys.min, xs.max, ys.max);
+    }
+    if (region) {
+        const auto from_corner = [&](double y) {
+            Chords chords = region->shape(y + corner.y);
+            for (auto& chord : chords) chord = {chord[0] - corner.x, chord[1] - corner.x};
+            return chords;
+        };
+        measured.shape.emplace(from_corner, 0, top - bottom, 4096);
+    }
+    if (!table.precision.empty()) measured.median_precision = quantile_of(table.precision, 0.5);
+    if (keys.merge > 0) measured.dots = merged(measured.dots, keys.merge, keys.max_gap);
+    return measured;
 }
+
+}  // namespace
 
 void MeasuredKeys::declare(Keys& keys) {
     keys.add("file", file, "A microscope's table of localizations, or one with x_nm and y_nm.").required();
@@ -68,53 +109,28 @@ void MeasuredKeys::migrate_stored(Json& table) {
     if (table.is_object() && !table.contains("max_gap")) table["max_gap"] = std::numeric_limits<int>::max();
 }
 
-MeasuredPoints MeasuredKeys::read(Log& log, bool always_framed) const {
-    LocalizationFormat wanted = format;
-    wanted.with_frames = merge > 0;
-    const Localizations table = read_localizations(file, wanted);
-    if (table.failed_fits > 0)
-        log.warn("{} rows of {} have no finite position, and are left out.", table.failed_fits,
-                 file.filename().string());
-    const auto xs = std::ranges::minmax(table.x);
-    const auto ys = std::ranges::minmax(table.y);
-    const std::optional<Region> region = part.region();
-    const auto [left, bottom, right, top] =
-        region ? region->bounds : part.window.value_or(Bounds{xs.min, ys.min, xs.max, ys.max});
-    const auto is_in_region = [&](Vec2 point) {
-        const auto holds_it = [&](const auto& chord) { return chord[0] <= point.x && point.x <= chord[1]; };
-        return !region || std::ranges::any_of(region->shape(point.y), holds_it);
-    };
-    MeasuredPoints measured;
-    if (region || part.window || always_framed || !table.is_own) measured.window = {right - left, top - bottom};
-    const Vec2 corner = measured.window ? Vec2{left, bottom} : Vec2{};
+PointTable::PointTable(MeasuredKeys keys, bool always_framed, const Context& context)
+    : source_{{"table", resolved(slot_of(keys))}, {"always_framed", always_framed}} {
+    InputCache::Files others;
+    points_ = shared_input(context, source_, others, [&] { return read_points(keys, always_framed); });
+    if (points_->failed_fits == 0) return;
+    context.log.warn("{} rows of {} have no finite position, and are left out.", points_->failed_fits,
+                     keys.file.filename().string());
+}
 
-    measured.rows = table.x.size() + table.failed_fits;
-    for (std::size_t row = 0; row < table.x.size(); ++row) {
-        const std::string channel = table.channel.empty() ? "" : table.channel[row];
-        if (!channel.empty() && std::ranges::find(measured.channels, channel) == measured.channels.end())
-            measured.channels.push_back(channel);
-        if (table.x[row] < left || table.x[row] > right || table.y[row] < bottom || table.y[row] > top) continue;
-        if (!is_in_region({table.x[row], table.y[row]})) continue;
-        measured.dots.push_back({{table.x[row] - corner.x, table.y[row] - corner.y}, channel, {}});
-        if (!table.frame.empty()) measured.dots.back().frame = table.frame[row];
-        if (!table.degrees.empty()) measured.dots.back().angle = std::remainder(table.degrees[row], 360) * degree;
-    }
-    measured.in_window = measured.dots.size();
-    if (measured.dots.empty()) {
-        throw InputError("{} has no point in the window; its points lie in [{:g}, {:g}, {:g}, {:g}] nm.", file.string(),
-                         xs.min, ys.min, xs.max, ys.max);
-    }
-    if (region) {
-        const auto from_corner = [&](double y) {
-            Chords chords = region->shape(y + corner.y);
-            for (auto& chord : chords) chord = {chord[0] - corner.x, chord[1] - corner.x};
-            return chords;
-        };
-        measured.shape.emplace(from_corner, 0, top - bottom, 4096);
-    }
-    if (!table.precision.empty()) measured.median_precision = quantile_of(table.precision, 0.5);
-    if (merge > 0) measured.dots = merged(measured.dots, merge, max_gap);
-    return measured;
+std::shared_ptr<const Outline> PointTable::outline(const Context& context) const {
+    InputCache::Files others;
+    return shared_input(context, source_, others, [&] {
+        return outline_of({points_->dots.begin(), points_->dots.end()}, *points_->window);
+    });
+}
+
+void PointTable::warn_if_unfilled(const Context& context, std::string_view effect) const {
+    const std::shared_ptr<const Outline> filled = outline(context);
+    if (!filled->window) return;
+    const auto [width, height] = *points_->window;
+    const double share = filled->window->area() / (points_->shape ? points_->shape->area() : width * height);
+    if (share < 0.9) context.log.warn("The points fill only {:.0f}% of their window, so {}", 100 * share, effect);
 }
 
 }  // namespace vivace::receptors

@@ -1,6 +1,11 @@
 #pragma once
 
-// Ripley's K and the pair correlation.
+// Ripley's K (Ripley 1976) and the pair correlation g, for n points in a window W:
+//
+//     K(r) = |W| / (n (n - 1)) sum over i != j of w_ij [d_ij <= r],    H = sqrt(K/pi) - r,    g = (dK/dr) / (2 pi r).
+//
+// K is in nm^2 and H in nm. The weight w is the translation correction of window.hpp, or 1 where the window wraps
+// round.
 
 #include "vivace/core/read_keys.hpp"
 #include "vivace/device/device.hpp"

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <map>
 
+#include "vivace/core/describe_keys.hpp"
 #include "vivace/core/text.hpp"
+#include "vivace/engine/input_cache.hpp"
 #include "vivace/models/receptors/system/keys.hpp"
 #include "vivace/models/receptors/system/streams.hpp"
 #include "vivace/numerics/statistics.hpp"
@@ -75,6 +77,34 @@ std::vector<int> species_by_channel(const StartKeys& keys, const MeasuredPoints&
     return species;
 }
 
+StartTable assign_species(const StartKeys& keys, const MeasuredPoints& measured, const System& system,
+                          std::uint64_t seed, Problems& problems) {
+    const std::vector<int> species = keys.fractions.empty()
+                                         ? species_by_channel(keys, measured, system, problems)
+                                         : species_at_random(keys, measured.dots.size(), system, seed, problems);
+    StartTable table{{}, measured.rows, measured.in_window, measured.dots.size()};
+    const auto [width, height] = system.membrane.size;
+    for (std::size_t i = 0; i < species.size(); ++i) {
+        const MeasuredPoints::Point& dot = measured.dots[i];
+        if (species[i] < 0) continue;
+        if (dot.x < 0 || dot.y < 0 || dot.x > width * (1 + 1e-9) || dot.y > height * (1 + 1e-9)) {
+            problems.add("start.file",
+                         "has a point at ({:g}, {:g}) nm, outside the membrane of {:g} by {:g} nm. Enlarge "
+                         "membrane.size, or choose a start.window.",
+                         dot.x, dot.y, width, height);
+            problems.raise();
+        }
+        table.particles.push_back({system.membrane.inside(dot), species[i], dot.angle});
+    }
+    // A table with angles is a state of the model, whose soft discs do dent each other a little.
+    const double share = measured.dots[0].angle ? 0.75 : 1;
+    std::vector<Placed> trial = table.particles;
+    if (keys.overlaps == StartKeys::Overlaps::push && drop_overlaps(system, trial, share) > 0)
+        table.pushed = push_apart(system, table.particles);
+    table.dropped = drop_overlaps(system, table.particles, share);
+    return table;
+}
+
 }  // namespace
 
 void StartKeys::declare(Keys& keys) {
@@ -93,32 +123,18 @@ void StartKeys::check(Problems& problems) const {
         problems.add("fractions", "must not all be 0.");
 }
 
-StartTable StartKeys::assign(const MeasuredPoints& measured, const System& system, std::uint64_t seed,
-                             Problems& problems) const {
-    const std::vector<int> species = fractions.empty()
-                                         ? species_by_channel(*this, measured, system, problems)
-                                         : species_at_random(*this, measured.dots.size(), system, seed, problems);
-    StartTable table{{}, measured.rows, measured.in_window, measured.dots.size()};
-    const auto [width, height] = system.membrane.size;
-    for (std::size_t i = 0; i < species.size(); ++i) {
-        const MeasuredPoints::Point& dot = measured.dots[i];
-        if (species[i] < 0) continue;
-        if (dot.x < 0 || dot.y < 0 || dot.x > width * (1 + 1e-9) || dot.y > height * (1 + 1e-9)) {
-            problems.add("start.file",
-                         "has a point at ({:g}, {:g}) nm, outside the membrane of {:g} by {:g} nm. Enlarge "
-                         "membrane.size, or choose a start.window.",
-                         dot.x, dot.y, width, height);
-            problems.raise();
-        }
-        table.particles.push_back({system.membrane.inside(dot), species[i], dot.angle});
-    }
-    // A table with angles is a state of the model, whose soft discs do dent each other a little.
-    const double share = measured.dots[0].angle ? 0.75 : 1;
-    std::vector<Placed> trial = table.particles;
-    if (overlaps == Overlaps::push && drop_overlaps(system, trial, share) > 0)
-        table.pushed = push_apart(system, table.particles);
-    table.dropped = drop_overlaps(system, table.particles, share);
-    return table;
+std::shared_ptr<const StartTable> start_table_of(StartKeys keys, const PointTable& table, const System& system,
+                                                 std::uint64_t seed, const Context& context, Problems& problems) {
+    Json source{{"points", table.source()},
+                {"start", resolved(slot_of(keys))},
+                {"size", system.membrane.size},
+                {"periodic", system.membrane.periodic()},
+                {"preset", system.gated.has_value()}};
+    for (const Species& species : system.species) source["species"].push_back({species.name, species.radius});
+    if (!keys.fractions.empty()) source["seed"] = seed;
+    InputCache::Files others;
+    return shared_input(context, source, others,
+                        [&] { return assign_species(keys, table.points(), system, seed, problems); });
 }
 
 }  // namespace vivace::receptors

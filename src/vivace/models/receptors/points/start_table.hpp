@@ -20,10 +20,10 @@ struct StartKeys : MeasuredKeys {
 
     void declare(Keys& keys);
     void check(Problems& problems) const;
-
-    /// Gives each point a species, and leaves none overlapping. Throws InputError.
-    StartTable assign(const MeasuredPoints& measured, const System& system, std::uint64_t seed,
-                      Problems& problems) const;
 };
+
+/// Gives each point a species, and leaves none overlapping. Runs share the result. Throws InputError. Collective.
+std::shared_ptr<const StartTable> start_table_of(StartKeys keys, const PointTable& table, const System& system,
+                                                 std::uint64_t seed, const Context& context, Problems& problems);
 
 }  // namespace vivace::receptors

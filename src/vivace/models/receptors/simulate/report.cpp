@@ -27,8 +27,9 @@ struct FinalMeasures {
     }
 };
 
-FinalMeasures measure_replica(const SimulateCase& parameters, int replica, std::vector<Pose> poses) {
-    const System& system = parameters.system;
+FinalMeasures measure_replica(const EndedRun& run, int replica, std::vector<Pose> poses) {
+    const SimulateParameters& parameters = run.parameters;
+    const System& system = run.inputs.system;
     const Configuration configuration(system, std::move(poses));
     std::string rows;
     for (const Configuration::Cluster& cluster : configuration.clusters) {
@@ -59,7 +60,7 @@ FinalMeasures measure_replica(const SimulateCase& parameters, int replica, std::
             measures.spatial.insert(measures.spatial.end(), curve->begin(), curve->end());
     };
     add_curves();
-    RandomStream random(parameters.seed, stream::microscope, replica);
+    RandomStream random(run.seed, stream::microscope, replica);
     for (auto* set : {&points, &centers})
         *set = as_imaged(system.membrane, *set, parameters.microscope.labeled, parameters.microscope.precision, random);
     add_curves();
@@ -75,14 +76,14 @@ FinalMeasures measure_replicas(const EndedRun& run) {
         for (int i = 0; i < std::ssize(poses); ++i) poses[i] = run.simulation.poses(first + i);
         std::vector<FinalMeasures> each_replica(poses.size());
         parallel_for(run.context.device, poses.size(), [&](std::size_t i) {
-            each_replica[i] = measure_replica(run.parameters, first + static_cast<int>(i), std::move(poses[i]));
+            each_replica[i] = measure_replica(run, first + static_cast<int>(i), std::move(poses[i]));
         });
         for (const FinalMeasures& measures : each_replica) own += measures;
     }
     return {join_on_root(run.context.ranks, own.cluster_rows), join_on_root(run.context.ranks, own.spatial)};
 }
 
-void conclude_spatial(const SimulateCase& parameters, const FinalMeasures& measures, Outcome& outcome) {
+void conclude_spatial(const SimulateParameters& parameters, const FinalMeasures& measures, Outcome& outcome) {
     const std::vector<double>& radii = parameters.spatial.radii;
     std::vector<Curve> curves;
     std::string csv = "radius,quantity,mean,sd,n,low,high\n";
@@ -112,9 +113,9 @@ void add_final_tables(const EndedRun& run, const FinalMeasures& measures, Outcom
         print(csv);
         outcome.tables[name] = std::move(csv).str();
     };
-    const System& system = run.parameters.system;
-    add("ensemble.csv", [&](std::ostream& csv) { run.simulation.counts().write_ensemble(csv); });
-    add("replicas.csv", [&](std::ostream& csv) { run.simulation.counts().write_replicas(csv); });
+    const System& system = run.inputs.system;
+    add("ensemble.csv", [&](std::ostream& csv) { run.outputs.write_ensemble(csv); });
+    add("replicas.csv", [&](std::ostream& csv) { run.outputs.write_replicas(csv); });
     add("clusters.csv", [&](std::ostream& csv) {
         csv << "replica,cluster,size,chains,x_nm,y_nm";
         for (const Species& species : system.species) csv << ',' << csv_field("count." + species.name);
@@ -132,8 +133,8 @@ void add_final_tables(const EndedRun& run, const FinalMeasures& measures, Outcom
 }
 
 Json setting_results(const EndedRun& run) {
-    const SimulateCase& parameters = run.parameters;
-    const System& system = parameters.system;
+    const SimulateParameters& parameters = run.parameters;
+    const System& system = run.inputs.system;
     Json results{{"replicas", parameters.replicas}, {"time", run.record.times().back()}};
     for (const Species& species : system.species) results["counts"][species.name] = species.count;
     for (const Rule& rule : system.gated ? std::vector<Rule>() : system.rules) {
@@ -143,7 +144,7 @@ Json setting_results(const EndedRun& run) {
             {"kd", contact ? 1e6 / association_constant(rule, *contact, system.stiffness) : NAN}};
     }
     if (parameters.start_keys) {
-        const StartTable& table = parameters.start_table;
+        const StartTable& table = *run.inputs.start_table;
         results["start"] = {
             {"rows", table.rows},     {"in_window", table.in_window}, {"after_merging", table.after_merging},
             {"pushed", table.pushed}, {"dropped", table.dropped},     {"placed", table.particles.size()}};
@@ -155,10 +156,10 @@ void conclude_stepping(const EndedRun& run, Outcome& outcome) {
     const StepCounters& tally = run.simulation.tally();
     const auto fine = static_cast<double>(tally.fine_steps);
     const double all =
-        static_cast<double>(run.simulation.steps()) * run.parameters.system.particles() * run.parameters.replicas;
-    outcome.results["stepping"] = {
-        {"step", run.parameters.method.step},   {"fine_steps", tally.fine_steps}, {"leaps", tally.leaps},
-        {"saving", all / (fine + tally.leaps)}, {"misses", tally.misses},         {"clamps", tally.clamps}};
+        static_cast<double>(run.simulation.steps()) * run.inputs.system.particles() * run.parameters.replicas;
+    outcome.results["stepping"] = {{"step", run.inputs.method.step}, {"fine_steps", tally.fine_steps},
+                                   {"leaps", tally.leaps},           {"saving", all / (fine + tally.leaps)},
+                                   {"misses", tally.misses},         {"clamps", tally.clamps}};
     if (tally.clamps > 1e-8 * fine) {
         run.context.log.warn("The drift was cut short {} times in {:.3g} fine steps of particles. Shorten time.step.",
                              tally.clamps, fine);
@@ -201,7 +202,7 @@ void conclude_counts(const EndedRun& run, Outcome& outcome) {
 
     const std::size_t from = std::min(first, times.size() - 1);
     const auto shown = [&](int place) { return with_margin(record.estimate(place, from, times.size())); };
-    const std::vector<Motif>& motifs = run.parameters.system.motifs;
+    const std::vector<Motif>& motifs = run.inputs.system.motifs;
     outcome.facts = {{"Bonds", shown(CountLayout::bonds)},
                      {"Clusters", shown(CountLayout::clusters)},
                      {"Largest cluster", shown(CountLayout::largest)}};
@@ -209,12 +210,12 @@ void conclude_counts(const EndedRun& run, Outcome& outcome) {
         outcome.facts.push_back({motifs[m].name, shown(record.layout().motif(m))});
     outcome.answer = fmt::format(
         "{}, {} particles have {} bonds in {} clusters{}. {}", period_between(times[from], times.back()),
-        run.parameters.system.particles(), shown(CountLayout::bonds), shown(CountLayout::clusters),
+        run.inputs.system.particles(), shown(CountLayout::bonds), shown(CountLayout::clusters),
         motifs.empty() ? "" : fmt::format(", with {} of the motif {}", shown(record.layout().motif(0)), motifs[0].name),
         run.parameters.replicas > 1
             ? fmt::format("These are means of {} replicas, with 95% confidence margins.", run.parameters.replicas)
             : "This is one replica; set replicas for error bars.");
-    const std::optional<std::string> unsettled = why_unsettled(run.parameters.system, record, from);
+    const std::optional<std::string> unsettled = why_unsettled(run.inputs.system, record, from);
     outcome.results["settled"] = !unsettled;
     if (unsettled && reached(times.back(), run.parameters.time.end)) {
         outcome.answer += " The run has not settled, so these are not the values at equilibrium.";
@@ -240,7 +241,7 @@ void conclude_run(const EndedRun& run, Outcome& outcome) {
     on_root(run.context.ranks, [&] {
         outcome.results = setting_results(run);
         conclude_counts(run, outcome);
-        const System& system = run.parameters.system;
+        const System& system = run.inputs.system;
         const Configuration configuration(system, std::move(poses));
         outcome.figures.push_back(membrane_figure(system, configuration, shown));
         if (!configuration.clusters.empty()) outcome.figures.push_back(close_ups(system, configuration));

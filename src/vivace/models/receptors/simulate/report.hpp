@@ -1,19 +1,22 @@
 #pragma once
 
-// A run's last word: its results, its tables and its figures.
+// A run's results, its tables and its figures.
 
 #include "vivace/models/receptors/simulate/simulation.hpp"
 
 namespace vivace::receptors {
 
 struct EndedRun {
-    const SimulateCase& parameters;
+    const SimulateParameters& parameters;
+    const SimulateInputs& inputs;
+    std::uint64_t seed;
     const BrownianSimulation& simulation;
-    const CountHistory& record;  ///< whose last time is the present
+    const CountHistory& outputs;  ///< the rows of the output times
+    const CountHistory& record;   ///< the same, and a last one for the present if that is none of them
     const Context& context;
 };
 
-/// Collective. `folder` is null on all ranks but the root.
+/// Collective.
 void conclude_run(const EndedRun& run, Outcome& outcome);
 
 }  // namespace vivace::receptors

@@ -4,65 +4,54 @@
 
 #include "vivace/comm/collectives.hpp"
 #include "vivace/core/error.hpp"
-#include "vivace/device/for_each.hpp"
+#include "vivace/models/receptors/dynamics/place_all.hpp"
 #include "vivace/models/receptors/simulate/report.hpp"
 
 namespace vivace::receptors {
 namespace {
 
-std::unique_ptr<Ensemble> placed_ensemble(const SimulateCase& parameters, const Context& context, int first, int end) {
-    const Ensemble::Options options{end - first, static_cast<std::uint64_t>(parameters.seed), first,
-                                    *parameters.cluster_sizes};
+std::unique_ptr<Ensemble> placed_ensemble(const SimulateInputs& inputs, const Ensemble::Options& options,
+                                          const Context& context) {
     std::unique_ptr<Ensemble> ensemble;
     fail_together(context.ranks, [&] {
-        ensemble = Ensemble::make(parameters.system, parameters.method, options, context.device);
-        place_all(*ensemble, parameters.system, parameters.start_table.particles, options, context.device);
+        ensemble = Ensemble::make(inputs.system, inputs.method, options, context.device);
+        place_all(*ensemble, inputs.system, inputs.start_table->particles, options, context.device);
     });
     return ensemble;
 }
 
 /// What a state's coordinates mean.
-Json arrangement_of(const SimulateCase& parameters) {
+Json arrangement_of(const System& system, int replicas) {
     Json counts = Json::array();
-    for (const Species& species : parameters.system.species) counts.push_back(species.count);
-    return {{"replicas", parameters.replicas},
+    for (const Species& species : system.species) counts.push_back(species.count);
+    return {{"replicas", replicas},
             {"counts", counts},
-            {"size", parameters.system.membrane.size},
-            {"periodic", parameters.system.membrane.periodic()}};
+            {"size", system.membrane.size},
+            {"periodic", system.membrane.periodic()}};
 }
 
 }  // namespace
 
-void place_all(Ensemble& ensemble, const System& system, const std::vector<Placed>& given,
-               const Ensemble::Options& options, Device device) {
-    const int batch = device.threads() * (1 + 20000 / system.particles());
-    for (int first = 0; first < options.replicas; first += batch) {
-        std::vector<std::vector<Pose>> poses(std::min(batch, options.replicas - first));
-        std::vector<std::exception_ptr> errors(poses.size());
-        parallel_for(device, poses.size(), [&](std::size_t i) {
-            try {
-                poses[i] =
-                    starting_poses(system, given, options.seed, options.first_replica + first + static_cast<int>(i));
-            } catch (...) {
-                errors[i] = std::current_exception();
-            }
-        });
-        for (int i = 0; i < std::ssize(poses); ++i) {
-            if (errors[i]) std::rethrow_exception(errors[i]);
-            ensemble.place(first + i, poses[i]);
-        }
-    }
-}
-
-BrownianSimulation::BrownianSimulation(const SimulateCase& parameters, const Context& context)
-    : case_(parameters),
+BrownianSimulation::BrownianSimulation(const SimulateParameters& parameters, const SimulateInputs& inputs,
+                                       std::uint64_t seed, const Context& context)
+    : parameters_(parameters),
+      inputs_(inputs),
+      seed_(seed),
       context_(context),
-      ensemble_(placed_ensemble(parameters, context, first_replica(), end_replica())),
-      record_(parameters.system, ensemble_->layout(), parameters.replicas),
-      trajectory_(parameters) {}
+      ensemble_(placed_ensemble(inputs,
+                                {.replicas = end_replica() - first_replica(),
+                                 .seed = seed,
+                                 .first_replica = first_replica(),
+                                 .sizes = *parameters.cluster_sizes},
+                                context)),
+      record_(inputs.system, ensemble_->layout(), parameters.replicas),
+      trajectory_(inputs.system, {.formats = parameters.output.trajectory,
+                                  .every = *parameters.output.frames_every,
+                                  .step = inputs.method.step,
+                                  .end = parameters.time.end}) {}
 
 void BrownianSimulation::advance(double until) {
-    const Method& method = case_.method;
+    const Method& method = inputs_.method;
     std::int64_t target = std::llround(until / method.step);
     if (!reached(static_cast<double>(target) * method.step, until)) ++target;
     // A pause falls between two top spans, where the run would have been in step anyway.
@@ -112,22 +101,32 @@ void BrownianSimulation::record(std::size_t /*output*/, ResultsFolder* folder) {
     trajectory_.count(steps());
 }
 
-void BrownianSimulation::conclude(Outcome& outcome, const History& /*history*/) {
+void BrownianSimulation::conclude(Outcome& outcome, const History& history) {
+    // Rows that a caller has asked for between outputs count nowhere.
+    const CountHistory outputs = record_.at_times(history.series.column("time"));
     // A run that stops between two output times reports the state that it stopped in, and keeps no row of it.
-    CountHistory record = record_;
+    CountHistory record = outputs;
     if (record.times().empty() || record.times().back() < time())
         record.add(time(), all_join(context_.ranks, ensemble_->count()));
-    conclude_run({case_, *this, record, context_}, outcome);
+    conclude_run({.parameters = parameters_,
+                  .inputs = inputs_,
+                  .seed = seed_,
+                  .simulation = *this,
+                  .outputs = outputs,
+                  .record = record,
+                  .context = context_},
+                 outcome);
 }
 
 void BrownianSimulation::state(Archive& archive) {
-    Json arrangement = arrangement_of(case_);
+    const Json own = arrangement_of(inputs_.system, parameters_.replicas);
+    Json arrangement = own;
     archive.value("arrangement", arrangement);
-    if (arrangement != arrangement_of(case_)) {
+    if (arrangement != own) {
         throw InputError(
             "start_from names a run with other replicas, counts or another membrane: {}, not {}. To add or "
             "remove particles, name its particles.csv as start.file.",
-            arrangement.dump(), arrangement_of(case_).dump());
+            arrangement.dump(), own.dump());
     }
     archive.value("clock", clock_);
     ensemble_->state(archive);

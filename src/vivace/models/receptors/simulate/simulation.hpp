@@ -3,17 +3,19 @@
 #include "vivace/engine/run/simulation.hpp"
 #include "vivace/models/receptors/dynamics/ensemble.hpp"
 #include "vivace/models/receptors/output/count_history.hpp"
-#include "vivace/models/receptors/simulate/case.hpp"
-#include "vivace/models/receptors/simulate/trajectory.hpp"
+#include "vivace/models/receptors/output/trajectory.hpp"
+#include "vivace/models/receptors/simulate/inputs.hpp"
 
 namespace vivace::receptors {
 
 /// A case's replicas in time, spread over the ranks.
 class BrownianSimulation final : public Simulation {
 public:
-    BrownianSimulation(const SimulateCase& parameters, const Context& context);
+    /// The parameters and the inputs must outlive it.
+    BrownianSimulation(const SimulateParameters& parameters, const SimulateInputs& inputs, std::uint64_t seed,
+                       const Context& context);
 
-    double time() const override { return static_cast<double>(steps()) * case_.method.step; }
+    double time() const override { return static_cast<double>(steps()) * inputs_.method.step; }
     std::int64_t steps() const override { return clock_ - first_step_; }
     void advance(double until) override;
     Row observe() override;
@@ -24,15 +26,16 @@ public:
     void conclude(Outcome& outcome, const History& history) override;
     void state(Archive& archive) override;
 
-    const CountHistory& counts() const { return record_; }
     const StepCounters& tally() const { return tally_; }  ///< of all ranks
     /// This rank's replicas, from first_replica() up to end_replica().
-    int first_replica() const { return case_.first_replica(context_.ranks.rank(), context_.ranks.size()); }
-    int end_replica() const { return case_.first_replica(context_.ranks.rank() + 1, context_.ranks.size()); }
+    int first_replica() const { return parameters_.first_replica(context_.ranks.rank(), context_.ranks.size()); }
+    int end_replica() const { return parameters_.first_replica(context_.ranks.rank() + 1, context_.ranks.size()); }
     std::vector<Pose> poses(int replica) const { return ensemble_->poses(replica - first_replica()); }
 
 private:
-    const SimulateCase& case_;
+    const SimulateParameters& parameters_;
+    const SimulateInputs& inputs_;
+    std::uint64_t seed_;
     Context context_;
     std::unique_ptr<Ensemble> ensemble_;
     CountHistory record_;
@@ -42,9 +45,5 @@ private:
     std::int64_t clock_ = 0, first_step_ = 0;
     std::int64_t spans_per_pause_ = 1;
 };
-
-/// Puts an ensemble's replicas at their starts, on the host's threads.
-void place_all(Ensemble& ensemble, const System& system, const std::vector<Placed>& given,
-               const Ensemble::Options& options, Device device);
 
 }  // namespace vivace::receptors

@@ -70,7 +70,7 @@ void SystemKeys::CountKeys::declare(Keys& keys) {
 void SystemKeys::ForceKeys::declare(Keys& keys) {
     keys.add("stiffness", stiffness, "Without a preset: the energy of two discs on one spot, in kT; by default 200.")
         .above(0);
-    keys.add("depth", depth, "With a preset: the depth of the well, in kT; by default 6.").above(0);
+    keys.add("depth", depth, "With a preset: the depth of the well, in kT; by default 6.").above(0).changeable();
     keys.add("gate", gate, "With a preset: a site attracts within this angle; by default 60, or 90 if open.")
         .unit("deg")
         .above(0)
@@ -87,10 +87,12 @@ void SystemKeys::SpeciesKeys::declare(Keys& keys) {
     keys.add("diffusion", diffusion, "In the membrane; 0 anchors it. 1 nm^2/us is 1 um^2/s.")
         .unit("nm^2/us")
         .at_least(0)
+        .changeable()
         .required();
     keys.add("rotational_diffusion", rotational_diffusion, "By default a sphere's: 3 diffusion / (4 radius^2).")
         .unit("1/us")
-        .at_least(0);
+        .at_least(0)
+        .changeable();
     keys.add("chains", chains, "The receptor chains that a microscope would count in it.").at_least(0).at_most(100);
     keys.add("sites", sites, "For each kind of site, its angles on the rim.").unit("deg").or_single();
 }
@@ -103,11 +105,12 @@ void SystemKeys::SpeciesKeys::check(Problems& problems) {
 
 void SystemKeys::RuleKeys::declare(Keys& keys) {
     keys.add("sites", sites, "The two kinds of site that bind; they may be the same.").required();
-    keys.add("depth", depth, "Of the well, in kT.").at_least(0).at_most(deepest_well);
+    keys.add("depth", depth, "Of the well, in kT.").at_least(0).at_most(deepest_well).changeable();
     keys.add("kd", kd, "In place of a depth: the dissociation constant of two sites, in the membrane or in solution.")
         .unit("um^-2")
         .unit("nM")
-        .above(0);
+        .above(0)
+        .changeable();
     keys.add("height", height, "Of the layer that the sites are confined to; for a kd in solution.")
         .unit("nm")
         .above(0);

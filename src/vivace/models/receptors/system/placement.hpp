@@ -26,8 +26,9 @@ std::size_t push_apart(const System& system, std::vector<Placed>& particles);
 /// Returns how many it dropped.
 std::size_t drop_overlaps(const System& system, std::vector<Placed>& particles, double share);
 
-/// One replica's start: of each species the given particles, and then the rest of its count at random. Those touch no
-/// other, and under the gated law they are also out of its range, if there is room. Throws InputError if it jams.
+/// One replica's start, by random sequential adsorption: of each species the given particles, and then the rest of its
+/// count at random. Those touch no other, and under the gated law they are also out of its range, if there is room.
+/// Throws InputError if it jams.
 std::vector<Pose> starting_poses(const System& system, const std::vector<Placed>& given, std::uint64_t seed,
                                  int replica);
 

@@ -28,7 +28,7 @@ struct Membrane {
 
     double area() const { return size[0] * size[1]; }
     bool periodic() const { return boundary == Boundary::periodic; }
-    /// The shortest way from one point to another.
+    /// The shortest displacement from one point to another.
     Vec2 between(Vec2 from, Vec2 to) const;
     /// The point, wrapped or mirrored onto the membrane.
     Vec2 inside(Vec2 point) const;

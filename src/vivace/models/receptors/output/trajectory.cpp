@@ -1,4 +1,4 @@
-#include "vivace/models/receptors/simulate/trajectory.hpp"
+#include "vivace/models/receptors/output/trajectory.hpp"
 
 #include <nlohmann/json.hpp>
 #include <ostream>
@@ -29,9 +29,8 @@ DiscFrame off_the_edges(DiscFrame frame) {
 }  // namespace
 
 bool Trajectory::is_due(double time) const {
-    if (case_.output.trajectory.empty()) return false;
-    return steps_.empty() || reached(time, time_of(steps_.size() - 1) + *case_.output.frames_every) ||
-           reached(time, case_.time.end);
+    if (options_.formats.empty()) return false;
+    return steps_.empty() || reached(time, time_of(steps_.size() - 1) + options_.every) || reached(time, options_.end);
 }
 
 void Trajectory::write(double time, const std::vector<Pose>& poses, ResultsFolder& folder) const {
@@ -47,11 +46,11 @@ void Trajectory::write(double time, const std::vector<Pose>& poses, ResultsFolde
 
 DiscFrame Trajectory::read(const ResultsFolder& folder, std::size_t number) const {
     const auto numbers = hdf5::File(folder.path() / poses_file(number)).read<double>("poses");
-    if (std::ssize(numbers) != std::int64_t{3} * case_.system.particles())
+    if (std::ssize(numbers) != std::int64_t{3} * system_.particles())
         throw SystemError("{} is not a frame of this run.", (folder.path() / poses_file(number)).string());
     std::vector<Pose> poses;
     for (std::size_t i = 0; i < numbers.size(); i += 3) poses.push_back({{numbers[i], numbers[i + 1]}, numbers[i + 2]});
-    DiscFrame frame = Configuration(case_.system, std::move(poses)).frame(case_.system);
+    DiscFrame frame = Configuration(system_, std::move(poses)).frame(system_);
     frame.step = steps_[number];
     frame.time = time_of(number);
     return frame;
@@ -63,7 +62,7 @@ void Trajectory::assemble(ResultsFolder& folder) const {
     while (std::filesystem::exists(folder.path() / poses_file(end))) ++end;
     while (end > steps_.size()) folder.remove(poses_file(--end));
     const auto wanted = [&](const std::string& format) {
-        return !steps_.empty() && index_of(case_.output.trajectory, format) >= 0;
+        return !steps_.empty() && std::ranges::count(options_.formats, format) > 0;
     };
     if (wanted("gsd")) {
         folder.publish("trajectory.gsd", [&](const std::filesystem::path& file) {

@@ -2,7 +2,7 @@
 
 #include "vivace/engine/state/archive.hpp"
 #include "vivace/io/particles/discs.hpp"
-#include "vivace/models/receptors/simulate/case.hpp"
+#include "vivace/models/receptors/system/system.hpp"
 
 namespace vivace {
 class ResultsFolder;
@@ -14,7 +14,15 @@ namespace vivace::receptors {
 /// the trajectory is made from those whenever the run stops.
 class Trajectory {
 public:
-    explicit Trajectory(const SimulateCase& parameters) : case_(parameters) {}
+    /// Times are in us.
+    struct Options {
+        std::vector<std::string> formats;
+        double every;  ///< frames are at least this far apart
+        double step, end;
+    };
+
+    /// The system must outlive it.
+    Trajectory(const System& system, Options options) : system_(system), options_(std::move(options)) {}
 
     /// Whether an output at this time is to be a frame.
     bool is_due(double time) const;
@@ -28,10 +36,11 @@ public:
     void state(Archive& archive);
 
 private:
-    double time_of(std::size_t frame) const { return static_cast<double>(steps_[frame]) * case_.method.step; }
+    double time_of(std::size_t frame) const { return static_cast<double>(steps_[frame]) * options_.step; }
     DiscFrame read(const ResultsFolder& folder, std::size_t number) const;
 
-    const SimulateCase& case_;
+    const System& system_;
+    Options options_;
     std::vector<std::int64_t> steps_;  ///< of the frames
 };
 
