@@ -71,7 +71,10 @@ Json from_types(const std::filesystem::path& file, const Json& wishes, Log& log)
         log.warn("a types file holds only populations. Add --set initial.file=FILE --set sample[0].time=HOURS.");
     for (const auto& [share, mean, sd] : types) {
         ProCellProject::Population population{fmt::format("type {}", keys["population"].size() + 1), share, {}, {}};
-        if (mean > 0) population.mean = {mean, 0, 0}, population.sd = {sd, 0, 0};
+        if (mean > 0) {
+            population.mean = {mean, 0, 0};
+            population.sd = {sd, 0, 0};
+        }
         keys["population"].push_back(population_keys(population, false));
     }
     return keys;

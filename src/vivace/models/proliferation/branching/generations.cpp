@@ -19,13 +19,17 @@ Course after_uniform_part(const Band& cycle, int steps) {
     Course course(steps);
     double later = 0;  // the chance of a cycle longer than n steps
     double rate = 0;   // and the mean of 1/T over those cycles
-    const auto include = [&](std::ptrdiff_t j) { later += cycle[j], rate += cycle[j] / static_cast<double>(j); };
+    const auto include = [&](std::ptrdiff_t j) {
+        later += cycle[j];
+        rate += cycle[j] / static_cast<double>(j);
+    };
     for (std::ptrdiff_t j = std::max<std::ptrdiff_t>(cycle.first, steps + 1); j < cycle.end(); ++j) include(j);
     for (int n = steps; n > 0; include(n--)) course[n - 1] = 1 - later + n * rate;
     return course;
 }
 
-/// The growth rate L in one step, which solves 2 E[exp(-L T)] = 1. Newton's method approaches it from below.
+/// The growth rate L in one step, which solves the Euler-Lotka equation 2 E[exp(-L T)] = 1.
+/// Newton's method approaches it from below.
 double growth_per_step(const Band& cycle) {
     double rate = 0;
     for (int iteration = 0; iteration < 100; ++iteration) {
@@ -50,7 +54,10 @@ Course after_growing(const Band& cycle, int steps) {
     Course course(steps);
     double later = 0;
     double discounted = 0;
-    const auto include = [&](std::ptrdiff_t j) { later += cycle[j], discounted = discount * (discounted + cycle[j]); };
+    const auto include = [&](std::ptrdiff_t j) {
+        later += cycle[j];
+        discounted = discount * (discounted + cycle[j]);
+    };
     const std::ptrdiff_t lowest = std::max<std::ptrdiff_t>(cycle.first, steps + 1);
     for (std::ptrdiff_t j = cycle.end() - 1; j >= lowest; --j) include(j);
     discounted *= std::pow(discount, lowest - steps - 1);
@@ -80,14 +87,14 @@ std::vector<double> on_grid(const Population& population, Start start, double ti
                             int steps) {
     const double step = time / steps;
     const Course stopped = population.stop ? cdf_on_grid(*population.stop, step, steps) : Course();
-    const bool clockwork = population.cycle->sd == 0 && population.first_division;
+    const bool has_fixed_cycle = population.cycle->sd == 0 && population.first_division;
     Course course = first_division(population, start, cycle, step, steps);
     std::vector<double> chances(last + 2);
     chances[0] = 1;
     for (int g = 1; g <= last + 1 && !negligible(course.back(), g); ++g) {
         chances[g] = population.stop ? until_stop(course, stopped) : course.back();
         if (g > last) break;
-        if (clockwork) {
+        if (has_fixed_cycle) {
             course = cdf_on_grid(*population.first_division, step, steps, -g * population.cycle->mean);
         } else {
             convolve(cycle, course, course);

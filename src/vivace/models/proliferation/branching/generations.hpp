@@ -1,10 +1,15 @@
 #pragma once
 
-// How many descendants a founder has in each generation, exactly.
+// How many descendants a founder has in each generation, exactly: the mean of an age-dependent branching process
+// (Bellman and Harris 1948), by renewal theory. Times are in hours.
 //
 // Follow one line of descent, and let F_g(t) be the chance that its g-th division has happened by t. F_1 depends
 // on the start, and F_(g+1) is F_g convolved with the cycle's law. The line is in generation g with probability
 // F_g - F_(g+1), and stands for 2^g cells. So the cost does not depend on the number of cells.
+//
+//     F_(g+1)(t) = integral of F_g(t - s) f(s) ds,    for the density f of the cycle time, in 1/h.
+//
+// The integral is a convolution on two grids of time, with Richardson's extrapolation. That discretization is ours.
 
 #include "vivace/models/proliferation/branching/population_model.hpp"
 

@@ -13,7 +13,7 @@ struct Observables {
     std::vector<double> histogram() const;
     double cells() const { return sum_of(histogram()); }
 
-    /// Adds a multiple of another census of the same populations and bins.
+    /// Adds a multiple of other observables of the same populations and bins.
     void add(const Observables& other, double factor = 1);
 };
 

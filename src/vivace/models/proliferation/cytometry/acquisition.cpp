@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <nlohmann/json.hpp>
 #include <numeric>
 #include <set>
 
+#include "vivace/core/describe_keys.hpp"
 #include "vivace/core/error.hpp"
 #include "vivace/core/text.hpp"
 
@@ -50,6 +52,20 @@ Tube Acquisition::read(const std::filesystem::path& file, Log& log) const { retu
 
 Tube Acquisition::read_unstained(const std::filesystem::path& file, Log& log) const {
     return with_cells(read_gated(file, true, log));
+}
+
+std::vector<Tube> Acquisition::read_initial(const InitialKeys& initial, Log& log) const {
+    std::vector<Tube> tubes;
+    for (const auto& file : initial.files) {
+        tubes.push_back(read(file, log));
+        compare_settings(tubes.front(), tubes.back(), log);
+    }
+    return tubes;
+}
+
+Json Acquisition::source(InitialKeys initial) const {
+    Acquisition keys = *this;
+    return {{"acquisition", resolved(slot_of(keys))}, {"initial", resolved(slot_of(initial))}};
 }
 
 Tube Acquisition::read_gated(const std::filesystem::path& file, bool unstained, Log& log) const {

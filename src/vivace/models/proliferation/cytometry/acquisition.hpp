@@ -17,6 +17,13 @@ struct Tube {
 /// Warns if the label was measured at another voltage or gain in `tube`. Returns whether the voltage differs.
 bool compare_settings(const Tube& initial, const Tube& tube, Log& log);
 
+/// The [initial] table.
+struct InitialKeys {
+    std::vector<std::filesystem::path> files;
+    void declare(Keys& keys);
+    void check(Problems& problems) const;
+};
+
 /// How a case's files become histograms. A table may be one already; a list of events needs a channel, and may be
 /// gated.
 struct Acquisition {
@@ -34,17 +41,15 @@ struct Acquisition {
     Tube read(const std::filesystem::path& file, Log& log) const;
     /// Unstained cells cannot pass a gate on a marker, so they skip those that would drop most of them.
     Tube read_unstained(const std::filesystem::path& file, Log& log) const;
+    /// Each file of [initial], with a warning if they were not measured alike.
+    std::vector<Tube> read_initial(const InitialKeys& initial, Log& log) const;
+
+    /// All that those tubes depend on, as a key of shared_input().
+    Json source(InitialKeys initial) const;
 
 private:
     Tube read_gated(const std::filesystem::path& file, bool unstained, Log& log) const;
     Tube gated(FcsDataSet data, const std::string& label, bool unstained, Log& log) const;
-};
-
-/// The [initial] table.
-struct InitialKeys {
-    std::vector<std::filesystem::path> files;
-    void declare(Keys& keys);
-    void check(Problems& problems) const;
 };
 
 Histogram pooled(const std::vector<Tube>& tubes);

@@ -1,12 +1,10 @@
 #include "vivace/models/proliferation/experiment/experiment.hpp"
 
+#include "vivace/core/describe_keys.hpp"
+#include "vivace/engine/input_cache.hpp"
+
 namespace vivace::proliferation {
 namespace {
-
-const std::vector<std::string>& start_names() {
-    static const std::vector<std::string> names{"growing", "birth", "uniform", "procell"};
-    return names;
-}
 
 /// An exported histogram lists its empty channels too, so its ends are those of the instrument's axis.
 bool axes_differ(const Histogram& a, const Histogram& b) {
@@ -20,67 +18,16 @@ Histogram scaled_to(const Histogram& histogram, double cells) {
     return Histogram(std::move(rows));
 }
 
-}  // namespace
-
-const std::string& name_of(Start start) { return start_names()[static_cast<std::size_t>(start)]; }
-
-void ExperimentCase::SampleKeys::declare(Keys& keys) {
-    keys.add("time", time, "Since the initial sample.").unit("h").at_least(0).required();
-    keys.add("file", file, "What was measured then: an FCS file, a histogram or a table of cells. A fit needs it.");
-    keys.add("initial", initial, "This sample's own initial file, in place of [initial].");
-    keys.add("held_out", held_out, "Keep it out of a fit, and test the fit's prediction on it.");
-    keys.add("scale", scale,
-             "How much brighter the same label is in this tube than in the initial one, as beads tell. A fit may give "
-             "{ min, max }, which is its default after a change of voltage.")
-        .shorthand("value");
-}
-
-void ExperimentCase::BinKeys::declare(Keys& keys) {
-    keys.add("count", count, "Of bins, equal in the logarithm.").at_least(2).at_most(4096);
-    keys.add("min", min,
-             "The upper edge of the first bin, which takes all below it. By default the threshold, or "
-             "max/10000.")
-        .above(0);
-    keys.add("max", max, "The upper edge of the last bin. By default just above the brightest cell.").above(0);
-}
-
-void ExperimentCase::AutofluorescenceKeys::declare(Keys& keys) {
-    keys.add("mean", mean, "Of a normal background.");
-    keys.add("sd", sd, "Its standard deviation.").at_least(0);
-    keys.add("file", file, "An unstained control, in place of those two.");
-}
-
-void ExperimentCase::AutofluorescenceKeys::check(Problems& problems) const {
-    if (file ? mean || sd : !mean || !sd) problems.add("", "needs either a mean and an sd, or a file.");
-}
-
-void ExperimentCase::declare(Keys& keys) {
-    keys.add("start", start_mode,
-             "When founders first divide: as in a growing population, after a whole cycle, after a uniform part of "
-             "one, or, as in ProCell, after both.")
-        .choices(start_names());
-    keys.add("threshold", threshold, "Cells dimmer than this are not seen.").at_least(0);
-    keys.add("bins", bins, "In which histograms are compared.");
-    keys.add("founders", founders, "Scale the initial sample to this many cells.").at_least(1);
-    acquisition.declare(keys);
-    keys.add("initial", initial, "The cells at time 0.");
-    keys.add("sample", sample_keys, "The times of interest. Replicates share a time.").required();
-    keys.add("autofluorescence", autofluorescence, "What a cell gives without any label.");
-    keys.add("output", output, "What is written, and when.");
-}
-
-void ExperimentCase::check(Problems& problems) {
-    if (sample_keys.empty()) problems.add("sample", "must list at least one time.");
-}
-
-void ExperimentCase::make_cytometer(Log& log, Problems& problems) {
+void fill_bins(ExperimentKeys& keys, const ExperimentTubes& tubes, Problems& problems) {
     double brightest = 0;
-    for (std::size_t i = 0; i < tubes_.size(); ++i) {
-        const std::optional<Positive>& scale = sample_keys[i].scale;
-        brightest =
-            std::max(brightest, tubes_[i].start.quantile(1) * std::max(scale ? scale->value.value_or(1) : 1, 1.0));
-        if (tubes_[i].end.cells.cells() > 0) brightest = std::max(brightest, tubes_[i].end.cells.quantile(1));
+    for (std::size_t i = 0; i < tubes.chases.size(); ++i) {
+        const ExperimentTubes::Chase& chase = tubes.chases[i];
+        const std::optional<Positive>& scale = keys.sample_keys[i].scale;
+        brightest = std::max(brightest, chase.start.quantile(1) * std::max(scale ? scale->value.value_or(1) : 1, 1.0));
+        if (chase.end.cells.cells() > 0) brightest = std::max(brightest, chase.end.cells.quantile(1));
     }
+    const double threshold = keys.threshold;
+    ExperimentKeys::BinKeys& bins = keys.bins;
     if (brightest <= threshold)
         problems.add("threshold", "= {} leaves no cell; the brightest is {:.6g}.", threshold, brightest);
     problems.raise();
@@ -89,81 +36,106 @@ void ExperimentCase::make_cytometer(Log& log, Problems& problems) {
     if (*bins.max <= std::max(*bins.min, threshold))
         problems.add("bins.max", "must be above bins.min and the threshold.");
     problems.raise();
+}
 
+/// All that the cytometer depends on, as a key of shared_input().
+Json cytometer_source(const ExperimentKeys& keys, const ExperimentTubes& tubes) {
+    Json source{{"bins", {keys.bins.count, *keys.bins.min, *keys.bins.max}}, {"threshold", keys.threshold}};
+    if (const auto& given = keys.autofluorescence)
+        source["background"] = given->file ? tubes.source : Json{*given->mean, *given->sd};
+    return source;
+}
+
+Cytometer make_cytometer(const ExperimentKeys& keys, const ExperimentTubes& tubes) {
     std::optional<Autofluorescence> background;
-    if (const auto& keys = autofluorescence) {
-        background = keys->file ? Autofluorescence{acquisition.read_unstained(*keys->file, log).cells}
-                                : Autofluorescence{Histogram({{*keys->mean, 1}}), *keys->sd};
-    }
-    cytometer_ = std::make_shared<Cytometer>(Bins(bins.count, *bins.min, *bins.max), threshold, std::move(background));
+    if (const auto& given = keys.autofluorescence)
+        background = given->file ? Autofluorescence{*tubes.unstained}
+                                 : Autofluorescence{Histogram({{*given->mean, 1}}), *given->sd};
+    return {Bins(keys.bins.count, *keys.bins.min, *keys.bins.max), keys.threshold, std::move(background)};
 }
 
-std::vector<Sample> ExperimentCase::make_samples(bool smooth) const {
-    std::vector<Sample> made;
-    for (std::size_t i = 0; i < sample_keys.size(); ++i) {
-        const SampleKeys& keys = sample_keys[i];
-        std::string name = fmt::format("{:.6g} h", keys.time);
-        if (std::ranges::count(sample_keys, keys.time, &SampleKeys::time) > 1) name += fmt::format(", sample {}", i);
-        Dilution dilution(tubes_[i].start, cytometer_, keys.time, smooth);
-        if (founders) dilution = dilution.with_founders(scaled_to(tubes_[i].start, *founders));
-        if (keys.scale && keys.scale->value) dilution = dilution.with_scale(*keys.scale->value);
-        Sample& sample =
-            made.emplace_back(Sample{.name = name, .dilution = dilution, .held_out = keys.held_out, .number = i});
-        const Histogram& end = tubes_[i].end.cells;
-        const Bins& edges = cytometer_->bins();
-        const std::vector<double> counts = smooth ? edges.count_evenly(end, threshold) : edges.count(end, threshold);
-        if (!keys.file || !tubes_[i].end.failure.empty()) continue;
-        sample.observed.emplace(counts, *cytometer_);
-        sample.above_bins = counts.back();
-        sample.below_threshold = std::max(end.cells() - sample.observed->cells() - sample.above_bins, 0.0);
-    }
-    return made;
+Sample make_sample(const ExperimentKeys& experiment, std::size_t number, const ExperimentTubes::Chase& chase,
+                   const std::shared_ptr<const Cytometer>& cytometer, bool smooth) {
+    const ExperimentKeys::SampleKeys& keys = experiment.sample_keys[number];
+    std::string name = fmt::format("{:.6g} h", keys.time);
+    if (std::ranges::count(experiment.sample_keys, keys.time, &ExperimentKeys::SampleKeys::time) > 1)
+        name += fmt::format(", sample {}", number);
+    Dilution dilution(chase.start, cytometer, keys.time, smooth);
+    if (experiment.founders) dilution = dilution.with_founders(scaled_to(chase.start, *experiment.founders));
+    if (keys.scale && keys.scale->value) dilution = dilution.with_scale(*keys.scale->value);
+    Sample sample{.name = name, .dilution = dilution, .held_out = keys.held_out, .number = number};
+    if (!keys.file || !chase.end.failure.empty()) return sample;
+
+    const Histogram& end = chase.end.cells;
+    const Bins& bins = cytometer->bins();
+    const std::vector<double> counts =
+        smooth ? bins.count_evenly(end, experiment.threshold) : bins.count(end, experiment.threshold);
+    sample.observed.emplace(counts, *cytometer);
+    sample.above_bins = counts.back();
+    sample.below_threshold = std::max(end.cells() - sample.observed->cells() - sample.above_bins, 0.0);
+    return sample;
 }
 
-Plan ExperimentCase::load(const Context& context, Problems& problems) {
-    Log& log = context.log;
-    initials.clear();
-    for (const auto& file : initial.files) {
-        initials.push_back(acquisition.read(file, log));
-        compare_settings(initials.front(), initials.back(), log);
-    }
-    const Histogram common = pooled(initials);
-    tubes_.clear();
-    for (const SampleKeys& keys : sample_keys) {
-        const Tube start = keys.initial ? acquisition.read(*keys.initial, log)
-                                        : Tube{.name = initials[0].name,
-                                               .cells = common,
-                                               .voltage = initials[0].voltage,
-                                               .gain = initials[0].gain};
-        Tubes& tubes = tubes_.emplace_back(Tubes{.start = start.cells});
-        if (!keys.file) continue;
-        tubes.end = acquisition.read_well(*keys.file, log);
-        tubes.changes_voltage = compare_settings(start, tubes.end, log);
-    }
-    make_cytometer(log, problems);
-    samples = make_samples(false);
-    check_tubes(log, problems);
+}  // namespace
+
+Experiment::Experiment(ExperimentKeys& keys, const Context& context, Problems& problems)
+    : keys_(&keys), tubes_(read_tubes(keys, context)) {
+    fill_bins(keys, *tubes_, problems);
+    InputCache::Files others;
+    cytometer_ =
+        shared_input(context, cytometer_source(keys, *tubes_), others, [&] { return make_cytometer(keys, *tubes_); });
+    samples_ = shared_samples(false, context);
+    check_samples(context.log, problems);
     problems.raise();
-    Plan plan{{{"founders", fmt::format("{:.0f}", samples[0].dilution.founders().cells())}},
-              {1e7, 0},
-              {"histograms.csv", "generations.csv"},
-              {}};
-    for (const Tubes& tubes : tubes_)
-        plan.memory.host += 72.0 * static_cast<double>(tubes.start.rows().size() + tubes.end.cells.rows().size());
+}
+
+std::vector<Sample> Experiment::shared_samples(bool smooth, const Context& context) const {
+    Json source{{"tubes", tubes_->source},
+                {"cytometer", cytometer_source(*keys_, *tubes_)},
+                {"founders", keys_->founders.value_or(0)},
+                {"smooth", smooth}};
+    for (ExperimentKeys::SampleKeys sample : keys_->sample_keys) source["samples"].push_back(resolved(slot_of(sample)));
+    InputCache::Files others;
+    return *shared_input(context, source, others, [&] {
+        std::vector<Sample> samples;
+        samples.reserve(tubes_->chases.size());
+        for (const auto& chase : tubes_->chases)
+            samples.push_back(make_sample(*keys_, samples.size(), chase, cytometer_, smooth));
+        return samples;
+    });
+}
+
+std::vector<Sample> Experiment::smooth_samples(const Context& context) const {
+    std::vector<Sample> smooth = shared_samples(true, context);
+    for (Sample& sample : smooth) {
+        if (!samples_[sample.number].observed) sample.observed.reset();
+    }
+    return smooth;
+}
+
+Plan Experiment::plan() const {
+    Plan plan;
+    plan.sizes = {{"founders", fmt::format("{:.0f}", samples_[0].dilution.founders().cells())}};
+    plan.files = {"histograms.csv", "generations.csv"};
+    plan.memory.host = 1e7;
+    for (const ExperimentTubes::Chase& chase : tubes_->chases)
+        plan.memory.host += 72.0 * static_cast<double>(chase.start.rows().size() + chase.end.cells.rows().size());
     return plan;
 }
 
-void ExperimentCase::check_tubes(Log& log, Problems& problems) {
-    for (Sample& sample : samples) {
-        Tube& end = tubes_[sample.number].end;
-        if (!sample.observed || sample.observed->cells() > 0) continue;
-        end.failure = end.name + " has no cell between the threshold and bins.max.";
-        sample.observed.reset();
-    }
-    const bool has_any = std::ranges::any_of(samples, [](const Sample& sample) { return sample.observed.has_value(); });
-    for (const Sample& sample : samples) {
-        const Histogram& start = tubes_[sample.number].start;
-        const auto& [file, end, failure, voltage, gain] = tubes_[sample.number].end;
+void Experiment::check_samples(Log& log, Problems& problems) {
+    const auto has_cells = [](const Sample& sample) { return sample.observed && sample.observed->cells() > 0; };
+    const bool has_any = std::ranges::any_of(samples_, has_cells);
+    for (Sample& sample : samples_) {
+        const ExperimentTubes::Chase& chase = tubes_->chases[sample.number];
+        const Histogram& start = chase.start;
+        const Histogram& end = chase.end.cells;
+        const std::string& file = chase.end.name;
+        std::string failure = chase.end.failure;
+        if (sample.observed && !has_cells(sample)) {
+            failure = file + " has no cell between the threshold and bins.max.";
+            sample.observed.reset();
+        }
         if (!failure.empty() && has_any) log.warn("{} is left out: {}", file, failure);
         if (!failure.empty() && !has_any)
             problems.add(fmt::format("sample[{}].file", sample.number), "is of no use: {}", failure);
@@ -171,7 +143,7 @@ void ExperimentCase::check_tubes(Log& log, Problems& problems) {
         if (sample.below_threshold >= 1)
             log.note("{}: {:.0f} cells below the threshold are left out", file, sample.below_threshold);
         if (sample.above_bins > 0) log.warn("{}: {:.0f} cells above bins.max are left out.", file, sample.above_bins);
-        if (const double dim = start.cells_before(start.first_above(threshold)) / start.cells(); dim > 0.01) {
+        if (const double dim = start.cells_before(start.first_above(keys_->threshold)) / start.cells(); dim > 0.01) {
             log.warn(
                 "{:.0f}% of the initial cells are not above the threshold. The shares include them, and "
                 "so does the Hellinger distance; gate them out if they are unlabeled.",

@@ -2,9 +2,10 @@
 
 // How a model's cells are set beside each sample, in results, figures and tables.
 
+#include "vivace/core/log.hpp"
 #include "vivace/engine/output/figures.hpp"
 #include "vivace/models/proliferation/branching/observables.hpp"
-#include "vivace/models/proliferation/experiment/experiment.hpp"
+#include "vivace/models/proliferation/experiment/sample.hpp"
 
 namespace vivace {
 struct Outcome;
@@ -24,7 +25,7 @@ Figure histogram_figure(const Sample& sample, const PopulationModel& model, cons
 
 Figure generation_figure(const Sample& sample, const PopulationModel& model, const Observables& observables);
 
-/// histograms.csv and generations.csv, with a census for each sample.
+/// histograms.csv and generations.csv, with the observables of each sample.
 void write_tables(const std::vector<Sample>& samples, const PopulationModel& model,
                   const std::vector<Observables>& by_sample, Outcome& outcome);
 

@@ -37,13 +37,13 @@ std::vector<Estimate> estimates_of(const Candidate& candidate, const CandidateFi
 
 }  // namespace
 
-FittedCandidate fitted_candidate(std::size_t candidate, const FitCase& parameters, const FitResults& findings) {
+FittedCandidate fitted_candidate(std::size_t candidate, const FitInputs& inputs, const FitResults& findings) {
     const CandidateFit& fit = findings.fits[candidate];
-    Candidate named = parameters.for_estimates.candidates[candidate];
+    Candidate named = inputs.for_estimates.candidates[candidate];
     named.order_names(fit.best.point);
-    const Candidate& drifting = parameters.for_intervals.candidates[candidate];
+    const Candidate& drifting = inputs.for_intervals.candidates[candidate];
     const double dispersion = std::max(findings.dispersion, 1.0);
-    Misfit misfit = parameters.misfit(parameters.for_intervals.samples, dispersion);
+    Misfit misfit = inputs.misfit(inputs.for_intervals.samples, dispersion);
     const Columns covariance =
         parameter_covariance(drifting, misfit, carried_over(fit.best.point, named, drifting), dispersion);
     FittedCandidate fitted{named, named.model_at(fit.best.point), estimates_of(named, fit, covariance), {}};
@@ -55,9 +55,9 @@ FittedCandidate fitted_candidate(std::size_t candidate, const FitCase& parameter
         estimate.pairs = {std::ranges::min(values), std::ranges::max(values)};
     }
     double cells = 0;
-    for (const Sample& sample : parameters.samples) {
+    for (const Sample& sample : inputs.samples) {
         fitted.by_sample.push_back(
-            expected_observables(fitted.model, sample.dilution_under(fitted.model), parameters.resolution()));
+            expected_observables(fitted.model, sample.dilution_under(fitted.model), inputs.resolution));
         if (sample.held_out || !sample.observed) continue;
         const std::vector<double> expected = fitted.by_sample.back().histogram();
         fitted.deviance += sample.observed->deviance(expected);

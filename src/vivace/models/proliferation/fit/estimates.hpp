@@ -24,6 +24,6 @@ struct FittedCandidate {
     double deviance = 0, procell_distance = 0, hellinger = 0;  ///< over the fitted samples
 };
 
-FittedCandidate fitted_candidate(std::size_t candidate, const FitCase& parameters, const FitResults& findings);
+FittedCandidate fitted_candidate(std::size_t candidate, const FitInputs& inputs, const FitResults& findings);
 
 }  // namespace vivace::proliferation

@@ -1,11 +1,10 @@
-// The task `fit`, in two stages: swarms for every candidate; then profiles, resampled fits and replicate pairs.
+#include "vivace/models/proliferation/fit/fit.hpp"
 
 #include <nlohmann/json.hpp>
 #include <numeric>
 
 #include "vivace/comm/collectives.hpp"
 #include "vivace/device/for_each.hpp"
-#include "vivace/engine/run/task.hpp"
 #include "vivace/models/proliferation/branching/streams.hpp"
 #include "vivace/models/proliferation/experiment/finished_items.hpp"
 #include "vivace/models/proliferation/fit/report.hpp"
@@ -16,10 +15,12 @@ namespace {
 
 class Fit final : public Task {
 public:
-    Fit(const FitCase& parameters, const Context& context)
-        : case_(parameters),
-          options_(parameters.options),
-          estimated_(parameters.for_estimates.candidates),
+    Fit(const FitInputs& inputs, std::uint64_t seed, Accuracy accuracy, const Context& context)
+        : inputs_(inputs),
+          seed_(seed),
+          accuracy_(accuracy),
+          options_(inputs.keys.options),
+          estimated_(inputs.for_estimates.candidates),
           log_(context.log),
           finished_(context.device.host()),
           threads_(std::ranges::min(all_gather(context.ranks, context.device.threads()))) {
@@ -29,7 +30,7 @@ public:
         for (std::size_t c = 0; c < estimated_.size() && options_.profile; ++c)
             add(Kind::profile, c, estimated_[c].free().size());
         add(Kind::bootstrap, 0, options_.bootstrap);
-        add(Kind::pair, 0, case_.pairs.size());
+        add(Kind::pair, 0, inputs_.pairs.size());
     }
 
     std::string item_name() const override { return "fits"; }
@@ -60,7 +61,7 @@ public:
                 (items_[i].kind == Kind::pair ? findings.pairs : findings.bootstrap).push_back(values);
             }
         }
-        report_fit(case_, findings, log_, outcome);
+        report_fit(inputs_, findings, log_, outcome);
     }
 
 private:
@@ -76,25 +77,24 @@ private:
     }
 
     bool is_simulated(std::size_t item) const {
-        return item < swarms_ && options_.method == FitCase::Source::simulation;
+        return item < swarms_ && options_.method == FitParameters::Source::simulation;
     }
 
     SwarmResult exact_swarm(const Candidate& candidate, const std::vector<Sample>& samples, RandomStream random) const {
-        Misfit rough(samples, options_.objective,
-                     case_.accuracy == Accuracy::fast ? search_resolution : case_.resolution());
+        Misfit rough(samples, options_.objective, accuracy_ == Accuracy::fast ? search_resolution : inputs_.resolution);
         return search_by_swarm(candidate.dimensions(), rough.objective_of(candidate), options_.swarm, random);
     }
 
     Json search(const Item& item, Device device) const {
-        const Candidate& candidate = case_.for_swarms.candidates[item.candidate];
-        const std::vector<Sample>& samples = case_.for_swarms.samples;
-        const RandomStream random(case_.seed, stream::swarm, item.number);
+        const Candidate& candidate = inputs_.for_swarms.candidates[item.candidate];
+        const std::vector<Sample>& samples = inputs_.for_swarms.samples;
+        const RandomStream random(seed_, stream::swarm, item.number);
         const std::uint32_t first_replica = item.number * options_.swarm.particles * (options_.swarm.iterations + 1);
-        const SwarmResult found = options_.method == FitCase::Source::exact
+        const SwarmResult found = options_.method == FitParameters::Source::exact
                                       ? exact_swarm(candidate, samples, random)
                                       : search_by_swarm(candidate.dimensions(),
                                                         simulated_objective(candidate, samples, options_.objective,
-                                                                            case_, device, first_replica),
+                                                                            seed_, accuracy_, device, first_replica),
                                                         options_.swarm, random);
         return polished(item, carried_over(found.best.point, candidate, estimated_[item.candidate]), found.trace);
     }
@@ -103,9 +103,9 @@ private:
     /// drifts is the dispersion that the fit leaves, so the two are found in turn.
     Json polished(const Item& item, const CubePoint& start, const Json& trace) const {
         const Candidate& candidate = estimated_[item.candidate];
-        Misfit misfit = case_.misfit(case_.for_estimates.samples, 0);
+        Misfit misfit = inputs_.misfit(inputs_.for_estimates.samples, 0);
         const Residuals residuals = misfit.residuals_of(candidate);
-        const double freedom = case_.degrees_of_freedom() - static_cast<double>(candidate.free_parameters());
+        const double freedom = inputs_.degrees_of_freedom() - static_cast<double>(candidate.free_parameters());
         const int rounds = candidate.dimensions() > candidate.free_parameters() ? 8 : 1;
         Minimum best{.point = start};
         double weight = 0;
@@ -145,16 +145,16 @@ private:
         const auto size_of = [&](std::size_t c) { return static_cast<double>(estimated_[c].free_parameters()); };
         const std::size_t richest = std::ranges::max(
             findings.ranking, {}, [&](std::size_t c) { return std::pair(size_of(c), -findings.fits[c].best.value); });
-        findings.dispersion = findings.fits[richest].best.value / (case_.degrees_of_freedom() - size_of(richest));
+        findings.dispersion = findings.fits[richest].best.value / (inputs_.degrees_of_freedom() - size_of(richest));
         double cells = 0;
-        for (const Sample& sample : case_.for_estimates.samples) cells += sample.observed->cells();
+        for (const Sample& sample : inputs_.for_estimates.samples) cells += sample.observed->cells();
         for (const std::size_t c : findings.ranking) {
             const double scaled = findings.fits[c].best.value / std::max(findings.dispersion, 1.0);
             findings.fits[c].aic = scaled + 2 * size_of(c);
             findings.fits[c].bic = scaled + size_of(c) * std::log(cells);
             if (!options_.polish) continue;
-            const Candidate& drifting = case_.for_intervals.candidates[c];
-            Misfit misfit = case_.misfit(case_.for_intervals.samples, std::max(findings.dispersion, 1.0));
+            const Candidate& drifting = inputs_.for_intervals.candidates[c];
+            Misfit misfit = inputs_.misfit(inputs_.for_intervals.samples, std::max(findings.dispersion, 1.0));
             findings.fits[c].center = levenberg_marquardt(
                 misfit.residuals_of(drifting), carried_over(findings.fits[c].best.point, estimated_[c], drifting));
         }
@@ -175,9 +175,9 @@ private:
     }
 
     std::vector<double> profile(const Item& item, const CandidateFit& fit, double dispersion) const {
-        const Candidate& candidate = case_.for_intervals.candidates[item.candidate];
+        const Candidate& candidate = inputs_.for_intervals.candidates[item.candidate];
         const std::size_t parameter = candidate.free()[item.number];
-        Misfit misfit = case_.misfit(case_.for_intervals.samples, dispersion);
+        Misfit misfit = inputs_.misfit(inputs_.for_intervals.samples, dispersion);
         const auto [low, high] = profile_interval(candidate, misfit, fit.center, parameter, dispersion);
         const double estimate = estimated_[item.candidate].values_at(fit.best.point)[parameter];
         return {std::min(low, estimate), std::max(high, estimate)};
@@ -185,12 +185,12 @@ private:
 
     std::vector<double> fit_resampled(const Item& item, std::size_t c, const CubePoint& start,
                                       double dispersion) const {
-        const Candidate& candidate = case_.for_intervals.candidates[c];
+        const Candidate& candidate = inputs_.for_intervals.candidates[c];
         const std::vector<Sample> samples =
-            resampled(case_.for_intervals.samples, candidate.model_at(start), case_.resolution(), dispersion,
-                      {std::uint64_t(case_.seed), stream::bootstrap, item.number});
+            resampled(inputs_.for_intervals.samples, candidate.model_at(start), inputs_.resolution, dispersion,
+                      {seed_, stream::bootstrap, item.number});
         // Resampled histograms have few cells in their tails, where Hellinger's distance would bias the estimates.
-        Misfit misfit(samples, Measure::deviance, case_.resolution());
+        Misfit misfit(samples, Measure::deviance, inputs_.resolution);
         return candidate.values_at(
             levenberg_marquardt(misfit.residuals_of(candidate), start, {.tolerance = 1e-6}).point);
     }
@@ -198,25 +198,27 @@ private:
     /// Another animal may be in another valley, so it gets a swarm too.
     std::vector<double> fit_pair(const Item& item, std::size_t c, const CubePoint& best, double dispersion) const {
         const Candidate& candidate = estimated_[c];
-        const Candidate& searched = case_.for_swarms.candidates[c];
-        const std::vector<Sample> samples = sample_of(case_.pairs[item.number]);
-        const SwarmResult swarm =
-            exact_swarm(searched, samples, RandomStream(case_.seed, stream::swarm, item.number, 1));
-        Misfit misfit = case_.misfit(samples, dispersion);
+        const Candidate& searched = inputs_.for_swarms.candidates[c];
+        const std::vector<Sample> samples = sample_of(inputs_.pairs[item.number]);
+        const SwarmResult swarm = exact_swarm(searched, samples, RandomStream(seed_, stream::swarm, item.number, 1));
+        Misfit misfit = inputs_.misfit(samples, dispersion);
         const Residuals residuals = misfit.residuals_of(candidate);
         const Minimum near = levenberg_marquardt(residuals, best, {.tolerance = 1e-6});
         const Minimum far = levenberg_marquardt(residuals, carried_over(swarm.best.point, searched, candidate));
         return candidate.values_at(std::ranges::min(near, far, {}, &Minimum::value).point);
     }
 
-    std::vector<Sample> sample_of(const FitCase::Pair& pair) const {
-        Sample sample = case_.samples[pair.sample];
-        if (pair.initial) sample.dilution = sample.dilution.with_founders(case_.initials[*pair.initial].cells);
+    std::vector<Sample> sample_of(const FitInputs::Pair& pair) const {
+        Sample sample = inputs_.samples[pair.sample];
+        if (pair.initial)
+            sample.dilution = sample.dilution.with_founders(inputs_.experiment.tubes().initials[*pair.initial].cells);
         return {sample};
     }
 
-    const FitCase& case_;
-    const FitCase::Options& options_;
+    const FitInputs& inputs_;
+    std::uint64_t seed_;
+    Accuracy accuracy_;
+    const FitParameters::Options& options_;
     const std::vector<Candidate>& estimated_;
     Log& log_;
     FinishedItems finished_;
@@ -228,8 +230,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Job> FitCase::start(const Context& context) {
-    return task_loop(std::make_unique<Fit>(*this, context), context);
+std::unique_ptr<Task> make_fit(const FitInputs& inputs, std::uint64_t seed, Accuracy accuracy, const Context& context) {
+    return std::make_unique<Fit>(inputs, seed, accuracy, context);
 }
 
 }  // namespace vivace::proliferation

@@ -89,10 +89,10 @@ Residuals Misfit::root_counts_of(const Candidate& candidate) {
 }
 
 SwarmObjective simulated_objective(const Candidate& candidate, const std::vector<Sample>& samples, Measure measure,
-                                   const Case& settings, Device device, std::uint32_t first_replica) {
+                                   std::uint64_t seed, Accuracy accuracy, Device device, std::uint32_t first_replica) {
     const auto simulators = std::make_shared<std::vector<LineageSimulator>>();
     for (const Sample& sample : samples)
-        simulators->emplace_back(sample.dilution, candidate.outline().label, settings.seed, settings.accuracy, device);
+        simulators->emplace_back(sample.dilution, candidate.outline().label, seed, accuracy, device);
     return [&candidate, &samples, measure, simulators,
             replica = first_replica](const std::vector<CubePoint>& swarm) mutable {
         std::vector<PopulationModel> models(swarm.size());

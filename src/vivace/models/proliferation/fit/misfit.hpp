@@ -1,7 +1,8 @@
 #pragma once
 
+#include "vivace/engine/case/case.hpp"
 #include "vivace/models/proliferation/branching/observables.hpp"
-#include "vivace/models/proliferation/experiment/experiment.hpp"
+#include "vivace/models/proliferation/experiment/sample.hpp"
 #include "vivace/models/proliferation/fit/candidate.hpp"
 #include "vivace/numerics/fitting/swarm.hpp"
 
@@ -45,6 +46,6 @@ private:
 /// The same misfit from one stochastic simulation of each particle. A whole swarm is one launch for each sample.
 /// The samples and the candidate must outlive it, and the label must be fixed.
 SwarmObjective simulated_objective(const Candidate& candidate, const std::vector<Sample>& samples, Measure measure,
-                                   const Case& settings, Device device, std::uint32_t first_replica);
+                                   std::uint64_t seed, Accuracy accuracy, Device device, std::uint32_t first_replica);
 
 }  // namespace vivace::proliferation

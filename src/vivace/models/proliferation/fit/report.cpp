@@ -45,7 +45,7 @@ void add_estimates(const std::vector<Estimate>& estimates, Json& results) {
     }
 }
 
-Json candidate_results(const FittedCandidate& fitted, const CandidateFit& fit, const FitCase& parameters) {
+Json candidate_results(const FittedCandidate& fitted, const CandidateFit& fit, const FitInputs& inputs) {
     const Candidate& candidate = fitted.candidate;
     Json results{{"free_parameters", candidate.free_parameters()},
                  {"deviance", fitted.deviance},
@@ -68,8 +68,8 @@ Json candidate_results(const FittedCandidate& fitted, const CandidateFit& fit, c
         results["populations"][population.name].update({{"true_mean", mean}, {"true_sd", sd}});
     }
     add_estimates(fitted.estimates, results);
-    for (std::size_t s = 0; s < parameters.samples.size(); ++s)
-        results["samples"].push_back(sample_results(parameters.samples[s], fitted.model, fitted.by_sample[s]));
+    for (std::size_t s = 0; s < inputs.samples.size(); ++s)
+        results["samples"].push_back(sample_results(inputs.samples[s], fitted.model, fitted.by_sample[s]));
     return results;
 }
 
@@ -125,11 +125,11 @@ Figure estimates_figure(const FittedCandidate& fitted) {
             table};
 }
 
-Figure convergence_figure(const FitCase& parameters, const FitResults& findings) {
-    const bool hellinger = parameters.options.objective == Measure::hellinger;
+Figure convergence_figure(const FitInputs& inputs, const FitResults& findings) {
+    const bool hellinger = inputs.keys.options.objective == Measure::hellinger;
     Plot plot{{"Iteration"}, {hellinger ? "ProCell's distance" : "Deviance", true}, {}};
     for (const std::size_t c : findings.ranking) {
-        Curve curve{parameters.for_estimates.candidates[c].name(), findings.fits[c].trace, findings.fits[c].trace};
+        Curve curve{inputs.for_estimates.candidates[c].name(), findings.fits[c].trace, findings.fits[c].trace};
         std::iota(curve.x.begin(), curve.x.end(), 0);
         for (double& misfit : curve.y) misfit = hellinger ? std::sqrt(misfit / 8) : misfit;
         plot.curves.push_back(std::move(curve));
@@ -153,7 +153,7 @@ std::string parameter_table(const std::vector<FittedCandidate>& all_fitted) {
     return text;
 }
 
-void warn_of_doubts(const FittedCandidate& best, const FitResults& findings, const FitCase& parameters, Log& log) {
+void warn_of_doubts(const FittedCandidate& best, const FitResults& findings, const FitInputs& inputs, Log& log) {
     if (findings.dispersion > 2) {
         log.warn(
             "the data scatter {:.3g} times more than counting explains. The ranking and the intervals allow for "
@@ -164,7 +164,7 @@ void warn_of_doubts(const FittedCandidate& best, const FitResults& findings, con
         if (estimate.at_bound) log.warn("{} = {:.4g} is on a bound of the search.", estimate.name, estimate.value);
         if (!estimate.identifiable) log.warn("the data do not determine {}.", estimate.name);
     }
-    for (const Sample& sample : parameters.for_estimates.samples) {
+    for (const Sample& sample : inputs.for_estimates.samples) {
         const double scale = best.model.scales[sample.number];
         const double usual = sample.drift.sd * std::numbers::sqrt2;
         if (usual == 0 || std::abs(std::log(scale)) < 3 * usual) continue;
@@ -173,27 +173,26 @@ void warn_of_doubts(const FittedCandidate& best, const FitResults& findings, con
             "fit label.decay; if a setting was changed, give sample[{}].scale.",
             sample.name, scale, sample.number);
     }
-    if (parameters.options.polish && parameters.options.swarms > 1 &&
+    if (inputs.keys.options.polish && inputs.keys.options.swarms > 1 &&
         findings.fits[findings.ranking[0]].agreeing_swarms == 1)
         log.warn("only one swarm found the best fit, so a better one may exist. Raise fit.swarms.");
-    for (const Sample& sample : parameters.samples) warn_of_limits(sample, best.model, parameters.resolution(), log);
+    for (const Sample& sample : inputs.samples) warn_of_limits(sample, best.model, inputs.resolution, log);
 }
 
 }  // namespace
 
-void report_fit(const FitCase& parameters, const FitResults& findings, Log& log, Outcome& outcome) {
+void report_fit(const FitInputs& inputs, const FitResults& findings, Log& log, Outcome& outcome) {
     std::vector<FittedCandidate> all_fitted;
-    for (std::size_t c = 0; c < findings.fits.size(); ++c)
-        all_fitted.push_back(fitted_candidate(c, parameters, findings));
+    for (std::size_t c = 0; c < findings.fits.size(); ++c) all_fitted.push_back(fitted_candidate(c, inputs, findings));
     const FittedCandidate& best = all_fitted[findings.ranking[0]];
     outcome.answer = answer(all_fitted, findings);
     outcome.results = {{"best", best.candidate.name()},
-                       {"start", name_of(parameters.start_mode)},
+                       {"start", name_of(inputs.keys.start_mode)},
                        {"dispersion", findings.dispersion}};
     for (const std::size_t c : findings.ranking) {
         outcome.results["ranking"].push_back(all_fitted[c].candidate.name());
         outcome.results["candidates"][all_fitted[c].candidate.name()] =
-            candidate_results(all_fitted[c], findings.fits[c], parameters);
+            candidate_results(all_fitted[c], findings.fits[c], inputs);
     }
     for (std::size_t i = 0; i < best.estimates.size(); ++i) {
         const Estimate& estimate = best.estimates[i];
@@ -204,9 +203,9 @@ void report_fit(const FitCase& parameters, const FitResults& findings, Log& log,
             {estimate.name, fmt::format("{:.3g}{}{}", estimate.value, key == "mean" ? " h" : "", interval)});
     }
     outcome.facts.push_back({"Dispersion", fmt::format("{:.3g}", findings.dispersion)});
-    outcome.facts.push_back({"Start", name_of(parameters.start_mode)});
-    for (std::size_t s = 0; s < parameters.samples.size(); ++s) {
-        const Sample& sample = parameters.samples[s];
+    outcome.facts.push_back({"Start", name_of(inputs.keys.start_mode)});
+    for (std::size_t s = 0; s < inputs.samples.size(); ++s) {
+        const Sample& sample = inputs.samples[s];
         outcome.figures.push_back(histogram_figure(sample, best.model, best.by_sample[s]));
         if (!sample.held_out || !sample.observed) continue;
         const double deviance = sample.observed->deviance(best.by_sample[s].histogram());
@@ -214,11 +213,11 @@ void report_fit(const FitCase& parameters, const FitResults& findings, Log& log,
             {"Held out: " + sample.name,
              fmt::format("deviance {:.3g} a bin", deviance / sample.observed->degrees_of_freedom())});
     }
-    outcome.figures.push_back(ranking_figure(all_fitted, findings, parameters.options.swarms));
+    outcome.figures.push_back(ranking_figure(all_fitted, findings, inputs.keys.options.swarms));
     for (const std::size_t c : findings.ranking) outcome.figures.push_back(estimates_figure(all_fitted[c]));
-    outcome.figures.push_back(convergence_figure(parameters, findings));
-    warn_of_doubts(best, findings, parameters, log);
-    write_tables(parameters.samples, best.model, best.by_sample, outcome);
+    outcome.figures.push_back(convergence_figure(inputs, findings));
+    warn_of_doubts(best, findings, inputs, log);
+    write_tables(inputs.samples, best.model, best.by_sample, outcome);
     outcome.tables["parameters.csv"] = parameter_table(all_fitted);
 }
 

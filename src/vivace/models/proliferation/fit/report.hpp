@@ -1,6 +1,6 @@
 #pragma once
 
-#include "vivace/models/proliferation/fit/case.hpp"
+#include "vivace/models/proliferation/fit/inputs.hpp"
 
 namespace vivace {
 struct Outcome;
@@ -25,6 +25,6 @@ struct FitResults {
     Columns bootstrap, pairs;          ///< the best candidate's parameters in each refit
 };
 
-void report_fit(const FitCase& parameters, const FitResults& findings, Log& log, Outcome& outcome);
+void report_fit(const FitInputs& inputs, const FitResults& findings, Log& log, Outcome& outcome);
 
 }  // namespace vivace::proliferation

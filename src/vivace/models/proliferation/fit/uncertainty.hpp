@@ -10,12 +10,13 @@ namespace vivace::proliferation {
 /// From the Fisher information, for the candidate's free parameters.
 Columns parameter_covariance(const Candidate& candidate, Misfit& misfit, const CubePoint& point, double dispersion);
 
-/// The 95% interval: where the misfit, minimized over the other parameters, stays within 3.84 dispersions of its least.
+/// The 95% profile-likelihood interval: where the misfit, minimized over the other parameters, stays within 3.84
+/// dispersions of its least.
 Interval profile_interval(const Candidate& candidate, Misfit& misfit, const Minimum& best, std::size_t parameter,
                           double dispersion);
 
-/// What another experiment might have measured if the population model were true: both ends are drawn again, and the
-/// later one with fewer cells by the factor of the dispersion. So are the drifts of the tubes.
+/// A parametric bootstrap: what another experiment might have measured if the population model were true: both ends are
+/// drawn again, and the later one with fewer cells by the factor of the dispersion. So are the drifts of the tubes.
 std::vector<Sample> resampled(const std::vector<Sample>& samples, const PopulationModel& model, Resolution resolution,
                               double dispersion, RandomStream random);
 

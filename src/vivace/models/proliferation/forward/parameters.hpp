@@ -1,30 +1,26 @@
 #pragma once
 
-#include "vivace/models/proliferation/branching/model_keys.hpp"
-#include "vivace/models/proliferation/experiment/experiment.hpp"
-
-namespace vivace {
-struct Outcome;
-}
+#include "vivace/models/proliferation/experiment/keys.hpp"
 
 namespace vivace::proliferation {
 
-/// A case that states its population model, and asks what follows: by prediction or by simulation.
-class ForwardCase : public ExperimentCase {
-public:
+/// The keys of a task that states its population model, and asks what follows. They are all that `predict` has.
+struct ForwardParameters : ExperimentKeys {
     std::vector<PopulationKeys<double>> populations;
     LabelKeys<double> label;
-    PopulationModel model;  ///< from those, after check()
 
-    void declare(Keys& keys) override;
-    void check(Problems& problems) override;
-    Plan prepare(const Context& context, Problems& problems) override;
+    void declare(Keys& keys);
+    void check(Problems& problems) const;
+    PopulationModel model() const {
+        return {.populations = {populations.begin(), populations.end()}, .label = label, .start = start_mode};
+    }
+};
 
-    /// Whether a sample has an unbinned histogram, which it lacks if its levels are blurred.
-    bool has_levels(std::size_t sample) const { return samples[sample].dilution.is_sharp(label); }
-
-    /// Writes each population's unbinned histogram, in cuProCell's format.
-    static void write_levels(std::size_t sample, const std::vector<Histogram>& levels, Outcome& outcome);
+/// The keys that `simulate` adds.
+struct ReplicaKeys {
+    int replicas = 1;
+    double max_divisions = 1e12;
+    void declare(Keys& keys);
 };
 
 }  // namespace vivace::proliferation

@@ -1,38 +1,36 @@
-// The task `predict`: the exact expected histogram.
+#include "vivace/models/proliferation/forward/prediction.hpp"
 
 #include "vivace/engine/output/outcome.hpp"
-#include "vivace/engine/run/task.hpp"
 #include "vivace/models/proliferation/experiment/sample_report.hpp"
-#include "vivace/models/proliferation/experiment/tasks.hpp"
-#include "vivace/models/proliferation/forward/parameters.hpp"
+#include "vivace/models/proliferation/forward/levels.hpp"
 
 namespace vivace::proliferation {
 namespace {
 
 class Prediction final : public Task {
 public:
-    Prediction(const ForwardCase& parameters, Log& log) : case_(parameters), log_(log) {}
+    Prediction(const ForwardInputs& inputs, Log& log) : inputs_(inputs), log_(log) {}
 
     std::string item_name() const override { return "samples"; }
-    std::size_t items() const override { return case_.samples.size(); }
+    std::size_t items() const override { return inputs_.samples().size(); }
 
     Results run(std::size_t first, std::size_t end, const Results& /*done*/, const Context& /*context*/) override {
         Results results;
         for (std::size_t i = first; i < end; ++i) {
-            const Dilution& dilution = case_.samples[i].dilution;
-            const Observables observables = expected_observables(case_.model, dilution, case_.resolution());
-            const double unseen = expected_living(case_.model, dilution, case_.resolution()) - observables.cells();
+            const Dilution& dilution = inputs_.samples()[i].dilution;
+            const Observables observables = expected_observables(inputs_.model, dilution, inputs_.resolution);
+            const double unseen = expected_living(inputs_.model, dilution, inputs_.resolution) - observables.cells();
             results.push_back({observables.by_bin, observables.by_generation, unseen < 0 ? 0 : unseen});
         }
         return results;
     }
 
     void conclude(const Results& done, Outcome& outcome) override {
-        const PopulationModel& model = case_.model;
+        const PopulationModel& model = inputs_.model;
         outcome.results["start"] = name_of(model.start);
         std::vector<Observables> by_sample;
         for (std::size_t i = 0; i < done.size(); ++i) {
-            const Sample& sample = case_.samples[i];
+            const Sample& sample = inputs_.samples()[i];
             const Observables& observables = by_sample.emplace_back(Observables{done[i][0], done[i][1]});
             Json results = sample_results(sample, model, observables);
             results["cells_below_threshold"] = done[i][2];
@@ -41,14 +39,14 @@ public:
             if (sample.observed) outcome.facts.push_back(distance_fact(sample, observables));
             outcome.figures.push_back(histogram_figure(sample, model, observables));
             outcome.figures.push_back(generation_figure(sample, model, observables));
-            warn_of_limits(sample, model, case_.resolution(), log_);
-            if (case_.has_levels(i)) ForwardCase::write_levels(i, levels(sample.dilution), outcome);
+            warn_of_limits(sample, model, inputs_.resolution, log_);
+            if (inputs_.has_levels(i)) write_levels(i, levels(sample.dilution), outcome);
         }
-        write_tables(case_.samples, model, by_sample, outcome);
+        write_tables(inputs_.samples(), model, by_sample, outcome);
         outcome.answer =
             fmt::format("{} founders are expected to give {} visible cells at {}, with start = \"{}\".",
-                        format_count(case_.samples.back().dilution.founders().cells()),
-                        format_count(by_sample.back().cells()), case_.samples.back().name, name_of(model.start));
+                        format_count(inputs_.samples().back().dilution.founders().cells()),
+                        format_count(by_sample.back().cells()), inputs_.samples().back().name, name_of(model.start));
     }
 
 private:
@@ -59,33 +57,29 @@ private:
     }
 
     std::vector<Histogram> levels(const Dilution& dilution) const {
-        const PopulationModel& model = case_.model;
+        const PopulationModel& model = inputs_.model;
         const Columns cells =
-            descendants(model, model, dilution.time(), dilution.last_visible(case_.label), case_.resolution());
+            descendants(model, model, dilution.time(), dilution.last_visible(model.label), inputs_.resolution);
         const auto generations = std::ssize(std::ranges::max(cells, {}, &std::vector<double>::size));
         std::vector<std::vector<Histogram::Row>> rows(cells.size());
         for (const auto& [founder, count] : dilution.founders().rows()) {
-            for (int g = 0, last = dilution.last_visible(founder, case_.label); g <= last && g < generations; ++g) {
+            for (int g = 0, last = dilution.last_visible(founder, model.label); g <= last && g < generations; ++g) {
                 for (std::size_t k = 0; k < cells.size(); ++k)
                     rows[k].push_back(
-                        {dilution.level(founder, g, case_.label), g < std::ssize(cells[k]) ? count * cells[k][g] : 0});
+                        {dilution.level(founder, g, model.label), g < std::ssize(cells[k]) ? count * cells[k][g] : 0});
             }
         }
         return {rows.begin(), rows.end()};
     }
 
-    const ForwardCase& case_;
+    const ForwardInputs& inputs_;
     Log& log_;
-};
-
-struct PredictCase final : ForwardCase {
-    std::unique_ptr<Job> start(const Context& context) override {
-        return task_loop(std::make_unique<Prediction>(*this, context.log), context);
-    }
 };
 
 }  // namespace
 
-std::unique_ptr<Case> make_prediction() { return std::make_unique<PredictCase>(); }
+std::unique_ptr<Task> make_prediction(const ForwardInputs& inputs, Log& log) {
+    return std::make_unique<Prediction>(inputs, log);
+}
 
 }  // namespace vivace::proliferation

@@ -13,23 +13,26 @@ namespace {
 template <class Real> struct LineageCompiler {
     using Sampler = WaitingTimeSampler<Real>;
     double time;
-    std::vector<Real> tables = std::vector<Real>(2);  // an absent clock reads the first two
+    std::vector<Real> tables = std::vector<Real>(2);  // an absent sampler reads the first two
 
     template <class Quantile> Sampler tabulated(const Quantile& quantile_at) {
         constexpr double middle = Sampler::table_steps / 2.0;
         constexpr double slope = middle / Sampler::table_reach;
         const auto first = static_cast<std::int32_t>(tables.size());
         for (int i = 0; i <= Sampler::table_steps; ++i) tables.push_back(quantile_at(normal_cdf((i - middle) / slope)));
-        return {Sampler::Kind::table, middle, slope, 0, first};
+        return {.kind = Sampler::Kind::table, .offset = middle, .slope = slope, .table = first};
     }
 
     Sampler sampler(const Law& law) {
-        if (law.sd == 0) return {Sampler::Kind::linear, Real(law.mean)};
+        if (law.sd == 0) return {.kind = Sampler::Kind::linear, .offset = Real(law.mean)};
         if (law.shape == Shape::gamma) return tabulated([&](double p) { return quantile(law, p); });
         if (law.shape == Shape::normal)
-            return {Sampler::Kind::linear, Real(law.mean), Real(law.sd), Real(normal_cdf(-law.mean / law.sd))};
+            return {.kind = Sampler::Kind::linear,
+                    .offset = Real(law.mean),
+                    .slope = Real(law.sd),
+                    .cut = Real(normal_cdf(-law.mean / law.sd))};
         const Moments log = log_moments(law);
-        return {Sampler::Kind::exponential, Real(log.mean), Real(log.sd)};
+        return {.kind = Sampler::Kind::exponential, .offset = Real(log.mean), .slope = Real(log.sd)};
     }
 
     Sampler sampler_when_growing(const Law& cycle) {
@@ -147,8 +150,9 @@ template <class Real> void LineageSimulator::launch(std::span<const SimulationRe
     }
     const Buffer<Lineage<Real>> stored(device_, lineages);
     const Buffer<Real> tables(device_, compiler.tables);
-    const FounderRows rows{first_founder_.view(), first_counter_.view(),
-                           static_cast<std::uint32_t>(first_founder_.size() - 1)};
+    const FounderRows rows{.first_founder = first_founder_.view(),
+                           .first_counter = first_counter_.view(),
+                           .count = static_cast<std::uint32_t>(first_founder_.size() - 1)};
 
     // Long chunks even out the sizes of trees; short ones keep every thread busy.
     const bool depth_first = device_.is_gpu() || traversal == Traversal::depth_first;
@@ -156,12 +160,17 @@ template <class Real> void LineageSimulator::launch(std::span<const SimulationRe
     const auto chunk = static_cast<std::uint32_t>(
         std::clamp<std::size_t>(most_founders * lineages.size() / threads, 1, depth_first ? 256 : 16384));
     const auto chunks = static_cast<std::uint32_t>((most_founders + chunk - 1) / chunk);
-    const LineageLaunch<Real> job{stored.view(), tables.view(), rows, counts_.view(), chunk, chunks};
+    const LineageLaunch<Real> job{.lineages = stored.view(),
+                                  .tables = tables.view(),
+                                  .rows = rows,
+                                  .counts = counts_.view(),
+                                  .chunk = chunk,
+                                  .chunks = chunks};
     const std::size_t count = chunks * lineages.size();
     if (depth_first) {
         int split = 0;
         while (count << (split + 1) <= threads && split + 4 < last_generation_) ++split;
-        for_each(device_, count << split, GrowDepthFirst<Real>{job, split});
+        for_each(device_, count << split, GrowDepthFirst<Real>{.launch = job, .split = split});
         device_.synchronize();
     } else {
         parallel_for(device_, count, [&](std::size_t i) { grow_in_batches(job, i); });
@@ -173,8 +182,11 @@ std::vector<std::uint64_t> LineageSimulator::sum_sharp(std::size_t requests) {
     if (sums_.size() < lineages * sums_each()) sums_ = {device_, lineages * sums_each()};
     sums_.zero();
     for_each(device_, lineages * counters(),
-             FoldCounts{counts_.view(), slots_.view(), static_cast<std::uint32_t>(counters()),
-                        static_cast<std::uint32_t>(sums_each()), sums_.view()});
+             FoldCounts{.counts = counts_.view(),
+                        .slots = slots_.view(),
+                        .counters = static_cast<std::uint32_t>(counters()),
+                        .sums_each = static_cast<std::uint32_t>(sums_each()),
+                        .sums = sums_.view()});
     return sums_.download(0, lineages * sums_each());
 }
 

@@ -23,17 +23,17 @@ public:
     LineageSimulator(const Dilution& dilution, const Label& label, std::uint64_t seed, Accuracy accuracy,
                      Device device);
 
-    /// Each planting's cells in bins. It is one launch for all, whose population models have equally many populations.
+    /// Each request's cells in bins. It is one launch for all, whose population models have equally many populations.
     std::vector<Observables> grow(std::span<const SimulationRequest> requests, Traversal traversal = Traversal::best);
 
-    /// The cells of one of the plantings that were last grown, by population, row of founders and generation.
+    /// The cells of one of the requests that were last grown, by population, row of founders and generation.
     using Counts = std::vector<std::uint64_t>;
     Counts counts(std::size_t request) const;
 
     /// For each population, its cells at their sharp levels.
     std::vector<Histogram> levels(const Counts& counts, std::size_t populations) const;
 
-    /// The counters for one population of one planting.
+    /// The counters for one population of one request.
     std::size_t counters() const { return places_.size(); }
     std::uint32_t founders() const { return founders_; }
 
@@ -45,7 +45,7 @@ private:
         std::vector<double> chances;  ///< if levels are blurred: of each bin, and of none
     };
     template <class Real> void launch(std::span<const SimulationRequest> requests, Traversal traversal);
-    /// For each planting and population, the cells in each bin and then in each generation.
+    /// For each request and population, the cells in each bin and then in each generation.
     std::vector<std::uint64_t> sum_sharp(std::size_t requests);
     std::vector<std::uint64_t> sum_blurred(std::span<const SimulationRequest> requests) const;
     std::size_t sums_each() const { return bins_ + last_generation_ + 1; }

@@ -8,8 +8,8 @@
 
 namespace vivace::proliferation {
 
-PeakFit::PeakFit(const Bins& bins, const Histogram& sample, const Histogram& unlabeled, const Setup& setup)
-    : window_(bins, sample), setup_(setup), edges_(bins.edges()), unlabeled_(edges_.size() - 1) {
+PeakFit::PeakFit(const Bins& bins, PeakWindow window, double all_events, const Histogram& unlabeled, const Setup& setup)
+    : window_(std::move(window)), setup_(setup), edges_(bins.edges()), unlabeled_(edges_.size() - 1) {
     const double events = sum_of(observed());
     double most_unlabeled = 0;
     if (setup.unlabeled_share > 0.01) {
@@ -17,7 +17,7 @@ PeakFit::PeakFit(const Bins& bins, const Histogram& sample, const Histogram& unl
         const double inside = sum_of(counts);
         if (inside > 0) add_scaled(unlabeled_, 1 / inside, counts);
         // Divisions only thin them out. The factor allows for stained cells that have died.
-        most_unlabeled = 2 * setup.unlabeled_share * sample.cells() * inside / unlabeled.cells();
+        most_unlabeled = 2 * setup.unlabeled_share * all_events * inside / unlabeled.cells();
     }
     const Range background = setup.background.value_or(Range{0, setup.control.level / 5});
     // The undivided peak may not stray by a whole division, or generations would be miscounted.

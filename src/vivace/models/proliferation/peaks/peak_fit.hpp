@@ -32,9 +32,9 @@ public:
                              background = {};  ///< where given, in place of a drift
     };
 
-    /// Events outside the first and the last edge are left out. `unlabeled` are the control's events far below its
-    /// peak.
-    PeakFit(const Bins& bins, const Histogram& sample, const Histogram& unlabeled, const Setup& setup);
+    /// `window` holds a sample in these bins, and `all_events` counts those beyond them too. `unlabeled` are the
+    /// control's events far below its peak.
+    PeakFit(const Bins& bins, PeakWindow window, double all_events, const Histogram& unlabeled, const Setup& setup);
 
     const std::vector<double>& observed() const { return window_.observed; }
 

@@ -6,15 +6,16 @@
 namespace vivace::proliferation {
 namespace {
 
-Figure peaks_figure(const PeaksCase& setup, const PeakFit& fit, const Peaks& peaks, const std::string& name) {
+Figure peaks_figure(const PeaksParameters& parameters, const Plate& plate, const PeakFit& fit, const Peaks& peaks,
+                    const std::string& name) {
     std::vector<double> x(fit.observed().size());
-    for (std::size_t b = 0; b < x.size(); ++b) x[b] = std::pow(10, (setup.edges[b] + setup.edges[b + 1]) / 2);
+    for (std::size_t b = 0; b < x.size(); ++b) x[b] = std::pow(10, (plate.edges[b] + plate.edges[b + 1]) / 2);
     Plot plot{{"Fluorescence", true},
               {"Cells in a bin"},
               {{"All generations", x, fit.expected(peaks)}, {"Observed", x, fit.observed(), Curve::Style::points}}};
     const Columns parts = fit.parts(peaks);
     Curve each{"Each generation", {}, {}, Curve::Style::dashes};
-    for (int g = 0; g <= setup.generations; ++g) {
+    for (int g = 0; g <= parameters.generations; ++g) {
         for (std::size_t b = 0; b <= x.size(); ++b) {  // with gaps between the peaks
             each.x.push_back(x[std::min(b, x.size() - 1)]);
             each.y.push_back(b < x.size() && parts[g][b] > 0.1 ? parts[g][b] : NAN);
@@ -25,34 +26,34 @@ Figure peaks_figure(const PeaksCase& setup, const PeakFit& fit, const Peaks& pea
     return {"Generations in " + name, "The numbers above the peaks count divisions.", plot};
 }
 
-void warn_of_miscounts(const PeaksCase& setup, const PeakFit& fit, const CubePoint& point, const std::string& name,
-                       Log& log) {
+void warn_of_miscounts(const PeaksParameters& parameters, const Plate& plate, const PeakFit& fit,
+                       const CubePoint& point, const std::string& name, Log& log) {
     const Peaks peaks = fit.peaks_at(point);
     const double sd =
-        std::max(peaks.width, setup.width ? 0 : setup.control.width) * setup.control.shoulder.relative_sd();
-    const double distance = -std::log10(std::max(peaks.ratio, setup.ratio ? 0 : 0.5));
+        std::max(peaks.width, parameters.width ? 0 : plate.control.width) * plate.control.shoulder.relative_sd();
+    const double distance = -std::log10(std::max(peaks.ratio, parameters.ratio ? 0 : 0.5));
     if (sd > distance / 2) {
         log.warn(
             "{}: the peaks are not resolved, being {:.2f} decades wide and {:.2f} apart. The indices then rest on the "
             "control's peak; see their intervals.",
             name, sd, distance);
     }
-    const double kept = peaks.undivided / (setup.control.level - peaks.background);
-    if (!setup.undivided && proliferation_indices(peaks.cells)[0].value > 98) {
+    const double kept = peaks.undivided / (plate.control.level - peaks.background);
+    if (!parameters.undivided && proliferation_indices(peaks.cells)[0].value > 98) {
         log.warn(
             "{}: hardly any cells are as bright as the control. Either all have divided, or the dye has faded and "
             "generations are overcounted; then set `undivided`, or use a control from the same day.",
             name);
-    } else if (!setup.undivided && kept < 0.75) {
+    } else if (!parameters.undivided && kept < 0.75) {
         log.warn("{}: the undivided peak is {:.0f}% dimmer than the control's, as if the dye had faded.", name,
                  100 - 100 * kept);
     }
     const auto is_on_bound = [](const std::optional<Positive>& given, double fraction) {
         return (fraction == 0 || fraction == 1) && !(given && given->range().fixed());
     };
-    if (is_on_bound(setup.undivided, point[0]) || is_on_bound(setup.ratio, point[1]))
+    if (is_on_bound(parameters.undivided, point[0]) || is_on_bound(parameters.ratio, point[1]))
         log.warn("{}: the undivided peak or the ratio is on a bound, so generations may be miscounted.", name);
-    if (!setup.background && peaks.background > 0.1 * setup.control.level)
+    if (!parameters.background && peaks.background > 0.1 * plate.control.level)
         log.warn("{}: the background seems to be over a tenth of the control's peak. Measure it, and set `background`.",
                  name);
     if (peaks.cells.back() > 0.1 * sum_of(peaks.cells)) {
@@ -64,7 +65,7 @@ void warn_of_miscounts(const PeaksCase& setup, const PeakFit& fit, const CubePoi
 }
 
 /// A well that failed has its reason, and no number for any index.
-Json well_results(const PeaksCase::Well& well, const WellResult& found) {
+Json well_results(const Plate::Well& well, const WellResult& found) {
     Json results{{"file", well.name}};
     if (!well.fit) {
         results["failure"] = well.failure;
@@ -153,29 +154,30 @@ void add_answer(const Json& wells, Outcome& outcome) {
 
 }  // namespace
 
-void report_peaks(const PeaksCase& setup, const std::vector<WellResult>& findings, Log& log, Outcome& outcome) {
+void report_peaks(const PeaksParameters& parameters, const Plate& plate, const std::vector<WellResult>& findings,
+                  Log& log, Outcome& outcome) {
     Series generations{{"sample", "generation", "center", "cells", "founders"}, {}};
     Series histograms{{"sample", "upper_edge", "observed", "model"}, {}};
     Json wells;
     for (std::size_t w = 0; w < findings.size(); ++w) {
-        const PeaksCase::Well& well = setup.wells[w];
+        const Plate::Well& well = plate.wells[w];
         wells.push_back(well_results(well, findings[w]));
         if (!well.fit) continue;
         const PeakFit& fit = *well.fit;
         const Peaks peaks = fit.peaks_at(findings[w].best.point);
-        outcome.figures.push_back(peaks_figure(setup, fit, peaks, well.name));
-        warn_of_miscounts(setup, fit, findings[w].best.point, well.name, log);
+        outcome.figures.push_back(peaks_figure(parameters, plate, fit, peaks, well.name));
+        warn_of_miscounts(parameters, plate, fit, findings[w].best.point, well.name, log);
 
         const auto sample = static_cast<double>(w);
-        for (int g = 0; g <= setup.generations; ++g)
+        for (int g = 0; g <= parameters.generations; ++g)
             generations.rows.push_back({sample, static_cast<double>(g), PeakFit::center(peaks, g), peaks.cells[g],
                                         std::ldexp(peaks.cells[g], -g)});
         const std::vector<double> model = fit.expected(peaks);
         for (std::size_t b = 0; b < model.size(); ++b)
-            histograms.rows.push_back({sample, std::pow(10, setup.edges[b + 1]), fit.observed()[b], model[b]});
+            histograms.rows.push_back({sample, std::pow(10, plate.edges[b + 1]), fit.observed()[b], model[b]});
     }
     outcome.results = wells.front();
-    outcome.results["control"] = {{"level", setup.control.level}, {"width", setup.control.width}};
+    outcome.results["control"] = {{"level", plate.control.level}, {"width", plate.control.width}};
     outcome.results["samples"] = wells;
     add_answer(wells, outcome);
     outcome.figures.insert(wells.size() > 1 ? outcome.figures.begin() : outcome.figures.end(), indices_figure(wells));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "vivace/models/proliferation/peaks/case.hpp"
+#include "vivace/models/proliferation/peaks/plate.hpp"
 
 namespace vivace {
 struct Outcome;
@@ -14,6 +14,7 @@ struct WellResult {
     std::vector<Interval> intervals;  ///< of each index
 };
 
-void report_peaks(const PeaksCase& setup, const std::vector<WellResult>& findings, Log& log, Outcome& outcome);
+void report_peaks(const PeaksParameters& parameters, const Plate& plate, const std::vector<WellResult>& findings,
+                  Log& log, Outcome& outcome);
 
 }  // namespace vivace::proliferation

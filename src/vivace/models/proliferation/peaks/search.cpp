@@ -1,4 +1,4 @@
-// The task `peaks`, in two stages: local searches for every well; then the intervals of its indices.
+#include "vivace/models/proliferation/peaks/search.hpp"
 
 #include "vivace/models/proliferation/branching/streams.hpp"
 #include "vivace/models/proliferation/experiment/finished_items.hpp"
@@ -9,14 +9,16 @@ namespace {
 
 class PeakSearch final : public Task {
 public:
-    PeakSearch(const PeaksCase& parameters, const Context& context)
-        : case_(parameters),
+    PeakSearch(const PeaksParameters& parameters, const Plate& plate, std::uint64_t seed, const Context& context)
+        : parameters_(parameters),
+          plate_(plate),
+          seed_(seed),
           log_(context.log),
-          searches_(parameters.wells.size() * parameters.starts),
+          searches_(plate.wells.size() * parameters.starts),
           finished_(context.device.host()) {}
 
     std::string item_name() const override { return "searches"; }
-    std::size_t items() const override { return searches_ + case_.wells.size(); }
+    std::size_t items() const override { return searches_ + plate_.wells.size(); }
     std::size_t ready(std::size_t done) const override { return done < searches_ ? searches_ : items(); }
     std::size_t batch_size(std::size_t /*first*/) const override { return 32; }
 
@@ -31,14 +33,14 @@ public:
 
     void conclude(const Results& done, Outcome& outcome) override {
         const Results& searched = searches(searches_, done);
-        std::vector<WellResult> findings(case_.wells.size());
+        std::vector<WellResult> findings(plate_.wells.size());
         for (std::size_t w = 0; w < findings.size(); ++w) {
-            if (!case_.wells[w].fit) continue;
+            if (!plate_.wells[w].fit) continue;
             findings[w].best = minima_of(w, searched).front();
             for (const Json& ends : done[searches_ + w]["intervals"])
                 findings[w].intervals.push_back({ends[0], ends[1]});
         }
-        report_peaks(case_, findings, log_, outcome);
+        report_peaks(parameters_, plate_, findings, log_, outcome);
     }
 
 private:
@@ -47,10 +49,10 @@ private:
     }
 
     Json search(std::size_t item) const {
-        const std::optional<PeakFit>& fit = case_.wells[item / case_.starts].fit;
+        const std::optional<PeakFit>& fit = plate_.wells[item / parameters_.starts].fit;
         if (!fit) return FinishedItems::stamped({});
-        const auto attempt = static_cast<std::uint32_t>(item % case_.starts);
-        const RandomStream random(case_.seed, stream::peaks, attempt);
+        const auto attempt = static_cast<std::uint32_t>(item % parameters_.starts);
+        const RandomStream random(seed_, stream::peaks, attempt);
         const Minimum found = fit->search(attempt > 0 ? std::optional(random) : std::nullopt);
         return FinishedItems::stamped({{"point", found.point}, {"misfit", found.value}});
     }
@@ -58,7 +60,7 @@ private:
     /// The best first.
     std::vector<Minimum> minima_of(std::size_t well, const Results& searched) const {
         std::vector<Minimum> minima;
-        for (const Json& found : std::span(searched).subspan(well * case_.starts, case_.starts))
+        for (const Json& found : std::span(searched).subspan(well * parameters_.starts, parameters_.starts))
             minima.push_back({.point = found["point"], .value = found["misfit"]});
         std::ranges::stable_sort(minima, {}, &Minimum::value);
         return minima;
@@ -66,14 +68,16 @@ private:
 
     Json intervals(std::size_t well, const Results& searched) const {
         Json result;
-        if (const std::optional<PeakFit>& fit = case_.wells[well].fit) {
+        if (const std::optional<PeakFit>& fit = plate_.wells[well].fit) {
             for (const auto& [low, high] : fit->intervals(minima_of(well, searched)))
                 result["intervals"].push_back({low, high});
         }
         return FinishedItems::stamped(result);
     }
 
-    const PeaksCase& case_;
+    const PeaksParameters& parameters_;
+    const Plate& plate_;
+    std::uint64_t seed_;
     Log& log_;
     std::size_t searches_;  ///< the items of the first stage
     FinishedItems finished_;
@@ -81,8 +85,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Job> PeaksCase::start(const Context& context) {
-    return task_loop(std::make_unique<PeakSearch>(*this, context), context);
+std::unique_ptr<Task> make_peak_search(const PeaksParameters& parameters, const Plate& plate, std::uint64_t seed,
+                                       const Context& context) {
+    return std::make_unique<PeakSearch>(parameters, plate, seed, context);
 }
 
 }  // namespace vivace::proliferation
