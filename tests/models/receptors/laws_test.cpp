@@ -42,7 +42,7 @@ void expect_forces(const System& system, const Encounter& pair, const std::vecto
     EXPECT_THAT(forces_in<Law<double>>(system, pair), testing::Pointwise(testing::DoubleNear(1e-4), expected));
 }
 
-TEST(ReceptorLaws, V2TheGatedLawGivesTheWorkedValues) {
+TEST(ReceptorLaws, TheGatedLawGivesTheWorkedValues) {
     const System system = tnf_2012();
     expect_forces<GatedLaw>(system, {dimer, ligand, {6.5, 0}, 20, 170},
                             {2.61336, 0, -1.33398, -2.61336, 0, 1.09631, 1});
@@ -55,7 +55,7 @@ TEST(ReceptorLaws, V2TheGatedLawGivesTheWorkedValues) {
     expect_forces<GatedLaw>(system, {dimer, ligand, {10.01, 0}, 20, 170}, {0, 0, 0, 0, 0, 0, 0});
 }
 
-TEST(ReceptorLaws, V2ThePatchyLawGivesTheWorkedValues) {
+TEST(ReceptorLaws, ThePatchyLawGivesTheWorkedValues) {
     const System system = patchy_system(100, 0, 1, 1, 10);
     expect_forces<PatchyLaw>(system, {dimer, ligand, {6.5, 0}, 5, 172},
                              {2.89380, 2.01887, -16.73904, -2.89380, -2.01887, 29.86170, 1});

@@ -1,4 +1,4 @@
-// The lists, the census and the guards, each against a plain count.
+// The lists, the counts of clusters and the guards, each against a plain count.
 
 #include "models/receptors/trial.hpp"
 #include "vivace/device/team.hpp"
@@ -11,7 +11,7 @@ namespace {
 
 using ReceptorLists = test::BackendTest;
 
-TEST(ReceptorCells, V7FindExactlyThePairsThatAFullSearchFinds) {
+TEST(ReceptorCells, FindExactlyThePairsThatAFullSearchFinds) {
     constexpr int count = 150;
     for (const auto& [columns, rows, walls] :
          {std::tuple{1, 1, false}, {3, 3, false}, {1, 7, false}, {9, 1, true}, {11, 4, true}, {12, 12, false}}) {
@@ -43,7 +43,7 @@ TEST(ReceptorCells, V7FindExactlyThePairsThatAFullSearchFinds) {
     }
 }
 
-TEST_P(ReceptorLists, V8HandmadeClustersAreCounted) {
+TEST_P(ReceptorLists, ConstructedClustersAreCounted) {
     VIVACE_NEEDS_SHARED();
     const TextTable table(test::shared_folder() / "data/receptors/handmade_clusters.csv");
     std::vector<Placed> given;

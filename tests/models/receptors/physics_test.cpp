@@ -27,7 +27,7 @@ Spreading spreading(const Membrane& membrane, std::span<const Pose> from, std::s
     return mean;
 }
 
-TEST_P(ReceptorPhysics, V1FreeParticlesDiffuse) {
+TEST_P(ReceptorPhysics, FreeParticlesDiffuse) {
     const System system = gated_system(1e5, 0, 0, 20000);
     for (const Scheme scheme : {Scheme::multirate, Scheme::plain}) {
         Trial trial(system, automatic_method(system, 0, averaged, scheme), 1, context());
@@ -117,13 +117,15 @@ double mean_time_to_meet(const Context& context, int replicas, int looks) {
     return replicas * looks * between_looks / all_sum(context.ranks, catches) - between_looks / 2;
 }
 
-TEST_P(ReceptorPhysics, V3TwoParticlesMeetWhenTheorySays) {
+TEST_P(ReceptorPhysics, TwoParticlesMeetWhenTheorySays) {
     EXPECT_NEAR(mean_time_to_meet(context(), 200, 600) / 952, 1, 0.09);
 }
 
-TEST_P(ReceptorPhysics, V3Slow) { EXPECT_NEAR(mean_time_to_meet(context(), 1000, 1200) / 952, 1, 0.03); }
+TEST_P(ReceptorPhysics, SlowTwoParticlesMeetWhenTheorySays) {
+    EXPECT_NEAR(mean_time_to_meet(context(), 1000, 1200) / 952, 1, 0.03);
+}
 
-TEST_P(ReceptorPhysics, V4APairFollowsBoltzmannButNotUnderEulersLongStep) {
+TEST_P(ReceptorPhysics, APairFollowsBoltzmannButNotUnderEulersLongStep) {
     const System system = patchy_system(24, 0, 1, 1, 8);
     Trial good(system, automatic_method(system, 0.008), 256, context());
     EXPECT_NEAR(good.sample(300, 2800, 5).bonds(), 0.4614, 0.015);
@@ -132,7 +134,7 @@ TEST_P(ReceptorPhysics, V4APairFollowsBoltzmannButNotUnderEulersLongStep) {
     EXPECT_NEAR(bad.sample(300, 2800, 5).bonds(), 0.429, 0.015);
 }
 
-TEST_P(ReceptorPhysics, V4SlowInBothPrecisions) {
+TEST_P(ReceptorPhysics, SlowAPairFollowsBoltzmannInBothPrecisions) {
     const System system = patchy_system(24, 0, 1, 1, 8);
     for (const Precision precision : {Precision::single, Precision::full}) {
         Method method = automatic_method(system, 0.008);
@@ -144,7 +146,7 @@ TEST_P(ReceptorPhysics, V4SlowInBothPrecisions) {
 }
 
 // Noise with short tails breaks too few bonds: with only five moments, this pair is bound 0.826 of the time.
-TEST_P(ReceptorPhysics, V4SlowInADeeperWell) {
+TEST_P(ReceptorPhysics, SlowAPairFollowsBoltzmannInADeeperWell) {
     const System system = patchy_system(24, 0, 1, 1, 10);
     Trial trial(system, automatic_method(system, 0.008), 2048, context());
     EXPECT_NEAR(trial.sample(1300, 5300, 5).bonds(), 0.8179, 0.005);
@@ -164,28 +166,28 @@ TEST_P(ReceptorPhysics, AnUnequalPairWithOneAnchoredFollowsBoltzmann) {
     EXPECT_NEAR(trial.sample(200, 1200, 2).bonds(), bound / (bound + 26 * 21 - excluded - within_range), 0.018);
 }
 
-TEST_P(ReceptorPhysics, V5AGatedPairIsBoundAsOftenAsInAnIndependentProgram) {
+TEST_P(ReceptorPhysics, AGatedPairIsBoundAsOftenAsInTheOracle) {
     const System system = gated_system(24, 0, 1, 1);
     Trial trial(system, automatic_method(system, 0.001, euler), 128, context());
     EXPECT_NEAR(trial.sample(300, 1300, 2).bonds(), 0.690, 0.015);
     EXPECT_NEAR(trial.mean(CountLayout::bond_length), 6.228, 0.008);
 }
 
-TEST_P(ReceptorPhysics, V5Slow) {
+TEST_P(ReceptorPhysics, SlowAGatedPairIsBoundAsOftenAsInTheOracle) {
     const System system = gated_system(24, 0, 1, 1);
     Trial trial(system, automatic_method(system, 0.001, euler), 512, context());
     EXPECT_NEAR(trial.sample(300, 3300, 5).bonds(), 0.690, 0.006);
     EXPECT_NEAR(trial.mean(CountLayout::bond_length), 6.228, 0.005);
 }
 
-TEST_P(ReceptorPhysics, V6ManyBodiesMatchMonteCarlo) {
+TEST_P(ReceptorPhysics, ManyBodiesMatchMonteCarlo) {
     const System system = patchy_system(200, 0, 20, 20, 10);
     Trial trial(system, automatic_method(system, 0.008), 6, context());
     EXPECT_NEAR(trial.sample(3000, 8000, 20).bonds(), 12.15, 1.2);
     EXPECT_NEAR(trial.units(), 1.80, 0.7);
 }
 
-TEST_P(ReceptorPhysics, V6Slow) {
+TEST_P(ReceptorPhysics, SlowManyBodiesMatchMonteCarlo) {
     const System system = patchy_system(200, 0, 20, 20, 10);
     Trial trial(system, automatic_method(system, 0.008), 32, context());
     EXPECT_NEAR(trial.sample(5000, 17500, 20).bonds(), 12.15, 0.35);
@@ -207,9 +209,9 @@ void expect_schemes_agree(const Context& context, int replicas, double end) {
     EXPECT_EQ(plain.tally.misses + plain.tally.leaps, 0);
 }
 
-TEST_P(ReceptorPhysics, V7TheMultirateSchemeAgreesWithThePlainOne) { expect_schemes_agree(context(), 12, 1000); }
+TEST_P(ReceptorPhysics, TheMultirateSchemeAgreesWithThePlainOne) { expect_schemes_agree(context(), 12, 1000); }
 
-TEST_P(ReceptorPhysics, V7Slow) { expect_schemes_agree(context(), 32, 8000); }
+TEST_P(ReceptorPhysics, SlowTheMultirateSchemeAgreesWithThePlainOne) { expect_schemes_agree(context(), 32, 8000); }
 
 /// Over many copies of one unequal pair in contact: the mean and its variance of each particle's move in x, y and
 /// angle, and of their squares.
@@ -240,7 +242,7 @@ std::vector<std::array<double, 2>> moves_of_a_pair(System system, Scheme scheme,
 }
 
 // With the dimer's gate closed the forces are not opposite, and the pair swims. A tilted patch pulls sideways.
-TEST_P(ReceptorPhysics, V7ACoupleInPolarCoordinatesMovesAsTwoParticlesDo) {
+TEST_P(ReceptorPhysics, AnIsolatedPairMovesAsTwoParticlesDo) {
     for (const auto& [system, degrees] :
          {std::pair{gated_system(100, 0, 1, 1), 80}, {patchy_system(100, 0, 1, 1, 14), 12}}) {
         const auto isolated = moves_of_a_pair(system, Scheme::multirate, degrees, context());
@@ -253,13 +255,13 @@ TEST_P(ReceptorPhysics, V7ACoupleInPolarCoordinatesMovesAsTwoParticlesDo) {
     }
 }
 
-TEST_P(ReceptorPhysics, V9SlowMassAction) {
+TEST_P(ReceptorPhysics, SlowBondsFollowMassAction) {
     const System system = patchy_system(2500, 12, 168, 180, 12);  // a sixteenth of the paper's membrane
     Trial trial(system, automatic_method(system, 0.008), 16, context());
     EXPECT_NEAR(16 * trial.sample(80000, 100000, 200).bonds(), 757, 50);
 }
 
-TEST_P(ReceptorPhysics, V10BondsRiseAsInAnIndependentProgram) {
+TEST_P(ReceptorPhysics, BondsRiseAsInAnIndependentProgram) {
     Trial trial(tnf_2012(), automatic_method(tnf_2012()), 9, context());
     trial.sample(131.072, 1048.576, 917.504);
     EXPECT_NEAR(trial.record.estimate(CountLayout::bonds, 0).mean, 60.6, 13);
@@ -267,7 +269,7 @@ TEST_P(ReceptorPhysics, V10BondsRiseAsInAnIndependentProgram) {
     EXPECT_EQ(trial.tally.clamps, 0);
 }
 
-TEST_P(ReceptorPhysics, V10SlowTheWholeRun) {
+TEST_P(ReceptorPhysics, SlowThePapersCaseLevelsOff) {
     Trial trial(tnf_2012(), automatic_method(tnf_2012()), 1, context());
     EXPECT_NEAR(trial.sample(10000, 100000, 100).bonds(), 127, 4);
     EXPECT_NEAR(trial.units(), 0.98, 0.15);

@@ -76,7 +76,7 @@ TEST_P(TumorInvariance, NoSecondTumorGrowsInTheMediumWhoseBoxDoesNotMatter) {
     for (const std::string& grid : {corner(2, 24, 0.04), corner(2, 64, 0.04) + "refinement.levels = 1\n"}) {
         const Trial trial(context(), grid + culture);
         const auto row = trial.on_day(18);
-        EXPECT_NEAR(recorded("viable", row.at("viable")), 0.4175, 0.004);  // the prototype's
+        EXPECT_NEAR(recorded("viable", row.at("viable")), 0.4175, 0.004);  // tests/oracles/tumor_mixture.py
         const std::vector<Field> fields = trial.simulation->fields({"viable"});
         if (fields[0].box.contains({23, 0, 0})) {
             EXPECT_LT(fields[0].values[fields[0].box.number({23, 0, 0})], 1e-5);

@@ -1,5 +1,4 @@
-// The whole model against an independent prototype in double precision, whose runs are in reference_runs.csv.
-// It has no elasticity.
+// The whole model against tests/oracles/tumor_mixture.py, whose runs are in reference_runs.csv. That has no elasticity.
 
 #include <sstream>
 
