@@ -174,11 +174,9 @@ def test_the_indices_of_three_dyes_by_normal_peaks(shared, dye, background, expe
         return np.sign(counts - model) * np.sqrt(np.maximum(deviance, 0))
 
     low = [control / 1.41, 0.4, 0.01, 0, *[0] * 8]
-    high = [control * 1.41, 0.6, 0.3, 2000, *[counts.sum()] * 8]
+    high = [control * 1.41, 0.6, 0.3, 1e4, *[counts.sum()] * 8]
     starts = [
-        [level * control, ratio, 0.08, 50, *[counts.sum() / 8] * 8]
-        for level in (0.75, 0.9, 1.2)
-        for ratio in (0.5, 0.55)
+        [level * control, ratio, 0.08, 500, *[counts.sum() / 8] * 8] for level in (0.8, 0.9, 1) for ratio in (0.5, 0.55)
     ]
     best = min((least_squares(residuals, x, low, high) for x in starts), key=lambda x: np.sum(residuals(x) ** 2))
     founders = best[4:] / 2.0**g

@@ -1,4 +1,4 @@
-"""Makes again the numbers that the receptors' tests are held to, by theory and with no random number. Lengths are nm."""
+"""Makes again the numbers that the receptors' tests are held to, with no random number. Lengths are in nm."""
 
 import h5py
 import numpy as np

@@ -146,6 +146,6 @@ def test_a_steered_run_repeats_from_its_case_on_other_ranks_and_across_a_stop(vi
     vivace.require_mpi()
     for share, ranks in (0.25, 3), (0.75, 1), (1, 3):
         resumed = vivace.run(
-            "case.toml", "--threads=1", "--resume", f"--set=time.end={round(share * steered.end, 9)}", ranks=ranks
+            "case.toml", "--threads=1", "--resume", f"--set=time.end={share * steered.end}", ranks=ranks
         )
     assert resumed["state_hash"] == steered.state_hash
