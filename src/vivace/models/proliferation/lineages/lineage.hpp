@@ -5,10 +5,9 @@
 // chance (1 - newborn_loss) exp(-death_rate T).
 //
 // A founder is node 1 of its tree, and node n has the daughters 2n and 2n + 1. The random numbers of a division are
-// Philox (Salmon et al. 2011) of (founder, node, replica),
-// and node 0 sets the founder up. So a tree is the same in whatever order, and
-// on whatever device, it is grown. A cell is known by the time that is left after its own division, which is
-// negative if it does not divide before the end.
+// Philox (Salmon et al. 2011) of (founder, node, replica), and node 0 sets the founder up. So a tree is the same in
+// whatever order, and on whatever device, it is grown. A cell is known by the time that is left after its own division,
+// which is negative if it does not divide before the end.
 
 #include "vivace/core/random.hpp"
 #include "vivace/device/view.hpp"

@@ -18,7 +18,7 @@ struct Domain {
     std::vector<int> lengths;
     double spacing = 0.04;
     std::vector<Wall> low{Wall::open}, high{Wall::open};
-    Vec3 origin{};        ///< the low corner; not zero only for a picture of a part
+    Vec3 origin{};        ///< the low corner; not zero only for a window on a part
     Placement placement;  ///< in the scan's world, if the case has a scan
 
     void declare(Keys& keys);
