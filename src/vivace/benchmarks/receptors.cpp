@@ -6,8 +6,7 @@
 #include "vivace/benchmarks/benchmarks.hpp"
 #include "vivace/comm/collectives.hpp"
 #include "vivace/device/arithmetic.hpp"
-#include "vivace/models/receptors/tasks/membranes.hpp"
-#include "vivace/models/receptors/tasks/tasks.hpp"
+#include "vivace/models/receptors/dynamics/place_all.hpp"
 
 namespace vivace::receptors {
 namespace {
@@ -19,7 +18,7 @@ class Workload {
 public:
     struct Timing {
         double seconds, cpu_seconds;
-        Tally tally;
+        StepCounters tally;
     };
 
     /// The ranks share the replicas.
@@ -37,7 +36,7 @@ public:
         const std::int64_t end = clock_ + std::llround(duration / step_);
         const Stopwatch watch;
         const std::clock_t start = std::clock();
-        const Tally tally = all_sum(context_.ranks, ensemble_->advance(std::exchange(clock_, end), end));
+        const StepCounters tally = all_sum(context_.ranks, ensemble_->advance(std::exchange(clock_, end), end));
         return {watch.seconds(), static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC, tally};
     }
 
@@ -65,7 +64,7 @@ System tnf_scaled(double factor) {
     return system;
 }
 
-/// The paper's molecules under the patchy law, 17 times as dense: those of verification case V6.
+/// The paper's molecules under the patchy law, 17 times as dense.
 System crowded_patches() {
     System system = tnf_2012();
     system.membrane.size = {2400, 2400};

@@ -2,7 +2,9 @@
 
 #include "support.hpp"
 #include "vivace/comm/collectives.hpp"
-#include "vivace/models/receptors/tasks/membranes.hpp"
+#include "vivace/models/receptors/dynamics/place_all.hpp"
+#include "vivace/models/receptors/output/count_history.hpp"
+#include "vivace/numerics/random_stream.hpp"
 
 namespace vivace::receptors {
 
@@ -79,8 +81,8 @@ private:
 public:
     Ensemble::Options options;
     std::unique_ptr<Ensemble> ensemble;
-    Record record;
-    Tally tally;
+    CountHistory record;
+    StepCounters tally;
     std::int64_t clock = 0;
 };
 

@@ -13,23 +13,22 @@ struct Observables {
     std::vector<double> histogram() const;
     double cells() const { return sum_of(histogram()); }
 
-    /// Adds a multiple of another census of the same populations and bins.
+    /// Adds a multiple of other observables of the same populations and bins.
     void add(const Observables& other, double factor = 1);
 };
 
 /// Each population's cells in each generation up to `last`, for each founder of the whole sample.
 /// The grids are those that suit `anchor`.
-Columns descendants(const PopulationModel& population_model, const PopulationModel& anchor, double time, int last,
+Columns descendants(const PopulationModel& model, const PopulationModel& anchor, double time, int last,
                     Resolution resolution);
 
-Observables expected_observables(const PopulationModel& population_model, const Dilution& dilution,
-                                 Resolution resolution);
+Observables expected_observables(const PopulationModel& model, const Dilution& dilution, Resolution resolution);
 
 /// The divisions that a simulation has to draw, on average; at most, if cells die. Infinite if lineages go deeper
 /// than they can be followed.
-double expected_divisions(const PopulationModel& population_model, const Dilution& dilution);
+double expected_divisions(const PopulationModel& model, const Dilution& dilution);
 
 /// All living cells, visible or not; NaN if lineages go deeper than they can be followed.
-double expected_living(const PopulationModel& population_model, const Dilution& dilution, Resolution resolution);
+double expected_living(const PopulationModel& model, const Dilution& dilution, Resolution resolution);
 
 }  // namespace vivace::proliferation

@@ -1,7 +1,8 @@
 #pragma once
 
+#include "vivace/engine/case/case.hpp"
 #include "vivace/models/proliferation/branching/observables.hpp"
-#include "vivace/models/proliferation/experiment/experiment.hpp"
+#include "vivace/models/proliferation/experiment/sample.hpp"
 #include "vivace/models/proliferation/fit/candidate.hpp"
 #include "vivace/numerics/fitting/swarm.hpp"
 
@@ -18,7 +19,7 @@ public:
     /// Data that scatter `dispersion` times more than counts say that much less, so the drifts weigh that much more.
     void weigh_drifts(double dispersion) { drift_weight_ = std::sqrt(dispersion); }
 
-    std::vector<double> residuals(const PopulationModel& population_model, const PopulationModel& anchor);
+    std::vector<double> residuals(const PopulationModel& model, const PopulationModel& anchor);
     Residuals residuals_of(const Candidate& candidate);
     SwarmObjective objective_of(const Candidate& candidate);
 
@@ -33,9 +34,8 @@ private:
         int last_visible = 0;
         Columns columns = {};
     };
-    std::vector<double> expected(Term& term, const PopulationModel& population_model,
-                                 const PopulationModel& anchor) const;
-    void add_drifts(const PopulationModel& population_model, std::vector<double>& residuals) const;
+    std::vector<double> expected(Term& term, const PopulationModel& model, const PopulationModel& anchor) const;
+    void add_drifts(const PopulationModel& model, std::vector<double>& residuals) const;
 
     std::vector<Term> terms_;
     Measure measure_;
@@ -46,6 +46,6 @@ private:
 /// The same misfit from one stochastic simulation of each particle. A whole swarm is one launch for each sample.
 /// The samples and the candidate must outlive it, and the label must be fixed.
 SwarmObjective simulated_objective(const Candidate& candidate, const std::vector<Sample>& samples, Measure measure,
-                                   const Case& settings, Device device, std::uint32_t first_replica);
+                                   std::uint64_t seed, Accuracy accuracy, Device device, std::uint32_t first_replica);
 
 }  // namespace vivace::proliferation

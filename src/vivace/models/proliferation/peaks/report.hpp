@@ -1,6 +1,6 @@
 #pragma once
 
-#include "vivace/models/proliferation/peaks/case.hpp"
+#include "vivace/models/proliferation/peaks/plate.hpp"
 
 namespace vivace {
 struct Outcome;
@@ -9,11 +9,12 @@ struct Outcome;
 namespace vivace::proliferation {
 
 /// What was found in one well; nothing in one that failed.
-struct WellFindings {
+struct WellResult {
     Minimum best;
     std::vector<Interval> intervals;  ///< of each index
 };
 
-void report_peaks(const PeaksCase& setup, const std::vector<WellFindings>& findings, Log& log, Outcome& outcome);
+void report_peaks(const PeaksParameters& parameters, const Plate& plate, const std::vector<WellResult>& findings,
+                  Log& log, Outcome& outcome);
 
 }  // namespace vivace::proliferation

@@ -1,9 +1,10 @@
 #pragma once
 
 // Counts each replica's bonds, clusters and motifs where its particles are. Clusters are the connected parts of the
-// graph of bonds, found by a union-find without locks.
+// graph of bonds, found by a concurrent union-find without locks: each particle points to a parent with a lower number,
+// and a bond hangs the higher of two roots below the lower by an atomic minimum. The roots do not depend on the order.
 
-#include "vivace/models/receptors/dynamics/cells.hpp"
+#include "vivace/models/receptors/dynamics/cell_list.hpp"
 #include "vivace/models/receptors/dynamics/counts.hpp"
 #include "vivace/models/receptors/dynamics/laws.hpp"
 
@@ -16,7 +17,7 @@ template <class Law> struct CountClusters {
     Law law;
     SimulationBox<Real> box;
     const Particle<Real>* particles;
-    Cells<Real> cells;
+    CellList<Real> cells;
     Real cutoff_squared = 0;
     Column<std::int32_t> chains{};                         ///< by species
     Column<std::int32_t> center{}, partner{}, at_least{};  ///< by motif
@@ -71,7 +72,9 @@ private:
                 if (first.species == partner[m]) team.add(at(b, first_of_motifs + 2 * m), 1);
             }
             // The higher root hangs below the lower. If another thread got there first, join what it hung it on.
-            for (a = root(a), b = root(b); a != b;) {
+            a = root(a);
+            b = root(b);
+            while (a != b) {
                 const int higher = std::max(a, b);
                 b = std::min(a, b);
                 a = team.lower(at(higher, parent), b);

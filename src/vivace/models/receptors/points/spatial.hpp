@@ -1,6 +1,11 @@
 #pragma once
 
-// Ripley's K and the pair correlation.
+// Ripley's K (Ripley 1976) and the pair correlation g, for n points in a window W:
+//
+//     K(r) = |W| / (n (n - 1)) sum over i != j of w_ij [d_ij <= r],    H = sqrt(K/pi) - r,    g = (dK/dr) / (2 pi r).
+//
+// K is in nm^2 and H in nm. The weight w is the translation correction of window.hpp, or 1 where the window wraps
+// round.
 
 #include "vivace/core/read_keys.hpp"
 #include "vivace/device/device.hpp"
@@ -17,7 +22,8 @@ struct SpatialKeys {
     void declare(Keys& keys);
     /// Checks the names against those that there are, and the radii against the window. Radii default to 50 even
     /// ones up to `usual_reach`, or as far as the window allows.
-    void settle(const std::vector<std::string>& names, const Membrane& window, double usual_reach, Problems& problems);
+    void fill_defaults(const std::vector<std::string>& names, const Membrane& window, double usual_reach,
+                       Problems& problems);
 
     bool is_counted(const std::string& name) const;
     bool is_center(const std::string& name) const;

@@ -1,13 +1,18 @@
 #pragma once
 
-// Vessels, myofibroblasts and T cells: dX/dt + div(X (u + chi grad signal)) = D lap X + P - R X.
+// Vessels, myofibroblasts and T cells are densities X, with 1 as the normal one. They are carried along, climb a
+// signal's gradient as in the model of Keller and Segel (1971), diffuse, and come and go:
+//
+//     dX/dt + div(X (u + chi grad signal)) = D lap X + P - R X,    chi and D in mm^2/day, P and R in 1/day.
+//
+// The forms of P and R are ours.
 
 #include "vivace/models/tumor/equations/flow.hpp"
 
 namespace vivace::tumor {
 
 /// The velocity of one density, on a face.
-template <class Real> struct Drift {
+template <class Real> struct StromaVelocity {
     using Lane = Real;
     Darcy<Real> flow;
     Input<Real> signal;
@@ -20,7 +25,7 @@ template <class Real> struct Drift {
 };
 
 /// The highest rate at which a drift empties a voxel.
-template <class Real> struct Departure {
+template <class Real> struct MaxOutflowRate {
     using Lane = Real;
     Components<const Real> drift;
     Spacing<Real> spacing;
@@ -64,8 +69,9 @@ template <class Real> struct Turnover {
     }
 };
 
-/// One substep: explicit but for the removal, so that the density stays positive.
-template <class Real> struct Migrate {
+/// One substep by finite volumes, with the face values of muscl_van_leer(). It is explicit but for the removal, so that
+/// the density stays positive: X' = (X + dt (inflow + P))/(1 + dt R).
+template <class Real> struct StromaSubstep {
     using Lane = Real;
     static constexpr int count = 1;
     Turnover<Real> turnover;

@@ -18,7 +18,7 @@ struct Domain {
     std::vector<int> lengths;
     double spacing = 0.04;
     std::vector<Wall> low{Wall::open}, high{Wall::open};
-    Vec3 origin{};        ///< the low corner; not zero only for a picture of a part
+    Vec3 origin{};        ///< the low corner; not zero only for a window on a part
     Placement placement;  ///< in the scan's world, if the case has a scan
 
     void declare(Keys& keys);
@@ -28,6 +28,7 @@ struct Domain {
     Int3 cells() const;
     Box box() const { return {{}, cells()}; }
     Vec3 center_of(const Int3& voxel) const;
+    Vec3 middle() const;
     /// The voxel that holds a point, or the nearest one.
     Int3 voxel_at(const Vec3& point) const;
     bool is_open(int axis, int side) const;

@@ -9,13 +9,12 @@ namespace vivace::tumor {
 namespace {
 
 /// A stored state means another tumor behind other mirrors, or in another place of a scan.
-void list_frame(Archive& archive, const TumorCase& setup) {
-    const Domain& grid = setup.grid;
+void check_placement(Archive& archive, const Domain& grid, bool has_scan) {
     std::vector<bool> open;
     for (int axis = 0; axis < grid.dimensions(); ++axis)
         open.insert(open.end(), {grid.is_open(axis, 0), grid.is_open(axis, 1)});
     std::vector<double> corners;  // in the scan's world
-    if (setup.start_state.scan()) {
+    if (has_scan) {
         for (const Int3& voxel : {Int3{}, grid.cells()})
             std::ranges::copy(grid.placement.center_of(voxel), back_inserter(corners));
     }
@@ -29,7 +28,7 @@ void list_frame(Archive& archive, const TumorCase& setup) {
         throw InputError("start_from names a run whose grid lies elsewhere in the scan. Keep its initial image.");
 }
 
-template <class Real> std::unique_ptr<BlockSpace<Real>> same_but_for(BlockTree tree, const BlockSpace<Real>& space) {
+template <class Real> std::unique_ptr<BlockSpace<Real>> with_tree(BlockTree tree, const BlockSpace<Real>& space) {
     return std::make_unique<BlockSpace<Real>>(
         BlockGrid<Real>(space.device(), space.ranks(), std::move(tree), space.spacing()));
 }
@@ -68,44 +67,46 @@ StateArray places_of(const BlockMesh& mesh) {
 
 }  // namespace
 
-template <class Space> State<Space>::State(const TumorCase& setup, const Context& context) : setup_(setup) {
-    const Domain& grid = setup.grid;
+template <class Space>
+State<Space>::State(const Parameters& parameters, const Inputs& inputs, const Context& context)
+    : parameters_(parameters), inputs_(inputs) {
+    const Domain& grid = parameters.grid;
     if constexpr (Space::is_uniform) {
         adopt(std::make_unique<Space>(
             UniformGrid<Real>({context.device, context.ranks, grid.dimensions(), grid.cells(), grid.spacing})));
     } else {
-        const BlockTree tree = setup.refinement.first_tree(grid, setup.start_state);
+        const BlockTree tree = parameters.refinement.first_tree(grid, inputs.initial);
         adopt(std::make_unique<Space>(BlockGrid<Real>(context.device, context.ranks, tree, grid.spacing)));
     }
-    const Constants& c = setup.constants;
+    const Constants& c = parameters.constants;
     auto starting = space_->template fields_of<4>([&](const Vec3& point) {
-        const Start::Shares s = setup.start_state.at(point);
+        const InitialTumor::Shares s = inputs.initial.at(point);
         const double tumor = s.tumor < 1e-18 ? 0 : (1 - c.matrix.rest_fraction) * s.tumor;
-        return std::array{tumor * (1 - s.dead), tumor * s.dead, c.blood.initial * s.vessels,
-                          c.lymph.initial * s.vessels};
+        const double vessels = initial_vessels(s);
+        return std::array{tumor * (1 - s.dead), tumor * s.dead, c.blood.initial * vessels, c.lymph.initial * vessels};
     });
-    tissue = {std::move(starting[0]),
-              std::move(starting[1]),
-              space_->zeros(),
-              std::move(starting[2]),
-              std::move(starting[3]),
-              space_->zeros(),
-              {}};
-    space_->for_each(Assign<Real>{tissue.matrix, {}, Real(c.matrix.rest_fraction)});
-    if (setup.has_t_cells()) tissue.immune = space_->zeros();
-    guess();
+    tissue = {.viable = std::move(starting[0]),
+              .dead = std::move(starting[1]),
+              .matrix = space_->zeros(),
+              .blood = std::move(starting[2]),
+              .lymph = std::move(starting[3]),
+              .myofibroblasts = space_->zeros(),
+              .immune = {}};
+    space_->for_each(Assign<Real>{.to = tissue.matrix, .constant = Real(c.matrix.rest_fraction)});
+    if (inputs.has_t_cells) tissue.immune = space_->zeros();
+    reset_first_guesses();
 }
 
-template <class Space> void State<Space>::guess() {
+template <class Space> void State<Space>::reset_first_guesses() {
     for (const auto& [name, field] : fine_fields()) *field = space_->zeros();
     for (const auto& [name, field] : solute_fields()) *field = solute_space().zeros();
     solute_space().for_each(
-        Assign<Real>{.to = solutes[bicarbonate], .constant = Real(setup_.constants.bicarbonate.blood_level)});
+        Assign<Real>{.to = solutes[bicarbonate], .constant = Real(parameters_.constants.bicarbonate.blood_level)});
 }
 
 template <class Space> void State<Space>::adopt(std::unique_ptr<Space> space) {
     space_ = std::move(space);
-    if (*setup_.numerics.coarse_solutes) half_ = std::make_unique<Space>(space_->coarser());
+    if (*parameters_.numerics.coarse_solutes) coarse_ = std::make_unique<Space>(space_->coarser());
 }
 
 template <class Space> typename State<Space>::Named State<Space>::fine_fields() {
@@ -114,8 +115,9 @@ template <class Space> typename State<Space>::Named State<Space>::fine_fields() 
 
 template <class Space> typename State<Space>::Named State<Space>::solute_fields() {
     Named all;
-    for (int i = 0; i < (setup_.drugs.empty() ? drug : lactate); ++i) all.emplace_back(solute_names[i], &solutes[i]);
-    if (setup_.constants.matrix.elastic_weight == 0) return all;
+    for (int i = 0; i < (parameters_.therapy.drugs.empty() ? drug : lactate); ++i)
+        all.emplace_back(solute_names[i], &solutes[i]);
+    if (parameters_.constants.matrix.elastic_weight == 0) return all;
     all.emplace_back("elastic_potential", &elastic_potential);
     for (int axis = 0; axis < space_->dimensions(); ++axis) {
         all.emplace_back(fmt::format("displacement_{}", "xyz"[axis]), &displacement[axis]);
@@ -130,20 +132,20 @@ template <class Space> Solutes<typename Space::Real> State<Space>::solute_views(
 }
 
 template <class Space> View<typename Space::Real> State<Space>::coarsened(View<Real> field, Workspace<Real>& work) {
-    return half_ ? space_->coarsened(field, *half_, [&] { return work.take(); }) : field;
+    return coarse_ ? space_->coarsened(field, *coarse_, [&] { return work.take(); }) : field;
 }
 
 template <class Space> GridField<typename Space::Real> State<Space>::refined(View<Real> field) {
-    return half_ ? space_->refined(field, *half_) : space_->copy_of(field);
+    return coarse_ ? space_->refined(field, *coarse_) : space_->copy_of(field);
 }
 
 template <class Space>
 Sampler<typename Space::Real> State<Space>::sampler(std::span<View<Real>> fields,
                                                     [[maybe_unused]] std::vector<GridField<Real>>& copies) {
-    if (!half_) return {};
+    if (!coarse_) return {};
     if constexpr (Space::is_uniform) {
-        half_->exchange({{fields.begin(), fields.end()}});
-        return {true, half_->layout()};
+        coarse_->exchange({{fields.begin(), fields.end()}});
+        return {true, coarse_->layout()};
     } else {
         for (View<Real>& field : fields) {
             if (field.data() != nullptr) field = copies.emplace_back(refined(field));
@@ -157,27 +159,27 @@ template <class Space> void State<Space>::regrid() {
         BlockTree tree = [&] {
             GridField<Real> steepness = space_->scratch();
             space_->for_each({{tissue.viable, tissue.dead, tissue.matrix, tissue.blood}},
-                             Steepness<Real>{tissue.view(), steepness});
-            return tree_for<Real>(*space_, steepness, setup_.refinement.threshold);
+                             Steepness<Real>{.tissue = tissue.view(), .steepness = steepness});
+            return tree_for<Real>(*space_, steepness, parameters_.refinement.threshold);
         }();
         if (tree.ids() == space_->tree().ids()) return;
         solute_space().release_scratch();
         space_->release_scratch();
         const std::unique_ptr<Space> old = std::move(space_);
-        const std::unique_ptr<Space> old_half = std::move(half_);
-        adopt(same_but_for(std::move(tree), *old));
+        const std::unique_ptr<Space> old_coarse = std::move(coarse_);
+        adopt(with_tree(std::move(tree), *old));
 
         const Regridding<Real> fine(*old, *space_);
         fine.move({&tissue.viable, &tissue.dead, &tissue.matrix});
         for (auto* density : {&tissue.blood, &tissue.lymph, &tissue.myofibroblasts, &tissue.immune})
             fine.move({density});
         for (const auto& [name, field] : fine_fields()) fine.move({field});
-        const Regridding<Real> coarse(old_half ? *old_half : *old, solute_space());
+        const Regridding<Real> coarse(old_coarse ? *old_coarse : *old, solute_space());
         for (const auto& [name, field] : solute_fields()) coarse.move({field});
     }
 }
 
-template <class Space> void State<Space>::list_grid(Archive& archive) {
+template <class Space> void State<Space>::exchange_grid(Archive& archive) {
     const auto require = [&](const std::string& name, auto own) {
         auto listed = own;
         archive.value(name, listed);
@@ -186,21 +188,44 @@ template <class Space> void State<Space>::list_grid(Archive& archive) {
             "start_from names a run on another grid. Keep its grid.cells, grid.spacing and refinement.levels.");
     };
     for (int axis = 0; axis < 3; ++axis) {
-        require(fmt::format("cells_{}", "xyz"[axis]), std::int64_t{setup_.grid.cells()[axis]});
+        require(fmt::format("cells_{}", "xyz"[axis]), std::int64_t{parameters_.grid.cells()[axis]});
     }
     require("spacing", space_->spacing());
-    require("levels", std::int64_t{setup_.refinement.levels});
-    if (archive.has_value("frame")) list_frame(archive, setup_);
+    require("levels", std::int64_t{parameters_.refinement.levels});
+    if (archive.has_value("frame")) check_placement(archive, parameters_.grid, inputs_.initial.scan() != nullptr);
     if constexpr (!Space::is_uniform) {
         Json blocks = space_->tree().ids();
         archive.value("blocks", blocks);
         if (!archive.restoring()) return;
-        adopt(same_but_for(space_->tree().with(blocks.get<std::vector<BlockTree::Id>>()), *space_));
+        adopt(with_tree(space_->tree().with(blocks.get<std::vector<BlockTree::Id>>()), *space_));
         for (const auto& [name, member] : Tissue<Real>::members) {
             if (tissue.*member) tissue.*member = space_->zeros();
         }
-        guess();
+        reset_first_guesses();
     }
+}
+
+/// T cells stay, and die away, after a change has ended their recruitment.
+template <class Space> void State<Space>::exchange_t_cells(Archive& archive) {
+    if (!archive.has_value("has_t_cells")) return;
+    Json present = static_cast<bool>(tissue.immune);
+    archive.note("has_t_cells", present);
+    if (present == true && !tissue.immune) tissue.immune = space_->zeros();
+}
+
+template <class Space> void State<Space>::exchange_change(Archive& archive) {
+    // It counts in the hash only while it is set, which is until the next step.
+    if (archive.restoring()) just_changed = archive.has_value("just_changed");
+    if (just_changed) {
+        Json is_set = true;
+        archive.value("just_changed", is_set);
+    }
+    if (archive.purpose() == Archive::Purpose::resume) return;
+    Json given = parameters_.therapy.history(time);
+    archive.note("therapy_given", given);
+    if (archive.purpose() != Archive::Purpose::change) return;
+    parameters_.therapy.require_history(given, time);
+    just_changed = true;
 }
 
 template <class Space> void State<Space>::state(Archive& archive) {
@@ -210,25 +235,31 @@ template <class Space> void State<Space>::state(Archive& archive) {
         archive.array(name, values);
         if (archive.restoring() && field) grid.upload(field, values);
     };
-    list_grid(archive);
+    exchange_grid(archive);
+    exchange_t_cells(archive);
     std::vector<std::uint64_t> ids = space_->ids();
     archive.table("voxels", ids);
     for (const auto& [name, member] : Tissue<Real>::members) list(*space_, name, tissue.*member);
     if (archive.purpose() == Archive::Purpose::start_from) return;  // the rest follows from these, in the first step
     for (const auto& [name, field] : fine_fields()) list(*space_, name, *field);
-    if (half_) archive.table("coarse_voxels", ids = half_->ids());
-    for (const auto& [name, field] : solute_fields()) list(solute_space(), name, *field);
+    if (coarse_) archive.table("coarse_voxels", ids = coarse_->ids());
+    for (const auto& [name, field] : solute_fields()) {
+        // A change may bring the first drug, whose field then keeps its first guess.
+        if (archive.purpose() != Archive::Purpose::change || archive.has_array(name))
+            list(solute_space(), name, *field);
+    }
     archive.value("time", time);
     archive.value("steps", steps);
-    Json pace{last_step, fastest_rate};
-    archive.value("last_step", pace);
-    if (pace.is_number()) pace = {pace, 0.0};  // as version 0.1 stored it
-    pace.at(0).get_to(last_step);
-    pace.at(1).get_to(fastest_rate);
+    Json step_control{last_step, fastest_rate};
+    archive.value("last_step", step_control);
+    if (step_control.is_number()) step_control = {step_control, 0.0};  // as version 0.1 stored it
+    step_control.at(0).get_to(last_step);
+    step_control.at(1).get_to(fastest_rate);
     archive.value("last_cycles", last_cycles);
     archive.value("fractions_given", fractions_given);
     archive.value("ledger", ledger);
     archive.value("ledger_peak", ledger_peak);
+    exchange_change(archive);
 }
 
 template <class Space> std::vector<StateArray> State<Space>::arrays() {
