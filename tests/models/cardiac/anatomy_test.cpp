@@ -60,13 +60,13 @@ TEST_F(CardiacAnatomy, FibersTurnThroughEachWallOfTwoVentricles) {
     EXPECT_NEAR(helix_at(-38.5), 20, 22);
     EXPECT_NEAR(helix_at(-42), -30, 22);
 
-    const Membranes membranes = heart.keys().membranes(context);
+    const MonodomainProblem problem = heart.keys().problem(context);
     for (const auto& [x, type] :
-         {std::pair{17.0, IonicModel::Type::endo}, {20.3, IonicModel::Type::mid}, {24.0, IonicModel::Type::epi}}) {
+         {std::pair{17.0, CellKeys::Type::endo}, {20.3, CellKeys::Type::mid}, {24.0, CellKeys::Type::epi}}) {
         const Vec3 point{{0, x, 0}};
         const auto nearest =
             std::ranges::min_element(heart.tissue().positions(), {}, [&](const Vec3& p) { return norm(p - point); });
-        EXPECT_EQ(membranes.classes[membranes.cell_class[nearest - heart.tissue().positions().begin()]].cell.type, type)
+        EXPECT_EQ(problem.classes[problem.cell_class[nearest - heart.tissue().positions().begin()]].cell.type, type)
             << x;
     }
 }
@@ -96,14 +96,14 @@ TEST_P(CardiacEcg, V9ALinearVoltageInABar) {
                         "region = [{{ diffusivity = 1 }}]\nnumerics = {{ scheme = '{}', growth_check = false }}",
                         scheme),
             context());
-        Membranes membranes = bar.keys().membranes(context());
-        membranes.classes.clear();
+        MonodomainProblem problem = bar.keys().problem(context());
+        problem.classes.clear();
         for (std::size_t unknown = 0; unknown < bar.tissue().unknowns(); ++unknown) {
-            membranes.classes.push_back({{}, {bar.tissue().positions()[unknown][0], {}}, {}});
-            membranes.cell_class[unknown] = static_cast<std::uint16_t>(unknown);
+            problem.classes.push_back({{}, {bar.tissue().positions()[unknown][0], {}}, {}});
+            problem.cell_class[unknown] = static_cast<std::uint16_t>(unknown);
         }
-        for (Membranes::Class& kind : membranes.classes) kind.initial.states = kind.cell.initial_state().states;
-        const auto solver = make_solver(bar.tissue(), bar.keys().numerics, membranes, context()).first;
+        for (MonodomainProblem::Class& kind : problem.classes) kind.initial.states = kind.cell.initial_state().states;
+        const auto solver = make_solver(bar.tissue(), bar.keys().numerics, problem, context()).first;
         std::vector<Vec3> electrodes(11, {{-4, 0.75, 0.75}});  // more than one pass takes
         electrodes.back()[0] = 12;
         const std::vector<double> potentials = solver->far_field(electrodes);

@@ -126,9 +126,9 @@ TEST(CardiacScan, ResumesFromAnyPause) {
     Study study(ring_study("protocol.watch = 1400\nprotocol.premature = { longest = 360, shortest = 330 "
                            "}\necg.electrodes.a = [50, 0, 0]"),
                 context);
-    Membranes membranes = study.keys().substrate().membranes(context);
-    add_stimulus(membranes, study.keys().pulses(0, 0), study.keys().sites()[0].unknowns);
-    const auto rest = make_solver(study.keys().tissue(), study.keys().numerics, membranes, context).first;
+    MonodomainProblem problem = study.keys().substrate().problem(context);
+    add_stimulus(problem, study.keys().pulses(0, 0), study.keys().sites()[0].unknowns);
+    const auto rest = make_solver(study.keys().tissue(), study.keys().numerics, problem, context).first;
     struct Held : Stateful, IntervalScan {
         using IntervalScan::IntervalScan;
         void state(Archive& archive) override { list(archive, true); }

@@ -26,7 +26,7 @@ constexpr std::array<Variant, 3> variants{{
                                               0.999998, 2.42e-8, 0.9953, 0.9073, 0.000126, 3.64, 0.00036}}}}};
 // clang-format on
 
-const Variant& variant_of(const IonicModel& cell) { return variants.at(static_cast<std::size_t>(cell.type)); }
+const Variant& variant_of(const CellKeys& cell) { return variants.at(static_cast<std::size_t>(cell.type)); }
 
 constexpr std::array<std::pair<const char*, const char*>, tp06::conductances> currents{
     {{"gNa", "Fast sodium current."},
@@ -50,19 +50,19 @@ std::vector<std::string> conductance_names() {
     return names;
 }
 
-void IonicModel::Scale::declare(Keys& keys) {
+void CellKeys::Scale::declare(Keys& keys) {
     for (std::size_t i = 0; i < currents.size(); ++i)
         keys.add(currents[i].first, factors[i], currents[i].second).at_least(0);
 }
 
-void IonicModel::declare(Keys& keys) {
+void CellKeys::declare(Keys& keys) {
     keys.add("model", model, "ten Tusscher and Panfilov 2006, unless there is a plugin.").choices({"tp06", "plugin"});
     keys.add("type", type, "The layer of the wall that the cell is from.").choices({"endo", "mid", "epi"});
     keys.add("scale", scale, "Factors on the cell's conductances, for disease or drugs.");
     plugin_keys.declare(keys, "A cell model of your own: a CellML file or a C++ header, after `vivace compile`.");
 }
 
-void IonicModel::check(Problems& problems) {
+void CellKeys::check(Problems& problems) {
     plugin = plugin_keys.load(PluginKind::cell_model, problems);
     if (model == "plugin" && !plugin_keys.source) problems.add("plugin", "is missing. Name the cell model's file.");
     if (!plugin) return;
@@ -78,11 +78,11 @@ void IonicModel::check(Problems& problems) {
     }
 }
 
-void IonicModel::require(Device device) const {
+void CellKeys::require(Device device) const {
     if (plugin) plugin->on(device);
 }
 
-double* IonicModel::blocked_by(const std::string& name) {
+double* CellKeys::blocked_by(const std::string& name) {
     if (plugin) return plugin->parameter(name);
     for (std::size_t i = 0; i < currents.size(); ++i) {
         if (equal_ignoring_case(currents[i].first, name)) return &scale.factors[i];
@@ -90,7 +90,7 @@ double* IonicModel::blocked_by(const std::string& name) {
     return nullptr;
 }
 
-std::vector<double> IonicModel::parameters() const {
+std::vector<double> CellKeys::parameters() const {
     if (plugin) {
         std::vector<double> constants(plugin->table().constant_count);
         plugin->table().derive(plugin->parameters().data(), constants.data());
@@ -107,7 +107,7 @@ std::vector<double> IonicModel::parameters() const {
     return values;
 }
 
-CellState IonicModel::initial_state() const {
+CellState CellKeys::initial_state() const {
     if (!plugin) {
         const auto& [voltage, states] = variant_of(*this).initial;
         return {voltage, {states.begin(), states.end()}};
@@ -118,13 +118,13 @@ CellState IonicModel::initial_state() const {
     return state;
 }
 
-std::vector<std::string> IonicModel::state_names() const {
+std::vector<std::string> CellKeys::state_names() const {
     if (plugin) return {plugin->state_names().begin() + 1, plugin->state_names().end()};
     return {"m", "h", "j",     "Xr1",     "Xr2",  "Xs",    "d",     "f",    "f2",
             "s", "r", "fCass", "R_prime", "Ca_i", "Ca_SR", "Ca_ss", "Na_i", "K_i"};
 }
 
-std::vector<double> IonicModel::bases() const {
+std::vector<double> CellKeys::bases() const {
     std::vector<double> bases(state_names().size());
     if (plugin) {
         std::transform(plugin->table().state.values + 1, plugin->table().state.values + 1 + bases.size(), bases.begin(),
@@ -136,14 +136,14 @@ std::vector<double> IonicModel::bases() const {
     return bases;
 }
 
-std::optional<std::size_t> IonicModel::calcium() const {
+std::optional<std::size_t> CellKeys::calcium() const {
     const std::vector<std::string> names = state_names();
     const auto found = std::ranges::find_if(names, [](const std::string& name) { return spelled_alike(name, "Ca_i"); });
     if (found == names.end()) return {};
     return found - names.begin();
 }
 
-std::vector<std::pair<std::string, double>> IonicModel::named(const CellState& state) const {
+std::vector<std::pair<std::string, double>> CellKeys::named(const CellState& state) const {
     const std::vector<std::string> names = state_names();
     const std::vector<double> base = bases();
     std::vector<std::pair<std::string, double>> values{{"V", state.voltage}};

@@ -12,7 +12,7 @@ struct CellState {
 };
 
 /// A case's description of a cell.
-struct IonicModel {
+struct CellKeys {
     enum class Type { endo, mid, epi };
     struct Scale {
         std::array<double, tp06::conductances> factors{1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
@@ -47,7 +47,7 @@ struct IonicModel {
     std::vector<std::pair<std::string, double>> named(const CellState& state) const;
 };
 
-/// In the order of `IonicModel::Scale::factors`.
+/// In the order of `CellKeys::Scale::factors`.
 std::vector<std::string> conductance_names();
 
 }  // namespace vivace::cardiac

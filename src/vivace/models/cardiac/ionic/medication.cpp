@@ -13,7 +13,7 @@ void Medication::declare(Keys& keys) {
         .at_least(0);
 }
 
-void Medication::check(IonicModel cell, Problems& problems) const {
+void Medication::check(CellKeys cell, Problems& problems) const {
     for (std::size_t i = 0; i < drugs.size(); ++i) {
         for (const auto& [name, block] : drugs[i].block) {
             if (cell.blocked_by(name) != nullptr) continue;
@@ -25,7 +25,7 @@ void Medication::check(IonicModel cell, Problems& problems) const {
     }
 }
 
-IonicModel Medication::treated(IonicModel cell) const {
+CellKeys Medication::treated(CellKeys cell) const {
     for (const Drug& drug : drugs) {
         for (const auto& [name, block] : drug.block)
             *cell.blocked_by(name) /= 1 + std::pow(drug.level(time) / block.ic50, block.hill);

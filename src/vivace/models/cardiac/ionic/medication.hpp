@@ -13,10 +13,10 @@ struct Medication {
     /// Adds its keys to the case's own.
     void declare(Keys& keys);
     /// Against one of the cells that will be treated.
-    void check(IonicModel cell, Problems& problems) const;
+    void check(CellKeys cell, Problems& problems) const;
 
     /// The cell with each blocked conductance times 1 / (1 + (level / ic50)^hill), for every drug.
-    IonicModel treated(IonicModel cell) const;
+    CellKeys treated(CellKeys cell) const;
 };
 
 }  // namespace vivace::cardiac

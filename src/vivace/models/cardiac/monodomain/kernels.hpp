@@ -27,7 +27,7 @@ template <class Real> struct Diffuse {
 };
 
 /// Several kernels like Diffuse, over all rows, on one read of the matrix. Each gets the bits that it would alone.
-template <class Kernel> struct Together {
+template <class Kernel> struct SharedMatrixPass {
     using Lane = typename Kernel::Lane;
     static constexpr unsigned resident_threads = Kernel::resident_threads;
     static constexpr int most = 4;
@@ -93,7 +93,7 @@ template <class Real> struct Sample {
     View<const std::int32_t> rows;
     View<Real> samples;
     bool diffusing;
-    View<const Real> trend;  ///< of the rows that coast, in a step
+    View<const Real> slope;  ///< of the rows that coast, in a step
     Real steps_ahead;
 
     VIVACE_INLINE void operator()(std::size_t probe) const {
@@ -102,7 +102,7 @@ template <class Real> struct Sample {
         if (any(matrix.active.among(row))) {
             store(samples, Lanes<1>{probe}, diffusing ? own + matrix.change(from, row, own) : own);
         } else {
-            store(samples, Lanes<1>{probe}, own - steps_ahead * load(trend, row));
+            store(samples, Lanes<1>{probe}, own - steps_ahead * load(slope, row));
         }
     }
 };

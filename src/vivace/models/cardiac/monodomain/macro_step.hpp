@@ -47,8 +47,8 @@ template <class Real> struct MacroStep {
     View<const Real> from, rate, relaxation;
     View<Real> to, to_as_well;
     View<Real> inflow;  ///< by diffusion in a step; an active row keeps its voltage at the start of the macro-step here
-    View<Real> trend;   ///< the whole change in a step
-    View<Real> urgency;  ///< for wake.hpp; it must be 0 before
+    View<Real> slope;   ///< the whole change in a step
+    View<Real> disturbance;  ///< for wake.hpp; it must be 0 before
     View<std::uint8_t> flags;
     std::int32_t macro_step_flag;
     Real dt, steps, substeps;
@@ -59,7 +59,7 @@ template <class Real> struct MacroStep {
     Real per_departure;                                           ///< the urgency of a trend that has changed by 1 mV
 
     template <int N> VIVACE_INLINE void operator()(Lanes<N> i) const {
-        for (const View<const Real> array : {rate, relaxation, View<const Real>(inflow), View<const Real>(trend)})
+        for (const View<const Real> array : {rate, relaxation, View<const Real>(inflow), View<const Real>(slope)})
             prefetch(array[i.first]);
         const auto own = load(from, i);
         finish(i, own, matrix.change(from, i, own));
@@ -76,15 +76,15 @@ template <class Real> struct MacroStep {
         const V own_relaxation = load(relaxation, i);
         const V relaxed = multiply_add(relaxation_scale * own_relaxation, diffusive - lagging, lagging);
         const V total = ionic + relaxed;
-        const V departure = abs(total - load(trend, i));
+        const V departure = abs(total - load(slope, i));
         // The inflow lags by (1/ease - 1) macro-steps, and owes the voltage what it brings in that time. At rest the
         // cell holds the voltage itself.
         const auto at_rest = own < resting_voltage;
         const auto in_step = at_rest | (abs(relaxed) * (1 - own_relaxation) <= own_relaxation * greatest_lag_error);
         const auto inactive = in_step & (departure <= tolerance) & (total <= steepest_rise) & (total >= -steepest_fall);
-        if (!all(inactive)) store(urgency, i, select(inactive, 0, per_departure * departure));
+        if (!all(inactive)) store(disturbance, i, select(inactive, 0, per_departure * departure));
         store(inflow, i, select(inactive, relaxed, own));
-        store(trend, i, total);
+        store(slope, i, total);
         const auto rests = inactive & at_rest & (abs(total) <= steepest_rest);
         const Batch<std::int32_t, N> kind = macro_step_flag;
         const auto moving = kind + std::int32_t{ActiveSet<Real>::changing};
@@ -140,15 +140,15 @@ template <class Real> struct FindInterfaceCorrection {
 };
 
 /// The voltage within a macro-step.
-template <class Real> struct StepBack {
+template <class Real> struct InterpolateVoltage {
     using Lane = Real;
     ActiveSet<Real> active;
-    View<const Real> from, trend;
+    View<const Real> from, slope;
     View<Real> to;
     Real steps;
 
     template <int N> VIVACE_INLINE void operator()(Lanes<N> i) const {
-        store(to, i, load(from, i) - select(active.among(i), 0, steps * load(trend, i)));
+        store(to, i, load(from, i) - select(active.among(i), 0, steps * load(slope, i)));
     }
 };
 

@@ -8,10 +8,10 @@
 namespace vivace::cardiac {
 
 /// The cells at a tissue's unknowns, and what is done to them.
-struct Membranes {
+struct MonodomainProblem {
     /// Cells that are alike: those of one region, under the same stimuli.
     struct Class {
-        IonicModel cell;
+        CellKeys cell;
         CellState initial;
         std::vector<std::size_t> stimuli;
     };

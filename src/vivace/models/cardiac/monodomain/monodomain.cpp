@@ -21,11 +21,11 @@ template <class Real> struct Ground {
     Context context;
     Diffusion<Real> diffusion;
     int substeps;
-    Membranes setup;
+    MonodomainProblem setup;
     int micro_steps = MultirateStepper<Real>::micro_steps(diffusion, substeps, setup.numerics, setup.dt, context.ranks);
     std::size_t all_unknowns = setup.ids.size();
     std::vector<std::uint64_t> ids = {};
-    CellKinds<Real> kinds = {};
+    CellClasses<Real> kinds = {};
     Buffer<double> share = {};
     Buffer<CurrentSource> sources = {};  ///< made on first use
 };
@@ -232,7 +232,7 @@ private:
     template <class Make> void sweep(const std::vector<Solver*>& all, const Make& make) {
         if (all.empty()) return;
         if (all.size() == 1) return diffusion_.sweep(all[0]->voltage_.field(), make(*all[0]));
-        Together<decltype(make(*this))> together{};
+        SharedMatrixPass<decltype(make(*this))> together{};
         for (Solver* each : all) together.kernels.at(together.count++) = make(*each);
         for_each(device_, rows_, together);
     }
@@ -260,7 +260,7 @@ private:
         if (multirate || (switched && voltage_.is_on())) finish_diffusion();
         const bool fused = std::exchange(diffusing_, true);
         fused ? voltage_.diffuse(step_ - 1, substeps_ - 1) : samples_.take(voltage_.sampler(step_ - 1, false));
-        if (switched) voltage_.wake(step_);
+        if (switched) voltage_.activate_all(step_);
 
         LazyStep<Real> kernel = lazy_step();
         kernel.diffusing = fused;
@@ -375,7 +375,7 @@ private:
     Device device_;
     Diffusion<Real>& diffusion_;
     int substeps_;
-    const Membranes& setup_;
+    const MonodomainProblem& setup_;
     int lazy_steps_, resting_steps_;
     std::size_t rows_, stride_;
 
@@ -383,7 +383,7 @@ private:
     std::vector<Pulses> stimuli_;
     MultirateStepper<Real> voltage_;
     bool diffusing_ = false;  // whether the last step's diffusion is still to come
-    Myocytes<Real> cells_;
+    CellStates<Real> cells_;
     Buffer<Real> last_voltage_, held_rate_;
     Buffer<std::int8_t> last_phase_;
     Buffer<double> beat_times_;
@@ -398,41 +398,41 @@ private:
 }  // namespace
 
 template <class Real>
-std::unique_ptr<Monodomain> make_monodomain(Diffusion<Real> diffusion, int substeps, Membranes membranes,
+std::unique_ptr<Monodomain> make_monodomain(Diffusion<Real> diffusion, int substeps, MonodomainProblem problem,
                                             const Context& context) {
     auto solver = std::make_unique<Solver<Real>>(
-        std::make_shared<Ground<Real>>(Ground<Real>{context, std::move(diffusion), substeps, std::move(membranes)}));
+        std::make_shared<Ground<Real>>(Ground<Real>{context, std::move(diffusion), substeps, std::move(problem)}));
     solver->initialize();
     return solver;
 }
-template std::unique_ptr<Monodomain> make_monodomain(Diffusion<float>, int, Membranes, const Context&);
-template std::unique_ptr<Monodomain> make_monodomain(Diffusion<double>, int, Membranes, const Context&);
+template std::unique_ptr<Monodomain> make_monodomain(Diffusion<float>, int, MonodomainProblem, const Context&);
+template std::unique_ptr<Monodomain> make_monodomain(Diffusion<double>, int, MonodomainProblem, const Context&);
 
-std::unique_ptr<Monodomain> make_on_one_rank(const Rows& rows, int substeps, Membranes membranes,
+std::unique_ptr<Monodomain> make_on_one_rank(const Rows& rows, int substeps, MonodomainProblem problem,
                                              const Context& context) {
     const Context alone = context.alone();
     std::vector<double> scale;
-    for (const double mass : membranes.mass) {
-        membranes.ids.push_back(static_cast<std::int32_t>(scale.size()));
-        scale.push_back(membranes.dt / substeps / mass);
+    for (const double mass : problem.mass) {
+        problem.ids.push_back(static_cast<std::int32_t>(scale.size()));
+        scale.push_back(problem.dt / substeps / mass);
     }
-    const Partition whole{membranes.ids, {}};
-    if (membranes.numerics.precision == Precision::single)
-        return make_monodomain(Diffusion<float>(rows, scale, whole, alone), substeps, std::move(membranes), alone);
-    return make_monodomain(Diffusion<double>(rows, scale, whole, alone), substeps, std::move(membranes), alone);
+    const Partition whole{problem.ids, {}};
+    if (problem.numerics.precision == Precision::single)
+        return make_monodomain(Diffusion<float>(rows, scale, whole, alone), substeps, std::move(problem), alone);
+    return make_monodomain(Diffusion<double>(rows, scale, whole, alone), substeps, std::move(problem), alone);
 }
 
-std::unique_ptr<Monodomain> make_single_cells(Membranes membranes, const Context& context) {
-    std::vector<std::int32_t> cells(membranes.classes.size());
+std::unique_ptr<Monodomain> make_single_cells(MonodomainProblem problem, const Context& context) {
+    std::vector<std::int32_t> cells(problem.classes.size());
     std::iota(cells.begin(), cells.end(), 0);
-    membranes.cell_class.assign(cells.begin(), cells.end());
-    membranes.mass.assign(cells.size(), 1);
-    membranes.place = [](std::size_t) { return "in a single cell"; };
+    problem.cell_class.assign(cells.begin(), cells.end());
+    problem.mass.assign(cells.size(), 1);
+    problem.place = [](std::size_t) { return "in a single cell"; };
     const Rows none(context.device, cells, [](std::int32_t, Rows::Builder&) {});
-    return make_on_one_rank(none, 1, std::move(membranes), context);
+    return make_on_one_rank(none, 1, std::move(problem), context);
 }
 
-double cell_bytes(const IonicModel& cell, Precision precision, int kept_beats) {
+double cell_bytes(const CellKeys& cell, Precision precision, int kept_beats) {
     return static_cast<double>(cell.state_names().size() + 12) * (precision == Precision::single ? 4 : 8) +
            16 * (1 + kept_beats) + 16;
 }

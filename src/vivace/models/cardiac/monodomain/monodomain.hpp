@@ -29,7 +29,7 @@ public:
     virtual void forget_tissue(bool keeps_far_field) = 0;
 
     // For a protocol that tries several futures, with the whole tissue on one rank:
-    static constexpr int most_together = Together<Diffuse<float>>::most;
+    static constexpr int most_together = SharedMatrixPass<Diffuse<float>>::most;
     /// A copy on the same device, which shares the matrix.
     virtual std::unique_ptr<Monodomain> branch() const = 0;
     /// Like advance(), for this and for branches that are at the same step, on one read of the matrix.
@@ -59,17 +59,17 @@ public:
 };
 
 template <class Real>
-std::unique_ptr<Monodomain> make_monodomain(Diffusion<Real> diffusion, int substeps, Membranes membranes,
+std::unique_ptr<Monodomain> make_monodomain(Diffusion<Real> diffusion, int substeps, MonodomainProblem problem,
                                             const Context& context);
 
-/// All of a small system, on this rank alone. `membranes` has each row's class and mass.
-std::unique_ptr<Monodomain> make_on_one_rank(const Rows& rows, int substeps, Membranes membranes,
+/// All of a small system, on this rank alone. `problem` has each row's class and mass.
+std::unique_ptr<Monodomain> make_on_one_rank(const Rows& rows, int substeps, MonodomainProblem problem,
                                              const Context& context);
 
 /// One cell of each class, with nothing between them, on this rank alone.
-std::unique_ptr<Monodomain> make_single_cells(Membranes membranes, const Context& context);
+std::unique_ptr<Monodomain> make_single_cells(MonodomainProblem problem, const Context& context);
 
 /// What a device holds for each unknown beside the matrix.
-double cell_bytes(const IonicModel& cell, Precision precision, int kept_beats);
+double cell_bytes(const CellKeys& cell, Precision precision, int kept_beats);
 
 }  // namespace vivace::cardiac

@@ -59,8 +59,8 @@ MultirateStepper<Real>::MultirateStepper(Diffusion<Real>& diffusion, int substep
       bounds_{0, diffusion.interior_rows(), diffusion.interior_rows(), diffusion.rows()} {
     if (!is_on()) return;
     const std::size_t rows = diffusion.padded_rows();
-    for (Buffer<Real>* field : {&spare_, &inflow_, &urgency_, &next_urgency_}) *field = diffusion.make_field();
-    for (Buffer<Real>* array : {&relaxation_, &trend_, &jump_correction_, &inflow_correction_})
+    for (Buffer<Real>* field : {&spare_, &inflow_, &disturbance_, &next_disturbance_}) *field = diffusion.make_field();
+    for (Buffer<Real>* array : {&relaxation_, &slope_, &jump_correction_, &inflow_correction_})
         *array = {device_, rows};
     flags_ = {device_, rows};
     slices_ = {device_, rows / Slice::rows};
@@ -93,9 +93,9 @@ template <class Real> ActiveSet<Real> MultirateStepper<Real>::active() const {
 
 template <class Real> Buffer<Real>& MultirateStepper<Real>::voltage_at(std::int64_t step) const {
     if (steps_left(step) == 0) return field_;
-    for_each(
-        device_, diffusion_.rows(),
-        StepBack<Real>{active(), field_.view(), trend_.view(), spare_.view(), static_cast<Real>(steps_left(step))});
+    for_each(device_, diffusion_.rows(),
+             InterpolateVoltage<Real>{active(), field_.view(), slope_.view(), spare_.view(),
+                                      static_cast<Real>(steps_left(step))});
     return spare_;
 }
 
@@ -103,9 +103,9 @@ template <class Real> SellMatrixView<Real> MultirateStepper<Real>::matrix(std::i
     SellMatrixView<Real> matrix = diffusion_.matrix();
     matrix.active = active();
     if (!is_on()) return matrix;
-    const double early = steps_left(step + 1) / (length_ - 1.0);
-    matrix.active.early = static_cast<Real>(early);
-    matrix.active.early_inflow = static_cast<Real>(1 - 1.0 * substep / substeps_ - early);
+    const double pending_jump = steps_left(step + 1) / (length_ - 1.0);
+    matrix.active.pending_jump = static_cast<Real>(pending_jump);
+    matrix.active.pending_inflow = static_cast<Real>(1 - 1.0 * substep / substeps_ - pending_jump);
     return matrix;
 }
 
@@ -117,7 +117,7 @@ template <class Real> Sample<Real> MultirateStepper<Real>::sampler(std::int64_t 
             {},
             {},
             diffusing,
-            trend_.view(),
+            slope_.view(),
             static_cast<Real>(steps_left(step + 1))};
 }
 
@@ -142,8 +142,8 @@ MacroStep<Real> MultirateStepper<Real>::macro_step(std::int64_t step, View<const
             .to = spare_.view(),
             .to_as_well = scratch_.view(),
             .inflow = inflow_.view(),
-            .trend = trend_.view(),
-            .urgency = urgency_.view(),
+            .slope = slope_.view(),
+            .disturbance = disturbance_.view(),
             .flags = flags_.view(),
             .macro_step_flag = macro_step_flag(),
             .dt = static_cast<Real>(dt_),
@@ -162,7 +162,7 @@ MacroStep<Real> MultirateStepper<Real>::macro_step(std::int64_t step, View<const
 template <class Real> void MultirateStepper<Real>::begin_macro_step() {
     std::swap(field_, spare_);
     list_slices();
-    if (any_active_) wake_neighborhoods();
+    if (any_active_) add_buffer_zone();
     ++work_->macro_steps, work_->steps += length_;
     work_->listed_rows += length_ * static_cast<double>(bounds_[1] + bounds_[3] - bounds_[2]);
     if (!any_active_) return;
@@ -177,7 +177,7 @@ template <class Real> void MultirateStepper<Real>::begin_macro_step() {
                             [&](std::size_t first, std::size_t end) { for_each(device_, first, end, kernel); });
 }
 
-template <class Real> void MultirateStepper<Real>::wake_neighborhoods() {
+template <class Real> void MultirateStepper<Real>::add_buffer_zone() {
     const double passes = 1.0 * length_ * substeps_;
     // Enough to cover a decay length, which is about as far as a wave moves in a macro-step.
     const auto sweeps = static_cast<int>(std::ceil(std::sqrt(passes * diffusion_.largest_weight())));
@@ -190,19 +190,19 @@ template <class Real> void MultirateStepper<Real>::wake_neighborhoods() {
                                 .is_active = slice_is_active_.view(),
                                 .is_near = slice_is_near_.view(),
                                 .interior_slices = interior_slices()});
-        diffusion_.sweep(urgency_, SpreadUrgency<Real>{.matrix = diffusion_.matrix(),
-                                                       .is_near = slice_is_near_.view(),
-                                                       .from = urgency_.view(),
-                                                       .to = next_urgency_.view(),
-                                                       .flags = flags_.view(),
-                                                       .start_voltage = spare_.view(),
-                                                       .voltage = field_.view(),
-                                                       .inflow = inflow_.view(),
-                                                       .passes = static_cast<Real>(passes)});
-        std::swap(urgency_, next_urgency_);
+        diffusion_.sweep(disturbance_, SpreadDisturbance<Real>{.matrix = diffusion_.matrix(),
+                                                               .is_near = slice_is_near_.view(),
+                                                               .from = disturbance_.view(),
+                                                               .to = next_disturbance_.view(),
+                                                               .flags = flags_.view(),
+                                                               .start_voltage = spare_.view(),
+                                                               .voltage = field_.view(),
+                                                               .inflow = inflow_.view(),
+                                                               .passes = static_cast<Real>(passes)});
+        std::swap(disturbance_, next_disturbance_);
     }
-    urgency_.zero();
-    next_urgency_.zero();
+    disturbance_.zero();
+    next_disturbance_.zero();
     list_slices();
 }
 
@@ -226,7 +226,7 @@ template <class Real> void MultirateStepper<Real>::list_slices() {
     any_active_ = liveliest == 2, changing_ = liveliest > 0;
 }
 
-template <class Real> void MultirateStepper<Real>::wake(std::int64_t step) {
+template <class Real> void MultirateStepper<Real>::activate_all(std::int64_t step) {
     if (steps_left(step) == 0) return;
     field_.copy_from(voltage_at(step));
     flag_all(Flag::stepping | Flag::changing);
@@ -246,7 +246,7 @@ template <class Real> void MultirateStepper<Real>::copy_from(const MultirateStep
     if (!is_on()) return;
     length_ = other.length_, work_ = other.work_;
     inflow_.copy_from(other.inflow_);
-    trend_.copy_from(other.trend_);
+    slope_.copy_from(other.slope_);
     jump_correction_.copy_from(other.jump_correction_);
     inflow_correction_.copy_from(other.inflow_correction_);
     flags_.copy_from(other.flags_);
@@ -257,7 +257,7 @@ template <class Real> void MultirateStepper<Real>::list(Archive& archive, std::i
     archive.array("V", archive.restoring() ? field_ : voltage_at(step));
     if (!is_on() || archive.purpose() == Archive::Purpose::start_from) return;
     archive.array("inflow", inflow_);
-    archive.array("trend", trend_);
+    archive.array("trend", slope_);
     archive.array("flags", flags_);
     const std::vector<std::uint8_t> flags = flags_.download(0, diffusion_.rows());
     if (archive.restoring() && !flags.empty()) {

@@ -57,7 +57,7 @@ public:
     MacroStep<Real> macro_step(std::int64_t step, View<const Real> ionic_rate, bool all_active);
     void begin_macro_step();
     /// Makes every row active from `step` to the end of its macro-step.
-    void wake(std::int64_t step);
+    void activate_all(std::int64_t step);
     /// Makes ready to go on, whatever was restored, copied or edited since the last pass.
     void resume();
 
@@ -81,7 +81,7 @@ private:
     void flag_all(int flags);
     ActiveSet<Real> active() const;
     void list_slices();
-    void wake_neighborhoods();
+    void add_buffer_zone();
 
     Diffusion<Real>& diffusion_;
     const Communicator& ranks_;
@@ -91,8 +91,8 @@ private:
     double dt_;
 
     mutable Buffer<Real> field_, scratch_, spare_;
-    Buffer<Real> relaxation_, inflow_, trend_, jump_correction_, inflow_correction_;
-    Buffer<Real> urgency_, next_urgency_;  // 0 between macro-steps
+    Buffer<Real> relaxation_, inflow_, slope_, jump_correction_, inflow_correction_;
+    Buffer<Real> disturbance_, next_disturbance_;  // 0 between macro-steps
     Buffer<std::uint8_t> flags_, slice_is_active_, slice_is_near_;
     Buffer<std::int32_t> slices_, counts_;
     std::array<std::size_t, 4> bounds_;

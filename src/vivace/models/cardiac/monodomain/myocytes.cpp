@@ -9,22 +9,22 @@
 namespace vivace::cardiac {
 
 template <class Real>
-Myocytes<Real>::Myocytes(const Membranes& setup, const Diffusion<Real>& diffusion, std::size_t stride,
-                         CellKinds<Real>& kinds)
+CellStates<Real>::CellStates(const MonodomainProblem& setup, const Diffusion<Real>& diffusion, std::size_t stride,
+                             CellClasses<Real>& kinds)
     : setup_(setup),
       model_(setup.classes.at(0).cell),
       diffusion_(diffusion),
       stride_(stride),
-      kinds_(kinds),
+      shared_(kinds),
       states_(diffusion.device(), model_.state_names().size() * stride),
       classes_(diffusion.device(), setup.classes.size() * LazyStep<Real>::class_stride) {
     if (model_.plugin) plugin_ = model_.plugin->on(diffusion.device());
 }
 
-template <class Real> std::vector<Real> Myocytes<Real>::initialize() {
+template <class Real> std::vector<Real> CellStates<Real>::initialize() {
     std::map<std::vector<double>, std::size_t> sets;  // classes that differ only in their stimuli share one
     std::vector<Real> constants;
-    for (const Membranes::Class& kind : setup_.classes) {
+    for (const MonodomainProblem::Class& kind : setup_.classes) {
         std::vector<double> row = kind.cell.parameters();
         if (plugin_) {
             const auto [set, is_new] = sets.emplace(kind.cell.plugin->parameters(), sets.size());
@@ -32,13 +32,13 @@ template <class Real> std::vector<Real> Myocytes<Real>::initialize() {
             row = {static_cast<double>(set->second)};
         }
         row.resize(LazyStep<Real>::class_stride);
-        kinds_.classes.insert(kinds_.classes.end(), row.begin(), row.end());
+        shared_.classes.insert(shared_.classes.end(), row.begin(), row.end());
     }
     const std::size_t rows = diffusion_.padded_rows();
-    kinds_.constants = {diffusion_.device(), constants};
-    kinds_.of_row = {diffusion_.device(), for_rows<std::uint16_t>(diffusion_, rows, [&](std::int32_t unknown) {
-                         return setup_.cell_class[unknown];
-                     })};
+    shared_.constants = {diffusion_.device(), constants};
+    shared_.of_row = {diffusion_.device(), for_rows<std::uint16_t>(diffusion_, rows, [&](std::int32_t unknown) {
+                          return setup_.cell_class[unknown];
+                      })};
     for (std::size_t k = 0; k < state_count(); ++k) {
         const auto initial = [&](std::int32_t unknown) { return class_of(unknown).initial.states[k]; };
         states_.upload(for_rows<Real>(diffusion_, rows, initial), k * stride_);
@@ -46,20 +46,20 @@ template <class Real> std::vector<Real> Myocytes<Real>::initialize() {
     return for_rows<Real>(diffusion_, rows, [&](std::int32_t unknown) { return class_of(unknown).initial.voltage; });
 }
 
-template <class Real> void Myocytes<Real>::stimulate(std::span<const double> currents) {
-    std::vector<Real> table = kinds_.classes;
+template <class Real> void CellStates<Real>::stimulate(std::span<const double> currents) {
+    std::vector<Real> table = shared_.classes;
     for (std::size_t kind = 0; kind < currents.size(); ++kind)
         table[(kind + 1) * LazyStep<Real>::class_stride - 1] = static_cast<Real>(currents[kind]);
     classes_.upload(table);
 }
 
-template <class Real> void Myocytes<Real>::step(LazyStep<Real> lazy, std::size_t first, std::size_t end) {
+template <class Real> void CellStates<Real>::step(LazyStep<Real> lazy, std::size_t first, std::size_t end) {
     if (first == end) return;
     lazy.states = states_.view();
-    lazy.cell_class = kinds_.of_row.view();
+    lazy.cell_class = shared_.of_row.view();
     lazy.classes = classes_.view();
     if (plugin_) {
-        const PluginStep<Real> arguments{lazy, kinds_.constants.view(), model_.plugin->table().constant_count};
+        const PluginStep<Real> arguments{lazy, shared_.constants.view(), model_.plugin->table().constant_count};
         plugin_->run(PluginStep<Real>::kernel, &arguments, first, end);
     } else if (lazy.method == Method::grl1) {
         for_each(diffusion_.device(), first, end, Step<Real, true>{lazy});
@@ -68,13 +68,13 @@ template <class Real> void Myocytes<Real>::step(LazyStep<Real> lazy, std::size_t
     }
 }
 
-template <class Real> std::vector<double> Myocytes<Real>::states_at(std::size_t row) const {
+template <class Real> std::vector<double> CellStates<Real>::states_at(std::size_t row) const {
     std::vector<double> states(state_count());
     for (std::size_t k = 0; k < states.size(); ++k) states[k] = states_.download(k * stride_ + row, 1)[0];
     return states;
 }
 
-template <class Real> std::vector<float> Myocytes<Real>::calcium() const {
+template <class Real> std::vector<float> CellStates<Real>::calcium() const {
     std::vector<float> levels(diffusion_.rows(), std::numeric_limits<float>::quiet_NaN());
     if (const auto state = model_.calcium()) {
         const double base = model_.bases()[*state];
@@ -84,7 +84,7 @@ template <class Real> std::vector<float> Myocytes<Real>::calcium() const {
     return levels;
 }
 
-template <class Real> void Myocytes<Real>::lend_states(std::vector<StateArray>& arrays) const {
+template <class Real> void CellStates<Real>::lend_states(std::vector<StateArray>& arrays) const {
     const std::vector<std::string> names = model_.state_names();
     const std::vector<double> bases = model_.bases();
     const std::size_t rows = diffusion_.rows();
@@ -94,16 +94,16 @@ template <class Real> void Myocytes<Real>::lend_states(std::vector<StateArray>& 
     }
 }
 
-template <class Real> const Buffer<double>& Myocytes<Real>::bases_of(std::size_t state) const {
+template <class Real> const Buffer<double>& CellStates<Real>::bases_of(std::size_t state) const {
     if (const auto known = lent_bases_.find(state); known != lent_bases_.end()) return known->second;
     std::vector<double> of_class;
-    for (const Membranes::Class& kind : setup_.classes) of_class.push_back(kind.cell.bases()[state]);
+    for (const MonodomainProblem::Class& kind : setup_.classes) of_class.push_back(kind.cell.bases()[state]);
     std::vector<double> of_row;
-    for (const std::uint16_t kind : kinds_.of_row.download(0, diffusion_.rows())) of_row.push_back(of_class[kind]);
+    for (const std::uint16_t kind : shared_.of_row.download(0, diffusion_.rows())) of_row.push_back(of_class[kind]);
     return lent_bases_[state] = {diffusion_.device(), of_row};
 }
 
-template <class Real> void Myocytes<Real>::list_states(Archive& archive) {
+template <class Real> void CellStates<Real>::list_states(Archive& archive) {
     const std::vector<std::string> names = model_.state_names();
     const std::vector<double> bases = model_.bases();
     for (std::size_t k = 0; k < names.size(); ++k) {
@@ -113,19 +113,18 @@ template <class Real> void Myocytes<Real>::list_states(Archive& archive) {
 }
 
 /// TP06's sodium and potassium are offsets from values that depend on the cell's type, which a new case may change.
-template <class Real> void Myocytes<Real>::list_types(Archive& archive) {
+template <class Real> void CellStates<Real>::list_types(Archive& archive) {
     if (plugin_) return;
     const std::size_t rows = diffusion_.rows();
     std::vector<std::uint8_t> own(rows);
-    std::ranges::transform(kinds_.of_row.download(0, rows), own.begin(), [&](std::uint16_t kind) {
+    std::ranges::transform(shared_.of_row.download(0, rows), own.begin(), [&](std::uint16_t kind) {
         return static_cast<std::uint8_t>(setup_.classes[kind].cell.type);
     });
     std::vector<std::uint8_t> types = own;
     archive.array("type", types);
     if (archive.purpose() != Archive::Purpose::start_from) return;
     std::array<std::vector<double>, 3> bases;
-    for (IonicModel cell;
-         const IonicModel::Type type : {IonicModel::Type::endo, IonicModel::Type::mid, IonicModel::Type::epi}) {
+    for (CellKeys cell; const CellKeys::Type type : {CellKeys::Type::endo, CellKeys::Type::mid, CellKeys::Type::epi}) {
         cell.type = type;
         bases.at(static_cast<std::size_t>(type)) = cell.bases();
     }
@@ -139,7 +138,7 @@ template <class Real> void Myocytes<Real>::list_types(Archive& archive) {
     }
 }
 
-template class Myocytes<float>;
-template class Myocytes<double>;
+template class CellStates<float>;
+template class CellStates<double>;
 
 }  // namespace vivace::cardiac

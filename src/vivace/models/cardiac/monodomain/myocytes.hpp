@@ -10,20 +10,21 @@
 namespace vivace::cardiac {
 
 /// What kinds of cell a rank's rows hold. It never changes, and so is shared by a tissue's branches.
-template <class Real> struct CellKinds {
+template <class Real> struct CellClasses {
     Buffer<std::uint16_t> of_row;
     std::vector<Real> classes;  ///< as LazyStep reads them, without the stimuli
     Buffer<Real> constants;     ///< of a plug-in
 };
 
 /// The cell model in each of a rank's rows, built in or a plug-in: its states but for the voltage, and its kernel.
-template <class Real> class Myocytes {
+template <class Real> class CellStates {
 public:
-    Myocytes(const Membranes& setup, const Diffusion<Real>& diffusion, std::size_t stride, CellKinds<Real>& kinds);
+    CellStates(const MonodomainProblem& setup, const Diffusion<Real>& diffusion, std::size_t stride,
+               CellClasses<Real>& kinds);
 
     /// Fills in the kinds, and puts the cells in their initial state. Returns its voltage, for the padded rows.
     std::vector<Real> initialize();
-    void copy_from(const Myocytes& other) { states_.copy_from(other.states_); }
+    void copy_from(const CellStates& other) { states_.copy_from(other.states_); }
 
     /// Sets the current into each class.
     void stimulate(std::span<const double> currents);
@@ -39,14 +40,16 @@ public:
     void list_types(Archive& archive);
 
 private:
-    const Membranes::Class& class_of(std::int32_t unknown) const { return setup_.classes[setup_.cell_class[unknown]]; }
+    const MonodomainProblem::Class& class_of(std::int32_t unknown) const {
+        return setup_.classes[setup_.cell_class[unknown]];
+    }
     const Buffer<double>& bases_of(std::size_t state) const;
 
-    const Membranes& setup_;
-    const IonicModel& model_;  // any one of the cells
+    const MonodomainProblem& setup_;
+    const CellKeys& model_;  // any one of the cells
     const Diffusion<Real>& diffusion_;
     std::size_t stride_;
-    CellKinds<Real>& kinds_;
+    CellClasses<Real>& shared_;
     std::optional<PluginKernels> plugin_;
     Buffer<Real> states_, classes_;
     mutable std::map<std::size_t, Buffer<double>> lent_bases_;  // made when first asked for

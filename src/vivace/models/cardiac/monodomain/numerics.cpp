@@ -28,8 +28,7 @@ void CellNumerics::declare(Keys& keys) {
     keys.add("step_check", step_check, "Refuse a time step that distorts the cell's action potential.");
 }
 
-void CellNumerics::settle(const IonicModel& cell, Accuracy accuracy, double step, double lazy_time,
-                          Problems& problems) {
+void CellNumerics::settle(const CellKeys& cell, Accuracy accuracy, double step, double lazy_time, Problems& problems) {
     const bool fast = accuracy == Accuracy::fast;
     if (!precision) precision = fast ? Precision::single : Precision::full;
     if (!lazy_steps) {  // an even number, so that a stiff mesh can take shorter macro-steps
@@ -73,7 +72,7 @@ void TissueNumerics::declare(Keys& keys) {
              "Look for growing modes of the finite volumes before the run, and repair them.");
 }
 
-void TissueNumerics::settle(const IonicModel& cell, Accuracy accuracy, double step, Problems& problems) {
+void TissueNumerics::settle(const CellKeys& cell, Accuracy accuracy, double step, Problems& problems) {
     CellNumerics::settle(cell, accuracy, step, 0.2, problems);
     const bool fast = accuracy == Accuracy::fast;
     if (!capacity_floor) capacity_floor = fast ? 0.01 : 0;
@@ -134,7 +133,7 @@ std::int64_t step_at(double time, double dt) {
     return static_cast<std::int64_t>(std::min(std::ceil(time / dt * (1 - 1e-11)), 1e18));
 }
 
-std::vector<double> descending(double longest, double shortest, double step) {
+std::vector<double> coupling_intervals(double longest, double shortest, double step) {
     std::vector<double> intervals;
     for (int i = 0; longest - i * step >= shortest - 1e-9; ++i) intervals.push_back(longest - i * step);
     return intervals;

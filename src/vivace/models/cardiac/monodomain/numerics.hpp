@@ -19,7 +19,7 @@ struct CellNumerics {
 
     void declare(Keys& keys);
     /// `lazy_time` is how long a quiet cell goes unevaluated on the fast path.
-    void settle(const IonicModel& cell, Accuracy accuracy, double step, double lazy_time, Problems& problems);
+    void settle(const CellKeys& cell, Accuracy accuracy, double step, double lazy_time, Problems& problems);
 };
 
 enum class Scheme { fv, fem };
@@ -32,7 +32,7 @@ struct TissueNumerics : CellNumerics {
     int fewest_substeps = 1;  ///< not a key: for a specimen that stands in for part of a stiffer mesh
 
     void declare(Keys& keys);
-    void settle(const IonicModel& cell, Accuracy accuracy, double step, Problems& problems);
+    void settle(const CellKeys& cell, Accuracy accuracy, double step, Problems& problems);
 };
 
 inline constexpr double default_time_step = 0.02;       // ms
@@ -75,7 +75,7 @@ struct Pulses {
 std::int64_t step_at(double time, double dt);
 
 /// The coupling intervals of a scan.
-std::vector<double> descending(double longest, double shortest, double step);
+std::vector<double> coupling_intervals(double longest, double shortest, double step);
 
 /// A run that was stored before its step could be refused goes on with it.
 void migrate_numerics(Json& stored_case);

@@ -24,37 +24,38 @@ std::function<std::string(std::size_t)> places_of(const Discretization& tissue,
 }  // namespace
 
 std::pair<std::unique_ptr<Monodomain>, Safeguards> make_solver(const Discretization& tissue,
-                                                               const TissueNumerics& numerics, Membranes membranes,
-                                                               const Context& context) {
-    membranes.ids = tissue.ids();
-    membranes.mass = tissue.mass();
-    membranes.positions = tissue.positions();
-    membranes.numerics = numerics;
+                                                               const TissueNumerics& numerics,
+                                                               MonodomainProblem problem, const Context& context) {
+    problem.ids = tissue.ids();
+    problem.mass = tissue.mass();
+    problem.positions = tissue.positions();
+    problem.numerics = numerics;
     const auto in_precision = [&](auto real) {
-        auto safe = make_safe_diffusion<decltype(real)>(tissue, partition(tissue, context.ranks), numerics,
-                                                        membranes.dt, context);
+        auto safe = make_safe_diffusion<decltype(real)>(tissue, partition(tissue, context.ranks), numerics, problem.dt,
+                                                        context);
         context.log.note("diffusion: {} sub-step(s), {:.2g}% added capacity", safe.safeguards.substeps,
                          100 * safe.safeguards.added_capacity);
-        membranes.place = places_of(tissue, safe.diffusion.unknowns());
+        problem.place = places_of(tissue, safe.diffusion.unknowns());
         return std::pair{
-            make_monodomain(std::move(safe.diffusion), safe.safeguards.substeps, std::move(membranes), context),
+            make_monodomain(std::move(safe.diffusion), safe.safeguards.substeps, std::move(problem), context),
             safe.safeguards};
     };
     return numerics.precision == Precision::single ? in_precision(float{}) : in_precision(double{});
 }
 
-void add_stimulus(Membranes& membranes, const Pulses& pulses, const std::vector<std::int32_t>& unknowns) {
-    std::vector<Membranes::Class>& classes = membranes.classes;
+void add_stimulus(MonodomainProblem& problem, const Pulses& pulses, const std::vector<std::int32_t>& unknowns) {
+    std::vector<MonodomainProblem::Class>& classes = problem.classes;
     std::map<std::uint16_t, std::size_t> split;
     for (const std::int32_t unknown : unknowns) {
-        const auto [child, is_new] = split.emplace(membranes.cell_class[unknown], classes.size());
+        const auto [child, is_new] = split.emplace(problem.cell_class[unknown], classes.size());
         if (child->second > std::numeric_limits<std::uint16_t>::max())
             throw InputError("the stimuli and regions overlap in more than 65536 ways.");
         if (is_new)
-            classes.emplace_back(Membranes::Class(classes[child->first])).stimuli.push_back(membranes.stimuli.size());
-        membranes.cell_class[unknown] = static_cast<std::uint16_t>(child->second);
+            classes.emplace_back(MonodomainProblem::Class(classes[child->first]))
+                .stimuli.push_back(problem.stimuli.size());
+        problem.cell_class[unknown] = static_cast<std::uint16_t>(child->second);
     }
-    membranes.stimuli.push_back(pulses);
+    problem.stimuli.push_back(pulses);
 }
 
 }  // namespace vivace::cardiac

@@ -7,7 +7,7 @@ namespace vivace::cardiac {
 namespace {
 
 /// Nothing if a cell runs away.
-std::optional<std::vector<TrialBeat>> sound_beats(std::span<const IonicModel> cells, Method method, double dt) {
+std::optional<std::vector<TrialBeat>> sound_beats(std::span<const CellKeys> cells, Method method, double dt) {
     try {
         return trial_beats(cells, method, dt);
     } catch (const NumericalError&) {
@@ -16,7 +16,7 @@ std::optional<std::vector<TrialBeat>> sound_beats(std::span<const IonicModel> ce
 }
 
 /// What is wrong with a step; empty if nothing is.
-std::string distortion(std::span<const IonicModel> cells, Method method, double dt, std::span<const TrialBeat> right) {
+std::string distortion(std::span<const CellKeys> cells, Method method, double dt, std::span<const TrialBeat> right) {
     constexpr double most_voltage = 15;  // mV
     constexpr double most_duration = 0.05;
     const auto found = sound_beats(cells, method, dt);
@@ -34,21 +34,22 @@ std::string distortion(std::span<const IonicModel> cells, Method method, double 
 
 }  // namespace
 
-std::vector<TrialBeat> trial_beats(std::span<const IonicModel> cells, Method method, double dt) {
+std::vector<TrialBeat> trial_beats(std::span<const CellKeys> cells, Method method, double dt) {
     constexpr double start_voltage = -40;  // mV. A pulse's length would depend on the step.
     constexpr double longest = 1000;
     constexpr double diastole = 300;
-    Membranes membranes;
-    membranes.numerics = {method, Precision::full, 1};
-    membranes.dt = dt;
+    MonodomainProblem problem;
+    problem.numerics = {method, Precision::full, 1};
+    problem.dt = dt;
     std::vector<double> rest;
-    for (const IonicModel& cell : cells) {
-        membranes.sampled.push_back(static_cast<std::int32_t>(rest.size()));
-        CellState& state = membranes.classes.emplace_back(Membranes::Class{cell, cell.initial_state(), {}}).initial;
+    for (const CellKeys& cell : cells) {
+        problem.sampled.push_back(static_cast<std::int32_t>(rest.size()));
+        CellState& state =
+            problem.classes.emplace_back(MonodomainProblem::Class{cell, cell.initial_state(), {}}).initial;
         rest.push_back(std::exchange(state.voltage, std::max(state.voltage, start_voltage)));
     }
     Log silent;
-    const auto solver = make_single_cells(std::move(membranes), {Device::cpu(), serial(), silent});
+    const auto solver = make_single_cells(std::move(problem), {Device::cpu(), serial(), silent});
     std::vector<TrialBeat> beats(cells.size(), {.peak = start_voltage, .duration = longest, .lowest = start_voltage});
     const auto end = [&] {
         return std::min(std::ranges::max(beats, {}, &TrialBeat::duration).duration + diastole, longest);
@@ -71,7 +72,7 @@ std::vector<TrialBeat> trial_beats(std::span<const IonicModel> cells, Method met
     return beats;
 }
 
-void check_time_step(std::span<const IonicModel> cells, const CellNumerics& numerics, double dt, Problems& problems) {
+void check_time_step(std::span<const CellKeys> cells, const CellNumerics& numerics, double dt, Problems& problems) {
     const Method method = numerics.method;
     if (!numerics.step_check || dt <= default_time_step || cells.empty()) return;
     const auto right = sound_beats(cells, method, default_time_step);
@@ -85,7 +86,7 @@ void check_time_step(std::span<const IonicModel> cells, const CellNumerics& nume
     problems.add("time.step", "= {} ms is too long for the cell: {}. Take {} ms or less.", dt, fault, sound);
 }
 
-void fit_repolarization(Thresholds& thresholds, std::span<const IonicModel> cells, Method method, double dt) {
+void fit_repolarization(Thresholds& thresholds, std::span<const CellKeys> cells, Method method, double dt) {
     constexpr double least_room = 8;  // mV
     constexpr double room = 12;
     const auto beats = cells.empty() ? std::nullopt : sound_beats(cells, method, std::max(dt, default_time_step));

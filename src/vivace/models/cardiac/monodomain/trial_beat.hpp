@@ -13,13 +13,13 @@ struct TrialBeat {
 };
 
 /// Of each cell, started above its threshold. Throws NumericalError if one runs away.
-std::vector<TrialBeat> trial_beats(std::span<const IonicModel> cells, Method method, double dt);
+std::vector<TrialBeat> trial_beats(std::span<const CellKeys> cells, Method method, double dt);
 
 /// Notes a problem if `dt` distorts the action potential of one of the cells.
-void check_time_step(std::span<const IonicModel> cells, const CellNumerics& numerics, double dt, Problems& problems);
+void check_time_step(std::span<const CellKeys> cells, const CellNumerics& numerics, double dt, Problems& problems);
 
 /// Raises the level of repolarization if one of the cells rests too near it. Paced quickly, that cell would not fall
 /// through it, and its beats would run into one.
-void fit_repolarization(Thresholds& thresholds, std::span<const IonicModel> cells, Method method, double dt);
+void fit_repolarization(Thresholds& thresholds, std::span<const CellKeys> cells, Method method, double dt);
 
 }  // namespace vivace::cardiac

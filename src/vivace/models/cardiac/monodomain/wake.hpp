@@ -57,7 +57,7 @@ struct MarkNearSlices {
 };
 
 /// One sweep. A row that wakes goes back to the voltage that it had at the start of the macro-step.
-template <class Real> struct SpreadUrgency {
+template <class Real> struct SpreadDisturbance {
     using Lane = Real;
     SellMatrixView<Real> matrix;
     View<const std::uint8_t> is_near;
@@ -75,18 +75,18 @@ template <class Real> struct SpreadUrgency {
         const typename V::Truth inactive = (own_flags & std::int32_t{ActiveSet<Real>::stepping}) == 0;
         if (!any(inactive)) return store(to, i, load(from, i));
 
-        V urgency = 0;
+        V disturbance = 0;
         matrix.for_entries(i, [&](const auto& weight, const auto& column) {
             const V x = passes * abs(weight);
-            urgency = max(urgency, gather(from, column) * x * reciprocal(x + 0.5 + sqrt(x + 0.25)));
+            disturbance = max(disturbance, gather(from, column) * x * reciprocal(x + 0.5 + sqrt(x + 0.25)));
         });
-        const auto wakes = inactive & (urgency > 1);
-        store(to, i, select(wakes, urgency, load(from, i)));
-        if (!any(wakes)) return;
-        constexpr std::int32_t awake = ActiveSet<Real>::stepping | ActiveSet<Real>::changing;
-        store(flags, i, convert<std::uint8_t>(select(wakes, own_flags | awake, own_flags)));
-        store_where(wakes, voltage, i, load(start_voltage, i));
-        store_where(wakes, inflow, i, load(start_voltage, i));
+        const auto joins = inactive & (disturbance > 1);
+        store(to, i, select(joins, disturbance, load(from, i)));
+        if (!any(joins)) return;
+        constexpr std::int32_t active_flags = ActiveSet<Real>::stepping | ActiveSet<Real>::changing;
+        store(flags, i, convert<std::uint8_t>(select(joins, own_flags | active_flags, own_flags)));
+        store_where(joins, voltage, i, load(start_voltage, i));
+        store_where(joins, inflow, i, load(start_voltage, i));
     }
 };
 

@@ -18,10 +18,10 @@ struct BeatTimes {
 };
 
 /// Of the times in a map, weighted by volume. Like a sum, it is merged with +=.
-class Spread {
+class MapStatistics {
 public:
-    Spread() = default;
-    Spread(std::span<const double> times, std::span<const double> shares) {
+    MapStatistics() = default;
+    MapStatistics(std::span<const double> times, std::span<const double> shares) {
         for (std::size_t row = 0; row < times.size(); ++row) {
             all_ += ExactSum(shares[row]);
             if (times[row] < 0) continue;
@@ -30,7 +30,7 @@ public:
             timed_ += ExactSum(shares[row]);
         }
     }
-    void operator+=(const Spread& other) {
+    void operator+=(const MapStatistics& other) {
         extent_ += other.extent_, sum_ += other.sum_, timed_ += other.timed_, all_ += other.all_;
     }
 

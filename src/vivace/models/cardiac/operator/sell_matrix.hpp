@@ -38,8 +38,8 @@ template <class Real> struct ActiveSet {
     View<const std::int32_t> slices;
     View<const std::uint8_t> flags;
     View<const Real> jump_correction,
-        inflow_correction;             ///< of the neighbors' whole macro-step, and of their inflow in one step
-    Real early = 0, early_inflow = 0;  ///< how much of each is not yet due
+        inflow_correction;                      ///< of the neighbors' whole macro-step, and of their inflow in one step
+    Real pending_jump = 0, pending_inflow = 0;  ///< how much of each is not yet due
 
     VIVACE_INLINE bool is_all() const { return flags.data() == nullptr; }
 
@@ -65,8 +65,8 @@ template <class Real> struct SellMatrixView {
     template <int N>
     VIVACE_INLINE Batch<Real, N> change(View<const Real> x, Lanes<N> i, const Batch<Real, N>& own) const {
         Batch<Real, N> total = active.is_all() ? 0
-                                               : -active.early * load(active.jump_correction, i) -
-                                                     active.early_inflow * load(active.inflow_correction, i);
+                                               : -active.pending_jump * load(active.jump_correction, i) -
+                                                     active.pending_inflow * load(active.inflow_correction, i);
         for_entries(i, [&](const auto& weight, const auto& column) {
             total = multiply_add(weight, gather(x, column) - own, total);
         });

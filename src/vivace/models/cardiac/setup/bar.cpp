@@ -36,7 +36,7 @@ bool is_straight(const Bar& bar) {
     std::array<Vec3, parts> centers{};
     for (std::size_t e = 0; e < bar.mesh.elements(); ++e) {
         const Vec3 center = bar.mesh.centroid(e);
-        const int part = std::clamp(static_cast<int>(parts * center[0] / bar.course.length), 0, parts - 1);
+        const int part = std::clamp(static_cast<int>(parts * center[0] / bar.layout.length), 0, parts - 1);
         sizes.at(part) += bar.mesh.measure(e);
         centers.at(part) += bar.mesh.measure(e) * center;
     }
@@ -47,14 +47,14 @@ bool is_straight(const Bar& bar) {
 
 }  // namespace
 
-Course Course::for_spacing(double spacing) {
+BarLayout BarLayout::for_spacing(double spacing) {
     const double paced = spacing * std::ceil(std::max(1.5 / spacing, 2.0)) * (1 + 1e-6);
     const double from = paced + std::max(1.5, 3 * spacing);
     const double to = from + std::max(3.0, 9 * spacing);
     return {.paced = paced, .from = from, .to = to, .length = to + std::max(1.0, 2 * spacing)};
 }
 
-void uncrush(Mesh& mesh, std::span<const Vec3> before, double share) {
+void untangle(Mesh& mesh, std::span<const Vec3> before, double share) {
     const auto kept_share = [&](std::size_t e) {
         const auto edge = [nodes = mesh.element(e)](std::span<const Vec3> points, int corner) {
             return points[nodes[corner]] - points[nodes[0]];
@@ -77,7 +77,7 @@ void uncrush(Mesh& mesh, std::span<const Vec3> before, double share) {
 std::optional<Bar> cut_bar(const Discretization& tissue, std::int32_t element, const Vec3& direction, const Vec3& side,
                            double spacing) {
     const Mesh& mesh = tissue.mesh();
-    const Course course = Course::for_spacing(spacing);
+    const BarLayout layout = BarLayout::for_spacing(spacing);
     const double half_width = (mesh.corners == 4 ? 4 : 12) * spacing;
     const Vec3 seed = mesh.centroid(element);
     const auto local = [&, up = cross(direction, side)](const Vec3& point) {
@@ -91,13 +91,13 @@ std::optional<Bar> cut_bar(const Discretization& tissue, std::int32_t element, c
     };
     // The timed part lies around the seed, where the frame fits best, as far as the tissue reaches.
     Extent reach;
-    for (const std::int32_t e : flood(tissue, element, lies_between(-course.length, course.length)))
+    for (const std::int32_t e : flood(tissue, element, lies_between(-layout.length, layout.length)))
         reach += local(mesh.centroid(e))[0];
-    if (reach.high - reach.low < course.length) return {};
-    const double start = std::clamp(-(course.from + course.to) / 2, reach.low, reach.high - course.length);
-    const std::vector<std::int32_t> elements = flood(tissue, element, lies_between(start, start + course.length));
+    if (reach.high - reach.low < layout.length) return {};
+    const double start = std::clamp(-(layout.from + layout.to) / 2, reach.low, reach.high - layout.length);
+    const std::vector<std::int32_t> elements = flood(tissue, element, lies_between(start, start + layout.length));
 
-    Bar bar{.mesh = {}, .course = course};
+    Bar bar{.mesh = {}, .layout = layout};
     bar.mesh.corners = mesh.corners;
     bar.mesh.tags.resize(elements.size());
     std::unordered_map<std::int32_t, std::int32_t> numbers;
@@ -117,7 +117,7 @@ std::optional<Bar> cut_bar(const Discretization& tissue, std::int32_t element, c
             }
         }
     }
-    uncrush(bar.mesh, uncut, 0.3);
+    untangle(bar.mesh, uncut, 0.3);
     return is_straight(bar) ? std::optional(std::move(bar)) : std::nullopt;
 }
 

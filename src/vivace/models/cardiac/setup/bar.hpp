@@ -5,17 +5,17 @@
 namespace vivace::cardiac {
 
 /// Where a plane wave is started, and between which distances it is timed; in mm.
-struct Course {
+struct BarLayout {
     double paced, from, to, length;
 
     /// Long enough for the wave to settle, with elements of that spacing along it.
-    static Course for_spacing(double spacing);
+    static BarLayout for_spacing(double spacing);
 };
 
 /// A specimen for a wave that runs along x, from 0.
 struct Bar {
     Mesh mesh;
-    Course course;
+    BarLayout layout;
     Vec3 side{{0, 1, 0}};  ///< where the frame's next axis points
 };
 
@@ -25,6 +25,6 @@ std::optional<Bar> cut_bar(const Discretization& tissue, std::int32_t element, c
                            double spacing);
 
 /// Moves nodes back toward where they were until no element has less than that share of its size there.
-void uncrush(Mesh& mesh, std::span<const Vec3> before, double share);
+void untangle(Mesh& mesh, std::span<const Vec3> before, double share);
 
 }  // namespace vivace::cardiac

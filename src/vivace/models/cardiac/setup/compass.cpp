@@ -7,8 +7,8 @@ Vec3 without_part_along(const Vec3& vector, const Vec3& unit) { return vector - 
 
 }  // namespace
 
-Compass::Compass(const Discretization& tissue, const Velocity& wanted, std::span<const std::int32_t> sample,
-                 const std::optional<Lattice>& lattice)
+LocalFrames::LocalFrames(const Discretization& tissue, const Velocity& wanted, std::span<const std::int32_t> sample,
+                         const std::optional<Lattice>& lattice)
     : tissue_(tissue), follows_sheets_(wanted.normal != wanted.across) {
     // Fibers that turn also spread an isotropic region's frames over many directions.
     const auto turns = [&](std::int32_t element) { return tissue.fiber(element) != tissue.fiber(sample[0]); };
@@ -27,7 +27,7 @@ Compass::Compass(const Discretization& tissue, const Velocity& wanted, std::span
         candidates_.push_back(mesh.centroid(sample[k * sample.size() / others]) - center);
 }
 
-Vec3 Compass::longest_across(const Vec3& unit) const {
+Vec3 LocalFrames::longest_across(const Vec3& unit) const {
     constexpr double clearly = 1.1;
     Vec3 longest{};
     double variance = -1;
@@ -42,7 +42,7 @@ Vec3 Compass::longest_across(const Vec3& unit) const {
     return longest;
 }
 
-Frame Compass::frame_at(std::int32_t element) const {
+Frame LocalFrames::frame_at(std::int32_t element) const {
     const std::optional<Vec3> fiber = follows_fibers_ ? tissue_.fiber(element) : std::nullopt;
     const Vec3 along = fiber ? normalized(*fiber) : longest_across({});
     const std::optional<Vec3> sheet = follows_sheets_ ? tissue_.sheet(element) : std::nullopt;

@@ -9,11 +9,11 @@ using Frame = std::array<Vec3, 3>;
 
 /// The directions in which a region's velocities are measured. Where the case leaves one open, it is that in which the
 /// region is longest, since a wave mostly runs that way.
-class Compass {
+class LocalFrames {
 public:
     /// For a sample of the region's elements.
-    Compass(const Discretization& tissue, const Velocity& wanted, std::span<const std::int32_t> sample,
-            const std::optional<Lattice>& lattice);
+    LocalFrames(const Discretization& tissue, const Velocity& wanted, std::span<const std::int32_t> sample,
+                const std::optional<Lattice>& lattice);
 
     Frame frame_at(std::int32_t element) const;
 

@@ -53,14 +53,14 @@ std::vector<Frame> frames_to_try(const Mesh& mesh, std::int32_t element, const F
 }
 
 /// A few from different places, for a wave along this axis of the frames. Their elements are of the region's size.
-std::vector<Bar> cut_bars(const Discretization& tissue, std::span<const std::int32_t> sample, const Compass& compass,
-                          int axis, bool turns, double mean_edge, double spacing) {
+std::vector<Bar> cut_bars(const Discretization& tissue, std::span<const std::int32_t> sample,
+                          const LocalFrames& local_frames, int axis, bool turns, double mean_edge, double spacing) {
     constexpr std::size_t places = 7;
     const std::size_t enough = tissue.mesh().corners == 4 ? 2 : 4;
     std::vector<Bar> bars;
     for (std::size_t place = 0; place < places && bars.size() < enough; ++place) {
         const std::int32_t element = one_of(sample, (3 * place + 2) % places, places);
-        for (const Frame& frame : frames_to_try(tissue.mesh(), element, compass.frame_at(element), turns)) {
+        for (const Frame& frame : frames_to_try(tissue.mesh(), element, local_frames.frame_at(element), turns)) {
             std::optional<Bar> bar = cut_bar(tissue, element, frame.at(axis), frame.at((axis + 1) % 3), spacing);
             if (!bar) continue;
             double edges = 0;
@@ -85,11 +85,11 @@ PlaneWaveGauge::PlaneWaveGauge(const Discretization& tissue, const Region& keys,
     const Velocity& wanted = keys.velocity.value();
     const std::vector<std::int32_t> sample = sample_of(tissue, region);
     lattice_ = Lattice::find(tissue, sample);
-    const Compass compass(tissue, wanted, sample, lattice_);
+    const LocalFrames local_frames(tissue, wanted, sample, lattice_);
     if (lattice_) {
         constexpr std::size_t most_frames = 6;
         for (std::size_t k = 0; k < most_frames; ++k)
-            frames_.push_back(compass.frame_at(one_of(sample, k, most_frames)));
+            frames_.push_back(local_frames.frame_at(one_of(sample, k, most_frames)));
         if (std::ranges::count(frames_, frames_[0]) == most_frames) frames_.resize(1);
         return;
     }
@@ -101,7 +101,7 @@ PlaneWaveGauge::PlaneWaveGauge(const Discretization& tissue, const Region& keys,
         if (!is_tuned[1] && !is_tuned[2]) ways.push_back(1);
         for (const double scale : {1.0, 0.65}) {  // a short bar of the mesh itself is still better than a stand-in
             for (const int way : ways) {
-                std::vector<Bar> bars = cut_bars(tissue, sample, compass, way, way == 1 && !is_tuned[2],
+                std::vector<Bar> bars = cut_bars(tissue, sample, local_frames, way, way == 1 && !is_tuned[2],
                                                  tissue.mean_edge(region), scale * spacing_);
                 if (!bars.empty()) return bars;
             }
@@ -114,8 +114,9 @@ PlaneWaveGauge::PlaneWaveGauge(const Discretization& tissue, const Region& keys,
         if (dimensions > 1) bars = cut_for(axis);
         if (!bars.empty()) continue;
         std::vector<Frame> frames(sample.size());
-        std::ranges::transform(sample, frames.begin(), [&](std::int32_t element) { return compass.frame_at(element); });
-        bars.push_back(ShakenLattice(tissue.mesh(), sample, frames).bar(axis, spacing_));
+        std::ranges::transform(sample, frames.begin(),
+                               [&](std::int32_t element) { return local_frames.frame_at(element); });
+        bars.push_back(JitteredLattice(tissue.mesh(), sample, frames).bar(axis, spacing_));
     }
 }
 
@@ -155,8 +156,8 @@ PlaneWaveGauge::Reading PlaneWaveGauge::on_bar(const Bar& bar, const Vec3& diffu
     std::ranges::transform(tissue.positions(), distance.begin(), [](const Vec3& at) { return at[0]; });
     Log silent;
     const auto [solver, safeguards] =
-        make_solver(tissue, numerics_, paced_at_one_end(distance, bar.course), {device_, serial(), silent});
-    return {velocity_in(*solver, distance, tissue.mass(), bar.course, expected), safeguards.substeps};
+        make_solver(tissue, numerics_, paced_at_one_end(distance, bar.layout), {device_, serial(), silent});
+    return {velocity_in(*solver, distance, tissue.mass(), bar.layout, expected), safeguards.substeps};
 }
 
 std::optional<PlaneWaveGauge::Reading> PlaneWaveGauge::on_lattice(const Frame& frame, const Vec3& diffusivity, int axis,
@@ -164,43 +165,44 @@ std::optional<PlaneWaveGauge::Reading> PlaneWaveGauge::on_lattice(const Frame& f
     const Lattice& lattice = lattice_.value();
     const std::optional<Int3> planes = lattice.planes_across(frame.at(axis));
     if (!planes) return {};
-    const Course course = Course::for_spacing(std::max(1.5 * spacing_, 0.5));  // a chain is cheap, and may be long
+    const BarLayout layout =
+        BarLayout::for_spacing(std::max(1.5 * spacing_, 0.5));  // a chain is cheap, and may be long
     const Discretization block =
         specimen(lattice.block(), diffusivity, axis, lattice.wave_vector(*planes), frame.at((axis + 1) % 3));
-    const Lattice::Chain chain = lattice.fold(block, *planes, course.length, device_);
+    const Lattice::Chain chain = lattice.fold(block, *planes, layout.length, device_);
     Log silent;
     const Context context{device_, serial(), silent};
     const int substeps = std::max(stable_substeps(block, dt_, context), numerics_.fewest_substeps);
-    Membranes membranes = paced_at_one_end(chain.distance, course);
-    membranes.mass = chain.mass;
-    const auto solver = make_on_one_rank(chain.rows, substeps, std::move(membranes), context);
-    return Reading{velocity_in(*solver, chain.distance, chain.mass, course, expected), substeps};
+    MonodomainProblem problem = paced_at_one_end(chain.distance, layout);
+    problem.mass = chain.mass;
+    const auto solver = make_on_one_rank(chain.rows, substeps, std::move(problem), context);
+    return Reading{velocity_in(*solver, chain.distance, chain.mass, layout, expected), substeps};
 }
 
-Membranes PlaneWaveGauge::paced_at_one_end(std::span<const double> distance, const Course& course) const {
-    Membranes membranes;
-    membranes.classes = {{cell_, cell_.initial_state(), {}}};
-    membranes.cell_class.resize(distance.size());
-    membranes.numerics = numerics_;
-    membranes.dt = dt_;
-    membranes.thresholds.activation = weak_activation_voltage;  // one level, which every cell reaches
-    membranes.place = [](std::size_t) { return "while a velocity was tuned"; };
+MonodomainProblem PlaneWaveGauge::paced_at_one_end(std::span<const double> distance, const BarLayout& layout) const {
+    MonodomainProblem problem;
+    problem.classes = {{cell_, cell_.initial_state(), {}}};
+    problem.cell_class.resize(distance.size());
+    problem.numerics = numerics_;
+    problem.dt = dt_;
+    problem.thresholds.activation = weak_activation_voltage;  // one level, which every cell reaches
+    problem.place = [](std::size_t) { return "while a velocity was tuned"; };
     std::vector<std::int32_t> end;
     for (std::int32_t unknown = 0; unknown < std::ssize(distance); ++unknown) {
-        if (distance[unknown] <= course.paced) end.push_back(unknown);
+        if (distance[unknown] <= layout.paced) end.push_back(unknown);
     }
-    add_stimulus(membranes, {60, std::max(2.0, dt_)}, end);
-    return membranes;
+    add_stimulus(problem, {60, std::max(2.0, dt_)}, end);
+    return problem;
 }
 
 /// By a line through the activation times of the specimen's middle; 0 if the wave stops, or is far slower than
 /// expected.
 double PlaneWaveGauge::velocity_in(Monodomain& solver, std::span<const double> distance, std::span<const double> mass,
-                                   const Course& course, double expected) const {
-    const auto in_middle = [&](std::size_t i) { return distance[i] >= course.from && distance[i] <= course.to; };
+                                   const BarLayout& layout, double expected) const {
+    const auto in_middle = [&](std::size_t i) { return distance[i] >= layout.from && distance[i] <= layout.to; };
     std::vector<double> times;
     std::ptrdiff_t waiting = std::ssize(distance);
-    for (double time = 5;; time += course.length / expected / 8) {
+    for (double time = 5;; time += layout.length / expected / 8) {
         while (solver.steps() < step_at(time, dt_)) solver.advance(time);
         times = solver.beat_times(0, false);
         bool crossed = true;

@@ -30,11 +30,11 @@ private:
                             const Vec3& side) const;
     Reading on_bar(const Bar& bar, const Vec3& diffusivity, int axis, double expected) const;
     std::optional<Reading> on_lattice(const Frame& frame, const Vec3& diffusivity, int axis, double expected) const;
-    Membranes paced_at_one_end(std::span<const double> distance, const Course& course) const;
+    MonodomainProblem paced_at_one_end(std::span<const double> distance, const BarLayout& layout) const;
     double velocity_in(Monodomain& solver, std::span<const double> distance, std::span<const double> mass,
-                       const Course& course, double expected) const;
+                       const BarLayout& layout, double expected) const;
 
-    IonicModel cell_;
+    CellKeys cell_;
     TissueNumerics numerics_;
     double dt_;
     Device device_;

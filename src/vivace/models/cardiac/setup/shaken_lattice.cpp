@@ -39,9 +39,9 @@ Vec3 stretch_of(const Mesh& mesh, std::span<const std::int32_t> elements, std::s
 /// How askew elements lie. A front that curves across the fibers, V = s^2, has no slope along them, but its linear
 /// interpolant has, and the fast conduction along the fibers then leaks across. This is the mean square of that slope,
 /// with the stretch taken out and the edge as the unit of length. It is 0 on a lattice that follows the fibers.
-double leak_of(const Mesh& mesh, std::span<const std::int32_t> elements, std::span<const Frame> frames,
-               const Vec3& stretch) {
-    double leak = 0;
+double skewness_of(const Mesh& mesh, std::span<const std::int32_t> elements, std::span<const Frame> frames,
+                   const Vec3& stretch) {
+    double skewness = 0;
     double weight = 0;
     for (std::size_t k = 0; k < elements.size(); ++k) {
         const auto nodes = mesh.element(elements[k]);
@@ -57,14 +57,14 @@ double leak_of(const Mesh& mesh, std::span<const std::int32_t> elements, std::sp
         const Vec3 squares = edge_squares(mesh, elements[k], frames[k]);
         const double edge_square = std::reduce(squares.begin(), squares.end());
         const double fullness = mesh.measure(elements[k]) / std::pow(edge_square, (mesh.corners - 1) / 2.0);
-        leak += fullness * square(slope) / edge_square;
+        skewness += fullness * square(slope) / edge_square;
         weight += fullness;
     }
-    return leak / weight;
+    return skewness / weight;
 }
 
 /// Moves each node by up to `reach` along each axis, but keeps the bar's shape and crushes no element.
-void shake(Mesh& bar, double reach) {
+void jitter(Mesh& bar, double reach) {
     const std::vector<Vec3> lattice = bar.points;
     const Bounds bounds = bounds_of(lattice);
     for (std::size_t node = 0; node < lattice.size(); ++node) {
@@ -74,39 +74,40 @@ void shake(Mesh& bar, double reach) {
             if (x > bounds.low[axis] && x < bounds.high[axis]) x += reach * (2 * uniform<double>(words[axis]) - 1);
         }
     }
-    uncrush(bar, lattice, 0.1);
+    untangle(bar, lattice, 0.1);
 }
 
 }  // namespace
 
-ShakenLattice::ShakenLattice(const Mesh& mesh, std::span<const std::int32_t> elements, std::span<const Frame> frames)
+JitteredLattice::JitteredLattice(const Mesh& mesh, std::span<const std::int32_t> elements,
+                                 std::span<const Frame> frames)
     : dimensions_(mesh.corners - 1) {
     if (dimensions_ == 1) return;
     constexpr double furthest = 0.6;
     const Vec3 stretch = stretch_of(mesh, elements, frames);
-    const double wanted = leak_of(mesh, elements, frames, stretch);
+    const double wanted = skewness_of(mesh, elements, frames, stretch);
     reach_ = furthest / 2;
     for (int round = 0; round < 3 && reach_ > 0; ++round) {  // the leak grows about as the square of the reach
         const Mesh trial = bar(1, 1).mesh;
         std::vector<std::int32_t> all(trial.elements());
         std::iota(all.begin(), all.end(), 0);
         const Frame frame{{{{0, 1, 0}}, {{1, 0, 0}}, {{0, 0, 1}}}};
-        const double found = leak_of(trial, all, std::vector(all.size(), frame), stretch_);
+        const double found = skewness_of(trial, all, std::vector(all.size(), frame), stretch_);
         reach_ = std::min(reach_ * std::sqrt(wanted / found), furthest);
     }
     stretch_ = stretch;
 }
 
-Bar ShakenLattice::bar(int axis, double spacing) const {
+Bar JitteredLattice::bar(int axis, double spacing) const {
     // Twice as long as a cut bar, since it is narrow and its shaking is random.
-    Course course = Course::for_spacing(spacing * stretch_[axis]);
-    course.to += course.length;
-    course.length *= 2;
+    BarLayout layout = BarLayout::for_spacing(spacing * stretch_[axis]);
+    layout.to += layout.length;
+    layout.length *= 2;
     std::vector<double> lengths(dimensions_, 4 * spacing);
-    lengths[0] = spacing * std::ceil(course.length / stretch_[axis] / spacing);
-    Bar bar{.mesh = generate_box(lengths, spacing), .course = course};
+    lengths[0] = spacing * std::ceil(layout.length / stretch_[axis] / spacing);
+    Bar bar{.mesh = generate_box(lengths, spacing), .layout = layout};
     if (dimensions_ == 1) return bar;
-    shake(bar.mesh, reach_ * spacing);
+    jitter(bar.mesh, reach_ * spacing);
     const int beside = dimensions_ == 2 ? 1 - axis : (axis + 1) % 3;  // the frame's axis that lies along y
     if (beside != (axis + 1) % 3) bar.side = {{0, 0, 1}};
     const Vec3 stretch{{stretch_[axis], stretch_[beside], stretch_[3 - axis - beside]}};

@@ -6,10 +6,10 @@ namespace vivace::cardiac {
 
 /// A stand-in for an unstructured mesh, from which no bar can be cut: a lattice that is stretched and
 /// shaken until its elements are as long, along each axis of their frames, and as askew as the mesh's.
-class ShakenLattice {
+class JitteredLattice {
 public:
     /// Like these elements of a mesh, which each have a frame.
-    ShakenLattice(const Mesh& mesh, std::span<const std::int32_t> elements, std::span<const Frame> frames);
+    JitteredLattice(const Mesh& mesh, std::span<const std::int32_t> elements, std::span<const Frame> frames);
 
     /// For a wave along this axis of the frame.
     Bar bar(int axis, double spacing) const;

@@ -14,9 +14,10 @@ namespace vivace::cardiac {
 namespace {
 
 /// A few cells are quicker on a CPU than on a GPU, and give the same bits there. Returns how often each was excited.
-std::vector<std::int32_t> prepace(Membranes& tissue, const Prepacing& pacing, const CellNumerics& numerics, Log& log) {
-    Membranes cells;
-    for (const Membranes::Class& kind : tissue.classes) cells.classes.push_back({kind.cell, kind.initial, {0}});
+std::vector<std::int32_t> prepace(MonodomainProblem& tissue, const Prepacing& pacing, const CellNumerics& numerics,
+                                  Log& log) {
+    MonodomainProblem cells;
+    for (const MonodomainProblem::Class& kind : tissue.classes) cells.classes.push_back({kind.cell, kind.initial, {0}});
     cells.stimuli = {pacing};
     cells.numerics = {numerics.method, numerics.precision, 1};
     cells.dt = tissue.dt;
@@ -152,16 +153,16 @@ double Substrate::depth_of(std::size_t unknown) const {
     return sum / 4;
 }
 
-Membranes Substrate::membranes(const Context& context) const {
-    Membranes result;
+MonodomainProblem Substrate::problem(const Context& context) const {
+    MonodomainProblem result;
     result.dt = use_.dt;
     result.thresholds = use_.thresholds;
     result.kept_beats = use_.kept_beats;
     std::vector<std::size_t> first_class, region_of;
     for (const Region& region : keys_.regions) {
         first_class.push_back(result.classes.size());
-        IonicModel cell = keys_.medication.treated(region.conducts ? region.cell : keys_.first_cell());
-        for (const IonicModel::Type type : region.types()) {
+        CellKeys cell = keys_.medication.treated(region.conducts ? region.cell : keys_.first_cell());
+        for (const CellKeys::Type type : region.types()) {
             cell.type = type;
             result.classes.push_back({cell, cell.initial_state(), {}});
             region_of.push_back(first_class.size() - 1);

@@ -27,7 +27,7 @@ public:
     bool is_from_opencarp() const { return is_from_opencarp_; }
 
     /// Without stimuli. Pre-paces the cells, if the case asks for that.
-    Membranes membranes(const Context& context) const;
+    MonodomainProblem problem(const Context& context) const;
 
     /// Frees the mesh and all that follows from it. The ECG's electrodes stay.
     void free_tissue() { tissue_.reset(), anatomy_.reset(), depths_ = std::vector<double>(); }

@@ -73,8 +73,8 @@ void Region::check(Problems& problems) {
     conductivity = {{in_series(0.17, 0.62), in_series(0.019, 0.24), in_series(0.019, 0.24)}};
 }
 
-std::vector<IonicModel::Type> Region::types() const {
-    if (layers) return {IonicModel::Type::endo, IonicModel::Type::mid, IonicModel::Type::epi};
+std::vector<CellKeys::Type> Region::types() const {
+    if (layers) return {CellKeys::Type::endo, CellKeys::Type::mid, CellKeys::Type::epi};
     return {cell.type};
 }
 
@@ -110,7 +110,7 @@ void SubstrateKeys::settle(Accuracy accuracy, double step, Problems& problems) {
     if (regions.empty()) regions.emplace_back().check(problems);
     numerics.settle(first_cell(), accuracy, step, problems);
     medication.check(first_cell(), problems);
-    const auto code_of = [](const IonicModel& cell) { return cell.plugin ? &cell.plugin->table() : nullptr; };
+    const auto code_of = [](const CellKeys& cell) { return cell.plugin ? &cell.plugin->table() : nullptr; };
     for (std::size_t i = 0; i < regions.size(); ++i) {
         if (!regions[i].conducts || code_of(regions[i].cell) == code_of(first_cell())) continue;
         problems.add(fmt::format("region[{}].cell", i),
@@ -119,13 +119,13 @@ void SubstrateKeys::settle(Accuracy accuracy, double step, Problems& problems) {
     }
 }
 
-std::vector<IonicModel> SubstrateKeys::cells() const {
-    std::vector<IonicModel> cells;
+std::vector<CellKeys> SubstrateKeys::cells() const {
+    std::vector<CellKeys> cells;
     std::set<std::tuple<std::vector<double>, double, std::vector<double>>> seen;
     for (const Region& region : regions) {
         if (!region.conducts) continue;
-        IonicModel cell = medication.treated(region.cell);
-        for (const IonicModel::Type type : region.types()) {
+        CellKeys cell = medication.treated(region.cell);
+        for (const CellKeys::Type type : region.types()) {
             cell.type = type;
             const CellState start = cell.initial_state();
             if (seen.emplace(cell.parameters(), start.voltage, start.states).second) cells.push_back(cell);
@@ -140,7 +140,7 @@ void SubstrateKeys::settle_levels(Thresholds& thresholds, std::string_view table
         fit_repolarization(thresholds, cells(), numerics.method, step);
 }
 
-const IonicModel& SubstrateKeys::first_cell() const {
+const CellKeys& SubstrateKeys::first_cell() const {
     const auto found = std::ranges::find(regions, true, &Region::conducts);
     return (found == regions.end() ? regions.at(0) : *found).cell;
 }

@@ -31,7 +31,7 @@ struct Velocity : Anisotropic {
 struct Region {
     std::vector<int> tags;
     bool conducts = true;
-    IonicModel cell;
+    CellKeys cell;
     std::optional<Diffusivity> diffusivity;
     std::optional<Conductivity> conductivity;
     std::optional<Velocity> velocity;
@@ -40,7 +40,7 @@ struct Region {
     void declare(Keys& keys);
     void check(Problems& problems);
     /// The cell's type, or those of the layers.
-    std::vector<IonicModel::Type> types() const;
+    std::vector<CellKeys::Type> types() const;
 };
 
 /// What links conductivities to diffusivities, and currents per volume to currents per capacitance.
@@ -78,9 +78,9 @@ struct SubstrateKeys {
     void settle(Accuracy accuracy, double step, Problems& problems);
 
     /// That of the first region that conducts. The others that do have the same model.
-    const IonicModel& first_cell() const;
+    const CellKeys& first_cell() const;
     /// Each kind of cell that conducts, as the drugs leave it; once, however many regions have it.
-    std::vector<IonicModel> cells() const;
+    std::vector<CellKeys> cells() const;
     /// Fits the levels in that table to the cells, where the case leaves them open.
     void settle_levels(Thresholds& thresholds, std::string_view table, double step, const Problems& problems) const;
 };

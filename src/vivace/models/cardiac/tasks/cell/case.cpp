@@ -32,14 +32,14 @@ Json features_of(const std::vector<double>& voltage, const CellCase& keys) {
 class PacedCell final : public Simulation {
 public:
     PacedCell(const CellCase& keys, const Context& context) : keys_(keys), is_root_(context.ranks.is_root()) {
-        Membranes membranes;
-        membranes.classes = {{keys.medication.treated(keys.cell), keys.cell.initial_state(), {0}}};
-        membranes.stimuli = {keys.pacing};
-        membranes.sampled = {0};
-        membranes.numerics = keys.numerics;
-        membranes.dt = keys.time.step;
-        membranes.thresholds = keys.thresholds;
-        solver_ = make_single_cells(membranes, context);
+        MonodomainProblem problem;
+        problem.classes = {{keys.medication.treated(keys.cell), keys.cell.initial_state(), {0}}};
+        problem.stimuli = {keys.pacing};
+        problem.sampled = {0};
+        problem.numerics = keys.numerics;
+        problem.dt = keys.time.step;
+        problem.thresholds = keys.thresholds;
+        solver_ = make_single_cells(problem, context);
     }
 
     double time() const override { return static_cast<double>(steps()) * keys_.time.step; }

@@ -14,7 +14,7 @@ struct SingleCellCase : Case {
         void declare(Keys& keys) { declare_time_step(keys, step); }
     };
     Time time;
-    IonicModel cell;
+    CellKeys cell;
     Medication medication;
     Thresholds thresholds;
     CellNumerics numerics;

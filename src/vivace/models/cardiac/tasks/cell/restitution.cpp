@@ -40,7 +40,8 @@ Json last_beats(const std::vector<double>& voltage, std::int64_t second_pulse, c
 class Restitution final : public Task {
 public:
     explicit Restitution(const RestitutionCase& keys)
-        : keys_(keys), intervals_(descending(keys.protocol.longest, keys.protocol.shortest, keys.protocol.step)) {
+        : keys_(keys),
+          intervals_(coupling_intervals(keys.protocol.longest, keys.protocol.shortest, keys.protocol.step)) {
         std::ranges::reverse(intervals_);
     }
 
@@ -50,7 +51,7 @@ public:
 
     Results run(std::size_t first, std::size_t end, const Results& /*done*/, const Context& context) override {
         const double dt = keys_.time.step;
-        Membranes cells;
+        MonodomainProblem cells;
         cells.numerics = keys_.numerics;
         cells.dt = dt;
         std::vector<std::array<std::int64_t, 3>> windows;  // the steps of the last two pulses, and of the end

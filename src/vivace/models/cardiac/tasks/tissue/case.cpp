@@ -55,8 +55,8 @@ Plan TissueCase::prepare(const Context& context, Problems& problems) {
     return plan;
 }
 
-Membranes TissueCase::membranes(const Context& context) const {
-    Membranes result = substrate().membranes(context);
+MonodomainProblem TissueCase::problem(const Context& context) const {
+    MonodomainProblem result = substrate().problem(context);
     for (std::size_t i = 0; i < stimuli.size(); ++i) add_stimulus(result, stimuli[i], stimulated_[i]);
     return result;
 }

@@ -23,7 +23,7 @@ public:
     const Discretization& tissue() const { return substrate().tissue(); }
     const std::vector<std::vector<std::int32_t>>& probed_unknowns() const { return probed_; }
     /// Pre-paces the cells, if the case asks for that.
-    Membranes membranes(const Context& context) const;
+    MonodomainProblem problem(const Context& context) const;
     /// Undoes most of prepare().
     void free_tissue() { substrate_.value().free_tissue(), stimulated_.clear(); }
 

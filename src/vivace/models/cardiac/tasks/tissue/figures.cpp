@@ -10,7 +10,7 @@ std::vector<Layer> map_layers(const Findings& findings) {
     const std::span<const Findings::Beat> beats = findings.beats;
     std::vector<Layer> layers;
     const auto add = [&](const std::string& label, const Findings::Map& map) {
-        if (!layers.empty() && map.spread.extent().empty()) return;
+        if (!layers.empty() && map.statistics.extent().empty()) return;
         layers.push_back({label + " (ms)", {{"", findings.surface.value().sample(findings.known_times(map))}}});
     };
     add("Activation time", beats[0].activation);

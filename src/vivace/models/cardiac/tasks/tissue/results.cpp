@@ -10,19 +10,19 @@
 namespace vivace::cardiac {
 namespace {
 
-Json spread_results(const Findings::Map& map, const char* low, const char* high) {
-    const Extent& extent = map.spread.extent();
+Json map_results(const Findings::Map& map, const char* low, const char* high) {
+    const Extent& extent = map.statistics.extent();
     const auto known = [&](double value) { return extent.empty() ? Json() : Json(value); };
     return {{low, known(extent.low)},
             {high, known(extent.high)},
-            {"mean", known(map.spread.mean())},
-            {"share", map.spread.share()}};
+            {"mean", known(map.statistics.mean())},
+            {"share", map.statistics.share()}};
 }
 
 Json beat_results(const Findings::Beat& beat) {
-    return {{"activation", spread_results(beat.activation, "first", "last")},
-            {"repolarization", spread_results(beat.repolarization, "first", "last")},
-            {"duration", spread_results(beat.duration, "min", "max")}};
+    return {{"activation", map_results(beat.activation, "first", "last")},
+            {"repolarization", map_results(beat.repolarization, "first", "last")},
+            {"duration", map_results(beat.duration, "min", "max")}};
 }
 
 Json results_of(const TissueCase& parameters, const Findings& findings) {
@@ -41,9 +41,9 @@ Json results_of(const TissueCase& parameters, const Findings& findings) {
 }
 
 void describe(const TissueCase& parameters, const Findings& findings, Outcome& outcome) {
-    const Extent& activation = findings.beats[0].activation.spread.extent();
-    const Extent& duration = findings.beats[0].duration.spread.extent();
-    const double share = findings.beats[0].activation.spread.share();
+    const Extent& activation = findings.beats[0].activation.statistics.extent();
+    const Extent& duration = findings.beats[0].duration.statistics.extent();
+    const double share = findings.beats[0].activation.statistics.share();
     const int beats = findings.most_activations;
     if (activation.empty()) {
         outcome.answer = fmt::format("No tissue was activated in {:.6g} ms.", findings.time);

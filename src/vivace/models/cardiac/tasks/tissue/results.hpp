@@ -8,7 +8,7 @@ namespace vivace::cardiac {
 /// What a tissue run has found, as the root sees it.
 struct Findings {
     struct Map {
-        Spread spread;
+        MapStatistics statistics;
         std::size_t index;  ///< among the maps
     };
     struct Beat {

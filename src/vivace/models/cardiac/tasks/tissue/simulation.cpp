@@ -14,9 +14,9 @@ constexpr auto stored_mesh_name = "frames/mesh.vtkhdf";
 
 std::unique_ptr<Monodomain> solver_for(const TissueCase& parameters, const Probes& probes, Safeguards& safeguards,
                                        const Context& context) {
-    Membranes membranes = parameters.membranes(context);
-    membranes.sampled = probes.sampled();
-    auto made = make_solver(parameters.tissue(), parameters.numerics, std::move(membranes), context);
+    MonodomainProblem problem = parameters.problem(context);
+    problem.sampled = probes.sampled();
+    auto made = make_solver(parameters.tissue(), parameters.numerics, std::move(problem), context);
     safeguards = made.second;
     return std::move(made.first);
 }
@@ -113,7 +113,7 @@ void TissueSimulation::conclude(Outcome& outcome, const History& history) {
         const BeatTimes times(*solver_, which);
         const auto add = [&](const char* name, const std::vector<double>& values) {
             maps.push_back(numbering_.field(which == 0 ? name : fmt::format("{}_{}", name, which), "ms", values));
-            return Findings::Map{all_sum(ranks, Spread(values, shares_)), maps.size() - 1};
+            return Findings::Map{all_sum(ranks, MapStatistics(values, shares_)), maps.size() - 1};
         };
         beats.push_back({add("activation", times.activation), add("repolarization", times.repolarization),
                          add("duration", times.duration)});

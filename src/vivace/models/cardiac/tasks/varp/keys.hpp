@@ -25,7 +25,7 @@ struct Protocol {
         std::optional<double> shortest;
 
         /// From the longest to the shortest, once that is settled.
-        std::vector<double> intervals() const { return descending(longest, shortest.value(), step); }
+        std::vector<double> intervals() const { return coupling_intervals(longest, shortest.value(), step); }
         void declare(Keys& keys);
         void check(Problems& problems) const;
     };

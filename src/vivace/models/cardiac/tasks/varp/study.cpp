@@ -8,9 +8,9 @@ namespace vivace::cardiac {
 PacingStudy::PacingStudy(const VarpCase& keys, const Context& context) : keys_(keys), ranks_(context.ranks) {
     fail_together(ranks_, [&] {
         const Context alone = context.alone();
-        Membranes membranes = keys.substrate().membranes(alone);
-        for (const Site& site : keys.sites()) add_stimulus(membranes, keys.pulses(0, 0), site.unknowns);
-        std::tie(rest_, safeguards_) = make_solver(keys.tissue(), keys.numerics, std::move(membranes), alone);
+        MonodomainProblem problem = keys.substrate().problem(alone);
+        for (const Site& site : keys.sites()) add_stimulus(problem, keys.pulses(0, 0), site.unknowns);
+        std::tie(rest_, safeguards_) = make_solver(keys.tissue(), keys.numerics, std::move(problem), alone);
         for (std::size_t site = 0; site < keys.sites().size(); ++site) {
             const IntervalScan& scan = scans_.emplace_back(keys, site, *rest_, keys.together(context.device));
             if (holds(site)) scan.try_first_pulse();
