@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "vivace/models/cardiac/monodomain/plugin_step.hpp"
+#include "vivace/models/cardiac/ionic/plugin_step.hpp"
 #include "vivace/plugin/launch.hpp"
 
 namespace vivace::plugin {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "vivace/engine/case/drug.hpp"
-#include "vivace/models/cardiac/ionic/ionic_model.hpp"
+#include "vivace/models/cardiac/ionic/cell_keys.hpp"
 
 namespace vivace::cardiac {
 

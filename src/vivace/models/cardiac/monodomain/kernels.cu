@@ -1,7 +1,7 @@
 #include "vivace/device/launch.cuh"
+#include "vivace/models/cardiac/ionic/tp06_step.hpp"
 #include "vivace/models/cardiac/monodomain/kernels.hpp"
 #include "vivace/models/cardiac/monodomain/macro_step.hpp"
-#include "vivace/models/cardiac/monodomain/step.hpp"
 
 using namespace vivace::cardiac;
 

@@ -2,8 +2,8 @@
 
 // The kernels of multirate.hpp.
 
-#include "vivace/models/cardiac/monodomain/lazy_step.hpp"
-#include "vivace/models/cardiac/monodomain/wake.hpp"
+#include "vivace/models/cardiac/ionic/lazy_step.hpp"
+#include "vivace/models/cardiac/monodomain/buffer_zone.hpp"
 
 namespace vivace::cardiac {
 

@@ -6,8 +6,8 @@
 
 #include "vivace/comm/collectives.hpp"
 #include "vivace/core/error.hpp"
+#include "vivace/models/cardiac/monodomain/cell_states.hpp"
 #include "vivace/models/cardiac/monodomain/multirate.hpp"
-#include "vivace/models/cardiac/monodomain/myocytes.hpp"
 #include "vivace/models/cardiac/monodomain/sampling.hpp"
 
 namespace vivace::cardiac {

@@ -2,7 +2,7 @@
 
 #include "vivace/engine/state/archive.hpp"
 #include "vivace/engine/state/state_array.hpp"
-#include "vivace/models/cardiac/monodomain/membranes.hpp"
+#include "vivace/models/cardiac/monodomain/problem.hpp"
 #include "vivace/models/cardiac/operator/diffusion.hpp"
 
 namespace vivace::cardiac {

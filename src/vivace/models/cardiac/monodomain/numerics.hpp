@@ -2,8 +2,8 @@
 
 #include "vivace/core/precision.hpp"
 #include "vivace/engine/case/case.hpp"
-#include "vivace/models/cardiac/ionic/ionic_model.hpp"
-#include "vivace/models/cardiac/monodomain/lazy_step.hpp"
+#include "vivace/models/cardiac/ionic/cell_keys.hpp"
+#include "vivace/models/cardiac/ionic/lazy_step.hpp"
 
 namespace vivace::cardiac {
 

@@ -4,7 +4,7 @@
 
 #include "vivace/io/text/csv.hpp"
 #include "vivace/models/cardiac/monodomain/monodomain.hpp"
-#include "vivace/models/cardiac/setup/tissue_keys.hpp"
+#include "vivace/models/cardiac/tasks/tissue/keys.hpp"
 
 namespace vivace::cardiac {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "vivace/models/cardiac/setup/compass.hpp"
+#include "vivace/models/cardiac/setup/local_frames.hpp"
 
 namespace vivace::cardiac {
 

@@ -5,7 +5,7 @@
 #include "vivace/core/random.hpp"
 #include "vivace/models/cardiac/mesh/generate.hpp"
 #include "vivace/models/cardiac/monodomain/solver.hpp"
-#include "vivace/models/cardiac/setup/shaken_lattice.hpp"
+#include "vivace/models/cardiac/setup/jittered_lattice.hpp"
 
 namespace vivace::cardiac {
 namespace {

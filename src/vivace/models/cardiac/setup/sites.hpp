@@ -3,7 +3,7 @@
 // From places in a case to unknowns.
 
 #include "vivace/models/cardiac/mesh/discretization.hpp"
-#include "vivace/models/cardiac/setup/tissue_keys.hpp"
+#include "vivace/models/cardiac/tasks/tissue/keys.hpp"
 
 namespace vivace::cardiac {
 

@@ -6,8 +6,8 @@
 #include "vivace/core/text.hpp"
 #include "vivace/models/cardiac/mesh/generate.hpp"
 #include "vivace/models/cardiac/mesh/heart.hpp"
-#include "vivace/models/cardiac/monodomain/trial_beat.hpp"
 #include "vivace/models/cardiac/setup/sites.hpp"
+#include "vivace/models/cardiac/setup/trial_beats.hpp"
 #include "vivace/models/cardiac/setup/tuning.hpp"
 
 namespace vivace::cardiac {

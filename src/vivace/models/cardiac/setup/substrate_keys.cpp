@@ -3,7 +3,7 @@
 #include <set>
 
 #include "vivace/models/cardiac/mesh/heart.hpp"
-#include "vivace/models/cardiac/monodomain/trial_beat.hpp"
+#include "vivace/models/cardiac/setup/trial_beats.hpp"
 
 namespace vivace::cardiac {
 namespace {

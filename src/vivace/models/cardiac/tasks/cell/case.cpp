@@ -1,7 +1,7 @@
 #include "vivace/models/cardiac/tasks/cell/case.hpp"
 
 #include "vivace/engine/output/outcome.hpp"
-#include "vivace/models/cardiac/monodomain/trial_beat.hpp"
+#include "vivace/models/cardiac/setup/trial_beats.hpp"
 #include "vivace/models/cardiac/tasks/tissue/figures.hpp"
 
 namespace vivace::cardiac {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "vivace/models/cardiac/ionic/ionic_model.hpp"
+#include "vivace/models/cardiac/ionic/cell_keys.hpp"
 #include "vivace/models/cardiac/ionic/medication.hpp"
 #include "vivace/models/cardiac/monodomain/numerics.hpp"
 #include "vivace/models/cardiac/setup/units.hpp"

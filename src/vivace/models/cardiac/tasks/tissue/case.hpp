@@ -2,8 +2,8 @@
 
 #include "vivace/engine/case/case.hpp"
 #include "vivace/models/cardiac/setup/substrate.hpp"
-#include "vivace/models/cardiac/setup/tissue_keys.hpp"
 #include "vivace/models/cardiac/setup/units.hpp"
+#include "vivace/models/cardiac/tasks/tissue/keys.hpp"
 
 namespace vivace::cardiac {
 

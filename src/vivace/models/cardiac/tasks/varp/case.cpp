@@ -4,8 +4,8 @@
 
 #include "vivace/core/text.hpp"
 #include "vivace/models/cardiac/mesh/segments.hpp"
-#include "vivace/models/cardiac/monodomain/trial_beat.hpp"
 #include "vivace/models/cardiac/setup/sites.hpp"
+#include "vivace/models/cardiac/setup/trial_beats.hpp"
 #include "vivace/models/cardiac/tasks/varp/study.hpp"
 
 namespace vivace::cardiac {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "vivace/models/cardiac/setup/tissue_keys.hpp"
+#include "vivace/models/cardiac/tasks/tissue/keys.hpp"
 
 namespace vivace::cardiac {
 

@@ -1,4 +1,4 @@
-#include "vivace/models/cardiac/setup/tissue_keys.hpp"
+#include "vivace/models/cardiac/tasks/tissue/keys.hpp"
 
 #include <algorithm>
 #include <set>

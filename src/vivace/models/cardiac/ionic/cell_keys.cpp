@@ -1,9 +1,9 @@
-#include "vivace/models/cardiac/ionic/ionic_model.hpp"
+#include "vivace/models/cardiac/ionic/cell_keys.hpp"
 
 #include <algorithm>
 
 #include "vivace/core/text.hpp"
-#include "vivace/models/cardiac/monodomain/plugin_step.hpp"
+#include "vivace/models/cardiac/ionic/plugin_step.hpp"
 
 namespace vivace::cardiac {
 namespace {

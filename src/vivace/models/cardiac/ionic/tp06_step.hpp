@@ -1,7 +1,7 @@
 #pragma once
 
-#include "vivace/models/cardiac/ionic/tp06.hpp"
-#include "vivace/models/cardiac/monodomain/lazy_step.hpp"
+#include "vivace/models/cardiac/ionic/lazy_step.hpp"
+#include "vivace/models/cardiac/ionic/tp06_equations.hpp"
 
 namespace vivace::cardiac {
 

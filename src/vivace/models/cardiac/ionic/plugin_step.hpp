@@ -1,6 +1,6 @@
 #pragma once
 
-#include "vivace/models/cardiac/monodomain/lazy_step.hpp"
+#include "vivace/models/cardiac/ionic/lazy_step.hpp"
 
 namespace vivace::cardiac {
 

@@ -1,4 +1,4 @@
-#include "vivace/models/cardiac/setup/compass.hpp"
+#include "vivace/models/cardiac/setup/local_frames.hpp"
 
 namespace vivace::cardiac {
 namespace {

@@ -1,10 +1,10 @@
-#include "vivace/models/cardiac/monodomain/myocytes.hpp"
+#include "vivace/models/cardiac/monodomain/cell_states.hpp"
 
 #include <limits>
 #include <map>
 
-#include "vivace/models/cardiac/monodomain/plugin_step.hpp"
-#include "vivace/models/cardiac/monodomain/step.hpp"
+#include "vivace/models/cardiac/ionic/plugin_step.hpp"
+#include "vivace/models/cardiac/ionic/tp06_step.hpp"
 
 namespace vivace::cardiac {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "vivace/engine/plugins/plugin.hpp"
-#include "vivace/models/cardiac/ionic/tp06.hpp"
+#include "vivace/models/cardiac/ionic/tp06_equations.hpp"
 
 namespace vivace::cardiac {
 

@@ -1,4 +1,4 @@
-#include "vivace/models/cardiac/setup/shaken_lattice.hpp"
+#include "vivace/models/cardiac/setup/jittered_lattice.hpp"
 
 #include <numeric>
 

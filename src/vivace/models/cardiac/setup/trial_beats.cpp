@@ -1,4 +1,4 @@
-#include "vivace/models/cardiac/monodomain/trial_beat.hpp"
+#include "vivace/models/cardiac/setup/trial_beats.hpp"
 
 #include "vivace/core/error.hpp"
 #include "vivace/models/cardiac/monodomain/monodomain.hpp"
