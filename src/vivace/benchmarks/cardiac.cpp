@@ -3,6 +3,7 @@
 #include "vivace/benchmarks/benchmarks.hpp"
 #include "vivace/comm/collectives.hpp"
 #include "vivace/models/cardiac/model.hpp"
+#include "vivace/models/cardiac/tasks/tissue/case.hpp"
 #include "vivace/models/cardiac/tasks/tissue/simulation.hpp"
 
 namespace vivace::cardiac {
@@ -22,29 +23,30 @@ Timed run_wave(const std::string& keys, double end, const char* accuracy, const 
     const Stopwatch setup;
     LoadedCase loaded(model(), Document(text, "benchmark"));
     loaded.prepare(context);
-    auto& parameters = dynamic_cast<TissueCase&>(loaded.parameters());
-    TissueSimulation simulation(parameters, context);
+    const auto& parameters = dynamic_cast<const TissueCase&>(loaded.parameters());
+    TissueSimulation simulation(parameters.keys(), parameters.setup(), context);
     context.device.synchronize();
     const double setup_seconds = setup.seconds();
     advance_to(simulation, start);
     const std::int64_t first = simulation.steps();
-    const double bytes_before = simulation.solver().bytes_per_step() * static_cast<double>(first);
-    const double active_before = simulation.solver().active_share() * static_cast<double>(first);
+    const double bytes_before = simulation.solver().work().bytes_per_step * static_cast<double>(first);
+    const double active_before = simulation.solver().work().active_share * static_cast<double>(first);
     const Stopwatch solve;
     advance_to(simulation, end);
     const double solve_seconds = solve.seconds();
     const auto all_steps = static_cast<double>(simulation.steps());
     const auto steps = static_cast<double>(simulation.steps() - first);
     const Monodomain& solver = simulation.solver();
-    return {setup_seconds,
-            solve_seconds,
-            steps,
-            static_cast<double>(parameters.tissue().unknowns()),
-            all_sum(context.ranks, solver.bytes_per_step() * all_steps - bytes_before) / steps,
-            all_sum(context.ranks, solver.active_share() * all_steps - active_before) / steps / context.ranks.size(),
-            solver.moments().flagged.value(),
-            simulation.safeguards().substeps,
-            {simulation.probes().beats(0), simulation.probes().beats(1)}};
+    return {
+        setup_seconds,
+        solve_seconds,
+        steps,
+        static_cast<double>(parameters.setup().substrate.tissue().unknowns()),
+        all_sum(context.ranks, solver.work().bytes_per_step * all_steps - bytes_before) / steps,
+        all_sum(context.ranks, solver.work().active_share * all_steps - active_before) / steps / context.ranks.size(),
+        simulation.observers().moments.of(solver).flagged.value(),
+        simulation.diffusion().safeguards.substeps,
+        {simulation.probes().beats(0), simulation.probes().beats(1)}};
 }
 
 /// Niederer's settings on a slab of any size, at 0.25 mm.
@@ -146,7 +148,7 @@ Json cardiac_reentry(const Context& context) {
 }
 
 Json cardiac_cpu(const Context& context) {
-    // The wave's crossing is timed, which is when coasting saves least. A whole beat is run on a bar.
+    // The wave's crossing is timed, which is when the multirate scheme saves least. A whole beat is run on a bar.
     const Vec3 slab{{20, 7, 3}};
     const Vec3 bar{{8, 1.5, 1.5}};
     const Timed fast = run_slab(slab, 45, "fast", context);

@@ -1,6 +1,7 @@
 #include "vivace/benchmarks/benchmarks.hpp"
 #include "vivace/comm/collectives.hpp"
 #include "vivace/models/cardiac/model.hpp"
+#include "vivace/models/cardiac/tasks/varp/case.hpp"
 #include "vivace/models/cardiac/tasks/varp/study.hpp"
 
 namespace vivace::cardiac {
@@ -11,18 +12,18 @@ Json timed_study(const std::string& keys, const Context& context) {
     LoadedCase loaded(model(),
                       Document("model = 'cardiac'\ntask = 'varp'\nprotocol.exhaustive = true\n" + keys, "benchmark"));
     loaded.prepare(context);
-    const auto& parameters = dynamic_cast<const VarpCase&>(loaded.parameters());
-    PacingStudy study(parameters, context);
+    const VarpSetup& prepared = dynamic_cast<const VarpCase&>(loaded.parameters()).setup();
+    PacingStudy study(prepared, context);
     const double setup_seconds = setup.seconds();
     const Stopwatch solve;
     while (!study.finished()) study.work();
-    Json facts{{"unknowns", parameters.tissue().unknowns()}, {"setup_seconds", setup_seconds},
-               {"solve_seconds", solve.seconds()},           {"steps", study.progress().steps},
-               {"peak_bytes", context.device.peak_bytes()},  {"bytes_per_lone_step", study.bytes_per_step()}};
+    Json facts{{"unknowns", prepared.tissue().unknowns()},  {"setup_seconds", setup_seconds},
+               {"solve_seconds", solve.seconds()},          {"steps", study.progress().steps},
+               {"peak_bytes", context.device.peak_bytes()}, {"bytes_per_lone_step", study.bytes_per_step()}};
     for (std::size_t site = 0; site < study.scans().size(); ++site) {
         std::string verdicts;  // from the longest interval down: I induced, c captured, - not
         for (const Trial& trial : study.scans()[site].record.trials) verdicts += "-cI"[static_cast<int>(trial.verdict)];
-        facts["verdicts"][parameters.sites()[site].name] = verdicts;
+        facts["verdicts"][prepared.sites[site].name] = verdicts;
     }
     return facts;
 }

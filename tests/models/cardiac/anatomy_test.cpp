@@ -2,6 +2,7 @@
 
 #include "models/cardiac/fixture.hpp"
 #include "vivace/models/cardiac/mesh/segments.hpp"
+#include "vivace/models/cardiac/observe/ecg_intervals.hpp"
 
 namespace vivace::cardiac {
 namespace {
@@ -16,15 +17,21 @@ Vec3 unit_of(const Mesh::Direction& d) { return normalized({{d[0], d[1], d[2]}})
 
 TEST_F(CardiacAnatomy, V7FibersByRule) {
     VIVACE_NEEDS_SHARED();
-    Mesh mesh = read_mesh(test::shared_folder() / "data/cardiac/meshes/lv_v22_ascii.msh").mesh;
+    const auto bare =
+        std::make_shared<Mesh>(read_mesh(test::shared_folder() / "data/cardiac/meshes/lv_v22_ascii.msh").mesh);
     const Mesh known = read_mesh(test::shared_folder() / "data/cardiac/carp/lv.pts").mesh;
     const Document document("", "case.toml");
     Problems problems(document);
     AnatomyKeys keys;
-    keys.endo = {30, {}}, keys.epi = {40, {}}, keys.base = {10, {}};
-    std::optional<FiberRule> rule = FiberRule{};
-    const std::vector<double> depths =
-        lay_fibers(mesh, find_anatomy(mesh, keys, "a test", problems).value(), rule, context.device, problems);
+    keys.endo = {30, {}};
+    keys.epi = {40, {}};
+    keys.base = {10, {}};
+    const Anatomy anatomy = find_anatomy(*bare, keys, "a test", problems).value();
+    FiberRule rule;
+    rule.settle(anatomy);
+    const Laplace laplace(bare, context.device, problems);
+    const std::vector<double> depths = wall_depths(laplace, anatomy);
+    const Mesh mesh = with_fibers(laplace, anatomy, depths, rule, context.device);
     double volume = 0, depth = 0, steepness = 0;
     for (std::size_t e = 0; e < mesh.elements(); ++e) {
         ASSERT_GT(std::abs(dot(unit_of(mesh.fibers[e]), unit_of(known.fibers[e]))), 0.9999) << e;
@@ -60,9 +67,8 @@ TEST_F(CardiacAnatomy, FibersTurnThroughEachWallOfTwoVentricles) {
     EXPECT_NEAR(helix_at(-38.5), 20, 22);
     EXPECT_NEAR(helix_at(-42), -30, 22);
 
-    const MonodomainProblem problem = heart.keys().problem(context);
-    for (const auto& [x, type] :
-         {std::pair{17.0, CellKeys::Type::endo}, {20.3, CellKeys::Type::mid}, {24.0, CellKeys::Type::epi}}) {
+    const MonodomainProblem problem = heart.setup().substrate.problem({}, context);
+    for (const auto& [x, type] : {std::pair{17.0, CellType::endo}, {20.3, CellType::mid}, {24.0, CellType::epi}}) {
         const Vec3 point{{0, x, 0}};
         const auto nearest =
             std::ranges::min_element(heart.tissue().positions(), {}, [&](const Vec3& p) { return norm(p - point); });
@@ -73,7 +79,7 @@ TEST_F(CardiacAnatomy, FibersTurnThroughEachWallOfTwoVentricles) {
 
 TEST_F(CardiacAnatomy, StandardSitesLieWhereTheirNamesSay) {
     const Prepared heart(small_heart, context);
-    const Anatomy& anatomy = heart.keys().substrate().anatomy().value();
+    const Anatomy& anatomy = heart.setup().substrate.anatomy().value();
     // The apex is at -z and the septum at -x, so the anterior wall is at -y.
     for (const auto& [name, place] : {std::pair<const char*, Vec3>{"apex", {{0, 0, -40}}},
                                       {"basal_anterior", {{0, -17, 0}}},
@@ -96,17 +102,18 @@ TEST_P(CardiacEcg, V9ALinearVoltageInABar) {
                         "region = [{{ diffusivity = 1 }}]\nnumerics = {{ scheme = '{}', growth_check = false }}",
                         scheme),
             context());
-        MonodomainProblem problem = bar.keys().problem(context());
-        problem.classes.clear();
+        const DiffusionOperator diffusion = bar.setup().substrate.diffusion(context());
+        MonodomainProblem problem = bar.setup().substrate.problem(diffusion.rows(), context());
+        problem.classes.resize(bar.tissue().unknowns(), MonodomainProblem::Class(problem.classes[0]));
         for (std::size_t unknown = 0; unknown < bar.tissue().unknowns(); ++unknown) {
-            problem.classes.push_back({{}, {bar.tissue().positions()[unknown][0], {}}, {}});
+            problem.classes[unknown].initial.voltage = bar.tissue().positions()[unknown][0];
             problem.cell_class[unknown] = static_cast<std::uint16_t>(unknown);
         }
-        for (MonodomainProblem::Class& kind : problem.classes) kind.initial.states = kind.cell.initial_state().states;
-        const auto solver = make_solver(bar.tissue(), bar.keys().numerics, problem, context()).first;
+        const auto solver = make_monodomain(diffusion, problem, context());
         std::vector<Vec3> electrodes(11, {{-4, 0.75, 0.75}});  // more than one pass takes
         electrodes.back()[0] = 12;
-        const std::vector<double> potentials = solver->far_field(electrodes);
+        const std::vector<double> potentials =
+            FarField(diffusion.rows(), bar.tissue().positions(), context()).at(electrodes, *solver);
         EXPECT_NEAR(potentials.at(10), expected, 0.001 * -expected);
         EXPECT_NEAR(potentials[0], -expected, 0.001 * -expected);
     }
@@ -119,7 +126,7 @@ TEST_P(CardiacEcg, IntervalsMatchTheMaps) {
         stimulus = [{ ball = { center = [0, 0, 0], radius = 1.5 }, amplitude = 50, start = 10 }]
         ecg.electrodes = { ahead = [50, 0, 0], beside = [15, 20, 0] })",
                     context());
-    const Series leads = wave.keys().substrate().ecg().value().leads(wave.simulation.recording());
+    const Series leads = wave.simulation.observers().ecg.value().leads(wave.simulation.recording());
     EXPECT_GT(leads.column("ahead").at(35), 0);  // a front that comes nearer
     const BeatTimes beat = wave.beat(0);
     if (!test::world().is_root()) return;

@@ -1,6 +1,7 @@
 #include "support.hpp"
 #include "vivace/engine/output/outcome.hpp"
 #include "vivace/engine/run/simulation.hpp"
+#include "vivace/models/cardiac/ionic/tp06_equations.hpp"
 #include "vivace/models/cardiac/model.hpp"
 #include "vivace/models/cardiac/monodomain/monodomain.hpp"
 

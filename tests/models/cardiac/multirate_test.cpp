@@ -23,8 +23,8 @@ TEST_P(CardiacMultirate, KeepsTwoBeatsOnAnUnstructuredMesh) {
     EXPECT_NEAR(found.activation.at(0), expected.activation.at(0), 0.005 * expected.activation[0]);
     EXPECT_NEAR(found.activation.at(1), expected.activation.at(1), 0.005 * (expected.activation[1] - 350));
     EXPECT_NEAR(found.duration.at(0), expected.duration.at(0), 0.5);
-    EXPECT_LT(multirate.solver().active_share(), 0.3);
-    EXPECT_EQ(stepping.solver().active_share(), 1);
+    EXPECT_LT(multirate.solver().work().active_share, 0.3);
+    EXPECT_EQ(stepping.solver().work().active_share, 1);
 }
 
 TEST_P(CardiacMultirate, APauseWithinAMacroStepChangesNoBit) {
@@ -33,12 +33,12 @@ TEST_P(CardiacMultirate, APauseWithinAMacroStepChangesNoBit) {
         time.end = 30
         stimulus = [{ box = { min = [0, 0, 0], max = [1.5, 1, 1] }, amplitude = 50, start = 1.06 }])";
     Wave whole(keys, plain_context());
-    EXPECT_LT(whole.solver().active_share(), 0.7);
+    EXPECT_LT(whole.solver().work().active_share, 0.7);
     const Prepared prepared(keys, context());
     for (const double pause : {0.5, 1.08, 12.02, 12.38}) {
-        TissueSimulation first(prepared.keys(), context());
+        TissueSimulation first(prepared.keys(), prepared.setup(), context());
         advance_to(first, pause);
-        TissueSimulation resumed(prepared.keys(), context());
+        TissueSimulation resumed(prepared.keys(), prepared.setup(), context());
         Snapshot(first).restore(resumed);
         advance_to(resumed, 30);
         EXPECT_EQ(state_hash(resumed, test::world(), device()), hash_of(whole)) << pause;
@@ -56,9 +56,9 @@ TEST_P(CardiacMultirate, AStimulusWakesTissueFromALongMacroStep) {
     EXPECT_NEAR(whole.arrival(0), Wave("accuracy = 'reference'\n" + keys, plain_context()).arrival(0), 0.05);
     const Prepared prepared(keys, context());
     for (const double pause : {40.0, 40.2, 40.5, 50.2}) {
-        TissueSimulation first(prepared.keys(), context());
+        TissueSimulation first(prepared.keys(), prepared.setup(), context());
         advance_to(first, pause);
-        TissueSimulation resumed(prepared.keys(), context());
+        TissueSimulation resumed(prepared.keys(), prepared.setup(), context());
         Snapshot(first).restore(resumed);
         advance_to(resumed, 70);
         EXPECT_EQ(state_hash(resumed, test::world(), device()), hash_of(whole)) << pause;

@@ -18,7 +18,7 @@ class Cube {
 public:
     Cube(int cells, Scheme scheme, double jitter = 0)
         : tissue(make_tissue(cells, scheme, jitter)),
-          rows(assemble(tissue, partition(tissue, serial()).owned, {}, Device::cpu())) {}
+          rows(assemble(tissue, diffusivities, partition(tissue, serial()).owned, {}, Device::cpu())) {}
 
     /// (A x)/m
     Vector apply(const Vector& x) const {
@@ -51,7 +51,7 @@ public:
 
     /// The error in u = (sin(pi x) sin(pi y) sin(pi z))^2, found from u - 0.05 div(D grad u) = b.
     double manufactured_error() const {
-        const Tensor d = tissue.diffusivity(0);
+        const Tensor d = tissue.diffusivity(0, diffusivities);
         Vector exact;
         Vector b;
         for (const Vec3& at : tissue.positions()) {
@@ -73,8 +73,10 @@ public:
             for (std::size_t i = 0; i < u.size(); ++i) {
                 double residual = (b[i] - u[i]) * tissue.mass()[i];
                 double diagonal = tissue.mass()[i];
-                for (const auto& [j, value] : rows[i])
-                    residual += 0.05 * value * (u[j] - u[i]), diagonal += 0.05 * value;
+                for (const auto& [j, value] : rows[i]) {
+                    residual += 0.05 * value * (u[j] - u[i]);
+                    diagonal += 0.05 * value;
+                }
                 u[i] += 1.5 * residual / diagonal;
                 largest = std::max(largest, std::abs(residual / diagonal));
             }
@@ -83,8 +85,9 @@ public:
         return std::sqrt(inner(u, u));
     }
 
+    Diffusivities diffusivities{Vec3{{1, 1 / 7.6, 1 / 7.6}}};
     Discretization tissue;
-    Rows rows;
+    SparseMatrix rows;
 
 private:
     static Discretization make_tissue(int cells, Scheme scheme, double jitter) {
@@ -94,13 +97,12 @@ private:
         for (Vec3& point : mesh.points) {
             for (double& x : point) x += x > 1e-9 && x < 1 - 1e-9 ? shift(generator) : 0;
         }
-        TissueKeys keys;
-        keys.numerics.scheme = scheme;
-        keys.mesh.fiber = {{1, 2, 3}};
-        keys.regions.emplace_back().diffusivity = {{1, 1 / 7.6, 1 / 7.6}};
         const Document none("", "none.toml");
         Problems problems(none);
-        return {std::move(mesh), keys, Device::cpu(), problems};
+        return {std::make_shared<Mesh>(std::move(mesh)),
+                {.scheme = scheme, .fiber = Vec3{{1, 2, 3}}},
+                Device::cpu(),
+                problems};
     }
 };
 
@@ -122,7 +124,7 @@ TEST(CardiacOperator, V3HasTheKnownSpectrum) {
         const Cube cube(4, scheme);
         double diagonal = 0;
         for (std::size_t i = 0; i < cube.rows.size(); ++i) {
-            for (const Rows::Entry& entry : cube.rows[i]) diagonal -= entry.value / cube.tissue.mass()[i];
+            for (const SparseMatrix::Entry& entry : cube.rows[i]) diagonal -= entry.value / cube.tissue.mass()[i];
         }
         EXPECT_NEAR(diagonal, trace, -1e-5 * trace);
         EXPECT_NEAR(-cube.extreme_eigenvalue(0), radius, 1e-5 * radius);
@@ -162,14 +164,16 @@ TEST_P(CardiacDiffusion, ScatteredColumnsFallBackToWholeIndices) {
     const auto other = [](std::int64_t i) {
         return static_cast<std::int32_t>((i < size / 2 ? i + 1 : i * 7919) % size);
     };
-    const Rows rows(device(), split.owned, [&](std::int32_t i, Rows::Builder& row) { row.add(other(i), 1); });
-    Diffusion<float> diffusion(rows, Vector(rows.size(), 1), split, context());
+    const SparseMatrix rows =
+        coupling_rows(device(), split.owned, [&](std::int32_t i, SparseMatrix::Builder& row) { row.add(other(i), 1); });
+    Diffusion<float> diffusion(std::make_shared<DiffusionMatrix<float>>(rows, Vector(rows.size(), 1), split, context()),
+                               context());
     Buffer<float> field = diffusion.make_field();
     Buffer<float> scratch = diffusion.make_field();
-    field.upload(std::vector<float>(diffusion.unknowns().begin(), diffusion.unknowns().end()));
+    field.upload(std::vector<float>(diffusion.rows().unknowns.begin(), diffusion.rows().unknowns.end()));
     diffusion.step(field, scratch, 2);
     std::vector<float> expected;
-    for (const std::int32_t i : diffusion.unknowns()) expected.push_back(static_cast<float>(other(other(i))));
+    for (const std::int32_t i : diffusion.rows().unknowns) expected.push_back(static_cast<float>(other(other(i))));
     EXPECT_TRUE(field.download(0, rows.size()) == expected);
 }
 
@@ -183,8 +187,8 @@ TEST_P(CardiacDiffusion, V3AGrowingModeIsRepaired) {
     EXPECT_GT(wave.safeguards().repair_rounds, 0);
     EXPECT_LT(wave.safeguards().repaired_share, 0.05);
     EXPECT_LT(wave.safeguards().added_capacity, 0.01);
-    EXPECT_LT(wave.solver().moments().extent.high, 60);
-    EXPECT_GT(wave.solver().moments().flagged.value(), 0.99);
+    EXPECT_LT(wave.moments().extent.high, 60);
+    EXPECT_GT(wave.moments().flagged.value(), 0.99);
 }
 
 VIVACE_ON_EVERY_BACKEND(CardiacDiffusion);

@@ -1,6 +1,7 @@
 #include "models/cardiac/fixture.hpp"
 #include "vivace/engine/state/snapshot.hpp"
 #include "vivace/io/files.hpp"
+#include "vivace/models/cardiac/tasks/varp/case.hpp"
 #include "vivace/models/cardiac/tasks/varp/study.hpp"
 
 namespace vivace::cardiac {
@@ -17,9 +18,9 @@ struct Study {
         : loaded(model(), Document("model = 'cardiac'\ntask = 'varp'\nprotocol.train.beats = 2\n" + text,
                                    test::shared_folder() / "data/cardiac/case.toml")),
           plan(loaded.prepare(context)),
-          job(keys(), context) {}
+          job(setup(), context) {}
 
-    const VarpCase& keys() const { return dynamic_cast<const VarpCase&>(loaded.parameters()); }
+    const VarpSetup& setup() const { return dynamic_cast<const VarpCase&>(loaded.parameters()).setup(); }
     const std::vector<Trial>& trials() {
         while (!job.finished()) job.work();
         return job.scans()[0].record.trials;
@@ -52,7 +53,7 @@ TEST_P(CardiacPacing, V8TheRingIsInducibleInAWindowOfIntervals) {
     const Trial& trial = reference.trials().at(2);
     EXPECT_NEAR(trial.cycle_length, 445, 12);
     // The wave leaves the border zone, nodes 0 to 80, next to the site, which it had blocked.
-    EXPECT_THAT(reference.keys().tissue().ids().at(trial.exit), testing::AllOf(testing::Ge(70), testing::Le(110)));
+    EXPECT_THAT(reference.setup().tissue().ids().at(trial.exit), testing::AllOf(testing::Ge(70), testing::Le(110)));
 }
 
 TEST_P(CardiacPacing, V8TheWaveComesRoundOnTime) {
@@ -126,18 +127,18 @@ TEST(CardiacScan, ResumesFromAnyPause) {
     Study study(ring_study("protocol.watch = 1400\nprotocol.premature = { longest = 360, shortest = 330 "
                            "}\necg.electrodes.a = [50, 0, 0]"),
                 context);
-    MonodomainProblem problem = study.keys().substrate().problem(context);
-    add_stimulus(problem, study.keys().pulses(0, 0), study.keys().sites()[0].unknowns);
-    const auto rest = make_solver(study.keys().tissue(), study.keys().numerics, problem, context).first;
+    const DiffusionOperator diffusion = study.setup().substrate.diffusion(context);
+    const Branch rest(diffusion, study.setup().problem(diffusion.rows(), context), context);
+    const Observers observers = study.setup().substrate.observers(diffusion.rows(), context);
     struct Held : Stateful, IntervalScan {
         using IntervalScan::IntervalScan;
         void state(Archive& archive) override { list(archive, true); }
     };
-    auto scan = std::make_unique<Held>(study.keys(), 0, *rest, 3);
+    auto scan = std::make_unique<Held>(study.setup(), 0, rest, observers, 3);
     for (int pause = 0; !scan->record.finished; ++pause) {
         scan->advance();
         if (pause % 7 != 0) continue;
-        auto resumed = std::make_unique<Held>(study.keys(), 0, *rest, 1 + pause % 4);
+        auto resumed = std::make_unique<Held>(study.setup(), 0, rest, observers, 1 + pause % 4);
         resumed->record = record_from(to_json(scan->record));
         Snapshot(*scan).restore(*resumed);
         scan = std::move(resumed);

@@ -32,7 +32,11 @@ double bar_velocity(const Wave& wave) {
     for (std::size_t i = 0; i < times.size(); ++i) {
         const double at = wave.tissue().positions()[i][0];
         const double mass = at > 3 && at < 6.5 ? wave.tissue().mass()[i] : 0;
-        w += mass, x += mass * at, t += mass * times[i], xx += mass * at * at, xt += mass * at * times[i];
+        w += mass;
+        x += mass * at;
+        t += mass * times[i];
+        xx += mass * at * at;
+        xt += mass * at * times[i];
     }
     return (w * xx - x * x) / (w * xt - x * t);
 }
@@ -67,7 +71,7 @@ TEST_P(CardiacWave, V4Cable) {
     EXPECT_NEAR(wave.arrival(0), 13.621, 0.02);
     EXPECT_NEAR(wave.arrival(2), 28.496, 0.02);
     EXPECT_NEAR(wave.probes().beats(1).duration.at(0), 290.51, 0.1);
-    const std::int32_t middle = wave.keys().probed_unknowns()[1].at(0);
+    const std::int32_t middle = wave.setup().probed[1].at(0);
     EXPECT_NEAR(wave.beat(1).duration[middle], wave.probes().beats(1).duration[0], 1e-9);
 }
 
@@ -142,12 +146,12 @@ TEST_P(CardiacWave, NoBitDependsOnDeviceRanksOrPauses) {
             stimulus = [{ surface = 3, amplitude = 80, start = 0.1 }, { tag = 1, amplitude = 5, duration = 0.3, period = 1.1, beats = 3 }])";
         Wave whole(keys, plain_context());
         const Prepared prepared(keys, context());
-        TissueSimulation pieces(prepared.keys(), context());
+        TissueSimulation pieces(prepared.keys(), prepared.setup(), context());
         for (const double pause : {0.02, 0.1, 0.2, 1.54, 2.1}) advance_to(pieces, pause);
-        TissueSimulation resumed(prepared.keys(), context());
+        TissueSimulation resumed(prepared.keys(), prepared.setup(), context());
         Snapshot(pieces).restore(resumed);
         advance_to(resumed, 6);
-        EXPECT_GT(whole.solver().moments().flagged.value(), 0.1);
+        EXPECT_GT(whole.moments().flagged.value(), 0.1);
         EXPECT_EQ(state_hash(resumed, test::world(), device()), state_hash(whole.simulation, serial(), Device::cpu()))
             << variant;
     }

@@ -1,7 +1,6 @@
 #include "vivace/models/cardiac/model.hpp"
 
 #include "vivace/models/cardiac/tasks/cell/case.hpp"
-#include "vivace/models/cardiac/tasks/cell/restitution.hpp"
 #include "vivace/models/cardiac/tasks/tissue/case.hpp"
 #include "vivace/models/cardiac/tasks/varp/case.hpp"
 

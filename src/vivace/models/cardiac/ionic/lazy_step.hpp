@@ -3,54 +3,53 @@
 // The kernel that a tissue spends its time in: the last step's diffusion, then this step's cell model, in one pass.
 // This is the part that is the same for any cell model.
 
-#include <array>
-
+#include "vivace/models/cardiac/observe/beat_maps_view.hpp"
 #include "vivace/models/cardiac/operator/sell_matrix.hpp"
 
 namespace vivace::cardiac {
 
 inline constexpr double resting_voltage = -75;  // mV; below this a cell has no fast process left
 
+/// Forward Euler; Rush-Larsen for all gates, or for the fastest alone; first-order generalized Rush-Larsen.
 enum class Method { fe, rl, lrl, grl1 };
 
-/// How far a cell's beat has come. One that is `weak` has passed the lower of the two levels of activation, and that
-/// time stands unless it goes on to pass the upper.
-enum class Excitation : std::uint8_t { resting, excited, weak };
+template <class Real> struct LazyStep;
 
-/// When each cell was activated and repolarized, in ms; -1 if never.
-struct BeatMaps {
-    View<double>
-        times;  ///< `stride` values each: the latest activation and repolarization, then those of each kept beat
-    View<std::int32_t> activations;
-    View<std::uint8_t> excitation;
-    std::size_t stride;
-    int kept_beats;
+/// The cells of one batch, as a cell model's evaluate() is given them. It must bring the states of those that are due
+/// up to date, and return dV/dt in mV/ms, stimulus included.
+///
+/// Gates are stored one evaluation late: they catch up on the `skipped` steps before the currents are worked out. All
+/// other states then advance by max(skipped, 1) steps.
+template <class Real, int N> struct DueCells {
+    using V = Batch<Real, N>;
+    const LazyStep<Real>& step;
+    Lanes<N> rows;
+    typename V::Truth due;
+    V voltage;       ///< mV
+    V last_voltage;  ///< at the last evaluation
+    V stimulus;      ///< pA/pF; positive excites
+    V skipped;       ///< the steps since the last evaluation, which are 0 at the very first
 
-    /// A rise counts only if the cell has repolarized since the last: weak cells cross twice in one upstroke.
-    VIVACE_INLINE void record(std::size_t row, Excitation reached, double time) const {
-        using enum Excitation;
-        const auto before = static_cast<Excitation>(excitation[row]);
-        if (reached == before || (reached == weak && before == excited)) return;
-        excitation[row] = static_cast<std::uint8_t>(reached);
-        if (before == resting) {
-            ++activations[row];
-            times[stride + row] = -1;
-        }
-        const std::size_t which = reached == resting ? 1 : 0;
-        const int beat = activations[row];
-        times[which * stride + row] = time;
-        if (beat >= 1 && beat <= kept_beats) times[(2 * beat + which) * stride + row] = time;
+    VIVACE_INLINE V state(int k) const { return load(step.states + k * step.stride, rows); }
+    VIVACE_INLINE void set_state(int k, const V& value) const {
+        store_where(due, step.states + k * step.stride, rows, value);
+    }
+    VIVACE_INLINE Batch<std::int32_t, N> cell_class() const {
+        return convert<std::int32_t>(load(step.cell_class, rows));
     }
 };
 
-/// The cell model is lazy. A cell is evaluated when its voltage has moved by more than a tolerance, when it is
-/// stimulated, and at every K-th step, or a multiple of that at rest; in between it holds its current. An evaluation
-/// catches up on the steps since the last. With K = 1 this is the plain method, with the gates stored one step late.
-/// A held rate r is Euler's method with a long step, so an evaluation after k steps also adds what the trapezoidal rule
-/// would have given beyond it, (k - 1) dt (r_new - r_old) / 2, and the voltage is of second order in k dt.
+/// One step of  dV/dt = div(D grad V) + r,  dy/dt = g(V, y),  where r = stimulus - I_ion(V, y) is in mV/ms, by Godunov
+/// splitting: the cells first, and then diffusion of their new voltage.
+///
+/// The lazy evaluation is our own. A cell is evaluated when its voltage has moved by more than a tolerance, when it is
+/// stimulated, and at every K-th step, or a multiple of that at rest; in between it holds r. An evaluation catches up
+/// on the steps since the last. With K = 1 this is the plain method, with the gates stored one step late. A held rate
+/// is Euler's method with a long step, so an evaluation after k steps also adds what the trapezoidal rule would have
+/// given beyond it, (k - 1) dt (r_new - r_old) / 2, and the voltage is of second order in k dt.
+///
 /// Each cell decides for itself, so its neighbors in a batch, a warp or a rank never change its bits.
 template <class Real> struct LazyStep {
-    static constexpr int class_stride = 16;  ///< a class of cells has its parameters, and last its stimulus
     static constexpr double highest_voltage = 500;
 
     SellMatrixView<Real> matrix;
@@ -61,8 +60,10 @@ template <class Real> struct LazyStep {
     View<Real> last_voltage, held_rate;
     View<std::int8_t> last_phase;
     View<const std::uint16_t> cell_class;
-    View<const Real> classes;
-    BeatMaps maps;
+    View<const Real> stimuli;              ///< the current into each class of cells
+    View<const Real> constants;            ///< the cell model's, class after class
+    View<const std::int32_t> first_alike;  ///< of each class: the first that has the same constants
+    BeatMapsView maps;
     View<std::uint64_t> first_failure;  ///< the step's low bits, then the row
     std::size_t stride, rows;
 
@@ -76,7 +77,7 @@ template <class Real> struct LazyStep {
     Real due_above;         ///< a voltage
     bool diffusing, stimulating;
 
-    /// `cells.evaluate` brings the due cells' states up to date, and returns dV/dt.
+    /// `cells` has a `state_count`, and an evaluate() of DueCells.
     template <class Cells, int N> VIVACE_INLINE void advance(const Cells& cells, Lanes<N> listed) const {
         using V = Batch<Real, N>;
         const Lanes<N> i = matrix.active.rows_at(listed);
@@ -96,13 +97,19 @@ template <class Real> struct LazyStep {
         auto due = active & ((v > due_above) | !(abs(v - before) <= tolerance));  // NaN is due
         V stimulus = 0;
         if (stimulating) {
-            stimulus = gather(classes + (class_stride - 1), convert<std::int32_t>(load(cell_class, i)) * class_stride);
+            stimulus = gather(stimuli, convert<std::int32_t>(load(cell_class, i)));
             due = due | (stimulus != 0);
         }
         V end = v;
         if (any(due)) {
             const V skipped = catch_up(i, due, v, before);
-            const V fresh = cells.evaluate(i, due, v, before, stimulus, skipped);
+            const V fresh = cells.evaluate(DueCells<Real, N>{.step = *this,
+                                                             .rows = i,
+                                                             .due = due,
+                                                             .voltage = v,
+                                                             .last_voltage = before,
+                                                             .stimulus = stimulus,
+                                                             .skipped = skipped});
             // At rest the steps are long enough for the correction to ring. A stimulus had not begun in them.
             const auto corrects = due & (skipped > 1) & (v > resting_voltage);
             end = select(corrects, multiply_add((skipped - 1) * (0.5 * dt), fresh - stimulus - rate, v), v);

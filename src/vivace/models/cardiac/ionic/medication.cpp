@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include "vivace/core/text.hpp"
-
 namespace vivace::cardiac {
 
 void Medication::declare(Keys& keys) {
@@ -13,22 +11,26 @@ void Medication::declare(Keys& keys) {
         .at_least(0);
 }
 
-void Medication::check(CellKeys cell, Problems& problems) const {
+void Medication::check(const IonicModel& model, Problems& problems) const {
     for (std::size_t i = 0; i < drugs.size(); ++i) {
         for (const auto& [name, block] : drugs[i].block) {
-            if (cell.blocked_by(name) != nullptr) continue;
-            problems.add(fmt::format("drug[{}].block.{}", i, name), "{}",
-                         cell.plugin
-                             ? cell.plugin->no_such_parameter(name)
-                             : "is not one of the cell's conductances; " + suggestion(name, conductance_names()));
+            if (model.find_parameter(name)) continue;
+            problems.add(fmt::format("drug[{}].block.{}", i, name), "{}", model.no_such_parameter(name));
         }
     }
 }
 
-CellKeys Medication::treated(CellKeys cell) const {
+void Medication::warn(Log& log) const {
+    for (const Drug& drug : drugs) {
+        if (drug.block.empty() || drug.level(time) == 0)
+            log.warn("the drug \"{}\" has no effect: it blocks nothing, or its level at drug_time is 0.", drug.name);
+    }
+}
+
+CellKind Medication::treated(CellKind cell) const {
     for (const Drug& drug : drugs) {
         for (const auto& [name, block] : drug.block)
-            *cell.blocked_by(name) /= 1 + std::pow(drug.level(time) / block.ic50, block.hill);
+            *cell.parameter(name) /= 1 + std::pow(drug.level(time) / block.ic50, block.hill);
     }
     return cell;
 }

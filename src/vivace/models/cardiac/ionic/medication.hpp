@@ -1,7 +1,7 @@
 #pragma once
 
 #include "vivace/engine/case/drug.hpp"
-#include "vivace/models/cardiac/ionic/cell_keys.hpp"
+#include "vivace/models/cardiac/ionic/cell_kind.hpp"
 
 namespace vivace::cardiac {
 
@@ -12,11 +12,13 @@ struct Medication {
 
     /// Adds its keys to the case's own.
     void declare(Keys& keys);
-    /// Against one of the cells that will be treated.
-    void check(CellKeys cell, Problems& problems) const;
+    /// Against the model of the cells that will be treated.
+    void check(const IonicModel& model, Problems& problems) const;
+    /// Says which drugs have no effect.
+    void warn(Log& log) const;
 
     /// The cell with each blocked conductance times 1 / (1 + (level / ic50)^hill), for every drug.
-    CellKeys treated(CellKeys cell) const;
+    CellKind treated(CellKind cell) const;
 };
 
 }  // namespace vivace::cardiac

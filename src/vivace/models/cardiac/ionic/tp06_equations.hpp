@@ -36,6 +36,25 @@ inline constexpr int conductances = is_endo;
 
 template <class V> using States = std::array<V, state_count>;
 
+/// What differs between endo, mid and epi cells, with their initial states.
+struct Variant {
+    double g_ks, g_to, sodium, potassium;
+    struct {
+        double voltage;
+        States<double> states;
+    } initial;
+};
+
+// clang-format off
+inline constexpr std::array<Variant, 3> variants{{
+    {0.392, 0.073, 10.355, 138.4,  {-86.709, {0.00155, 0.7573, 0.7225, 0.00448, 0.476, 0.0087, 3.164e-5, 0.8009, 0.9778,
+                                              0.3212, 2.235e-8, 0.9953, 0.9068, 0.00013, 3.715, 0.00036}}},
+    {0.098, 0.294, 10.132, 138.52, {-85.423, {0.00165, 0.749, 0.6788, 0.0165, 0.473, 0.0174, 3.288e-5, 0.7026, 0.9526,
+                                              0.999998, 2.347e-8, 0.9942, 0.8978, 0.000153, 4.272, 0.00042}}},
+    {0.392, 0.294, 8.604, 136.89,  {-85.23,  {0.00172, 0.7444, 0.7045, 0.00621, 0.4712, 0.0095, 3.373e-5, 0.7888, 0.9755,
+                                              0.999998, 2.42e-8, 0.9953, 0.9073, 0.000126, 3.64, 0.00036}}}}};
+// clang-format on
+
 inline constexpr double faraday = 96485.3415;
 inline constexpr double rt_f = 8314.472 * 310 / faraday;
 inline constexpr double k_o = 5.4, ca_o = 2, na_o = 140, na_o_cubed = na_o * na_o * na_o;

@@ -34,57 +34,43 @@ std::uint64_t morton_key(const Vec3& point, const Vec3& low, double side) {
 
 }  // namespace
 
-Discretization::Discretization(Mesh mesh, const SubstrateKeys& keys, Device device, Problems& problems)
-    : mesh_(std::move(mesh)), scheme_(keys.numerics.scheme.value()), fiber_(keys.mesh.fiber), sheet_(keys.mesh.sheet) {
-    if (scheme_ == Scheme::fv && mesh_.corners != 4) {
+Discretization::Discretization(std::shared_ptr<const Mesh> mesh, const TissueLayout& layout, Device device,
+                               Problems& problems)
+    : mesh_(std::move(mesh)), scheme_(layout.scheme), fiber_(layout.fiber), sheet_(layout.sheet) {
+    if (scheme_ == Scheme::fv && mesh_->corners != 4) {
         problems.add("numerics.scheme", "= \"fv\" needs a volume of tetrahedra, but the mesh has {}. Use \"fem\".",
-                     mesh_.element_kind());
+                     mesh_->element_kind());
     }
-    if (fiber_) mesh_.fibers = mesh_.sheets = {};
-    assign_regions(keys, problems);
+    assign_regions(layout, problems);
     problems.raise();
     find_incidence();
-    if (mesh_.corners == 4) find_faces(device, problems);
+    if (mesh_->corners == 4 && layout.finds_faces) find_faces(device, problems);
     problems.raise();
     number_unknowns(device);
 }
 
-void Discretization::assign_regions(const SubstrateKeys& keys, Problems& problems) {
-    const std::set<std::int32_t> tags(mesh_.tags.begin(), mesh_.tags.end());
+void Discretization::assign_regions(const TissueLayout& layout, Problems& problems) {
+    const std::set<std::int32_t> tags(mesh_->tags.begin(), mesh_->tags.end());
     std::vector<std::string> tag_names;
     tag_names.reserve(tags.size());
     for (const std::int32_t tag : tags) tag_names.push_back(tag_names.size() < 30 ? std::to_string(tag) : "more");
     tag_names.resize(std::min<std::size_t>(tag_names.size(), 31));
-    if (keys.regions.size() > std::numeric_limits<std::int16_t>::max())
+    if (layout.regions.size() > std::numeric_limits<std::int16_t>::max())
         return problems.add("region", "has more items than the 32767 allowed.");
 
     std::map<std::int32_t, std::int16_t> region_of_tag;
     std::optional<std::int16_t> rest;
-    for (const Region& region : keys.regions) {
-        const auto index = static_cast<std::int16_t>(diffusivities_.size());
+    for (const RegionTags& region : layout.regions) {
+        const auto index = static_cast<std::int16_t>(&region - layout.regions.data());
         const std::string name = fmt::format("region[{}]", index);
         if (region.tags.empty() && std::exchange(rest, index))
             problems.add(name, "has no tag, like an earlier one; only one may take the rest.");
         for (const int tag : region.tags) {
-            if (!tags.contains(tag) && !keys.mesh.heart)  // whose scar can be switched off
+            if (!tags.contains(tag) && !layout.allows_absent_tags)
                 problems.add(name + ".tag", "names {}, which no element has. The mesh has {}.", tag,
                              listed(tag_names, "and"));
             if (!region_of_tag.emplace(tag, index).second)
                 problems.add(name + ".tag", "names {}, which already has a region.", tag);
-        }
-        Vec3& d = diffusivities_.emplace_back();
-        if (!region.conducts) continue;
-        const Anisotropic& given = region.diffusivity ? static_cast<const Anisotropic&>(*region.diffusivity)
-                                   : region.velocity  ? static_cast<const Anisotropic&>(*region.velocity)
-                                                      : region.conductivity.value();
-        d = (region.conductivity ? 1 / keys.membrane.capacitance_per_volume() : 1) *
-            Vec3{{given.along, given.across.value(), given.normal.value()}};
-        if (d[1] != d[0] && !fiber_ && mesh_.fibers.empty()) {
-            problems.add(name,
-                         "conducts differently along and across the fibers, but the mesh has none. Give [fibers], "
-                         "mesh.fiber, or one number for all directions.");
-        } else if (d[2] != d[1] && !sheet_ && mesh_.sheets.empty()) {
-            problems.add(name, "conducts differently normal to the sheets, but the mesh has none.");
         }
     }
     for (const std::int32_t tag : tags) {
@@ -96,16 +82,16 @@ void Discretization::assign_regions(const SubstrateKeys& keys, Problems& problem
             tag);
     }
 
-    region_edge_.resize(keys.regions.size());
-    std::vector<double> counts(keys.regions.size());
-    for (std::size_t e = 0; e < mesh_.elements(); ++e) {
-        const std::int16_t region = region_of_tag[mesh_.tags[e]];
-        const bool bath =
-            keys.regions[region].conducts && !mesh_.fibers.empty() && mesh_.fibers[e] == Mesh::Direction{};
+    region_edge_.resize(layout.regions.size());
+    std::vector<double> counts(layout.regions.size());
+    for (std::size_t e = 0; e < mesh_->elements(); ++e) {
+        const std::int16_t region = region_of_tag[mesh_->tags[e]];
+        const bool bath = layout.regions[region].conducts && !fiber_ && !mesh_->fibers.empty() &&
+                          mesh_->fibers[e] == Mesh::Direction{};
         without_fiber_ += bath ? 1 : 0;
-        element_region_.push_back(keys.regions[region].conducts && !bath ? region : std::int16_t{-1});
+        element_region_.push_back(layout.regions[region].conducts && !bath ? region : std::int16_t{-1});
         if (!conducts(e)) continue;
-        region_edge_[region] += mesh_.mean_edge(e);
+        region_edge_[region] += mesh_->mean_edge(e);
         ++counts[region];
     }
     const double conducting = std::reduce(counts.begin(), counts.end());
@@ -118,15 +104,15 @@ void Discretization::assign_regions(const SubstrateKeys& keys, Problems& problem
 }
 
 std::optional<Vec3> Discretization::fiber(std::size_t element) const {
-    return mesh_.fibers.empty() ? fiber_ : widened(mesh_.fibers[element]);
+    return fiber_ || mesh_->fibers.empty() ? fiber_ : widened(mesh_->fibers[element]);
 }
 
 std::optional<Vec3> Discretization::sheet(std::size_t element) const {
-    return sheet_ || mesh_.sheets.empty() ? sheet_ : widened(mesh_.sheets[element]);
+    return fiber_ || sheet_ || mesh_->sheets.empty() ? sheet_ : widened(mesh_->sheets[element]);
 }
 
-Tensor Discretization::diffusivity(std::size_t element) const {
-    const Vec3& d = diffusivities_[element_region_[element]];
+Tensor Discretization::diffusivity(std::size_t element, const Diffusivities& diffusivities) const {
+    const Vec3& d = diffusivities[element_region_[element]];
     Tensor tensor{{{{{d[1], 0, 0}}, {{0, d[1], 0}}, {{0, 0, d[1]}}}}};
     if (d[0] == d[1] && d[2] == d[1]) return tensor;
     const Vec3 along = fiber(element).value_or(Vec3{{1, 0, 0}});
@@ -139,12 +125,12 @@ Tensor Discretization::diffusivity(std::size_t element) const {
 
 void Discretization::find_incidence() {
     const auto for_corners = [&](const auto& visit) {
-        for (std::size_t e = 0; e < mesh_.elements(); ++e) {
+        for (std::size_t e = 0; e < mesh_->elements(); ++e) {
             if (!conducts(e)) continue;
-            for (const std::int32_t node : mesh_.element(e)) visit(node, static_cast<std::int32_t>(e));
+            for (const std::int32_t node : mesh_->element(e)) visit(node, static_cast<std::int32_t>(e));
         }
     };
-    incident_start_.resize(mesh_.points.size() + 1);
+    incident_start_.resize(mesh_->points.size() + 1);
     for_corners([&](std::int32_t node, std::int32_t) { ++incident_start_[node + 1]; });
     std::partial_sum(incident_start_.begin(), incident_start_.end(), incident_start_.begin());
     incident_.resize(incident_start_.back());
@@ -153,17 +139,17 @@ void Discretization::find_incidence() {
 }
 
 void Discretization::find_faces(Device device, Problems& problems) {
-    across_.assign(mesh_.elements(), {-1, -1, -1, -1});
-    std::uint64_t overlapping = mesh_.elements();
+    across_.assign(mesh_->elements(), {-1, -1, -1, -1});
+    std::uint64_t overlapping = mesh_->elements();
     parallel_for(
-        device, mesh_.elements(),
+        device, mesh_->elements(),
         [&](std::size_t e) {
             if (!conducts(e)) return;
-            const auto own = mesh_.element(e);
+            const auto own = mesh_->element(e);
             for (int corner = 0; corner < 2; ++corner) {  // every face has one of the first two corners
                 for (const std::int32_t other : elements_at(own[corner])) {
                     unsigned shared = 0;
-                    for (const std::int32_t node : mesh_.element(other)) {
+                    for (const std::int32_t node : mesh_->element(other)) {
                         for (int k = 0; k < 4; ++k) shared |= (own[k] == node ? 1U : 0U) << k;
                     }
                     if (std::popcount(shared) < 3 || static_cast<std::size_t>(other) == e) continue;
@@ -174,22 +160,22 @@ void Discretization::find_faces(Device device, Problems& problems) {
             }
         },
         grain);
-    if (overlapping == mesh_.elements()) return;
+    if (overlapping == mesh_->elements()) return;
     problems.add("mesh.file",
                  "has overlapping tetrahedra: element {} (counting from 0), at {} mm, is repeated or shares one face "
                  "with two others.",
-                 overlapping, format_point(mesh_.centroid(overlapping)));
+                 overlapping, format_point(mesh_->centroid(overlapping)));
 }
 
 void Discretization::number_unknowns(Device device) {
     const bool volumes = scheme_ == Scheme::fv;
-    const auto position = [&](std::size_t id) { return volumes ? mesh_.centroid(id) : mesh_.points[id]; };
-    unknown_of_.assign(volumes ? mesh_.elements() : mesh_.points.size(), -1);
+    const auto position = [&](std::size_t id) { return volumes ? mesh_->centroid(id) : mesh_->points[id]; };
+    unknown_of_.assign(volumes ? mesh_->elements() : mesh_->points.size(), -1);
     std::vector<std::pair<std::uint64_t, std::int32_t>> order;
     for (std::size_t id = 0; id < unknown_of_.size(); ++id) {
         if (volumes ? conducts(id) : !elements_at(id).empty()) order.emplace_back(0, static_cast<std::int32_t>(id));
     }
-    const Bounds bounds = bounds_of(mesh_.points);
+    const Bounds bounds = bounds_of(mesh_->points);
     const double side = std::ranges::max(bounds.high - bounds.low);
     parallel_for(
         device, order.size(),
@@ -208,7 +194,7 @@ void Discretization::number_unknowns(Device device) {
             positions_[unknown] = position(id);
             regions_[unknown] = volumes ? element_region_[id] : region_at(id);
             for (const std::int32_t element : volumes ? std::span(&id, 1) : elements_at(id)) {
-                mass_[unknown] += mesh_.measure(element) / (volumes ? 1 : mesh_.corners);
+                mass_[unknown] += mesh_->measure(element) / (volumes ? 1 : mesh_->corners);
             }
         },
         grain);
@@ -218,8 +204,8 @@ void Discretization::number_unknowns(Device device) {
 std::uint16_t Discretization::region_at(std::size_t node) const {
     std::map<std::int32_t, std::pair<double, std::int16_t>> by_tag;
     for (const std::int32_t element : elements_at(node)) {
-        auto& [mass, region] = by_tag[mesh_.tags[element]];
-        mass += mesh_.measure(element);
+        auto& [mass, region] = by_tag[mesh_->tags[element]];
+        mass += mesh_->measure(element);
         region = element_region_[element];
     }
     std::pair<double, std::int16_t> most{0, 0};
@@ -246,31 +232,6 @@ std::size_t Discretization::count_pieces() const {
         });
     }
     return pieces;
-}
-
-void Discretization::warn(const SubstrateKeys& keys, Log& log) const {
-    if (mean_edge_ < 0.02 || mean_edge_ > 2) {
-        const Bounds bounds = bounds_of(mesh_.points);
-        log.warn(
-            "the mesh's mean edge is {:.3g} mm and its size {} mm. Edges of 0.02 to 2 mm are usual: is mesh.unit "
-            "right?",
-            mean_edge_, format_point(bounds.high - bounds.low));
-    }
-    for (std::size_t region = 0; region < diffusivities_.size(); ++region) {
-        const Vec3& d = diffusivities_[region];
-        const double finest = 3 * std::sqrt(mesh_.corners == 2 ? d[0] : std::ranges::min(d));  // the spread in 1 ms
-        if (region_edge_[region] <= finest || keys.regions[region].velocity) continue;
-        log.warn(
-            "the mesh is too coarse for region[{}]: its mean edge is {:.3g} mm, and its conductivity needs {:.3g} mm "
-            "or less. The wave may be slow, or stop; a velocity in place of the conductivity makes up for that.",
-            region, region_edge_[region], finest);
-    }
-    if (without_fiber_ > 0)
-        log.warn("{} elements have a zero fiber, which marks a bath, and do not conduct.", without_fiber_);
-    if (const std::size_t pieces = count_pieces(); pieces > 1) {
-        log.warn("the conducting tissue is in {} pieces that share no {}; a wave cannot pass between them.", pieces,
-                 scheme_ == Scheme::fv ? "face" : "node");
-    }
 }
 
 }  // namespace vivace::cardiac

@@ -1,39 +1,60 @@
 #pragma once
 
+#include <memory>
 #include <utility>
 
-#include "vivace/engine/context.hpp"
-#include "vivace/models/cardiac/setup/substrate_keys.hpp"
+#include "vivace/core/read_keys.hpp"
+#include "vivace/device/device.hpp"
+#include "vivace/io/mesh.hpp"
+#include "vivace/models/cardiac/mesh/tensor.hpp"
 
 namespace vivace::cardiac {
 
-/// A symmetric 3 x 3 matrix, by rows.
-struct Tensor : std::array<Vec3, 3> {
-    Vec3 operator*(const Vec3& v) const { return {{dot((*this)[0], v), dot((*this)[1], v), dot((*this)[2], v)}}; }
-    void add_outer(double weight, const Vec3& v) {
-        for (int row = 0; row < 3; ++row) (*this)[row] += (weight * v[row]) * v;
-    }
+/// Cell-centered finite volumes, or linear finite elements with a lumped mass.
+enum class Scheme { fv, fem };
+
+/// The elements of one region: those with these tags, or without any, all that no other region has.
+struct RegionTags {
+    std::vector<int> tags = {};
+    bool conducts = true;
 };
+
+/// All that the unknowns depend on, beside the mesh.
+struct TissueLayout {
+    Scheme scheme;
+    std::vector<RegionTags> regions = std::vector<RegionTags>(1);
+    std::optional<Vec3> fiber = {}, sheet = {};  ///< for all elements, in place of the mesh's own
+    bool allows_absent_tags = false;
+    bool finds_faces = true;  ///< which across() and the finite volumes need
+};
+
+/// Of each region, in mm^2/ms: along the fibers, across them in the sheet, and normal to the sheet.
+using Diffusivities = std::vector<Vec3>;
 
 /// A mesh with its regions, and the unknowns that the scheme puts on its conducting part: one in each tetrahedron,
 /// or one at each node. Unknowns are numbered along a space-filling curve, the same on every rank.
 class Discretization {
 public:
-    /// The mesh is in mm. Throws InputError where the keys and the mesh do not fit.
-    Discretization(Mesh mesh, const SubstrateKeys& keys, Device device, Problems& problems);
+    /// The mesh is in mm. Throws InputError where the layout and the mesh do not fit.
+    Discretization(std::shared_ptr<const Mesh> mesh, const TissueLayout& layout, Device device, Problems& problems);
 
-    const Mesh& mesh() const { return mesh_; }
+    const Mesh& mesh() const { return *mesh_; }
     Scheme scheme() const { return scheme_; }
     bool conducts(std::size_t element) const { return element_region_[element] >= 0; }
     bool is_in_region(std::size_t element, std::size_t region) const {
         return std::cmp_equal(element_region_[element], region);
     }
+    bool has_fibers() const { return fiber_ || !mesh_->fibers.empty(); }
+    bool has_sheets() const { return sheet_ || (!fiber_ && !mesh_->sheets.empty()); }
     /// Not normalized; nothing if the tissue has none.
     std::optional<Vec3> fiber(std::size_t element) const;
     std::optional<Vec3> sheet(std::size_t element) const;
-    Tensor diffusivity(std::size_t element) const;
-    /// For a region that asks for a velocity: along, across and normal. It has none until then.
-    void set_diffusivity(std::size_t region, const Vec3& diffusivity) { diffusivities_.at(region) = diffusivity; }
+    /// Of an element that conducts.
+    Tensor diffusivity(std::size_t element, const Diffusivities& diffusivities) const;
+    /// Whether its region has no diffusivity at all, so that its cells live on uncoupled.
+    bool insulates(std::size_t element, const Diffusivities& diffusivities) const {
+        return diffusivities[element_region_[element]] == Vec3{};
+    }
     /// 0 for a region that has no conducting element.
     double mean_edge(std::size_t region) const { return region_edge_.at(region); }
 
@@ -62,26 +83,26 @@ public:
             return;
         }
         for (const std::int32_t element : elements_at(ids_[unknown])) {
-            for (const std::int32_t node : mesh_.element(element)) visit(unknown_of_[node]);
+            for (const std::int32_t node : mesh_->element(element)) visit(unknown_of_[node]);
         }
     }
 
     double mean_edge() const { return mean_edge_; }
-    /// Says what is suspect: the unit, the resolution, elements without fibers, pieces that do not touch.
-    void warn(const SubstrateKeys& keys, Log& log) const;
+    /// The elements that a zero fiber marks as a bath.
+    std::size_t without_fiber() const { return without_fiber_; }
+    /// The parts of the conducting tissue between which no wave can pass.
+    std::size_t count_pieces() const;
 
 private:
-    void assign_regions(const SubstrateKeys& keys, Problems& problems);
+    void assign_regions(const TissueLayout& layout, Problems& problems);
     void find_incidence();
     void find_faces(Device device, Problems& problems);
     void number_unknowns(Device device);
     std::uint16_t region_at(std::size_t node) const;
-    std::size_t count_pieces() const;
 
-    Mesh mesh_;
+    std::shared_ptr<const Mesh> mesh_;
     Scheme scheme_;
     std::optional<Vec3> fiber_, sheet_;
-    std::vector<Vec3> diffusivities_;  // of each region: along, across, normal
     std::vector<std::int16_t> element_region_;
     std::vector<std::int32_t> incident_start_, incident_;
     std::vector<std::array<std::int32_t, 4>> across_;

@@ -51,7 +51,10 @@ std::optional<Vec3> standard_site(const std::string& name, const Anatomy& anatom
     for (const std::int32_t node : name.starts_with("right") ? anatomy.right_endo : anatomy.endo) {
         const Vec3& point = tissue.mesh().points[node];
         const double distance = distance_from(name, anatomy, anatomy.local(point));
-        if (distance < least && !tissue.elements_at(node).empty()) least = distance, best = point;
+        if (distance < least && !tissue.elements_at(node).empty()) {
+            least = distance;
+            best = point;
+        }
     }
     return best;
 }

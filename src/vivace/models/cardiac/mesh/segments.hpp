@@ -2,6 +2,8 @@
 
 // The 17 standard segments of the left ventricle, and the bull's-eye map of them.
 
+#include "vivace/engine/output/figures.hpp"
+#include "vivace/models/cardiac/mesh/anatomy.hpp"
 #include "vivace/models/cardiac/mesh/discretization.hpp"
 
 namespace vivace::cardiac {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+
 #include "vivace/engine/state/archive.hpp"
 #include "vivace/models/cardiac/mesh/discretization.hpp"
 

@@ -24,7 +24,9 @@ Field on_mesh(const Discretization& tissue, const std::string& name, const char*
 struct KnownMean {
     double sum = 0, weights = 0;
     void add(float value, float weight) {
-        if (!std::isnan(value)) sum += double{weight} * value, weights += weight;
+        if (std::isnan(value)) return;
+        sum += double{weight} * value;
+        weights += weight;
     }
     float value() const { return static_cast<float>(sum / weights); }
 };

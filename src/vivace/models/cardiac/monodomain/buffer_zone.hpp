@@ -1,6 +1,7 @@
 #pragma once
 
-// Wakes the inactive rows that a disturbance will reach within the macro-step.
+// The buffer zone around the active rows: those that a disturbance will reach within the macro-step. Its width follows
+// from the mesh, by a rule of our own.
 //
 // A row that leaves its line takes its neighbors with it, and on a fine mesh a front crosses many rows in one
 // macro-step. In p passes a disturbance falls off as the Green's function of (1 - p W), where W is the stencil. On a
@@ -8,9 +9,9 @@
 //
 //     q + 1/q - 2 = 1/x,    x = p |w|        so the decay length is sqrt(x) links, or sqrt(D t) in space.
 //
-// An active row's urgency is its departure from its line, over the tolerance. Each sweep carries it one link further,
-// u_j = max_i q_ij u_i, and wakes the rows where it still exceeds 1. The sweeps are Jacobi's, so neither the order of
-// the rows nor the partition changes who wakes.
+// An active row's disturbance u is its departure from its line, over the tolerance. Each sweep carries it one link
+// further, u_j = max_i q_ij u_i, and activates the rows where it still exceeds 1. The sweeps are Jacobi's, so neither
+// the order of the rows nor the partition changes the zone.
 
 #include "vivace/models/cardiac/operator/sell_matrix.hpp"
 
@@ -56,7 +57,7 @@ struct MarkNearSlices {
     }
 };
 
-/// One sweep. A row that wakes goes back to the voltage that it had at the start of the macro-step.
+/// One sweep. A row that joins the zone goes back to the voltage that it had at the start of the macro-step.
 template <class Real> struct SpreadDisturbance {
     using Lane = Real;
     SellMatrixView<Real> matrix;

@@ -1,140 +1,92 @@
 #include "vivace/models/cardiac/monodomain/cell_states.hpp"
 
-#include <limits>
-#include <map>
-
-#include "vivace/models/cardiac/ionic/plugin_step.hpp"
-#include "vivace/models/cardiac/ionic/tp06_step.hpp"
+#include "vivace/models/cardiac/operator/copy_of.hpp"
 
 namespace vivace::cardiac {
 
 template <class Real>
-CellStates<Real>::CellStates(const MonodomainProblem& setup, const Diffusion<Real>& diffusion, std::size_t stride,
-                             CellClasses<Real>& kinds)
-    : setup_(setup),
-      model_(setup.classes.at(0).cell),
-      diffusion_(diffusion),
+CellStates<Real>::CellStates(const MonodomainProblem& problem, const Diffusion<Real>& diffusion, std::size_t stride)
+    : problem_(problem),
+      rows_(diffusion.rows().size()),
       stride_(stride),
-      shared_(kinds),
-      states_(diffusion.device(), model_.state_names().size() * stride),
-      classes_(diffusion.device(), setup.classes.size() * LazyStep<Real>::class_stride) {
-    if (model_.plugin) plugin_ = model_.plugin->on(diffusion.device());
-}
-
-template <class Real> std::vector<Real> CellStates<Real>::initialize() {
-    std::map<std::vector<double>, std::size_t> sets;  // classes that differ only in their stimuli share one
+      states_(diffusion.device(), model().description().states.size() * stride),
+      stimuli_(diffusion.device(), problem.classes.size()) {
     std::vector<Real> constants;
-    for (const MonodomainProblem::Class& kind : setup_.classes) {
-        std::vector<double> row = kind.cell.parameters();
-        if (plugin_) {
-            const auto [set, is_new] = sets.emplace(kind.cell.plugin->parameters(), sets.size());
-            if (is_new) constants.insert(constants.end(), row.begin(), row.end());
-            row = {static_cast<double>(set->second)};
-        }
-        row.resize(LazyStep<Real>::class_stride);
-        shared_.classes.insert(shared_.classes.end(), row.begin(), row.end());
+    std::vector<std::int32_t> first_alike;
+    std::map<std::pair<CellType, std::vector<double>>, std::size_t> first_with;
+    for (const MonodomainProblem::Class& own : problem.classes) {
+        const std::vector<double> values = own.cell.constants();
+        constants.insert(constants.end(), values.begin(), values.end());
+        const auto first = first_with.emplace(std::pair(own.cell.type, own.cell.parameters), first_alike.size()).first;
+        first_alike.push_back(static_cast<std::int32_t>(first->second));
     }
-    const std::size_t rows = diffusion_.padded_rows();
-    shared_.constants = {diffusion_.device(), constants};
-    shared_.of_row = {diffusion_.device(), for_rows<std::uint16_t>(diffusion_, rows, [&](std::int32_t unknown) {
-                          return setup_.cell_class[unknown];
-                      })};
+    const Device device = diffusion.device();
+    const auto class_of = [&](std::int32_t unknown) { return problem.cell_class[unknown]; };
+    classes_ =
+        std::make_shared<Classes>(Classes{.of_row = {device, diffusion.template for_rows<std::uint16_t>(class_of)},
+                                          .constants = {device, constants},
+                                          .first_alike = {device, first_alike},
+                                          .kernel = std::get<CellKernel<Real>>(model().kernels(device))});
     for (std::size_t k = 0; k < state_count(); ++k) {
-        const auto initial = [&](std::int32_t unknown) { return class_of(unknown).initial.states[k]; };
-        states_.upload(for_rows<Real>(diffusion_, rows, initial), k * stride_);
-    }
-    return for_rows<Real>(diffusion_, rows, [&](std::int32_t unknown) { return class_of(unknown).initial.voltage; });
-}
-
-template <class Real> void CellStates<Real>::stimulate(std::span<const double> currents) {
-    std::vector<Real> table = shared_.classes;
-    for (std::size_t kind = 0; kind < currents.size(); ++kind)
-        table[(kind + 1) * LazyStep<Real>::class_stride - 1] = static_cast<Real>(currents[kind]);
-    classes_.upload(table);
-}
-
-template <class Real> void CellStates<Real>::step(LazyStep<Real> lazy, std::size_t first, std::size_t end) {
-    if (first == end) return;
-    lazy.states = states_.view();
-    lazy.cell_class = shared_.of_row.view();
-    lazy.classes = classes_.view();
-    if (plugin_) {
-        const PluginStep<Real> arguments{lazy, shared_.constants.view(), model_.plugin->table().constant_count};
-        plugin_->run(PluginStep<Real>::kernel, &arguments, first, end);
-    } else if (lazy.method == Method::grl1) {
-        for_each(diffusion_.device(), first, end, Step<Real, true>{lazy});
-    } else {
-        for_each(diffusion_.device(), first, end, Step<Real, false>{lazy});
+        const auto initial = [&](std::int32_t unknown) { return problem.classes[class_of(unknown)].initial.states[k]; };
+        states_.upload(diffusion.template for_rows<Real>(initial), k * stride_);
     }
 }
 
-template <class Real> std::vector<double> CellStates<Real>::states_at(std::size_t row) const {
-    std::vector<double> states(state_count());
-    for (std::size_t k = 0; k < states.size(); ++k) states[k] = states_.download(k * stride_ + row, 1)[0];
-    return states;
+template <class Real>
+CellStates<Real>::CellStates(const CellStates& other)
+    : problem_(other.problem_),
+      rows_(other.rows_),
+      stride_(other.stride_),
+      classes_(other.classes_),
+      states_(copy_of(other.states_)),
+      stimuli_(copy_of(other.stimuli_)) {}
+
+template <class Real> std::vector<double> CellStates<Real>::download(std::size_t state) const {
+    const std::vector<Real> values = states_.download(state * stride_, rows_);
+    return {values.begin(), values.end()};
 }
 
-template <class Real> std::vector<float> CellStates<Real>::calcium() const {
-    std::vector<float> levels(diffusion_.rows(), std::numeric_limits<float>::quiet_NaN());
-    if (const auto state = model_.calcium()) {
-        const double base = model_.bases()[*state];
-        std::ranges::transform(states_.download(*state * stride_, levels.size()), levels.begin(),
-                               [&](Real offset) { return static_cast<float>(base + offset); });
-    }
-    return levels;
-}
-
-template <class Real> void CellStates<Real>::lend_states(std::vector<StateArray>& arrays) const {
-    const std::vector<std::string> names = model_.state_names();
-    const std::vector<double> bases = model_.bases();
-    const std::size_t rows = diffusion_.rows();
-    for (std::size_t k = 0; k < names.size(); ++k) {
-        arrays.push_back(state_array(names[k] + (bases[k] == 0 ? "" : ".offset"), states_, rows, k * stride_));
-        if (bases[k] != 0) arrays.push_back(state_array(names[k] + ".base", bases_of(k), rows));
+template <class Real> void CellStates<Real>::lend(std::vector<StateArray>& arrays) const {
+    for (std::size_t k = 0; k < state_count(); ++k) {
+        const std::string& name = model().description().states[k].name;
+        const bool has_base = problem_.classes[0].cell.bases()[k] != 0;
+        arrays.push_back(state_array(has_base ? name + ".offset" : name, states_, rows_, k * stride_));
+        if (has_base) arrays.push_back(state_array(name + ".base", bases_of(k), rows_));
     }
 }
 
 template <class Real> const Buffer<double>& CellStates<Real>::bases_of(std::size_t state) const {
     if (const auto known = lent_bases_.find(state); known != lent_bases_.end()) return known->second;
-    std::vector<double> of_class;
-    for (const MonodomainProblem::Class& kind : setup_.classes) of_class.push_back(kind.cell.bases()[state]);
     std::vector<double> of_row;
-    for (const std::uint16_t kind : shared_.of_row.download(0, diffusion_.rows())) of_row.push_back(of_class[kind]);
-    return lent_bases_[state] = {diffusion_.device(), of_row};
+    for (const std::uint16_t own : classes_->of_row.download(0, rows_))
+        of_row.push_back(problem_.classes[own].cell.bases()[state]);
+    return lent_bases_[state] = {states_.device(), of_row};
 }
 
-template <class Real> void CellStates<Real>::list_states(Archive& archive) {
-    const std::vector<std::string> names = model_.state_names();
-    const std::vector<double> bases = model_.bases();
-    for (std::size_t k = 0; k < names.size(); ++k) {
-        // With its base in its name, no other model can take a plug-in's state for a different number.
-        archive.array(plugin_ ? fmt::format("{} less {}", names[k], bases[k]) : names[k], states_, k * stride_);
-    }
+template <class Real> void CellStates<Real>::list(Archive& archive) {
+    for (std::size_t k = 0; k < state_count(); ++k)
+        archive.array(model().description().states[k].stored_as, states_, k * stride_);
+    if (model().has_types()) list_types(archive);
 }
 
-/// TP06's sodium and potassium are offsets from values that depend on the cell's type, which a new case may change.
+/// A state's base may depend on the cell's type, which a new case may change.
 template <class Real> void CellStates<Real>::list_types(Archive& archive) {
-    if (plugin_) return;
-    const std::size_t rows = diffusion_.rows();
-    std::vector<std::uint8_t> own(rows);
-    std::ranges::transform(shared_.of_row.download(0, rows), own.begin(), [&](std::uint16_t kind) {
-        return static_cast<std::uint8_t>(setup_.classes[kind].cell.type);
+    std::vector<std::uint8_t> own(rows_);
+    std::ranges::transform(classes_->of_row.download(0, rows_), own.begin(), [&](std::uint16_t index) {
+        return static_cast<std::uint8_t>(problem_.classes[index].cell.type);
     });
-    std::vector<std::uint8_t> types = own;
-    archive.array("type", types);
-    if (archive.purpose() != Archive::Purpose::start_from) return;
-    std::array<std::vector<double>, 3> bases;
-    for (CellKeys cell; const CellKeys::Type type : {CellKeys::Type::endo, CellKeys::Type::mid, CellKeys::Type::epi}) {
-        cell.type = type;
-        bases.at(static_cast<std::size_t>(type)) = cell.bases();
-    }
-    for (const tp06::State state : {tp06::na_i, tp06::k_i}) {
-        std::vector<Real> offsets = states_.download(state * stride_, rows);
-        for (std::size_t row = 0; row < rows; ++row) {
-            const auto type = own[row];
-            if (type != types[row]) offsets[row] += static_cast<Real>(bases.at(types[row])[state] - bases[type][state]);
+    std::vector<std::uint8_t> stored = own;
+    archive.array("type", stored);
+    if (archive.purpose() != Archive::Purpose::start_from || stored == own) return;
+    const std::vector<CellDescription::Variant>& variants = model().description().variants;
+    for (std::size_t k = 0; k < state_count(); ++k) {
+        std::vector<Real> offsets = states_.download(k * stride_, rows_);
+        for (std::size_t row = 0; row < rows_; ++row) {
+            const double shift = variants.at(stored[row]).bases[k] - variants[own[row]].bases[k];
+            if (shift != 0) offsets[row] += static_cast<Real>(shift);
         }
-        states_.upload(offsets, state * stride_);
+        states_.upload(offsets, k * stride_);
     }
 }
 

@@ -9,49 +9,48 @@
 
 namespace vivace::cardiac {
 
-/// What kinds of cell a rank's rows hold. It never changes, and so is shared by a tissue's branches.
-template <class Real> struct CellClasses {
-    Buffer<std::uint16_t> of_row;
-    std::vector<Real> classes;  ///< as LazyStep reads them, without the stimuli
-    Buffer<Real> constants;     ///< of a plug-in
-};
-
-/// The cell model in each of a rank's rows, built in or a plug-in: its states but for the voltage, and its kernel.
+/// The cells in a rank's rows: their states but for the voltage, their classes, and their ionic model's kernel.
 template <class Real> class CellStates {
 public:
-    CellStates(const MonodomainProblem& setup, const Diffusion<Real>& diffusion, std::size_t stride,
-               CellClasses<Real>& kinds);
-
-    /// Fills in the kinds, and puts the cells in their initial state. Returns its voltage, for the padded rows.
-    std::vector<Real> initialize();
-    void copy_from(const CellStates& other) { states_.copy_from(other.states_); }
+    /// In their initial state. The problem must outlive this and its copies.
+    CellStates(const MonodomainProblem& problem, const Diffusion<Real>& diffusion, std::size_t stride);
+    CellStates(const CellStates& other);
+    CellStates(CellStates&&) noexcept = default;
 
     /// Sets the current into each class.
-    void stimulate(std::span<const double> currents);
-    /// Adds its own views to the step, and runs it on some rows.
-    void step(LazyStep<Real> lazy, std::size_t first, std::size_t end);
+    void stimulate(const std::vector<Real>& currents) { stimuli_.upload(currents); }
+
+    // For a LazyStep:
+    View<Real> states() { return states_.view(); }
+    View<const Real> stimuli() const { return stimuli_.view(); }
+    View<const std::uint16_t> cell_class() const { return classes_->of_row.view(); }
+    View<const Real> constants() const { return classes_->constants.view(); }
+    View<const std::int32_t> first_alike() const { return classes_->first_alike.view(); }
+    const CellKernel<Real>& kernel() const { return classes_->kernel; }
 
     std::size_t state_count() const { return states_.size() / stride_; }
-    std::vector<double> states_at(std::size_t row) const;
-    std::vector<float> calcium() const;
-    void lend_states(std::vector<StateArray>& arrays) const;
-
-    void list_states(Archive& archive);
-    void list_types(Archive& archive);
+    std::vector<double> download(std::size_t state) const;
+    void lend(std::vector<StateArray>& arrays) const;
+    /// Adds its arrays to the current table.
+    void list(Archive& archive);
 
 private:
-    const MonodomainProblem::Class& class_of(std::int32_t unknown) const {
-        return setup_.classes[setup_.cell_class[unknown]];
-    }
-    const Buffer<double>& bases_of(std::size_t state) const;
+    /// What never changes, and so is shared by copies.
+    struct Classes {
+        Buffer<std::uint16_t> of_row;
+        Buffer<Real> constants;
+        Buffer<std::int32_t> first_alike;
+        CellKernel<Real> kernel;
+    };
 
-    const MonodomainProblem& setup_;
-    const CellKeys& model_;  // any one of the cells
-    const Diffusion<Real>& diffusion_;
-    std::size_t stride_;
-    CellClasses<Real>& shared_;
-    std::optional<PluginKernels> plugin_;
-    Buffer<Real> states_, classes_;
+    const IonicModel& model() const { return *problem_.classes.at(0).cell.model; }
+    const Buffer<double>& bases_of(std::size_t state) const;
+    void list_types(Archive& archive);
+
+    const MonodomainProblem& problem_;
+    std::size_t rows_, stride_;
+    std::shared_ptr<const Classes> classes_;
+    Buffer<Real> states_, stimuli_;
     mutable std::map<std::size_t, Buffer<double>> lent_bases_;  // made when first asked for
 };
 

@@ -1,14 +1,13 @@
 #include "vivace/device/launch.cuh"
-#include "vivace/models/cardiac/ionic/tp06_step.hpp"
-#include "vivace/models/cardiac/monodomain/kernels.hpp"
 #include "vivace/models/cardiac/monodomain/macro_step.hpp"
+#include "vivace/models/cardiac/monodomain/sample_kernel.hpp"
+#include "vivace/models/cardiac/monodomain/shared_matrix_pass.hpp"
+#include "vivace/models/cardiac/observe/far_field_kernel.hpp"
+#include "vivace/models/cardiac/operator/diffuse.hpp"
+#include "vivace/models/cardiac/operator/moments.hpp"
 
 using namespace vivace::cardiac;
 
-VIVACE_FOR_EACH(Step<float, false>);
-VIVACE_FOR_EACH(Step<float, true>);
-VIVACE_FOR_EACH(Step<double, false>);
-VIVACE_FOR_EACH(Step<double, true>);
 VIVACE_FOR_EACH(Diffuse<float>);
 VIVACE_FOR_EACH(Diffuse<double>);
 VIVACE_FOR_EACH(SharedMatrixPass<Diffuse<float>>);
@@ -34,7 +33,7 @@ VIVACE_FOR_EACH(Sample<float>);
 VIVACE_FOR_EACH(Sample<double>);
 VIVACE_FOR_EACH(Standardize<float>);
 VIVACE_FOR_EACH(Standardize<double>);
-VIVACE_REDUCE(FarField<float>);
-VIVACE_REDUCE(FarField<double>);
+VIVACE_REDUCE(SumFarField<float>);
+VIVACE_REDUCE(SumFarField<double>);
 VIVACE_REDUCE(MomentsOf<float>);
 VIVACE_REDUCE(MomentsOf<double>);

@@ -20,15 +20,19 @@ template <class Real> struct SumWeights {
     }
 };
 
-/// How far an inactive row's inflow follows the true diffusive current in one macro-step. Forward Euler would follow it
-/// all the way, and be unstable; with inertia a macro-step of p passes is stable while ease < 4/(2 p S + 2).
+/// The relaxation factor a: how far an inactive row's inflow follows the true one in a macro-step of p passes. Forward
+/// Euler would follow it all the way, and be unstable. A mode of the stencil with the eigenvalue -lambda obeys
+///
+///     q <- (1 - a) q - a lambda p V,      V <- V + q,
+///
+/// which is the heavy-ball iteration, and is stable while a < 4 / (p lambda + 2), where lambda <= 2 S.
 template <class V> VIVACE_INLINE V relaxation_for(const V& passes_times_sum) {
     using std::min;
     constexpr double margin = 0.9;
     return min(2 * margin / (passes_times_sum + 1), V(1));
 }
 
-/// Turns the sums into eases, in place.
+/// Turns the sums into relaxation factors, in place.
 template <class Real> struct FindRelaxation {
     using Lane = Real;
     View<Real> relaxation;
@@ -39,7 +43,8 @@ template <class Real> struct FindRelaxation {
     }
 };
 
-/// Decides which rows coast, and takes them to the end of the macro-step. It follows the cells' part of the first step.
+/// Decides which rows are inactive, and takes them to the end of the macro-step; multirate.hpp has the equations.
+/// It follows the cells' part of the first step.
 template <class Real> struct MacroStep {
     using Lane = Real;
     static constexpr unsigned resident_threads = sizeof(Real) == 4 ? 1024 : 512;
@@ -48,15 +53,15 @@ template <class Real> struct MacroStep {
     View<Real> to, to_as_well;
     View<Real> inflow;  ///< by diffusion in a step; an active row keeps its voltage at the start of the macro-step here
     View<Real> slope;   ///< the whole change in a step
-    View<Real> disturbance;  ///< for wake.hpp; it must be 0 before
+    View<Real> disturbance;  ///< for buffer_zone.hpp; it must be 0 before
     View<std::uint8_t> flags;
     std::int32_t macro_step_flag;
     Real dt, steps, substeps;
-    Real per_last_step;                                           ///< 1 over the steps of the macro-step before
-    Real relaxation_scale;                                        ///< scales the ease, for a long macro-step
-    Real tolerance, steepest_rise, steepest_fall, steepest_rest;  ///< of the trend
+    Real per_last_step;     ///< 1 over the steps of the macro-step before
+    Real relaxation_scale;  ///< shrinks the relaxation factor, for a long macro-step
+    Real tolerance, steepest_rise, steepest_fall, steepest_rest;  ///< of the slope
     Real greatest_lag_error;                                      ///< mV, over the steps of a macro-step
-    Real per_departure;                                           ///< the urgency of a trend that has changed by 1 mV
+    Real per_departure;                                           ///< the disturbance for each mV
 
     template <int N> VIVACE_INLINE void operator()(Lanes<N> i) const {
         for (const View<const Real> array : {rate, relaxation, View<const Real>(inflow), View<const Real>(slope)})
@@ -77,7 +82,7 @@ template <class Real> struct MacroStep {
         const V relaxed = multiply_add(relaxation_scale * own_relaxation, diffusive - lagging, lagging);
         const V total = ionic + relaxed;
         const V departure = abs(total - load(slope, i));
-        // The inflow lags by (1/ease - 1) macro-steps, and owes the voltage what it brings in that time. At rest the
+        // The inflow lags by (1/a - 1) macro-steps, and owes the voltage what it brings in that time. At rest the
         // cell holds the voltage itself.
         const auto at_rest = own < resting_voltage;
         const auto in_step = at_rest | (abs(relaxed) * (1 - own_relaxation) <= own_relaxation * greatest_lag_error);
@@ -139,7 +144,7 @@ template <class Real> struct FindInterfaceCorrection {
     }
 };
 
-/// The voltage within a macro-step.
+/// Dense output: the voltage so many steps before the end of a macro-step, on the inactive rows' straight lines.
 template <class Real> struct InterpolateVoltage {
     using Lane = Real;
     ActiveSet<Real> active;

@@ -1,19 +1,20 @@
 #include "vivace/models/cardiac/monodomain/multirate.hpp"
 
 #include "vivace/comm/collectives.hpp"
+#include "vivace/models/cardiac/operator/time_step.hpp"
 
 namespace vivace::cardiac {
 namespace {
 
 /// The foot of a wave grows by about exp(c^2 t / D), which is 2 in a macro-step of 0.2 ms. A faster one piles up
-/// urgency at the edge of the active rows, and so reaches further.
+/// disturbance at the edge of the active rows, and so reaches further.
 constexpr double growth_in_a_macro_step = 2;
 /// In mV, by which an inactive row's voltage may lag. Where unlike cells are coupled it shifts their repolarization.
 constexpr double greatest_lag_error = 0.3;
 
 }  // namespace
 
-/// An inactive row's inflow lags by L (1/ease - 1) in a macro-step of L ms. That grows as L^2 D/h^2, and on a stiff
+/// An inactive row's inflow lags by L (1/a - 1) in a macro-step of L ms. That grows as L^2 D/h^2, and on a stiff
 /// mesh would keep most rows active. A lone sliver should not shorten the macro-steps of all, so the stiffness that
 /// counts is smoothed over some diffusion time.
 template <class Real>
@@ -26,10 +27,11 @@ int MultirateStepper<Real>::micro_steps(Diffusion<Real>& diffusion, int substeps
 
     Buffer<Real> sums = diffusion.make_field();
     Buffer<Real> scratch = diffusion.make_field();
-    for_each(diffusion.device(), diffusion.rows(), SumWeights<Real>{.matrix = diffusion.matrix(), .sums = sums.view()});
+    for_each(diffusion.device(), diffusion.rows().size(),
+             SumWeights<Real>{.matrix = diffusion.view(), .sums = sums.view()});
     const auto longest_for_sums = [&] {
         const double largest =
-            std::ranges::max(all_gather(ranks, std::ranges::max(sums.download(0, diffusion.rows()))));
+            std::ranges::max(all_gather(ranks, std::ranges::max(sums.download(0, diffusion.rows().size()))));
         int steps = lazy_steps;
         for (int shorter = steps - 1; shorter > 1; --shorter) {
             const double lag = steps * dt * (1 / relaxation_for(largest * steps * substeps) - 1);
@@ -56,9 +58,9 @@ MultirateStepper<Real>::MultirateStepper(Diffusion<Real>& diffusion, int substep
       dt_(dt),
       field_(diffusion.make_field()),
       scratch_(diffusion.make_field()),
-      bounds_{0, diffusion.interior_rows(), diffusion.interior_rows(), diffusion.rows()} {
+      bounds_{0, diffusion.rows().interior, diffusion.rows().interior, diffusion.rows().size()} {
     if (!is_on()) return;
-    const std::size_t rows = diffusion.padded_rows();
+    const std::size_t rows = diffusion.rows().padded_size();
     for (Buffer<Real>* field : {&spare_, &inflow_, &disturbance_, &next_disturbance_}) *field = diffusion.make_field();
     for (Buffer<Real>* array : {&relaxation_, &slope_, &jump_correction_, &inflow_correction_})
         *array = {device_, rows};
@@ -68,9 +70,10 @@ MultirateStepper<Real>::MultirateStepper(Diffusion<Real>& diffusion, int substep
     slice_is_near_ = {device_, slices_.size()};
     counts_ = {device_, ListActiveSlices::kinds};
     flag_all(Flag::changing);
-    for_each(device_, diffusion.rows(), SumWeights<Real>{.matrix = diffusion.matrix(), .sums = relaxation_.view()});
+    for_each(device_, diffusion.rows().size(),
+             SumWeights<Real>{.matrix = diffusion.view(), .sums = relaxation_.view()});
     for_each(
-        device_, diffusion.rows(),
+        device_, diffusion.rows().size(),
         FindRelaxation<Real>{.relaxation = relaxation_.view(), .passes = static_cast<Real>(1.0 * steps_ * substeps)});
 }
 
@@ -80,7 +83,7 @@ template <class Real> std::int32_t MultirateStepper<Real>::macro_step_flag() con
 }
 
 template <class Real> void MultirateStepper<Real>::flag_all(int flags) {
-    flags_.upload(std::vector<std::uint8_t>(diffusion_.rows(), flags | macro_step_flag()));
+    flags_.upload(std::vector<std::uint8_t>(diffusion_.rows().size(), flags | macro_step_flag()));
 }
 
 template <class Real> ActiveSet<Real> MultirateStepper<Real>::active() const {
@@ -93,14 +96,17 @@ template <class Real> ActiveSet<Real> MultirateStepper<Real>::active() const {
 
 template <class Real> Buffer<Real>& MultirateStepper<Real>::voltage_at(std::int64_t step) const {
     if (steps_left(step) == 0) return field_;
-    for_each(device_, diffusion_.rows(),
-             InterpolateVoltage<Real>{active(), field_.view(), slope_.view(), spare_.view(),
-                                      static_cast<Real>(steps_left(step))});
+    for_each(device_, diffusion_.rows().size(),
+             InterpolateVoltage<Real>{.active = active(),
+                                      .from = field_.view(),
+                                      .slope = slope_.view(),
+                                      .to = spare_.view(),
+                                      .steps = static_cast<Real>(steps_left(step))});
     return spare_;
 }
 
 template <class Real> SellMatrixView<Real> MultirateStepper<Real>::matrix(std::int64_t step, int substep) const {
-    SellMatrixView<Real> matrix = diffusion_.matrix();
+    SellMatrixView<Real> matrix = diffusion_.view();
     matrix.active = active();
     if (!is_on()) return matrix;
     const double pending_jump = steps_left(step + 1) / (length_ - 1.0);
@@ -112,18 +118,16 @@ template <class Real> SellMatrixView<Real> MultirateStepper<Real>::matrix(std::i
 template <class Real> Sample<Real> MultirateStepper<Real>::sampler(std::int64_t step, bool diffusing) const {
     // After a pass, the scratch field is what that pass read.
     const Buffer<Real>& from = diffusing && any_active_ ? scratch_ : field_;
-    return {matrix(step, substeps_ - 1),
-            from.view(),
-            {},
-            {},
-            diffusing,
-            slope_.view(),
-            static_cast<Real>(steps_left(step + 1))};
+    return {.matrix = matrix(step, substeps_ - 1),
+            .from = from.view(),
+            .diffusing = diffusing,
+            .slope = slope_.view(),
+            .steps_ahead = static_cast<Real>(steps_left(step + 1))};
 }
 
 template <class Real> void MultirateStepper<Real>::diffuse(std::int64_t step, int passes) {
     for (int k = 0; k < passes; ++k) {
-        const Diffuse<Real> kernel{matrix(step, k), field_.view(), scratch_.view()};
+        const Diffuse<Real> kernel{.matrix = matrix(step, k), .from = field_.view(), .to = scratch_.view()};
         pass(true, [&](std::size_t first, std::size_t end) { for_each(device_, first, end, kernel); });
     }
 }
@@ -135,7 +139,7 @@ MacroStep<Real> MultirateStepper<Real>::macro_step(std::int64_t step, View<const
     // A slow rise may be the foot of an upstroke, and is held to the lazy cell's bound. A fall is forgiving.
     const double rise = numerics_.lazy_tolerance / std::max(length_, lazy_steps_);
     const double tolerance = numerics_.coasting_tolerance.value() * dt_;
-    return {.matrix = diffusion_.matrix(),
+    return {.matrix = diffusion_.view(),
             .from = field_.view(),
             .rate = ionic_rate,
             .relaxation = relaxation_.view(),
@@ -163,7 +167,8 @@ template <class Real> void MultirateStepper<Real>::begin_macro_step() {
     std::swap(field_, spare_);
     list_slices();
     if (any_active_) add_buffer_zone();
-    ++work_->macro_steps, work_->steps += length_;
+    ++work_->macro_steps;
+    work_->steps += length_;
     work_->listed_rows += length_ * static_cast<double>(bounds_[1] + bounds_[3] - bounds_[2]);
     if (!any_active_) return;
     const FindInterfaceCorrection<Real> kernel{.matrix = matrix(0, 0),
@@ -180,17 +185,17 @@ template <class Real> void MultirateStepper<Real>::begin_macro_step() {
 template <class Real> void MultirateStepper<Real>::add_buffer_zone() {
     const double passes = 1.0 * length_ * substeps_;
     // Enough to cover a decay length, which is about as far as a wave moves in a macro-step.
-    const auto sweeps = static_cast<int>(std::ceil(std::sqrt(passes * diffusion_.largest_weight())));
+    const auto sweeps = static_cast<int>(std::ceil(std::sqrt(passes * diffusion_.matrix().largest_weight())));
     for (int sweep = 0; sweep < sweeps; ++sweep) {
-        for_each(
-            device_, slices_.size(),
-            MarkActiveSlices{.flags = flags_.view(), .is_active = slice_is_active_.view(), .rows = diffusion_.rows()});
         for_each(device_, slices_.size(),
-                 MarkNearSlices{.graph = diffusion_.slice_graph(),
+                 MarkActiveSlices{
+                     .flags = flags_.view(), .is_active = slice_is_active_.view(), .rows = diffusion_.rows().size()});
+        for_each(device_, slices_.size(),
+                 MarkNearSlices{.graph = diffusion_.matrix().slice_graph(),
                                 .is_active = slice_is_active_.view(),
                                 .is_near = slice_is_near_.view(),
                                 .interior_slices = interior_slices()});
-        diffusion_.sweep(disturbance_, SpreadDisturbance<Real>{.matrix = diffusion_.matrix(),
+        diffusion_.sweep(disturbance_, SpreadDisturbance<Real>{.matrix = diffusion_.view(),
                                                                .is_near = slice_is_near_.view(),
                                                                .from = disturbance_.view(),
                                                                .to = next_disturbance_.view(),
@@ -211,7 +216,11 @@ template <class Real> void MultirateStepper<Real>::list_slices() {
     counts_.zero();
     const auto list = [&](ListActiveSlices::Count part, std::size_t first, std::size_t end) {
         for_each(device_, first, end,
-                 ListActiveSlices{flags_.view(), slices_.view() + first, counts_.view(), part, diffusion_.rows()});
+                 ListActiveSlices{.flags = flags_.view(),
+                                  .slices = slices_.view() + first,
+                                  .counts = counts_.view(),
+                                  .part = part,
+                                  .rows = diffusion_.rows().size()});
     };
     list(ListActiveSlices::interior, 0, interior);
     list(ListActiveSlices::outer, interior, slices_.size());
@@ -219,11 +228,13 @@ template <class Real> void MultirateStepper<Real>::list_slices() {
     bounds_ = {0, static_cast<std::size_t>(counts[ListActiveSlices::interior]), interior,
                interior + counts[ListActiveSlices::outer]};
     for (std::size_t& bound : bounds_) bound *= Slice::rows;
+    // 2 if this rank has an active row, and else 1 if it has one that is not at rest.
     const int own = counts[ListActiveSlices::interior] + counts[ListActiveSlices::outer] > 0
                         ? 2
                         : std::min(counts[ListActiveSlices::changing], 1);
-    const int liveliest = std::ranges::max(all_gather(ranks_, own));
-    any_active_ = liveliest == 2, changing_ = liveliest > 0;
+    const int highest = std::ranges::max(all_gather(ranks_, own));
+    any_active_ = highest == 2;
+    changing_ = highest > 0;
 }
 
 template <class Real> void MultirateStepper<Real>::activate_all(std::int64_t step) {
@@ -244,7 +255,8 @@ template <class Real> void MultirateStepper<Real>::resume() {
 template <class Real> void MultirateStepper<Real>::copy_from(const MultirateStepper& other) {
     field_.copy_from(other.field_);
     if (!is_on()) return;
-    length_ = other.length_, work_ = other.work_;
+    length_ = other.length_;
+    work_ = other.work_;
     inflow_.copy_from(other.inflow_);
     slope_.copy_from(other.slope_);
     jump_correction_.copy_from(other.jump_correction_);
@@ -259,20 +271,20 @@ template <class Real> void MultirateStepper<Real>::list(Archive& archive, std::i
     archive.array("inflow", inflow_);
     archive.array("trend", slope_);
     archive.array("flags", flags_);
-    const std::vector<std::uint8_t> flags = flags_.download(0, diffusion_.rows());
+    const std::vector<std::uint8_t> flags = flags_.download(0, diffusion_.rows().size());
     if (archive.restoring() && !flags.empty()) {
         const auto has = [&](Flag flag) { return (flags[0] & flag) != 0; };
         length_ = has(Flag::long_macro_step) ? resting_steps_ : has(Flag::short_macro_step) ? steps_ : lazy_steps_;
     }
     archive.array("leaping_voltage", field_);
     const auto list_corrections = [&](const std::string& name, Buffer<Real>& buffer) {
-        std::vector<Real> jump_correction = buffer.download(0, flags.size());
-        for (std::size_t row = 0; row < jump_correction.size(); ++row) {
+        std::vector<Real> corrections = buffer.download(0, flags.size());
+        for (std::size_t row = 0; row < corrections.size(); ++row) {
             if ((flags[row] & Flag::stepping) == 0)
-                jump_correction[row] = 0;  // only an active row's is ever written or read
+                corrections[row] = 0;  // only an active row's is ever written or read
         }
-        archive.array(name, jump_correction);
-        if (archive.restoring()) buffer.upload(jump_correction);
+        archive.array(name, corrections);
+        if (archive.restoring()) buffer.upload(corrections);
     };
     list_corrections("pull", jump_correction_);
     if (archive.has_array("inflow_pull")) list_corrections("inflow_pull", inflow_correction_);

@@ -3,22 +3,40 @@
 #include "vivace/engine/state/archive.hpp"
 #include "vivace/models/cardiac/monodomain/macro_step.hpp"
 #include "vivace/models/cardiac/monodomain/numerics.hpp"
+#include "vivace/models/cardiac/monodomain/sample_kernel.hpp"
 #include "vivace/models/cardiac/operator/diffusion.hpp"
 
 namespace vivace::cardiac {
 
-/// A tissue's voltage, and which of its rows must be stepped.
+/// A tissue's voltage, under a multirate scheme with two rates.
 ///
-/// Away from a front dV/dt hardly changes, so a row there coasts: it takes the K lazy steps in one macro-step, along a
-/// straight line. The other rows are active, and take every step between neighbors that move along their lines. Each
-/// row decides for itself at the start of each macro-step, and the active ones then wake those that they will disturb
-/// (wake.hpp). Passes go back and forth between two fields and touch only the
-/// slices with an active row, so both fields hold the inactive rows' voltage at the end of the macro-step.
+/// As in the "slowest first" methods of Gear and Wells (1984), the slow rows take a long step first, and the fast ones
+/// then take short steps between neighbors that are interpolated. The rest is our own: the slow rows' relaxed inflow,
+/// which makes their long step stable though it is explicit, and the rules that part the rows.
 ///
-/// While the whole tissue is at rest, a macro-step is as long as a resting cell goes unevaluated.
+/// A macro-step has L steps of dt, each with n sub-steps of diffusion by the weights w (see SellMatrixView). At its
+/// start every row works out, in mV for a step,
+///
+///     d = n sum_j w_ij (V_j - V_i)      the true inflow by diffusion
+///     q <- q + a (d - q)                the relaxed inflow, with a = min(1, 1.8 / (L n sum_j |w_ij| + 1))
+///     s = dt r + q                      the slope, with the cell's held rate r (see LazyStep)
+///
+/// An *inactive* row goes to V + L s at once, along a straight line. A row is *active*, and takes every step, if
+///
+/// - s differs from that of the macro-step before by more than coasting_tolerance x dt, or is steep;
+/// - its inflow lags so far that the voltage is held back by more than 0.3 mV, which is |q| L (1/a - 1);
+/// - an active row's disturbance will reach it within the macro-step (buffer_zone.hpp); or
+/// - a stimulus acts anywhere.
+///
+/// Each row decides for itself, so no partition changes a bit. Charge is conserved only approximately.
+///
+/// Passes go back and forth between two fields and touch only the slices with an active row, so both fields hold the
+/// inactive rows' voltage at the end of the macro-step. While the whole tissue is at rest, a macro-step is as long as a
+/// resting cell goes unevaluated.
 template <class Real> class MultirateStepper {
 public:
-    /// The steps of a macro-step: K, or a divisor of it on a stiff mesh; 1 for no coasting. Collective.
+    /// The steps of a macro-step: the lazy steps, or a divisor of them on a stiff mesh; 1 for a single rate.
+    /// Collective.
     static int micro_steps(Diffusion<Real>& diffusion, int substeps, const CellNumerics& numerics, double dt,
                            const Communicator& ranks);
 
@@ -30,7 +48,7 @@ public:
     bool macro_step_starts_at(std::int64_t step) const { return is_on() && step % length_ == 0; }
 
     Buffer<Real>& field() { return field_; }
-    Buffer<Real>& scratch() { return scratch_; }
+    Buffer<Real>& scratch() const { return scratch_; }
     void swap_fields() { std::swap(field_, scratch_); }
     /// The voltage at the start of `step`, with inactive rows where they are by then. It lasts until the next call.
     Buffer<Real>& voltage_at(std::int64_t step) const;
@@ -47,7 +65,8 @@ public:
         if (reads_ghosts) {
             diffusion_.in_two_parts(field_, bounds_, run);
         } else {
-            run(bounds_[0], bounds_[1]), run(bounds_[2], bounds_[3]);
+            run(bounds_[0], bounds_[1]);
+            run(bounds_[2], bounds_[3]);
         }
         swap_fields();
     }
@@ -68,14 +87,14 @@ public:
     double active_share() const {
         return work_->macro_steps == 0
                    ? 1
-                   : work_->listed_rows / work_->steps / static_cast<double>(diffusion_.padded_rows());
+                   : work_->listed_rows / work_->steps / static_cast<double>(diffusion_.rows().padded_size());
     }
     double macro_steps_a_step() const { return work_->macro_steps == 0 ? 0 : work_->macro_steps / work_->steps; }
 
 private:
     using Flag = typename ActiveSet<Real>::Flag;
     int steps_left(std::int64_t step) const { return static_cast<int>((length_ - step % length_) % length_); }
-    std::size_t interior_slices() const { return (diffusion_.interior_rows() + Slice::rows - 1) / Slice::rows; }
+    std::size_t interior_slices() const { return (diffusion_.rows().interior + Slice::rows - 1) / Slice::rows; }
     /// Checkpoints tell the length of the macro-step under way by this.
     std::int32_t macro_step_flag() const;
     void flag_all(int flags);

@@ -28,17 +28,20 @@ void CellNumerics::declare(Keys& keys) {
     keys.add("step_check", step_check, "Refuse a time step that distorts the cell's action potential.");
 }
 
-void CellNumerics::settle(const CellKeys& cell, Accuracy accuracy, double step, double lazy_time, Problems& problems) {
+void CellNumerics::settle(const IonicModel& model, Accuracy accuracy, double step, double lazy_time,
+                          Problems& problems) {
     const bool fast = accuracy == Accuracy::fast;
     if (!precision) precision = fast ? Precision::single : Precision::full;
     if (!lazy_steps) {  // an even number, so that a stiff mesh can take shorter macro-steps
         lazy_steps =
-            fast && method == Method::rl && !cell.plugin  // whose error we cannot know
+            fast && method == Method::rl && model.description().is_lazy
                 ? static_cast<int>(std::clamp<double>(2 * std::round(lazy_time / step / 2 + 1e-9), 1, most_lazy_steps))
                 : 1;
     }
-    if (cell.plugin && method != Method::rl)
-        problems.add("numerics.method", "must be \"rl\" for a plug-in, which says itself how each state is stepped.");
+    if (!model.description().has_every_method && method != Method::rl) {
+        problems.add("numerics.method", "must be \"rl\" for {}, which says itself how each state is stepped.",
+                     model.description().title);
+    }
     if (*lazy_steps > 1 && method != Method::rl) {
         problems.add("numerics.lazy_steps",
                      "must be 1 unless the method is \"rl\", which alone can catch up on skipped steps.");
@@ -55,8 +58,8 @@ void TissueNumerics::declare(Keys& keys) {
         .at_least(1)
         .at_most(most_lazy_steps);
     keys.add("coasting_tolerance", coasting_tolerance,
-             "A cell whose dV/dt has changed by less than this takes its lazy_steps in one leap, diffusion and all. "
-             "0.1 when fast; 0 for never.")
+             "A cell whose dV/dt has changed by less than this takes its lazy_steps in one macro-step, diffusion and "
+             "all. 0.1 when fast; 0 for never.")
         .unit("mV/ms")
         .at_least(0)
         .at_most(1);
@@ -72,13 +75,13 @@ void TissueNumerics::declare(Keys& keys) {
              "Look for growing modes of the finite volumes before the run, and repair them.");
 }
 
-void TissueNumerics::settle(const CellKeys& cell, Accuracy accuracy, double step, Problems& problems) {
-    CellNumerics::settle(cell, accuracy, step, 0.2, problems);
+void TissueNumerics::settle(const IonicModel& model, Accuracy accuracy, double step, Problems& problems) {
+    CellNumerics::settle(model, accuracy, step, 0.2, problems);
     const bool fast = accuracy == Accuracy::fast;
     if (!capacity_floor) capacity_floor = fast ? 0.01 : 0;
     if (!coasting_tolerance) coasting_tolerance = fast ? 0.1 : 0;
     if (!resting_steps) {
-        const bool rests = fast && !cell.plugin && *lazy_steps > 1;
+        const bool rests = fast && model.description().is_lazy && *lazy_steps > 1;
         const int most = std::min(most_lazy_steps, static_cast<int>(std::min(0.8 / step + 1e-9, 1e3)));
         resting_steps = *lazy_steps * (rests ? std::clamp(most / *lazy_steps, 1, 4) : 1);
     }
@@ -87,65 +90,9 @@ void TissueNumerics::settle(const CellKeys& cell, Accuracy accuracy, double step
                      *lazy_steps);
 }
 
-void Thresholds::declare(Keys& keys) {
-    keys.add("activation", activation, "A rested cell is activated as it rises through this.").unit("mV");
-    keys.add("weak_activation", weak_activation,
-             "A beat that never reaches `activation` counts from its rise through this. By default -30 mV, if that "
-             "lies between the other two levels.")
-        .unit("mV");
-    keys.add("repolarization", repolarization,
-             "A cell is repolarized as it falls through this. In tissue whose cells rest above -78 mV, the default is "
-             "12 mV above their rest.")
-        .unit("mV");
-}
-
-void Thresholds::check(Problems& problems) {
-    if (repolarization >= activation)
-        return problems.add("repolarization", "must be below the activation threshold, {} mV.", activation);
-    const auto is_between = [&](double level) { return level > repolarization && level <= activation; };
-    if (!weak_activation) weak_activation = is_between(weak_activation_voltage) ? weak_activation_voltage : activation;
-    if (!is_between(*weak_activation)) {
-        problems.add("weak_activation", "must be above the repolarization threshold, {} mV, and at most {} mV.",
-                     repolarization, activation);
-    }
-}
-
-void Pulses::declare_timing(Keys& keys) {
-    keys.add("duration", duration, "Of each pulse.").unit("ms").above(0);
-    keys.add("start", start, "Of the first pulse.").unit("ms").at_least(0);
-    keys.add("period", period, "From one pulse to the next.").unit("ms").above(0);
-    keys.add("beats", beats, "How many pulses.").at_least(1);
-}
-
-void Pulses::check_timing(std::string_view table, double step, Problems& problems) const {
-    if (duration < step * (1 - 1e-9))
-        problems.add(key_path(table, "duration"), "is shorter than the time step, {} ms.", step);
-    if (beats > 1 && duration >= period)
-        problems.add(key_path(table, "duration"), "must be shorter than the period, {} ms.", period);
-}
-
-bool Pulses::acts_at(std::int64_t step, double dt) const {
-    const double beat = std::min(std::floor(((static_cast<double>(step) + 1e-6) * dt - start) / period), beats - 1.0);
-    return beat >= 0 && step < step_at(start + beat * period + duration, dt);
-}
-
-std::int64_t step_at(double time, double dt) {
-    return static_cast<std::int64_t>(std::min(std::ceil(time / dt * (1 - 1e-11)), 1e18));
-}
-
-std::vector<double> coupling_intervals(double longest, double shortest, double step) {
-    std::vector<double> intervals;
-    for (int i = 0; longest - i * step >= shortest - 1e-9; ++i) intervals.push_back(longest - i * step);
-    return intervals;
-}
-
 void migrate_numerics(Json& stored_case) {
     Json& numerics = stored_case["numerics"];
     if (numerics.is_object() && !numerics.contains("step_check")) numerics["step_check"] = false;
-}
-
-void declare_time_step(Keys& keys, double& step) {
-    keys.add("step", step, "Of the cell model.").unit("ms").at_least(1e-6).at_most(1);
 }
 
 }  // namespace vivace::cardiac

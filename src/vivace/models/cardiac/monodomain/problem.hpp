@@ -2,27 +2,27 @@
 
 #include <functional>
 
-#include "vivace/core/vec3.hpp"
+#include "vivace/models/cardiac/ionic/cell_kind.hpp"
 #include "vivace/models/cardiac/monodomain/numerics.hpp"
+#include "vivace/models/cardiac/monodomain/pulses.hpp"
+#include "vivace/models/cardiac/observe/thresholds.hpp"
 
 namespace vivace::cardiac {
 
-/// The cells at a tissue's unknowns, and what is done to them.
+/// All that a stepper is given beside its diffusion: the cells at a tissue's unknowns, and what is done to them.
 struct MonodomainProblem {
-    /// Cells that are alike: those of one region, under the same stimuli.
+    /// Cells that are alike: those of one kind, under the same stimuli.
     struct Class {
-        CellKeys cell;
-        CellState initial;
-        std::vector<std::size_t> stimuli;
+        CellKind cell;
+        CellState initial = cell.initial_state();
+        std::vector<std::size_t> stimuli = {};
     };
-    std::vector<Class> classes;  ///< all of one cell model
+    std::vector<Class> classes;  ///< all of one ionic model
     std::vector<Pulses> stimuli;
 
-    // For each of the whole tissue's unknowns:
+    // For each of the whole tissue's unknowns. A stepper reads these as it is made, and keeps neither.
     std::vector<std::uint16_t> cell_class;
-    std::vector<std::int32_t> ids;  ///< in the user's numbering
-    std::vector<double> mass;
-    std::span<const Vec3> positions;
+    std::span<const std::int32_t> ids;  ///< in the user's numbering; none if that is the unknowns' own
 
     std::vector<std::int32_t> sampled;                  ///< unknowns whose voltage is wanted at every step
     std::function<std::string(std::size_t row)> place;  ///< of one of this rank's rows, for a message
@@ -31,6 +31,11 @@ struct MonodomainProblem {
     double dt = 0;
     Thresholds thresholds;
     int kept_beats = 0;
+
+    /// Splits the classes that it reaches.
+    void add_stimulus(const Pulses& pulses, const std::vector<std::int32_t>& unknowns);
+    /// Takes the ids and the places from a tissue.
+    void locate_in(const Discretization& tissue, const LocalRows& rows);
 };
 
 }  // namespace vivace::cardiac

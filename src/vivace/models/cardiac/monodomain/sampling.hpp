@@ -1,6 +1,7 @@
 #pragma once
 
 #include "vivace/comm/collectives.hpp"
+#include "vivace/models/cardiac/monodomain/sample_kernel.hpp"
 #include "vivace/models/cardiac/operator/diffusion.hpp"
 
 namespace vivace::cardiac {
@@ -14,9 +15,9 @@ public:
         std::vector<std::int32_t> rows;
         std::vector<std::size_t> own;
         for (std::size_t s = 0; s < sampled.size(); ++s) {
-            const auto row = std::ranges::find(diffusion.unknowns(), sampled[s]);
-            if (row == diffusion.unknowns().end()) continue;
-            rows.push_back(static_cast<std::int32_t>(row - diffusion.unknowns().begin()));
+            const auto row = std::ranges::find(diffusion.rows().unknowns, sampled[s]);
+            if (row == diffusion.rows().unknowns.end()) continue;
+            rows.push_back(static_cast<std::int32_t>(row - diffusion.rows().unknowns.begin()));
             own.push_back(s);
         }
         rows_ = {diffusion.device(), rows};

@@ -2,14 +2,21 @@
 
 #include <set>
 
+#include "vivace/core/vec3.hpp"
+#include "vivace/engine/state/archive.hpp"
 #include "vivace/io/text/csv.hpp"
-#include "vivace/models/cardiac/monodomain/monodomain.hpp"
-#include "vivace/models/cardiac/tasks/tissue/keys.hpp"
+#include "vivace/models/cardiac/observe/thresholds.hpp"
 
 namespace vivace::cardiac {
 
-/// How far through a step from `before` to `after` the voltage passed `level`.
-inline double crossing(double before, double after, double level) { return (level - before) / (after - before); }
+struct Probe {
+    std::string name;
+    Vec3 at{};
+    void declare(Keys& keys);
+};
+
+/// The voltage of each sampled unknown in mV, at the first step of a stretch and after each.
+using VoltageSamples = std::vector<std::vector<double>>;
 
 /// The traces and the beats of a case's probes, from the voltage of their unknowns at every step.
 class Probes {
@@ -19,11 +26,12 @@ public:
     };
 
     /// `unknowns` has those of each probe.
-    Probes(const TissueKeys& keys, const std::vector<std::vector<std::int32_t>>& unknowns);
+    Probes(std::span<const Probe> probes, const std::vector<std::vector<std::int32_t>>& unknowns,
+           const Thresholds& levels, double dt, double trace_every);
 
     /// All the probes' unknowns, in the order that add() takes their samples.
     const std::vector<std::int32_t>& sampled() const { return sampled_; }
-    void add(const Monodomain::Samples& samples, std::int64_t first_step);
+    void add(const VoltageSamples& samples, std::int64_t first_step);
 
     Beats beats(std::size_t probe) const;
     const Series& traces() const { return traces_; }
@@ -33,7 +41,9 @@ public:
 private:
     void note_step(std::size_t sample, double before, double after, std::int64_t step);
 
-    const TissueKeys& keys_;
+    Thresholds levels_;
+    double dt_;
+    std::int64_t trace_stride_;  // the steps between rows
     std::vector<std::int32_t> sampled_;
     std::vector<std::size_t> first_{0};           // each probe's place in sampled_
     std::vector<std::vector<double>> crossings_;  // of each sampled unknown: up, down, up, ...

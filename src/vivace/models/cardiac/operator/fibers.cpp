@@ -2,8 +2,6 @@
 
 #include <numbers>
 
-#include "vivace/models/cardiac/operator/laplace.hpp"
-
 namespace vivace::cardiac {
 namespace {
 
@@ -45,8 +43,8 @@ Triad blended(Triad a, const Triad& b, double share) {
 /// A solution of Laplace's equation, as the elements see it.
 class Coordinate {
 public:
-    Coordinate(const Mesh& mesh, const Laplace& laplace, std::vector<double> values)
-        : mesh_(mesh), values_(std::move(values)), gradients_(laplace.gradient(values_)) {}
+    Coordinate(const Laplace& laplace, std::vector<double> values)
+        : mesh_(laplace.mesh()), values_(std::move(values)), gradients_(laplace.gradient(values_)) {}
 
     double value(std::size_t e) const { return std::clamp(mean(values_, e), 0.0, 1.0); }
     Vec3 gradient(std::size_t e) const { return mean(gradients_, e); }
@@ -74,23 +72,29 @@ void FiberRule::declare(Keys& keys) {
         .unit("deg");
 }
 
-std::vector<double> lay_fibers(Mesh& mesh, const Anatomy& anatomy, std::optional<FiberRule>& rule, Device device,
-                               Problems& problems) {
-    const Laplace laplace(mesh, device, problems);
-    std::vector<double> depths = laplace.solve(anatomy.epi, {&anatomy.endo, &anatomy.right_endo});
-    if (!rule) return depths;
-
+void FiberRule::settle(const Anatomy& anatomy) {
     using Angles = std::array<double, 2>;
     const bool two = !anatomy.right_endo.empty();
-    const Angles helix = *(rule->helix = rule->helix.value_or(two ? Angles{40, -50} : Angles{60, -60}));
-    const Angles sheet = *(rule->sheet = rule->sheet.value_or(two ? Angles{-65, 25} : Angles{0, 0}));
+    helix = helix.value_or(two ? Angles{40, -50} : Angles{60, -60});
+    sheet = sheet.value_or(two ? Angles{-65, 25} : Angles{0, 0});
+}
+
+std::vector<double> wall_depths(const Laplace& laplace, const Anatomy& anatomy) {
+    return laplace.solve(anatomy.epi, {&anatomy.endo, &anatomy.right_endo});
+}
+
+Mesh with_fibers(const Laplace& laplace, const Anatomy& anatomy, const std::vector<double>& depths,
+                 const FiberRule& rule, Device device) {
+    const bool two = !anatomy.right_endo.empty();
+    const std::array<double, 2> helix = rule.helix.value();
+    const std::array<double, 2> sheet = rule.sheet.value();
     const Laplace::Nodes apex{anatomy.apex};
-    const Coordinate depth(mesh, laplace, depths);
-    const Coordinate height(mesh, laplace, laplace.solve(anatomy.base, {&apex}));
+    const Coordinate depth(laplace, depths);
+    const Coordinate height(laplace, laplace.solve(anatomy.base, {&apex}));
     std::optional<Coordinate> left, right;
     if (two) {
-        left.emplace(mesh, laplace, laplace.solve(anatomy.endo, {&anatomy.right_endo, &anatomy.epi}));
-        right.emplace(mesh, laplace, laplace.solve(anatomy.right_endo, {&anatomy.endo, &anatomy.epi}));
+        left.emplace(laplace, laplace.solve(anatomy.endo, {&anatomy.right_endo, &anatomy.epi}));
+        right.emplace(laplace, laplace.solve(anatomy.right_endo, {&anatomy.endo, &anatomy.epi}));
     }
 
     const auto triad_of = [&](std::size_t e) {
@@ -110,6 +114,7 @@ std::vector<double> lay_fibers(Mesh& mesh, const Anatomy& anatomy, std::optional
         return blended(blended(inner(-1.0 * left->gradient(e)), inner(right->gradient(e)), rightward),
                        oriented(along, perpendicular(depth.gradient(e), along), outer_helix, outer_sheet), out);
     };
+    Mesh mesh = laplace.mesh();
     mesh.fibers.resize(mesh.elements());
     mesh.sheets.resize(mesh.elements());
     const auto lay = [&](std::size_t e) {
@@ -118,7 +123,7 @@ std::vector<double> lay_fibers(Mesh& mesh, const Anatomy& anatomy, std::optional
         std::ranges::copy(triad[2], mesh.sheets[e].begin());
     };
     parallel_for(device, mesh.elements(), lay, 4096);
-    return depths;
+    return mesh;
 }
 
 }  // namespace vivace::cardiac

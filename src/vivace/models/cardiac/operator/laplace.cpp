@@ -8,23 +8,19 @@
 namespace vivace::cardiac {
 namespace {
 
-Discretization uniform_tissue(const Mesh& mesh, Device device, Problems& problems) {
-    SubstrateKeys keys;
-    keys.numerics.scheme = Scheme::fem;
-    keys.regions.emplace_back().diffusivity = {{1, 1, 1}};
-    return {{mesh.points, mesh.corners, mesh.connectivity, mesh.tags, {}, {}, {}}, keys, device, problems};
-}
+/// One fiber for all, so that a zero among the mesh's own marks no bath.
+TissueLayout whole_mesh() { return {.scheme = Scheme::fem, .fiber = Vec3{{1, 0, 0}}, .finds_faces = false}; }
 
-Rows all_rows(const Discretization& tissue, Device device) {
+SparseMatrix all_rows(const Discretization& tissue, Device device) {
     std::vector<std::int32_t> unknowns(tissue.unknowns());
     std::iota(unknowns.begin(), unknowns.end(), 0);
-    return assemble(tissue, unknowns, {}, device);
+    return assemble(tissue, {Vec3{{1, 1, 1}}}, unknowns, {}, device);
 }
 
 }  // namespace
 
-Laplace::Laplace(const Mesh& mesh, Device device, Problems& problems)
-    : device_(device), tissue_(uniform_tissue(mesh, device, problems)), rows_(all_rows(tissue_, device)) {}
+Laplace::Laplace(std::shared_ptr<const Mesh> mesh, Device device, Problems& problems)
+    : device_(device), tissue_(std::move(mesh), whole_mesh(), device, problems), rows_(all_rows(tissue_, device)) {}
 
 /// Conjugate gradients, preconditioned by the diagonal.
 std::vector<double> Laplace::solve(const Nodes& ones, std::initializer_list<const Nodes*> zeros) const {
@@ -32,7 +28,7 @@ std::vector<double> Laplace::solve(const Nodes& ones, std::initializer_list<cons
     std::vector<double> x(size), residual(size), direction(size), image(size);
     std::vector<double> inverse_diagonal(size);  // 0 where the value is fixed
     for (std::size_t i = 0; i < size; ++i) {
-        for (const Rows::Entry& entry : rows_[i]) inverse_diagonal[i] += entry.value;
+        for (const SparseMatrix::Entry& entry : rows_[i]) inverse_diagonal[i] += entry.value;
         inverse_diagonal[i] = 1 / inverse_diagonal[i];
     }
     const auto fix = [&](const Nodes& nodes, double value) {
@@ -46,7 +42,7 @@ std::vector<double> Laplace::solve(const Nodes& ones, std::initializer_list<cons
 
     const auto inflow = [&](const std::vector<double>& field, std::size_t i) {
         double sum = 0;
-        for (const Rows::Entry& entry : rows_[i]) sum += entry.value * (field[entry.column] - field[i]);
+        for (const SparseMatrix::Entry& entry : rows_[i]) sum += entry.value * (field[entry.column] - field[i]);
         return sum;
     };
     double error = parallel_sum(device_, size, [&](std::size_t i) {

@@ -5,12 +5,14 @@
 
 namespace vivace::cardiac {
 
-/// Laplace's equation on all of a mesh, scar included, by linear elements on the host's threads.
+/// Laplace's equation on all of a mesh, scar included, by linear finite elements.
 class Laplace {
 public:
     using Nodes = std::vector<std::int32_t>;
 
-    Laplace(const Mesh& mesh, Device device, Problems& problems);
+    Laplace(std::shared_ptr<const Mesh> mesh, Device device, Problems& problems);
+
+    const Mesh& mesh() const { return tissue_.mesh(); }
 
     /// At each node: the field that is 1 on some nodes and 0 on others, with no flux elsewhere.
     std::vector<double> solve(const Nodes& ones, std::initializer_list<const Nodes*> zeros) const;
@@ -21,7 +23,7 @@ public:
 private:
     Device device_;
     Discretization tissue_;
-    Rows rows_;
+    SparseMatrix rows_;
 };
 
 }  // namespace vivace::cardiac

@@ -3,6 +3,7 @@
 #include <metis.h>
 
 #include <csignal>
+#include <map>
 #include <numeric>
 #include <set>
 

@@ -1,9 +1,15 @@
 #pragma once
 
+#include "vivace/comm/communicator.hpp"
 #include "vivace/models/cardiac/mesh/discretization.hpp"
-#include "vivace/models/cardiac/operator/diffusion.hpp"
 
 namespace vivace::cardiac {
+
+/// Which rank holds each unknown.
+struct Partition {
+    std::vector<std::int32_t> owned;  ///< this rank's, ascending
+    std::vector<std::int32_t> owner;  ///< of every unknown; empty on one rank
+};
 
 /// Equal shares with short borders, by METIS. Collective.
 Partition partition(const Discretization& tissue, const Communicator& ranks);

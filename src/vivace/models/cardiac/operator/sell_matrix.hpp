@@ -1,67 +1,22 @@
 #pragma once
 
-#include "vivace/device/view.hpp"
+#include "vivace/models/cardiac/operator/active_set.hpp"
 
 namespace vivace::cardiac {
 
-/// Thirty-two consecutive rows of a sparse matrix, stored entry by entry across the rows (sliced ELL), so that a
-/// warp or a SIMD batch reads whole cache lines. Short rows are padded with zero weights.
+/// The weights of one forward Euler step of diffusion, in slices:
 ///
-/// A space-filling order keeps a slice's columns in a few clusters, though these may lie far apart. So a column
-/// takes 16 bits: 4 choose one of the slice's windows, and 12 are an offset into it. A slice whose columns need
-/// more windows than there are stores them whole, as a plane of low halves and a plane of high halves.
-struct alignas(64) Slice {
-    static constexpr int rows = 32;
-    static constexpr int offset_bits = 12;
-    static constexpr int windows = 12;
-
-    std::int32_t window[windows];
-    std::uint32_t first_weight, first_code;  ///< in units of `rows`
-    std::int32_t width;                      ///< entries in each row; even
-    std::int32_t compact;
-};
-
-/// For each slice, the slices of this rank whose rows it reads, itself among them; in compressed sparse rows.
-struct SliceGraph {
-    View<const std::uint32_t> starts;
-    View<const std::int32_t> read;
-};
-
-/// The rows that take every step while the others coast (see multirate.hpp); by default, all. A pass over them counts
-/// through the listed slices. An inactive row already holds its voltage at the end of the macro-step, so its active
-/// neighbors feel a pull from the future, which is taken off again. The row's cell moves it at the start of each step,
-/// and its inflow in each sub-step, just as if it were stepped. Anything less leaks charge where the two kinds meet.
-template <class Real> struct ActiveSet {
-    /// Bits of a row's flags. One that is not restless is at rest and hardly moves.
-    enum Flag : std::int32_t { stepping = 1, changing = 2, long_macro_step = 4, short_macro_step = 8 };
-
-    View<const std::int32_t> slices;
-    View<const std::uint8_t> flags;
-    View<const Real> jump_correction,
-        inflow_correction;                      ///< of the neighbors' whole macro-step, and of their inflow in one step
-    Real pending_jump = 0, pending_inflow = 0;  ///< how much of each is not yet due
-
-    VIVACE_INLINE bool is_all() const { return flags.data() == nullptr; }
-
-    template <int N> VIVACE_INLINE Lanes<N> rows_at(Lanes<N> i) const {
-        if (is_all()) return i;
-        return {static_cast<std::size_t>(slices[i.first / Slice::rows]) * Slice::rows + i.first % Slice::rows};
-    }
-    template <int N> VIVACE_INLINE typename Batch<Real, N>::Truth among(Lanes<N> i) const {
-        return (is_all() ? Batch<std::int32_t, N>(1)
-                         : convert<std::int32_t>(load(flags, i)) & std::int32_t{stepping}) != 0;
-    }
-};
-
-/// One explicit step of diffusion: x_i + sum_j w_ij (x_j - x_i). Differences keep a uniform field exactly uniform,
-/// and leave no diagonal to store.
+///     x_i <- x_i + sum_j w_ij (x_j - x_i),      w_ij = d A_ij / m_i
+///
+/// with the sub-step d in ms, so that w has no unit. Differences keep a uniform field exactly uniform, and leave no
+/// diagonal to store.
 template <class Real> struct SellMatrixView {
     View<const Slice> slices;
     View<const Real> weights;
     View<const std::uint16_t> codes;
     ActiveSet<Real> active = {};
 
-    /// The sum, given x_i; or 0 in a row that coasts.
+    /// The sum, given x_i; or 0 in an inactive row.
     template <int N>
     VIVACE_INLINE Batch<Real, N> change(View<const Real> x, Lanes<N> i, const Batch<Real, N>& own) const {
         Batch<Real, N> total = active.is_all() ? 0

@@ -6,7 +6,10 @@
 #include "vivace/core/error.hpp"
 #include "vivace/core/random.hpp"
 #include "vivace/models/cardiac/operator/assemble.hpp"
+#include "vivace/models/cardiac/operator/diffusion.hpp"
+#include "vivace/models/cardiac/operator/moments.hpp"
 #include "vivace/models/cardiac/operator/partition.hpp"
+#include "vivace/models/cardiac/operator/time_step.hpp"
 
 namespace vivace::cardiac {
 namespace {
@@ -18,20 +21,20 @@ constexpr int most_repair_rounds = 12;
 /// largest G_i/m_i, with G_i the sum of row i's magnitudes. So raising m_i to d G_i/2 tames any sliver.
 template <class Real> class Stabilizer {
 public:
-    Stabilizer(const Discretization& tissue, const Partition& partition, std::span<const std::uint8_t> halvings,
-               double dt, const Context& context)
+    Stabilizer(const Discretization& tissue, const Diffusivities& diffusivities, const Partition& partition,
+               std::span<const std::uint8_t> halvings, double dt, const Context& context)
         : tissue_(tissue),
           partition_(partition),
           dt_(dt),
           context_(context),
-          rows_(assemble(tissue, partition.owned, halvings, context.device)),
+          rows_(assemble(tissue, diffusivities, partition.owned, halvings, context.device)),
           total_mass_(std::accumulate(tissue.mass().begin(), tissue.mass().end(), 0.0)),
           coupling_(rows_.size()) {
         parallel_for(
             context.device, rows_.size(),
             [&](std::size_t row) {
                 double diagonal = 0;
-                for (const Rows::Entry& entry : rows_[row]) {
+                for (const SparseMatrix::Entry& entry : rows_[row]) {
                     coupling_[row] += std::abs(entry.value);
                     diagonal += entry.value;
                 }
@@ -49,10 +52,10 @@ public:
     /// its front, and so does this, by diffusing the shares for as long as a front takes to pass.
     double densest_added_capacity(int substeps) const {
         constexpr double front_time = 0.5;  // ms
-        Diffusion<Real> diffusion = build(substeps, true);
+        Diffusion<Real> diffusion(build(substeps, true), context_);
         Buffer<Real> shares = diffusion.make_field();
         Buffer<Real> scratch = diffusion.make_field();
-        shares.upload(for_rows<Real>(diffusion, diffusion.rows(), [&](std::int32_t unknown) {
+        shares.upload(diffusion.template for_rows<Real>([&](std::int32_t unknown) {
             return 1 - mass(row_of(unknown)) / capacity(row_of(unknown), substeps, true);
         }));
         for (std::int64_t step = 0; step < step_at(front_time, dt_); ++step) diffusion.step(shares, scratch, substeps);
@@ -75,7 +78,7 @@ public:
         const double bound = dt_ * sum([&](std::size_t row) { return Extent{0, coupling_[row] / mass(row)}; }).high;
         if (bound <= harmless) return bound;
         const int substeps = static_cast<int>(std::min<double>(std::ceil(bound), most_substeps));
-        Diffusion<Real> diffusion = build(substeps, false);
+        Diffusion<Real> diffusion(build(substeps, false), context_);
         constexpr int stride = 10;
         const double growth = iterate(diffusion, substeps, false, 30, stride, 0).growth;
         return std::pow(growth, 1.0 / stride) * substeps;
@@ -83,23 +86,25 @@ public:
 
     /// No step cures an eigenvalue with a positive real part, and the finite volumes can have one on a bad mesh.
     /// Returns the unknowns, on all ranks, where such a mode is large.
-    std::vector<std::int32_t> growing_unknowns(Diffusion<Real>& diffusion, int substeps, bool floored) const {
+    std::vector<std::int32_t> growing_unknowns(const DiffusionOperator::Matrix<Real>& matrix, int substeps,
+                                               bool floored) const {
+        Diffusion<Real> diffusion(matrix, context_);
         const auto [growth, mode, extent] = iterate(diffusion, substeps, floored, 40, 100, 1);
         if (growth < 1.001) return {};
         const std::vector<Real> values = mode.download();
         std::vector<std::int32_t> large;
-        for (std::size_t row = 0; row < diffusion.rows(); ++row) {
+        for (std::size_t row = 0; row < diffusion.rows().size(); ++row) {
             if (!(std::abs(values[row]) <= 0.2 * std::max(-extent.low, extent.high)))
-                large.push_back(diffusion.unknowns()[row]);
+                large.push_back(diffusion.rows().unknowns[row]);
         }
         return all_join(context_.ranks, large);
     }
 
-    Diffusion<Real> build(int substeps, bool floored) const {
+    DiffusionOperator::Matrix<Real> build(int substeps, bool floored) const {
         std::vector<double> scale(rows_.size());
         for (std::size_t row = 0; row < scale.size(); ++row)
             scale[row] = dt_ / substeps / capacity(row, substeps, floored);
-        return {rows_, scale, partition_, context_};
+        return std::make_shared<DiffusionMatrix<Real>>(rows_, scale, partition_, context_);
     }
 
 private:
@@ -123,12 +128,12 @@ private:
     /// Power iteration from a fixed pseudo-random field, which is brought to mean 0 and norm 1 before each round.
     Iterated iterate(Diffusion<Real>& diffusion, int substeps, bool floored, int rounds, int steps, Real keep) const {
         const double total = total_mass_ * (1 + (floored ? added_capacity(substeps) : 0));
-        std::vector<Real> noise(diffusion.rows());
-        std::vector<double> shares(diffusion.rows());
+        std::vector<Real> noise(diffusion.rows().size());
+        std::vector<double> shares(diffusion.rows().size());
         parallel_for(
             context_.device, noise.size(),
             [&](std::size_t row) {
-                const std::int32_t unknown = diffusion.unknowns()[row];
+                const std::int32_t unknown = diffusion.rows().unknowns[row];
                 noise[row] =
                     uniform<Real>(philox<std::uint32_t>(0, {static_cast<std::uint32_t>(tissue_.ids()[unknown])})[0]);
                 shares[row] = capacity(row_of(unknown), substeps, floored) / total;
@@ -139,16 +144,17 @@ private:
         Iterated result{0, diffusion.make_field(), {}};
         result.field.upload(noise);
         for (int round = 0;; ++round) {
-            const Moments moments = all_sum(
-                context_.ranks,
-                reduce(context_.device, diffusion.rows(), MomentsOf<Real>{result.field.view(), share.view(), {}}));
+            const Moments moments =
+                all_sum(context_.ranks, reduce(context_.device, diffusion.rows().size(),
+                                               MomentsOf<Real>{.x = result.field.view(), .share = share.view()}));
             result.growth = std::sqrt(std::max(moments.mean_square.value() - square(moments.mean.value()), 0.0));
             result.extent = moments.extent;
             // On a tiny mesh one round leaves nothing but rounding; a wild mode overflows the sums.
             if (round == rounds || !(result.growth > (keep == 0 ? 0 : 1e-6))) return result;
-            for_each(context_.device, diffusion.rows(),
-                     Standardize<Real>{result.field.view(), static_cast<Real>(moments.mean.value()),
-                                       static_cast<Real>(1 / result.growth)});
+            for_each(context_.device, diffusion.rows().size(),
+                     Standardize<Real>{.x = result.field.view(),
+                                       .mean = static_cast<Real>(moments.mean.value()),
+                                       .scale = static_cast<Real>(1 / result.growth)});
             diffusion.step(result.field, scratch, steps, keep);
         }
     }
@@ -157,7 +163,7 @@ private:
     const Partition& partition_;
     double dt_;
     const Context& context_;
-    Rows rows_;
+    SparseMatrix rows_;
     double total_mass_;
     std::vector<double> coupling_;  // G
 };
@@ -178,7 +184,7 @@ struct Stepping {
 /// added capacity, and by Euler's error, which is about sigma d / 2 for a sub-step d in a foot that grows as
 /// exp(sigma t).
 template <class Real>
-Stepping choose_stepping(const Stabilizer<Real>& stabilizer, const TissueNumerics& numerics, double dt) {
+Stepping choose_stepping(const Stabilizer<Real>& stabilizer, const DiffusionNumerics& numerics, double dt) {
     constexpr double foot_rate = 5.3;  // sigma in 1/ms, as measured on a fine cable of TP06
     const double allowed = numerics.capacity_floor.value();
     const std::optional<int> given = numerics.diffusion_substeps;
@@ -202,16 +208,63 @@ Stepping choose_stepping(const Stabilizer<Real>& stabilizer, const TissueNumeric
 }
 
 template <class Real>
-void warn_of_floor(const Stabilizer<Real>& stabilizer, int substeps, const TissueNumerics& numerics, Log& log) {
-    const double densest = stabilizer.densest_added_capacity(substeps);
-    if (densest <= numerics.capacity_floor.value()) return;
-    log.warn(
-        "with numerics.diffusion_substeps = {} the capacity floor adds up to {:.2g}% to a part of the tissue, which "
-        "slows the wave. Leave the key out.",
-        substeps, 100 * densest / (1 - densest));
+DiffusionOperator stable_operator_in(const Discretization& tissue, const Diffusivities& diffusivities,
+                                     const DiffusionNumerics& numerics, double dt, const Context& context) {
+    const Partition parts = partition(tissue, context.ranks);
+    const bool checked = tissue.scheme() == Scheme::fv && numerics.growth_check;
+    const double total_mass = std::accumulate(tissue.mass().begin(), tissue.mass().end(), 0.0);
+    std::vector<std::uint8_t> halvings;
+    for (Safeguards safeguards; safeguards.repair_rounds <= most_repair_rounds; ++safeguards.repair_rounds) {
+        const Stabilizer<Real> stabilizer(tissue, diffusivities, parts, halvings, dt, context);
+        const auto [substeps, floored] = choose_stepping(stabilizer, numerics, dt);
+        safeguards.substeps = substeps;
+        if (substeps == most_substeps)
+            throw InputError(
+                "diffusion would need millions of sub-steps in each step. Check mesh.unit and the conductivities.");
+        const auto matrix = stabilizer.build(substeps, floored);
+        std::vector<std::int32_t> growing;
+        if (checked) growing = stabilizer.growing_unknowns(matrix, substeps, floored);
+        if (checked && growing.empty()) {
+            // Where slivers force tiny steps, the check covers too little time. With the floor it covers more.
+            if (const int fewer = stabilizer.floored_substeps(0.01); 4 * fewer < substeps) {
+                growing = stabilizer.growing_unknowns(stabilizer.build(fewer, true), fewer, true);
+            }
+        }
+        if (growing.empty()) {
+            safeguards.added_capacity = floored ? stabilizer.added_capacity(substeps) : 0;
+            for (std::size_t unknown = 0; unknown < halvings.size(); ++unknown) {
+                if (halvings[unknown] > 0) safeguards.repaired_share += tissue.mass()[unknown] / total_mass;
+            }
+            if (floored && numerics.diffusion_substeps)
+                safeguards.densest_added_capacity = stabilizer.densest_added_capacity(substeps);
+            return {.matrix = matrix, .safeguards = safeguards};
+        }
+        halvings.resize(tissue.unknowns());
+        for (const std::int32_t unknown : growing) ++halvings[unknown];
+    }
+    throw InputError(
+        "the finite volumes are unstable on this mesh, even after {} rounds of repair. Use numerics.scheme = \"fem\", "
+        "or a mesh with better elements.",
+        most_repair_rounds);
 }
 
-void warn(const Safeguards& safeguards, const TissueNumerics& numerics, Log& log) {
+}  // namespace
+
+DiffusionOperator make_stable_operator(const Discretization& tissue, const Diffusivities& diffusivities,
+                                       const DiffusionNumerics& numerics, double dt, Precision precision,
+                                       const Context& context) {
+    return precision == Precision::single ? stable_operator_in<float>(tissue, diffusivities, numerics, dt, context)
+                                          : stable_operator_in<double>(tissue, diffusivities, numerics, dt, context);
+}
+
+void warn_of_safeguards(const Safeguards& safeguards, const DiffusionNumerics& numerics, Log& log) {
+    if (const double densest = safeguards.densest_added_capacity; densest > numerics.capacity_floor.value()) {
+        log.warn(
+            "with numerics.diffusion_substeps = {} the capacity floor adds up to {:.2g}% to a part of the tissue, "
+            "which "
+            "slows the wave. Leave the key out.",
+            safeguards.substeps, 100 * densest / (1 - densest));
+    }
     if (safeguards.substeps > 50 && !numerics.diffusion_substeps) {
         log.warn(
             "diffusion needs {} sub-steps in each step, so the run will be slow. The mesh has slivers, or is very fine "
@@ -226,57 +279,10 @@ void warn(const Safeguards& safeguards, const TissueNumerics& numerics, Log& log
     }
 }
 
-}  // namespace
-
-template <class Real>
-SafeDiffusion<Real> make_safe_diffusion(const Discretization& tissue, const Partition& partition,
-                                        const TissueNumerics& numerics, double dt, const Context& context) {
-    const bool checked = tissue.scheme() == Scheme::fv && numerics.growth_check;
-    const double total_mass = std::accumulate(tissue.mass().begin(), tissue.mass().end(), 0.0);
-    std::vector<std::uint8_t> halvings;
-    for (Safeguards safeguards; safeguards.repair_rounds <= most_repair_rounds; ++safeguards.repair_rounds) {
-        const Stabilizer<Real> stabilizer(tissue, partition, halvings, dt, context);
-        const auto [substeps, floored] = choose_stepping(stabilizer, numerics, dt);
-        safeguards.substeps = substeps;
-        if (substeps == most_substeps)
-            throw InputError(
-                "diffusion would need millions of sub-steps in each step. Check mesh.unit and the conductivities.");
-        Diffusion<Real> diffusion = stabilizer.build(substeps, floored);
-        std::vector<std::int32_t> growing;
-        if (checked) growing = stabilizer.growing_unknowns(diffusion, substeps, floored);
-        if (checked && growing.empty()) {
-            // Where slivers force tiny steps, the check covers too little time. With the floor it covers more.
-            if (const int fewer = stabilizer.floored_substeps(0.01); 4 * fewer < substeps) {
-                Diffusion<Real> coarser = stabilizer.build(fewer, true);
-                growing = stabilizer.growing_unknowns(coarser, fewer, true);
-            }
-        }
-        if (growing.empty()) {
-            safeguards.added_capacity = floored ? stabilizer.added_capacity(substeps) : 0;
-            for (std::size_t unknown = 0; unknown < halvings.size(); ++unknown) {
-                if (halvings[unknown] > 0) safeguards.repaired_share += tissue.mass()[unknown] / total_mass;
-            }
-            if (floored && numerics.diffusion_substeps) warn_of_floor(stabilizer, substeps, numerics, context.log);
-            warn(safeguards, numerics, context.log);
-            return {std::move(diffusion), safeguards};
-        }
-        halvings.resize(tissue.unknowns());
-        for (const std::int32_t unknown : growing) ++halvings[unknown];
-    }
-    throw InputError(
-        "the finite volumes are unstable on this mesh, even after {} rounds of repair. Use numerics.scheme = \"fem\", "
-        "or a mesh with better elements.",
-        most_repair_rounds);
-}
-
-int stable_substeps(const Discretization& tissue, double dt, const Context& context) {
+int stable_substeps(const Discretization& tissue, const Diffusivities& diffusivities, double dt,
+                    const Context& context) {
     const Partition parts = partition(tissue, context.ranks);
-    return substeps_for(Stabilizer<float>(tissue, parts, {}, dt, context).stiffness(stability_margin));
+    return substeps_for(Stabilizer<float>(tissue, diffusivities, parts, {}, dt, context).stiffness(stability_margin));
 }
-
-template SafeDiffusion<float> make_safe_diffusion(const Discretization&, const Partition&, const TissueNumerics&,
-                                                  double, const Context&);
-template SafeDiffusion<double> make_safe_diffusion(const Discretization&, const Partition&, const TissueNumerics&,
-                                                   double, const Context&);
 
 }  // namespace vivace::cardiac

@@ -87,7 +87,7 @@ JitteredLattice::JitteredLattice(const Mesh& mesh, std::span<const std::int32_t>
     const Vec3 stretch = stretch_of(mesh, elements, frames);
     const double wanted = skewness_of(mesh, elements, frames, stretch);
     reach_ = furthest / 2;
-    for (int round = 0; round < 3 && reach_ > 0; ++round) {  // the leak grows about as the square of the reach
+    for (int round = 0; round < 3 && reach_ > 0; ++round) {  // the skewness grows about as the square of the reach
         const Mesh trial = bar(1, 1).mesh;
         std::vector<std::int32_t> all(trial.elements());
         std::iota(all.begin(), all.end(), 0);
@@ -99,7 +99,7 @@ JitteredLattice::JitteredLattice(const Mesh& mesh, std::span<const std::int32_t>
 }
 
 Bar JitteredLattice::bar(int axis, double spacing) const {
-    // Twice as long as a cut bar, since it is narrow and its shaking is random.
+    // Twice as long as a cut bar, since it is narrow and its jitter is random.
     BarLayout layout = BarLayout::for_spacing(spacing * stretch_[axis]);
     layout.to += layout.length;
     layout.length *= 2;

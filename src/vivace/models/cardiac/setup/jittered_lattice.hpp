@@ -5,7 +5,7 @@
 namespace vivace::cardiac {
 
 /// A stand-in for an unstructured mesh, from which no bar can be cut: a lattice that is stretched and
-/// shaken until its elements are as long, along each axis of their frames, and as askew as the mesh's.
+/// jittered until its elements are as long, along each axis of their frames, and as askew as the mesh's.
 class JitteredLattice {
 public:
     /// Like these elements of a mesh, which each have a frame.
@@ -17,7 +17,7 @@ public:
 private:
     std::size_t dimensions_;
     Vec3 stretch_{{1, 1, 1}};
-    double reach_ = 0;  // of the shaking, in spacings
+    double reach_ = 0;  // of the jitter, in spacings
 };
 
 }  // namespace vivace::cardiac

@@ -191,7 +191,8 @@ std::optional<Int3> Lattice::planes_across(const Vec3& direction) const {
     return best_merit.first > std::sqrt(0.5) ? std::optional(best) : std::nullopt;
 }
 
-Lattice::Chain Lattice::fold(const Discretization& block, const Int3& planes, double length, Device device) const {
+Lattice::Chain Lattice::fold(const Discretization& block, const Diffusivities& diffusivities, const Int3& planes,
+                             double length, Device device) const {
     constexpr int ticks = 4 * period_voxels;  // in a period: nodes and the centers of tetrahedra lie on whole ticks
     struct Place {
         Int3 site, period;
@@ -224,10 +225,10 @@ Lattice::Chain Lattice::fold(const Discretization& block, const Int3& planes, do
         double value;
     };
     std::vector<std::vector<Link>> links(sites.size());
-    const Rows rows = assemble(block, sites, {}, device);
+    const SparseMatrix rows = assemble(block, diffusivities, sites, {}, device);
     for (std::size_t site = 0; site < sites.size(); ++site) {
         const int own = floor_quotient(place_of(sites[site]).height, ticks);
-        for (const Rows::Entry& entry : rows[site]) {
+        for (const SparseMatrix::Entry& entry : rows[site]) {
             const Place other = place_of(entry.column);
             links[site].push_back(
                 {site_numbers.at(other.site), floor_quotient(other.height, ticks) - own, entry.value});
@@ -239,11 +240,11 @@ Lattice::Chain Lattice::fold(const Discretization& block, const Int3& planes, do
     const auto count = static_cast<int>(sites.size());
     std::vector<std::int32_t> unknowns(sites.size() * layers);
     std::iota(unknowns.begin(), unknowns.end(), 0);
-    const auto add_row = [&](std::int32_t unknown, Rows::Builder& row) {
+    const auto add_row = [&](std::int32_t unknown, SparseMatrix::Builder& row) {
         for (const Link& link : links[unknown % count])
             row.add(std::clamp(unknown / count + link.planes_on, 0, layers - 1) * count + link.site, link.value);
     };
-    Chain chain{Rows(device, unknowns, add_row), {}, {}};
+    Chain chain{coupling_rows(device, unknowns, add_row), {}, {}};
     for (int layer = 0; layer < layers; ++layer) {
         for (const std::int32_t site : sites) {
             const int height = place_of(site).height;

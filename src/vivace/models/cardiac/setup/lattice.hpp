@@ -27,12 +27,13 @@ public:
 
     /// Diffusion in one dimension: the unknowns' rows, masses and distances along it.
     struct Chain {
-        Rows rows;
+        SparseMatrix rows;
         std::vector<double> mass, distance;
     };
     /// A plane wave is the same at all points of a plane that a period carries into each other. Taking those for one
     /// unknown folds the infinite lattice into a chain, with no walls to slow the wave. `block` is made of block().
-    Chain fold(const Discretization& block, const Int3& planes, double length, Device device) const;
+    Chain fold(const Discretization& block, const Diffusivities& diffusivities, const Int3& planes, double length,
+               Device device) const;
 
 private:
     using Simplex = std::vector<Int3>;

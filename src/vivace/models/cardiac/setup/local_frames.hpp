@@ -1,6 +1,7 @@
 #pragma once
 
 #include "vivace/models/cardiac/setup/lattice.hpp"
+#include "vivace/models/cardiac/setup/substrate_keys.hpp"
 
 namespace vivace::cardiac {
 

@@ -4,7 +4,6 @@
 
 #include "vivace/core/random.hpp"
 #include "vivace/models/cardiac/mesh/generate.hpp"
-#include "vivace/models/cardiac/monodomain/solver.hpp"
 #include "vivace/models/cardiac/setup/jittered_lattice.hpp"
 
 namespace vivace::cardiac {
@@ -73,11 +72,16 @@ std::vector<Bar> cut_bars(const Discretization& tissue, std::span<const std::int
     return bars;
 }
 
+/// For a specimen whose own fibers stand for this axis.
+Diffusivities starting_at(int axis, const Vec3& diffusivity) {
+    return {Vec3{{diffusivity[axis], diffusivity[(axis + 1) % 3], diffusivity[(axis + 2) % 3]}}};
+}
+
 }  // namespace
 
 PlaneWaveGauge::PlaneWaveGauge(const Discretization& tissue, const Region& keys, std::size_t region,
                                const TissueNumerics& numerics, double dt, Device device)
-    : cell_(keys.cell), numerics_(numerics), dt_(dt), device_(device.host()) {
+    : cell_(keys.cell.kind()), numerics_(numerics), dt_(dt), device_(device.host()) {
     const int dimensions = tissue.mesh().corners - 1;
     spacing_ = tissue.mean_edge(region) / generate_box(std::vector(dimensions, 1.0), 1).mean_edge(0);
     numerics_.diffusion_substeps.reset();
@@ -135,29 +139,25 @@ std::optional<PlaneWaveGauge::Reading> PlaneWaveGauge::read(const Vec3& diffusiv
     return mean;
 }
 
-/// With one of the tensor's axes along `direction`, and the next toward `side`.
-Discretization PlaneWaveGauge::specimen(Mesh mesh, const Vec3& diffusivity, int axis, const Vec3& direction,
-                                        const Vec3& side) const {
-    SubstrateKeys keys;
-    keys.numerics = numerics_;
-    keys.regions.emplace_back().diffusivity = {
-        {diffusivity[axis], diffusivity[(axis + 1) % 3], diffusivity[(axis + 2) % 3]}};
-    keys.mesh.fiber = direction;
-    keys.mesh.sheet = side;
+/// With its fibers along `direction`, and its sheets toward `side`.
+Discretization PlaneWaveGauge::specimen(const Mesh& mesh, const Vec3& direction, const Vec3& side) const {
+    const TissueLayout layout{.scheme = numerics_.scheme.value(), .fiber = direction, .sheet = side};
     const Document no_case("", "specimen");
     Problems problems(no_case);
-    return {std::move(mesh), keys, device_, problems};
+    return {std::make_shared<Mesh>(mesh), layout, device_, problems};
 }
 
 PlaneWaveGauge::Reading PlaneWaveGauge::on_bar(const Bar& bar, const Vec3& diffusivity, int axis,
                                                double expected) const {
-    const Discretization tissue = specimen(bar.mesh, diffusivity, axis, {{1, 0, 0}}, bar.side);
+    const Discretization tissue = specimen(bar.mesh, {{1, 0, 0}}, bar.side);
     std::vector<double> distance(tissue.unknowns());
     std::ranges::transform(tissue.positions(), distance.begin(), [](const Vec3& at) { return at[0]; });
     Log silent;
-    const auto [solver, safeguards] =
-        make_solver(tissue, numerics_, paced_at_one_end(distance, bar.layout), {device_, serial(), silent});
-    return {velocity_in(*solver, distance, tissue.mass(), bar.layout, expected), safeguards.substeps};
+    const Context context{device_, serial(), silent};
+    const DiffusionOperator diffusion = make_stable_operator(tissue, starting_at(axis, diffusivity), numerics_, dt_,
+                                                             numerics_.precision.value(), context);
+    const auto solver = make_monodomain(diffusion, paced_at_one_end(distance, bar.layout), context);
+    return {velocity_in(*solver, distance, tissue.mass(), bar.layout, expected), diffusion.safeguards.substeps};
 }
 
 std::optional<PlaneWaveGauge::Reading> PlaneWaveGauge::on_lattice(const Frame& frame, const Vec3& diffusivity, int axis,
@@ -167,21 +167,21 @@ std::optional<PlaneWaveGauge::Reading> PlaneWaveGauge::on_lattice(const Frame& f
     if (!planes) return {};
     const BarLayout layout =
         BarLayout::for_spacing(std::max(1.5 * spacing_, 0.5));  // a chain is cheap, and may be long
-    const Discretization block =
-        specimen(lattice.block(), diffusivity, axis, lattice.wave_vector(*planes), frame.at((axis + 1) % 3));
-    const Lattice::Chain chain = lattice.fold(block, *planes, layout.length, device_);
+    const Discretization block = specimen(lattice.block(), lattice.wave_vector(*planes), frame.at((axis + 1) % 3));
+    const Diffusivities diffusivities = starting_at(axis, diffusivity);
+    const Lattice::Chain chain = lattice.fold(block, diffusivities, *planes, layout.length, device_);
     Log silent;
     const Context context{device_, serial(), silent};
-    const int substeps = std::max(stable_substeps(block, dt_, context), numerics_.fewest_substeps);
-    MonodomainProblem problem = paced_at_one_end(chain.distance, layout);
-    problem.mass = chain.mass;
-    const auto solver = make_on_one_rank(chain.rows, substeps, std::move(problem), context);
+    const int substeps = std::max(stable_substeps(block, diffusivities, dt_, context), numerics_.fewest_substeps);
+    const DiffusionOperator diffusion =
+        operator_on_one_rank(chain.rows, chain.mass, dt_, substeps, numerics_.precision.value(), context);
+    const auto solver = make_monodomain(diffusion, paced_at_one_end(chain.distance, layout), context);
     return Reading{velocity_in(*solver, chain.distance, chain.mass, layout, expected), substeps};
 }
 
 MonodomainProblem PlaneWaveGauge::paced_at_one_end(std::span<const double> distance, const BarLayout& layout) const {
     MonodomainProblem problem;
-    problem.classes = {{cell_, cell_.initial_state(), {}}};
+    problem.classes = {{.cell = cell_}};
     problem.cell_class.resize(distance.size());
     problem.numerics = numerics_;
     problem.dt = dt_;
@@ -191,7 +191,7 @@ MonodomainProblem PlaneWaveGauge::paced_at_one_end(std::span<const double> dista
     for (std::int32_t unknown = 0; unknown < std::ssize(distance); ++unknown) {
         if (distance[unknown] <= layout.paced) end.push_back(unknown);
     }
-    add_stimulus(problem, {60, std::max(2.0, dt_)}, end);
+    problem.add_stimulus({.amplitude = 60, .duration = std::max(2.0, dt_)}, end);
     return problem;
 }
 
@@ -204,7 +204,7 @@ double PlaneWaveGauge::velocity_in(Monodomain& solver, std::span<const double> d
     std::ptrdiff_t waiting = std::ssize(distance);
     for (double time = 5;; time += layout.length / expected / 8) {
         while (solver.steps() < step_at(time, dt_)) solver.advance(time);
-        times = solver.beat_times(0, false);
+        times = solver.maps().activation_times(0);
         bool crossed = true;
         for (std::size_t i = 0; i < times.size(); ++i) crossed = crossed && (times[i] >= 0 || !in_middle(i));
         if (crossed) break;

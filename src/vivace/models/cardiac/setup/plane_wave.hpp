@@ -9,7 +9,7 @@ namespace vivace::cardiac {
 /// the elements' size, their shape and how they lie to the fibers: across the fibers of a lattice that follows them
 /// it is far lower than elsewhere.
 ///
-/// A lattice is its own specimen. From any other mesh a few bars are cut; a shaken lattice stands in if none can be.
+/// A lattice is its own specimen. From any other mesh a few bars are cut; a jittered lattice stands in if none can be.
 class PlaneWaveGauge {
 public:
     struct Reading {
@@ -26,15 +26,14 @@ public:
     std::optional<Reading> read(const Vec3& diffusivity, int axis, double expected) const;
 
 private:
-    Discretization specimen(Mesh mesh, const Vec3& diffusivity, int axis, const Vec3& direction,
-                            const Vec3& side) const;
+    Discretization specimen(const Mesh& mesh, const Vec3& direction, const Vec3& side) const;
     Reading on_bar(const Bar& bar, const Vec3& diffusivity, int axis, double expected) const;
     std::optional<Reading> on_lattice(const Frame& frame, const Vec3& diffusivity, int axis, double expected) const;
     MonodomainProblem paced_at_one_end(std::span<const double> distance, const BarLayout& layout) const;
     double velocity_in(Monodomain& solver, std::span<const double> distance, std::span<const double> mass,
                        const BarLayout& layout, double expected) const;
 
-    CellKeys cell_;
+    CellKind cell_;
     TissueNumerics numerics_;
     double dt_;
     Device device_;

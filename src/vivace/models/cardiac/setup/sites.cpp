@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "vivace/io/meshes/read_mesh.hpp"
+
 namespace vivace::cardiac {
 namespace {
 
@@ -31,22 +33,50 @@ double slack(const Discretization& tissue) { return 1e-6 * tissue.mean_edge(); }
 
 }  // namespace
 
-std::vector<std::int32_t> select_unknowns(const Discretization& tissue, const Stimulus& stimulus) {
+void Place::Box::declare(Keys& keys) {
+    keys.add("min", min, "Its lowest corner.").unit("mm").required();
+    keys.add("max", max, "Its highest.").unit("mm").required();
+}
+
+void Place::Ball::declare(Keys& keys) {
+    keys.add("center", center, "Its center.").unit("mm").required();
+    keys.add("radius", radius, "Its radius.").unit("mm").above(0).required();
+}
+
+void Place::declare(Keys& keys) {
+    keys.add("box", box, "The unknowns in a box, bounds included. Give one of box, ball, nodes, tag and surface.");
+    keys.add("ball", ball, "Those in a ball.");
+    keys.add("nodes", nodes,
+             "The nodes in an openCARP .vtx file; for finite volumes, the tetrahedra with all four nodes in it.");
+    keys.add("tag", tag, "The elements with this tag.");
+    keys.add("surface", surface,
+             "The nodes of the labeled surface with this tag; for finite volumes, the tetrahedra with three.");
+}
+
+void Place::check(Problems& problems) const {
+    if (std::ranges::count(
+            std::array{box.has_value(), ball.has_value(), nodes.has_value(), tag.has_value(), surface.has_value()},
+            true) != 1) {
+        problems.add("", "needs exactly one of box, ball, nodes, tag and surface.");
+    }
+}
+
+std::vector<std::int32_t> select_unknowns(const Discretization& tissue, const Place& place) {
     const Mesh& mesh = tissue.mesh();
-    if (stimulus.nodes) return on_nodes(tissue, read_node_set(*stimulus.nodes, mesh.points.size()), 4);
-    if (stimulus.ball) return unknowns_near(tissue, stimulus.ball->center, stimulus.ball->radius);
-    if (stimulus.surface) {
-        const auto surface = mesh.surfaces.find(*stimulus.surface);
+    if (place.nodes) return on_nodes(tissue, read_node_set(*place.nodes, mesh.points.size()), 4);
+    if (place.ball) return unknowns_near(tissue, place.ball->center, place.ball->radius);
+    if (place.surface) {
+        const auto surface = mesh.surfaces.find(*place.surface);
         return surface == mesh.surfaces.end() ? std::vector<std::int32_t>()
                                               : on_nodes(tissue, surface->second.triangles, 3);
     }
     return unknowns_where(tissue, [&](std::size_t unknown) {
         const Vec3& at = tissue.positions()[unknown];
-        if (stimulus.box)
-            return std::min(std::ranges::min(at - stimulus.box->min), std::ranges::min(stimulus.box->max - at)) >=
+        if (place.box)
+            return std::min(std::ranges::min(at - place.box->min), std::ranges::min(place.box->max - at)) >=
                    -slack(tissue);
         const std::int32_t id = tissue.ids()[unknown];
-        const auto tagged = [&](std::int32_t element) { return mesh.tags[element] == stimulus.tag; };
+        const auto tagged = [&](std::int32_t element) { return mesh.tags[element] == place.tag; };
         return tissue.scheme() == Scheme::fv ? tagged(id) : std::ranges::any_of(tissue.elements_at(id), tagged);
     });
 }

@@ -1,33 +1,22 @@
 #include "vivace/models/cardiac/setup/substrate.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include "vivace/core/error.hpp"
 #include "vivace/core/text.hpp"
-#include "vivace/models/cardiac/mesh/generate.hpp"
-#include "vivace/models/cardiac/mesh/heart.hpp"
+#include "vivace/models/cardiac/monodomain/monodomain.hpp"
+#include "vivace/models/cardiac/setup/load_mesh.hpp"
+#include "vivace/models/cardiac/setup/mesh_checks.hpp"
+#include "vivace/models/cardiac/setup/prepacing.hpp"
 #include "vivace/models/cardiac/setup/sites.hpp"
-#include "vivace/models/cardiac/setup/trial_beats.hpp"
 #include "vivace/models/cardiac/setup/tuning.hpp"
 
 namespace vivace::cardiac {
 namespace {
 
-/// A few cells are quicker on a CPU than on a GPU, and give the same bits there. Returns how often each was excited.
-std::vector<std::int32_t> prepace(MonodomainProblem& tissue, const Prepacing& pacing, const CellNumerics& numerics,
-                                  Log& log) {
-    MonodomainProblem cells;
-    for (const MonodomainProblem::Class& kind : tissue.classes) cells.classes.push_back({kind.cell, kind.initial, {0}});
-    cells.stimuli = {pacing};
-    cells.numerics = {numerics.method, numerics.precision, 1};
-    cells.dt = tissue.dt;
-    cells.thresholds = tissue.thresholds;
-    log.note("pre-pacing for {} beats", pacing.beats);
-    const auto paced = make_single_cells(cells, {Device::cpu(), serial(), log});
-    const double end = pacing.beats * pacing.period;
-    while (paced->steps() < step_at(end, cells.dt)) paced->advance(end);
-    for (std::size_t kind = 0; kind < tissue.classes.size(); ++kind) tissue.classes[kind].initial = paced->cell(kind);
-    return paced->activations();
+/// Where a region asks for velocities, those stand in until it is tuned.
+Vec3 given_diffusivity(const Region& region, const Membrane& membrane) {
+    if (!region.conducts) return {};
+    if (region.conductivity) return (1 / membrane.capacitance_per_volume()) * region.conductivity->values();
+    return region.diffusivity ? region.diffusivity->values() : region.velocity.value().values();
 }
 
 bool has_layers(const SubstrateKeys& keys) {
@@ -36,28 +25,34 @@ bool has_layers(const SubstrateKeys& keys) {
 
 }  // namespace
 
+TrialBeats try_cells(const SubstrateKeys& keys, double dt, Thresholds& thresholds, std::string_view levels,
+                     const Context& context, Problems& problems) {
+    keys.first_cell().model->kernels(context.device);
+    TrialBeats trial(keys.cells(), keys.numerics, context);
+    if (!problems.given(key_path(levels, "repolarization"))) trial.fit_repolarization(thresholds, dt);
+    trial.check_time_step(dt, problems);
+    problems.raise();
+    return trial;
+}
+
 Substrate::Substrate(SubstrateKeys& keys, Use use, const Context& context, Plan& plan, Problems& problems)
     : keys_(keys), use_(std::move(use)) {
-    keys.first_cell().require(context.device);
-    check_time_step(keys.cells(), keys.numerics, use_.dt, problems);
-    problems.raise();
-    Mesh mesh = load_mesh(context, plan, problems);
-    anatomy_ = find_anatomy(mesh, keys.anatomy, what_needs_anatomy(), problems);
-    if (keys.fibers || has_layers(keys))
-        depths_ = lay_fibers(mesh, anatomy_.value(), keys.fibers, context.device, problems);
-    const Mesh& shape = tissue_.emplace(std::move(mesh), keys, context.device, problems).mesh();
+    const auto check_size = [&](double elements, int corners) { plan_for(elements, corners, context, plan, problems); };
+    LoadedMesh loaded = load_mesh(keys.mesh, check_size, context, plan.inputs, problems);
+    is_from_opencarp_ = loaded.is_from_opencarp;
+    const std::string needs = what_needs_anatomy();
+    anatomy_ = prepare_once(context, {loaded.mesh.id, values_of(keys.anatomy), needs.empty()},
+                            [&] { return find_anatomy(*loaded.mesh, keys.anatomy, needs, problems); });
+    loaded.mesh = lay_fibers(loaded.mesh, context, problems);
+    discretize(loaded.mesh, context, problems);
 
+    const Mesh& shape = tissue().mesh();
     const Bounds bounds = bounds_of(shape.points);
     plan.sizes = {{"mesh", fmt::format("{} {} and {} nodes, from {} to {} mm, mean edge {:.3g} mm", shape.elements(),
                                        shape.element_kind(), shape.points.size(), format_point(bounds.low),
                                        format_point(bounds.high), tissue().mean_edge())},
                   {"unknowns", std::to_string(tissue().unknowns())}};
-    tissue().warn(keys, context.log);
-    for (const Drug& drug : keys.medication.drugs) {
-        if (drug.block.empty() || drug.level(keys.medication.time) == 0)
-            context.log.warn("the drug \"{}\" has no effect: it blocks nothing, or its level at drug_time is 0.",
-                             drug.name);
-    }
+    warn_of_mesh(tissue_, keys.regions, diffusivities_, context);
     if (keys.ecg) place_electrodes(problems);
     problems.raise();
     tune(context, plan, problems);
@@ -70,63 +65,67 @@ std::string Substrate::what_needs_anatomy() const {
     return use_.needs_anatomy;
 }
 
-MemoryNeed Substrate::memory_need(double elements, int corners) const {
-    const TissueNumerics& numerics = keys_.numerics;
+void Substrate::plan_for(double elements, int corners, const Context& context, Plan& plan, Problems& problems) {
+    TissueNumerics& numerics = keys_.numerics;
+    if (!numerics.scheme) numerics.scheme = corners == 4 ? Scheme::fv : Scheme::fem;
     const bool volumes = numerics.scheme == Scheme::fv;
     const double share = elements / (volumes || corners == 2 ? 1 : corners == 3 ? 2 : 5) / use_.parts;
     const double matrix = 2 + 16 * (numerics.precision == Precision::single ? 6 : 10);
-    const double cells = use_.copies * cell_bytes(keys_.first_cell(), numerics.precision.value(), use_.kept_beats);
+    const double cells =
+        use_.copies * cell_bytes(*keys_.first_cell().model, numerics.precision.value(), use_.kept_beats);
     // During set-up every rank holds the whole mesh. Its own rows are assembled on the host at 16 bytes an entry.
-    return {170 * elements + share * (16 * 16 + matrix),
-            share * (matrix + cells + (keys_.ecg ? sizeof(CurrentSource) : 0))};
+    plan.memory = {.host = 170 * elements + share * (16 * 16 + matrix),
+                   .device = share * (matrix + cells + (keys_.ecg ? sizeof(CurrentSource) : 0))};
+    require_memory(
+        context, plan.memory,
+        fmt::format("a mesh of {:.3g} elements ({})", elements, keys_.mesh.file ? "mesh.file" : "mesh.spacing"));
+    if (elements * corners > std::numeric_limits<std::int32_t>::max())
+        problems.add("mesh.spacing", "gives more than the 500 million elements allowed.");
+    problems.raise();
 }
 
-Mesh Substrate::load_mesh(const Context& context, Plan& plan, Problems& problems) {
-    MeshKeys& mesh = keys_.mesh;
-    const auto plan_for = [&](double elements, int corners) {
-        if (!keys_.numerics.scheme) keys_.numerics.scheme = corners == 4 ? Scheme::fv : Scheme::fem;
-        plan.memory = memory_need(elements, corners);
-        require_memory(
-            context, plan.memory,
-            fmt::format("a mesh of {:.3g} elements ({})", elements, mesh.file ? "mesh.file" : "mesh.spacing"));
-        if (elements * corners > std::numeric_limits<std::int32_t>::max())
-            problems.add("mesh.spacing", "gives more than the 500 million elements allowed.");
-        problems.raise();
+/// Also finds the depths in the wall, if anything needs them.
+SharedInput<Mesh> Substrate::lay_fibers(const SharedInput<Mesh>& mesh, const Context& context, Problems& problems) {
+    if (!keys_.fibers && !has_layers(keys_)) return mesh;
+    const Anatomy& walls = anatomy().value();
+    std::optional<Laplace> assembled;
+    const auto laplace = [&]() -> const Laplace& {
+        return assembled ? *assembled : assembled.emplace(mesh.value, context.device, problems);
     };
-    if (!mesh.file) {
-        plan_for(generated_elements(mesh), mesh.box ? static_cast<int>(mesh.box->size()) + 1 : 4);
-        if (mesh.heart) return generate_heart(*mesh.heart, mesh.spacing.value());
-        if (!mesh.box) return generate_ventricle(mesh.ventricle.value(), mesh.spacing.value());
-        Mesh box = generate_box(*mesh.box, mesh.spacing.value());
-        if (mesh.fiber_turn) turn_fibers(box, mesh.box->back(), *mesh.fiber_turn);
-        return box;
+    depths_ = prepare_once(context, {anatomy_.id}, [&] { return wall_depths(laplace(), walls); });
+    if (keys_.fibers) keys_.fibers->settle(walls);
+    if (!keys_.fibers || keys_.mesh.fiber) return mesh;
+    return prepare_once(context, {depths_.id, values_of(keys_.fibers)},
+                        [&] { return with_fibers(laplace(), walls, *depths_, *keys_.fibers, context.device); });
+}
+
+void Substrate::discretize(const SharedInput<Mesh>& mesh, const Context& context, Problems& problems) {
+    TissueLayout layout{.scheme = keys_.numerics.scheme.value(),
+                        .regions = {},
+                        .fiber = keys_.mesh.fiber,
+                        .sheet = keys_.mesh.sheet,
+                        .allows_absent_tags = keys_.mesh.heart.has_value()};  // whose scar can be switched off
+    Json regions = Json::array();
+    for (const Region& region : keys_.regions) {
+        layout.regions.push_back({.tags = region.tags, .conducts = region.conducts});
+        regions.push_back(std::pair(region.tags, region.conducts));
+        diffusivities_.push_back(given_diffusivity(region, keys_.membrane));
     }
-    std::error_code unreadable;  // which the reader will explain
-    if (const auto bytes = std::filesystem::file_size(*mesh.file, unreadable); !unreadable) {
-        require_memory(context, {3 * static_cast<double>(bytes), 0}, "reading " + mesh.file->string());
-    }
-    MeshFile file = read_mesh(
-        *mesh.file, {mesh.tag_array.value_or(""), mesh.fiber_array.value_or(""), mesh.sheet_array.value_or("")});
-    plan.inputs = file.files;
-    is_from_opencarp_ = file.format == "openCARP";
-    if (!mesh.unit && file.unit.empty()) {
-        const Bounds bounds = bounds_of(file.mesh.points);
-        problems.add("mesh.unit",
-                     "is missing. A {} file does not say its unit of length; this mesh is {} of them in size. Add unit "
-                     "= \"mm\", \"cm\" or \"um\".",
-                     file.format, format_point(bounds.high - bounds.low));
-    }
-    plan_for(static_cast<double>(file.mesh.elements()), file.mesh.corners);
-    mesh.unit = mesh.unit.value_or(file.unit);
-    const double millimeters = value_in({1, *mesh.unit}, "mm").value();
-    for (Vec3& point : file.mesh.points) point = millimeters * point;
-    return std::move(file.mesh);
+    tissue_ = prepare_once(context, {mesh.id, layout.scheme, regions, values_of(layout.fiber), values_of(layout.sheet)},
+                           [&] { return Discretization(mesh.value, layout, context.device, problems); });
+    check_directions(tissue(), diffusivities_, problems);
+    problems.raise();
 }
 
 void Substrate::tune(const Context& context, Plan& plan, Problems& problems) {
-    tuned_ = tuned_diffusivities(tissue(), keys_, use_.dt, context.device, problems);
+    Json wanted = Json::array();
+    for (const Region& region : keys_.regions)
+        wanted.push_back(region.velocity ? Json::array({values_of(region.velocity), values_of(region.cell.kind())})
+                                         : Json());
+    tuned_ = *prepare_once(context, {tissue_.id, wanted, values_of(keys_.numerics), use_.dt},
+                           [&] { return tuned_diffusivities(tissue(), keys_, use_.dt, context.device, problems); });
     for (const auto& [region, found] : tuned_) {
-        tissue_->set_diffusivity(region, found);
+        diffusivities_[region] = found;
         plan.sizes.emplace_back(
             fmt::format("region[{}]", region),
             fmt::format("tuned to {:.4g} mm^2/ms along and {:.4g} across, at a mean edge of {:.3g} mm", found[0],
@@ -136,35 +135,63 @@ void Substrate::tune(const Context& context, Plan& plan, Problems& problems) {
 
 void Substrate::place_electrodes(Problems& problems) {
     Named<Vec3>& electrodes = keys_.ecg->electrodes;
-    if (electrodes.empty()) electrodes = standard_electrodes(anatomy_.value());
+    if (electrodes.empty()) electrodes = standard_electrodes(anatomy().value());
     for (const auto& [name, place] : electrodes) {
         if (name == "time") problems.add("ecg.electrodes.time", "needs another name; ecg.csv has that column.");
         if (norm(tissue().positions()[nearest_unknowns(tissue(), place)[0]] - place) >= tissue().mean_edge()) continue;
         problems.add("ecg.electrodes." + name, "is in the tissue, or within an edge of it. Move it outside.");
     }
-    ecg_.emplace(*keys_.ecg, keys_.membrane.capacitance_per_volume(), use_.dt);
 }
 
 double Substrate::depth_of(std::size_t unknown) const {
     const std::int32_t id = tissue().ids()[unknown];
-    if (tissue().scheme() == Scheme::fem) return depths_[id];
+    if (tissue().scheme() == Scheme::fem) return (*depths_)[id];
     double sum = 0;
-    for (const std::int32_t node : tissue().mesh().element(id)) sum += depths_[node];
+    for (const std::int32_t node : tissue().mesh().element(id)) sum += (*depths_)[node];
     return sum / 4;
 }
 
-MonodomainProblem Substrate::problem(const Context& context) const {
+DiffusionOperator Substrate::diffusion(const Context& context) const {
+    const TissueNumerics& numerics = keys_.numerics;
+    const Precision precision = numerics.precision.value();
+    const Json place = Json::array({context.device.name(), context.ranks.rank(), context.ranks.size()});
+    const auto make = [&] {
+        return make_stable_operator(tissue(), diffusivities_, numerics, use_.dt, precision, context);
+    };
+    DiffusionOperator diffusion =
+        *prepare_once(context,
+                      {tissue_.id, values_of(diffusivities_), values_of(numerics.diffusion_substeps),
+                       values_of(numerics.capacity_floor), numerics.growth_check, use_.dt, precision, place},
+                      make);
+    warn_of_safeguards(diffusion.safeguards, numerics, context.log);
+    context.log.note("diffusion: {} sub-step(s), {:.2g}% added capacity", diffusion.safeguards.substeps,
+                     100 * diffusion.safeguards.added_capacity);
+    return diffusion;
+}
+
+Observers Substrate::observers(const LocalRows& rows, const Context& context) const {
+    Observers observers{.moments = {rows, tissue().mass(), context}, .ecg = {}};
+    if (keys_.ecg) {
+        observers.ecg.emplace(*keys_.ecg, FarField(rows, tissue().positions(), context),
+                              keys_.membrane.capacitance_per_volume(), use_.dt);
+    }
+    return observers;
+}
+
+MonodomainProblem Substrate::problem(const LocalRows& rows, const Context& context) const {
     MonodomainProblem result;
+    result.locate_in(tissue(), rows);
+    result.numerics = keys_.numerics;
     result.dt = use_.dt;
     result.thresholds = use_.thresholds;
     result.kept_beats = use_.kept_beats;
     std::vector<std::size_t> first_class, region_of;
     for (const Region& region : keys_.regions) {
         first_class.push_back(result.classes.size());
-        CellKeys cell = keys_.medication.treated(region.conducts ? region.cell : keys_.first_cell());
-        for (const CellKeys::Type type : region.types()) {
+        CellKind cell = keys_.medication.treated(region.conducts ? region.cell.kind() : keys_.first_cell());
+        for (const CellType type : region.types()) {
             cell.type = type;
-            result.classes.push_back({cell, cell.initial_state(), {}});
+            result.classes.push_back({.cell = cell});
             region_of.push_back(first_class.size() - 1);
         }
     }
@@ -177,7 +204,7 @@ MonodomainProblem Substrate::problem(const Context& context) const {
         result.cell_class.push_back(static_cast<std::uint16_t>(first_class[region] + layer));
     }
     if (!keys_.prepacing) return result;
-    const std::vector<std::int32_t> beats = prepace(result, *keys_.prepacing, keys_.numerics, context.log);
+    const std::vector<std::int32_t> beats = prepace(result, *keys_.prepacing, context);
     for (std::size_t kind = 0; kind < beats.size(); ++kind) {
         if (beats[kind] >= keys_.prepacing->beats) continue;
         context.log.warn("only {} of the {} pre-pacing pulses excited the cell of region[{}].", beats[kind],

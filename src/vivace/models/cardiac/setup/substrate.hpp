@@ -1,11 +1,20 @@
 #pragma once
 
-#include "vivace/core/json.hpp"
-#include "vivace/models/cardiac/monodomain/solver.hpp"
+#include "vivace/models/cardiac/monodomain/problem.hpp"
+#include "vivace/models/cardiac/observe/observers.hpp"
+#include "vivace/models/cardiac/setup/shared_input.hpp"
+#include "vivace/models/cardiac/setup/substrate_keys.hpp"
+#include "vivace/models/cardiac/setup/trial_beats.hpp"
 
 namespace vivace::cardiac {
 
 /// A case's tissue, ready for any stimuli: read or generated, with its fibers laid and its velocities tuned.
+///
+/// Each stage is a shared input, so runs with one cache repeat only the stages whose own inputs differ:
+///
+///     mesh -> anatomy -> wall depths -> fibers -> discretization -> tuned velocities -> diffusion operator
+///
+/// Without a cache, the last copy of a substrate frees them all.
 class Substrate {
 public:
     /// What a task will do with it.
@@ -21,36 +30,42 @@ public:
     /// Fills in the keys' defaults, and the plan's sizes, memory and inputs. The keys must outlive this.
     Substrate(SubstrateKeys& keys, Use use, const Context& context, Plan& plan, Problems& problems);
 
-    const Discretization& tissue() const { return tissue_.value(); }
-    const std::optional<Anatomy>& anatomy() const { return anatomy_; }
-    const std::optional<Ecg>& ecg() const { return ecg_; }
+    const Discretization& tissue() const { return *tissue_; }
+    const std::optional<Anatomy>& anatomy() const { return *anatomy_; }
+    const Diffusivities& diffusivities() const { return diffusivities_; }
     bool is_from_opencarp() const { return is_from_opencarp_; }
 
-    /// Without stimuli. Pre-paces the cells, if the case asks for that.
-    MonodomainProblem problem(const Context& context) const;
-
-    /// Frees the mesh and all that follows from it. The ECG's electrodes stay.
-    void free_tissue() { tissue_.reset(), anatomy_.reset(), depths_ = std::vector<double>(); }
+    /// Shared out over the context's ranks, and on its device. Collective.
+    DiffusionOperator diffusion(const Context& context) const;
+    /// Without stimuli, for those rows. Pre-paces the cells, if the case asks for that.
+    MonodomainProblem problem(const LocalRows& rows, const Context& context) const;
+    Observers observers(const LocalRows& rows, const Context& context) const;
 
     /// What every task's results begin with.
     Json results(const Safeguards& safeguards) const;
 
 private:
-    Mesh load_mesh(const Context& context, Plan& plan, Problems& problems);
-    MemoryNeed memory_need(double elements, int corners) const;
+    void plan_for(double elements, int corners, const Context& context, Plan& plan, Problems& problems);
     std::string what_needs_anatomy() const;
-    double depth_of(std::size_t unknown) const;
-    void tune(const Context& context, Plan& plan, Problems& problems);
+    SharedInput<Mesh> lay_fibers(const SharedInput<Mesh>& mesh, const Context& context, Problems& problems);
+    void discretize(const SharedInput<Mesh>& mesh, const Context& context, Problems& problems);
     void place_electrodes(Problems& problems);
+    void tune(const Context& context, Plan& plan, Problems& problems);
+    double depth_of(std::size_t unknown) const;
 
     SubstrateKeys& keys_;
     Use use_;
     bool is_from_opencarp_ = false;
-    std::optional<Anatomy> anatomy_;
-    std::vector<double> depths_;  // in the wall, of each node
-    std::optional<Discretization> tissue_;
+    SharedInput<std::optional<Anatomy>> anatomy_;
+    SharedInput<std::vector<double>> depths_;  // in the wall, of each node; only for fibers or layers
+    SharedInput<Discretization> tissue_;
     std::map<std::size_t, Vec3> tuned_;  // diffusivities, by region
-    std::optional<Ecg> ecg_;
+    Diffusivities diffusivities_;
 };
+
+/// Makes sure that the cells can run on the device at this time step, and fits the level of repolarization in the table
+/// `levels` to them, unless the case gives it. Throws InputError.
+TrialBeats try_cells(const SubstrateKeys& keys, double dt, Thresholds& thresholds, std::string_view levels,
+                     const Context& context, Problems& problems);
 
 }  // namespace vivace::cardiac

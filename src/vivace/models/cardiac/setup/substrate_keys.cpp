@@ -1,9 +1,9 @@
 #include "vivace/models/cardiac/setup/substrate_keys.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "vivace/models/cardiac/mesh/heart.hpp"
-#include "vivace/models/cardiac/setup/trial_beats.hpp"
 
 namespace vivace::cardiac {
 namespace {
@@ -16,14 +16,14 @@ std::vector<Region> infarcted_regions() {
     Region border;
     border.tags = {heart_tag::border, heart_tag::channel};
     border.velocity = {{0.33, 0.33, 0.33}};
-    border.cell.scale.factors[tp06::g_na] = 0.38;
-    border.cell.scale.factors[tp06::g_cal] = 0.31;
-    border.cell.scale.factors[tp06::g_kr] = 0.3;
-    border.cell.scale.factors[tp06::g_ks] = 0.2;
+    border.cell.scale["gNa"] = 0.38;
+    border.cell.scale["gCaL"] = 0.31;
+    border.cell.scale["gKr"] = 0.3;
+    border.cell.scale["gKs"] = 0.2;
     // Re-entry needs a one-way block. A channel that is the same throughout blocks at both ends or at neither.
     Region mouth = border;
     mouth.tags = {heart_tag::mouth};
-    mouth.cell.scale.factors[tp06::g_cal] = 0.75;
+    mouth.cell.scale["gCaL"] = 0.75;
     Region scar;
     scar.tags = {heart_tag::scar};
     scar.conducts = false;
@@ -65,7 +65,8 @@ void Region::declare(Keys& keys) {
 
 void Region::check(Problems& problems) {
     if (layers && (*layers)[0] > (*layers)[1]) problems.add("layers", "must be in ascending order.");
-    if (layers && cell.plugin) problems.add("layers", "are the built-in cell's types, which a plug-in does not have.");
+    if (const auto model = cell.kind().model; layers && !model->has_types())
+        problems.add("layers", "are cell types, which {} does not have.", model->description().title);
     const int given = int{diffusivity.has_value()} + int{conductivity.has_value()} + int{velocity.has_value()};
     if (given > 1) problems.add("", "gives more than one of diffusivity, conductivity and velocity; keep one.");
     if (given > 0 || !conducts) return;
@@ -73,8 +74,8 @@ void Region::check(Problems& problems) {
     conductivity = {{in_series(0.17, 0.62), in_series(0.019, 0.24), in_series(0.019, 0.24)}};
 }
 
-std::vector<CellKeys::Type> Region::types() const {
-    if (layers) return {CellKeys::Type::endo, CellKeys::Type::mid, CellKeys::Type::epi};
+std::vector<CellType> Region::types() const {
+    if (layers) return {CellType::endo, CellType::mid, CellType::epi};
     return {cell.type};
 }
 
@@ -108,41 +109,35 @@ void SubstrateKeys::settle(Accuracy accuracy, double step, Problems& problems) {
     if (mesh.heart && !mesh.fiber && !fibers) fibers.emplace();
     if (regions.empty() && mesh.heart) regions = infarcted_regions();
     if (regions.empty()) regions.emplace_back().check(problems);
-    numerics.settle(first_cell(), accuracy, step, problems);
-    medication.check(first_cell(), problems);
-    const auto code_of = [](const CellKeys& cell) { return cell.plugin ? &cell.plugin->table() : nullptr; };
+    const std::shared_ptr<const IonicModel> model = first_cell().model;
+    numerics.settle(*model, accuracy, step, problems);
+    medication.check(*model, problems);
     for (std::size_t i = 0; i < regions.size(); ++i) {
-        if (!regions[i].conducts || code_of(regions[i].cell) == code_of(first_cell())) continue;
+        if (!regions[i].conducts || regions[i].cell.kind().model->description().name == model->description().name)
+            continue;
         problems.add(fmt::format("region[{}].cell", i),
                      "is of another model than an earlier region's. A tissue has one: name the same plugin in each "
                      "region that conducts, and vary its parameters.");
     }
 }
 
-std::vector<CellKeys> SubstrateKeys::cells() const {
-    std::vector<CellKeys> cells;
-    std::set<std::tuple<std::vector<double>, double, std::vector<double>>> seen;
+std::vector<CellKind> SubstrateKeys::cells() const {
+    std::vector<CellKind> cells;
+    std::set<decltype(CellKind().identity())> seen;
     for (const Region& region : regions) {
         if (!region.conducts) continue;
-        CellKeys cell = medication.treated(region.cell);
-        for (const CellKeys::Type type : region.types()) {
+        CellKind cell = medication.treated(region.cell.kind());
+        for (const CellType type : region.types()) {
             cell.type = type;
-            const CellState start = cell.initial_state();
-            if (seen.emplace(cell.parameters(), start.voltage, start.states).second) cells.push_back(cell);
+            if (seen.insert(cell.identity()).second) cells.push_back(cell);
         }
     }
     return cells;
 }
 
-void SubstrateKeys::settle_levels(Thresholds& thresholds, std::string_view table, double step,
-                                  const Problems& problems) const {
-    if (!problems.given(key_path(table, "repolarization")))
-        fit_repolarization(thresholds, cells(), numerics.method, step);
-}
-
-const CellKeys& SubstrateKeys::first_cell() const {
+CellKind SubstrateKeys::first_cell() const {
     const auto found = std::ranges::find(regions, true, &Region::conducts);
-    return (found == regions.end() ? regions.at(0) : *found).cell;
+    return (found == regions.end() ? regions.at(0) : *found).cell.kind();
 }
 
 }  // namespace vivace::cardiac

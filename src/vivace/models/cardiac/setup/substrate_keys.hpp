@@ -5,7 +5,8 @@
 #include "vivace/models/cardiac/mesh/anatomy.hpp"
 #include "vivace/models/cardiac/mesh/keys.hpp"
 #include "vivace/models/cardiac/monodomain/numerics.hpp"
-#include "vivace/models/cardiac/observe/ecg.hpp"
+#include "vivace/models/cardiac/monodomain/pulses.hpp"
+#include "vivace/models/cardiac/observe/ecg_keys.hpp"
 #include "vivace/models/cardiac/operator/fibers.hpp"
 
 namespace vivace::cardiac {
@@ -17,6 +18,7 @@ struct Anisotropic {
 
     void declare_in(Keys& keys, const char* unit);
     void check(Problems& problems);
+    Vec3 values() const { return {{along, across.value(), normal.value()}}; }
 };
 struct Diffusivity : Anisotropic {
     void declare(Keys& keys) { declare_in(keys, "mm^2/ms"); }
@@ -40,7 +42,7 @@ struct Region {
     void declare(Keys& keys);
     void check(Problems& problems);
     /// The cell's type, or those of the layers.
-    std::vector<CellKeys::Type> types() const;
+    std::vector<CellType> types() const;
 };
 
 /// What links conductivities to diffusivities, and currents per volume to currents per capacitance.
@@ -58,7 +60,7 @@ struct Membrane {
 
 /// Pacing of one cell of each region, whose final state the tissue starts in.
 struct Prepacing : Pulses {
-    Prepacing() : Pulses{52, 1, 0, 1000, 1} {}
+    Prepacing() : Pulses{.amplitude = 52, .duration = 1} {}
     void declare(Keys& keys);
 };
 
@@ -78,11 +80,9 @@ struct SubstrateKeys {
     void settle(Accuracy accuracy, double step, Problems& problems);
 
     /// That of the first region that conducts. The others that do have the same model.
-    const CellKeys& first_cell() const;
+    CellKind first_cell() const;
     /// Each kind of cell that conducts, as the drugs leave it; once, however many regions have it.
-    std::vector<CellKeys> cells() const;
-    /// Fits the levels in that table to the cells, where the case leaves them open.
-    void settle_levels(Thresholds& thresholds, std::string_view table, double step, const Problems& problems) const;
+    std::vector<CellKind> cells() const;
 };
 
 }  // namespace vivace::cardiac

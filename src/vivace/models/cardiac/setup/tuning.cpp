@@ -17,10 +17,7 @@ std::string failure_of(int axis, double velocity, double target) {
                        velocity);
 }
 
-Vec3 target_of(const Region& region) {
-    const Velocity& wanted = region.velocity.value();
-    return {{wanted.along, wanted.across.value(), wanted.normal.value()}};
-}
+Vec3 target_of(const Region& region) { return region.velocity.value().values(); }
 
 /// The secant method on the logarithms, for the three axes side by side.
 Tuning tune_from(Vec3 diffusivity, const Vec3& target, const PlaneWaveGauge& gauge) {

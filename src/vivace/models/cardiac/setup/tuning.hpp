@@ -1,6 +1,7 @@
 #pragma once
 
 #include "vivace/models/cardiac/mesh/discretization.hpp"
+#include "vivace/models/cardiac/setup/substrate_keys.hpp"
 
 namespace vivace::cardiac {
 

@@ -1,15 +1,11 @@
 #pragma once
 
 #include "vivace/engine/output/result_units.hpp"
+#include "vivace/models/cardiac/ionic/ionic_model.hpp"
 
 namespace vivace::cardiac {
 
-inline ResultUnits result_units() {
-    return {{{"1", {"*share", "added_capacity", "steepest_slope"}},
-             {"mV", {"voltage*", "peak", "rest"}},
-             {"ms",
-              {"apd*", "latency", "ecg.qt", "ecg.qrs", "*cycle_length", "*activation", "*repolarization", "*duration",
-               "*activation.*", "*repolarization.*", "*duration.*"}}}};
-}
+/// Of every task, with cells of this model.
+ResultUnits result_units(const IonicModel& model);
 
 }  // namespace vivace::cardiac

@@ -2,8 +2,7 @@
 
 #include "vivace/core/error.hpp"
 #include "vivace/engine/output/outcome.hpp"
-#include "vivace/engine/run/task.hpp"
-#include "vivace/models/cardiac/observe/probes.hpp"
+#include "vivace/models/cardiac/monodomain/monodomain.hpp"
 
 namespace vivace::cardiac {
 namespace {
@@ -13,7 +12,7 @@ constexpr double longest_latency = 4;  // a later upstroke is marginal, and woul
 
 /// The last two beats, from the voltage at every step since the first of their pulses. Both end at 90% of the first
 /// one's fall. Null unless the second began after the first had ended, and rose as an action potential does.
-Json last_beats(const std::vector<double>& voltage, std::int64_t second_pulse, const RestitutionCase& keys) {
+Json last_beats(const std::vector<double>& voltage, std::int64_t second_pulse, const RestitutionKeys& keys) {
     const auto second = voltage.begin() + second_pulse;
     const double peak = *std::max_element(voltage.begin(), second);
     const double ended = peak - 0.9 * (peak - std::ranges::min(voltage));
@@ -39,7 +38,7 @@ Json last_beats(const std::vector<double>& voltage, std::int64_t second_pulse, c
 
 class Restitution final : public Task {
 public:
-    explicit Restitution(const RestitutionCase& keys)
+    explicit Restitution(const RestitutionKeys& keys)
         : keys_(keys),
           intervals_(coupling_intervals(keys.protocol.longest, keys.protocol.shortest, keys.protocol.step)) {
         std::ranges::reverse(intervals_);
@@ -57,13 +56,13 @@ public:
         std::vector<std::array<std::int64_t, 3>> windows;  // the steps of the last two pulses, and of the end
         for (std::size_t item = first; item < end; ++item) {
             Pulses train = keys_.protocol;
-            if (keys_.protocol.kind == RestitutionCase::Kind::dynamic) train.period = intervals_[item];
+            if (keys_.protocol.kind == RestitutionKeys::Kind::dynamic) train.period = intervals_[item];
             const double last = (train.beats - 1) * train.period;
-            const Pulses extra{train.amplitude, train.duration, last + intervals_[item]};
+            const Pulses extra{
+                .amplitude = train.amplitude, .duration = train.duration, .start = last + intervals_[item]};
             cells.sampled.push_back(static_cast<std::int32_t>(cells.classes.size()));
-            cells.classes.push_back({keys_.medication.treated(keys_.cell),
-                                     keys_.cell.initial_state(),
-                                     {cells.stimuli.size(), cells.stimuli.size() + 1}});
+            cells.classes.push_back(
+                {.cell = keys_.treated_cell(), .stimuli = {cells.stimuli.size(), cells.stimuli.size() + 1}});
             cells.stimuli.insert(cells.stimuli.end(), {train, extra});
             windows.push_back({step_at(last, dt), step_at(extra.start, dt), step_at(extra.start + longest_beat, dt)});
         }
@@ -71,7 +70,7 @@ public:
         std::vector<std::vector<double>> voltages(windows.size());
         while (solver->steps() < windows.back()[2]) {
             const std::int64_t step = solver->steps();
-            const Monodomain::Samples samples = solver->advance(static_cast<double>(windows.back()[2]) * dt);
+            const VoltageSamples samples = solver->advance(static_cast<double>(windows.back()[2]) * dt);
             for (std::size_t cell = 0; cell < samples.size(); ++cell) {
                 const std::int64_t until = std::min(solver->steps(), windows[cell][2]);
                 for (std::int64_t k = std::max(step, windows[cell][0]); k < until; ++k)
@@ -126,51 +125,17 @@ public:
     }
 
 private:
-    const RestitutionCase& keys_;
+    const RestitutionKeys& keys_;
     std::vector<double> intervals_;
 };
 
 }  // namespace
 
-void RestitutionCase::Protocol::declare(Keys& keys) {
-    keys.add("kind", kind, "One early beat after a train at the period; or a whole train at each interval.")
-        .choices({"s1s2", "dynamic"});
-    keys.add("beats", beats, "In the train, before the last pulse.").at_least(1);
-    keys.add("period", period, "Of the train, for s1s2.").unit("ms").above(0);
-    keys.add("longest", longest, "Of the intervals.").unit("ms").above(0).at_most(1e5);
-    keys.add("shortest", shortest, "Of the intervals.").unit("ms").above(0);
-    keys.add("step", step, "Between the intervals.").unit("ms").at_least(0.1);
-    keys.add("amplitude", amplitude, "Of each pulse.").unit("pA/pF");
-    keys.add("duration", duration, "Of each pulse.").unit("ms").above(0);
-}
+std::unique_ptr<Task> restitution(const RestitutionKeys& keys) { return std::make_unique<Restitution>(keys); }
 
-void RestitutionCase::Protocol::check(Problems& problems) const {
-    if (shortest > longest) problems.add("shortest", "must not be above the longest, {} ms.", longest);
-    if (shortest <= duration) problems.add("shortest", "must be longer than a pulse, {} ms.", duration);
-}
-
-void RestitutionCase::declare_pulses(Keys& keys) {
-    keys.add("protocol", protocol, "The pulses. Each interval starts from the cell's initial state.");
-}
-
-void RestitutionCase::declare(Keys& keys) {
-    SingleCellCase::declare(keys);
-    keys.add("output", output, "What is written, and when.");
-}
-
-void RestitutionCase::check(Problems& problems) {
-    SingleCellCase::check(problems);
-    protocol.check_timing("protocol", time.step, problems);
-}
-
-Plan RestitutionCase::prepare(const Context& context, Problems& problems) {
-    require_cell(context, problems);
-    const double samples = simd_width<float> * (protocol.longest + longest_beat) / time.step;
-    return {{}, {2 * sizeof(double) * samples, 0}, {"restitution.csv"}, {}};
-}
-
-std::unique_ptr<Job> RestitutionCase::start(const Context& context) {
-    return task_loop(std::make_unique<Restitution>(*this), context);
+double restitution_bytes(const RestitutionKeys& keys) {
+    const double samples = simd_width<float> * (keys.protocol.longest + longest_beat) / keys.time.step;
+    return 2 * sizeof(double) * samples;
 }
 
 }  // namespace vivace::cardiac

@@ -1,37 +1,30 @@
 #pragma once
 
 #include "vivace/engine/case/case.hpp"
-#include "vivace/models/cardiac/setup/substrate.hpp"
 #include "vivace/models/cardiac/setup/units.hpp"
-#include "vivace/models/cardiac/tasks/tissue/keys.hpp"
+#include "vivace/models/cardiac/tasks/tissue/setup.hpp"
 
 namespace vivace::cardiac {
 
 /// A wave in tissue.
-class TissueCase final : public Case, public TissueKeys {
+class TissueCase final : public Case {
 public:
     void declare(Keys& keys) override;
     void check(Problems& problems) override;
     void migrate_stored(Json& stored) const override { migrate_numerics(stored); }
-    const Output& output_keys() const override { return output; }
-    ResultUnits units() const override { return result_units(); }
+    const Output& output_keys() const override { return keys_.output; }
+    ResultUnits units() const override { return result_units(*keys_.first_cell().model); }
     Plan prepare(const Context& context, Problems& problems) override;
+    /// Hands the set-up to the job, which frees the mesh as soon as it can.
     std::unique_ptr<Job> start(const Context& context) override;
 
-    // After prepare():
-    const Substrate& substrate() const { return substrate_.value(); }
-    const Discretization& tissue() const { return substrate().tissue(); }
-    const std::vector<std::vector<std::int32_t>>& probed_unknowns() const { return probed_; }
-    /// Pre-paces the cells, if the case asks for that.
-    MonodomainProblem problem(const Context& context) const;
-    /// Undoes most of prepare().
-    void free_tissue() { substrate_.value().free_tissue(), stimulated_.clear(); }
+    const TissueKeys& keys() const { return keys_; }
+    /// Between prepare() and start().
+    const TissueSetup& setup() const { return setup_.value(); }
 
 private:
-    void find_sites(Log& log, Problems& problems);
-
-    std::optional<Substrate> substrate_;
-    std::vector<std::vector<std::int32_t>> stimulated_, probed_;
+    TissueKeys keys_;
+    std::optional<TissueSetup> setup_;
 };
 
 }  // namespace vivace::cardiac

@@ -2,6 +2,7 @@
 
 #include "vivace/engine/output/results_folder.hpp"
 #include "vivace/models/cardiac/mesh/surface.hpp"
+#include "vivace/models/cardiac/observe/plots.hpp"
 
 namespace vivace::cardiac {
 namespace {
@@ -22,15 +23,15 @@ std::vector<Layer> map_layers(const Findings& findings) {
     return layers;
 }
 
-Table beat_table(const TissueCase& parameters, const Probes& probes) {
+Table beat_table(const TissueKeys& keys, const Probes& probes) {
     Table table{{"Probe", "Beat", "Activation (ms)", "Repolarization (ms)", "Duration (ms)"}, {}};
-    for (std::size_t probe = 0; probe < parameters.probes.size(); ++probe) {
+    for (std::size_t probe = 0; probe < keys.probes.size(); ++probe) {
         const Probes::Beats beats = probes.beats(probe);
         for (std::size_t beat = 0; beat < std::max<std::size_t>(beats.activation.size(), 1); ++beat) {
             const auto shown = [&](const std::vector<double>& times) {
                 return beat < times.size() ? fmt::format("{:.2f}", times[beat]) : "not reached";
             };
-            table.rows.push_back({parameters.probes[probe].name, std::to_string(beat + 1), shown(beats.activation),
+            table.rows.push_back({keys.probes[probe].name, std::to_string(beat + 1), shown(beats.activation),
                                   shown(beats.repolarization), shown(beats.duration)});
         }
     }
@@ -39,27 +40,12 @@ Table beat_table(const TissueCase& parameters, const Probes& probes) {
 
 }  // namespace
 
-Plot voltage_traces(const Series& traces) {
-    Plot plot{{"Time (ms)"}, {"Voltage (mV)"}, {}};
-    for (std::size_t column = 1; column < traces.columns.size(); ++column) {
-        Curve& curve = plot.curves.emplace_back(Curve{traces.columns[column], {}, {}});
-        for (std::size_t row = 0; row < traces.rows.size(); ++row) {
-            // While the voltage stays near the last point drawn, more points would draw the same line.
-            const bool last = row + 1 == traces.rows.size();
-            if (row > 0 && !last && std::abs(traces.rows[row + 1][column] - curve.y.back()) < 0.2) continue;
-            curve.x.push_back(traces.rows[row][0]);
-            curve.y.push_back(traces.rows[row][column]);
-        }
-    }
-    return plot;
-}
-
-std::vector<Figure> tissue_figures(const TissueCase& parameters, const Findings& findings, const History& history) {
+std::vector<Figure> tissue_figures(const TissueKeys& keys, const Findings& findings, const History& history) {
     const Surface& surface = findings.surface.value();
     std::vector<Figure> figures{{"Activation map",
                                  fmt::format("When each place last rose through {} mV, or {} mV in a weaker beat; gray "
                                              "if it never did. Drag to turn, scroll to zoom.",
-                                             parameters.maps.activation, parameters.maps.weak()),
+                                             keys.maps.activation, keys.maps.weak()),
                                  surface.scene(map_layers(findings))}};
     if (history.frames.has("voltage")) {
         const auto paint = [&](double time, const BoxReader& read) {
@@ -72,13 +58,13 @@ std::vector<Figure> tissue_figures(const TissueCase& parameters, const Findings&
                            "The voltage on the surface. fields.vtkhdf has every frame, and the inside, for ParaView.",
                            surface.scene({std::move(wave)})});
     }
-    if (!parameters.probes.empty()) {
+    if (!keys.probes.empty()) {
         figures.push_back({"Probes", "The voltage at each probe; probes.csv has the numbers.",
                            voltage_traces(findings.probes.traces())});
         figures.push_back({"Beats",
-                           fmt::format("From the rise through {} mV to the fall through {} mV.",
-                                       parameters.maps.activation, parameters.maps.repolarization),
-                           beat_table(parameters, findings.probes)});
+                           fmt::format("From the rise through {} mV to the fall through {} mV.", keys.maps.activation,
+                                       keys.maps.repolarization),
+                           beat_table(keys, findings.probes)});
     }
     std::vector<double> percent = history.series.column("excited_share");
     for (double& share : percent) share *= 100;

@@ -6,9 +6,6 @@
 namespace vivace::cardiac {
 
 /// The maps on the tissue's surface, the wave over time, and the probes' traces.
-std::vector<Figure> tissue_figures(const TissueCase& parameters, const Findings& findings, const History& history);
-
-/// The voltage in each of a series' columns after the first.
-Plot voltage_traces(const Series& traces);
+std::vector<Figure> tissue_figures(const TissueKeys& keys, const Findings& findings, const History& history);
 
 }  // namespace vivace::cardiac

@@ -5,42 +5,13 @@
 
 namespace vivace::cardiac {
 
-void Stimulus::Box::declare(Keys& keys) {
-    keys.add("min", min, "Its lowest corner.").unit("mm").required();
-    keys.add("max", max, "Its highest.").unit("mm").required();
-}
-
-void Stimulus::Ball::declare(Keys& keys) {
-    keys.add("center", center, "Its center.").unit("mm").required();
-    keys.add("radius", radius, "Its radius.").unit("mm").above(0).required();
-}
-
 void Stimulus::declare(Keys& keys) {
-    keys.add("box", box, "The unknowns in a box, bounds included. Give one of box, ball, nodes, tag and surface.");
-    keys.add("ball", ball, "Those in a ball.");
-    keys.add("nodes", nodes,
-             "The nodes in an openCARP .vtx file; for finite volumes, the tetrahedra with all four nodes in it.");
-    keys.add("tag", tag, "The elements with this tag.");
-    keys.add("surface", surface,
-             "The nodes of the labeled surface with this tag; for finite volumes, the tetrahedra with three.");
+    place.declare(keys);
     keys.add("amplitude", strength, "Positive excites. Overlapping stimuli add.")
         .unit("pA/pF")
         .unit("uA/mm^3")
         .required();
     declare_timing(keys);
-}
-
-void Stimulus::check(Problems& problems) const {
-    if (std::ranges::count(
-            std::array{box.has_value(), ball.has_value(), nodes.has_value(), tag.has_value(), surface.has_value()},
-            true) != 1) {
-        problems.add("", "needs exactly one of box, ball, nodes, tag and surface.");
-    }
-}
-
-void Probe::declare(Keys& keys) {
-    keys.add("name", name, "Its name in the results.").required();
-    keys.add("at", at, "It reads the nearest unknown; ties are averaged.").unit("mm").required();
 }
 
 void MapKeys::declare(Keys& keys) {
@@ -64,7 +35,7 @@ void TissueOutput::declare(Keys& keys) {
 
 void TissueKeys::Time::declare(Keys& keys) {
     keys.add("end", end, "When the run ends.").unit("ms").above(0).required();
-    declare_time_step(keys, step);
+    TimeStep::declare(keys);
 }
 
 void TissueKeys::declare(Keys& keys) {

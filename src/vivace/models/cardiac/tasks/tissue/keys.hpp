@@ -1,33 +1,18 @@
 #pragma once
 
+#include "vivace/models/cardiac/observe/probes.hpp"
+#include "vivace/models/cardiac/operator/time_step.hpp"
+#include "vivace/models/cardiac/setup/sites.hpp"
 #include "vivace/models/cardiac/setup/substrate_keys.hpp"
 
 namespace vivace::cardiac {
 
 struct Stimulus : Pulses {
-    struct Box {
-        Vec3 min{}, max{};
-        void declare(Keys& keys);
-    };
-    struct Ball {
-        Vec3 center{};
-        double radius = 0;
-        void declare(Keys& keys);
-    };
-    std::optional<Box> box;
-    std::optional<Ball> ball;
-    std::optional<std::filesystem::path> nodes;
-    std::optional<int> tag, surface;
+    Place place;
     Quantity strength;
 
     void declare(Keys& keys);
-    void check(Problems& problems) const;
-};
-
-struct Probe {
-    std::string name;
-    Vec3 at{};
-    void declare(Keys& keys);
+    void check(Problems& problems) const { place.check(problems); }
 };
 
 struct MapKeys : Thresholds {
@@ -44,8 +29,8 @@ struct TissueOutput : TimedOutput {
 
 /// A wave in tissue, as a case describes it.
 struct TissueKeys : SubstrateKeys {
-    struct Time {
-        double end = 0, step = default_time_step;
+    struct Time : TimeStep {
+        double end = 0;
         void declare(Keys& keys);
     };
     Time time;

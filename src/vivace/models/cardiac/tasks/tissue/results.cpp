@@ -5,6 +5,8 @@
 #include "vivace/engine/output/outcome.hpp"
 #include "vivace/engine/output/results_folder.hpp"
 #include "vivace/io/meshes/igb.hpp"
+#include "vivace/models/cardiac/observe/ecg_intervals.hpp"
+#include "vivace/models/cardiac/observe/plots.hpp"
 #include "vivace/models/cardiac/tasks/tissue/figures.hpp"
 
 namespace vivace::cardiac {
@@ -25,22 +27,22 @@ Json beat_results(const Findings::Beat& beat) {
             {"duration", map_results(beat.duration, "min", "max")}};
 }
 
-Json results_of(const TissueCase& parameters, const Findings& findings) {
+Json results_of(const TissueKeys& keys, const Findings& findings) {
     Json results = findings.about;
     results.update(beat_results(findings.beats[0]));
     results["most_activations"] = findings.most_activations;
     results["beats"] = Json::array();
     for (const Findings::Beat& beat : findings.beats.subspan(1)) results["beats"].push_back(beat_results(beat));
     results["probes"] = Json::object();
-    for (std::size_t probe = 0; probe < parameters.probes.size(); ++probe) {
+    for (std::size_t probe = 0; probe < keys.probes.size(); ++probe) {
         const Probes::Beats beats = findings.probes.beats(probe);
-        results["probes"][parameters.probes[probe].name] = {
+        results["probes"][keys.probes[probe].name] = {
             {"activation", beats.activation}, {"repolarization", beats.repolarization}, {"duration", beats.duration}};
     }
     return results;
 }
 
-void describe(const TissueCase& parameters, const Findings& findings, Outcome& outcome) {
+void describe(const TissueKeys& keys, const Findings& findings, Outcome& outcome) {
     const Extent& activation = findings.beats[0].activation.statistics.extent();
     const Extent& duration = findings.beats[0].duration.statistics.extent();
     const double share = findings.beats[0].activation.statistics.share();
@@ -59,7 +61,7 @@ void describe(const TissueCase& parameters, const Findings& findings, Outcome& o
     if (!duration.empty())
         outcome.facts.push_back({"Action potential", fmt::format("{:.0f} to {:.0f} ms", duration.low, duration.high)});
     outcome.facts.push_back(
-        {parameters.numerics.scheme == Scheme::fv ? "Finite volumes" : "Nodes", findings.about["unknowns"].dump()});
+        {keys.numerics.scheme == Scheme::fv ? "Finite volumes" : "Nodes", findings.about["unknowns"].dump()});
     outcome.facts.push_back({"Mean edge", fmt::format("{:.3g} mm", findings.about["mean_edge"].get<double>())});
 }
 
@@ -111,15 +113,15 @@ void write_opencarp_files(const Findings& findings, const History& history) {
 }
 
 /// The intervals are those of the last beat. Stimuli that follow each other within 150 ms make one beat.
-void conclude_ecg(const TissueCase& parameters, const Findings& findings, Outcome& outcome) {
+void conclude_ecg(const TissueKeys& keys, const Findings& findings, Outcome& outcome) {
     std::set<double> last_pulses;
-    for (const Stimulus& stimulus : parameters.stimuli) {
+    for (const Stimulus& stimulus : keys.stimuli) {
         const double begun =
             std::min(std::ceil((findings.time - stimulus.start) / stimulus.period), 1.0 * stimulus.beats);
         if (begun > 0) last_pulses.insert(stimulus.start + (begun - 1) * stimulus.period);
     }
     const double onset = last_pulses.empty() ? 0 : *last_pulses.lower_bound(*last_pulses.rbegin() - 150);
-    const Series leads = parameters.substrate().ecg().value().leads(findings.recording);
+    const Series& leads = findings.leads;
     const EcgIntervals intervals = measure_intervals(leads, onset);
     outcome.results["ecg"] = {{"qrs", intervals.qrs}, {"qt", intervals.qt}};
     if (!std::isnan(intervals.qrs)) outcome.facts.push_back({"QRS", fmt::format("{:.0f} ms", intervals.qrs)});
@@ -138,15 +140,15 @@ BoxReader Findings::known_times(const Map& map) const {
     };
 }
 
-void conclude_tissue(const TissueCase& parameters, const Findings& findings, const History& history, Outcome& outcome) {
-    outcome.results = results_of(parameters, findings);
-    describe(parameters, findings, outcome);
-    if (history.has_folder) outcome.figures = tissue_figures(parameters, findings, history);
-    if (parameters.ecg) conclude_ecg(parameters, findings, outcome);
-    if (!parameters.probes.empty()) outcome.tables["probes.csv"] = findings.probes.traces();
+void conclude_tissue(const TissueKeys& keys, const Findings& findings, const History& history, Outcome& outcome) {
+    outcome.results = results_of(keys, findings);
+    describe(keys, findings, outcome);
+    if (history.has_folder) outcome.figures = tissue_figures(keys, findings, history);
+    if (keys.ecg) conclude_ecg(keys, findings, outcome);
+    if (!keys.probes.empty()) outcome.tables["probes.csv"] = findings.probes.traces();
     if (!history.has_folder) return keep_maps(findings, outcome);
     write_maps(findings, *history.folder);
-    if (parameters.output.igb.value()) write_opencarp_files(findings, history);
+    if (keys.output.igb.value()) write_opencarp_files(findings, history);
 }
 
 }  // namespace vivace::cardiac

@@ -1,7 +1,9 @@
 #pragma once
 
-#include "vivace/models/cardiac/observe/beats.hpp"
-#include "vivace/models/cardiac/tasks/tissue/simulation.hpp"
+#include "vivace/engine/run/simulation.hpp"
+#include "vivace/models/cardiac/mesh/surface.hpp"
+#include "vivace/models/cardiac/observe/map_statistics.hpp"
+#include "vivace/models/cardiac/tasks/tissue/keys.hpp"
 
 namespace vivace::cardiac {
 
@@ -18,7 +20,7 @@ struct Findings {
     double time;
     const Json& about;  ///< the results of set-up
     const Probes& probes;
-    const Ecg::Recording& recording;
+    Series leads;  ///< of the ECG, if there is one
     const StoredMesh& mesh;
     std::size_t nodes, places;              ///< a map has a value at each place: a node, or an element
     const std::optional<Surface>& surface;  ///< of a run with a folder
@@ -32,6 +34,6 @@ struct Findings {
 };
 
 /// Fills in the outcome, and writes the maps, the traces and openCARP's files.
-void conclude_tissue(const TissueCase& parameters, const Findings& findings, const History& history, Outcome& outcome);
+void conclude_tissue(const TissueKeys& keys, const Findings& findings, const History& history, Outcome& outcome);
 
 }  // namespace vivace::cardiac

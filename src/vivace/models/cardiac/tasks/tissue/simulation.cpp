@@ -1,7 +1,5 @@
 #include "vivace/models/cardiac/tasks/tissue/simulation.hpp"
 
-#include <numeric>
-
 #include "vivace/comm/collectives.hpp"
 #include "vivace/engine/output/results_folder.hpp"
 #include "vivace/models/cardiac/tasks/tissue/results.hpp"
@@ -12,48 +10,38 @@ namespace {
 
 constexpr auto stored_mesh_name = "frames/mesh.vtkhdf";
 
-std::unique_ptr<Monodomain> solver_for(const TissueCase& parameters, const Probes& probes, Safeguards& safeguards,
-                                       const Context& context) {
-    MonodomainProblem problem = parameters.problem(context);
-    problem.sampled = probes.sampled();
-    auto made = make_solver(parameters.tissue(), parameters.numerics, std::move(problem), context);
-    safeguards = made.second;
-    return std::move(made.first);
-}
-
 }  // namespace
 
-TissueSimulation::TissueSimulation(TissueCase& parameters, const Context& context)
-    : case_(parameters),
+TissueSimulation::TissueSimulation(const TissueKeys& keys, const TissueSetup& setup, const Context& context)
+    : keys_(keys),
       context_(context),
-      signature_(parameters.tissue(), context.device),
-      probes_(parameters, parameters.probed_unknowns()),
-      solver_(solver_for(parameters, probes_, safeguards_, context)),
-      about_(parameters.substrate().results(safeguards_)),
-      numbering_(parameters.tissue(), solver_->unknowns(), context.ranks),
-      nodes_(parameters.tissue().mesh().points.size()) {
-    const std::vector<double>& mass = case_.tissue().mass();
-    const double total = std::accumulate(mass.begin(), mass.end(), 0.0);
-    for (const std::int32_t unknown : solver_->unknowns()) shares_.push_back(mass[unknown] / total);
-}
-
-void TissueSimulation::forget_tissue() {
-    solver_->forget_tissue(case_.ecg.has_value());
-    case_.free_tissue();
+      start_from_(setup.start_from),
+      signature_(setup.substrate.tissue(), context.device),
+      diffusion_(setup.substrate.diffusion(context)),
+      observers_(setup.substrate.observers(diffusion_.rows(), context)),
+      probes_(keys.probes, setup.probed, keys.maps, keys.time.step, keys.output.trace_every),
+      about_(setup.substrate.results(diffusion_.safeguards)),
+      numbering_(setup.substrate.tissue(), diffusion_.rows().unknowns, context.ranks),
+      nodes_(setup.substrate.tissue().mesh().points.size()) {
+    MonodomainProblem problem = setup.problem(keys, diffusion_.rows(), context);
+    problem.sampled = probes_.sampled();
+    solver_ = make_monodomain(diffusion_, std::move(problem), context);
+    if (context.ranks.is_root()) substrate_.emplace(setup.substrate);
 }
 
 void TissueSimulation::begin_output(ResultsFolder* folder) {
     on_root(context_.ranks, [&] {
+        const Discretization& tissue = substrate_.value().tissue();
         folder->publish(stored_mesh_name,
-                        [&](const std::filesystem::path& file) { write_vtkhdf(file, case_.tissue().mesh()); });
+                        [&](const std::filesystem::path& file) { write_vtkhdf(file, tissue.mesh()); });
         mesh_.file = folder->path() / stored_mesh_name;
-        surface_.emplace(case_.tissue());
-        forget_tissue();
+        surface_.emplace(tissue);
+        substrate_.reset();
     });
 }
 
 void TissueSimulation::advance(double until) {
-    const std::optional<Ecg>& ecg = case_.substrate().ecg();
+    const std::optional<Ecg>& ecg = observers_.ecg;
     if (ecg) {
         ecg->record(*solver_, recording_);
         until = std::min(until, ecg->next_time(steps()));
@@ -64,7 +52,7 @@ void TissueSimulation::advance(double until) {
 }
 
 Simulation::Row TissueSimulation::observe() {
-    const Moments voltage = solver_->moments();
+    const Moments voltage = observers_.moments.of(*solver_);
     return {{"voltage_min", voltage.extent.low},
             {"voltage_mean", voltage.mean.value()},
             {"voltage_max", voltage.extent.high},
@@ -79,13 +67,13 @@ std::vector<Field> TissueSimulation::fields(const std::vector<std::string>& name
             result.push_back(numbering_.field(name, unit, values));
         };
         if (name == "voltage") {
-            add("mV", solver_->voltage());
+            add("mV", voltages_of<float>(*solver_));
         } else if (name == "calcium") {
-            add("mM", solver_->calcium());
+            add("mM", calcium_of(*solver_, keys_.first_cell()));
         } else if (name == "activations") {
-            add("", solver_->activations());
+            add("", solver_->maps().activations());
         } else {
-            if (!latest) latest.emplace(*solver_, 0);
+            if (!latest) latest = solver_->maps().times(0);
             add("ms", name == "activation" ? latest->activation
                       : name == "duration" ? latest->duration
                                            : latest->repolarization);
@@ -95,10 +83,10 @@ std::vector<Field> TissueSimulation::fields(const std::vector<std::string>& name
 }
 
 void TissueSimulation::state(Archive& archive) {
-    signature_.list(archive, case_.start_from);
+    signature_.list(archive, start_from_);
     solver_->state(archive);
     probes_.state(archive);
-    if (!case_.ecg || archive.purpose() == Archive::Purpose::start_from) return;
+    if (!keys_.ecg || archive.purpose() == Archive::Purpose::start_from) return;
     Json recording = recording_;
     archive.note("ecg", recording);
     recording.get_to(recording_);
@@ -106,14 +94,15 @@ void TissueSimulation::state(Archive& archive) {
 
 void TissueSimulation::conclude(Outcome& outcome, const History& history) {
     const Communicator& ranks = context_.ranks;
-    const std::vector<std::int32_t> activations = solver_->activations();
-    std::vector maps{numbering_.field("share", "", shares_), numbering_.field("activations", "", activations)};
+    const std::vector<std::int32_t> activations = solver_->maps().activations();
+    const std::vector<double> shares = observers_.moments.shares();
+    std::vector maps{numbering_.field("share", "", shares), numbering_.field("activations", "", activations)};
     std::vector<Findings::Beat> beats;
-    for (int which = 0; which <= case_.maps.beats.value(); ++which) {
-        const BeatTimes times(*solver_, which);
+    for (int which = 0; which <= keys_.maps.beats.value(); ++which) {
+        const BeatTimes times = solver_->maps().times(which);
         const auto add = [&](const char* name, const std::vector<double>& values) {
             maps.push_back(numbering_.field(which == 0 ? name : fmt::format("{}_{}", name, which), "ms", values));
-            return Findings::Map{all_sum(ranks, MapStatistics(values, shares_)), maps.size() - 1};
+            return Findings::Map{all_sum(ranks, MapStatistics(values, shares)), maps.size() - 1};
         };
         beats.push_back({add("activation", times.activation), add("repolarization", times.repolarization),
                          add("duration", times.duration)});
@@ -121,9 +110,19 @@ void TissueSimulation::conclude(Outcome& outcome, const History& history) {
     const int most = std::ranges::max(all_gather(ranks, std::ranges::max(activations)));
     const std::size_t places = all_sum(ranks, maps[0].box.size());
     on_root_reading(ranks, maps, [&](const std::vector<BoxReader>& readers) {
-        conclude_tissue(
-            case_, {time(), about_, probes_, recording_, mesh_, nodes_, places, surface_, maps, readers, beats, most},
-            history, outcome);
+        const Findings findings{.time = time(),
+                                .about = about_,
+                                .probes = probes_,
+                                .leads = observers_.ecg ? observers_.ecg->leads(recording_) : Series(),
+                                .mesh = mesh_,
+                                .nodes = nodes_,
+                                .places = places,
+                                .surface = surface_,
+                                .maps = maps,
+                                .readers = readers,
+                                .beats = beats,
+                                .most_activations = most};
+        conclude_tissue(keys_, findings, history, outcome);
         if (history.has_folder) history.folder->remove(stored_mesh_name);
     });
 }

@@ -6,18 +6,19 @@
 #include "vivace/models/cardiac/mesh/numbering.hpp"
 #include "vivace/models/cardiac/mesh/signature.hpp"
 #include "vivace/models/cardiac/mesh/surface.hpp"
+#include "vivace/models/cardiac/monodomain/monodomain.hpp"
 #include "vivace/models/cardiac/observe/probes.hpp"
-#include "vivace/models/cardiac/tasks/tissue/case.hpp"
+#include "vivace/models/cardiac/tasks/tissue/setup.hpp"
 
 namespace vivace::cardiac {
 
 /// In a run no rank keeps the mesh: the root stores it in the results folder, and streams the files from there.
 class TissueSimulation final : public Simulation {
 public:
-    /// The case must be prepared, and outlive this.
-    TissueSimulation(TissueCase& parameters, const Context& context);
+    /// The keys must outlive this. Collective.
+    TissueSimulation(const TissueKeys& keys, const TissueSetup& setup, const Context& context);
 
-    double time() const override { return static_cast<double>(steps()) * case_.time.step; }
+    double time() const override { return static_cast<double>(steps()) * keys_.time.step; }
     std::int64_t steps() const override { return solver_->steps(); }
     void advance(double until) override;
     Row observe() override;
@@ -28,27 +29,27 @@ public:
     void begin_output(ResultsFolder* folder) override;
     void conclude(Outcome& outcome, const History& history) override;
 
-    /// Frees the case's tissue.
-    void forget_tissue();
-
     const Monodomain& solver() const { return *solver_; }
-    const Safeguards& safeguards() const { return safeguards_; }
+    const DiffusionOperator& diffusion() const { return diffusion_; }
+    const Observers& observers() const { return observers_; }
     const Probes& probes() const { return probes_; }
     const Ecg::Recording& recording() const { return recording_; }
 
 private:
-    TissueCase& case_;
+    const TissueKeys& keys_;
     Context context_;
+    std::optional<std::filesystem::path> start_from_;
     MeshSignature signature_;
+    DiffusionOperator diffusion_;
+    Observers observers_;
     Probes probes_;
     Ecg::Recording recording_;
-    Safeguards safeguards_;
     std::unique_ptr<Monodomain> solver_;
     Json about_;
     Numbering numbering_;
-    std::vector<double> shares_;  // of the tissue's volume, in each row
 
     // On the root:
+    std::optional<Substrate> substrate_;  // until its mesh is stored
     StoredMesh mesh_;
     std::size_t nodes_;
     std::optional<Surface> surface_;

@@ -1,7 +1,9 @@
 #include "vivace/models/cardiac/tasks/varp/keys.hpp"
 
+#include <set>
+
 #include "vivace/models/cardiac/mesh/segments.hpp"
-#include "vivace/models/cardiac/monodomain/monodomain.hpp"
+#include "vivace/models/cardiac/monodomain/branch.hpp"
 
 namespace vivace::cardiac {
 
@@ -60,7 +62,7 @@ void Protocol::declare(Keys& keys) {
              "How many intervals advance on one read of the matrix. It changes no result. By default 4 on a GPU, else "
              "1.")
         .at_least(1)
-        .at_most(Monodomain::most_together);
+        .at_most(Branch::most_together);
 }
 
 void Protocol::check(Problems& problems) const {
@@ -82,6 +84,38 @@ void SiteKeys::check(Problems& problems) {
     if (nodes && radius) problems.add("radius", "is for a point; a file of nodes is used as it is.");
     if (!name) name = standard;
     if (!name) problems.add("name", "is missing.");
+}
+
+void VarpKeys::declare(Keys& keys) {
+    SubstrateKeys::declare(keys);
+    keys.add("time", time, "In what steps.");
+    keys.add("protocol", protocol, "What is done at each site.");
+    keys.add("site", sites, "A place to pace. Without any, all standard ones: 19 in two ventricles, 17 in one.");
+    keys.add("thresholds", thresholds, "How activation and repolarization are detected.");
+    keys.add("output", output, "What is written, and when.");
+}
+
+void VarpKeys::settle(Accuracy accuracy, Problems& problems) {
+    SubstrateKeys::settle(accuracy, time.step, problems);
+    pulses(0, 1).check_timing("protocol.stimulus", time.step, problems);
+    std::set<std::optional<std::string>> names;
+    for (std::size_t i = 0; i < sites.size(); ++i) {
+        if (sites[i].name && !names.insert(sites[i].name).second)
+            problems.add(fmt::format("site[{}]", i), "has the name of an earlier one.");
+    }
+}
+
+/// A CPU's time goes to the gathers, not to reading the matrix, and it would only waste the intervals past the last.
+int VarpKeys::together(Device device) const {
+    return protocol.together.value_or(device.is_gpu() ? Branch::most_together : 1);
+}
+
+Pulses VarpKeys::pulses(double start, int beats) const {
+    return {.amplitude = membrane.current(protocol.stimulus.amplitude),
+            .duration = protocol.stimulus.duration,
+            .start = start,
+            .period = protocol.train.period,
+            .beats = beats};
 }
 
 }  // namespace vivace::cardiac

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "vivace/models/cardiac/tasks/tissue/keys.hpp"
+#include "vivace/models/cardiac/observe/thresholds.hpp"
+#include "vivace/models/cardiac/operator/time_step.hpp"
+#include "vivace/models/cardiac/setup/substrate_keys.hpp"
 
 namespace vivace::cardiac {
 
@@ -55,6 +57,22 @@ struct SiteKeys {
 
     void declare(Keys& keys);
     void check(Problems& problems);
+};
+
+/// The virtual pacing study, as a case describes it.
+struct VarpKeys : SubstrateKeys {
+    TimeStep time;
+    Protocol protocol;
+    std::vector<SiteKeys> sites;
+    Thresholds thresholds;
+    Output output;
+
+    void declare(Keys& keys);
+    void settle(Accuracy accuracy, Problems& problems);
+
+    /// How many branches advance on one read of the matrix.
+    int together(Device device) const;
+    Pulses pulses(double start, int beats) const;
 };
 
 }  // namespace vivace::cardiac

@@ -17,79 +17,50 @@ bool comes_before(const std::vector<double>& a, const std::vector<double>& b) {
 
 }  // namespace
 
-const Trial* ScanRecord::inducing() const {
-    const auto found = std::ranges::find(trials, Verdict::induced, &Trial::verdict);
-    return found == trials.end() ? nullptr : &*found;
-}
-
-Json to_json(const ScanRecord& record) {
-    Json json{{"begun", record.begun},         {"finished", record.finished},        {"trials", Json::array()},
-              {"chosen", record.chosen},       {"launched", record.launched},        {"waiting", record.waiting},
-              {"first_ecg", record.first_ecg}, {"inducing_ecg", record.inducing_ecg}};
-    for (const Trial& trial : record.trials)
-        json["trials"].push_back(
-            {trial.intervals, trial.verdict, trial.outlasted_watch, trial.cycle_length, trial.exit});
-    const auto add = [&](const ScanRecord::Branch& branch) {
-        json["tissues"].push_back({branch.interval, branch.step, branch.ecg});
-    };
-    add(record.trunk);
-    std::ranges::for_each(record.branches, add);
-    return json;
-}
-
-ScanRecord record_from(const Json& json) {
-    ScanRecord record;
-    json.at("begun").get_to(record.begun);
-    json.at("finished").get_to(record.finished);
-    json.at("chosen").get_to(record.chosen);
-    json.at("launched").get_to(record.launched);
-    json.at("waiting").get_to(record.waiting);
-    json.at("first_ecg").get_to(record.first_ecg);
-    json.at("inducing_ecg").get_to(record.inducing_ecg);
-    for (const Json& trial : json.at("trials"))
-        record.trials.push_back({trial[0], trial[1], trial[2], trial[3], trial[4]});
-    for (const Json& tissue : json.at("tissues")) record.branches.push_back({tissue[0], tissue[1], tissue[2]});
-    record.trunk = std::move(record.branches.at(0));
-    record.branches.erase(record.branches.begin());
-    return record;
-}
-
-IntervalScan::IntervalScan(const VarpCase& keys, std::size_t site, const Monodomain& rest, int together)
-    : keys_(keys), site_(site), rest_(rest), together_(together), intervals_(keys.protocol.premature.intervals()) {}
+IntervalScan::IntervalScan(const VarpSetup& setup, std::size_t site, const Branch& rest, const Observers& observers,
+                           int together)
+    : setup_(setup),
+      keys_(setup.keys),
+      site_(site),
+      rest_(rest),
+      observers_(observers),
+      together_(together),
+      intervals_(keys_.protocol.premature.intervals()) {}
 
 double IntervalScan::last_pulse() const {
     const Protocol::Train& train = keys_.protocol.train;
     return std::accumulate(record.chosen.begin(), record.chosen.end(), (train.beats - 1) * train.period);
 }
 
-std::unique_ptr<Monodomain> IntervalScan::pulsed(const Monodomain& from, double start, int beats) const {
-    std::unique_ptr<Monodomain> copy = from.branch();
-    copy->set_pulses(site_, keys_.pulses(start, beats));
+Branch IntervalScan::pulsed(const Branch& from, double start, int beats) const {
+    Branch copy = from;
+    copy.set_pulses(site_, keys_.pulses(start, beats));
     return copy;
 }
 
 std::int32_t IntervalScan::far_activations(const Monodomain& tissue) const {
-    const std::vector<std::int32_t> counts = tissue.activations();
+    const std::vector<std::int32_t> counts = tissue.maps().activations();
     std::int32_t most = 0;
     for (std::size_t unknown = 0; unknown < counts.size(); ++unknown) {
-        if (keys_.sites()[site_].is_far[unknown]) most = std::max(most, counts[unknown]);
+        if (setup_.sites[site_].is_far[unknown]) most = std::max(most, counts[unknown]);
     }
     return most;
 }
 
 void IntervalScan::try_first_pulse() const {
-    const std::unique_ptr<Monodomain> tissue = pulsed(rest_, 0, 1);
-    for (double time = keys_.protocol.stimulus.duration; far_activations(*tissue) == 0;) {
+    Branch branch = pulsed(rest_, 0, 1);
+    Monodomain& tissue = branch.tissue();
+    for (double time = keys_.protocol.stimulus.duration; far_activations(tissue) == 0;) {
         if (time > keys_.protocol.train.period ||
-            (tissue->steps() > 0 && tissue->moments().extent.high < keys_.thresholds.repolarization)) {
+            (tissue.steps() > 0 && highest_voltage(tissue) < keys_.thresholds.repolarization)) {
             throw InputError(
                 "S1 does not capture at the site \"{}\": nothing {:g} mm from it is activated. Raise the site's radius "
                 "or "
                 "protocol.stimulus.amplitude, or move the site; the mesh may also be too coarse to carry a wave.",
-                excerpt(keys_.sites()[site_].name), keys_.protocol.capture_distance);
+                excerpt(setup_.sites[site_].name), keys_.protocol.capture_distance);
         }
         time += between_looks;
-        while (tissue->steps() < step_of(time)) tissue->advance(time);
+        while (tissue.steps() < step_of(time)) tissue.advance(time);
     }
 }
 
@@ -97,14 +68,14 @@ void IntervalScan::try_first_pulse() const {
 double IntervalScan::next_pause(std::int64_t step, double event) const {
     const std::int64_t stride = step_of(between_looks);
     const double look = static_cast<double>(step - step % stride + stride) * keys_.time.step;
-    const std::optional<Ecg>& ecg = keys_.substrate().ecg();
+    const std::optional<Ecg>& ecg = observers_.ecg;
     return std::min({event, look, ecg ? ecg->next_time(step) : event});
 }
 
-void IntervalScan::note_progress(Monodomain& tissue, ScanRecord::Branch& branch) const {
+void IntervalScan::note_progress(const Monodomain& tissue, ScanRecord::Branch& branch) const {
     branch.step = tissue.steps();
     const Protocol::Train& train = keys_.protocol.train;
-    const std::optional<Ecg>& ecg = keys_.substrate().ecg();
+    const std::optional<Ecg>& ecg = observers_.ecg;
     if (ecg && branch.step >= step_of((train.beats - 1) * train.period - 20)) ecg->record(tissue, branch.ecg);
 }
 
@@ -116,21 +87,22 @@ std::int64_t IntervalScan::advance() {
 }
 
 std::int64_t IntervalScan::advance_trunk() {
-    const std::int64_t before = trunk_->steps();
+    Monodomain& tissue = trunk_.value().tissue();
+    const std::int64_t before = tissue.steps();
     const double fork = last_pulse() + intervals_.back();
     const bool pulse_ahead = !record.chosen.empty() && before < step_of(last_pulse());
     if (!record.chosen.empty() && before == step_of(last_pulse()))
         trunk_->restart_count(record.chosen.size() == 1 ? keys_.protocol.train.beats : 1);
-    trunk_->advance(next_pause(before, pulse_ahead ? last_pulse() : fork));
-    note_progress(*trunk_, record.trunk);
-    if (record.chosen.empty() && trunk_->steps() == step_of(fork) &&
-        far_activations(*trunk_) < keys_.protocol.train.beats) {
+    tissue.advance(next_pause(before, pulse_ahead ? last_pulse() : fork));
+    note_progress(tissue, record.trunk);
+    if (record.chosen.empty() && tissue.steps() == step_of(fork) &&
+        far_activations(tissue) < keys_.protocol.train.beats) {
         throw InputError(
             "only {} of the {} S1 pulses captured at the site \"{}\". Lengthen protocol.train.period, or raise the "
             "stimulus.",
-            far_activations(*trunk_), keys_.protocol.train.beats, excerpt(keys_.sites()[site_].name));
+            far_activations(tissue), keys_.protocol.train.beats, excerpt(setup_.sites[site_].name));
     }
-    return trunk_->steps() - before;
+    return tissue.steps() - before;
 }
 
 void IntervalScan::launch_group() {
@@ -142,44 +114,44 @@ void IntervalScan::launch_group() {
 }
 
 std::int64_t IntervalScan::advance_branches() {
-    const std::int64_t now = branches_[0]->steps();
+    const std::int64_t now = branches_[0].tissue().steps();
     while (!record.waiting.empty() && now == step_of(last_pulse() + record.waiting.back())) {
         record.branches.push_back({record.waiting.back(), now, record.branches[0].ecg});
-        branches_.push_back(pulsed(*branches_[0], last_pulse() + record.waiting.back(), 1));
+        branches_.push_back(pulsed(branches_[0], last_pulse() + record.waiting.back(), 1));
         record.waiting.pop_back();
     }
     double event =
         record.waiting.empty() ? std::numeric_limits<double>::infinity() : last_pulse() + record.waiting.back();
-    std::vector<Monodomain*> all;
+
     for (std::size_t b = 0; b < branches_.size(); ++b) {
         const double pulse = last_pulse() + record.branches[b].interval;
-        if (now == step_of(pulse)) branches_[b]->restart_count(beats_since_count());
+        if (now == step_of(pulse)) branches_[b].restart_count(beats_since_count());
         event = std::min(event, now < step_of(pulse) ? pulse : pulse + keys_.protocol.watch);
-        all.push_back(branches_[b].get());
     }
-    all[0]->advance_with(std::span(all).subspan(1), next_pause(now, event));
+    Branch::advance_together(branches_, next_pause(now, event));
 
-    const std::int64_t then = all[0]->steps();
-    for (std::size_t b = all.size(); b-- > 0;) {
-        note_progress(*all[b], record.branches[b]);
+    const std::int64_t then = branches_[0].tissue().steps();
+    const std::int64_t steps = (then - now) * std::ssize(branches_);
+    for (std::size_t b = branches_.size(); b-- > 0;) {
+        note_progress(branches_[b].tissue(), record.branches[b]);
         const double pulse = last_pulse() + record.branches[b].interval;
         // Below the threshold of repolarization everywhere, nothing can fire again.
         const bool at_rest = then % step_of(between_looks) == 0 &&
                              then > step_of(pulse + keys_.protocol.stimulus.duration) &&
-                             all[b]->moments().extent.high < keys_.thresholds.repolarization;
+                             highest_voltage(branches_[b].tissue()) < keys_.thresholds.repolarization;
         if (at_rest || then == step_of(pulse + keys_.protocol.watch)) judge(b, at_rest);
     }
     if (branches_.empty()) close_group();
-    return (then - now) * std::ssize(all);
+    return steps;
 }
 
 void IntervalScan::judge(std::size_t branch, bool at_rest) {
-    const Monodomain& tissue = *branches_[branch];
+    const Monodomain& tissue = branches_[branch].tissue();
     const Protocol& protocol = keys_.protocol;
     Trial trial{record.chosen};
     trial.intervals.push_back(record.branches[branch].interval);
-    const std::vector<std::int32_t> counts = tissue.activations();
-    const bool active = !at_rest && tissue.moments().extent.high > protocol.reentry.voltage;
+    const std::vector<std::int32_t> counts = tissue.maps().activations();
+    const bool active = !at_rest && highest_voltage(tissue) > protocol.reentry.voltage;
     const bool induced = active && std::ranges::max(counts) >= protocol.reentry.activations;
     trial.verdict = induced ? Verdict::induced : far_activations(tissue) > 0 ? Verdict::captured : Verdict::no_capture;
     trial.outlasted_watch = active && !induced;
@@ -189,8 +161,8 @@ void IntervalScan::judge(std::size_t branch, bool at_rest) {
     if (trial.intervals == std::vector{intervals_[0]}) record.first_ecg = record.branches[branch].ecg;
     if (leads) record.inducing_ecg = record.branches[branch].ecg;
     if (induced) {
-        const std::vector<double> second = tissue.beat_times(2, false);
-        const std::vector<double> latest = tissue.beat_times(0, false);
+        const std::vector<double> second = tissue.maps().activation_times(2);
+        const std::vector<double> latest = tissue.maps().activation_times(0);
         std::vector<double> cycles;
         for (std::int32_t i = 0; i < std::ssize(counts); ++i) {
             if (counts[i] >= 2 && (trial.exit < 0 || second[i] < second[trial.exit])) trial.exit = i;
@@ -223,7 +195,10 @@ void IntervalScan::close_group() {
         std::find_if(first, trials.end(), [](const Trial& trial) { return trial.verdict != Verdict::captured; });
     if (!keys_.protocol.exhaustive && stop != trials.end()) {
         trials.erase(stop + 1, trials.end());  // which only a group would have tried
-        if (record.inducing() == nullptr) record.inducing_ecg.clear(), circuit.clear();
+        if (record.inducing() == nullptr) {
+            record.inducing_ecg.clear();
+            circuit.clear();
+        }
     } else if (record.launched < intervals_.size()) {
         return;
     }
@@ -241,23 +216,25 @@ void IntervalScan::close_group() {
 }
 
 void IntervalScan::list(Archive& archive, bool holds) {
-    const auto list_cells = [&](const std::string& name, std::unique_ptr<Monodomain>& tissue, std::int64_t step,
-                                double start, int beats) {
-        const std::string table = fmt::format("site_{}_{}", site_, name);
-        if (!holds) return archive.table(table, {});
-        if (archive.restoring()) tissue = pulsed(rest_, start, beats);
-        tissue->list(archive, table, step);
-    };
-    if (record.begun && !record.finished)
-        list_cells("trunk", trunk_, record.trunk.step, record.chosen.empty() ? 0 : last_pulse(), beats_since_count());
-    branches_.resize(record.branches.size());
-    for (std::size_t b = 0; b < branches_.size(); ++b)
-        list_cells(std::to_string(b), branches_[b], record.branches[b].step, last_pulse() + record.branches[b].interval,
-                   1);
+    const auto table_of = [&](const std::string& name) { return fmt::format("site_{}_{}", site_, name); };
+    const bool has_trunk = record.begun && !record.finished;
+    if (holds && archive.restoring()) {
+        if (has_trunk) trunk_ = pulsed(rest_, record.chosen.empty() ? 0 : last_pulse(), beats_since_count());
+        branches_.clear();
+        for (const ScanRecord::Branch& branch : record.branches)
+            branches_.push_back(pulsed(rest_, last_pulse() + branch.interval, 1));
+    }
+    if (has_trunk)
+        holds ? trunk_.value().list(archive, table_of("trunk"), record.trunk.step)
+              : archive.table(table_of("trunk"), {});
+    for (std::size_t b = 0; b < record.branches.size(); ++b) {
+        const std::string table = table_of(std::to_string(b));
+        holds ? branches_[b].list(archive, table, record.branches[b].step) : archive.table(table, {});
+    }
     if (record.inducing() == nullptr) return;
-    const std::vector<std::int32_t>& own = keys_.tissue().ids();
+    const std::vector<std::int32_t>& own = setup_.tissue().ids();
     const std::vector<std::uint64_t> ids(own.begin(), holds ? own.end() : own.begin());
-    archive.table(fmt::format("site_{}_circuit", site_), ids);
+    archive.table(table_of("circuit"), ids);
     archive.array("time", circuit);
 }
 

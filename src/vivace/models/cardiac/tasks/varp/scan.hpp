@@ -1,48 +1,10 @@
 #pragma once
 
-#include <nlohmann/json.hpp>
-
-#include "vivace/models/cardiac/tasks/varp/case.hpp"
+#include "vivace/models/cardiac/monodomain/branch.hpp"
+#include "vivace/models/cardiac/tasks/varp/record.hpp"
+#include "vivace/models/cardiac/tasks/varp/setup.hpp"
 
 namespace vivace::cardiac {
-
-enum class Verdict { no_capture, captured, induced };
-NLOHMANN_JSON_SERIALIZE_ENUM(Verdict, {{Verdict::no_capture, "no_capture"},
-                                       {Verdict::captured, "captured"},
-                                       {Verdict::induced, "induced"}})
-
-/// One premature beat, and what came of it.
-struct Trial {
-    std::vector<double> intervals;  ///< of S2, S3 and so on, up to this beat
-    Verdict verdict = Verdict::no_capture;
-    bool outlasted_watch = false;  ///< still active, but with too few activations to count as induced
-    double cycle_length = 0;       ///< this and the next only if induced
-    std::int32_t exit = -1;        ///< the unknown that was first to be activated twice
-};
-
-/// All that there is to a site's scan beside the cells. Every rank has every site's.
-struct ScanRecord {
-    /// A tissue on its way.
-    struct Branch {
-        double interval = 0;
-        std::int64_t step = 0;
-        Ecg::Recording ecg;
-    };
-    bool begun = false, finished = false;
-    std::vector<Trial> trials;
-    std::vector<double> chosen;  ///< the intervals of the premature beats that the trunk has had
-    std::size_t launched = 0;    ///< of the present beat's intervals
-    Branch trunk;
-    std::vector<Branch> branches;            ///< the longest interval first
-    std::vector<double> waiting;             ///< intervals that will leave that first branch when their time comes
-    Ecg::Recording first_ecg, inducing_ecg;  ///< of the first trial, and of the first that induced
-
-    /// The first that induced, if any.
-    const Trial* inducing() const;
-};
-
-Json to_json(const ScanRecord& record);
-ScanRecord record_from(const Json& json);
 
 /// The protocol at one site. A trunk gets the S1 train, and is kept at the shortest interval after it. Groups of
 /// branches start from there, each getting one premature beat and ending when its tissue is at rest. The trunk then
@@ -50,7 +12,8 @@ ScanRecord record_from(const Json& json);
 class IntervalScan {
 public:
     /// `rest` is the tissue before any pulse, with a silent stimulus for each site.
-    IntervalScan(const VarpCase& keys, std::size_t site, const Monodomain& rest, int together);
+    IntervalScan(const VarpSetup& setup, std::size_t site, const Branch& rest, const Observers& observers,
+                 int together);
 
     /// Throws InputError unless one pulse starts a wave.
     void try_first_pulse() const;
@@ -70,10 +33,11 @@ private:
     std::int64_t step_of(double time) const { return step_at(time, keys_.time.step); }
     double last_pulse() const;
     int beats_since_count() const { return record.chosen.empty() ? keys_.protocol.train.beats : 1; }
-    std::unique_ptr<Monodomain> pulsed(const Monodomain& from, double start, int beats) const;
+    Branch pulsed(const Branch& from, double start, int beats) const;
     std::int32_t far_activations(const Monodomain& tissue) const;
+    double highest_voltage(const Monodomain& tissue) const { return observers_.moments.of(tissue).extent.high; }
     double next_pause(std::int64_t step, double event) const;
-    void note_progress(Monodomain& tissue, ScanRecord::Branch& branch) const;
+    void note_progress(const Monodomain& tissue, ScanRecord::Branch& branch) const;
 
     std::int64_t advance_trunk();
     void launch_group();
@@ -81,13 +45,15 @@ private:
     void judge(std::size_t branch, bool at_rest);
     void close_group();
 
-    const VarpCase& keys_;
+    const VarpSetup& setup_;
+    const VarpKeys& keys_;
     std::size_t site_;
-    const Monodomain& rest_;
+    const Branch& rest_;
+    const Observers& observers_;
     int together_;
     std::vector<double> intervals_;
-    std::unique_ptr<Monodomain> trunk_;
-    std::vector<std::unique_ptr<Monodomain>> branches_;
+    std::optional<Branch> trunk_;
+    std::vector<Branch> branches_;
 };
 
 }  // namespace vivace::cardiac

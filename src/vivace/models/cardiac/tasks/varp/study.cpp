@@ -5,14 +5,17 @@
 
 namespace vivace::cardiac {
 
-PacingStudy::PacingStudy(const VarpCase& keys, const Context& context) : keys_(keys), ranks_(context.ranks) {
+PacingStudy::PacingStudy(const VarpSetup& setup, const Context& context) : setup_(setup), ranks_(context.ranks) {
     fail_together(ranks_, [&] {
         const Context alone = context.alone();
-        MonodomainProblem problem = keys.substrate().problem(alone);
-        for (const Site& site : keys.sites()) add_stimulus(problem, keys.pulses(0, 0), site.unknowns);
-        std::tie(rest_, safeguards_) = make_solver(keys.tissue(), keys.numerics, std::move(problem), alone);
-        for (std::size_t site = 0; site < keys.sites().size(); ++site) {
-            const IntervalScan& scan = scans_.emplace_back(keys, site, *rest_, keys.together(context.device));
+        const DiffusionOperator diffusion = setup.substrate.diffusion(alone);
+        safeguards_ = diffusion.safeguards;
+        const Branch& rest = rest_.emplace(diffusion, setup.problem(diffusion.rows(), alone), alone);
+        const Observers& observers = observers_.emplace(setup.substrate.observers(diffusion.rows(), alone));
+        scans_.reserve(setup.sites.size());
+        for (std::size_t site = 0; site < setup.sites.size(); ++site) {
+            const IntervalScan& scan =
+                scans_.emplace_back(setup, site, rest, observers, setup.keys.together(context.device));
             if (holds(site)) scan.try_first_pulse();
         }
     });
@@ -20,7 +23,7 @@ PacingStudy::PacingStudy(const VarpCase& keys, const Context& context) : keys_(k
 
 Job::Progress PacingStudy::progress() const {
     // A site's length is not known until it ends, so one under way counts by its train and its trials so far.
-    const Protocol& protocol = keys_.protocol;
+    const Protocol& protocol = setup_.keys.protocol;
     const double train = protocol.train.beats * protocol.train.period;
     const double trial = protocol.train.period;
     const double whole =
@@ -30,7 +33,7 @@ Job::Progress PacingStudy::progress() const {
     std::size_t trials = 0;
     for (const IntervalScan& scan : scans_) {
         const ScanRecord& record = scan.record;
-        const double done = std::min(static_cast<double>(record.trunk.step) * keys_.time.step, train) +
+        const double done = std::min(static_cast<double>(record.trunk.step) * setup_.keys.time.step, train) +
                             trial * static_cast<double>(record.trials.size());
         sites += record.finished ? 1 : std::min(done / whole, 0.99);
         finished += record.finished ? 1 : 0;
@@ -83,7 +86,8 @@ void PacingStudy::conclude(Outcome& outcome, const Destination& destination) {
         std::vector<float> circuit = join_on_root(ranks_, holds(site) ? scans_[site].circuit : std::vector<float>());
         if (ranks_.is_root()) scans_[site].circuit = std::move(circuit);
     }
-    on_root(ranks_, [&] { give_verdict(keys_, scans_, safeguards_, outcome, destination.folder); });
+    on_root(ranks_,
+            [&] { give_verdict(setup_, scans_, observers_.value().ecg, safeguards_, outcome, destination.folder); });
 }
 
 }  // namespace vivace::cardiac

@@ -9,8 +9,8 @@ namespace vivace::cardiac {
 /// hours, so this is a job of its own and not a Task: it stops and resumes in the middle of a beat.
 class PacingStudy final : public Job {
 public:
-    /// The case must be prepared, and outlive this. Collective.
-    PacingStudy(const VarpCase& keys, const Context& context);
+    /// The set-up must outlive this. Collective.
+    PacingStudy(const VarpSetup& setup, const Context& context);
 
     Progress progress() const override;
     bool finished() const override;
@@ -19,14 +19,15 @@ public:
     void conclude(Outcome& outcome, const Destination& destination) override;
 
     const std::vector<IntervalScan>& scans() const { return scans_; }
-    double bytes_per_step() const { return rest_->bytes_per_step(); }
+    double bytes_per_step() const { return rest_.value().tissue().work().bytes_per_step; }
 
 private:
     bool holds(std::size_t site) const { return static_cast<int>(site) % ranks_.size() == ranks_.rank(); }
 
-    const VarpCase& keys_;
+    const VarpSetup& setup_;
     const Communicator& ranks_;
-    std::unique_ptr<Monodomain> rest_;
+    std::optional<Branch> rest_;
+    std::optional<Observers> observers_;
     Safeguards safeguards_;
     std::vector<IntervalScan> scans_;
     std::int64_t steps_ = 0;

@@ -8,6 +8,7 @@
 #include "vivace/core/text.hpp"
 #include "vivace/models/cardiac/mesh/segments.hpp"
 #include "vivace/models/cardiac/mesh/surface.hpp"
+#include "vivace/models/cardiac/observe/plots.hpp"
 
 namespace vivace::cardiac {
 namespace {
@@ -22,7 +23,8 @@ std::string beats_of(std::span<const double> intervals) {
 
 class StudyFindings {
 public:
-    StudyFindings(const VarpCase& keys, const std::vector<IntervalScan>& scans) : keys_(keys), scans_(scans) {
+    StudyFindings(const VarpSetup& setup, const std::vector<IntervalScan>& scans)
+        : setup_(setup), keys_(setup.keys), scans_(scans) {
         for (std::size_t site = 0; site < scans.size(); ++site) {
             if (record(site).inducing() != nullptr) induced_.push_back(site);
             const std::vector<Trial>& trials = record(site).trials;
@@ -60,7 +62,7 @@ public:
         } else {
             outcome.answer = fmt::format("No verdict: no re-entry was found, but {}.", doubt_);
         }
-        outcome.facts.push_back({"Mean edge", fmt::format("{:.3g} mm", keys_.tissue().mean_edge())});
+        outcome.facts.push_back({"Mean edge", fmt::format("{:.3g} mm", setup_.tissue().mean_edge())});
     }
 
     Figure table() const {
@@ -94,23 +96,26 @@ public:
 
     Figure bulls_eye(const Anatomy& anatomy) const {
         const auto dots = [](const char* label) { return Curve{label, {}, {}, Curve::Style::points}; };
-        Curve with = dots("Site with re-entry"), without = dots("Site without"), exits = dots("Exit"),
-              scar = dots("Scar on the inner wall");
+        Curve with = dots("Site with re-entry");
+        Curve without = dots("Site without");
+        Curve exits = dots("Exit");
+        Curve scar = dots("Scar on the inner wall");
         const auto add = [](Curve& curve, const std::array<double, 2>& at) {
-            curve.x.push_back(at[0]), curve.y.push_back(at[1]);
+            curve.x.push_back(at[0]);
+            curve.y.push_back(at[1]);
         };
         for (std::size_t site = 0; site < scans_.size(); ++site) {
             const Trial* trial = record(site).inducing();
-            std::array<double, 2> at = on_bulls_eye(anatomy, keys_.sites()[site].center);
-            const std::string standard = keys_.site_keys[site].standard.value_or("");
+            std::array<double, 2> at = on_bulls_eye(anatomy, setup_.sites[site].center);
+            const std::string standard = keys_.sites[site].standard.value_or("");
             if (standard.starts_with("right")) at = {-1.15, standard == "right_apex" ? -0.3 : 0.6};
             if (trial != nullptr || record(site).finished) add(trial != nullptr ? with : without, at);
             if (trial != nullptr) add(exits, on_bulls_eye(anatomy, exit_of(*trial)));
         }
         std::set<std::array<double, 2>> thinned;
         for (const std::int32_t node : anatomy.endo) {
-            if (!keys_.tissue().elements_at(node).empty()) continue;
-            const auto [x, y] = on_bulls_eye(anatomy, keys_.tissue().mesh().points[node]);
+            if (!setup_.tissue().elements_at(node).empty()) continue;
+            const auto [x, y] = on_bulls_eye(anatomy, setup_.tissue().mesh().points[node]);
             thinned.insert({std::round(40 * x) / 40, std::round(40 * y) / 40});
         }
         for (const auto& at : thinned) add(scar, at);
@@ -125,11 +130,11 @@ public:
 
     void add_circuits(Outcome& outcome, ResultsFolder* folder) const {
         if (induced_.empty()) return;
-        const Surface surface(keys_.tissue());
+        const Surface surface(setup_.tissue());
         std::vector<Field> fields;
         std::vector<Layer> layers;
         for (const std::size_t site : induced_) {
-            fields.push_back(on_mesh(keys_.tissue(), fmt::format("site_{}", site), "ms", scans_[site].circuit));
+            fields.push_back(on_mesh(setup_.tissue(), fmt::format("site_{}", site), "ms", scans_[site].circuit));
             layers.push_back(
                 {name(site) + ": time since the exit (ms)", {{"", surface.sample(reader_of(fields.back().values))}}});
         }
@@ -139,7 +144,7 @@ public:
              surface.scene(std::move(layers))});
         if (folder == nullptr) return outcome.maps.swap(fields);
         folder->publish("circuits.vtkhdf",
-                        [&](const std::filesystem::path& file) { write_vtkhdf(file, keys_.tissue().mesh(), fields); });
+                        [&](const std::filesystem::path& file) { write_vtkhdf(file, setup_.tissue().mesh(), fields); });
     }
 
     void add_ecg(const Ecg& ecg, Outcome& outcome) const {
@@ -174,8 +179,8 @@ public:
 
 private:
     const ScanRecord& record(std::size_t site) const { return scans_[site].record; }
-    const std::string& name(std::size_t site) const { return keys_.sites()[site].name; }
-    const Vec3& exit_of(const Trial& trial) const { return keys_.tissue().positions()[trial.exit]; }
+    const std::string& name(std::size_t site) const { return setup_.sites[site].name; }
+    const Vec3& exit_of(const Trial& trial) const { return setup_.tissue().positions()[trial.exit]; }
 
     Json circuit_of(const Trial* trial) const {
         if (trial == nullptr || trial->exit < 0) return {{"cycle_length", nullptr}, {"exit", nullptr}};
@@ -183,7 +188,7 @@ private:
     }
 
     Json results_of(std::size_t site) const {
-        Json results{{"at", std::array<double, 3>(keys_.sites()[site].center)},
+        Json results{{"at", std::array<double, 3>(setup_.sites[site].center)},
                      {"finished", record(site).finished},
                      {"inducible", record(site).inducing() != nullptr}};
         results.update(circuit_of(record(site).inducing()));
@@ -199,7 +204,8 @@ private:
         return results;
     }
 
-    const VarpCase& keys_;
+    const VarpSetup& setup_;
+    const VarpKeys& keys_;
     const std::vector<IntervalScan>& scans_;
     std::vector<std::size_t> induced_;
     std::string doubt_;  // why finding no re-entry would prove nothing
@@ -207,15 +213,15 @@ private:
 
 }  // namespace
 
-void give_verdict(const VarpCase& keys, const std::vector<IntervalScan>& scans, const Safeguards& safeguards,
-                  Outcome& outcome, ResultsFolder* folder) {
-    const StudyFindings findings(keys, scans);
-    outcome.results = keys.substrate().results(safeguards);
+void give_verdict(const VarpSetup& setup, const std::vector<IntervalScan>& scans, const std::optional<Ecg>& ecg,
+                  const Safeguards& safeguards, Outcome& outcome, ResultsFolder* folder) {
+    const StudyFindings findings(setup, scans);
+    outcome.results = setup.substrate.results(safeguards);
     findings.state_verdict(outcome);
     outcome.figures.push_back(findings.table());
-    if (const auto& anatomy = keys.substrate().anatomy()) outcome.figures.push_back(findings.bulls_eye(*anatomy));
+    if (const auto& anatomy = setup.substrate.anatomy()) outcome.figures.push_back(findings.bulls_eye(*anatomy));
     findings.add_circuits(outcome, folder);
-    if (const auto& ecg = keys.substrate().ecg()) findings.add_ecg(*ecg, outcome);
+    if (ecg) findings.add_ecg(*ecg, outcome);
     outcome.tables["trials.csv"] = findings.trials_csv();
 }
 

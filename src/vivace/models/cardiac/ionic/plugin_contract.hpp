@@ -1,16 +1,13 @@
 #pragma once
 
+// What the program and the kernel around a plug-in (plugin/cell_model.hpp) agree on.
+
 #include "vivace/models/cardiac/ionic/lazy_step.hpp"
 
 namespace vivace::cardiac {
 
-/// What a plug-in's kernel (plugin/cell_model.hpp) is given. A class's first parameter is its set of constants.
-template <class Real> struct PluginStep : LazyStep<Real> {
-    static constexpr int kernel = sizeof(Real) == sizeof(float) ? 0 : 1;  ///< in the plug-in's table
-
-    View<const Real> constants;
-    std::size_t constant_count;  ///< in a set
-};
+/// Which kernel of a plug-in's table takes a LazyStep of this precision.
+template <class Real> inline constexpr int plugin_kernel = sizeof(Real) == sizeof(float) ? 0 : 1;
 
 /// A state that starts large, as sodium and potassium do, is stored as an offset from its start, since its change in
 /// a step can be below a float's resolution there.

@@ -1,21 +1,10 @@
 #pragma once
 
+#include <span>
+
 #include "vivace/core/exact_sum.hpp"
-#include "vivace/models/cardiac/monodomain/monodomain.hpp"
 
 namespace vivace::cardiac {
-
-/// The times of one beat at a rank's rows, in ms; -1 where there is none.
-struct BeatTimes {
-    std::vector<double> activation, repolarization, duration;
-
-    /// A kept beat, counted from 1, or the latest, which is 0.
-    BeatTimes(const Monodomain& solver, int which)
-        : activation(solver.beat_times(which, false)), repolarization(solver.beat_times(which, true)) {
-        for (std::size_t i = 0; i < activation.size(); ++i)
-            duration.push_back(activation[i] >= 0 && repolarization[i] >= 0 ? repolarization[i] - activation[i] : -1);
-    }
-};
 
 /// Of the times in a map, weighted by volume. Like a sum, it is merged with +=.
 class MapStatistics {
@@ -31,7 +20,10 @@ public:
         }
     }
     void operator+=(const MapStatistics& other) {
-        extent_ += other.extent_, sum_ += other.sum_, timed_ += other.timed_, all_ += other.all_;
+        extent_ += other.extent_;
+        sum_ += other.sum_;
+        timed_ += other.timed_;
+        all_ += other.all_;
     }
 
     const Extent& extent() const { return extent_; }

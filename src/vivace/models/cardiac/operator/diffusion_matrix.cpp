@@ -1,4 +1,4 @@
-#include "vivace/models/cardiac/operator/diffusion.hpp"
+#include "vivace/models/cardiac/operator/diffusion_matrix.hpp"
 
 #include <limits>
 #include <numeric>
@@ -20,7 +20,7 @@ namespace {
 
 std::size_t padded(std::size_t rows) { return (rows + Slice::rows - 1) / Slice::rows * Slice::rows; }
 
-RowLayout lay_out(const Rows& rows, const Partition& partition, const Communicator& ranks) {
+RowLayout lay_out(const SparseMatrix& rows, const Partition& partition, const Communicator& ranks) {
     RowLayout layout{
         std::vector<std::int32_t>(rows.size()), {}, rows.size(), std::vector<std::vector<std::int32_t>>(ranks.size())};
     std::iota(layout.order.begin(), layout.order.end(), 0);
@@ -30,7 +30,7 @@ RowLayout lay_out(const Rows& rows, const Partition& partition, const Communicat
     }
     const auto is_interior = [&](std::int32_t row) {
         bool interior = true;
-        for (const Rows::Entry& entry : rows[row]) {
+        for (const SparseMatrix::Entry& entry : rows[row]) {
             const std::int32_t owner = partition.owner[entry.column];
             if (owner == ranks.rank()) continue;
             layout.ghosts[owner].push_back(entry.column);
@@ -95,24 +95,23 @@ std::uint16_t encode(const Slice& slice, std::int32_t column) {
 }  // namespace
 
 template <class Real>
-Diffusion<Real>::Diffusion(const Rows& rows, std::span<const double> scale, const Partition& partition,
-                           const Context& context)
-    : device_(context.device) {
+DiffusionMatrix<Real>::DiffusionMatrix(const SparseMatrix& rows, std::span<const double> scale,
+                                       const Partition& partition, const Context& context) {
+    const Device device = context.device;
     const RowLayout layout = lay_out(rows, partition, context.ranks);
-    halo_ =
-        std::make_unique<Halo<Real>>(device_, context.ranks, link_up<typename Halo<Real>::Link>(layout, context.ranks));
-    interior_ = layout.interior;
-    for (const auto& ghosts : layout.ghosts) ghosts_ += ghosts.size();
-    unknowns_.reserve(rows.size());
+    links_ = link_up<Link>(layout, context.ranks);
+    rows_.interior = layout.interior;
+    for (const auto& ghosts : layout.ghosts) rows_.ghosts += ghosts.size();
+    rows_.unknowns.reserve(rows.size());
     for (const std::int32_t row : layout.order) {
-        unknowns_.push_back(partition.owned[row]);
-        scales_.push_back(static_cast<float>(scale[row]));
+        rows_.unknowns.push_back(partition.owned[row]);
+        rows_.scales.push_back(static_cast<float>(scale[row]));
     }
 
     const auto for_entries = [&](std::size_t slice, const auto& visit) {
         for (std::size_t row = slice * Slice::rows; row < std::min(rows.size(), (slice + 1) * Slice::rows); ++row) {
             std::size_t k = 0;
-            for (const Rows::Entry& entry : rows[layout.order[row]]) {
+            for (const SparseMatrix::Entry& entry : rows[layout.order[row]]) {
                 visit(row % Slice::rows, k++, layout.position[entry.column], entry.value * scale[layout.order[row]]);
             }
         }
@@ -120,7 +119,7 @@ Diffusion<Real>::Diffusion(const Rows& rows, std::span<const double> scale, cons
     std::vector<Slice> slices(padded(rows.size()) / Slice::rows);
     std::vector<std::vector<std::int32_t>> read(slices.size());
     std::vector<double> largest(slices.size() + 1);
-    parallel_for(device_, slices.size(), [&](std::size_t s) {
+    parallel_for(device, slices.size(), [&](std::size_t s) {
         thread_local std::vector<std::int32_t> columns;
         columns.assign(1, static_cast<std::int32_t>(s * Slice::rows));
         for_entries(s, [&](std::size_t, std::size_t k, std::int32_t column, double weight) {
@@ -138,8 +137,8 @@ Diffusion<Real>::Diffusion(const Rows& rows, std::span<const double> scale, cons
         graph.insert(graph.end(), own.begin(), own.end());
         starts.push_back(static_cast<std::uint32_t>(graph.size()));
     }
-    graph_starts_ = {device_, starts};
-    graph_ = {device_, graph};
+    graph_starts_ = {device, starts};
+    graph_ = {device, graph};
 
     std::uint32_t weight_lines = 0;
     std::uint32_t code_lines = 0;
@@ -149,9 +148,9 @@ Diffusion<Real>::Diffusion(const Rows& rows, std::span<const double> scale, cons
     }
 
     // Padding has weight 0 and code 0, which is a column of the slice's first window.
-    Buffer<Real> weights(device_.host(), std::size_t{weight_lines} * Slice::rows);
-    Buffer<std::uint16_t> codes(device_.host(), std::size_t{code_lines} * Slice::rows);
-    parallel_for(device_, slices.size(), [&](std::size_t s) {
+    Buffer<Real> weights(device.host(), std::size_t{weight_lines} * Slice::rows);
+    Buffer<std::uint16_t> codes(device.host(), std::size_t{code_lines} * Slice::rows);
+    parallel_for(device, slices.size(), [&](std::size_t s) {
         const Slice& slice = slices[s];
         for_entries(s, [&](std::size_t lane, std::size_t k, std::int32_t column, double weight) {
             weights.view()[(slice.first_weight + k) * Slice::rows + lane] = static_cast<Real>(weight);
@@ -160,23 +159,16 @@ Diffusion<Real>::Diffusion(const Rows& rows, std::span<const double> scale, cons
             if (slice.compact == 0) code[slice.width * Slice::rows] = static_cast<std::uint16_t>(column >> 16);
         });
     });
-    slices_ = {device_, slices};
-    weights_ = std::move(weights).moved_to(device_);
-    codes_ = std::move(codes).moved_to(device_);
+    slices_ = {device, slices};
+    weights_ = std::move(weights).moved_to(device);
+    codes_ = std::move(codes).moved_to(device);
 }
 
-template <class Real> std::size_t Diffusion<Real>::bytes() const {
+template <class Real> std::size_t DiffusionMatrix<Real>::bytes() const {
     return slices_.size() * sizeof(Slice) + weights_.size() * sizeof(Real) + codes_.size() * sizeof(std::uint16_t);
 }
 
-template <class Real> void Diffusion<Real>::step(Buffer<Real>& field, Buffer<Real>& scratch, int count, Real keep) {
-    for (int k = 0; k < count; ++k) {
-        sweep(field, Diffuse<Real>{matrix(), field.view(), scratch.view(), keep});
-        std::swap(field, scratch);
-    }
-}
-
-template class Diffusion<float>;
-template class Diffusion<double>;
+template class DiffusionMatrix<float>;
+template class DiffusionMatrix<double>;
 
 }  // namespace vivace::cardiac

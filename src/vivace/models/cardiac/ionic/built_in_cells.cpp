@@ -1,0 +1,15 @@
+#include "vivace/models/cardiac/ionic/built_in_cells.hpp"
+
+#include "vivace/models/cardiac/ionic/built_in_model.hpp"
+#include "vivace/models/cardiac/ionic/tp06.hpp"
+
+namespace vivace::cardiac {
+
+const std::vector<CellKind>& built_in_cells() {
+    static const std::vector<CellKind> cells{
+        built_in<Tp06>(),
+    };
+    return cells;
+}
+
+}  // namespace vivace::cardiac

@@ -1,0 +1,26 @@
+#include "vivace/models/cardiac/setup/units.hpp"
+
+namespace vivace::cardiac {
+
+ResultUnits result_units(const IonicModel& model) {
+    // Probes, electrodes, sites and states have names of the user's own, so their rules come first.
+    ResultUnits units{{{"ms", {"probes:time", "ecg:time", "probes.*"}},
+                       {"mV", {"probes:*", "ecg:*", "state.V"}},
+                       {"mm", {"sites.*.at", "sites.*.exit"}},
+                       {"ms", {"sites.*"}}}};
+    for (const CellDescription::State& state : model.description().states)
+        units.rules.push_back({state.unit, {"state." + state.name}});
+    units.rules.insert(units.rules.end(),
+                       {{"1", {"*share", "added_capacity", "steepest_slope"}},
+                        {ResultUnits::count, {"unknowns", "diffusion_substeps", "most_activations"}},
+                        {"", {"tuned.region", "trials:site", "trials:beat", "trials:verdict"}},
+                        {"mV", {"voltage*", "peak", "rest"}},
+                        {"mM", {"calcium"}},
+                        {"mm", {"mean_edge", "exit_*"}},
+                        {"mm^2/ms", {"tuned.*"}},
+                        {"ms", {"apd*", "latency", "ecg.qt", "ecg.qrs", "cycle_length", "*interval", "*intervals"}},
+                        {"ms", {"duration", "*activation.*", "*repolarization.*", "*duration.*"}}});
+    return units;
+}
+
+}  // namespace vivace::cardiac

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "vivace/models/cardiac/ionic/cell_keys.hpp"
+#include "vivace/models/cardiac/ionic/medication.hpp"
+#include "vivace/models/cardiac/monodomain/numerics.hpp"
+#include "vivace/models/cardiac/monodomain/pulses.hpp"
+#include "vivace/models/cardiac/observe/thresholds.hpp"
+#include "vivace/models/cardiac/operator/time_step.hpp"
+
+namespace vivace::cardiac {
+
+/// What the tasks on single cells share. They run through the tissue's own kernel, with an unknown for each cell.
+struct SingleCellKeys {
+    TimeStep time;
+    CellKeys cell;
+    Medication medication;
+    Thresholds thresholds;
+    CellNumerics numerics;
+
+    /// The cell as the drugs leave it.
+    CellKind treated_cell() const { return medication.treated(cell.kind()); }
+
+protected:
+    // A task's own table of pulses comes between these two.
+    void declare_cell(Keys& keys);
+    void declare_solver(Keys& keys);
+    void settle(Accuracy accuracy, Problems& problems);
+};
+
+/// One paced cell.
+struct PacedCellKeys : SingleCellKeys {
+    struct Pacing : Pulses {
+        Pacing() : Pulses{.amplitude = 52, .duration = 1, .start = 10} {}
+        void declare(Keys& keys);
+    };
+    Pacing pacing;
+    TimedOutput output{"ms", {}, {}};
+
+    double end() const { return pacing.beats * pacing.period; }
+
+    void declare(Keys& keys);
+    void settle(Accuracy accuracy, Problems& problems);
+};
+
+/// One cell's duration against its rest, with a cell for each interval.
+struct RestitutionKeys : SingleCellKeys {
+    enum class Kind { s1s2, dynamic };
+    struct Protocol : Pulses {
+        Protocol() : Pulses{.amplitude = 52, .duration = 1, .beats = 20} {}
+        Kind kind = Kind::s1s2;
+        double longest = 1000, shortest = 200, step = 10;
+        void declare(Keys& keys);
+        void check(Problems& problems) const;
+    };
+    Protocol protocol;
+    Output output;
+
+    void declare(Keys& keys);
+    void settle(Accuracy accuracy, Problems& problems);
+};
+
+}  // namespace vivace::cardiac
