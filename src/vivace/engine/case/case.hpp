@@ -74,6 +74,10 @@ public:
     /// Sets up, after prepare(). The job may refer to this case.
     virtual std::unique_ptr<Job> start(const Context& context) = 0;
 
+    /// Called before prepare() on a case that changes, or a copy, have made of the prepared `original`. Its job will be
+    /// given that run's state. It may throw InputError.
+    virtual void follow(const Case& /*original*/) {}
+
 protected:
     /// For the declare() of a simulation that can begin from another run's state.
     void declare_start_from(Keys& keys);

@@ -119,6 +119,7 @@ LoadedCase LoadedCase::changed(std::span<const Change> changes) {
             "{}: {} cannot change in mid-run. {}", setting.origin, setting.key,
             allowed.empty() ? "No key of this task can." : "Those that can are " + listed(allowed, "and") + ".");
     }
+    result.parameters_->follow(*parameters_);
     return result;
 }
 
