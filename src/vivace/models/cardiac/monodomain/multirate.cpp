@@ -268,6 +268,11 @@ template <class Real> void MultirateStepper<Real>::copy_from(const MultirateStep
 template <class Real> void MultirateStepper<Real>::list(Archive& archive, std::int64_t step) {
     archive.array("V", archive.restoring() ? field_ : voltage_at(step));
     if (!is_on() || archive.purpose() == Archive::Purpose::start_from) return;
+    if (archive.purpose() == Archive::Purpose::change) {
+        // The straight lines were drawn under other values, and the macro-steps may now be shorter.
+        inflow_.copy_from(field_);
+        return flag_all(Flag::stepping | Flag::changing);
+    }
     archive.array("inflow", inflow_);
     archive.array("trend", slope_);
     archive.array("flags", flags_);

@@ -26,7 +26,7 @@ namespace vivace::cardiac {
 /// - s differs from that of the macro-step before by more than coasting_tolerance x dt, or is steep;
 /// - its inflow lags so far that the voltage is held back by more than 0.3 mV, which is |q| L (1/a - 1);
 /// - an active row's disturbance will reach it within the macro-step (buffer_zone.hpp); or
-/// - a stimulus acts anywhere.
+/// - a stimulus acts anywhere, or the case has just changed.
 ///
 /// Each row decides for itself, so no partition changes a bit. Charge is conserved only approximately.
 ///

@@ -60,6 +60,7 @@ Stepper<Real>::Stepper(DiffusionOperator::Matrix<Real> matrix, int substeps, Mon
 template <class Real>
 Stepper<Real>::Stepper(const Stepper& original) : Stepper(original.common_, original.cells_, original.maps_) {
     step_ = original.step_;
+    changed_at_ = original.changed_at_;
     stimuli_ = original.stimuli_;
     voltage_.copy_from(original.voltage_);
     last_voltage_.copy_from(original.last_voltage_);
@@ -94,7 +95,7 @@ template <class Real> void Stepper<Real>::resume() {
 }
 
 template <class Real> bool Stepper<Real>::step_cells() {
-    const bool switched = set_stimuli(step_, false);  // a held rate includes the stimulus
+    const bool switched = set_stimuli(step_, step_ == changed_at_);  // then no held rate is valid
     const bool begins_macro_step = voltage_.macro_step_starts_at(step_);
     if (begins_macro_step || (switched && voltage_.is_on())) finish_diffusion();
     const bool fused = std::exchange(diffusing_, true);
@@ -122,7 +123,9 @@ template <class Real> bool Stepper<Real>::step_cells() {
 }
 
 template <class Real> MacroStep<Real> Stepper<Real>::macro_step() {
-    return voltage_.macro_step(step_ - 1, held_rate_.view(), stimulating());
+    // The first whole macro-step after a change measures every row's inflow afresh.
+    const bool follows_change = changed_at_ >= 0 && step_ - 1 < changed_at_ + common_->micro_steps;
+    return voltage_.macro_step(step_ - 1, held_rate_.view(), stimulating() || follows_change);
 }
 
 template <class Real> void Stepper<Real>::pause() {
@@ -225,7 +228,12 @@ template <class Real> Monodomain::Work Stepper<Real>::work() const {
 }
 
 template <class Real> void Stepper<Real>::state(Archive& archive) {
-    if (archive.purpose() != Archive::Purpose::start_from) archive.value("step", step_);
+    if (archive.purpose() != Archive::Purpose::start_from) {
+        archive.value("step", step_);
+        if (archive.restoring() ? archive.has_value("changed_at") : changed_at_ >= 0)
+            archive.value("changed_at", changed_at_);
+    }
+    if (archive.purpose() == Archive::Purpose::change) changed_at_ = step_;
     list(archive, "unknowns", step_);
 }
 

@@ -83,6 +83,7 @@ private:
     std::size_t rows_;
 
     std::int64_t step_ = 0;
+    std::int64_t changed_at_ = -1;  // the step of the last [[change]], if any
     std::vector<Pulses> stimuli_;
     MultirateStepper<Real> voltage_;
     bool diffusing_ = false;  // whether the last step's diffusion is still to come

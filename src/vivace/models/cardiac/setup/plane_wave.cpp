@@ -81,7 +81,7 @@ Diffusivities starting_at(int axis, const Vec3& diffusivity) {
 
 PlaneWaveGauge::PlaneWaveGauge(const Discretization& tissue, const Region& keys, std::size_t region,
                                const TissueNumerics& numerics, double dt, Device device)
-    : cell_(keys.cell.kind()), numerics_(numerics), dt_(dt), device_(device.host()) {
+    : cell_(keys.cell_to_tune()), numerics_(numerics), dt_(dt), device_(device.host()) {
     const int dimensions = tissue.mesh().corners - 1;
     spacing_ = tissue.mean_edge(region) / generate_box(std::vector(dimensions, 1.0), 1).mean_edge(0);
     numerics_.diffusion_substeps.reset();

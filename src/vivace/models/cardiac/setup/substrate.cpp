@@ -56,6 +56,8 @@ Substrate::Substrate(SubstrateKeys& keys, Use use, const Context& context, Plan&
     if (keys.ecg) place_electrodes(problems);
     problems.raise();
     tune(context, plan, problems);
+    for (std::size_t i = 0; i < diffusivities_.size(); ++i)
+        diffusivities_[i] = keys.regions[i].coupling.value_or(1) * diffusivities_[i];
 }
 
 std::string Substrate::what_needs_anatomy() const {
@@ -120,7 +122,7 @@ void Substrate::discretize(const SharedInput<Mesh>& mesh, const Context& context
 void Substrate::tune(const Context& context, Plan& plan, Problems& problems) {
     Json wanted = Json::array();
     for (const Region& region : keys_.regions)
-        wanted.push_back(region.velocity ? Json::array({values_of(region.velocity), values_of(region.cell.kind())})
+        wanted.push_back(region.velocity ? Json::array({values_of(region.velocity), values_of(region.cell_to_tune())})
                                          : Json());
     tuned_ = *prepare_once(context, {tissue_.id, wanted, values_of(keys_.numerics), use_.dt},
                            [&] { return tuned_diffusivities(tissue(), keys_, use_.dt, context.device, problems); });

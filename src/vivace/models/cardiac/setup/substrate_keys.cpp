@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "vivace/core/error.hpp"
 #include "vivace/models/cardiac/mesh/heart.hpp"
 
 namespace vivace::cardiac {
@@ -56,6 +57,9 @@ void Region::declare(Keys& keys) {
         .shorthand("along");
     keys.add("velocity", velocity, "Tunes the diffusivity, so that a plane wave has this speed at the mesh's own size.")
         .shorthand("along");
+    keys.add("coupling", coupling,
+             "A factor on its diffusivity, after any tuning. At 0 it is a lesion that no current enters.")
+        .at_least(0);
     keys.add("layers", layers,
              "The depths in the wall, from 0 inside to 1 outside, where endo cells give way to mid, and mid to epi. "
              "They replace cell.type.")
@@ -119,6 +123,14 @@ void SubstrateKeys::settle(Accuracy accuracy, double step, Problems& problems) {
                      "is of another model than an earlier region's. A tissue has one: name the same plugin in each "
                      "region that conducts, and vary its parameters.");
     }
+}
+
+void SubstrateKeys::follow(const SubstrateKeys& original) {
+    if (regions.size() != original.regions.size())
+        throw InputError("a change cannot add a region. The case has {}, which count from 0.", original.regions.size());
+    for (std::size_t i = 0; i < regions.size(); ++i)
+        regions[i].cell_before_changes = original.regions[i].cell_to_tune();
+    prepacing.reset();  // the cells go on from where they are
 }
 
 std::vector<CellKind> SubstrateKeys::cells() const {

@@ -37,10 +37,14 @@ struct Region {
     std::optional<Diffusivity> diffusivity;
     std::optional<Conductivity> conductivity;
     std::optional<Velocity> velocity;
+    std::optional<double> coupling;
     std::optional<std::array<double, 2>> layers;
+    std::optional<CellKind> cell_before_changes;  ///< not a key
 
     void declare(Keys& keys);
     void check(Problems& problems);
+    /// Like a drug, a change to the cell acts after the velocity is tuned.
+    CellKind cell_to_tune() const { return cell_before_changes ? *cell_before_changes : cell.kind(); }
     /// The cell's type, or those of the layers.
     std::vector<CellType> types() const;
 };
@@ -78,6 +82,9 @@ struct SubstrateKeys {
 
     void declare(Keys& keys);
     void settle(Accuracy accuracy, double step, Problems& problems);
+
+    /// For keys that changes have made of `original`. Throws InputError.
+    void follow(const SubstrateKeys& original);
 
     /// That of the first region that conducts. The others that do have the same model.
     CellKind first_cell() const;

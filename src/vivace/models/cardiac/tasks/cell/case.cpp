@@ -1,5 +1,6 @@
 #include "vivace/models/cardiac/tasks/cell/case.hpp"
 
+#include "vivace/models/cardiac/setup/changeable.hpp"
 #include "vivace/models/cardiac/setup/trial_beats.hpp"
 #include "vivace/models/cardiac/tasks/cell/paced_cell.hpp"
 #include "vivace/models/cardiac/tasks/cell/restitution.hpp"
@@ -19,7 +20,9 @@ void require_cell(const SingleCellKeys& keys, const Context& context, Problems& 
 
 void CellCase::declare(Keys& keys) {
     declare_start_from(keys);
-    keys_.declare(keys);
+    declare_changeable(keys, slot_of(keys_),
+                       {"cell.scale", "cell.parameters", "drug", "drug_time", "pacing.amplitude", "pacing.duration"});
+    declare_changes(keys, keys_.output);
 }
 
 Plan CellCase::prepare(const Context& context, Problems& problems) {

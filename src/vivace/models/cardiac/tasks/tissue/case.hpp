@@ -17,13 +17,17 @@ public:
     Plan prepare(const Context& context, Problems& problems) override;
     /// Hands the set-up to the job, which frees the mesh as soon as it can.
     std::unique_ptr<Job> start(const Context& context) override;
+    void follow(const Case& original) override;
 
     const TissueKeys& keys() const { return keys_; }
     /// Between prepare() and start().
     const TissueSetup& setup() const { return setup_.value(); }
 
 private:
+    bool may_be_changed(std::string_view key) const;
+
     TissueKeys keys_;
+    bool follows_ = false;
     std::optional<TissueSetup> setup_;
 };
 

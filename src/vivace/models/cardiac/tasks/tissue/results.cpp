@@ -1,7 +1,5 @@
 #include "vivace/models/cardiac/tasks/tissue/results.hpp"
 
-#include <set>
-
 #include "vivace/engine/output/outcome.hpp"
 #include "vivace/engine/output/results_folder.hpp"
 #include "vivace/io/meshes/igb.hpp"
@@ -112,17 +110,10 @@ void write_opencarp_files(const Findings& findings, const History& history) {
     });
 }
 
-/// The intervals are those of the last beat. Stimuli that follow each other within 150 ms make one beat.
-void conclude_ecg(const TissueKeys& keys, const Findings& findings, Outcome& outcome) {
-    std::set<double> last_pulses;
-    for (const Stimulus& stimulus : keys.stimuli) {
-        const double begun =
-            std::min(std::ceil((findings.time - stimulus.start) / stimulus.period), 1.0 * stimulus.beats);
-        if (begun > 0) last_pulses.insert(stimulus.start + (begun - 1) * stimulus.period);
-    }
-    const double onset = last_pulses.empty() ? 0 : *last_pulses.lower_bound(*last_pulses.rbegin() - 150);
+/// The intervals are those of the last beat.
+void conclude_ecg(const Findings& findings, Outcome& outcome) {
     const Series& leads = findings.leads;
-    const EcgIntervals intervals = measure_intervals(leads, onset);
+    const EcgIntervals intervals = measure_intervals(leads, findings.onset);
     outcome.results["ecg"] = {{"qrs", intervals.qrs}, {"qt", intervals.qt}};
     if (!std::isnan(intervals.qrs)) outcome.facts.push_back({"QRS", fmt::format("{:.0f} ms", intervals.qrs)});
     if (!std::isnan(intervals.qt)) outcome.facts.push_back({"QT", fmt::format("{:.0f} ms", intervals.qt)});
@@ -144,7 +135,7 @@ void conclude_tissue(const TissueKeys& keys, const Findings& findings, const His
     outcome.results = results_of(keys, findings);
     describe(keys, findings, outcome);
     if (history.has_folder) outcome.figures = tissue_figures(keys, findings, history);
-    if (keys.ecg) conclude_ecg(keys, findings, outcome);
+    if (keys.ecg) conclude_ecg(findings, outcome);
     if (!keys.probes.empty()) outcome.tables["probes.csv"] = findings.probes.traces();
     if (!history.has_folder) return keep_maps(findings, outcome);
     write_maps(findings, *history.folder);

@@ -21,6 +21,7 @@ struct Findings {
     const Json& about;  ///< the results of set-up
     const Probes& probes;
     Series leads;  ///< of the ECG, if there is one
+    double onset;  ///< of the last beat
     const StoredMesh& mesh;
     std::size_t nodes, places;              ///< a map has a value at each place: a node, or an element
     const std::optional<Surface>& surface;  ///< of a run with a folder

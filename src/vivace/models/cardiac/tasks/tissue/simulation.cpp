@@ -20,6 +20,7 @@ TissueSimulation::TissueSimulation(const TissueKeys& keys, const TissueSetup& se
       diffusion_(setup.substrate.diffusion(context)),
       observers_(setup.substrate.observers(diffusion_.rows(), context)),
       probes_(keys.probes, setup.probed, keys.maps, keys.time.step, keys.output.trace_every),
+      pulses_(keys.stimuli, context.log),
       about_(setup.substrate.results(diffusion_.safeguards)),
       numbering_(setup.substrate.tissue(), diffusion_.rows().unknowns, context.ranks),
       nodes_(setup.substrate.tissue().mesh().points.size()) {
@@ -86,6 +87,7 @@ void TissueSimulation::state(Archive& archive) {
     signature_.list(archive, start_from_);
     solver_->state(archive);
     probes_.state(archive);
+    pulses_.state(archive, time());
     if (!keys_.ecg || archive.purpose() == Archive::Purpose::start_from) return;
     Json recording = recording_;
     archive.note("ecg", recording);
@@ -114,6 +116,7 @@ void TissueSimulation::conclude(Outcome& outcome, const History& history) {
                                 .about = about_,
                                 .probes = probes_,
                                 .leads = observers_.ecg ? observers_.ecg->leads(recording_) : Series(),
+                                .onset = pulses_.last_onset(time()),
                                 .mesh = mesh_,
                                 .nodes = nodes_,
                                 .places = places,

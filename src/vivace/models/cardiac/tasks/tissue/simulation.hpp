@@ -8,6 +8,7 @@
 #include "vivace/models/cardiac/mesh/surface.hpp"
 #include "vivace/models/cardiac/monodomain/monodomain.hpp"
 #include "vivace/models/cardiac/observe/probes.hpp"
+#include "vivace/models/cardiac/tasks/tissue/pulse_history.hpp"
 #include "vivace/models/cardiac/tasks/tissue/setup.hpp"
 
 namespace vivace::cardiac {
@@ -44,6 +45,7 @@ private:
     Observers observers_;
     Probes probes_;
     Ecg::Recording recording_;
+    PulseHistory pulses_;
     std::unique_ptr<Monodomain> solver_;
     Json about_;
     Numbering numbering_;
