@@ -93,8 +93,13 @@ Mesh with_fibers(const Laplace& laplace, const Anatomy& anatomy, const std::vect
     const Coordinate height(laplace, laplace.solve(anatomy.base, {&apex}));
     std::optional<Coordinate> left, right;
     if (two) {
-        left.emplace(laplace, laplace.solve(anatomy.endo, {&anatomy.right_endo, &anatomy.epi}));
-        right.emplace(laplace, laplace.solve(anatomy.right_endo, {&anatomy.endo, &anatomy.epi}));
+        const std::vector<double> from_left = laplace.solve(anatomy.endo, {&anatomy.right_endo, &anatomy.epi});
+        // The three walls' solutions sum to 1, which spares a solve.
+        std::vector<double> from_right(depths.size());
+        std::ranges::transform(depths, from_left, from_right.begin(),
+                               [](double outer, double inner) { return std::max(1 - outer - inner, 0.0); });
+        left.emplace(laplace, from_left);
+        right.emplace(laplace, std::move(from_right));
     }
 
     const auto triad_of = [&](std::size_t e) {

@@ -4,6 +4,7 @@
 
 #include "vivace/core/error.hpp"
 #include "vivace/models/cardiac/operator/assemble.hpp"
+#include "vivace/numerics/sparse/sparse_solver.hpp"
 
 namespace vivace::cardiac {
 namespace {
@@ -22,54 +23,46 @@ SparseMatrix all_rows(const Discretization& tissue, Device device) {
 Laplace::Laplace(std::shared_ptr<const Mesh> mesh, Device device, Problems& problems)
     : device_(device), tissue_(std::move(mesh), whole_mesh(), device, problems), rows_(all_rows(tissue_, device)) {}
 
-/// Conjugate gradients, preconditioned by the diagonal.
+/// The fixed values move to the right-hand side, which leaves a symmetric positive definite system for the others.
 std::vector<double> Laplace::solve(const Nodes& ones, std::initializer_list<const Nodes*> zeros) const {
-    const std::size_t size = rows_.size();
-    std::vector<double> x(size), residual(size), direction(size), image(size);
-    std::vector<double> inverse_diagonal(size);  // 0 where the value is fixed
-    for (std::size_t i = 0; i < size; ++i) {
-        for (const SparseMatrix::Entry& entry : rows_[i]) inverse_diagonal[i] += entry.value;
-        inverse_diagonal[i] = 1 / inverse_diagonal[i];
-    }
+    constexpr double tolerance = 1e-9;
+    std::vector<double> field(mesh().points.size());
+    std::vector<std::int32_t> free_index(rows_.size());  // of each unknown; -1 where it is fixed
     const auto fix = [&](const Nodes& nodes, double value) {
         for (const std::int32_t node : nodes) {
             const std::int32_t unknown = tissue_.unknown_of()[node];
-            if (unknown >= 0) x[unknown] = value, inverse_diagonal[unknown] = 0;
+            if (unknown < 0) continue;
+            field[node] = value;
+            free_index[unknown] = -1;
         }
     };
     for (const Nodes* nodes : zeros) fix(*nodes, 0);
     fix(ones, 1);
-
-    const auto inflow = [&](const std::vector<double>& field, std::size_t i) {
-        double sum = 0;
-        for (const SparseMatrix::Entry& entry : rows_[i]) sum += entry.value * (field[entry.column] - field[i]);
-        return sum;
-    };
-    double error = parallel_sum(device_, size, [&](std::size_t i) {
-        residual[i] = inflow(x, i);
-        direction[i] = inverse_diagonal[i] * residual[i];
-        return direction[i] * residual[i];
-    });
-    const double goal = 1e-16 * error;
-    for (std::size_t iteration = 0; !(error <= goal); ++iteration) {
-        if (iteration > 100 + 2 * size || std::isnan(error))
-            throw NumericalError("Laplace's equation for the fibers does not converge on this mesh.");
-        const double step = error / parallel_sum(device_, size, [&](std::size_t i) {
-                                image[i] = -inflow(direction, i);
-                                return direction[i] * image[i];
-                            });
-        const double before = std::exchange(error, parallel_sum(device_, size, [&](std::size_t i) {
-                                                x[i] += step * direction[i];
-                                                residual[i] -= step * image[i];
-                                                return inverse_diagonal[i] * square(residual[i]);
-                                            }));
-        const double kept = error / before;
-        parallel_for(
-            device_, size,
-            [&](std::size_t i) { direction[i] = inverse_diagonal[i] * residual[i] + kept * direction[i]; }, 4096);
+    std::vector<std::size_t> free;
+    for (std::size_t unknown = 0; unknown < rows_.size(); ++unknown) {
+        if (free_index[unknown] < 0) continue;
+        free_index[unknown] = static_cast<std::int32_t>(free.size());
+        free.push_back(unknown);
     }
-    std::vector<double> field(tissue_.mesh().points.size());
-    for (std::size_t i = 0; i < size; ++i) field[tissue_.ids()[i]] = x[i];
+
+    std::vector<double> load(free.size());
+    const auto assemble_row = [&](std::size_t i, SparseMatrix::Builder& row) {
+        double diagonal = 0;
+        for (const auto& [column, value] : rows_[free[i]]) {
+            diagonal += value;
+            if (free_index[column] >= 0) {
+                row.add(free_index[column], -value);
+            } else {
+                load[i] += value * field[tissue_.ids()[column]];
+            }
+        }
+        row.add(static_cast<std::int32_t>(i), diagonal);
+    };
+    SparseSolver solver({device_, free.size(), assemble_row}, device_);
+    const SparseSolver::Solution solution = solver.solve(load, tolerance);
+    if (!solution.outcome.converged)
+        throw NumericalError("Laplace's equation for the fibers does not converge on this mesh.");
+    for (std::size_t i = 0; i < free.size(); ++i) field[tissue_.ids()[free[i]]] = solution.x[i];
     return field;
 }
 

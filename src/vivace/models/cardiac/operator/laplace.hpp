@@ -5,7 +5,7 @@
 
 namespace vivace::cardiac {
 
-/// Laplace's equation on all of a mesh, scar included, by linear finite elements.
+/// Laplace's equation on all of a mesh, scar included, by linear finite elements. It is solved on the device.
 class Laplace {
 public:
     using Nodes = std::vector<std::int32_t>;

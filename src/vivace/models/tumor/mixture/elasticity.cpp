@@ -1,6 +1,7 @@
 #include "vivace/models/tumor/mixture/elasticity.hpp"
 
 #include "vivace/models/tumor/equations/elasticity_kernels.hpp"
+#include "vivace/numerics/sparse/conjugate_gradients.hpp"
 
 namespace vivace::tumor {
 
@@ -45,6 +46,22 @@ void Elasticity<Space>::precondition(const Components<Real>& residual, const Com
     }
 }
 
+/// What conjugate_gradients() asks for. The residual is the net force.
+template <class Space> struct Elasticity<Space>::System {
+    using Vector = Components<Real>;
+    Elasticity& owner;
+
+    void precondition(const Vector& r, const Vector& z) const { owner.precondition(r, z); }
+    void respond(const Vector& d, const Vector& q) const { owner.force(d, false, q); }
+    void combine(const Vector& target, double keep, const Vector& other, double weight) const {
+        owner.space_.for_each(Combine<Real>{target, Real(keep), other, Real(weight)});
+    }
+    double dot(const Vector& a, const Vector& b, double size) const {
+        return owner.space_.reduce(InnerProduct<Real>{a, b, Real(1 / size)}).sum(0) * square(size);
+    }
+    double largest(const Vector& r) const { return owner.space_.reduce(InnerProduct<Real>{r, r, 0}).high(0); }
+};
+
 template <class Space> int Elasticity<Space>::equilibrate(Workspace<Real>& work, double tolerance) {
     constexpr int most_iterations = 1000;
     constexpr double nothing = 1e-12;
@@ -60,33 +77,23 @@ template <class Space> int Elasticity<Space>::equilibrate(Workspace<Real>& work,
     clear(direction);
     clear(reaction);
     space_.exchange({{matrix_}});
-    const auto largest_residual = [&] { return space_.reduce(InnerProduct<Real>{residual, residual, 0}).high(0); };
+    const System system{*this};
     force(direction, true, residual);
-    const double load = largest_residual();
+    const double load = system.largest(residual);
     force(displacement_, true, residual);
-    double left = largest_residual();
-    const double enough = std::max(tolerance * std::max(load, left), nothing);
+    const double left = system.largest(residual);
 
-    double curvature = 1;
-    int iterations = 0;
-    for (; left > enough; ++iterations) {
-        if (iterations == most_iterations || !std::isfinite(left)) {
-            throw NumericalError("the solve for the displacement did not converge in {} iterations", iterations);
-        }
-        // Exact sums have a fixed point, so the terms are scaled to lie near 1.
-        const auto dot = [&](const Components<Real>& a, const Components<Real>& b) {
-            return space_.reduce(InnerProduct<Real>{a, b, Real(1 / left)}).sum(0) * square(left);
-        };
-        precondition(residual, guess);
-        // The flexible form, since a V-cycle is not quite symmetric.
-        space_.for_each(Combine<Real>{direction, Real(dot(guess, reaction) / curvature), guess, 1});
-        force(direction, false, reaction);
-        curvature = -dot(direction, reaction);
-        const auto length = Real(dot(direction, residual) / curvature);
-        space_.for_each(Combine<Real>{displacement_, 1, direction, length});
-        space_.for_each(Combine<Real>{residual, 1, reaction, length});
-        left = largest_residual();
-    }
+    const CgVectors<Components<Real>> vectors{.solution = displacement_,
+                                              .residual = residual,
+                                              .direction = direction,
+                                              .response = reaction,
+                                              .preconditioned = guess};
+    const CgLimits limits{.first_residual = left,
+                          .final_residual = std::max(tolerance * std::max(load, left), nothing),
+                          .most_iterations = most_iterations};
+    const auto [iterations, converged] = conjugate_gradients(system, vectors, limits);
+    if (!converged)
+        throw NumericalError("the solve for the displacement did not converge in {} iterations", iterations);
     return iterations;
 }
 

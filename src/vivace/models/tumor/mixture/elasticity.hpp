@@ -26,6 +26,8 @@ public:
     double respond(View<Real> potential, View<Real> dilation);
 
 private:
+    struct System;
+
     void clear(const Components<Real>& vector);
     void force(const Components<Real>& moved, bool with_eigenstrain, const Components<Real>& result);
     void precondition(const Components<Real>& residual, const Components<Real>& result);
