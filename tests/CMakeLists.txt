@@ -42,6 +42,6 @@ add_suite(slow "*Slow*")
 set_tests_properties(slow PROPERTIES LABELS slow)
 if(with_mpi)
   # Three, so that splits are uneven. The ring's long runs would spend minutes on waiting for each other.
-  add_suite(three-ranks "Backends/*-*Slow*:*CardiacPacing.V8*" ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3)
+  add_suite(three-ranks "Backends/*-*Slow*:*CardiacPacing.TheRing*" ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3)
   set_tests_properties(three-ranks PROPERTIES PROCESSORS 3)
 endif()

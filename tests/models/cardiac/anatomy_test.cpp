@@ -15,7 +15,7 @@ protected:
 
 Vec3 unit_of(const Mesh::Direction& d) { return normalized({{d[0], d[1], d[2]}}); }
 
-TEST_F(CardiacAnatomy, V7FibersByRule) {
+TEST_F(CardiacAnatomy, FibersByRuleMatchADirectSolve) {
     VIVACE_NEEDS_SHARED();
     const auto bare =
         std::make_shared<Mesh>(read_mesh(test::shared_folder() / "data/cardiac/meshes/lv_v22_ascii.msh").mesh);
@@ -95,7 +95,7 @@ TEST_F(CardiacAnatomy, StandardSitesLieWhereTheirNamesSay) {
 
 using CardiacEcg = test::BackendTest;
 
-TEST_P(CardiacEcg, V9ALinearVoltageInABar) {
+TEST_P(CardiacEcg, ALinearVoltageInABarHasItsFarPotential) {
     for (const auto& [scheme, expected] : {std::pair{"fem", -0.36848}, {"fv", -0.36152}}) {
         const Prepared bar(
             fmt::format("accuracy = 'reference'\nmesh = {{ box = [8, 1.5, 1.5], spacing = 0.25 }}\ntime.end = 1\n"

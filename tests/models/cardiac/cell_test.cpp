@@ -27,7 +27,7 @@ protected:
     Context context{Device::cpu(), serial(), log};
 };
 
-TEST_F(CardiacCell, V1MatchesTheCellmlModels) {
+TEST_F(CardiacCell, MatchesTheCellmlModels) {
     for (const auto& [cell, apd90, peak] :
          {std::tuple{"'epi'", 291.46, 37.38},
           {"'mid'", 354.06, 34.93},
@@ -39,7 +39,7 @@ TEST_F(CardiacCell, V1MatchesTheCellmlModels) {
     }
 }
 
-TEST_F(CardiacCell, V1EachMethodHasItsKnownError) {
+TEST_F(CardiacCell, EachMethodHasItsKnownError) {
     for (const auto& [method, step, peak_error, apd90_error] : {std::tuple{"fe", 0.002, 0.21, -0.02},
                                                                 {"rl", 0.02, 2.11, -0.13},
                                                                 {"lrl", 0.02, 1.26, -0.10},
@@ -55,7 +55,7 @@ TEST_F(CardiacCell, V1EachMethodHasItsKnownError) {
                 testing::HasSubstr("0.002 ms or less"));
 }
 
-TEST_F(CardiacCell, V10SinglePrecisionKeepsTheConcentrationsOverAHundredBeats) {
+TEST_F(CardiacCell, SinglePrecisionKeepsTheConcentrationsOverAHundredBeats) {
     for (const std::string precision : {"single", "double"}) {
         const Json results = paced("pacing.beats = 100\nnumerics.precision = '" + precision + "'", context);
         EXPECT_NEAR(results["state"]["K_i"], 136.201, 0.01) << precision;

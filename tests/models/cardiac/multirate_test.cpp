@@ -45,7 +45,7 @@ TEST_P(CardiacMultirate, APauseWithinAMacroStepChangesNoBit) {
     }
 }
 
-TEST_P(CardiacMultirate, AStimulusWakesTissueFromALongMacroStep) {
+TEST_P(CardiacMultirate, AStimulusCutsALongMacroStepShort) {
     const std::string keys = R"(
         mesh = { box = 8, spacing = 0.25 }
         time.end = 70

@@ -106,7 +106,7 @@ private:
     }
 };
 
-TEST(CardiacOperator, V2ConvergesAtSecondOrder) {
+TEST(CardiacOperator, ConvergesAtSecondOrder) {
     for (const auto& [cells, volumes, elements] :
          {std::tuple{5, 1.114e-2, 3.998e-2}, {10, 2.490e-3, 8.964e-3}, {20, 5.971e-4, 2.147e-3}}) {
         EXPECT_NEAR(Cube(cells, Scheme::fv).manufactured_error(), volumes, 0.01 * volumes);
@@ -118,7 +118,7 @@ TEST(CardiacOperator, V2ConvergesAtSecondOrder) {
     }
 }
 
-TEST(CardiacOperator, V3HasTheKnownSpectrum) {
+TEST(CardiacOperator, HasTheKnownSpectrum) {
     for (const auto& [scheme, trace, radius, slowest] :
          {std::tuple{Scheme::fv, -51614.11, 301.4512, -1.349104}, {Scheme::fem, -3219.008, 53.02981, -1.297644}}) {
         const Cube cube(4, scheme);
@@ -132,7 +132,7 @@ TEST(CardiacOperator, V3HasTheKnownSpectrum) {
     }
 }
 
-TEST(CardiacOperator, V3ConservesChargeAndIsExactForLinearFields) {
+TEST(CardiacOperator, ConservesChargeAndIsExactForLinearFields) {
     const Cube cube(6, Scheme::fv, 0.2);
     const Discretization& tissue = cube.tissue;
     Vector linear;
@@ -177,7 +177,7 @@ TEST_P(CardiacDiffusion, ScatteredColumnsFallBackToWholeIndices) {
     EXPECT_TRUE(field.download(0, rows.size()) == expected);
 }
 
-TEST_P(CardiacDiffusion, V3AGrowingModeIsRepaired) {
+TEST_P(CardiacDiffusion, AGrowingModeIsRepaired) {
     VIVACE_NEEDS_SHARED();
     const Wave wave(R"(
         mesh = { file = "meshes/heart_decimation.vtu", unit = "mm", fiber = [0, 1, 0] }

@@ -43,7 +43,7 @@ std::string ring_study(const std::string& protocol) {
 
 using CardiacPacing = test::BackendTest;
 
-TEST_P(CardiacPacing, V8TheRingIsInducibleInAWindowOfIntervals) {
+TEST_P(CardiacPacing, TheRingIsInducibleInAWindowOfIntervals) {
     VIVACE_NEEDS_SHARED();
     const std::string keys =
         ring_study("protocol.exhaustive = true\nprotocol.premature = { beats = 1, longest = 350, shortest = 310 }\n");
@@ -56,7 +56,7 @@ TEST_P(CardiacPacing, V8TheRingIsInducibleInAWindowOfIntervals) {
     EXPECT_THAT(reference.setup().tissue().ids().at(trial.exit), testing::AllOf(testing::Ge(70), testing::Le(110)));
 }
 
-TEST_P(CardiacPacing, V8TheWaveComesRoundOnTime) {
+TEST_P(CardiacPacing, TheRingsWaveComesRoundOnTime) {
     VIVACE_NEEDS_SHARED();
     const Prepared plain(ring + "time.end = 1", context());
     const Vec3 node = plain.tissue().mesh().points[288];

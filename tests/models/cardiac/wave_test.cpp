@@ -66,7 +66,7 @@ void expect_arrivals(const Wave& wave, const std::vector<double>& times) {
 
 using CardiacWave = test::BackendTest;
 
-TEST_P(CardiacWave, V4Cable) {
+TEST_P(CardiacWave, ArrivesOnTimeAlongACable) {
     const Wave wave(reference + cable(0.25, 0.0952984, 320), context());
     EXPECT_NEAR(wave.arrival(0), 13.621, 0.02);
     EXPECT_NEAR(wave.arrival(2), 28.496, 0.02);
@@ -75,7 +75,7 @@ TEST_P(CardiacWave, V4Cable) {
     EXPECT_NEAR(wave.beat(1).duration[middle], wave.probes().beats(1).duration[0], 1e-9);
 }
 
-TEST_P(CardiacWave, V5UnstructuredBar) {
+TEST_P(CardiacWave, HasItsVelocitiesInAnUnstructuredBar) {
     VIVACE_NEEDS_SHARED();
     for (const auto& [numerics, along, velocity] : {std::tuple{"diffusion_substeps = 3", true, 0.5745},
                                                     {"diffusion_substeps = 3", false, 0.2345},
@@ -86,17 +86,17 @@ TEST_P(CardiacWave, V5UnstructuredBar) {
     }
 }
 
-TEST_P(CardiacWave, V6NiedererAtHalfAMillimeter) {
+TEST_P(CardiacWave, NiederersSlabHasThePublishedTimesOnTheCoarseMesh) {
     expect_arrivals(Wave(niederer("fv", 0.5, 45), context()), {1.25, 31.03, 36.51, 43.71, 20.88});
     expect_arrivals(Wave(niederer("fem", 0.5, 128), context()), {1.25, 111.96, 44.37, 126.81, 55.46});
 }
 
-TEST_P(CardiacWave, SlowV6NiedererOnFinerMeshes) {
+TEST_P(CardiacWave, SlowNiederersSlabHasThePublishedTimesOnFinerMeshes) {
     expect_arrivals(Wave(niederer("fv", 0.25, 41), context()), {1.25, 27.29, 32.84, 40.09, 18.85});
     expect_arrivals(Wave(niederer("fem", 0.2, 55), context()), {1.25, 40.00, 34.47, 54.29, 24.24});
 }
 
-TEST_P(CardiacWave, V7VentricleFromFiles) {
+TEST_P(CardiacWave, CrossesAScarredVentricleFromFiles) {
     VIVACE_NEEDS_SHARED();
     for (const auto& [numerics, unknowns, last, mean] :
          {std::tuple{"scheme = 'fem'", 2158, 25.49, 14.44}, {"diffusion_substeps = 2", 7620, 21.44, 12.49}}) {
@@ -175,7 +175,7 @@ protected:
     Context context{Device::cpu(), serial(), log};
 };
 
-TEST_F(CardiacCable, V4VelocityConvergesInTimeAndSpace) {
+TEST_F(CardiacCable, VelocityConvergesInTimeAndSpace) {
     EXPECT_NEAR(cable_velocity(Wave(reference + cable(0.25, 0.0952984, 30, 0.002), context)), 0.5377, 0.0005);
     for (const auto& [spacing, velocity] : {std::pair{0.5, 0.050}, {0.25, 0.125}, {0.1, 0.192}, {0.05, 0.214}}) {
         EXPECT_NEAR(cable_velocity(Wave(reference + cable(spacing, 0.0125758, 16.5 / velocity), context)), velocity,
