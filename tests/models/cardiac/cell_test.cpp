@@ -1,6 +1,8 @@
+#include "models/cardiac/two_currents.hpp"
 #include "support.hpp"
 #include "vivace/engine/output/outcome.hpp"
 #include "vivace/engine/run/simulation.hpp"
+#include "vivace/models/cardiac/ionic/built_in_model.hpp"
 #include "vivace/models/cardiac/ionic/tp06_equations.hpp"
 #include "vivace/models/cardiac/model.hpp"
 #include "vivace/models/cardiac/monodomain/monodomain.hpp"
@@ -17,7 +19,8 @@ Json paced(const std::string& keys, const Context& context) {
     return outcome.results;
 }
 
-// The expected values are Myokit's, from the CellML files with an adaptive solver.
+// The expected values are Myokit's, from the CellML files with an adaptive solver. Each method's error is that of
+// tests/oracles/test_cardiac_answers.py.
 class CardiacCell : public testing::Test {
 protected:
     Json first_beat(const std::string& keys) {
@@ -56,12 +59,29 @@ TEST_F(CardiacCell, EachMethodHasItsKnownError) {
 }
 
 TEST_F(CardiacCell, SinglePrecisionKeepsTheConcentrationsOverAHundredBeats) {
-    for (const std::string precision : {"single", "double"}) {
-        const Json results = paced("pacing.beats = 100\nnumerics.precision = '" + precision + "'", context);
-        EXPECT_NEAR(results["state"]["K_i"], 136.201, 0.01) << precision;
-        EXPECT_NEAR(results["state"]["Na_i"], 9.318, 0.01) << precision;
-        EXPECT_NEAR(results["apd90"], 302.81, 0.05) << precision;
-    }
+    const Json single = paced("pacing.beats = 100", context);
+    const Json full = paced("pacing.beats = 100\nnumerics.precision = 'double'", context);
+    EXPECT_NEAR(full["apd90"], 303.005, 0.25);  // the step of 20 us shortens it
+    EXPECT_NEAR(single["apd90"], full["apd90"], 0.05);
+    for (const char* state : {"K_i", "Na_i"}) EXPECT_NEAR(single["state"][state], full["state"][state], 0.01);
+}
+
+TEST_F(CardiacCell, AnotherBuiltInCellFollowsItsEquations) {
+    CellKind cell = built_in<TwoCurrents>();
+    *cell.parameter("gOut") = 2;
+    MonodomainProblem problem;
+    problem.classes = {{.cell = cell, .stimuli = {0}}};
+    problem.stimuli = {{.amplitude = 50, .duration = 1}};
+    problem.numerics = {.precision = Precision::full, .lazy_steps = 1};
+    problem.dt = 0.01;
+    const auto solver = make_single_cells(problem, context);
+    solver->advance(40);
+    const CellState found = cells_of(*solver, *cell.model).at(0);
+
+    // On the plateau the gate closes exponentially, and the two currents balance.
+    const double gate = found.states.at(0);
+    EXPECT_NEAR(gate, std::exp(-40.0 / 150), 0.002);
+    EXPECT_NEAR(found.voltage, -80 + 50 * (1 + std::sqrt(1 - 4 * 0.3 * 2 / 6 / gate)), 0.1);
 }
 
 using CardiacMethods = test::BackendTest;

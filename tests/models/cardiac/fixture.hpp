@@ -1,5 +1,7 @@
 #pragma once
 
+// Where a test names no other source for its numbers, tests/oracles/test_cardiac_answers.py makes them again.
+
 #include "support.hpp"
 #include "vivace/models/cardiac/model.hpp"
 #include "vivace/models/cardiac/tasks/tissue/case.hpp"

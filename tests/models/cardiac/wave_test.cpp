@@ -48,20 +48,26 @@ std::string bar(const std::string& numerics, bool along) {
                               along, !along, along ? 13 : 32, numerics);
 }
 
-std::string niederer(const char* scheme, double spacing, double end) {
-    return reference + end_stimulus +
-           fmt::format(R"(
+/// The benchmark of Niederer et al. 2011. The fourth probe is at the far corner.
+std::string niederer(const char* scheme, double spacing, double step, double end) {
+    return end_stimulus + fmt::format(R"(
         mesh = {{ box = [20, 7, 3], spacing = {} }}
-        time.end = {}
+        time = {{ step = {}, end = {} }}
         numerics.scheme = "{}"
         probe = [{{ name = "a", at = [0, 0, 0] }}, {{ name = "b", at = [0, 7, 0] }}, {{ name = "c", at = [20, 0, 0] }},
                  {{ name = "d", at = [20, 7, 3] }}, {{ name = "e", at = [10, 3.5, 1.5] }}])",
-                       spacing, end, scheme);
+                                      spacing, step, end, scheme);
 }
 
-void expect_arrivals(const Wave& wave, const std::vector<double>& times) {
+/// Cardioid's published times, from a regular grid. Lumped elements on a box have its stencil, except at the walls.
+void expect_cardioids_times(const Wave& wave, const std::vector<double>& times, double share) {
     for (std::size_t probe = 0; probe < times.size(); ++probe)
-        EXPECT_NEAR(wave.arrival(probe), times[probe], 0.01 * times[probe]) << probe;
+        EXPECT_NEAR(wave.arrival(probe), times[probe], share * times[probe]) << probe;
+}
+
+/// What the paper's eleven codes gave on its finest mesh.
+void expect_the_papers_far_corner(const Wave& wave) {
+    EXPECT_THAT(wave.arrival(3), testing::AllOf(testing::Ge(37.8), testing::Le(48.7)));
 }
 
 using CardiacWave = test::BackendTest;
@@ -87,13 +93,17 @@ TEST_P(CardiacWave, HasItsVelocitiesInAnUnstructuredBar) {
 }
 
 TEST_P(CardiacWave, NiederersSlabHasThePublishedTimesOnTheCoarseMesh) {
-    expect_arrivals(Wave(niederer("fv", 0.5, 45), context()), {1.25, 31.03, 36.51, 43.71, 20.88});
-    expect_arrivals(Wave(niederer("fem", 0.5, 128), context()), {1.25, 111.96, 44.37, 126.81, 55.46});
+    expect_cardioids_times(Wave(niederer("fem", 0.5, 0.01, 130), context()), {1.24, 107.97, 44.43, 120.47, 55.38},
+                           0.06);
+    expect_the_papers_far_corner(Wave(niederer("fv", 0.5, 0.02, 49), context()));
 }
 
 TEST_P(CardiacWave, SlowNiederersSlabHasThePublishedTimesOnFinerMeshes) {
-    expect_arrivals(Wave(niederer("fv", 0.25, 41), context()), {1.25, 27.29, 32.84, 40.09, 18.85});
-    expect_arrivals(Wave(niederer("fem", 0.2, 55), context()), {1.25, 40.00, 34.47, 54.29, 24.24});
+    expect_cardioids_times(Wave(niederer("fem", 0.2, 0.01, 56), context()), {1.24, 39.83, 35.09, 54.18, 24.05}, 0.02);
+    const Wave finest(niederer("fem", 0.1, 0.005, 46), context());
+    expect_cardioids_times(finest, {1.23, 30.24, 32.64, 44.59, 20.43}, 0.02);
+    expect_the_papers_far_corner(finest);
+    expect_the_papers_far_corner(Wave(niederer("fv", 0.25, 0.02, 49), context()));
 }
 
 TEST_P(CardiacWave, CrossesAScarredVentricleFromFiles) {
@@ -176,7 +186,8 @@ protected:
 };
 
 TEST_F(CardiacCable, VelocityConvergesInTimeAndSpace) {
-    EXPECT_NEAR(cable_velocity(Wave(reference + cable(0.25, 0.0952984, 30, 0.002), context)), 0.5377, 0.0005);
+    // What Myokit's cable solver extrapolates to.
+    EXPECT_NEAR(cable_velocity(Wave(reference + cable(0.25, 0.0952984, 30, 0.002), context)), 0.5376, 0.0005);
     for (const auto& [spacing, velocity] : {std::pair{0.5, 0.050}, {0.25, 0.125}, {0.1, 0.192}, {0.05, 0.214}}) {
         EXPECT_NEAR(cable_velocity(Wave(reference + cable(spacing, 0.0125758, 16.5 / velocity), context)), velocity,
                     0.001);
