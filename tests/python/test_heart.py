@@ -25,7 +25,6 @@ VENTRICLE = {
     "time": {"end": 4},
     "region": [{"tag": [1, 2], "layers": [0.3, 0.7]}, {}],
     "stimulus": [{"surface": 3, "amplitude": 80}],
-    "ecg": {},
 }
 
 
@@ -167,7 +166,7 @@ def test_a_steered_run_repeats_on_ranks_and_across_a_resume(vivace, bar, tmp_pat
     simulation.advance()
     steered = simulation.result()
     assert arrival(steered)
-    vv.Model(simulation.case, **ONE_THREAD).run(out=tmp_path / "whole")
+    vv.run(simulation.case, out=tmp_path / "whole", **ONE_THREAD)
     assert vv.open(tmp_path / "whole").state_hash == steered.state_hash
     vivace.run("whole/case.toml", "--threads=1", "--set=time.end=4", ranks=3)
     resumed = vivace.run("whole/case.toml", "--threads=1", "--resume", ranks=3)

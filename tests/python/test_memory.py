@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+from clusters.cases import CASES, EXAMPLES
 
 import vivace as vv
-from clusters.cases import CASES, EXAMPLES
 
 SIMULATIONS = [model for model in CASES if model != "proliferation"]
 
