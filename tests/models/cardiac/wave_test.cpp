@@ -32,7 +32,11 @@ double bar_velocity(const Wave& wave) {
     for (std::size_t i = 0; i < times.size(); ++i) {
         const double at = wave.tissue().positions()[i][0];
         const double mass = at > 3 && at < 6.5 ? wave.tissue().mass()[i] : 0;
-        w += mass, x += mass * at, t += mass * times[i], xx += mass * at * at, xt += mass * at * times[i];
+        w += mass;
+        x += mass * at;
+        t += mass * times[i];
+        xx += mass * at * at;
+        xt += mass * at * times[i];
     }
     return (w * xx - x * x) / (w * xt - x * t);
 }
@@ -44,34 +48,40 @@ std::string bar(const std::string& numerics, bool along) {
                               along, !along, along ? 13 : 32, numerics);
 }
 
-std::string niederer(const char* scheme, double spacing, double end) {
-    return reference + end_stimulus +
-           fmt::format(R"(
+/// The benchmark of Niederer et al. 2011. The fourth probe is at the far corner.
+std::string niederer(const char* scheme, double spacing, double step, double end) {
+    return end_stimulus + fmt::format(R"(
         mesh = {{ box = [20, 7, 3], spacing = {} }}
-        time.end = {}
+        time = {{ step = {}, end = {} }}
         numerics.scheme = "{}"
         probe = [{{ name = "a", at = [0, 0, 0] }}, {{ name = "b", at = [0, 7, 0] }}, {{ name = "c", at = [20, 0, 0] }},
                  {{ name = "d", at = [20, 7, 3] }}, {{ name = "e", at = [10, 3.5, 1.5] }}])",
-                       spacing, end, scheme);
+                                      spacing, step, end, scheme);
 }
 
-void expect_arrivals(const Wave& wave, const std::vector<double>& times) {
+/// Cardioid's published times, from a regular grid. Lumped elements on a box have its stencil, except at the walls.
+void expect_cardioids_times(const Wave& wave, const std::vector<double>& times, double share) {
     for (std::size_t probe = 0; probe < times.size(); ++probe)
-        EXPECT_NEAR(wave.arrival(probe), times[probe], 0.01 * times[probe]) << probe;
+        EXPECT_NEAR(wave.arrival(probe), times[probe], share * times[probe]) << probe;
+}
+
+/// What the paper's eleven codes gave on its finest mesh.
+void expect_the_papers_far_corner(const Wave& wave) {
+    EXPECT_THAT(wave.arrival(3), testing::AllOf(testing::Ge(37.8), testing::Le(48.7)));
 }
 
 using CardiacWave = test::BackendTest;
 
-TEST_P(CardiacWave, V4Cable) {
+TEST_P(CardiacWave, ArrivesOnTimeAlongACable) {
     const Wave wave(reference + cable(0.25, 0.0952984, 320), context());
     EXPECT_NEAR(wave.arrival(0), 13.621, 0.02);
     EXPECT_NEAR(wave.arrival(2), 28.496, 0.02);
     EXPECT_NEAR(wave.probes().beats(1).duration.at(0), 290.51, 0.1);
-    const std::int32_t middle = wave.keys().probed_unknowns()[1].at(0);
+    const std::int32_t middle = wave.setup().probed[1].at(0);
     EXPECT_NEAR(wave.beat(1).duration[middle], wave.probes().beats(1).duration[0], 1e-9);
 }
 
-TEST_P(CardiacWave, V5UnstructuredBar) {
+TEST_P(CardiacWave, HasItsVelocitiesInAnUnstructuredBar) {
     VIVACE_NEEDS_SHARED();
     for (const auto& [numerics, along, velocity] : {std::tuple{"diffusion_substeps = 3", true, 0.5745},
                                                     {"diffusion_substeps = 3", false, 0.2345},
@@ -82,17 +92,21 @@ TEST_P(CardiacWave, V5UnstructuredBar) {
     }
 }
 
-TEST_P(CardiacWave, V6NiedererAtHalfAMillimeter) {
-    expect_arrivals(Wave(niederer("fv", 0.5, 45), context()), {1.25, 31.03, 36.51, 43.71, 20.88});
-    expect_arrivals(Wave(niederer("fem", 0.5, 128), context()), {1.25, 111.96, 44.37, 126.81, 55.46});
+TEST_P(CardiacWave, NiederersSlabHasThePublishedTimesOnTheCoarseMesh) {
+    expect_cardioids_times(Wave(niederer("fem", 0.5, 0.01, 130), context()), {1.24, 107.97, 44.43, 120.47, 55.38},
+                           0.06);
+    expect_the_papers_far_corner(Wave(niederer("fv", 0.5, 0.02, 49), context()));
 }
 
-TEST_P(CardiacWave, SlowV6NiedererOnFinerMeshes) {
-    expect_arrivals(Wave(niederer("fv", 0.25, 41), context()), {1.25, 27.29, 32.84, 40.09, 18.85});
-    expect_arrivals(Wave(niederer("fem", 0.2, 55), context()), {1.25, 40.00, 34.47, 54.29, 24.24});
+TEST_P(CardiacWave, SlowNiederersSlabHasThePublishedTimesOnFinerMeshes) {
+    expect_cardioids_times(Wave(niederer("fem", 0.2, 0.01, 56), context()), {1.24, 39.83, 35.09, 54.18, 24.05}, 0.02);
+    const Wave finest(niederer("fem", 0.1, 0.005, 46), context());
+    expect_cardioids_times(finest, {1.23, 30.24, 32.64, 44.59, 20.43}, 0.02);
+    expect_the_papers_far_corner(finest);
+    expect_the_papers_far_corner(Wave(niederer("fv", 0.25, 0.02, 49), context()));
 }
 
-TEST_P(CardiacWave, V7VentricleFromFiles) {
+TEST_P(CardiacWave, CrossesAScarredVentricleFromFiles) {
     VIVACE_NEEDS_SHARED();
     for (const auto& [numerics, unknowns, last, mean] :
          {std::tuple{"scheme = 'fem'", 2158, 25.49, 14.44}, {"diffusion_substeps = 2", 7620, 21.44, 12.49}}) {
@@ -142,12 +156,12 @@ TEST_P(CardiacWave, NoBitDependsOnDeviceRanksOrPauses) {
             stimulus = [{ surface = 3, amplitude = 80, start = 0.1 }, { tag = 1, amplitude = 5, duration = 0.3, period = 1.1, beats = 3 }])";
         Wave whole(keys, plain_context());
         const Prepared prepared(keys, context());
-        TissueSimulation pieces(prepared.keys(), context());
+        TissueSimulation pieces(prepared.keys(), prepared.setup(), context());
         for (const double pause : {0.02, 0.1, 0.2, 1.54, 2.1}) advance_to(pieces, pause);
-        TissueSimulation resumed(prepared.keys(), context());
+        TissueSimulation resumed(prepared.keys(), prepared.setup(), context());
         Snapshot(pieces).restore(resumed);
         advance_to(resumed, 6);
-        EXPECT_GT(whole.solver().moments().flagged.value(), 0.1);
+        EXPECT_GT(whole.moments().flagged.value(), 0.1);
         EXPECT_EQ(state_hash(resumed, test::world(), device()), state_hash(whole.simulation, serial(), Device::cpu()))
             << variant;
     }
@@ -171,8 +185,9 @@ protected:
     Context context{Device::cpu(), serial(), log};
 };
 
-TEST_F(CardiacCable, V4VelocityConvergesInTimeAndSpace) {
-    EXPECT_NEAR(cable_velocity(Wave(reference + cable(0.25, 0.0952984, 30, 0.002), context)), 0.5377, 0.0005);
+TEST_F(CardiacCable, VelocityConvergesInTimeAndSpace) {
+    // What Myokit's cable solver extrapolates to.
+    EXPECT_NEAR(cable_velocity(Wave(reference + cable(0.25, 0.0952984, 30, 0.002), context)), 0.5376, 0.0005);
     for (const auto& [spacing, velocity] : {std::pair{0.5, 0.050}, {0.25, 0.125}, {0.1, 0.192}, {0.05, 0.214}}) {
         EXPECT_NEAR(cable_velocity(Wave(reference + cable(spacing, 0.0125758, 16.5 / velocity), context)), velocity,
                     0.001);

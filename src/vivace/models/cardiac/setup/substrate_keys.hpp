@@ -1,11 +1,12 @@
 #pragma once
 
-#include "vivace/models/cardiac/ionic/ionic_model.hpp"
+#include "vivace/models/cardiac/ionic/cell_keys.hpp"
 #include "vivace/models/cardiac/ionic/medication.hpp"
 #include "vivace/models/cardiac/mesh/anatomy.hpp"
 #include "vivace/models/cardiac/mesh/keys.hpp"
 #include "vivace/models/cardiac/monodomain/numerics.hpp"
-#include "vivace/models/cardiac/observe/ecg.hpp"
+#include "vivace/models/cardiac/monodomain/pulses.hpp"
+#include "vivace/models/cardiac/observe/ecg_keys.hpp"
 #include "vivace/models/cardiac/operator/fibers.hpp"
 
 namespace vivace::cardiac {
@@ -17,6 +18,7 @@ struct Anisotropic {
 
     void declare_in(Keys& keys, const char* unit);
     void check(Problems& problems);
+    Vec3 values() const { return {{along, across.value(), normal.value()}}; }
 };
 struct Diffusivity : Anisotropic {
     void declare(Keys& keys) { declare_in(keys, "mm^2/ms"); }
@@ -31,16 +33,20 @@ struct Velocity : Anisotropic {
 struct Region {
     std::vector<int> tags;
     bool conducts = true;
-    IonicModel cell;
+    CellKeys cell;
     std::optional<Diffusivity> diffusivity;
     std::optional<Conductivity> conductivity;
     std::optional<Velocity> velocity;
+    std::optional<double> coupling;
     std::optional<std::array<double, 2>> layers;
+    std::optional<CellKind> cell_before_changes;  ///< not a key
 
     void declare(Keys& keys);
     void check(Problems& problems);
+    /// Like a drug, a change to the cell acts after the velocity is tuned.
+    CellKind cell_to_tune() const { return cell_before_changes ? *cell_before_changes : cell.kind(); }
     /// The cell's type, or those of the layers.
-    std::vector<IonicModel::Type> types() const;
+    std::vector<CellType> types() const;
 };
 
 /// What links conductivities to diffusivities, and currents per volume to currents per capacitance.
@@ -58,7 +64,7 @@ struct Membrane {
 
 /// Pacing of one cell of each region, whose final state the tissue starts in.
 struct Prepacing : Pulses {
-    Prepacing() : Pulses{52, 1, 0, 1000, 1} {}
+    Prepacing() : Pulses{.amplitude = 52, .duration = 1} {}
     void declare(Keys& keys);
 };
 
@@ -77,12 +83,13 @@ struct SubstrateKeys {
     void declare(Keys& keys);
     void settle(Accuracy accuracy, double step, Problems& problems);
 
+    /// For keys that changes have made of `original`. Throws InputError.
+    void follow(const SubstrateKeys& original);
+
     /// That of the first region that conducts. The others that do have the same model.
-    const IonicModel& first_cell() const;
+    CellKind first_cell() const;
     /// Each kind of cell that conducts, as the drugs leave it; once, however many regions have it.
-    std::vector<IonicModel> cells() const;
-    /// Fits the levels in that table to the cells, where the case leaves them open.
-    void settle_levels(Thresholds& thresholds, std::string_view table, double step, const Problems& problems) const;
+    std::vector<CellKind> cells() const;
 };
 
 }  // namespace vivace::cardiac

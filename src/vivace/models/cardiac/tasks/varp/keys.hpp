@@ -1,6 +1,8 @@
 #pragma once
 
-#include "vivace/models/cardiac/setup/tissue_keys.hpp"
+#include "vivace/models/cardiac/observe/thresholds.hpp"
+#include "vivace/models/cardiac/operator/time_step.hpp"
+#include "vivace/models/cardiac/setup/substrate_keys.hpp"
 
 namespace vivace::cardiac {
 
@@ -25,7 +27,7 @@ struct Protocol {
         std::optional<double> shortest;
 
         /// From the longest to the shortest, once that is settled.
-        std::vector<double> intervals() const { return descending(longest, shortest.value(), step); }
+        std::vector<double> intervals() const { return coupling_intervals(longest, shortest.value(), step); }
         void declare(Keys& keys);
         void check(Problems& problems) const;
     };
@@ -55,6 +57,22 @@ struct SiteKeys {
 
     void declare(Keys& keys);
     void check(Problems& problems);
+};
+
+/// The virtual pacing study, as a case describes it.
+struct VarpKeys : SubstrateKeys {
+    TimeStep time;
+    Protocol protocol;
+    std::vector<SiteKeys> sites;
+    Thresholds thresholds;
+    Output output;
+
+    void declare(Keys& keys);
+    void settle(Accuracy accuracy, Problems& problems);
+
+    /// How many branches advance on one read of the matrix.
+    int together(Device device) const;
+    Pulses pulses(double start, int beats) const;
 };
 
 }  // namespace vivace::cardiac
