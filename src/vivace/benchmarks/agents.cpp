@@ -46,7 +46,7 @@ public:
     Json run(double end) {
         const Stopwatch watch;
         const std::clock_t start = std::clock();
-        const std::int64_t steps = std::llround(end / tissue_->plan().dt);
+        const std::int64_t steps = std::llround(end / tissue_->model().dt);
         while (tissue_->steps() < steps) {
             if (!tissue_->step()) throw InputError("{}", tissue_->shortage());
         }

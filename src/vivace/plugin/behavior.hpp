@@ -29,11 +29,11 @@ template <class Model, class T> auto behaviors_of() {
 
 /// One cell's random numbers in one step.
 struct Random {
-    agents::Draws draws;
+    agents::CellRandom stream;
     agents::Purpose purpose;
 
     /// From 0 up to, but without, 1. The same `draw` gives the same number, and each other a fresh one.
-    VIVACE_INLINE double uniform(std::uint16_t draw = 0) const { return draws.uniforms(purpose, draw)[0]; }
+    VIVACE_INLINE double uniform(std::uint16_t draw = 0) const { return stream.uniforms(purpose, draw)[0]; }
 };
 
 /// What a model's three kernels share.
@@ -48,7 +48,7 @@ template <class Model> struct BehaviorKernel : agents::PluginStep {
     template <class List> static constexpr int length = sizeof(List) / sizeof(double);
 
     VIVACE_INLINE const Parameters& p() const { return *reinterpret_cast<const Parameters*>(parameters.data()); }
-    VIVACE_INLINE double& column(int k, std::size_t i) const { return world.cells.behaviors[columns[k]][i]; }
+    VIVACE_INLINE double& column(int k, std::size_t i) const { return tissue.cells.behaviors[columns[k]][i]; }
 
     template <class List, class Value> VIVACE_INLINE static List filled(const Value& value) {
         return list_of<List>(value, std::make_integer_sequence<int, length<List>>());
@@ -58,7 +58,7 @@ template <class Model> struct BehaviorKernel : agents::PluginStep {
     }
 
     VIVACE_INLINE double checked(std::size_t i, double value) const {
-        if (!(std::fabs(value) < 1e300)) atomic_min(failure[0], world.cells.id[i]);
+        if (!(std::fabs(value) < 1e300)) atomic_min(failure[0], tissue.cells.id[i]);
         return value;
     }
     VIVACE_INLINE void put(std::size_t i, const State& state) const {
@@ -106,7 +106,7 @@ private:
     template <class Visit> VIVACE_INLINE void each_neighbor(const Visit& visit) const {
         static_assert(reads_neighbors<Model>, "add `static constexpr bool reads_neighbors = true;` to the behavior");
         const agents::NeighborListView& neighbor_list = kernel.neighbor_list;
-        const double sensing_radius = kernel.world.type_of(row).sensing_radius;
+        const double sensing_radius = kernel.tissue.type_of(row).sensing_radius;
         neighbor_list.each(row, [&](std::size_t j) {
             if (agents::Traits::of(neighbor_list.traits[j]).status.is_dead() ||
                 !neighbor_list.touches(row, j, sensing_radius))
@@ -130,11 +130,11 @@ template <class Model> struct Behave : BehaviorKernel<Model> {
 
     VIVACE_INLINE void operator()(Lanes<1> lane) const {
         const std::size_t i = lane.first;
-        const agents::Status status = this->world.cells.status_of(i);
+        const agents::Status status = this->tissue.cells.status_of(i);
         if (status.type() != this->type || status.is_dead()) return;
-        Agent<Model> cell{{this->world.draws(i), agents::Purpose::plugin},
+        Agent<Model> cell{{this->tissue.random(i), agents::Purpose::plugin},
                           this->dt,
-                          this->world.cells.at(i),
+                          this->tissue.cells.at(i),
                           Kernel::template filled<Sensed>([&](int k) { return this->read(i, this->signals[k]); }),
                           Kernel::template filled<Decided>([&](int k) { return this->column(states + k, i); }),
                           *this,
@@ -156,10 +156,10 @@ template <class Model> struct Inherit : BehaviorKernel<Model> {
     VIVACE_INLINE void operator()(Lanes<1> birth) const {
         const std::size_t mother = this->mothers[birth.first];
         const std::size_t daughter = this->first_daughter + birth.first;
-        if (this->world.cells.status_of(mother).type() != this->type) return;
+        if (this->tissue.cells.status_of(mother).type() != this->type) return;
         auto kept = this->state_of(mother);
         auto given = this->state_of(daughter);
-        Model::divide(kept, given, this->p(), Random{this->world.draws(mother), agents::Purpose::plugin_division});
+        Model::divide(kept, given, this->p(), Random{this->tissue.random(mother), agents::Purpose::plugin_division});
         this->put(mother, kept);
         this->put(daughter, given);
     }

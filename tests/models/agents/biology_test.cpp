@@ -1,4 +1,4 @@
-#include "models/agents/dish.hpp"
+#include "models/agents/test_tissue.hpp"
 
 namespace vivace::agents {
 namespace {
@@ -8,20 +8,20 @@ const std::string one_cell = cube_of(100) + "cells.points = [[0, 0, 0]]\n";
 const std::string unmoved = cube_of(100) + "time = { step = 6, phenotype_step = 6 }\n";
 
 TEST(AgentBiology, VolumesFollowPhysiCell) {  // V6
-    const auto volume = [](Dish& dish, double time) { return dish.at(time).cells().volume(0); };
-    Dish cycling(alone(),
-                 one_cell + "type.a = { cycle.fixed = 0, set = { apoptosis = 0, 'cycle entry' = 0.0016666666667 } }");
+    const auto volume = [](TestTissue& tested, double time) { return tested.at(time).cells().volume(0); };
+    TestTissue cycling(
+        alone(), one_cell + "type.a = { cycle.fixed = 0, set = { apoptosis = 0, 'cycle entry' = 0.0016666666667 } }");
     EXPECT_EQ(cycling.at(594).cells().size(), 1);
     EXPECT_NEAR(volume(cycling, 600), 1247, 1e-6);
     EXPECT_NEAR(volume(cycling, 900), 2071.932, 2e-3);
     EXPECT_EQ(cycling.observables()["cells"], 2);
 
-    Dish apoptosis(alone(), one_cell + "type.a.set.apoptosis = 1", {"time.phenotype_step=6"});
+    TestTissue apoptosis(alone(), one_cell + "type.a.set.apoptosis = 1", {"time.phenotype_step=6"});
     EXPECT_NEAR(volume(apoptosis, 60), 362.7029, 3e-3);
     EXPECT_EQ(apoptosis.at(510).observables()["apoptotic"], 1);
     EXPECT_EQ(apoptosis.at(516).observables()["removed"], 1);
 
-    Dish necrosis(alone(), one_cell + "type.a.set = { apoptosis = 0, necrosis = 1 }", {"time.phenotype_step=6"});
+    TestTissue necrosis(alone(), one_cell + "type.a.set = { apoptosis = 0, necrosis = 1 }", {"time.phenotype_step=6"});
     EXPECT_NEAR(volume(necrosis, 360), 4699.750, 0.04);
     EXPECT_EQ(necrosis.at(408).cells().get<Status>(0, Records::status).phase(), swelling);
     EXPECT_EQ(necrosis.at(414).cells().get<Status>(0, Records::status).phase(), lysed);
@@ -29,7 +29,7 @@ TEST(AgentBiology, VolumesFollowPhysiCell) {  // V6
 }
 
 TEST(AgentBiology, PhasesFollowInTurn) {
-    Dish cell(alone(), unmoved + R"(cells.points = [[0, 0, 0]]
+    TestTissue cell(alone(), unmoved + R"(cells.points = [[0, 0, 0]]
         type.a = { cycle = 'ki67_advanced', force = 'none', set = { apoptosis = 0, 'cycle entry' = 1 } })");
     EXPECT_EQ(cell.at(780).observables()["types.a.phase_1"], 1);  // entered in the first step, and 13 h long
     EXPECT_GT(cell.cells().volume(0), 1.9 * 2494);
@@ -38,7 +38,7 @@ TEST(AgentBiology, PhasesFollowInTurn) {
 }
 
 TEST(AgentBiology, RandomEventsHaveTheirRates) {
-    auto counts = Dish(alone(), unmoved + R"(cells = { type = 'a', random_box.count = 40000 }
+    auto counts = TestTissue(alone(), unmoved + R"(cells = { type = 'a', random_box.count = 40000 }
         type.a = { force = 'none', set = { 'transform to b' = 0.02, apoptosis = 0.01, necrosis = 0.03, 'cycle entry' = 0.05 } }
         type.b = { force = 'none', volume = 'constant' })")
                       .at(6)
@@ -53,7 +53,7 @@ TEST(AgentBiology, RandomEventsHaveTheirRates) {
 }
 
 TEST(AgentBiology, DeathMayLastARandomTime) {
-    Dish dying(alone(), unmoved + R"(cells.random_box.count = 10000
+    TestTissue dying(alone(), unmoved + R"(cells.random_box.count = 10000
         type.a = { force = 'none', set.apoptosis = 1, death = { apoptosis_duration = 60, apoptosis_fixed = false } })");
     EXPECT_NEAR(dying.at(30).observables()["cells"], 10000 * std::pow(0.9, 5), 200);
 }
@@ -67,7 +67,7 @@ TEST(AgentBiology, RulesCombineInEitherOrder) {  // V8
             "substance.oxygen = {{ diffusion = 0, initial = {} }}\n"
             "type.a = {{ set = {{ 'cycle entry' = 1e-4, apoptosis = 0 }}, rules = [{}] }}",
             oxygen, rules);
-        return Dish(alone(), one_cell + keys).at(0.1).value(0, "cycle entry");
+        return TestTissue(alone(), one_cell + keys).at(0.1).value(0, "cycle entry");
     };
     EXPECT_NEAR(rate(up + "," + down), 9.97328879e-4, 1e-12);
     EXPECT_EQ(rate(up + "," + down), rate(down + "," + up));
@@ -82,8 +82,8 @@ TEST(AgentBiology, RulesCombineInEitherOrder) {  // V8
 
 TEST(AgentBiology, EverySignalIsRead) {
     const auto signal = [](const std::string& name) {
-        Dish dish(alone(),
-                  cube_of(100) + R"(substance.s = { diffusion = 1e9, dirichlet = { xmin = 0, xmax = 18 } }
+        TestTissue tested(alone(),
+                          cube_of(100) + R"(substance.s = { diffusion = 1e9, dirichlet = { xmin = 0, xmax = 18 } }
             numerics.tolerance = 1e-10
             cells = [{ type = 'a', points = [[5, 0, 0]] }, { type = 'b', points = [[15, 0, 0], [60, 0, 0]] }, { type = 'doomed', points = [[5, 18, 0]] }]
             type.b = { volume = 'constant', set = { is_movable = 0, 'attack a' = 100, 'attack duration' = 1e9 } }
@@ -93,9 +93,9 @@ TEST(AgentBiology, EverySignalIsRead) {
             custom = { seen = 0, own = 7 }
             set = { is_movable = 0, 'attack b' = 100, 'attack duration' = 1e9, 'attack damage rate' = 2 }
             rules = [{ signal = ')" +
-                      name + "', increases = 'custom:seen', to = 1e4, shape = 'ramp', from = 0, until = 1e4 }]",
-                  {"time.phenotype_step=1"});
-        return dish.at(1.1).value(0, "custom:seen");
+                              name + "', increases = 'custom:seen', to = 1e4, shape = 'ramp', from = 0, until = 1e4 }]",
+                          {"time.phenotype_step=1"});
+        return tested.at(1.1).value(0, "custom:seen");
     };
     const std::map<std::string, double> expected{
         {"s", 10},
@@ -117,12 +117,12 @@ TEST(AgentBiology, EverySignalIsRead) {
 }
 
 TEST(AgentBiology, DeathStopsSecretionUnlessARuleSaysOtherwise) {
-    Dish dying(alone(), one_cell + R"(substance = { a.diffusion = 0, b.diffusion = 0 }
+    TestTissue dying(alone(), one_cell + R"(substance = { a.diffusion = 0, b.diffusion = 0 }
         [type.t]
         set = { apoptosis = 1, 'a export' = 10, 'a uptake' = 5 }
         rules = [{ signal = 'time', increases = 'a uptake', to = 9, half_max = 1, power = 4 },
                  { signal = 'apoptotic', increases = 'b export', to = 3, shape = 'step', half_max = 0.5, dead = true }])",
-               {"time.phenotype_step=6"});
+                     {"time.phenotype_step=6"});
     EXPECT_DOUBLE_EQ(dying.at(12).value(0, "a uptake"), 0.5);
     const double left = dying.observables()["substances.a.total"];
     EXPECT_LT(dying.at(24).observables()["substances.a.total"], left);
@@ -130,7 +130,7 @@ TEST(AgentBiology, DeathStopsSecretionUnlessARuleSaysOtherwise) {
 }
 
 TEST(AgentBiology, LinearGrowthIsBioDynaMos) {  // V10
-    Dish demo(alone(), example("division"));
+    TestTissue demo(alone(), example("division"));
     EXPECT_NEAR(2 * std::cbrt(demo.at(1.11).cells().volume(63) / ball_factor), 6.135768, 1e-6);
     const double volume = demo.at(9.17).observables()["volume"];
     EXPECT_EQ(demo.observables()["cells"], 64);
@@ -139,8 +139,8 @@ TEST(AgentBiology, LinearGrowthIsBioDynaMos) {  // V10
 }
 
 TEST(AgentBiology, MeaslesSpreads) {  // V11
-    const Recipe recipe(alone(), example("sir"), {"replicas=20"});
-    const auto simulation = make_simulation(*recipe, alone());
+    const PreparedCase prepared(alone(), example("sir"), {"replicas=20"});
+    const auto simulation = make_simulation(*prepared, alone());
     for (const auto& [step, mean, sd] :
          {std::array{50, 236, 74}, {100, 1332, 73}, {150, 1385, 41}, {250, 839, 37}, {400, 380, 24}}) {
         advance_to(*simulation, step);
@@ -150,9 +150,9 @@ TEST(AgentBiology, MeaslesSpreads) {  // V11
 }
 
 void expect_spheroid(const char* solver, int replicas, double live, double radius, double oxygen) {
-    const Recipe recipe(alone(), spheroid,
-                        {fmt::format("replicas={}", replicas), fmt::format("substance.oxygen.solver={}", solver)});
-    const auto simulation = make_simulation(*recipe, alone());
+    const PreparedCase prepared(
+        alone(), spheroid, {fmt::format("replicas={}", replicas), fmt::format("substance.oxygen.solver={}", solver)});
+    const auto simulation = make_simulation(*prepared, alone());
     advance_to(*simulation, 1440);
     const Simulation::Row row = simulation->observe();
     std::map found(row.begin(), row.end());
@@ -178,34 +178,34 @@ TEST_P(AgentContacts, OneOfTwoEatersGetsThePrey) {
             diners +
             "cells = [{ type = 'eater', points = [[-11, 0, 0], [21, 0, 0]] }, { type = 'prey', points = [[5, 0, 0]] }]";
         const std::vector<std::string> settings{fmt::format("seed={}", seed), "domain.boxes=[3, 1, 1]"};
-        Dish meal(context(), keys, settings);
+        TestTissue meal(context(), keys, settings);
         const Records after = meal.at(0.1).cells();
         ASSERT_EQ(after.size(), 2);
         const std::size_t winner = after.volume(0) > after.volume(1) ? 0 : 1;
         EXPECT_DOUBLE_EQ(after.volume(winner), 2 * 2494);
         EXPECT_DOUBLE_EQ(after.volume(1 - winner), 2494);
         EXPECT_EQ(meal.value(winner, "custom:fat"), 3);
-        EXPECT_EQ(after.words, Dish(plain_context(), keys, settings).at(0.1).cells().words);
+        EXPECT_EQ(after.words, TestTissue(plain_context(), keys, settings).at(0.1).cells().words);
         ++wins[winner];
     }
     EXPECT_THAT(wins, testing::Each(testing::Gt(0)));
 }
 
 TEST_P(AgentContacts, TheEatenDoNotEat) {
-    Dish chain(context(), diners + R"(type.crumb = { volume = 'constant', set.is_movable = 0 }
+    TestTissue chain(context(), diners + R"(type.crumb = { volume = 'constant', set.is_movable = 0 }
         cells = [{ type = 'eater', points = [[-11, 0, 0]] }, { type = 'prey', points = [[5, 0, 0]] }, { type = 'crumb', points = [[21, 0, 0]] }])",
-               {"type.prey.set={ 'phagocytose crumb' = 100 }"});
+                     {"type.prey.set={ 'phagocytose crumb' = 100 }"});
     auto counts = chain.at(0.1).observables();
     EXPECT_EQ(counts["types.prey.live"], 0);
     EXPECT_EQ(counts["types.crumb.live"], 1);
-    Dish cannibals(context(), diners + "cells = { type = 'prey', points = [[-5, 0, 0], [5, 0, 0]] }",
-                   {"type.prey.set={ 'phagocytose prey' = 100 }"});
+    TestTissue cannibals(context(), diners + "cells = { type = 'prey', points = [[-5, 0, 0], [5, 0, 0]] }",
+                         {"type.prey.set={ 'phagocytose prey' = 100 }"});
     EXPECT_EQ(cannibals.at(0.1).observables()["cells"], 1);
     EXPECT_NEAR(cannibals.observables()["volume"], 2 * 2494, 1e-9);
 }
 
 TEST_P(AgentContacts, AttacksAddUpAndPull) {
-    Dish fight(context(), cube_of(100) + R"(
+    TestTissue fight(context(), cube_of(100) + R"(
         type.killer = { volume = 'constant', set = { 'attack target' = 100, 'attack duration' = 1e9, 'attack damage rate' = 3, 'cell-cell adhesion' = 0 } }
         type.target = { volume = 'constant', set.is_movable = 0 }
         cells = [{ type = 'target', points = [[5, 0, 0]] }, { type = 'killer', points = [[-15, 0, 0], [25, 0, 0]] }])");
@@ -220,12 +220,12 @@ TEST_P(AgentContacts, DivisionInACornerLosesNothing) {
             cube_of(60) + "type.a.set = { 'cycle entry' = 1, apoptosis = 0 }\ncells.points = [[60, 60, 60], [0, 0, 0]]";
         const std::vector<std::string> settings{fmt::format("domain.bounds={}", bounds), "domain.boxes=[2, 2, 2]",
                                                 "time.phenotype_step=1"};
-        Dish corner(context(), keys, settings);
+        TestTissue corner(context(), keys, settings);
         auto counts = corner.at(4).observables();
         EXPECT_EQ(counts["cells"] + counts["absorbed"], 2 + counts["births"]);
         EXPECT_EQ(counts["cells"] == 32, bounds != std::string("absorb"));
-        EXPECT_EQ(corner.cells().words, Dish(plain_context(), keys, settings).at(4).cells().words);
-        const auto is_inside = [&](const Point& x) { return corner.tissue.plan().space.holds(x); };
+        EXPECT_EQ(corner.cells().words, TestTissue(plain_context(), keys, settings).at(4).cells().words);
+        const auto is_inside = [&](const Point& x) { return corner.tissue.model().space.holds(x); };
         EXPECT_EQ(std::ranges::all_of(corner.positions(), is_inside), bounds != std::string("open"));
     }
 }

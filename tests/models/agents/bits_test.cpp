@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "models/agents/dish.hpp"
+#include "models/agents/test_tissue.hpp"
 #include "vivace/engine/state/checkpoint.hpp"
 
 namespace vivace::agents {
@@ -27,13 +27,13 @@ volume.total = 900
 set = { 'chemotactic response to scent' = 1, 'migration speed' = 6, 'attack prey' = 0.3, 'attack duration' = 2, 'phagocytose apoptotic cell' = 0.3, 'scent uptake' = 3 }
 )";
 
-struct Course {
-    Recipe recipe;
+struct TestRun {
+    PreparedCase prepared;
     Context context;
     std::unique_ptr<Simulation> simulation;
 
-    Course(const Context& where, const std::string& keys, const std::vector<std::string>& settings)
-        : recipe(where, keys, settings), context(where), simulation(make_simulation(*recipe, where)) {}
+    TestRun(const Context& where, const std::string& keys, const std::vector<std::string>& settings)
+        : prepared(where, keys, settings), context(where), simulation(make_simulation(*prepared, where)) {}
 
     std::string hash_at(double time) const {
         advance_to(*simulation, time);
@@ -50,18 +50,18 @@ protected:
     /// Half the way on the test's backend and some boxes; the rest from a checkpoint, on others.
     std::map<std::string, double> expect_one_hash(const std::string& keys, std::vector<std::string> settings,
                                                   double end) {
-        const Course plain(plain_context(), keys, settings);
+        const TestRun plain(plain_context(), keys, settings);
         const test::Scratch scratch;
         settings.emplace_back("domain.boxes=[4, 3, 2]");
-        const Course first(context(), keys, settings);
+        const TestRun first(context(), keys, settings);
         EXPECT_EQ(first.hash_at(end / 2), plain.hash_at(end / 2));
         write_checkpoint(scratch / "half", *first.simulation, Json::object(), context().ranks);
 
         settings.back() = "domain.boxes=auto";
-        const Course second(context(), keys, settings);
-        const Course threaded({Device::cpu(2), serial(), context().log}, keys, settings);
+        const TestRun second(context(), keys, settings);
+        const TestRun threaded({Device::cpu(2), serial(), context().log}, keys, settings);
         const std::string hash = plain.hash_at(end);
-        for (const Course* resumed : {&second, &threaded}) {
+        for (const TestRun* resumed : {&second, &threaded}) {
             read_checkpoint(scratch / "half", *resumed->simulation, Archive::Purpose::resume, resumed->context.ranks);
             if (resumed == &threaded && test::world().size() > 1) continue;  // threads and ranks would fight for cores
             EXPECT_EQ(resumed->hash_at(end), hash);
@@ -101,7 +101,7 @@ TEST_P(AgentBits, MultigridAndCellsThatLeaveTheirBoxesEmpty) {
         cells.ball = { radius = 60, spacing = 16, center = [100, 400, 400] }
         type.a.set = { 'lure uptake' = 1, 'chemotactic response to lure' = 1, 'migration speed' = 30, 'migration bias' = 0.9 })";
     expect_one_hash(swarm, {}, 16);
-    Dish moving(context(), swarm);
+    TestTissue moving(context(), swarm);
     EXPECT_EQ(moving.at(16).tissue.timing().rebalances > 1, context().ranks.size() > 1);
     EXPECT_GT(measure_observables(moving.tissue).centroid[0], 400);
 }
@@ -111,7 +111,7 @@ TEST_P(AgentBits, Replicas) { EXPECT_GT(expect_one_hash(spheroid, {"replicas=2"}
 VIVACE_ON_EVERY_BACKEND(AgentBits);
 
 TEST(AgentSeed, ChangesTheHash) {
-    EXPECT_NE(Course(alone(), spheroid, {}).hash_at(6), Course(alone(), spheroid, {"seed=2"}).hash_at(6));
+    EXPECT_NE(TestRun(alone(), spheroid, {}).hash_at(6), TestRun(alone(), spheroid, {"seed=2"}).hash_at(6));
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "models/agents/dish.hpp"
+#include "models/agents/test_tissue.hpp"
 
 namespace vivace::agents {
 namespace {
@@ -12,7 +12,7 @@ std::string block_of(int side) {
 using AgentMechanics = test::BackendTest;
 
 TEST_P(AgentMechanics, PairRelaxesAsInPhysiCell) {  // V1
-    Dish pair(context(), cube_of(100) + inert + "cells.points = [[-5, 0, 0], [5, 0, 0]]");
+    TestTissue pair(context(), cube_of(100) + inert + "cells.points = [[-5, 0, 0], [5, 0, 0]]");
     for (const auto& [time, distance] : {std::pair{1, 12.176212}, {5, 14.624777}, {10, 15.395255}, {30, 15.956519}})
         EXPECT_NEAR(pair.at(time).distance(0, 1), distance, 1e-4);
 }
@@ -20,22 +20,23 @@ TEST_P(AgentMechanics, PairRelaxesAsInPhysiCell) {  // V1
 TEST_P(AgentMechanics, CortexForceIsBioDynaMos) {  // V2, V3
     const std::string cortex =
         cube_of(100) + "time.step = 0.01\ntype.a = { force = { law = 'cortex', mass = 1 }, volume = 'constant' }\n";
-    Dish unequal(
+    TestTissue unequal(
         context(),
         cortex + "cells = [{ points = [[1.1, 1, 0.9]], diameter = 8 }, { points = [[0, 0, 0]], diameter = 5 }]");
     const Point force = scaled(plus(unequal.at(0.01).positions()[0], -1, {1.1, 1, 0.9}), 100);
     EXPECT_THAT(force, testing::Pointwise(testing::DoubleNear(1e-3), {7.142918, 6.493562, 5.844206}));
 
     const std::string pair = cortex + "cells = { points = [[0, 0, 0], [5, 0, 0]], diameter = 10 }";
-    Dish full(context(), pair);
+    TestTissue full(context(), pair);
     EXPECT_NEAR(full.at(0.1).distance(0, 1), 6.880472, 1e-3);
     EXPECT_NEAR(full.at(1).distance(0, 1), 11.666841, 1e-3);
-    EXPECT_NEAR(Dish(context(), pair, {"type.a.force.cutoff=largest_diameter"}).at(1).distance(0, 1), 10.05, 0.05);
+    EXPECT_NEAR(TestTissue(context(), pair, {"type.a.force.cutoff=largest_diameter"}).at(1).distance(0, 1), 10.05,
+                0.05);
 }
 
 /// The same equations in double precision, over all pairs.
 TEST_P(AgentMechanics, UnlikeCellsFollowADirectSum) {
-    Dish mixed(context(), cube_of(100) + R"(
+    TestTissue mixed(context(), cube_of(100) + R"(
         cells = [{ type = 'a', ball = { radius = 35, count = 60 } }, { type = 'b', ball = { radius = 35, count = 9 } }]
         type.a = { volume = 'constant', set = { 'adhesive affinity to b' = 0.25 } }
         type.b = { volume = { law = 'constant', diameter = 50 }, set = { 'cell-cell repulsion' = 3, 'cell-cell adhesion' = 2, 'relative maximum adhesion distance' = 1.5 } })");
@@ -65,7 +66,7 @@ TEST_P(AgentMechanics, UnlikeCellsFollowADirectSum) {
 }
 
 TEST_P(AgentMechanics, CellsAtOnePointPart) {
-    Dish twins(context(), cube_of(100) + inert + "cells.points = [[0, 0, 0], [0, 0, 0]]");
+    TestTissue twins(context(), cube_of(100) + inert + "cells.points = [[0, 0, 0], [0, 0, 0]]");
     const std::vector<Point> x = twins.at(5).positions();
     EXPECT_GT(twins.distance(0, 1), 13);
     EXPECT_EQ(plus(x[0], 1, x[1]), Point{});
@@ -73,27 +74,28 @@ TEST_P(AgentMechanics, CellsAtOnePointPart) {
 
 TEST_P(AgentMechanics, BoundsKeepWrapOrCountEveryCell) {
     const std::string pair = cube_of(50) + inert + "cells.points = [[49, 0, 0], [39, 0, 0]]";
-    EXPECT_EQ(Dish(context(), pair).at(5).positions()[0][0], 50);
-    EXPECT_NEAR(Dish(context(), pair, {"domain.bounds=open"}).at(5).distance(0, 1), 14.624777, 1e-4);
-    Dish ring(context(), pair, {"domain.bounds=periodic"});
+    EXPECT_EQ(TestTissue(context(), pair).at(5).positions()[0][0], 50);
+    EXPECT_NEAR(TestTissue(context(), pair, {"domain.bounds=open"}).at(5).distance(0, 1), 14.624777, 1e-4);
+    TestTissue ring(context(), pair, {"domain.bounds=periodic"});
     EXPECT_NEAR(100 - ring.at(5).distance(0, 1), 14.624777, 1e-4);
-    auto lost = Dish(context(), pair, {"domain.bounds=absorb"}).at(5).observables();
+    auto lost = TestTissue(context(), pair, {"domain.bounds=absorb"}).at(5).observables();
     EXPECT_EQ(lost["cells"], 1);
     EXPECT_EQ(lost["absorbed"], 1);
-    EXPECT_LT(Dish(context(), pair, {"domain.soft_wall=true"}).at(5).positions()[0][0], 43);
+    EXPECT_LT(TestTissue(context(), pair, {"domain.soft_wall=true"}).at(5).positions()[0][0], 43);
 }
 
 TEST_P(AgentMechanics, FarClustersDoNotMeetInFoldedBins) {
-    Dish far(context(),
-             cube_of(1e5) + inert +
-                 "cells.points = [[-5, 0, 0], [5, 0, 0], [65536, 0, 0], [900, 30000, -20000], [910, 30000, -20000]]");
+    TestTissue far(
+        context(),
+        cube_of(1e5) + inert +
+            "cells.points = [[-5, 0, 0], [5, 0, 0], [65536, 0, 0], [900, 30000, -20000], [910, 30000, -20000]]");
     EXPECT_NEAR(far.at(1).distance(0, 1), 12.176212, 1e-4);
     EXPECT_NEAR(far.distance(3, 4), 12.176212, 1e-4);
     EXPECT_EQ(far.positions()[2][0], 65536);
 }
 
 TEST_P(AgentMechanics, AnOverflowingSumStopsTheRun) {
-    Dish heap(context(), cube_of(100) + inert + "cells.ball = { radius = 0.1, count = 300 }");
+    TestTissue heap(context(), cube_of(100) + inert + "cells.ball = { radius = 0.1, count = 300 }");
     EXPECT_THAT(test::message_of<Error>([&] { heap.at(1); }), testing::HasSubstr("velocity of cell"));
 }
 
@@ -102,10 +104,10 @@ VIVACE_ON_EVERY_BACKEND(AgentMechanics);
 TEST(AgentMotion, ChainRelaxes) {  // V4
     const std::string chain =
         cube_of(100) + "cells = { lattice = { count = [11, 1, 1], spacing = 5 }, diameter = 10 }\n";
-    Dish quadratic(alone(), chain + "type.a = { volume = 'constant', set.'cell-cell adhesion' = 0 }");
+    TestTissue quadratic(alone(), chain + "type.a = { volume = 'constant', set.'cell-cell adhesion' = 0 }");
     EXPECT_LT(quadratic.at(88.5).distance(0, 10), 90);
     EXPECT_GT(quadratic.at(88.9).distance(0, 10), 90);
-    Dish springs(
+    TestTissue springs(
         alone(),
         chain +
             "time.step = 1e-3\ntype.a = { volume = 'constant', force = { law = 'spring', stiffness = 18.2816648 } }");
@@ -114,13 +116,13 @@ TEST(AgentMotion, ChainRelaxes) {  // V4
 }
 
 TEST(AgentMotion, BlockRelaxesAsInPhysiCell) {  // V5
-    Dish small(alone(), block_of(8));
+    TestTissue small(alone(), block_of(8));
     EXPECT_THAT(small.at(10).positions()[1],
                 testing::Pointwise(testing::DoubleNear(1e-4), {-36.0091829, -50.5886754, -50.0559615}));
     EXPECT_THAT(small.at(60).positions()[2],
                 testing::Pointwise(testing::DoubleNear(1e-4), {-22.8648439, -54.3844311, -49.6806407}));
     EXPECT_NEAR(small.observables()["radius_of_gyration"], 58.97668, 1e-4);
-    Dish large(alone(), block_of(32));
+    TestTissue large(alone(), block_of(32));
     EXPECT_NEAR(large.observables()["radius_of_gyration"], 223.898331, 1e-4);
     EXPECT_NEAR(large.at(10).observables()["radius_of_gyration"], 224.276992, 1e-4);
     EXPECT_NEAR(large.observables()["mean_pressure"], 4.90983, 1e-4);
@@ -128,9 +130,9 @@ TEST(AgentMotion, BlockRelaxesAsInPhysiCell) {  // V5
 
 TEST(AgentMotion, MigrationIsAPersistentRandomWalk) {
     for (const int dimensions : {2, 3}) {
-        Dish walkers(alone(), cube_of(1000) + R"(cells.ball = { radius = 0, count = 4000 }
+        TestTissue walkers(alone(), cube_of(1000) + R"(cells.ball = { radius = 0, count = 4000 }
             type.a = { force = 'none', volume = 'constant', set = { 'migration speed' = 2, 'migration persistence time' = 0.5 } })",
-                     {fmt::format("domain.voxel={}", dimensions == 2 ? 2000 : 20)});
+                           {fmt::format("domain.voxel={}", dimensions == 2 ? 2000 : 20)});
         // A heading is kept with probability 0.8 in each step, and the first comes after four steps on average.
         const double steps = 200 - 4;
         EXPECT_NEAR(square(walkers.at(20).observables()["radius_of_gyration"]) / (square(0.2) * (9 * steps - 40)), 1,
@@ -140,7 +142,8 @@ TEST(AgentMotion, MigrationIsAPersistentRandomWalk) {
 }
 
 TEST(AgentMotion, ChemotaxisClimbsAGradient) {
-    Dish climber(alone(), cube_of(100) + R"(substance.lure = { diffusion = 1e5, dirichlet = { ymin = 0, ymax = 1 } }
+    TestTissue climber(alone(),
+                       cube_of(100) + R"(substance.lure = { diffusion = 1e5, dirichlet = { ymin = 0, ymax = 1 } }
         cells.points = [[0, 0, 0]]
         [type.a]
         force = 'none'
@@ -150,7 +153,7 @@ TEST(AgentMotion, ChemotaxisClimbsAGradient) {
 }
 
 TEST(AgentMotion, SomataSortThemselves) {  // V12
-    Dish somata(alone(), example("soma_clustering"));
+    TestTissue somata(alone(), example("soma_clustering"));
     const auto mixed_share = [](const std::vector<Point>& x) {
         double pairs = 0;
         double mixed = 0;

@@ -16,7 +16,7 @@ double CompiledModel::bytes_per_cell(int width) const {
     const double state = 88 + (columns.motility ? 12 : 0) + (columns.damage ? 24 : 0) +
                          8 * static_cast<double>(columns.behaviors.size());
     const double work =
-        66 + (needs_traits() ? 16 : 0) + (contact_events ? 16 : 0) + (affinities ? 4 * words.number().types : 0);
+        66 + (needs_traits() ? 16 : 0) + (contact_events ? 16 : 0) + (affinities ? 4 * vocabulary.number().types : 0);
     const auto cells = static_cast<std::size_t>(std::min(initial_cells, 1e15)) + 8;
     return (state + work + 4 * width) * static_cast<double>(with_spare(cells)) / static_cast<double>(cells);
 }
@@ -97,8 +97,8 @@ bool AgentsCase::gains_from_gpu() const {
 /// What happens within a step acts on other things up to a step late, which errs by about k dt / 2; the default steps
 /// keep that to 1%. The mean time in a phase is right at any step, so one of several phases only has to last some
 /// steps; and so does a volume's forward Euler.
-void AgentsCase::settle_steps(const Problems& problems, Log& log) {
-    const Pace& pace = compiled.pace;
+void AgentsCase::choose_steps(const Problems& problems, Log& log) {
+    const FastestRates& fastest = compiled.fastest;
     const auto any_type = [&](const auto& test) { return std::ranges::any_of(compiled.types, test); };
     const bool has_compartments =
         any_type([](const CellType& type) { return type.volume_law == VolumeLaw::compartments; });
@@ -107,17 +107,18 @@ void AgentsCase::settle_steps(const Problems& problems, Log& log) {
     const bool states_step = time.phenotype_step || (!has_compartments && problems.given("time.step"));
     numerics.chances = numerics.chances.value_or(states_step ? Chances::linear : Chances::exponential);
     if (!problems.given("time.step") && !time.diffusion_step && !jumps) {
-        const double for_forces = has_compartments ? pace.stiffness / 0.3 : 0;  // by Adams-Bashforth
-        const bool means_at_once = pace.renewal * time.step >= 1;
-        const double for_renewal = states_step || means_at_once ? 0 : pace.renewal / 0.02;
+        const double for_forces = has_compartments ? fastest.stiffness / 0.3 : 0;  // by Adams-Bashforth
+        const bool means_at_once = fastest.renewal * time.step >= 1;
+        const double for_renewal = states_step || means_at_once ? 0 : fastest.renewal / 0.02;
         time.step /= std::clamp(std::ceil(std::max(for_forces, for_renewal) * time.step), 1.0, 100.0);
     }
-    if (!states_step && pace.renewal * time.step > 0.1)
+    if (!states_step && fastest.renewal * time.step > 0.1)
         log.warn("cells can multiply or repair at {:.3g}/min, for which a time.step of {:.3g} min is too long.",
-                 pace.renewal, time.step);
+                 fastest.renewal, time.step);
     if (!time.diffusion_step) time.diffusion_step = time.step / std::min(std::ceil(time.step / 0.01 * (1 - 1e-9)), 1e8);
     if (!time.phenotype_step && has_compartments) {
-        const double longest = 1 / std::max({pace.events / 0.02, pace.phases / 0.11, pace.volumes / 0.3, 1e-9});
+        const double longest =
+            1 / std::max({fastest.events / 0.02, fastest.phases / 0.11, fastest.volumes / 0.3, 1e-9});
         const auto usual = static_cast<int>(std::clamp(std::round(6 / time.step), 1.0, 1e8));
         time.phenotype_step = time.step * largest_divisor(usual, longest / time.step);
     }
@@ -190,7 +191,7 @@ MemoryNeed AgentsCase::memory(const Context& context) const {
     const double voxels = (n[0] + 20.0) * (n[1] + 5) * (domain.space.dimensions == 3 ? n[2] + 5 : 1);
     const double written = output.cells == AgentsOutput::Snapshots::none ? 0 : 360;  // records, and their sorted copy
     MemoryNeed need{(40 + written) * cells, cells * compiled.bytes_per_cell(compiled.law == Law::none ? 0 : 28)};
-    for (const SubstancePlan& substance : compiled.substances) {
+    for (const CompiledSubstance& substance : compiled.substances) {
         const bool shared = is_shared_out(substance.keys, domain.space);
         need.device += 8 * voxels * (shared ? 14 * share : substance.keys.solver == Solver::implicit ? 7 : 2);
         need.host += 24 * voxels * (shared ? share : 1);
@@ -216,7 +217,7 @@ Plan AgentsCase::prepare(const Context& context, Problems& problems) {
         compile_groups(*this, problems, context.log);
         compile_biology(*this, problems, context.log);
     });
-    settle_steps(problems, context.log);
+    choose_steps(problems, context.log);
     plan_substances(problems, context.log);
     problems.raise();
     if (start_from && exists(*start_from / "summary.json")) {
@@ -232,7 +233,7 @@ Plan AgentsCase::prepare(const Context& context, Problems& problems) {
     output.cells = output.cells.value_or(cells <= 1e5   ? Snapshots::all
                                          : cells <= 2e6 ? Snapshots::last
                                                         : Snapshots::none);
-    for (const SubstancePlan& substance : compiled.substances) {
+    for (const CompiledSubstance& substance : compiled.substances) {
         if (substance.keys.solver == Solver::lod &&
             substance.keys.diffusion * *time.diffusion_step > square(domain.voxel)) {
             context.log.note(

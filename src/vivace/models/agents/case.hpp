@@ -35,7 +35,7 @@ public:
     std::unique_ptr<Job> start(const Context& context) override;
 
 private:
-    void settle_steps(const Problems& problems, Log& log);
+    void choose_steps(const Problems& problems, Log& log);
     void plan_substances(Problems& problems, Log& log);
     MemoryNeed memory(const Context& context) const;
 };

@@ -21,7 +21,7 @@ FOR_EACH_COLUMN(GatherRows);
 FOR_EACH_COLUMN(PackColumn);
 FOR_EACH_COLUMN(UnpackColumn);
 VIVACE_REDUCE(PlaceCells);
-VIVACE_REDUCE(Adopt);
+VIVACE_REDUCE(FitStoredCells);
 
 VIVACE_FOR_EACH(CountLayers);
 VIVACE_FOR_EACH(FindMigrants);
@@ -31,19 +31,19 @@ VIVACE_FOR_EACH(PackBodies);
 VIVACE_FOR_EACH(CopyRows<Body>);
 VIVACE_FOR_EACH(CopyRows<std::uint64_t>);
 
-VIVACE_REDUCE(SurveyCells);
+VIVACE_REDUCE(MeasureExtents);
 VIVACE_FOR_EACH(FindBins);
-VIVACE_FOR_EACH(Describe);
+VIVACE_FOR_EACH(MakeBodies);
 VIVACE_FOR_EACH(ListCandidates);
-VIVACE_FOR_EACH(Search<1>);
+VIVACE_FOR_EACH(FillNeighborList<1>);
 
 VIVACE_FOR_EACH(Forces<Law::quadratic, true>);
 VIVACE_FOR_EACH(Forces<Law::quadratic, false>);
 VIVACE_FOR_EACH(Forces<Law::cortex, false>);
 VIVACE_FOR_EACH(Forces<Law::spring, false>);
-VIVACE_FOR_EACH(Choose);
-VIVACE_FOR_EACH(Receive);
-VIVACE_FOR_EACH(Settle);
+VIVACE_FOR_EACH(ChooseContacts);
+VIVACE_FOR_EACH(ReceiveContacts);
+VIVACE_FOR_EACH(ResolveContacts);
 VIVACE_FOR_EACH(Move<true>);
 VIVACE_FOR_EACH(Move<false>);
 VIVACE_FOR_EACH(Phenotype);
@@ -67,7 +67,7 @@ VIVACE_FOR_EACH_VOXEL(WeighWalls);
 VIVACE_REDUCE_VOXELS(MeasureSystem);
 VIVACE_REDUCE_VOXELS(SumLevels);
 
-VIVACE_REDUCE(SumMoments);
+VIVACE_REDUCE(SumCells);
 VIVACE_REDUCE(SumSpread);
 VIVACE_FOR_EACH(CountCells);
-VIVACE_FOR_EACH(FindCut);
+VIVACE_FOR_EACH(FindSection);

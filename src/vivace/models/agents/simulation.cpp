@@ -11,26 +11,26 @@ namespace {
 
 class Agents final : public Simulation {
 public:
-    Agents(const AgentsCase& setup, const Context& context) : setup_(setup), plan_(setup.compiled), context_(context) {
+    Agents(const AgentsCase& setup, const Context& context) : setup_(setup), model_(setup.compiled), context_(context) {
         const Communicator& ranks = context.ranks;
         if (setup.replicas == 1) {
-            tissues_.push_back(std::make_unique<Tissue>(plan_, setup.seed, context));
+            tissues_.push_back(std::make_unique<Tissue>(model_, setup.seed, context));
             return;
         }
         // One thread each, unless that would leave most threads idle.
         side_by_side_ = !context.device.is_gpu() &&
-                        (plan_.initial_cells < 20000 || setup.replicas >= ranks.size() * context.device.threads());
+                        (model_.initial_cells < 20000 || setup.replicas >= ranks.size() * context.device.threads());
         const Context own = context.alone_on(side_by_side_ ? Device::cpu() : context.device);
         for (std::uint64_t replica = ranks.rank(); replica < static_cast<std::uint64_t>(setup.replicas);
              replica += ranks.size())
-            tissues_.push_back(std::make_unique<Tissue>(plan_, setup.seed + replica * 0xA0761D6478BD642F, own));
+            tissues_.push_back(std::make_unique<Tissue>(model_, setup.seed + replica * 0xA0761D6478BD642F, own));
     }
 
-    double time() const override { return static_cast<double>(step_) * plan_.dt; }
+    double time() const override { return static_cast<double>(step_) * model_.dt; }
     std::int64_t steps() const override { return step_; }
 
     void advance(double until) override {
-        const auto last = std::max(step_ + 1, static_cast<std::int64_t>(std::ceil(until / plan_.dt * (1 - 1e-12))));
+        const auto last = std::max(step_ + 1, static_cast<std::int64_t>(std::ceil(until / model_.dt * (1 - 1e-12))));
         const std::int64_t goal = std::min(last, step_ + stride_);
         const Stopwatch watch;
         with_each_tissue([&](Tissue& tissue, std::size_t /*place*/) {
@@ -66,18 +66,19 @@ public:
     }
 
     Row observe() override {
-        survey();
+        measure();
         Row row;
-        for (const Observables::Reading& reading : findings_.mean) row.emplace_back(column_of(reading), reading.value);
-        for (std::size_t i = 0; i < findings_.mean.size() && setup_.replicas > 1; ++i) {
-            if (findings_.mean[i].path.back() == "live")
-                row.emplace_back(column_of(findings_.mean[i]) + "_sd", findings_.sd[i]);
+        for (const Observables::Reading& reading : measurements_.mean)
+            row.emplace_back(column_of(reading), reading.value);
+        for (std::size_t i = 0; i < measurements_.mean.size() && setup_.replicas > 1; ++i) {
+            if (measurements_.mean[i].path.back() == "live")
+                row.emplace_back(column_of(measurements_.mean[i]) + "_sd", measurements_.sd[i]);
         }
         return row;
     }
 
     Geometry geometry() const override {
-        const Space& space = plan_.space;
+        const Space& space = model_.space;
         ImageGrid image{{}, {space.low}, space.voxel};
         std::copy_n(space.voxels.begin(), space.dimensions, image.cells.begin());
         if (space.dimensions == 2) image.origin[2] += space.side(2) / 2;
@@ -86,10 +87,10 @@ public:
 
     std::vector<Field> fields(const std::vector<std::string>& names) override {
         std::vector<Field> all;
-        for (int i = 0; i < std::ssize(plan_.substances) && holds_first(); ++i) {
+        for (int i = 0; i < std::ssize(model_.substances) && holds_first(); ++i) {
             const Substance& substance = tissues_[0]->substance(i);
             if (substance.is_whole() && !context_.ranks.is_root()) continue;
-            if (std::ranges::count(names, plan_.substances[i].name) > 0) all.push_back(substance.field());
+            if (std::ranges::count(names, model_.substances[i].name) > 0) all.push_back(substance.field());
         }
         return all;
     }
@@ -99,30 +100,30 @@ public:
         Tissue& tissue = *tissues_[0];
         tissue.refresh();  // drops the rows of cells that are gone
         std::vector<StateArray> all = tissue.cells().arrays();
-        for (int i = 0; i < std::ssize(plan_.substances); ++i) all.push_back(tissue.substance(i).array());
+        for (int i = 0; i < std::ssize(model_.substances); ++i) all.push_back(tissue.substance(i).array());
         return all;
     }
 
     void record(std::size_t output, ResultsFolder* folder) override {
         with_first([&](Tissue& tissue) {
-            write_frame(tissue, findings_.first.centroid, setup_.output.cells == AgentsOutput::Snapshots::all, output,
-                        folder);
+            write_frame(tissue, measurements_.first.centroid, setup_.output.cells == AgentsOutput::Snapshots::all,
+                        output, folder);
         });
     }
 
     void conclude(Outcome& outcome, const History& history) override {
-        survey();
+        measure();
         Timing own;
         for (const auto& tissue : tissues_) own += tissue->timing();
-        findings_.timing = all_sum(context_.ranks, own);
-        findings_.time = time();
+        measurements_.timing = all_sum(context_.ranks, own);
+        measurements_.time = time();
         with_first([&](Tissue& tissue) {
             if (history.has_folder && setup_.output.cells != AgentsOutput::Snapshots::none)
                 write_last_cells(tissue, history.series.column("time"), history.folder);
-            if (history.has_folder && plan_.lineage) write_lineage(tissue, history.folder);
+            if (history.has_folder && model_.lineage) write_lineage(tissue, history.folder);
             on_root(tissue.context().ranks, [&] {
                 if (history.has_folder) remove_frames_from(history.series.rows.size(), *history.folder);
-                report(setup_, findings_, history, outcome);
+                report(setup_, measurements_, history, outcome);
             });
         });
     }
@@ -131,9 +132,11 @@ public:
         const auto is_here = [&](int replica) {
             return setup_.replicas == 1 || replica % context_.ranks.size() == context_.ranks.rank();
         };
-        Contents contents{
-            plan_.words.types(), Cells(Device::cpu(), plan_.columns).names(), {}, plan_.dt * plan_.phenotype_every};
-        for (const SubstancePlan& substance : plan_.substances) contents.substances.push_back(substance.name);
+        Contents contents{model_.vocabulary.types(),
+                          Cells(Device::cpu(), model_.columns).names(),
+                          {},
+                          model_.dt * model_.phenotype_every};
+        for (const CompiledSubstance& substance : model_.substances) contents.substances.push_back(substance.name);
         const int stored_replicas = list_contents(archive, contents);
         if (archive.purpose() != Archive::Purpose::start_from) archive.value("step", step_);
         auto tissue = tissues_.begin();
@@ -142,7 +145,7 @@ public:
             if (archive.restoring()) {
                 if (is_here(replica)) (*tissue++)->restore(archive, slot, contents);
             } else {
-                is_here(replica) ? (*tissue++)->save(archive, slot) : Tissue::list_absent(plan_, archive, slot);
+                is_here(replica) ? (*tissue++)->save(archive, slot) : Tissue::list_absent(model_, archive, slot);
             }
         }
     }
@@ -150,7 +153,7 @@ public:
 private:
     /// Returns how many replicas the archive has.
     int list_contents(Archive& archive, Contents& contents) const {
-        const Space& space = plan_.space;
+        const Space& space = model_.space;
         const Json grid{space.voxels, space.voxel, space.low};
         Json all{{"types", contents.types},
                  {"columns", contents.columns},
@@ -161,12 +164,12 @@ private:
                  {"grid", grid}};
         archive.value("contents", all);
         contents = {all.at("types"), all.at("columns"), all.at("substances"), all.at("phenotype_step")};
-        const std::vector<std::string>& types = plan_.words.types();
+        const std::vector<std::string>& types = model_.vocabulary.types();
         if (std::ranges::mismatch(contents.types, types).in1 != contents.types.end())
             throw InputError("start_from names a run with the types {}. List these first, in that order.",
                              all["types"].dump());
-        const bool shares_substance = std::ranges::find_first_of(plan_.substances, contents.substances, {},
-                                                                 &SubstancePlan::name) != plan_.substances.end();
+        const bool shares_substance = std::ranges::find_first_of(model_.substances, contents.substances, {},
+                                                                 &CompiledSubstance::name) != model_.substances.end();
         if (all.at("dimensions") != space.dimensions || (shares_substance && all.at("grid") != grid))
             throw InputError("start_from names a run on another grid. Keep its domain's min, max and voxel.");
         if (all.at("replicas") == 1 && setup_.replicas > 1 && context_.ranks.size() > 1)
@@ -200,7 +203,7 @@ private:
         });
     }
 
-    void survey() {
+    void measure() {
         std::vector<Observables> all_observables(tissues_.size());
         with_each_tissue(
             [&](Tissue& tissue, std::size_t place) { all_observables[place] = measure_observables(tissue); });
@@ -211,32 +214,32 @@ private:
         if (setup_.replicas > 1) values = all_join(context_.ranks, values);
         // From the order of the ranks to that of the replicas, so that the means have the same bits on any number.
         const std::size_t width = values.size() / setup_.replicas;
-        findings_.of_replicas.assign(setup_.replicas, {});
+        measurements_.of_replicas.assign(setup_.replicas, {});
         const double* next = values.data();
         for (int rank = 0; rank < context_.ranks.size(); ++rank) {
             for (int replica = rank; replica < setup_.replicas; replica += context_.ranks.size(), next += width)
-                findings_.of_replicas[replica].assign(next, next + width);
+                measurements_.of_replicas[replica].assign(next, next + width);
         }
-        if (!all_observables.empty()) findings_.first = std::move(all_observables[0]);
-        findings_.mean = findings_.first.readings;
-        findings_.sd.assign(width, 0);
-        for (std::size_t i = 0; i < findings_.mean.size(); ++i) {
+        if (!all_observables.empty()) measurements_.first = std::move(all_observables[0]);
+        measurements_.mean = measurements_.first.readings;
+        measurements_.sd.assign(width, 0);
+        for (std::size_t i = 0; i < measurements_.mean.size(); ++i) {
             double sum = 0;
-            for (const auto& row : findings_.of_replicas) sum += row[i];
-            const double mean = findings_.mean[i].value = sum / setup_.replicas;
-            for (const auto& row : findings_.of_replicas) findings_.sd[i] += square(row[i] - mean);
-            findings_.sd[i] = std::sqrt(findings_.sd[i] / std::max(setup_.replicas - 1, 1));
+            for (const auto& row : measurements_.of_replicas) sum += row[i];
+            const double mean = measurements_.mean[i].value = sum / setup_.replicas;
+            for (const auto& row : measurements_.of_replicas) measurements_.sd[i] += square(row[i] - mean);
+            measurements_.sd[i] = std::sqrt(measurements_.sd[i] / std::max(setup_.replicas - 1, 1));
         }
     }
 
     const AgentsCase& setup_;
-    const CompiledModel& plan_;
+    const CompiledModel& model_;
     Context context_;
     std::vector<std::unique_ptr<Tissue>> tissues_;  // this rank's
     bool side_by_side_ = false;
     std::int64_t step_ = 0;
     std::int64_t stride_ = 1;  // about a second's steps
-    Findings findings_;
+    Measurements measurements_;
 };
 
 }  // namespace

@@ -61,21 +61,22 @@ BoxMap DomainDecomposition::view() const {
     return {parts_, {cuts_[0].view(), cuts_[1].view(), cuts_[2].view()}, ranks_};
 }
 
-Home DomainDecomposition::home(int rank) const {
+Interior DomainDecomposition::interior(int rank) const {
     constexpr double infinity = std::numeric_limits<double>::infinity();
     const Box all{{}, parts_};
     const std::size_t number = (rank * all.size() + ranks_ - 1) / ranks_;
-    Home home{};
-    if (number == all.size() || view().rank_of(all.voxel(number)) != rank) return home;
+    Interior interior{};
+    if (number == all.size() || view().rank_of(all.voxel(number)) != rank) return interior;
     for (int axis = 0; axis < 3; ++axis) {
         const int part = all.voxel(number)[axis];
         const bool wraps = space_.is_periodic() && axis < space_.dimensions;
-        home.low[axis] = wraps ? space_.low[axis] : -infinity;
-        home.high[axis] = wraps ? space_.high[axis] : infinity;
-        if (part > 0) home.low[axis] = face(axis, layers_[axis][part]);
-        if (part + 1 < parts_[axis]) home.high[axis] = std::min(home.high[axis], face(axis, layers_[axis][part + 1]));
+        interior.low[axis] = wraps ? space_.low[axis] : -infinity;
+        interior.high[axis] = wraps ? space_.high[axis] : infinity;
+        if (part > 0) interior.low[axis] = face(axis, layers_[axis][part]);
+        if (part + 1 < parts_[axis])
+            interior.high[axis] = std::min(interior.high[axis], face(axis, layers_[axis][part + 1]));
     }
-    return home;
+    return interior;
 }
 
 Box DomainDecomposition::region(int rank, int margin) const {

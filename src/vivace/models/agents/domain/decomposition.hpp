@@ -29,7 +29,7 @@ struct BoxMap {
 };
 
 /// Space that belongs to one rank, for a quick test that lets most cells stay where they are.
-struct Home {
+struct Interior {
     Point low, high;
 
     VIVACE_INLINE bool encloses(const Point& x, double margin = 0) const {
@@ -54,7 +54,7 @@ public:
 
     BoxMap view() const;
     /// The first of a rank's boxes, up to any periodic face.
-    Home home(int rank) const;
+    Interior interior(int rank) const;
     /// The voxels around a rank's boxes, and `margin` more. It spans a periodic axis whole.
     Box region(int rank, int margin) const;
 

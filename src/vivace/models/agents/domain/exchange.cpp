@@ -41,7 +41,7 @@ bool Exchange::migrate(Cells& cells, const DomainDecomposition& decomposition) {
     const std::size_t leaving = found_.fill([&](const Appender<Route>& routes) {
         const int rank = ranks_.rank();
         for_each(device_, cells.size(),
-                 FindMigrants{cells.view(), decomposition.view(), decomposition.home(rank), rank, routes});
+                 FindMigrants{cells.view(), decomposition.view(), decomposition.interior(rank), rank, routes});
     });
     const std::vector<std::uint64_t> arrivals = send_records(cells, leaving);
     for_each(device_, leaving, MarkGone{rows_.view(), cells.view().status});
@@ -54,8 +54,9 @@ bool Exchange::migrate(Cells& cells, const DomainDecomposition& decomposition) {
 void Exchange::make_ghosts(Cells& cells, const DomainDecomposition& decomposition, double width) {
     const std::size_t count = found_.fill([&](const Appender<Route>& routes) {
         const int rank = ranks_.rank();
-        for_each(device_, cells.size(),
-                 FindGhosts{space_, cells.view(), decomposition.view(), decomposition.home(rank), rank, width, routes});
+        for_each(
+            device_, cells.size(),
+            FindGhosts{space_, cells.view(), decomposition.view(), decomposition.interior(rank), rank, width, routes});
     });
     cells.unpack(send_records(cells, count), cells.size());
     std::vector<HaloTransport::Message> messages;
@@ -76,9 +77,9 @@ void Exchange::pack(View<const Body> bodies) {
     for_each(device_, sends_.total, PackBodies{routes_.view(), bodies, period, transport_.outbox<Body>()});
 }
 
-Tally Exchange::send_with(const Tally& own) {
-    Tally all{};
-    for (const Tally& tally : transport_.send_and_gather<Body>(own)) all += tally;
+StepCounters Exchange::send_with(const StepCounters& own) {
+    StepCounters all{};
+    for (const StepCounters& counters : transport_.send_and_gather<Body>(own)) all += counters;
     return all;
 }
 

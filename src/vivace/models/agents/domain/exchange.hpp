@@ -5,7 +5,7 @@
 
 #include "vivace/comm/halo_transport.hpp"
 #include "vivace/models/agents/domain/decomposition.hpp"
-#include "vivace/models/agents/state/world.hpp"
+#include "vivace/models/agents/state/tissue_view.hpp"
 
 namespace vivace::agents {
 
@@ -38,9 +38,9 @@ public:
     void refresh(View<Body> bodies, std::size_t own);
     void refresh(View<std::uint64_t> words, std::size_t own);
 
-    /// The bodies' refresh in its three parts, with the sum of the ranks' tallies on the way.
+    /// The bodies' refresh in its three parts, with the sum of the ranks' counters on the way.
     void pack(View<const Body> bodies);
-    Tally send_with(const Tally& own);
+    StepCounters send_with(const StepCounters& own);
     void unpack(View<Body> ghosts);
 
 private:
@@ -63,11 +63,11 @@ private:
 struct FindMigrants {
     CellViews cells;
     BoxMap decomposition;
-    Home home;
+    Interior interior;
     int rank;
     Appender<Route> routes;
     VIVACE_INLINE void operator()(std::size_t i) const {
-        if (home.encloses(cells.at(i))) return;
+        if (interior.encloses(cells.at(i))) return;
         const int owner = decomposition.owner(cells.at(i));
         if (owner != rank && !cells.status_of(i).has(Status::gone))
             routes.add({static_cast<std::int32_t>(i), owner, Route::no_shift});
@@ -84,14 +84,14 @@ struct FindGhosts {
     Space space;
     CellViews cells;
     BoxMap decomposition;
-    Home home;
+    Interior interior;
     int rank;
     double width;
     Appender<Route> routes;
 
     VIVACE_INLINE void operator()(std::size_t i) const {
         const Point x = cells.at(i);
-        if (home.encloses(x, width)) return;
+        if (interior.encloses(x, width)) return;
         Box images{{1, 1, 1}, {2, 2, 2}};
         VIVACE_UNROLL
         for (int axis = 0; axis < 3; ++axis) {

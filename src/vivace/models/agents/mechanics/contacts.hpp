@@ -8,7 +8,7 @@
 namespace vivace::agents {
 
 struct Contacts {
-    World world;
+    TissueView tissue;
     NeighborListView neighbor_list;
     double dt;
     View<std::uint64_t> prey;   ///< that a cell tries to eat
@@ -16,103 +16,105 @@ struct Contacts {
 
     VIVACE_INLINE Status status(std::size_t i) const { return Traits::of(neighbor_list.traits[i]).status; }
     VIVACE_INLINE bool touches(std::size_t i, std::size_t j) const {
-        return neighbor_list.touches(i, j, world.biology.types[status(i).type()].sensing_radius);
+        return neighbor_list.touches(i, j, tissue.biology.types[status(i).type()].sensing_radius);
     }
-    VIVACE_INLINE double lot(std::size_t i, std::size_t j, Purpose purpose, int which = 0) const {
-        return world.draws(i).toward(world.cells.id[j]).uniforms(purpose)[which];
+    VIVACE_INLINE double pair_uniform(std::size_t i, std::size_t j, Purpose purpose, int which = 0) const {
+        return tissue.random(i).toward(tissue.cells.id[j]).uniforms(purpose)[which];
     }
     /// The lowest wins.
-    VIVACE_INLINE double claim(std::size_t i, std::size_t j) const { return lot(i, j, Purpose::eating, 1); }
-    VIVACE_INLINE double blow(std::size_t i) const { return world.behavior(i, behavior::attack_damage) * dt; }
+    VIVACE_INLINE double priority(std::size_t i, std::size_t j) const { return pair_uniform(i, j, Purpose::eating, 1); }
+    VIVACE_INLINE double damage_dealt(std::size_t i) const { return tissue.behavior(i, behavior::attack_damage) * dt; }
 };
 
 /// Each cell picks at most one prey, and one target. An attack breaks off when the contact does.
-struct Choose : Contacts {
+struct ChooseContacts : Contacts {
     VIVACE_INLINE void operator()(std::size_t i) const {
-        const CellViews& cells = world.cells;
-        const Numbering& number = world.biology.number;
+        const CellViews& cells = tissue.cells;
+        const Numbering& number = tissue.biology.number;
         const std::uint64_t before = cells.target[i];
-        prey[i] = cells.target[i] = nobody;
-        if (status(i).is_dead() || !world.biology.types[status(i).type()].may_eat_or_attack) return;
+        prey[i] = cells.target[i] = no_cell;
+        if (status(i).is_dead() || !tissue.biology.types[status(i).type()].may_eat_or_attack) return;
         double best_prey = 2;
         double best_target = 2;
         neighbor_list.each(i, [&](std::size_t j) {
             if (!touches(i, j)) return;
             const Status other = status(j);
-            const int meal = !other.is_dead()      ? number.of(behavior::eat, other.type())
-                             : other.is_necrotic() ? behavior::eat_necrotic
-                                                   : behavior::eat_apoptotic;
-            const double hunger = world.behavior(i, meal) * dt;
-            if (hunger > 0 && lot(i, j, Purpose::eating) < hunger && claim(i, j) < best_prey)
-                best_prey = claim(i, j), prey[i] = cells.id[j];
+            const int eat_behavior = !other.is_dead()      ? number.of(behavior::eat, other.type())
+                                     : other.is_necrotic() ? behavior::eat_necrotic
+                                                           : behavior::eat_apoptotic;
+            const double eat_chance = tissue.behavior(i, eat_behavior) * dt;
+            if (eat_chance > 0 && pair_uniform(i, j, Purpose::eating) < eat_chance && priority(i, j) < best_prey)
+                best_prey = priority(i, j), prey[i] = cells.id[j];
             if (other.is_dead()) return;
             if (cells.id[j] == before) cells.target[i] = before;
-            const double zeal =
-                before == nobody ? world.behavior(i, number.of(behavior::attack, other.type())) * dt : 0;
-            if (zeal <= 0) return;
-            const double chance = zeal * world.behavior(j, number.of(behavior::immunogenicity, status(i).type()));
-            if (lot(i, j, Purpose::attack) < chance && lot(i, j, Purpose::attack, 1) < best_target)
-                best_target = lot(i, j, Purpose::attack, 1), cells.target[i] = cells.id[j];
+            const double attack_chance =
+                before == no_cell ? tissue.behavior(i, number.of(behavior::attack, other.type())) * dt : 0;
+            if (attack_chance <= 0) return;
+            const double chance =
+                attack_chance * tissue.behavior(j, number.of(behavior::immunogenicity, status(i).type()));
+            if (pair_uniform(i, j, Purpose::attack) < chance && pair_uniform(i, j, Purpose::attack, 1) < best_target)
+                best_target = pair_uniform(i, j, Purpose::attack, 1), cells.target[i] = cells.id[j];
         });
     }
 };
 
 /// Each cell takes its attackers' blows, feels their ties, and judges the claims on it.
-struct Receive : Contacts {
+struct ReceiveContacts : Contacts {
     std::array<View<float>, 3> force;
     float spring;  ///< 1/min
 
     VIVACE_INLINE void operator()(std::size_t i) const {
         constexpr double units = 0x1p28;
-        const float tie = spring / ticks_per_um;
-        const CellViews& cells = world.cells;
+        const float spring_per_tick = spring / ticks_per_um;
+        const CellViews& cells = tissue.cells;
         std::int64_t damage = 0;
         std::array<std::int64_t, 3> stretch{};
         double best = 2;
-        eater[i] = nobody;
+        eater[i] = no_cell;
         neighbor_list.each(i, [&](std::size_t j) {
             const bool attacked = cells.target[j] == cells.id[i] && touches(j, i);
-            if (attacked) damage += std::llrint(std::min(blow(j), 1e8) * units);
+            if (attacked) damage += std::llrint(std::min(damage_dealt(j), 1e8) * units);
             if (attacked || (cells.target[i] == cells.id[j] && touches(i, j))) {
                 const auto d = neighbor_list.separation(j, i);
                 for (int axis = 0; axis < 3; ++axis) stretch[axis] += static_cast<std::int64_t>(d[axis]);
             }
-            if (prey[j] == cells.id[i] && claim(j, i) < best) best = claim(j, i), eater[i] = cells.id[j];
+            if (prey[j] == cells.id[i] && priority(j, i) < best) best = priority(j, i), eater[i] = cells.id[j];
         });
         cells.damage[i] += static_cast<double>(damage) / units;
-        if (spring == 0 || !world.type_of(i).pushes) return;
+        if (spring == 0 || !tissue.type_of(i).pushes) return;
         VIVACE_UNROLL
-        for (int axis = 0; axis < 3; ++axis) force[axis][i] += tie * static_cast<float>(stretch[axis]);
+        for (int axis = 0; axis < 3; ++axis) force[axis][i] += spring_per_tick * static_cast<float>(stretch[axis]);
     }
 };
 
 /// Meals are eaten, and attacks may end.
-struct Settle : Contacts {
+struct ResolveContacts : Contacts {
     /// A cell that is claimed does not eat, unless two claim each other and its claim is the better. So nothing that
     /// an eater reads of its prey changes in this round.
     VIVACE_INLINE bool eats(std::size_t i, std::size_t j) const {
-        const View<std::uint64_t> id = world.cells.id;
-        return eater[j] == id[i] && (eater[i] == nobody || (eater[i] == id[j] && claim(i, j) < claim(j, i))) &&
+        const View<std::uint64_t> id = tissue.cells.id;
+        return eater[j] == id[i] && (eater[i] == no_cell || (eater[i] == id[j] && priority(i, j) < priority(j, i))) &&
                touches(i, j);
     }
 
     VIVACE_INLINE void operator()(std::size_t i) const {
-        const CellViews& cells = world.cells;
-        if (cells.target[i] != nobody) {
-            cells.delivered[i] += blow(i);
-            const double duration = world.behavior(i, behavior::attack_duration);
-            if (duration <= dt || world.draws(i).happens(dt / duration, Purpose::attack_end)) cells.target[i] = nobody;
+        const CellViews& cells = tissue.cells;
+        if (cells.target[i] != no_cell) {
+            cells.delivered[i] += damage_dealt(i);
+            const double duration = tissue.behavior(i, behavior::attack_duration);
+            if (duration <= dt || tissue.random(i).happens(dt / duration, Purpose::attack_end))
+                cells.target[i] = no_cell;
         }
-        if (prey[i] == nobody && eater[i] == nobody) return;
+        if (prey[i] == no_cell && eater[i] == no_cell) return;
         neighbor_list.each(i, [&](std::size_t j) {
             if (eats(j, i)) {
                 cells.status[i] |= Status::gone;
-                atomic_add(world.tally->eaten, 1);
+                atomic_add(tissue.counters->eaten, 1);
             } else if (eats(i, j)) {
                 cells.fluid[i] += cells.fluid[j];
                 cells.cytoplasm[i] += cells.nuclear[j] + cells.cytoplasm[j];
                 cells.update_radius(i);
-                world.each_conserved([&](View<double> variable) { variable[i] += variable[j]; });
+                tissue.each_conserved([&](View<double> variable) { variable[i] += variable[j]; });
             }
         });
     }

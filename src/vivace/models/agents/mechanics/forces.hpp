@@ -20,10 +20,10 @@ struct ForceConstants {
     float cutoff;  ///< in ticks
 };
 
-/// `Alike` cells differ in their radii alone, so their traits need not be read.
-template <Law law, bool Alike> struct Forces {
+/// `Uniform` cells differ in their radii alone, so their traits need not be read.
+template <Law law, bool Uniform> struct Forces {
     using Lane = float;
-    World world;
+    TissueView tissue;
     NeighborListView neighbor_list;
     View<const float> root_affinity;
     ForceConstants constants;
@@ -33,7 +33,7 @@ template <Law law, bool Alike> struct Forces {
     static constexpr float confluent_pressure = 0.027288820670331F;
 
     template <int N> using Floats = Batch<float, N>;
-    template <int N> using Words = std::array<Batch<std::uint32_t, N>, 4>;
+    template <int N> using Word4s = std::array<Batch<std::uint32_t, N>, 4>;
     template <int N> using Integers = Batch<std::int32_t, N>;
 
     template <int N> VIVACE_INLINE static Floats<N> real(const Batch<std::uint32_t, N>& bits) {
@@ -47,14 +47,14 @@ template <Law law, bool Alike> struct Forces {
 
     /// Cells at one point part along a direction that is drawn from their ids.
     template <int N>
-    VIVACE_INLINE void part(std::size_t first, const std::int32_t* others, const Mask<4, N>& coincide,
-                            std::array<Floats<N>, 3>& d) const {
+    VIVACE_INLINE void separate_coincident(std::size_t first, const std::int32_t* others, const Mask<4, N>& coincide,
+                                           std::array<Floats<N>, 3>& d) const {
         for (int lane = 0; lane < N; ++lane) {
             if (!coincide[lane]) continue;
-            const std::uint64_t a = world.cells.id[first + lane];
-            const std::uint64_t b = world.cells.id[others[lane]];
-            const Draws pair = Draws{world.seed, std::min(a, b), world.step}.toward(std::max(a, b));
-            const Point away = scaled(pair.direction(Purpose::coincidence, world.space.dimensions), a < b ? 1 : -1);
+            const std::uint64_t a = tissue.cells.id[first + lane];
+            const std::uint64_t b = tissue.cells.id[others[lane]];
+            const CellRandom pair = CellRandom{tissue.seed, std::min(a, b), tissue.step}.toward(std::max(a, b));
+            const Point away = scaled(pair.direction(Purpose::coincidence, tissue.space.dimensions), a < b ? 1 : -1);
             const auto here = batch_of<float, N>([](int n) { return static_cast<float>(n); }) == lane;
             VIVACE_UNROLL
             for (int axis = 0; axis < 3; ++axis) d[axis] = select(here, Floats<N>(away[axis]), d[axis]);
@@ -68,7 +68,7 @@ template <Law law, bool Alike> struct Forces {
         VIVACE_INLINE Floats<N> squared() const {
             return multiply_add(apart[0], apart[0], multiply_add(apart[1], apart[1], apart[2] * apart[2]));
         }
-        VIVACE_INLINE void measure(const Words<N>& body) {
+        VIVACE_INLINE void measure(const Word4s<N>& body) {
             distance = sqrt(squared());
             per_distance = reciprocal(distance);
             closeness = distance * reciprocal(real(body[3]) + other_radius);
@@ -77,20 +77,20 @@ template <Law law, bool Alike> struct Forces {
 
     /// Past the end of a list lie rows of earlier lists, which are safe to read.
     template <int N>
-    VIVACE_INLINE void locate(Pair<N>& pair, std::size_t first, const Words<N>& body, const std::int32_t* others,
+    VIVACE_INLINE void locate(Pair<N>& pair, std::size_t first, const Word4s<N>& body, const std::int32_t* others,
                               const Mask<4, N>& counts) const {
-        const Words<N> other = gather_word4<N>(neighbor_list.bodies, others);
+        const Word4s<N> other = gather_word4<N>(neighbor_list.bodies, others);
         VIVACE_UNROLL
         for (int axis = 0; axis < 3; ++axis) pair.apart[axis] = ticks_between(body[axis], other[axis]);
         pair.other_radius = real(other[3]);
         const auto coincide = counts & (((body[0] ^ other[0]) | (body[1] ^ other[1]) | (body[2] ^ other[2])) == 0);
         if (any(coincide)) [[unlikely]]
-            part(first, others, coincide, pair.apart);
+            separate_coincident(first, others, coincide, pair.apart);
     }
 
     /// Calls `add(pair, others, counts)` along the lists. A pair's work is one long chain, so those of several must
     /// overlap: a GPU measures each a turn ahead, and a CPU takes a run of them through one short stage at a time.
-    template <int N, class Add> VIVACE_INLINE void each_pair(Lanes<N> at, const Words<N>& body, const Add& add) const {
+    template <int N, class Add> VIVACE_INLINE void each_pair(Lanes<N> at, const Word4s<N>& body, const Add& add) const {
         Integers<N> left = load(neighbor_list.count, at);
         const std::int32_t* others =
             neighbor_list.entries.data() + NeighborListView::first_entry(at.first, neighbor_list.width);
@@ -119,10 +119,10 @@ template <Law law, bool Alike> struct Forces {
 
     /// The root of the product of two cells' affinities to each other's types.
     template <int N>
-    VIVACE_INLINE Floats<N> affinity(const Integers<N>& rows, const Words<N>& traits, const Integers<N>& other_rows,
-                                     const Words<N>& other_traits, const Mask<4, N>& counts) const {
-        const auto of = [&](const Integers<N>& row, const Words<N>& toward) {
-            const Integers<N> index = row * world.biology.number.types + reinterpret<std::int32_t>(toward[3] & 0xFF);
+    VIVACE_INLINE Floats<N> affinity(const Integers<N>& rows, const Word4s<N>& traits, const Integers<N>& other_rows,
+                                     const Word4s<N>& other_traits, const Mask<4, N>& counts) const {
+        const auto of = [&](const Integers<N>& row, const Word4s<N>& toward) {
+            const Integers<N> index = row * tissue.biology.number.types + reinterpret<std::int32_t>(toward[3] & 0xFF);
             return gather(root_affinity, select(counts, index, Integers<N>(0)));
         };
         return of(rows, other_traits) * of(other_rows, traits);
@@ -134,22 +134,22 @@ template <Law law, bool Alike> struct Forces {
             batch_of<std::int32_t, N>([](int n) { return n; }) + static_cast<std::int32_t>(at.first);
         std::array<std::int32_t, N> row_list;
         store(View<std::int32_t>(row_list.data()), Lanes<N>{0}, rows);
-        const Words<N> body = gather_word4<N>(neighbor_list.bodies, row_list.data());
-        Words<N> traits{};
-        if constexpr (!Alike) traits = gather_word4<N>(neighbor_list.traits, row_list.data());
+        const Word4s<N> body = gather_word4<N>(neighbor_list.bodies, row_list.data());
+        Word4s<N> traits{};
+        if constexpr (!Uniform) traits = gather_word4<N>(neighbor_list.traits, row_list.data());
 
         std::array<Batch<std::uint32_t, N>, 3> sum{0, 0, 0};  // unsigned, so that they wrap
         Batch<std::uint32_t, N> pressure = 0;
         F bound = 0;
         each_pair(at, body, [&](const Pair<N>& pair, const std::int32_t* others, Mask<4, N> counts) {
             const F overlap = square(max(1 - pair.closeness, F(0)));
-            Words<N> other_traits{};
-            if constexpr (!Alike) {
+            Word4s<N> other_traits{};
+            if constexpr (!Uniform) {
                 other_traits = gather_word4<N>(neighbor_list.traits, others);
-                counts = counts & ((traits[3] | other_traits[3]) < Describe::passive);
+                counts = counts & ((traits[3] | other_traits[3]) < MakeBodies::passive);
             }
             F push;
-            if constexpr (law == Law::quadratic && Alike) {
+            if constexpr (law == Law::quadratic && Uniform) {
                 const F pull =
                     square(max(multiply_add(pair.closeness, F(-constants.per_adhesion_distance), F(1)), F(0)));
                 push = multiply_add(F(constants.repulsion), overlap, -constants.adhesion * pull);
@@ -183,7 +183,7 @@ template <Law law, bool Alike> struct Forces {
         VIVACE_UNROLL
         for (int axis = 0; axis < 3; ++axis)
             store(force[axis], at, convert<float>(reinterpret<std::int32_t>(sum[axis])) * per_unit);
-        store(world.cells.pressure, at, convert<float>(pressure) * (1 / pressure_units / confluent_pressure));
+        store(tissue.cells.pressure, at, convert<float>(pressure) * (1 / pressure_units / confluent_pressure));
     }
 };
 

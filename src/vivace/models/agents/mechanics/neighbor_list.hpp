@@ -5,7 +5,7 @@
 
 #include "vivace/core/exact_sum.hpp"
 #include "vivace/device/lane_tools.hpp"
-#include "vivace/models/agents/state/world.hpp"
+#include "vivace/models/agents/state/tissue_view.hpp"
 
 namespace vivace::agents {
 
@@ -74,17 +74,17 @@ struct RangeRule {
         if (law == Law::quadratic || contacts) range = std::max(range, radius * static_cast<float>(adhesion_distance));
         return std::max(range, least);
     }
-    VIVACE_INLINE float of(const World& world, std::size_t i) const {
-        return of(world.cells.radius[i], world.behavior(i, behavior::adhesion_distance));
+    VIVACE_INLINE float of(const TissueView& tissue, std::size_t i) const {
+        return of(tissue.cells.radius[i], tissue.behavior(i, behavior::adhesion_distance));
     }
 };
 
-struct Survey {
+struct CellExtents {
     std::array<Extent, 3> position;
     Extent range, radius;
     std::int64_t cells = 0;
 
-    VIVACE_INLINE Survey& operator+=(const Survey& other) {
+    VIVACE_INLINE CellExtents& operator+=(const CellExtents& other) {
         VIVACE_UNROLL
         for (int axis = 0; axis < 3; ++axis) position[axis] += other.position[axis];
         range += other.range, radius += other.radius, cells += other.cells;
@@ -92,14 +92,14 @@ struct Survey {
     }
 };
 
-struct SurveyCells {
-    World world;
+struct MeasureExtents {
+    TissueView tissue;
     RangeRule rule;
-    VIVACE_INLINE Survey operator()(std::size_t i) const {
-        if (world.cells.status_of(i).has(Status::gone)) return {};
-        const Point x = world.cells.at(i);
-        const double range = rule.of(world, i);
-        const double radius = world.cells.radius[i];
+    VIVACE_INLINE CellExtents operator()(std::size_t i) const {
+        if (tissue.cells.status_of(i).has(Status::gone)) return {};
+        const Point x = tissue.cells.at(i);
+        const double range = rule.of(tissue, i);
+        const double radius = tissue.cells.radius[i];
         return {{Extent{x[0], x[0]}, Extent{x[1], x[1]}, Extent{x[2], x[2]}}, {range, range}, {radius, radius}, 1};
     }
 };
@@ -136,28 +136,29 @@ struct FindBins {
 };
 
 /// Makes bodies and traits from the cells' state.
-struct Describe {
-    World world;
+struct MakeBodies {
+    TissueView tissue;
     View<Body> bodies, anchors;
     View<Word4> traits;
     View<float> root_affinity;  ///< of each cell to each type
 
     VIVACE_INLINE void operator()(std::size_t i) const {
-        const Point x = world.cells.at(i);
-        const float radius = std::max(world.cells.radius[i] * ticks_per_um, 1.0F);  // forces divide by it
+        const Point x = tissue.cells.at(i);
+        const float radius = std::max(tissue.cells.radius[i] * ticks_per_um, 1.0F);  // forces divide by it
         bodies[i] = anchors[i] = {{ticks_of(x[0]), ticks_of(x[1]), ticks_of(x[2]), reinterpret<std::uint32_t>(radius)}};
         if (traits.data() == nullptr) return;
         const auto root = [&](int which) {
-            return static_cast<float>(std::sqrt(std::max(world.behavior(i, which), 0.0)));
+            return static_cast<float>(std::sqrt(std::max(tissue.behavior(i, which), 0.0)));
         };
-        const bool pushes = world.type_of(i).pushes;
-        const float reach = std::max(radius * static_cast<float>(world.behavior(i, behavior::adhesion_distance)), 1.0F);
+        const bool pushes = tissue.type_of(i).pushes;
+        const float reach =
+            std::max(radius * static_cast<float>(tissue.behavior(i, behavior::adhesion_distance)), 1.0F);
         traits[i] = Traits{pushes ? root(behavior::repulsion) : 0,
                            pushes ? root(behavior::adhesion) : 0,
                            reach,
-                           {world.cells.status[i] | (pushes ? 0 : passive)}}
+                           {tissue.cells.status[i] | (pushes ? 0 : passive)}}
                         .packed();
-        const Numbering& number = world.biology.number;
+        const Numbering& number = tissue.biology.number;
         for (int type = 0; type < number.types && root_affinity.data() != nullptr; ++type)
             root_affinity[i * number.types + type] = root(number.of(behavior::affinity, type));
     }
@@ -172,7 +173,7 @@ struct Candidates {
 };
 
 struct ListCandidates {
-    World world;
+    TissueView tissue;
     RangeRule rule;
     float half_skin;
     View<const Body> bodies;
@@ -182,12 +183,12 @@ struct ListCandidates {
         const Body body = bodies[order[k]];
         VIVACE_UNROLL
         for (int axis = 0; axis < 3; ++axis) sorted.position[axis][k] = body.words[axis];
-        sorted.range[k] = (rule.of(world, order[k]) + half_skin) * ticks_per_um;
+        sorted.range[k] = (rule.of(tissue, order[k]) + half_skin) * ticks_per_um;
     }
 };
 
 /// Fills one cell's list, testing N candidates at a time. The 27 bins around it are nine runs of them.
-template <int N> struct Search {
+template <int N> struct FillNeighborList {
     Bins bins;
     View<const std::uint32_t> keys;
     View<const std::int32_t> start, order;
@@ -199,10 +200,10 @@ template <int N> struct Search {
 
     VIVACE_INLINE void operator()(std::size_t place) const {
         using Integers = Batch<std::int32_t, N>;
-        using Words = Batch<std::uint32_t, N>;
+        using Ticks = Batch<std::uint32_t, N>;
         const std::int32_t i = order[place];
         if (i >= own) return;
-        const std::array<Words, 3> here{sorted.position[0][place], sorted.position[1][place],
+        const std::array<Ticks, 3> here{sorted.position[0][place], sorted.position[1][place],
                                         sorted.position[2][place]};
         const float range = sorted.range[place];
         const View<std::int32_t> list = entries + NeighborListView::first_entry(i, width);

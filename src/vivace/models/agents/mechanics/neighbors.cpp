@@ -4,7 +4,7 @@
 
 namespace vivace::agents {
 
-void Neighbors::plan(const Survey& own, const Survey& all, const Space& space) {
+void Neighbors::plan_bins(const CellExtents& own, const CellExtents& all, const Space& space) {
     reach_ = all.cells > 0 ? 2 * all.range.high : 0;
     skin_ = reach_ > 0 ? 0.12 * reach_ : space.voxel;
     // Ticks wrap after 65,536 um, so along a longer axis two cells in one folded bin could pass for neighbors.
@@ -48,51 +48,51 @@ void Neighbors::sort(Cells& cells) {
     cells.reorder(buckets_.order(), buckets_.items_before(bins_.count()), bodies_.view().data());
 }
 
-void Neighbors::describe(const World& world, std::size_t rows) {
+void Neighbors::make_bodies(const TissueView& tissue, std::size_t rows) {
     make_room(bodies_, device_, rows);
     make_room(anchors_, device_, rows);
     if (needs_.traits) make_room(traits_, device_, rows);
-    const std::size_t affinities = needs_.affinities ? rows * world.biology.number.types : 0;
+    const std::size_t affinities = needs_.affinities ? rows * tissue.biology.number.types : 0;
     if (affinities > std::numeric_limits<std::int32_t>::max())  // the force kernel's indices
         throw InputError("one rank cannot hold the adhesive affinities of {} cells. Use more ranks.", rows);
     if (needs_.affinities) make_room(affinities_, device_, affinities);
-    for_each(device_, rows, Describe{world, bodies_.view(), anchors_.view(), traits_.view(), affinities_.view()});
+    for_each(device_, rows, MakeBodies{tissue, bodies_.view(), anchors_.view(), traits_.view(), affinities_.view()});
 }
 
-void Neighbors::search(const World& world, std::size_t own, std::size_t rows) {
+void Neighbors::search(const TissueView& tissue, std::size_t own, std::size_t rows) {
     make_room(count_, device_, own);
     count_.zero();
     for (Buffer<float>& column : work_) make_room(column, device_, rows);
     if (reach_ == 0) return;
-    fill_lists(world, own, rows);
+    fill_lists(tissue, own, rows);
     if (needs_.rule.law != Law::none) return;  // which sets every force
     for (Buffer<float>& column : work_) column.zero();
 }
 
-void Neighbors::fill_lists(const World& world, std::size_t own, std::size_t rows) {
-    fill_bins(world.cells, rows);
+void Neighbors::fill_lists(const TissueView& tissue, std::size_t own, std::size_t rows) {
+    fill_bins(tissue.cells, rows);
     const std::size_t binned = rows == own ? own : buckets_.items_before(bins_.count());
     const auto ticks = [&](int axis) { return View(reinterpret_cast<std::uint32_t*>(work_[axis].view().data())); };
     const Candidates sorted{{ticks(0), ticks(1), ticks(2)}, work_[3].view()};
     for_each(
         device_, binned,
-        ListCandidates{world, needs_.rule, static_cast<float>(skin_ / 2), bodies_.view(), buckets_.order(), sorted});
+        ListCandidates{tissue, needs_.rule, static_cast<float>(skin_ / 2), bodies_.view(), buckets_.order(), sorted});
     const auto search = [&]<int N>(std::integral_constant<int, N>) {
-        return Search<N>{bins_,
-                         keys_.view(),
-                         buckets_.start(),
-                         buckets_.order(),
-                         sorted,
-                         static_cast<std::int32_t>(own),
-                         count_.view(),
-                         entries_.view(),
-                         width_,
-                         shortfall_.view().data()};
+        return FillNeighborList<N>{bins_,
+                                   keys_.view(),
+                                   buckets_.start(),
+                                   buckets_.order(),
+                                   sorted,
+                                   static_cast<std::int32_t>(own),
+                                   count_.view(),
+                                   entries_.view(),
+                                   width_,
+                                   shortfall_.view().data()};
     };
     for (std::uint64_t longest = 0;; width_ = static_cast<int>(longest + longest / 16 + 1)) {
         make_room(entries_, device_,
                   (own + NeighborListView::tile) * width_);  // the force kernel reads a turn ahead, into the padding
-        shortfall_.upload(std::array{nobody});
+        shortfall_.upload(std::array{no_cell});
         if (device_.is_gpu()) {
             for_each(device_, binned, search(std::integral_constant<int, 1>()));
         } else {

@@ -14,8 +14,8 @@ public:
     };
     Neighbors(Device device, Needs needs) : device_(device), needs_(needs), buckets_(device), shortfall_(device, 1) {}
 
-    /// Lays bins over this rank's cells. `all` is the survey of every rank's.
-    void plan(const Survey& own, const Survey& all, const Space& space);
+    /// Lays bins over this rank's cells. `all` is the extents of every rank's.
+    void plan_bins(const CellExtents& own, const CellExtents& all, const Space& space);
     double reach() const { return reach_; }
     double skin() const { return skin_; }
 
@@ -23,9 +23,9 @@ public:
     /// The bodies must be made anew after it.
     void sort(Cells& cells);
     /// Makes the bodies and traits of the first `rows` cells, ghosts among them.
-    void describe(const World& world, std::size_t rows);
+    void make_bodies(const TissueView& tissue, std::size_t rows);
     /// Makes the lists, once the ghosts' bodies are current.
-    void search(const World& world, std::size_t own, std::size_t rows);
+    void search(const TissueView& tissue, std::size_t own, std::size_t rows);
 
     NeighborListView view() const { return {bodies_.view(), traits_.view(), count_.view(), entries_.view(), width_}; }
     View<Body> bodies() { return bodies_.view(); }
@@ -38,7 +38,7 @@ public:
 
 private:
     void fill_bins(const CellViews& cells, std::size_t rows);
-    void fill_lists(const World& world, std::size_t own, std::size_t rows);
+    void fill_lists(const TissueView& tissue, std::size_t own, std::size_t rows);
 
     Device device_;
     Needs needs_;

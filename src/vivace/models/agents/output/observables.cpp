@@ -8,7 +8,7 @@ namespace {
 /// How some cells lie around their own centroid.
 struct Cluster {
     Point centroid{};
-    Moments moments;
+    CellSums sums;
     double gyration = 0;
     Profile profile;
     std::vector<std::int64_t> by_phase;  ///< by type, then phase
@@ -17,29 +17,29 @@ struct Cluster {
 /// Collective. `level_units` are the substances' in the integer sums.
 Cluster measure_cluster(Tissue& tissue, Selection selection, std::int64_t cells,
                         const std::vector<double>& level_units) {
-    const CompiledModel& plan = tissue.plan();
+    const CompiledModel& model = tissue.model();
     const Device device = tissue.context().device;
     const Communicator& ranks = tissue.context().ranks;
-    const World world = tissue.world();
+    const TissueView view = tissue.view();
     const std::size_t own = tissue.cells().size();
     const double per_cell = 1 / static_cast<double>(std::max<std::int64_t>(cells, 1));
 
     Cluster cluster;
-    cluster.moments = all_sum(ranks, reduce(device, own, SumMoments{.cells = world.cells, .selection = selection}));
-    for (int axis = 0; axis < 3; ++axis) cluster.centroid[axis] = cluster.moments.position[axis].value() * per_cell;
-    const SumSpread distances{.cells = world.cells, .selection = selection, .centroid = cluster.centroid};
+    cluster.sums = all_sum(ranks, reduce(device, own, SumCells{.cells = view.cells, .selection = selection}));
+    for (int axis = 0; axis < 3; ++axis) cluster.centroid[axis] = cluster.sums.position[axis].value() * per_cell;
+    const SumSpread distances{.cells = view.cells, .selection = selection, .centroid = cluster.centroid};
     const Spread spread = all_sum(ranks, reduce(device, own, distances));
     cluster.gyration = std::sqrt(spread.squares.value() * per_cell);
 
     Profile& profile = cluster.profile;
     const double farthest = std::max(spread.distance.high, 0.0);
-    profile.width = std::max(farthest / Profile::shells, radius_of(plan.types[std::max(selection.type, 0)].volume()));
-    const std::size_t phases = plan.types.size() * phase_count;
+    profile.width = std::max(farthest / Profile::shells, radius_of(model.types[std::max(selection.type, 0)].volume()));
+    const std::size_t phases = model.types.size() * phase_count;
     const std::size_t per_shell = Profile::counts + level_units.size();
     Buffer<std::int64_t> counted(device, phases + Profile::shells * per_shell);
     const Buffer<double> units(device, level_units);
     for_each(device, own,
-             CountCells{.world = world,
+             CountCells{.tissue = view,
                         .selection = selection,
                         .centroid = cluster.centroid,
                         .per_shell = 1 / profile.width,
@@ -78,9 +78,9 @@ double Profile::core_radius(Count kind) const {
 
 Observables measure_observables(Tissue& tissue) {
     tissue.refresh();
-    const CompiledModel& plan = tissue.plan();
+    const CompiledModel& model = tissue.model();
     const Ledger& ledger = tissue.ledger();
-    const int substances = plan.words.number().substances;
+    const int substances = model.vocabulary.number().substances;
     std::vector<Substance::Summary> summaries;
     std::vector<double> level_units;
     for (int s = 0; s < substances; ++s) {
@@ -105,7 +105,7 @@ Observables measure_observables(Tissue& tissue) {
     };
     const auto measure_radii = [&](std::vector<std::string> path, const Cluster& cluster) {
         const double outer =
-            cluster.gyration * std::sqrt(1 + 2.0 / plan.space.dimensions);  // of a uniform ball or disc
+            cluster.gyration * std::sqrt(1 + 2.0 / model.space.dimensions);  // of a uniform ball or disc
         path.emplace_back();
         for (const auto& [key, radius] :
              {std::pair{"radius_of_gyration", cluster.gyration},
@@ -117,34 +117,34 @@ Observables measure_observables(Tissue& tissue) {
         }
     };
     count({"cells"}, ledger.cells());
-    count({"live"}, in_phases(0, apoptotic, 0, plan.types.size()));
-    count({"apoptotic"}, in_phases(apoptotic, swelling, 0, plan.types.size()));
-    count({"necrotic"}, in_phases(swelling, phase_count, 0, plan.types.size()));
+    count({"live"}, in_phases(0, apoptotic, 0, model.types.size()));
+    count({"apoptotic"}, in_phases(apoptotic, swelling, 0, model.types.size()));
+    count({"necrotic"}, in_phases(swelling, phase_count, 0, model.types.size()));
     count({"births"}, ledger.births);
     count({"deaths"}, ledger.apoptoses + ledger.necroses);
     count({"removed"}, ledger.removed);
     count({"eaten"}, ledger.eaten);
     count({"absorbed"}, ledger.absorbed);
     const double per_cell = 1 / static_cast<double>(std::max<std::int64_t>(ledger.cells(), 1));
-    measure({"volume"}, whole.moments.volume.value());
-    measure({"mean_pressure"}, whole.moments.pressure.value() * per_cell);
+    measure({"volume"}, whole.sums.volume.value());
+    measure({"mean_pressure"}, whole.sums.pressure.value() * per_cell);
     measure_radii({}, whole);
-    for (std::size_t type = 0; type < plan.types.size(); ++type) {
-        const std::string& name = plan.words.types()[type];
+    for (std::size_t type = 0; type < model.types.size(); ++type) {
+        const std::string& name = model.vocabulary.types()[type];
         count({"types", name, "live"}, in_phases(0, apoptotic, type, type + 1));
         count({"types", name, "dead"}, in_phases(apoptotic, phase_count, type, type + 1));
-        for (int phase = 0; phase < plan.types[type].phases && plan.types[type].phases > 1; ++phase)
+        for (int phase = 0; phase < model.types[type].phases && model.types[type].phases > 1; ++phase)
             count({"types", name, "phase_" + std::to_string(phase)}, in_phases(phase, phase + 1, type, type + 1));
         const std::int64_t cells = in_phases(0, phase_count, type, type + 1);
         measure_radii({"types", name}, cells == 0 ? Cluster()
-                                       : plan.types.size() == 1
+                                       : model.types.size() == 1
                                            ? whole
                                            : measure_cluster(tissue, {static_cast<int>(type)}, cells, level_units));
     }
     for (int s = 0; s < substances; ++s) {
         const auto [min, mean, max, total] = summaries[s];
         for (const auto& [key, value] : {std::pair{"min", min}, {"mean", mean}, {"max", max}, {"total", total}})
-            measure({"substances", plan.substances[s].name, key}, value);
+            measure({"substances", model.substances[s].name, key}, value);
     }
     return observables;
 }

@@ -36,10 +36,10 @@ struct Observables {
 /// Collective.
 Observables measure_observables(Tissue& tissue);
 
-struct Moments {
+struct CellSums {
     std::array<ExactSum, 3> position;
     ExactSum volume, pressure;
-    VIVACE_INLINE Moments& operator+=(const Moments& other) {
+    VIVACE_INLINE CellSums& operator+=(const CellSums& other) {
         VIVACE_UNROLL
         for (int axis = 0; axis < 3; ++axis) position[axis] += other.position[axis];
         volume += other.volume, pressure += other.pressure;
@@ -54,10 +54,10 @@ struct Selection {
     VIVACE_INLINE bool holds(Status status) const { return type == all || status.type() == type; }
 };
 
-struct SumMoments {
+struct SumCells {
     CellViews cells;
     Selection selection;
-    VIVACE_INLINE Moments operator()(std::size_t i) const {
+    VIVACE_INLINE CellSums operator()(std::size_t i) const {
         if (!selection.holds(cells.status_of(i))) return {};
         const Point x = cells.at(i);
         return {
@@ -85,7 +85,7 @@ struct SumSpread {
 };
 
 struct CountCells {
-    World world;
+    TissueView tissue;
     Selection selection;
     Point centroid;
     double per_shell;
@@ -94,43 +94,43 @@ struct CountCells {
 
     /// It waits in its first phase, and leaves that at under a tenth of the best rate that its rules allow.
     VIVACE_INLINE bool is_arrested(std::size_t i, Status status) const {
-        const CellType& type = world.type_of(i);
+        const CellType& type = tissue.type_of(i);
         if (type.phases == 0 || status.phase() > 0) return false;
-        double best = world.biology.base_of(status.type(), behavior::phase_exit);
+        double best = tissue.biology.base_of(status.type(), behavior::phase_exit);
         for (int r = type.first_response; r < type.end_response; ++r) {
-            const Response& response = world.biology.responses[r];
+            const Response& response = tissue.biology.responses[r];
             if (response.behavior == behavior::phase_exit) best = std::max(best, response.highest);
         }
-        return world.behavior(i, behavior::phase_exit) < best / 10;
+        return tissue.behavior(i, behavior::phase_exit) < best / 10;
     }
 
     VIVACE_INLINE void operator()(std::size_t i) const {
-        const Status status = world.cells.status_of(i);
+        const Status status = tissue.cells.status_of(i);
         if (!selection.holds(status)) return;
         atomic_add(by_phase[status.type() * phase_count + status.phase()], 1);
-        const Point x = world.cells.at(i);
-        const int substances = world.biology.number.substances;
+        const Point x = tissue.cells.at(i);
+        const int substances = tissue.biology.number.substances;
         const int shell = std::min(static_cast<int>(length_of(plus(x, -1, centroid)) * per_shell), Profile::shells - 1);
         const View<std::int64_t> row = by_shell + shell * (Profile::counts + substances);
         atomic_add(row[Profile::all], 1);
-        if (status.is_dead() || (world.step > 0 && is_arrested(i, status))) atomic_add(row[Profile::arrested], 1);
+        if (status.is_dead() || (tissue.step > 0 && is_arrested(i, status))) atomic_add(row[Profile::arrested], 1);
         if (status.is_dead()) atomic_add(row[Profile::dead], 1);
         if (status.is_necrotic()) atomic_add(row[Profile::necrotic], 1);
         for (int s = 0; s < substances; ++s)
             atomic_add(row[Profile::counts + s],
-                       static_cast<std::int64_t>(world.fields[s].at(world.space.voxel_at(x)) * level_units[s]));
+                       static_cast<std::int64_t>(tissue.fields[s].at(tissue.space.voxel_at(x)) * level_units[s]));
     }
 };
 
 /// The cells that a plane across z cuts, or a share of them.
-struct FindCut {
+struct FindSection {
     CellViews cells;
     double z, least_depth;  ///< a cell within this distance counts as cut
     double share;
     Appender<std::int32_t> rows;
     VIVACE_INLINE void operator()(std::size_t i) const {
         if (std::fabs(cells.position[2][i] - z) >= std::max(double{cells.radius[i]}, least_depth)) return;
-        if (share >= 1 || Draws{0, cells.id[i], 0}.happens(share, Purpose::placement))
+        if (share >= 1 || CellRandom{0, cells.id[i], 0}.happens(share, Purpose::placement))
             rows.add(static_cast<std::int32_t>(i));
     }
 };

@@ -13,18 +13,18 @@ namespace {
 
 class Report {
 public:
-    Report(const AgentsCase& setup, const Findings& findings, const History& history, Outcome& outcome)
+    Report(const AgentsCase& setup, const Measurements& measurements, const History& history, Outcome& outcome)
         : setup_(setup),
-          plan_(setup.compiled),
-          findings_(findings),
+          model_(setup.compiled),
+          measurements_(measurements),
           history_(history),
           outcome_(outcome),
           times_(history.series.column("time")) {
-        const bool in_hours = findings.time >= 360;
+        const bool in_hours = measurements.time >= 360;
         time_axis_ = {in_hours ? "Time (h)" : "Time (min)"};
         for (double& time : times_) time /= in_hours ? 60 : 1;
         time_unit_ = in_hours ? "h" : "min";
-        now_ = fmt::format("{:.6g} {}", findings.time / (in_hours ? 60 : 1), time_unit_);
+        now_ = fmt::format("{:.6g} {}", measurements.time / (in_hours ? 60 : 1), time_unit_);
     }
 
     void write() {
@@ -41,8 +41,8 @@ private:
     std::string of_first() const { return setup_.replicas > 1 ? " Of the first replica." : ""; }
     double result(const char* name) const { return outcome_.results[name]; }
     double result_of(const std::string& type, const char* name) const { return outcome_.results["types"][type][name]; }
-    bool has_one_type() const { return plan_.types.size() == 1; }
-    static std::string label_of(const SubstancePlan& substance) {
+    bool has_one_type() const { return model_.types.size() == 1; }
+    static std::string label_of(const CompiledSubstance& substance) {
         return with_unit(substance.name, substance.keys.unit);
     }
 
@@ -52,12 +52,12 @@ private:
             *place = value;
         };
         Json sd;
-        Series replicas{{"replica"}, findings_.of_replicas};
-        for (std::size_t i = 0; i < findings_.mean.size(); ++i) {
-            const Observables::Reading& reading = findings_.mean[i];
+        Series replicas{{"replica"}, measurements_.of_replicas};
+        for (std::size_t i = 0; i < measurements_.mean.size(); ++i) {
+            const Observables::Reading& reading = measurements_.mean[i];
             const bool is_whole = reading.is_count && reading.value == std::round(reading.value);
             put(&outcome_.results, reading.path, is_whole ? Json(std::llround(reading.value)) : Json(reading.value));
-            put(&sd, reading.path, findings_.sd[i]);
+            put(&sd, reading.path, measurements_.sd[i]);
             replicas.columns.push_back(column_of(reading));
         }
         outcome_.results["seed"] = setup_.seed;
@@ -77,7 +77,7 @@ private:
                                 : "",
             history_.series.column("live").front(), result("cells") - result("live"));
         const std::string cored = std::ranges::max(
-            plan_.words.types(), {}, [&](const std::string& type) { return result_of(type, "necrotic_radius"); });
+            model_.vocabulary.types(), {}, [&](const std::string& type) { return result_of(type, "necrotic_radius"); });
         if (result_of(cored, "necrotic_radius") > 0) {
             outcome_.answer += fmt::format(" The necrotic core reaches {:.0f} µm of the {}'s {:.0f}.",
                                            result_of(cored, "necrotic_radius"), has_one_type() ? "tissue" : cored,
@@ -87,8 +87,8 @@ private:
         if (result("eaten") > 0) outcome_.facts.push_back({"Eaten", count("eaten")});
         if (result("absorbed") > 0) outcome_.facts.push_back({"Lost at the bounds", count("absorbed")});
         outcome_.facts.push_back({"Radius of gyration", fmt::format("{:.4g} µm", result("radius_of_gyration"))});
-        if (plan_.substances.empty()) return;
-        const SubstancePlan& substance = plan_.substances[0];
+        if (model_.substances.empty()) return;
+        const CompiledSubstance& substance = model_.substances[0];
         const double least = outcome_.results["substances"][substance.name]["min"];
         outcome_.facts.push_back({"Lowest " + substance.name, fmt::format("{:.4g} {}", least, substance.keys.unit)});
     }
@@ -99,7 +99,7 @@ private:
 
     void add_growth() {
         Plot counts{time_axis_, {"Cells"}, {}};
-        for (const std::string& type : plan_.words.types()) {
+        for (const std::string& type : model_.vocabulary.types()) {
             Curve& curve = counts.curves.emplace_back(course(type, "types." + type + ".live"));
             if (setup_.replicas == 1) continue;
             const std::vector<double> sd = history_.series.column("types." + type + ".live_sd");
@@ -121,7 +121,7 @@ private:
         outcome_.figures.push_back(
             {"Growth", "Live cells by type, and dead ones that are not yet removed." + bands, counts});
         radii_ = {time_axis_, {"Radius (µm)"}, {}};
-        for (const std::string& type : plan_.words.types()) {
+        for (const std::string& type : model_.vocabulary.types()) {
             const std::string label = has_one_type() ? "" : type + ": ";
             const std::string path = has_one_type() ? "" : "types." + type + ".";
             add_unless_zero(radii_, label + "outer", path + "outer_radius", Curve::Style::line);
@@ -133,13 +133,16 @@ private:
     std::string time_label(double time) const { return fmt::format("{:.4g} {}", time, time_unit_); }
 
     void add_cut() {
-        Section section{
-            {"x (µm)"}, {"y (µm)"}, {}, plan_.words.types(), {{"Type", {}}, {"Pressure", {}}, {"Volume (µm³)", {}}}};
+        Section section{{"x (µm)"},
+                        {"y (µm)"},
+                        {},
+                        model_.vocabulary.types(),
+                        {{"Type", {}}, {"Pressure", {}}, {"Volume (µm³)", {}}}};
         const auto types = static_cast<float>(section.groups.size());
         if (result("deaths") > 0 || result("cells") > result("live"))
             section.groups.insert(section.groups.end(), {"apoptotic", "necrotic"});
         for (const std::size_t output : evenly_spread(times_.size(), 12)) {
-            Cut cut = read_cut(*history_.folder, output);
+            CrossSection cut = read_section(*history_.folder, output);
             for (std::size_t i = 0; i < cut.type.size(); ++i) {
                 if (cut.phase[i] >= float{apoptotic})
                     cut.type[i] = types + (cut.phase[i] >= float{swelling} ? 1.0F : 0.0F);
@@ -150,16 +153,17 @@ private:
                 (layer++)->frames.push_back({time_label(times_[output]), *values});
         }
         const char* what =
-            plan_.space.dimensions == 3 ? "The cells that a plane through the centroid cuts" : "The cells";
+            model_.space.dimensions == 3 ? "The cells that a plane through the centroid cuts" : "The cells";
         outcome_.figures.push_back(
             {"The tissue", fmt::format("{}; of more than 5,000, a sample in larger discs.{}", what, of_first()),
              section});
     }
 
     void add_profile() {
-        const Profile& profile = findings_.first.profile;
+        const Profile& profile = measurements_.first.profile;
         Series table{{"radius", "cells", "arrested_or_dead", "dead", "necrotic"}, {}};
-        for (const SubstancePlan& substance : plan_.substances) table.columns.push_back("substances." + substance.name);
+        for (const CompiledSubstance& substance : model_.substances)
+            table.columns.push_back("substances." + substance.name);
         for (std::size_t shell = 0; shell < profile.cells.size(); ++shell) {
             std::vector<double>& row = table.rows.emplace_back(1, (static_cast<double>(shell) + 0.5) * profile.width);
             row.insert(row.end(), profile.cells[shell].begin(), profile.cells[shell].end());
@@ -183,18 +187,18 @@ private:
                                                 counts[Profile::all]);
         }
         outcome_.figures.push_back({"Radial profile", fmt::format("At {}.{}", now_, of_first()), shares});
-        if (plan_.substances.empty()) return;
-        Plot levels{distance, {plan_.substances.size() == 1 ? label_of(plan_.substances[0]) : "Level"}, {}};
-        for (std::size_t i = 0; i < plan_.substances.size(); ++i)
-            levels.curves.push_back({label_of(plan_.substances[i]), radii, profile.levels[i]});
+        if (model_.substances.empty()) return;
+        Plot levels{distance, {model_.substances.size() == 1 ? label_of(model_.substances[0]) : "Level"}, {}};
+        for (std::size_t i = 0; i < model_.substances.size(); ++i)
+            levels.curves.push_back({label_of(model_.substances[i]), radii, profile.levels[i]});
         outcome_.figures.push_back({"Radial profile of the substances",
                                     fmt::format("The mean level at the cells, at {}.{}", now_, of_first()), levels});
     }
 
     void add_substances() {
-        const Space& space = plan_.space;
+        const Space& space = model_.space;
         const int stride = (std::max(space.voxels[0], space.voxels[1]) + 99) / 100;
-        const int layer = space.voxel_at(findings_.first.centroid)[2];
+        const int layer = space.voxel_at(measurements_.first.centroid)[2];
         Heatmap map{{"x (µm)"}, {"y (µm)"}, {}, {}, {}};
         std::array<std::vector<int>, 3> shown{{{}, {}, {layer}}};
         for (const int axis : {0, 1}) {
@@ -207,14 +211,14 @@ private:
             return Layer::Frame{time_label(time / (time_unit_ == "h" ? 60 : 1)),
                                 thinned(read, {{}, space.voxels}, shown)};
         };
-        for (const SubstancePlan& substance : plan_.substances) {
+        for (const CompiledSubstance& substance : model_.substances) {
             Layer frames = history_.frames.layer(*history_.folder, substance.name, label_of(substance), 12, slice);
             if (!frames.frames.empty()) map.layers.push_back(std::move(frames));
         }
         if (!map.layers.empty())
             outcome_.figures.push_back({"Substances", "In the plane of the centroid." + of_first(), map});
-        Plot courses{time_axis_, {plan_.substances.size() == 1 ? label_of(plan_.substances[0]) : "Level"}, {}};
-        for (const SubstancePlan& substance : plan_.substances) {
+        Plot courses{time_axis_, {model_.substances.size() == 1 ? label_of(model_.substances[0]) : "Level"}, {}};
+        for (const CompiledSubstance& substance : model_.substances) {
             const std::string column = "substances." + substance.name;
             Curve& curve = courses.curves.emplace_back(course(label_of(substance), column + ".mean"));
             curve.low = history_.series.column(column + ".min");
@@ -227,7 +231,7 @@ private:
     }
 
     void add_timing() {
-        const auto& seconds = findings_.timing.seconds;
+        const auto& seconds = measurements_.timing.seconds;
         const double total = std::max(std::accumulate(seconds.begin(), seconds.end(), 0.0), 1e-9);
         Table table{{"Part of a step", "Seconds", "Share"}, {}};
         std::string text = "part,seconds\n";
@@ -243,8 +247,8 @@ private:
     }
 
     const AgentsCase& setup_;
-    const CompiledModel& plan_;
-    const Findings& findings_;
+    const CompiledModel& model_;
+    const Measurements& measurements_;
     const History& history_;
     Outcome& outcome_;
     std::vector<double> times_;
@@ -257,8 +261,8 @@ private:
 
 std::string column_of(const Observables::Reading& reading) { return fmt::format("{}", fmt::join(reading.path, ".")); }
 
-void report(const AgentsCase& setup, const Findings& findings, const History& history, Outcome& outcome) {
-    Report(setup, findings, history, outcome).write();
+void report(const AgentsCase& setup, const Measurements& measurements, const History& history, Outcome& outcome) {
+    Report(setup, measurements, history, outcome).write();
 }
 
 }  // namespace vivace::agents

@@ -7,7 +7,7 @@
 
 namespace vivace::agents {
 
-struct Findings {
+struct Measurements {
     double time = 0;
     Observables first;  ///< of this rank's first replica
     std::vector<Observables::Reading> mean;
@@ -20,6 +20,6 @@ struct Findings {
 std::string column_of(const Observables::Reading& reading);
 
 /// Fills in the outcome, and writes the small tables. For the root alone.
-void report(const AgentsCase& setup, const Findings& findings, const History& history, Outcome& outcome);
+void report(const AgentsCase& setup, const Measurements& measurements, const History& history, Outcome& outcome);
 
 }  // namespace vivace::agents

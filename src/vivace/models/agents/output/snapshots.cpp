@@ -17,13 +17,14 @@ namespace {
 std::string frame_file(std::size_t output) { return fmt::format("frames/cells-{:06}.h5", output); }
 std::string table_file(std::size_t output) { return fmt::format("cells/{:06}.csv", output); }
 
-constexpr std::array<std::pair<const char*, std::vector<float> Cut::*>, 7> cut_members{{{"x", &Cut::x},
-                                                                                        {"y", &Cut::y},
-                                                                                        {"radius", &Cut::radius},
-                                                                                        {"type", &Cut::type},
-                                                                                        {"phase", &Cut::phase},
-                                                                                        {"pressure", &Cut::pressure},
-                                                                                        {"volume", &Cut::volume}}};
+constexpr std::array<std::pair<const char*, std::vector<float> CrossSection::*>, 7> section_members{
+    {{"x", &CrossSection::x},
+     {"y", &CrossSection::y},
+     {"radius", &CrossSection::radius},
+     {"type", &CrossSection::type},
+     {"phase", &CrossSection::phase},
+     {"pressure", &CrossSection::pressure},
+     {"volume", &CrossSection::volume}}};
 
 /// PhysiCell's codes for the dead.
 int phase_code(Status status) { return status.is_dead() ? 100 + status.phase() - apoptotic : status.phase(); }
@@ -69,32 +70,33 @@ PointCloud cloud_of(const Cells& cells, const Records& records) {
 }
 
 /// A large cut is thinned, and its discs are enlarged to make up for that.
-Cut cut_through(Tissue& tissue, const Point& centroid) {
+CrossSection section_through(Tissue& tissue, const Point& centroid) {
     constexpr double most = 5000;
     const Device device = tissue.context().device;
     Cells& cells = tissue.cells();
     GrowingList<std::int32_t> rows(device);
     const auto find = [&](double least_depth, double share) {
         return rows.fill([&](const Appender<std::int32_t>& found) {
-            for_each(device, cells.size(), FindCut{cells.view(), centroid[2], least_depth, share, found});
+            for_each(device, cells.size(), FindSection{cells.view(), centroid[2], least_depth, share, found});
         });
     };
     const double depth = tissue.ledger().cells() < 100 ? 1e30 : 0;  // a few cells are all shown
     const double share = std::min(most / static_cast<double>(all_sum(tissue.context().ranks, find(depth, 1)) + 1), 1.0);
     const std::size_t count = find(depth, share);
     const Records records = gathered(tissue, rows.items().view(), count);
-    Cut cut;
+    CrossSection cut;
     for (std::size_t row = 0; row < records.size(); ++row) {
         const auto status = records.get<Status>(row, Records::status);
-        const std::array<double, cut_members.size()> values{records.get<double>(row, Records::x),
-                                                            records.get<double>(row, Records::y),
-                                                            records.get<float>(row, Records::radius) / std::sqrt(share),
-                                                            1.0 * status.type(),
-                                                            1.0 * status.phase(),
-                                                            records.get<float>(row, Records::pressure),
-                                                            records.volume(row)};
+        const std::array<double, section_members.size()> values{
+            records.get<double>(row, Records::x),
+            records.get<double>(row, Records::y),
+            records.get<float>(row, Records::radius) / std::sqrt(share),
+            1.0 * status.type(),
+            1.0 * status.phase(),
+            records.get<float>(row, Records::pressure),
+            records.volume(row)};
         for (std::size_t i = 0; i < values.size(); ++i)
-            (cut.*cut_members[i].second).push_back(static_cast<float>(values[i]));
+            (cut.*section_members[i].second).push_back(static_cast<float>(values[i]));
     }
     return cut;
 }
@@ -141,7 +143,7 @@ void store_cells(Tissue& tissue, const Records& own, ResultsFolder* folder, cons
 void write_table(Tissue& tissue, const StoredCells& stored, ResultsFolder& folder, const std::string& name) {
     const std::vector<std::size_t> extras = extra_columns(tissue.cells());
     std::vector<std::string> types;
-    for (const std::string& type : tissue.plan().words.types()) types.push_back(csv_field(type));
+    for (const std::string& type : tissue.model().vocabulary.types()) types.push_back(csv_field(type));
     std::string text = "x,y,z,type,volume,id,phase,radius,pressure";
     for (const std::size_t column : extras) text += "," + csv_field(tissue.cells().names()[column]);
     text += "\n";
@@ -173,7 +175,7 @@ void write_clouds(Tissue& tissue, const std::vector<double>& times, const Stored
         if (!exists(cells.file) || cells.size() == 0) return;
         steps.push_back(cells), kept_times.push_back(time), counts.push_back(static_cast<std::int64_t>(cells.size()));
     };
-    const double now = tissue.world().time;
+    const double now = tissue.view().time;
     for (std::size_t output = 0; output < times.size() && times[output] < now; ++output)
         keep({folder.path() / frame_file(output), last.width}, times[output]);
     keep(last, now);
@@ -198,10 +200,10 @@ Records own_cells(Tissue& tissue) {
 }
 
 void write_frame(Tissue& tissue, const Point& centroid, bool all_cells, std::size_t output, ResultsFolder* folder) {
-    const Cut cut = cut_through(tissue, centroid);
+    const CrossSection cut = section_through(tissue, centroid);
     const Records cells = all_cells ? own_cells(tissue) : Records();
     store_cells(tissue, cells, folder, frame_file(output), [&](hdf5::File& file) {
-        for (const auto& [name, member] : cut_members) file.write(std::string("cut/") + name, cut.*member);
+        for (const auto& [name, member] : section_members) file.write(std::string("cut/") + name, cut.*member);
     });
     on_root(tissue.context().ranks, [&] {
         if (!all_cells) return folder->remove(table_file(output));
@@ -209,11 +211,11 @@ void write_frame(Tissue& tissue, const Point& centroid, bool all_cells, std::siz
     });
 }
 
-Cut read_cut(const ResultsFolder& folder, std::size_t output) {
-    Cut cut;
+CrossSection read_section(const ResultsFolder& folder, std::size_t output) {
+    CrossSection cut;
     if (!exists(folder.path() / frame_file(output))) return cut;
     const hdf5::File file(folder.path() / frame_file(output));
-    for (const auto& [name, member] : cut_members) cut.*member = file.read<float>(std::string("cut/") + name);
+    for (const auto& [name, member] : section_members) cut.*member = file.read<float>(std::string("cut/") + name);
     return cut;
 }
 
@@ -245,7 +247,7 @@ void write_lineage(Tissue& tissue, ResultsFolder* folder) {
             std::ranges::sort(births, {}, order);
             for (const Birth& birth : births) {
                 fmt::format_to(std::back_inserter(text), "{:.12g},{},{}\n",
-                               static_cast<double>(birth.step) * tissue.plan().dt, birth.mother, birth.daughter);
+                               static_cast<double>(birth.step) * tissue.model().dt, birth.mother, birth.daughter);
             }
             return std::exchange(text, {});
         };

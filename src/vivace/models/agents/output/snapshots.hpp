@@ -13,13 +13,13 @@ namespace vivace::agents {
 Records own_cells(Tissue& tissue);
 
 /// Cells in the plane through the centroid.
-struct Cut {
+struct CrossSection {
     std::vector<float> x, y, radius, type, phase, pressure, volume;
 };
 
 /// Collective.
 void write_frame(Tissue& tissue, const Point& centroid, bool all_cells, std::size_t output, ResultsFolder* folder);
-Cut read_cut(const ResultsFolder& folder, std::size_t output);
+CrossSection read_section(const ResultsFolder& folder, std::size_t output);
 
 /// Writes final_cells.csv and cells.vtkhdf. `times` are those of the outputs. Collective.
 void write_last_cells(Tissue& tissue, const std::vector<double>& times, ResultsFolder* folder);

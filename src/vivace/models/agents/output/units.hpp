@@ -7,7 +7,7 @@ namespace vivace::agents {
 
 inline ResultUnits result_units(const CompiledModel& model) {
     ResultUnits units;
-    for (const SubstancePlan& substance : model.substances) {
+    for (const CompiledSubstance& substance : model.substances) {
         const std::string name = "substances." + substance.name;
         units.rules.push_back({substance.keys.unit, {name + ".min", name + ".mean", name + ".max"}});
     }

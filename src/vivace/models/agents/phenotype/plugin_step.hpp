@@ -5,7 +5,7 @@
 namespace vivace::agents {
 
 /// What the kernels of a type's plug-in (plugin/behavior.hpp) are given.
-struct PluginStep : Senses {
+struct PluginStep : SignalReader {
     /// In the plug-in's table. `remember` copies the state of every row, ghosts too, for its neighbors to read.
     enum Kernel { remember, step, divide };
 

@@ -20,13 +20,13 @@ VIVACE_INLINE double odds_of(const Rule& rule, double signal) {
     return signal > 0 ? std::min(math::pow(signal / rule.half_max, rule.power), double{certain}) : 0;
 }
 
-struct Senses {
-    World world;
+struct SignalReader {
+    TissueView tissue;
     NeighborListView neighbor_list;
 
     /// Neighbors count as they were before this step.
     VIVACE_INLINE double contacts(std::size_t i, const Signal& signal) const {
-        const double sensing_radius = world.type_of(i).sensing_radius;
+        const double sensing_radius = tissue.type_of(i).sensing_radius;
         int count = 0;
         neighbor_list.each(i, [&](std::size_t j) {
             const Status other = Traits::of(neighbor_list.traits[j]).status;
@@ -41,7 +41,7 @@ struct Senses {
     }
 
     VIVACE_INLINE double read(std::size_t i, const Signal& signal) const {
-        const CellViews& cells = world.cells;
+        const CellViews& cells = tissue.cells;
         const Status status = cells.status_of(i);
         switch (signal.kind) {
             case Signal::pressure:
@@ -49,13 +49,13 @@ struct Senses {
             case Signal::volume:
                 return cells.volume(i);
             case Signal::time:
-                return world.time;
+                return tissue.time;
             case Signal::damage:
                 return cells.damage[i];
             case Signal::damage_delivered:
                 return cells.delivered[i];
             case Signal::attacking:
-                return cells.target[i] != nobody ? 1 : 0;
+                return cells.target[i] != no_cell ? 1 : 0;
             case Signal::dead:
                 return status.is_dead() ? 1 : 0;
             case Signal::is_apoptotic:
@@ -63,19 +63,20 @@ struct Senses {
             case Signal::is_necrotic:
                 return status.is_necrotic() ? 1 : 0;
             case Signal::substance:
-                return world.fields[signal.index].at(world.space.voxel_at(cells.at(i)));
+                return tissue.fields[signal.index].at(tissue.space.voxel_at(cells.at(i)));
             case Signal::gradient:
-                return length_of(world.fields[signal.index].gradient(world.space.voxel_at(cells.at(i)), world.space));
+                return length_of(
+                    tissue.fields[signal.index].gradient(tissue.space.voxel_at(cells.at(i)), tissue.space));
             case Signal::custom:
-                return world.behavior(i, world.biology.number.custom(signal.index));
+                return tissue.behavior(i, tissue.biology.number.custom(signal.index));
             default:
                 return contacts(i, signal);
         }
     }
 
     VIVACE_INLINE void apply_rules(std::size_t i) const {
-        const Biology& biology = world.biology;
-        const Status status = world.cells.status_of(i);
+        const Biology& biology = tissue.biology;
+        const Status status = tissue.cells.status_of(i);
         const CellType& type = biology.types[status.type()];
         for (int r = type.first_response; r < type.end_response; ++r) {
             const Response& response = biology.responses[r];
@@ -91,7 +92,7 @@ struct Senses {
             const double base = biology.base_of(status.type(), response.behavior);
             const double raised = base + (response.highest - base) * (up / (1 + up));
             const double lowered = down / (1 + down);
-            world.cells.behaviors[biology.column[response.behavior]][i] =
+            tissue.cells.behaviors[biology.column[response.behavior]][i] =
                 (1 - lowered) * raised + lowered * response.lowest;
         }
     }

@@ -116,7 +116,7 @@ std::string project_file(const Settings& settings, pugi::xml_node node, Log& log
     return (here / name.filename()).string();
 }
 
-Vocabulary words_of(const Settings& settings, const Json& substances) {
+Vocabulary imported_vocabulary(const Settings& settings, const Json& substances) {
     std::vector<std::string> names;
     std::vector<std::string> types;
     std::vector<std::string> customs;
@@ -136,7 +136,7 @@ Vocabulary words_of(const Settings& settings, const Json& substances) {
 }
 
 /// Returns the rules that could be read.
-std::vector<StatedRule> import_rules(const Settings& settings, const Vocabulary& words, Json& keys, Log& log) {
+std::vector<StatedRule> import_rules(const Settings& settings, const Vocabulary& vocabulary, Json& keys, Log& log) {
     std::vector<StatedRule> rules;
     auto type = keys["type"].begin();
     for (const pugi::xml_node ruleset :
@@ -155,7 +155,7 @@ std::vector<StatedRule> import_rules(const Settings& settings, const Vocabulary&
         }
         try {
             if (std::error_code unreadable; std::filesystem::exists(file, unreadable))
-                std::ranges::copy(read_rules(file, words), std::back_inserter(rules));
+                std::ranges::copy(read_rules(file, vocabulary), std::back_inserter(rules));
         } catch (const InputError& error) {
             log.warn("the case will not run until this is changed: {}", error.what());
         }
@@ -164,11 +164,11 @@ std::vector<StatedRule> import_rules(const Settings& settings, const Vocabulary&
 }
 
 /// Since 1.14 an attacker is tied to its target by one of the springs, unless those are switched off.
-void import_attack_spring(const Settings& settings, const Vocabulary& words, const std::vector<StatedRule>& rules,
+void import_attack_spring(const Settings& settings, const Vocabulary& vocabulary, const std::vector<StatedRule>& rules,
                           Json& keys) {
     const auto is_attack = [&](const StatedRule& stated) {
-        for (int type = 0; type < words.number().types; ++type) {
-            if (stated.behavior == words.number().of(behavior::attack, type)) return true;
+        for (int type = 0; type < vocabulary.number().types; ++type) {
+            if (stated.behavior == vocabulary.number().of(behavior::attack, type)) return true;
         }
         return false;
     };
@@ -207,12 +207,12 @@ pugi::xml_node own_number(pugi::xml_node parameters, const std::string& type, bo
 }
 
 /// Only the template project's code gives `number_of_cells` a meaning; the sample projects' follows one pattern.
-void import_user_parameters(const Settings& settings, const Vocabulary& words, Json& cells, Log& log) {
+void import_user_parameters(const Settings& settings, const Vocabulary& vocabulary, Json& cells, Log& log) {
     const pugi::xml_node parameters = settings.root().child("user_parameters");
     const pugi::xml_node general = parameters.child("number_of_cells");
     const auto count_in = [&](pugi::xml_node node) { return std::llround(settings.number(node).value_or(0)); };
     std::set<pugi::xml_node> used{general};
-    for (const std::string& type : words.types()) {
+    for (const std::string& type : vocabulary.types()) {
         const pugi::xml_node own = own_number(parameters, type, !general.empty());
         used.insert(own);
         const std::int64_t count = count_in(own ? own : general);
@@ -250,9 +250,9 @@ Json import_case(const std::filesystem::path& file, Log& log) {
     keys["domain"] = import_domain(settings);
     keys["time"] = import_time(settings);
     keys["substance"] = import_substances(settings);
-    const Vocabulary words = words_of(settings, keys["substance"]);
-    keys["type"] = import_types(settings, words);
-    import_attack_spring(settings, words, import_rules(settings, words, keys, log), keys);
+    const Vocabulary vocabulary = imported_vocabulary(settings, keys["substance"]);
+    keys["type"] = import_types(settings, vocabulary);
+    import_attack_spring(settings, vocabulary, import_rules(settings, vocabulary, keys, log), keys);
 
     Json cells = Json::array();
     if (const pugi::xml_node positions = root.first_element_by_path("initial_conditions/cell_positions");
@@ -263,7 +263,7 @@ Json import_case(const std::filesystem::path& file, Log& log) {
             settings.leave_out(positions, "cells from a file that is not CSV");
         }
     }
-    import_user_parameters(settings, words, cells, log);
+    import_user_parameters(settings, vocabulary, cells, log);
     if (cells.empty()) log.warn("the settings place no cells. Add a [[cells]] table.");
     keys["cells"] = cells;
     if (const auto every = settings.number(root.first_element_by_path("save/full_data/interval")); every > 0)

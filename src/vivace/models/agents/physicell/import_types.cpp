@@ -15,20 +15,22 @@ using Node = pugi::xml_node;
 class Definition {
 public:
     /// With the values that PhysiCell's code has where the settings give none.
-    Definition(const Settings& settings, const Vocabulary& words, Json& durations)
-        : settings_(&settings), words_(&words), durations_(&durations) {
-        for (int which = 0; which < words.number().behaviors(); ++which) base_.push_back(words.default_of(which));
+    Definition(const Settings& settings, const Vocabulary& vocabulary, Json& durations)
+        : settings_(&settings), vocabulary_(&vocabulary), durations_(&durations) {
+        for (int which = 0; which < vocabulary.number().behaviors(); ++which)
+            base_.push_back(vocabulary.default_of(which));
         take_cycle(*std::ranges::find(cycle_models, 0, &CycleModel::physicell_code));
         keys_["motility"]["enabled"] = false;
         base_[behavior::bias] = 0;
-        for (int i = 0; i < words.number().substances; ++i) base_[words.number().of(behavior::secretion_target, i)] = 0;
+        for (int i = 0; i < vocabulary.number().substances; ++i)
+            base_[vocabulary.number().of(behavior::secretion_target, i)] = 0;
         if (settings.is_before_1_14()) base_[behavior::attack_duration] = 0;  // an attack was one blow
     }
 
     /// What PhysiCell clears in a definition that names no parent.
     void forget_activities() {
         using namespace behavior;
-        const Numbering& number = words_->number();
+        const Numbering& number = vocabulary_->number();
         keys_["motility"]["enabled"] = false;
         chemotaxis_ = Chemotaxis::none;
         base_[eat_apoptotic] = base_[eat_necrotic] = base_[eat_other_dead] = 0;
@@ -67,15 +69,15 @@ public:
         // Only advanced chemotaxis reads the responses, which are what rules change.
         std::vector<double> base = base_;
         const bool reads_responses = chemotaxis_ == Chemotaxis::advanced || chemotaxis_ == Chemotaxis::normalized;
-        for (int i = 0; i < words_->number().substances && !reads_responses; ++i) {
-            const int which = words_->number().of(behavior::chemotaxis, i);
+        for (int i = 0; i < vocabulary_->number().substances && !reads_responses; ++i) {
+            const int which = vocabulary_->number().of(behavior::chemotaxis, i);
             base[which] = chemotaxis_ == Chemotaxis::basic && which == followed_ ? direction_ : 0;
         }
         if (!reads_responses && keys["motility"]["enabled"] == true) keys["motility"]["fixed_chemotaxis"] = true;
         if (chemotaxis_ == Chemotaxis::normalized) keys["motility"]["normalize_gradients"] = true;
-        for (int which = 0; which < words_->number().custom(0); ++which) {
-            if (which < cycle_->phases || base[which] != words_->default_of(which))
-                keys["set"][words_->behavior_name(which)] = base[which];
+        for (int which = 0; which < vocabulary_->number().custom(0); ++which) {
+            if (which < cycle_->phases || base[which] != vocabulary_->default_of(which))
+                keys["set"][vocabulary_->behavior_name(which)] = base[which];
         }
         for (const std::string& name : conserved_) keys["conserved"].push_back(name);
         for (const char* table : {"volume", "death"}) {
@@ -92,7 +94,7 @@ private:
     /// For a behavior whose name has that of a substance or a type in it. PhysiCell passes over unknown ones.
     std::vector<int> behaviors_named(const std::string& name) const {
         try {
-            return words_->behaviors(name);
+            return vocabulary_->behaviors(name);
         } catch (const InputError&) {
             return {};
         }
@@ -277,7 +279,7 @@ private:
     }
 
     const Settings* settings_;
-    const Vocabulary* words_;
+    const Vocabulary* vocabulary_;
     Json* durations_;  ///< of the dead phases. PhysiCell keeps one set for all types, so the last that is read holds
     Json keys_;
     std::vector<double> base_;
@@ -291,16 +293,16 @@ private:
 
 }  // namespace
 
-Json import_types(const Settings& settings, const Vocabulary& words) {
+Json import_types(const Settings& settings, const Vocabulary& vocabulary) {
     Json durations = Json::object();
-    Definition defaults(settings, words, durations);  // then the type that is named "default", or has the ID 0
+    Definition defaults(settings, vocabulary, durations);  // then the type that is named "default", or has the ID 0
     std::vector<Definition> definitions;
     Json types;
     for (const Node node : settings.root().child("cell_definitions").children("cell_definition")) {
         const std::string name = node.attribute("name").value();
         const bool is_default = name == "default" || std::string_view(node.attribute("ID").value()) == "0";
         const auto parent = static_cast<std::size_t>(
-            std::ranges::find(words.types(), node.attribute("parent_type").value()) - words.types().begin());
+            std::ranges::find(vocabulary.types(), node.attribute("parent_type").value()) - vocabulary.types().begin());
         const bool has_parent = parent < definitions.size();
         Definition definition = has_parent ? definitions[parent] : defaults;
         if (!is_default && !has_parent && !settings.option("legacy_cell_defaults_copy")) definition.forget_activities();

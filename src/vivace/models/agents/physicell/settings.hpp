@@ -48,6 +48,6 @@ private:
 };
 
 /// The [type] table, from the cell definitions.
-Json import_types(const Settings& settings, const Vocabulary& words);
+Json import_types(const Settings& settings, const Vocabulary& vocabulary);
 
 }  // namespace vivace::agents

@@ -13,20 +13,20 @@ class BiologyCompiler {
 public:
     BiologyCompiler(AgentsCase& setup, Problems& problems, Log& log)
         : setup_(setup),
-          plan_(setup.compiled),
-          words_(plan_.words),
-          number_(words_.number()),
+          model_(setup.compiled),
+          vocabulary_(model_.vocabulary),
+          number_(vocabulary_.number()),
           problems_(problems),
           log_(log) {}
 
     void run() {
-        plan_.column.assign(number_.behaviors(), -1);
-        plan_.conserved.assign(number_.customs, 0);
+        model_.column.assign(number_.behaviors(), -1);
+        model_.conserved.assign(number_.customs, 0);
         for (int type = 0; type < number_.types; ++type) add_type(type);
         std::set<std::filesystem::path> files;
         const auto read_once = [&](const std::optional<std::filesystem::path>& file) {
             if (file && files.insert(*file).second)
-                std::ranges::copy(read_rules(*file, words_), std::back_inserter(stated_));
+                std::ranges::copy(read_rules(*file, vocabulary_), std::back_inserter(stated_));
         };
         read_once(setup_.rules_file);
         for (const auto& [name, keys] : setup_.types) read_once(keys.rules_file);
@@ -35,14 +35,14 @@ public:
             named_.emplace(stated.type, stated.behavior);
             reached_.push_back({stated.type, stated.behavior, stated.saturation});
         }
-        for (int type = 0; type < number_.types; ++type) add_responses(type), add_plugin(type), settle_motility(type);
-        for (const Group& group : plan_.groups) {
+        for (int type = 0; type < number_.types; ++type) add_responses(type), add_plugin(type), choose_motility(type);
+        for (const Group& group : model_.groups) {
             for (const int which : group.behaviors) give_column(which);
         }
         find_ranges();
         choose_law();
         find_abilities();
-        find_pace();
+        find_fastest_rates();
         find_gradient_floor();
     }
 
@@ -53,13 +53,13 @@ private:
         double value;
     };
 
-    double& base(int type, int which) { return plan_.base[type * number_.behaviors() + which]; }
-    std::string path_of(int type) const { return "type." + words_.types()[type]; }
+    double& base(int type, int which) { return model_.base[type * number_.behaviors() + which]; }
+    std::string path_of(int type) const { return "type." + vocabulary_.types()[type]; }
 
     void give_column(int which) {
-        if (plan_.column[which] >= 0) return;
-        plan_.column[which] = static_cast<int>(plan_.columns.behaviors.size());
-        plan_.columns.behaviors.push_back(words_.behavior_name(which));
+        if (model_.column[which] >= 0) return;
+        model_.column[which] = static_cast<int>(model_.columns.behaviors.size());
+        model_.columns.behaviors.push_back(vocabulary_.behavior_name(which));
     }
 
     static CellType constants_of(const TypeKeys& keys) {
@@ -103,7 +103,7 @@ private:
     }
 
     /// Converts a value to the `unit` of what it is for, and leaves it bare in the case.
-    static double settled(Quantity& given, const std::string& unit, const std::string& name) {
+    static double converted(Quantity& given, const std::string& unit, const std::string& name) {
         if (given.unit == own_unit) return given.value;
         const std::optional<double> value = unit.empty() ? std::nullopt : value_in(given, unit);
         if (!value)
@@ -114,12 +114,12 @@ private:
     }
 
     double behavior_value(Quantity& given, int which) const {
-        std::string unit = words_.unit_of(which);
+        std::string unit = vocabulary_.unit_of(which);
         for (int i = 0; i < number_.substances; ++i) {
             if (which == number_.of(behavior::secretion_target, i)) unit = setup_.substances[i].second.unit;
         }
-        const double value = settled(given, unit, words_.behavior_name(which));
-        words_.check_value(which, value);
+        const double value = converted(given, unit, vocabulary_.behavior_name(which));
+        vocabulary_.check_value(which, value);
         return value;
     }
 
@@ -129,9 +129,9 @@ private:
     }
 
     void add_rule(int type, RuleKeys& given) {
-        const Signal signal = words_.signal(given.signal);
+        const Signal signal = vocabulary_.signal(given.signal);
         const auto level = [&](std::optional<Quantity>& at) {
-            return at ? settled(*at, unit_of(signal), given.signal) : 0;
+            return at ? converted(*at, unit_of(signal), given.signal) : 0;
         };
         const Rule rule{signal,
                         given.shape,
@@ -142,23 +142,23 @@ private:
                         level(given.from),
                         level(given.until)};
         if (rule.shape == RuleShape::ramp && rule.until <= rule.from) throw InputError("until must be above from.");
-        for (const int which : words_.behaviors(given.increases ? *given.increases : *given.decreases))
+        for (const int which : vocabulary_.behaviors(given.increases ? *given.increases : *given.decreases))
             stated_.push_back({type, which, rule, behavior_value(given.to, which), {}});
     }
 
     void add_type(int type) {
         TypeKeys& keys = setup_.types[type].second;
         const std::string path = path_of(type);
-        CellType& constants = plan_.types.emplace_back(constants_of(keys));
+        CellType& constants = model_.types.emplace_back(constants_of(keys));
         if (keys.division.fallback)
             looking_up(problems_, path + ".division.fallback",
-                       [&] { constants.fallback = words_.type(*keys.division.fallback); });
-        for (int which = 0; which < number_.behaviors(); ++which) plan_.base.push_back(words_.default_of(which));
+                       [&] { constants.fallback = vocabulary_.type(*keys.division.fallback); });
+        for (int which = 0; which < number_.behaviors(); ++which) model_.base.push_back(vocabulary_.default_of(which));
         std::ranges::copy(keys.cycle_model().exit_rates, &base(type, behavior::phase_exit));
         if (keys.volume.law != VolumeLaw::compartments) base(type, behavior::apoptosis) = 0;
         const auto assign = [&](const std::string& key, const std::string& name, Quantity& value) {
             looking_up(problems_, path + key, [&] {
-                for (const int which : words_.behaviors(name)) {
+                for (const int which : vocabulary_.behaviors(name)) {
                     base(type, which) = behavior_value(value, which);
                     named_.emplace(type, which);
                 }
@@ -171,8 +171,8 @@ private:
         for (auto& [name, value] : keys.set) assign(".set." + name, name, value);
         for (const std::string& name : keys.conserved) {
             looking_up(problems_, path + ".conserved", [&] {
-                const int which = words_.behaviors("custom:" + name)[0];
-                plan_.conserved[which - number_.custom(0)] = 1;
+                const int which = vocabulary_.behaviors("custom:" + name)[0];
+                model_.conserved[which - number_.custom(0)] = 1;
                 give_column(which);
             });
         }
@@ -207,38 +207,38 @@ private:
         for (const StatedRule& stated : stated_) {
             if (stated.type == type) by_behavior[stated.behavior].push_back(&stated);
         }
-        plan_.types[type].first_response = static_cast<int>(plan_.responses.size());
+        model_.types[type].first_response = static_cast<int>(model_.responses.size());
         for (const int which : order_of(by_behavior)) {
-            Response response{which, static_cast<int>(plan_.rules.size()), 0, 0, 0, false};
+            Response response{which, static_cast<int>(model_.rules.size()), 0, 0, 0, false};
             Extent up;
             Extent down;
             for (const StatedRule* stated : by_behavior[which]) {
-                plan_.rules.push_back(stated->rule);
+                model_.rules.push_back(stated->rule);
                 Extent& saturations = stated->rule.increases ? up : down;
-                if (plan_.before_1_14) saturations = {};  // the last rule's holds
+                if (model_.before_1_14) saturations = {};  // the last rule's holds
                 saturations += stated->saturation;
                 response.applies_to_dead = response.applies_to_dead || stated->rule.applies_to_dead;
             }
             const double usual = base(type, which);  // which competes only where rules pull both ways
-            const bool competes = !up.empty() && !down.empty() && !plan_.before_1_14;
+            const bool competes = !up.empty() && !down.empty() && !model_.before_1_14;
             response.highest = up.empty() || competes ? std::max(up.high, usual) : up.high;
             response.lowest = down.empty() || competes ? std::min(down.low, usual) : down.low;
-            response.end_rule = static_cast<int>(plan_.rules.size());
-            plan_.responses.push_back(response);
+            response.end_rule = static_cast<int>(model_.rules.size());
+            model_.responses.push_back(response);
             give_column(which);
-            if (which < behavior::apoptosis && which >= plan_.types[type].phases)
+            if (which < behavior::apoptosis && which >= model_.types[type].phases)
                 log_.warn("a rule for the {} of {} has no effect: its cycle lacks that phase.",
-                          words_.behavior_name(which), words_.types()[type]);
+                          vocabulary_.behavior_name(which), vocabulary_.types()[type]);
         }
-        plan_.types[type].end_response = static_cast<int>(plan_.responses.size());
+        model_.types[type].end_response = static_cast<int>(model_.responses.size());
     }
 
     void add_plugin(int type) {
         const std::optional<Plugin>& code = setup_.types[type].second.plugin;
         if (!code) return;
-        PluginPlan plugin{type, *code, {}, {}};
+        CompiledPlugin plugin{type, *code, {}, {}};
         const auto hand_over = [&](const std::string& name, const Extent& range) {
-            const std::vector<int> named = words_.behaviors(name);
+            const std::vector<int> named = vocabulary_.behaviors(name);
             if (named.size() > 1) throw InputError("\"{}\" is several behaviors. Name each.", name);
             const int which = named[0];
             const auto is_its = [&](const StatedRule& stated) {
@@ -247,12 +247,12 @@ private:
             if (std::ranges::any_of(stated_, is_its))
                 throw InputError("both it and a rule set \"{}\". Remove the rule.", name);
             for (const double bound : {range.low, range.high}) {
-                words_.check_value(which, bound);
+                vocabulary_.check_value(which, bound);
                 reached_.push_back({type, which, bound});
             }
             named_.emplace(type, which);
             give_column(which);
-            plugin.columns.push_back(plan_.column[which]);
+            plugin.columns.push_back(model_.column[which]);
         };
         looking_up(problems_, path_of(type) + ".plugin", [&] {
             const PluginTable& table = code->table();
@@ -263,8 +263,8 @@ private:
                 hand_over(name, {lowest, highest});
             }
             for (const char* name : std::span(table.signals, table.signal_count))
-                plugin.signals.push_back(words_.signal(name));
-            plan_.plugins.push_back(std::move(plugin));
+                plugin.signals.push_back(vocabulary_.signal(name));
+            model_.plugins.push_back(std::move(plugin));
         });
     }
 
@@ -274,7 +274,7 @@ private:
         for (const StatedRule& stated : stated_) {
             if (stated.type == type) signals.push_back(stated.rule.signal);
         }
-        for (const PluginPlan& plugin : plan_.plugins) {
+        for (const CompiledPlugin& plugin : model_.plugins) {
             if (plugin.type != type) continue;
             signals.insert(signals.end(), plugin.signals.begin(), plugin.signals.end());
             if (plugin.reads_neighbors()) signals.push_back({Signal::live_contact, 0});
@@ -282,22 +282,22 @@ private:
         return signals;
     }
 
-    void settle_motility(int type) {
+    void choose_motility(int type) {
         bool asked = named_.contains({type, behavior::speed});
         for (int i = 0; i < number_.substances; ++i)
             asked = asked || named_.contains({type, number_.of(behavior::chemotaxis, i)});
         std::optional<bool>& enabled = setup_.types[type].second.motility.enabled;
-        enabled = plan_.types[type].motile = enabled.value_or(asked);
-        plan_.columns.motility = plan_.columns.motility || *enabled;
+        enabled = model_.types[type].motile = enabled.value_or(asked);
+        model_.columns.motility = model_.columns.motility || *enabled;
     }
 
     /// The values that each behavior can take, in any cell.
     void find_ranges() {
         ranges_.resize(number_.behaviors());
         listed_.resize(number_.behaviors());
-        for (std::size_t i = 0; i < plan_.base.size(); ++i) ranges_[i % ranges_.size()] += plan_.base[i];
+        for (std::size_t i = 0; i < model_.base.size(); ++i) ranges_[i % ranges_.size()] += model_.base[i];
         for (const Reached& reached : reached_) ranges_[reached.behavior] += reached.value;
-        for (const Group& group : plan_.groups) {
+        for (const Group& group : model_.groups) {
             for (std::size_t i = 0; i < group.values.size(); ++i)
                 listed_[group.behaviors[i % group.behaviors.size()]] += group.values[i];
         }
@@ -320,8 +320,8 @@ private:
 
     double largest_radius() const {
         double volume = 0;
-        for (const CellType& type : plan_.types) volume = std::max(volume, type.volume());
-        for (const Group& group : plan_.groups) {
+        for (const CellType& type : model_.types) volume = std::max(volume, type.volume());
+        for (const Group& group : model_.groups) {
             volume = std::max(volume, group.sites.volume);
             for (const ListedCell& cell : group.listed) volume = std::max(volume, cell.volume);
         }
@@ -330,10 +330,10 @@ private:
 
     void choose_law() {
         const TypeKeys::Force* first = nullptr;
-        plan_.alike = true;
+        model_.uniform_traits = true;
         for (const auto& [name, keys] : setup_.types) {
             const TypeKeys::Force& force = keys.force;
-            if (force.law == Law::none) plan_.alike = false;
+            if (force.law == Law::none) model_.uniform_traits = false;
             if (force.law == Law::none) continue;
             if (first == nullptr) first = &force;
             if (force.law != first->law || force.cutoff != first->cutoff || force.stiffness != first->stiffness)
@@ -342,95 +342,96 @@ private:
                     "has another law, cutoff or stiffness than a type before it. Types share these, or have \"none\".");
         }
         if (first == nullptr) return;
-        plan_.law = first->law;
-        plan_.cuts_off = first->cutoff == TypeKeys::Force::Cutoff::largest_diameter;
+        model_.law = first->law;
+        model_.cuts_off = first->cutoff == TypeKeys::Force::Cutoff::largest_diameter;
         const Extent affinity = over_types(behavior::affinity);
         const double repulsion = ranges_[behavior::repulsion].high;
         const double adhesion = ranges_[behavior::adhesion].high;
         const double distance = ranges_[behavior::adhesion_distance].high;
-        plan_.affinities = plan_.law == Law::quadratic && (affinity.low != 1 || affinity.high != 1);
-        plan_.alike = plan_.alike && plan_.law == Law::quadratic && !plan_.affinities && distance > 0;
+        model_.affinities = model_.law == Law::quadratic && (affinity.low != 1 || affinity.high != 1);
+        model_.uniform_traits =
+            model_.uniform_traits && model_.law == Law::quadratic && !model_.affinities && distance > 0;
         // A state from another run may hold other values in a column.
         for (const int which : {behavior::repulsion, behavior::adhesion, behavior::adhesion_distance})
-            plan_.alike = plan_.alike && !varies(which) && plan_.column[which] < 0;
+            model_.uniform_traits = model_.uniform_traits && !varies(which) && model_.column[which] < 0;
 
         // 32 bits hold the sum of 128 of the strongest terms.
-        const double strongest = plan_.law == Law::quadratic ? std::max(repulsion, adhesion * affinity.high)
-                                 : plan_.law == Law::cortex  ? 16 * (largest_radius() + cortex_thickness)
-                                                             : 2 * largest_radius() * *first->stiffness;
+        const double strongest = model_.law == Law::quadratic ? std::max(repulsion, adhesion * affinity.high)
+                                 : model_.law == Law::cortex  ? 16 * (largest_radius() + cortex_thickness)
+                                                              : 2 * largest_radius() * *first->stiffness;
         if (strongest > 1e12) problems_.add("type", "has forces of more than 1e12 um/min.");
-        plan_.forces = {std::ldexp(1.0F, 23 - std::ilogb(std::clamp(strongest, 8.0, 1e12))),
-                        static_cast<float>(repulsion),
-                        static_cast<float>(adhesion),
-                        static_cast<float>(1 / distance),
-                        static_cast<float>(first->stiffness.value_or(0)),
-                        std::numeric_limits<float>::infinity()};
+        model_.forces = {std::ldexp(1.0F, 23 - std::ilogb(std::clamp(strongest, 8.0, 1e12))),
+                         static_cast<float>(repulsion),
+                         static_cast<float>(adhesion),
+                         static_cast<float>(1 / distance),
+                         static_cast<float>(first->stiffness.value_or(0)),
+                         std::numeric_limits<float>::infinity()};
     }
 
     void find_abilities() {
         const auto can_be = [&](int which) { return ranges_[which].high > 0; };
-        plan_.transforms = over_types(behavior::transform).high > 0;
+        model_.transforms = over_types(behavior::transform).high > 0;
         std::vector<int> assaults{behavior::eat_apoptotic, behavior::eat_necrotic};
         for (int type = 0; type < number_.types; ++type)
             assaults.insert(assaults.end(), {number_.of(behavior::eat, type), number_.of(behavior::attack, type)});
         for (int type = 0; type < number_.types; ++type) {
             const auto can_do = [&](int which) { return highest(type, which) > 0; };
-            plan_.types[type].may_eat_or_attack = std::ranges::any_of(assaults, can_do);
-            plan_.contact_events = plan_.contact_events || plan_.types[type].may_eat_or_attack;
+            model_.types[type].may_eat_or_attack = std::ranges::any_of(assaults, can_do);
+            model_.contact_events = model_.contact_events || model_.types[type].may_eat_or_attack;
         }
-        plan_.columns.damage = plan_.contact_events || can_be(behavior::damage_rate);
+        model_.columns.damage = model_.contact_events || can_be(behavior::damage_rate);
         for (int type = 0; type < number_.types; ++type) {
             for (const Signal& signal : signals_of(type)) {
-                plan_.senses_contact = plan_.senses_contact || signal.counts_contacts();
-                plan_.columns.damage =
-                    plan_.columns.damage || (signal.kind >= Signal::damage && signal.kind <= Signal::attacking);
+                model_.senses_contact = model_.senses_contact || signal.counts_contacts();
+                model_.columns.damage =
+                    model_.columns.damage || (signal.kind >= Signal::damage && signal.kind <= Signal::attacking);
             }
         }
         const auto is_special = [](const CellType& type) {
             return !type.pushes || type.step_length > 0 || type.step_cube > 0;
         };
-        plan_.passive = plan_.law != Law::cortex && !plan_.soft_wall && !plan_.columns.motility &&
-                        !plan_.contact_events && ranges_[behavior::movable].low >= 0.5 &&
-                        std::ranges::none_of(plan_.types, is_special);
+        model_.passive = model_.law != Law::cortex && !model_.soft_wall && !model_.columns.motility &&
+                         !model_.contact_events && ranges_[behavior::movable].low >= 0.5 &&
+                         std::ranges::none_of(model_.types, is_special);
         double sensing = 0;
         bool by_adhesion = false;
-        const bool contacts = plan_.senses_contact || plan_.contact_events;
+        const bool contacts = model_.senses_contact || model_.contact_events;
         for (int index = 0; index < number_.types; ++index) {
-            const CellType& type = plan_.types[index];
+            const CellType& type = model_.types[index];
             const bool uses =
                 type.may_eat_or_attack || std::ranges::any_of(signals_of(index), &Signal::counts_contacts);
             sensing = std::max(sensing, contacts ? type.sensing_radius : 0);
             by_adhesion = by_adhesion || (uses && type.sensing_radius == 0);
         }
-        plan_.range = {plan_.law, by_adhesion, static_cast<float>(sensing / 2)};
+        model_.range = {model_.law, by_adhesion, static_cast<float>(sensing / 2)};
         const double reach =
-            2 * plan_.range.of(static_cast<float>(largest_radius()), ranges_[behavior::adhesion_distance].high);
-        for (int axis = 0; plan_.space.is_periodic() && axis < plan_.space.dimensions; ++axis) {
-            if (plan_.space.side(axis) > 2 * reach) continue;
+            2 * model_.range.of(static_cast<float>(largest_radius()), ranges_[behavior::adhesion_distance].high);
+        for (int axis = 0; model_.space.is_periodic() && axis < model_.space.dimensions; ++axis) {
+            if (model_.space.side(axis) > 2 * reach) continue;
             return problems_.add(
                 "domain", "is periodic, so each side must be longer than twice the cells' reach of {:.4g} um.", reach);
         }
     }
 
-    void find_pace() {
+    void find_fastest_rates() {
         using namespace behavior;
-        Pace& pace = plan_.pace;
-        pace.events = std::max(
+        FastestRates& fastest = model_.fastest;
+        fastest.events = std::max(
             {ranges_[apoptosis].high, ranges_[necrosis].high, ranges_[repair_rate].high, over_types(transform).high});
-        pace.renewal = ranges_[repair_rate].high;
+        fastest.renewal = ranges_[repair_rate].high;
         for (int index = 0; index < number_.types; ++index) {
-            const CellType& type = plan_.types[index];
+            const CellType& type = model_.types[index];
             const auto fastest_exit = [&](int phase) { return highest(index, phase_exit + phase); };
-            pace.renewal = std::max(pace.renewal, multiplication_rate(type, fastest_exit));
-            double& cycle = type.phases == 1 ? pace.events : pace.phases;
+            fastest.renewal = std::max(fastest.renewal, multiplication_rate(type, fastest_exit));
+            double& cycle = type.phases == 1 ? fastest.events : fastest.phases;
             for (int phase = 0; phase < type.phases; ++phase) cycle = std::max(cycle, fastest_exit(phase));
             for (const double duration : {type.apoptosis_duration, type.lysed_duration}) {
-                if (duration > 0) pace.phases = std::max(pace.phases, 1 / duration);
+                if (duration > 0) fastest.phases = std::max(fastest.phases, 1 / duration);
             }
             for (const auto& [fluid, nuclear, cytoplasm] : type.rates)
-                pace.volumes = std::max({pace.volumes, fluid, nuclear, cytoplasm});
-            if (type.pushes && plan_.law == Law::quadratic)
-                pace.stiffness = std::max(pace.stiffness, highest(index, repulsion) / radius_of(type.volume()));
+                fastest.volumes = std::max({fastest.volumes, fluid, nuclear, cytoplasm});
+            if (type.pushes && model_.law == Law::quadratic)
+                fastest.stiffness = std::max(fastest.stiffness, highest(index, repulsion) / radius_of(type.volume()));
         }
     }
 
@@ -440,7 +441,7 @@ private:
         for (int i = 0; i < number_.substances && !setup_.conventions; ++i) {
             const SubstanceKeys& keys = setup_.substances[i].second;
             double level =
-                std::max(keys.initial, ranges_[number_.of(behavior::net_export, i)].high / plan_.space.voxel_volume());
+                std::max(keys.initial, ranges_[number_.of(behavior::net_export, i)].high / model_.space.voxel_volume());
             for (int face = 0; face < 6; ++face) level = std::max(level, keys.dirichlet.on(face).value_or(0));
             for (int type = 0; type < number_.types; ++type) {
                 if (highest(type, number_.of(behavior::secretion, i)) > 0)
@@ -448,12 +449,12 @@ private:
             }
             if (level > 0) scale = std::min(scale, level);
         }
-        plan_.gradient_floor = 1e-16 * scale;
+        model_.gradient_floor = 1e-16 * scale;
     }
 
     AgentsCase& setup_;
-    CompiledModel& plan_;
-    const Vocabulary& words_;
+    CompiledModel& model_;
+    const Vocabulary& vocabulary_;
     const Numbering& number_;
     Problems& problems_;
     Log& log_;

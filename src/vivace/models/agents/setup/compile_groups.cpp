@@ -58,8 +58,8 @@ void looking_up(Problems& problems, const std::string& key, const std::function<
 }
 
 void compile_groups(AgentsCase& setup, Problems& problems, Log& log) {
-    CompiledModel& plan = setup.compiled;
-    plan.words = vocabulary_of(setup);
+    CompiledModel& model = setup.compiled;
+    model.vocabulary = vocabulary_of(setup);
     std::vector<int> type_ids;
     for (const auto& [name, keys] : setup.types) {
         const int id = keys.id.value_or(static_cast<int>(type_ids.size()));
@@ -69,14 +69,14 @@ void compile_groups(AgentsCase& setup, Problems& problems, Log& log) {
     }
     std::uint64_t next_id = 0;
     for (const GroupKeys& keys : setup.groups) {
-        const std::string path = fmt::format("cells[{}]", plan.groups.size());
+        const std::string path = fmt::format("cells[{}]", model.groups.size());
         ListedCell usual{{},
                          type_ids.size() == 1 ? 0 : -1,
                          keys.diameter ? ball_factor * cube(*keys.diameter / 2) : keys.volume.value_or(0)};
-        if (keys.type) looking_up(problems, path + ".type", [&] { usual.type = plan.words.type(*keys.type); });
+        if (keys.type) looking_up(problems, path + ".type", [&] { usual.type = model.vocabulary.type(*keys.type); });
         if (usual.type < 0 && !keys.type && !keys.file) problems.add(path, "needs a type.");
-        Group& group =
-            plan.groups.emplace_back(keys.file ? read_cells(*keys.file, plan.words, type_ids, usual, log) : Group());
+        Group& group = model.groups.emplace_back(
+            keys.file ? read_cells(*keys.file, model.vocabulary, type_ids, usual, log) : Group());
         for (std::size_t i = 0; keys.points && i < keys.points->size(); ++i)
             group.listed.emplace_back(usual).x = point_of((*keys.points)[i]);
 
@@ -86,9 +86,9 @@ void compile_groups(AgentsCase& setup, Problems& problems, Log& log) {
         sites.first_id = next_id;
         sites.type = usual.type;
         sites.volume = usual.volume;
-        if (!keys.file && !keys.points) shape_sites(keys, plan.space, sites);
+        if (!keys.file && !keys.points) shape_sites(keys, model.space, sites);
         next_id += sites.count;
-        if (plan.space.dimensions == 2 && sites.lattice[2] > 1)
+        if (model.space.dimensions == 2 && sites.lattice[2] > 1)
             problems.add(path + ".lattice.count", "has several layers, but the case is 2-D.");
 
         // From a sample of the sites, if they are many.
@@ -97,19 +97,19 @@ void compile_groups(AgentsCase& setup, Problems& problems, Log& log) {
         double outside = 0;
         for (std::uint64_t k = 0; k < samples; ++k) {
             ListedCell cell{};
-            if (!group.on_host().cell_at(sites.sample(k, samples), plan.space, setup.seed, cell)) continue;
-            held += 1, outside += plan.space.holds(cell.x) ? 0 : 1;
+            if (!group.on_host().cell_at(sites.sample(k, samples), model.space, setup.seed, cell)) continue;
+            held += 1, outside += model.space.holds(cell.x) ? 0 : 1;
         }
-        plan.initial_cells +=
+        model.initial_cells +=
             held > 0 ? std::round(held / static_cast<double>(samples) * static_cast<double>(sites.count)) : 0;
-        if (outside > 0 && plan.space.bounds != Bounds::open) {
+        if (outside > 0 && model.space.bounds != Bounds::open) {
             log.warn("{:.3g}% of {} start outside the domain, and will be {}.", 100 * outside / held, path,
-                     plan.space.bounds == Bounds::wall ? "moved to its faces" : "removed");
+                     model.space.bounds == Bounds::wall ? "moved to its faces" : "removed");
         }
         const auto is_off_plane = [&](const ListedCell& cell) {
-            return cell.x[2] < plan.space.low[2] || cell.x[2] > plan.space.high[2];
+            return cell.x[2] < model.space.low[2] || cell.x[2] > model.space.high[2];
         };
-        if (plan.space.dimensions == 2 && std::ranges::any_of(group.listed, is_off_plane))
+        if (model.space.dimensions == 2 && std::ranges::any_of(group.listed, is_off_plane))
             log.warn("the case is 2-D, so the z of {} is ignored.", path);
     }
 }

@@ -25,7 +25,7 @@ struct Group {
     }
 };
 
-struct SubstancePlan {
+struct CompiledSubstance {
     std::string name;
     SubstanceKeys keys;
     const Drug* drug;
@@ -34,7 +34,7 @@ struct SubstancePlan {
 };
 
 /// A type's plug-in, with its names resolved.
-struct PluginPlan {
+struct CompiledPlugin {
     int type;
     Plugin code;
     std::vector<Signal> signals;
@@ -44,7 +44,7 @@ struct PluginPlan {
 };
 
 /// The fastest that any cell can change, in 1/min. The default steps follow from these.
-struct Pace {
+struct FastestRates {
     double events = 0;     ///< deaths, changes of type, repair, and cycles of one phase
     double renewal = 0;    ///< multiplication and repair, which no chance makes exact at every step
     double phases = 0;     ///< the exit from one of several phases
@@ -68,14 +68,14 @@ struct CompiledModel {
     double gradient_floor = 0;  ///< chemotaxis fades out below this gradient
     double attack_spring = 0;   ///< 1/min
 
-    Vocabulary words;
+    Vocabulary vocabulary;
     std::vector<CellType> types;
     std::vector<double> base;
     std::vector<int> column, conserved;
     std::vector<Response> responses;
     std::vector<Rule> rules;
-    std::vector<PluginPlan> plugins;
-    std::vector<SubstancePlan> substances;
+    std::vector<CompiledPlugin> plugins;
+    std::vector<CompiledSubstance> substances;
     std::vector<Group> groups;
     double initial_cells = 0;  ///< roughly, for a large ball
 
@@ -84,12 +84,12 @@ struct CompiledModel {
     Law law = Law::none;
     ForceConstants forces{};
     bool cuts_off = false;
-    bool passive = false, alike = false, affinities = false;
+    bool passive = false, uniform_traits = false, affinities = false;
     bool transforms = false, senses_contact = false, contact_events = false;
     RangeRule range{};
-    Pace pace;
+    FastestRates fastest;
 
-    bool needs_traits() const { return senses_contact || contact_events || (law != Law::none && !alike); }
+    bool needs_traits() const { return senses_contact || contact_events || (law != Law::none && !uniform_traits); }
     /// On the device, with lists of this width.
     double bytes_per_cell(int width) const;
 };

@@ -32,20 +32,20 @@ struct Sites {
 
     /// The k-th of some sites that are spread over all of them, and not in step with a lattice's rows.
     std::uint64_t sample(std::uint64_t k, std::uint64_t samples) const {
-        return samples == count ? k : Draws{0, k, 0}.bits(Purpose::placement)[0] % count;
+        return samples == count ? k : CellRandom{0, k, 0}.bits(Purpose::placement)[0] % count;
     }
 
     /// Returns whether the site holds a cell.
     VIVACE_INLINE bool cell_at(std::uint64_t site, const Space& space, std::uint64_t seed, ListedCell& cell) const {
-        const Draws draws{seed, first_id + site, 0};
+        const CellRandom random{seed, first_id + site, 0};
         Point offset{};
         if (shape == Shape::random_box) {
-            const Point u = draws.in_cube(Purpose::placement, space.dimensions);
+            const Point u = random.in_cube(Purpose::placement, space.dimensions);
             offset = {u[0] * half[0], u[1] * half[1], u[2] * half[2]};
         } else if (shape == Shape::random_ball) {
             std::uint32_t draw = 0;
             do {
-                offset = draws.in_cube(Purpose::placement, space.dimensions, draw++);
+                offset = random.in_cube(Purpose::placement, space.dimensions, draw++);
             } while (length_of(offset) > 1);
             offset = scaled(offset, half[0]);
         } else if (shape != Shape::list) {
@@ -58,7 +58,7 @@ struct Sites {
             if (jitter > 0) {
                 offset = plus(offset, jitter,
                               residues ? Point{residue(7, 389), residue(11, 601), residue(13, 853)}
-                                       : draws.in_cube(Purpose::placement, space.dimensions));
+                                       : random.in_cube(Purpose::placement, space.dimensions));
             }
         }
         cell = shape == Shape::list ? listed[site] : ListedCell{plus(center, 1, offset), type, volume};
@@ -70,7 +70,7 @@ struct Sites {
 
 /// Counts this rank's cells, or, given a cursor, makes them.
 struct PlaceCells {
-    World world;
+    TissueView tissue;
     Sites sites;
     BoxMap decomposition;
     int rank;
@@ -78,18 +78,18 @@ struct PlaceCells {
 
     VIVACE_INLINE std::int64_t operator()(std::size_t site) const {
         ListedCell cell{};
-        if (!sites.cell_at(site, world.space, world.seed, cell) || decomposition.owner(cell.x) != rank) return 0;
+        if (!sites.cell_at(site, tissue.space, tissue.seed, cell) || decomposition.owner(cell.x) != rank) return 0;
         if (next_row == nullptr) return 1;
-        const CellViews& cells = world.cells;
+        const CellViews& cells = tissue.cells;
         const std::size_t i = atomic_add(*next_row, 1);
-        const CellType& type = world.biology.types[cell.type];
+        const CellType& type = tissue.biology.types[cell.type];
         cells.id[i] = sites.first_id + site;
         cells.put(i, cell.x);
-        world.become(i, cell.type, true);
+        tissue.set_type(i, cell.type, true);
         cells.size_as(i, type, cell.volume > 0 ? cell.volume / type.volume() : 1);
         for (int k = 0; k < sites.behavior_count; ++k) {
             const double value = sites.values[site * sites.behavior_count + k];
-            if (!std::isnan(value)) cells.behaviors[world.biology.column[sites.behaviors[k]]][i] = value;
+            if (!std::isnan(value)) cells.behaviors[tissue.biology.column[sites.behaviors[k]]][i] = value;
         }
         return 1;
     }
@@ -97,34 +97,34 @@ struct PlaceCells {
 
 /// Fits the cells of another run, from row `first` on, to this case. Those before it move their ids out of the way.
 /// Counts the cells that lie well beyond its walls.
-struct Adopt {
-    World world;
+struct FitStoredCells {
+    TissueView tissue;
     std::size_t first;
     std::uint64_t id_shift;
     double clock_ratio;
 
     VIVACE_INLINE std::int64_t operator()(std::size_t i) const {
         if (i < first) {
-            world.cells.id[i] += id_shift;
+            tissue.cells.id[i] += id_shift;
             return 0;
         }
-        const bool is_stray = world.space.shuts_out(world.cells.at(i));
-        adopt(i);
+        const bool is_stray = tissue.space.shuts_out(tissue.cells.at(i));
+        fit(i);
         return is_stray ? 1 : 0;
     }
 
-    VIVACE_INLINE void adopt(std::size_t i) const {
-        const CellViews& cells = world.cells;
+    VIVACE_INLINE void fit(std::size_t i) const {
+        const CellViews& cells = tissue.cells;
         const Status status = cells.status_of(i);
         const auto clock = static_cast<std::uint32_t>(std::llrint(cells.clock[i] * clock_ratio));
         const double goal = cells.goal[i];
-        world.become(i, status.type(), true);
-        cells.put(i, world.space.wrapped(cells.at(i)));
-        if (!status.is_dead() && status.phase() >= world.type_of(i).phases) return;
+        tissue.set_type(i, status.type(), true);
+        cells.put(i, tissue.space.wrapped(cells.at(i)));
+        if (!status.is_dead() && status.phase() >= tissue.type_of(i).phases) return;
         cells.status[i] = Status::of(status.type(), status.phase()).word;
         cells.clock[i] = clock;
         cells.goal[i] = goal;
-        if (status.is_dead()) world.stop_exchange(i);
+        if (status.is_dead()) tissue.stop_exchange(i);
     }
 };
 

@@ -82,7 +82,7 @@ std::optional<QuantityColumn> find_axis(const TextTable& table, std::size_t axis
 }
 
 /// Adds the behaviors that a column names, if it has any number from row `first` on.
-void add_behaviors(const TextTable& table, std::size_t column, std::size_t first, const Vocabulary& words,
+void add_behaviors(const TextTable& table, std::size_t column, std::size_t first, const Vocabulary& vocabulary,
                    CellColumns& columns, Group& group, Log& log) {
     const std::string& whole = table.names()[column];
     std::string failure;
@@ -90,7 +90,7 @@ void add_behaviors(const TextTable& table, std::size_t column, std::size_t first
          {Heading{.name = whole, .unit = ""}, split_heading(whole)}) {  // a name may hold brackets
         std::vector<int> behaviors;
         try {
-            behaviors = words.behaviors(heading.name);
+            behaviors = vocabulary.behaviors(heading.name);
         } catch (const InputError& error) {
             failure = error.what();
             continue;
@@ -100,7 +100,7 @@ void add_behaviors(const TextTable& table, std::size_t column, std::size_t first
         for (const int which : behaviors) {
             group.behaviors.push_back(which);
             columns.of_behaviors.push_back(
-                *converted(table, QuantityColumn{.index = column, .unit = heading.unit}, words.unit_of(which)));
+                *converted(table, QuantityColumn{.index = column, .unit = heading.unit}, vocabulary.unit_of(which)));
         }
         return;
     }
@@ -108,7 +108,7 @@ void add_behaviors(const TextTable& table, std::size_t column, std::size_t first
 }
 
 /// `row` is the last above the cells. It may hold only units, under the names, which are known by their axes.
-CellColumns read_header(TextTable& table, std::size_t row, const Vocabulary& words, Group& group, Log& log) {
+CellColumns read_header(TextTable& table, std::size_t row, const Vocabulary& vocabulary, Group& group, Log& log) {
     const auto names_axes = [&](std::size_t at) {
         int axes = 0;
         for (std::size_t column = 0; column < table.columns(); ++column)
@@ -134,18 +134,18 @@ CellColumns read_header(TextTable& table, std::size_t row, const Vocabulary& wor
             if (std::exchange(columns.type, column))
                 throw InputError("{}: two columns are named \"{}\".", table.where_header(), name);
         } else {
-            add_behaviors(table, column, row + 1, words, columns, group, log);
+            add_behaviors(table, column, row + 1, vocabulary, columns, group, log);
         }
     }
     return columns;
 }
 
-int type_in(const TextTable& table, std::size_t row, std::size_t column, const Vocabulary& words,
+int type_in(const TextTable& table, std::size_t row, std::size_t column, const Vocabulary& vocabulary,
             const std::vector<int>& type_ids) {
     const std::string& text = table.text(row, column);
-    const bool is_name = std::ranges::find(words.types(), text) != words.types().end();
+    const bool is_name = std::ranges::find(vocabulary.types(), text) != vocabulary.types().end();
     if (is_name || text.find_first_not_of("0123456789+-.,eE") != std::string::npos)
-        return in_row(table, row, [&] { return words.type(text); });
+        return in_row(table, row, [&] { return vocabulary.type(text); });
     const auto found = std::ranges::find(type_ids, table.number(row, column));
     if (found == type_ids.end())
         throw InputError("{}: no cell type has the number {}. They count from 0, unless a type gives its id.",
@@ -155,13 +155,13 @@ int type_in(const TextTable& table, std::size_t row, std::size_t column, const V
 
 }  // namespace
 
-std::vector<StatedRule> read_rules(const std::filesystem::path& file, const Vocabulary& words) {
+std::vector<StatedRule> read_rules(const std::filesystem::path& file, const Vocabulary& vocabulary) {
     const TextTable table(file, TextTable::Shape::ragged);
     std::vector<StatedRule> rules;
     for (std::size_t row = 0; row < table.rows(); ++row) {
         const std::size_t fields = filled(table, row);
         const std::optional<bool> increases = fields > 2 ? direction_of(table.text(row, 2)) : std::nullopt;
-        const bool names_type = std::ranges::count(words.types(), table.text(row, 0)) > 0;
+        const bool names_type = std::ranges::count(vocabulary.types(), table.text(row, 0)) > 0;
         if (rules.empty() && !increases && !names_type && is_heading(table, row) && row + 1 < table.rows()) continue;
         if (fields != 8 && fields != 9) {
             throw InputError(
@@ -192,10 +192,11 @@ std::vector<StatedRule> read_rules(const std::filesystem::path& file, const Voca
                 throw InputError("the last field, whether the rule applies to dead cells, must be 0 or 1.");
             if (stated.rule.half_max <= 0 || stated.rule.power <= 0)
                 throw InputError("the half-max and the power must be above 0.");
-            stated.type = words.type(table.text(row, 0));
-            stated.rule.signal = words.signal(table.text(row, 1));
-            for (const int which : words.behaviors(table.text(row, 3))) {
-                for (const double value : {stated.saturation, stated.base.value_or(0)}) words.check_value(which, value);
+            stated.type = vocabulary.type(table.text(row, 0));
+            stated.rule.signal = vocabulary.signal(table.text(row, 1));
+            for (const int which : vocabulary.behaviors(table.text(row, 3))) {
+                for (const double value : {stated.saturation, stated.base.value_or(0)})
+                    vocabulary.check_value(which, value);
                 rules.emplace_back(stated).behavior = which;
             }
         });
@@ -203,7 +204,7 @@ std::vector<StatedRule> read_rules(const std::filesystem::path& file, const Voca
     return rules;
 }
 
-Group read_cells(const std::filesystem::path& file, const Vocabulary& words, const std::vector<int>& type_ids,
+Group read_cells(const std::filesystem::path& file, const Vocabulary& vocabulary, const std::vector<int>& type_ids,
                  const ListedCell& fallback, Log& log) {
     TextTable table(file, TextTable::Shape::ragged);
     Group group;
@@ -216,7 +217,7 @@ Group read_cells(const std::filesystem::path& file, const Vocabulary& words, con
     if (first == table.rows()) {
         log.warn("{} holds no cells.", file.string());
     } else if (has_header) {
-        columns = read_header(table, header_end - 1, words, group, log);
+        columns = read_header(table, header_end - 1, vocabulary, group, log);
     }
     for (std::size_t row = first; row < table.rows(); ++row) {
         const std::size_t fields = filled(table, row);
@@ -242,7 +243,7 @@ Group read_cells(const std::filesystem::path& file, const Vocabulary& words, con
                 throw InputError("{}: {} is more than 10 m away.", table.where(row), "xyz"[axis]);
         }
         if (is_given(columns.type)) {
-            cell.type = type_in(table, row, *columns.type, words, type_ids);
+            cell.type = type_in(table, row, *columns.type, vocabulary, type_ids);
         } else if (cell.type < 0 || (columns.type && has_header)) {
             throw InputError("{}: the row names no cell type.", table.where(row));
         }
@@ -255,7 +256,7 @@ Group read_cells(const std::filesystem::path& file, const Vocabulary& words, con
             double& value = group.values.emplace_back(std::numeric_limits<double>::quiet_NaN());
             if (!is_set(columns.of_behaviors[k])) continue;
             value = number(columns.of_behaviors[k]);
-            in_row(table, row, [&] { words.check_value(group.behaviors[k], value); });
+            in_row(table, row, [&] { vocabulary.check_value(group.behaviors[k], value); });
         }
     }
     return group;

@@ -14,10 +14,10 @@ struct StatedRule {
     std::optional<double> base;  ///< which only version 1 of the file gives
 };
 
-std::vector<StatedRule> read_rules(const std::filesystem::path& file, const Vocabulary& words);
+std::vector<StatedRule> read_rules(const std::filesystem::path& file, const Vocabulary& vocabulary);
 
 /// `type_ids` are the types' numbers in such files. `fallback` serves where the file names no type or volume.
-Group read_cells(const std::filesystem::path& file, const Vocabulary& words, const std::vector<int>& type_ids,
+Group read_cells(const std::filesystem::path& file, const Vocabulary& vocabulary, const std::vector<int>& type_ids,
                  const ListedCell& fallback, Log& log);
 
 }  // namespace vivace::agents

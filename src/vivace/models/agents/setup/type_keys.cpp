@@ -1,6 +1,6 @@
 #include "vivace/models/agents/setup/type_keys.hpp"
 
-#include "vivace/models/agents/state/world.hpp"
+#include "vivace/models/agents/state/tissue_view.hpp"
 
 namespace vivace::agents {
 namespace {

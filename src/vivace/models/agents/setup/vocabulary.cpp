@@ -45,11 +45,11 @@ Vocabulary::Vocabulary(const std::vector<std::string>& substances, std::vector<s
 
 void Vocabulary::name_behaviors(const std::vector<std::string>& substances) {
     using namespace behavior;
-    const auto name = [&](int which, const std::string& words, const char* unit, double fallback = 0) {
-        behavior_names_[which] = words;
+    const auto name = [&](int which, const std::string& text, const char* unit, double fallback = 0) {
+        behavior_names_[which] = text;
         units_[which] = unit;
         defaults_[which] = fallback;
-        behaviors_.add(words, {which});
+        behaviors_.add(text, {which});
     };
     const auto name_meal = [&](const std::string& prey, const std::vector<int>& meaning) {
         for (const char* ending : {" cell", " cells"}) behaviors_.add("phagocytosis of " + prey + ending, meaning);
@@ -118,9 +118,9 @@ void Vocabulary::name_signals(const std::vector<std::string>& substances) {
     static_assert(fixed.size() == Signal::type_contact);
     for (int i = 0; i < number_.substances; ++i) {
         signals_.add(substances[i], {Signal::substance, i});
-        for (const std::string& words :
+        for (const std::string& text :
              {substances[i] + " gradient", "gradient of " + substances[i], "grad(" + substances[i] + ")"})
-            signals_.add(words, {Signal::gradient, i});
+            signals_.add(text, {Signal::gradient, i});
     }
     for (std::size_t kind = 0; kind < fixed.size(); ++kind)
         signals_.add(fixed[kind], {static_cast<Signal::Kind>(kind), 0});

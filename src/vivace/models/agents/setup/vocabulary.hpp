@@ -33,7 +33,7 @@ public:
     void check_value(int behavior, double value) const;
 
 private:
-    template <class Meaning> struct Words {
+    template <class Meaning> struct NameTable {
         std::vector<std::string> names;
         std::vector<Meaning> meanings;
         void add(std::string name, Meaning meaning) {
@@ -46,8 +46,8 @@ private:
     Numbering number_;
     std::vector<std::string> types_, customs_, behavior_names_, units_;
     std::vector<double> defaults_;
-    Words<Signal> signals_;
-    Words<std::vector<int>> behaviors_;
+    NameTable<Signal> signals_;
+    NameTable<std::vector<int>> behaviors_;
 };
 
 }  // namespace vivace::agents

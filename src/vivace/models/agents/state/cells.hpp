@@ -3,7 +3,7 @@
 #include <string>
 
 #include "vivace/device/buckets.hpp"
-#include "vivace/models/agents/state/world.hpp"
+#include "vivace/models/agents/state/tissue_view.hpp"
 
 namespace vivace {
 class Archive;

@@ -12,43 +12,43 @@
 namespace vivace::agents {
 namespace {
 
-class Implicit final : public Substance {
+class ImplicitSubstance final : public Substance {
 public:
-    Implicit(const CompiledModel& plan, int index, Device device, const Communicator& ranks)
-        : Substance(plan, index, device, ranks),
-          dt_(own_.every * plan.dt),
+    ImplicitSubstance(const CompiledModel& model, int index, Device device, const Communicator& ranks)
+        : Substance(model, index, device, ranks),
+          dt_(own_.every * model.dt),
           per_time_(own_.keys.decay > 0 ? own_.keys.decay / std::expm1(own_.keys.decay * dt_) : 1 / dt_),
-          coupling_(own_.keys.diffusion / square(plan.space.voxel)),
-          free_(faces_during(0, 0).free(plan.space.voxels)),
+          coupling_(own_.keys.diffusion / square(model.space.voxel)),
+          free_(faces_during(0, 0).free(model.space.voxels)),
           sinks_(device, level_.buffer().size()),
           gains_(device, level_.buffer().size()) {
         if (!shared_out_) return;
-        inner_.emplace(device, ranks, plan.space.dimensions, Int3{free_.length(0), free_.length(1), free_.length(2)},
-                       plan.space.voxel);
+        inner_.emplace(device, ranks, model.space.dimensions, Int3{free_.length(0), free_.length(1), free_.length(2)},
+                       model.space.voxel);
         multigrid_.emplace(*inner_);
-        for (int axis = 0; axis < plan.space.dimensions && faces_during(0, 0).any(); ++axis) {
+        for (int axis = 0; axis < model.space.dimensions && faces_during(0, 0).any(); ++axis) {
             wall_weights_[axis] = inner_->scratch();
             inner_->for_each_face(WeighWalls{axis, wall_weights_[axis]});
         }
     }
 
-    void before_cells(const World& world, std::size_t cells) override {
-        if (world.step % own_.every != 0) return;
-        const FixedFaces faces = faces_during(world.time, dt_);
+    void before_cells(const TissueView& tissue, std::size_t cells) override {
+        if (tissue.step % own_.every != 0) return;
+        const FixedFaces faces = faces_during(tissue.time, dt_);
         hold(faces);
-        const auto [sink_units, gain_units] = deposit({world, index_}, cells);
+        const auto [sink_units, gain_units] = deposit({tissue, index_}, cells);
         GridField<double> absorption = grid_.scratch();
         GridField<double> source = grid_.scratch();
         for_each(device_, grid_.own().size(),
                  Assemble{grid_.layout(), grid_.own(), sinks_.view(), gains_.view(), 1 / sink_units, 1 / gain_units,
                           per_time_, own_.keys.decay, shared_out_ ? faces : FixedFaces{}, coupling_, level_, absorption,
                           source});
-        const ImplicitSystem system{absorption, source, coupling_, plan_.space.is_periodic()};
+        const ImplicitSystem system{absorption, source, coupling_, model_.space.is_periodic()};
         if (!(shared_out_ ? solve_by_multigrid(system, faces) : solve_by_chebyshev(system, faces))) {
             throw NumericalError(
                 "the implicit solve for {} did not converge at {:.6g} min. Shorten its step, or lower its highest "
                 "rates of uptake and secretion.",
-                own_.name, world.time);
+                own_.name, tissue.time);
         }
         fetch_window();
     }
@@ -67,14 +67,14 @@ private:
         if (ranks_.size() == 1) {
             for_each(device_, cells, kernel);
         } else {
-            Buffer<std::int64_t> sinks(device_, windows_.decomposition[ranks_.rank()].size());
+            Buffer<std::int64_t> sinks(device_, windows_.boxes[ranks_.rank()].size());
             Buffer<std::int64_t> gains(device_, sinks.size());
             kernel.sinks = sinks.view(), kernel.gains = gains.view();
             for_each(device_, cells, kernel);
             if (largest.sink.high > 0)
-                transfer<std::int64_t>(device_, ranks_, windows_, sinks.view(), home(), sinks_.view());
+                transfer<std::int64_t>(device_, ranks_, windows_, sinks.view(), owned_patches(), sinks_.view());
             if (largest.gain.high > 0)
-                transfer<std::int64_t>(device_, ranks_, windows_, gains.view(), home(), gains_.view());
+                transfer<std::int64_t>(device_, ranks_, windows_, gains.view(), owned_patches(), gains_.view());
         }
         return {kernel.sink_units, kernel.gain_units};
     }
@@ -88,16 +88,17 @@ private:
         double low = per_time_ + own_.keys.decay;
         for (int axis = 0; axis < 3; ++axis) {
             if (faces.fixed[2 * axis] && faces.fixed[2 * axis + 1])
-                low += 8 * coupling_ / square(plan_.space.voxels[axis] - 1.0);
+                low += 8 * coupling_ / square(model_.space.voxels[axis] - 1.0);
         }
-        const double high = (now.high(MeasureSystem::absorption) + 4 * plan_.space.dimensions * coupling_) * (1 + 1e-9);
+        const double high =
+            (now.high(MeasureSystem::absorption) + 4 * model_.space.dimensions * coupling_) * (1 + 1e-9);
         const double middle = (high + low) / 2;
         const double half_width = (high - low) / 2;
         // A slow change is still followed: the residual must also fall well below its first value.
         const double first = now.high(MeasureSystem::residual);
         const auto allowed = [&] {
             const double scale = now.high(MeasureSystem::level_scale);
-            return std::max({plan_.tolerance * std::min(low * scale, 10 * first), 1e-14 * high * scale, 1e-250});
+            return std::max({model_.tolerance * std::min(low * scale, 10 * first), 1e-14 * high * scale, 1e-250});
         };
         GridField<double> next = grid_.copy_of(level_);
         GridField<double> change = grid_.scratch();
@@ -124,15 +125,14 @@ private:
     /// On a grid of the free voxels alone.
     bool solve_by_multigrid(const ImplicitSystem& system, const FixedFaces& faces) {
         Patches inner{{}, inner_->layout()};
-        for (int rank = 0; rank < ranks_.size(); ++rank) inner.decomposition.push_back(inner_->partition().box(rank));
+        for (int rank = 0; rank < ranks_.size(); ++rank) inner.boxes.push_back(inner_->partition().box(rank));
         for (int axis = 0; axis < 3; ++axis) {
             inner.layout.first[axis] += free_.first[axis];
-            for (Box& box : inner.decomposition)
-                box.first[axis] += free_.first[axis], box.end[axis] += free_.first[axis];
+            for (Box& box : inner.boxes) box.first[axis] += free_.first[axis], box.end[axis] += free_.first[axis];
         }
         const auto moved = [&](View<const double> field) {
             GridField<double> copy = inner_->scratch();
-            transfer<double>(device_, ranks_, home(), field, inner, copy);
+            transfer<double>(device_, ranks_, owned_patches(), field, inner, copy);
             return copy;
         };
         GridField<double> level = moved(level_);
@@ -142,9 +142,9 @@ private:
         ScalarProblem<double> problem{level, source, absorption, {d, d, d}, std::as_const(wall_weights_)};
         for (int face = 0; face < 6; ++face) problem.fixed[face / 2][face % 2] = faces.fixed[face];
         // Its tolerance is a share of the source, which beside a fixed face is far above level / dt.
-        const double tolerance = plan_.tolerance / (faces.any() ? 1 + coupling_ * dt_ : 1) / 10;
+        const double tolerance = model_.tolerance / (faces.any() ? 1 + coupling_ * dt_ : 1) / 10;
         const Convergence result = multigrid_->solve(problem, {.cycles = 200, .tolerance = tolerance});
-        transfer<double>(device_, ranks_, inner, level, home(), level_);
+        transfer<double>(device_, ranks_, inner, level, owned_patches(), level_);
         return !result.failed;
     }
 
@@ -158,9 +158,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Substance> make_implicit(const CompiledModel& plan, int index, Device device,
+std::unique_ptr<Substance> make_implicit(const CompiledModel& model, int index, Device device,
                                          const Communicator& ranks) {
-    return std::make_unique<Implicit>(plan, index, device, ranks);
+    return std::make_unique<ImplicitSubstance>(model, index, device, ranks);
 }
 
 }  // namespace vivace::agents

@@ -8,7 +8,7 @@ namespace vivace::agents {
 
 /// Which voxels of an array each rank holds, and where this rank's lie. The boxes may overlap.
 struct Patches {
-    std::vector<Box> decomposition;
+    std::vector<Box> boxes;
     Layout layout;
 };
 
@@ -21,12 +21,12 @@ template <class T>
 void transfer(Device device, const Communicator& ranks, const Patches& from, View<const T> source, const Patches& to,
               View<T> target) {
     const int own = ranks.rank();
-    const Box kept = from.decomposition[own].intersection(to.decomposition[own]);
+    const Box kept = from.boxes[own].intersection(to.boxes[own]);
     for_each(device, kept.size(), CopyVoxels<T>{kept, from.layout, to.layout, source, target});
     if (ranks.size() == 1) return;
     std::vector<std::vector<T>> messages(ranks.size());
     for (int rank = 0; rank < ranks.size(); ++rank) {
-        const Box box = from.decomposition[own].intersection(to.decomposition[rank]);
+        const Box box = from.boxes[own].intersection(to.boxes[rank]);
         if (rank == own || box.size() == 0) continue;
         Buffer<T> message(device, box.size());
         for_each(device, box.size(), CopyVoxels<T>{box, from.layout, packed_layout(box, {}), source, message.view()});
@@ -35,7 +35,7 @@ void transfer(Device device, const Communicator& ranks, const Patches& from, Vie
     messages = all_to_all(ranks, std::vector<std::span<const T>>(messages.begin(), messages.end()));
     for (int rank = 0; rank < ranks.size(); ++rank) {
         if (messages[rank].empty()) continue;
-        const Box box = from.decomposition[rank].intersection(to.decomposition[own]);
+        const Box box = from.boxes[rank].intersection(to.boxes[own]);
         const Buffer<T> message(device, messages[rank]);
         for_each(device, box.size(), CopyVoxels<T>{box, packed_layout(box, {}), to.layout, message.view(), target});
     }

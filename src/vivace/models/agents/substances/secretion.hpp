@@ -3,23 +3,23 @@
 // What cells give to the voxel that holds their center, and take from it:  dc/dt = gain - sink c.
 
 #include "vivace/core/exact_sum.hpp"
-#include "vivace/models/agents/state/world.hpp"
+#include "vivace/models/agents/state/tissue_view.hpp"
 
 namespace vivace::agents {
 
 struct Secretion {
-    World world;
+    TissueView tissue;
     int substance;
 
     struct Rates {
         double sink, secreted, exported;
     };
     VIVACE_INLINE Rates of(std::size_t i) const {
-        if (world.cells.status_of(i).has(Status::gone)) return {};
-        const auto rate = [&](behavior::OfSubstance which) { return world.exchange_rate(i, which, substance); };
-        const double per_voxel = 1 / world.space.voxel_volume();
-        const double share = world.cells.volume(i) * per_voxel;
-        if (world.space.bounds == Bounds::open && !world.space.holds(world.cells.at(i))) return {};
+        if (tissue.cells.status_of(i).has(Status::gone)) return {};
+        const auto rate = [&](behavior::OfSubstance which) { return tissue.exchange_rate(i, which, substance); };
+        const double per_voxel = 1 / tissue.space.voxel_volume();
+        const double share = tissue.cells.volume(i) * per_voxel;
+        if (tissue.space.bounds == Bounds::open && !tissue.space.holds(tissue.cells.at(i))) return {};
         const double secretion = rate(behavior::secretion);
         return {share * (secretion + rate(behavior::uptake)), share * secretion * rate(behavior::secretion_target),
                 rate(behavior::net_export) * per_voxel};
@@ -50,7 +50,7 @@ struct Deposit : Secretion {
         const Rates rates = of(i);
         const double gain = rates.secreted + rates.exported;
         if (rates.sink == 0 && gain == 0) return;
-        const int voxel = layout.index(world.space.voxel_at(world.cells.at(i)));
+        const int voxel = layout.index(tissue.space.voxel_at(tissue.cells.at(i)));
         if (rates.sink != 0) atomic_add(sinks[voxel], static_cast<std::int64_t>(rates.sink * sink_units));
         if (gain != 0) atomic_add(gains[voxel], static_cast<std::int64_t>(gain * gain_units));
     }
@@ -72,8 +72,8 @@ struct MapCells : Secretion {
         maps[i].voxel = LevelMap::nowhere;
         if (rates.sink == 0 && rates.exported == 0) return;
         const double factor = 1 / (1 + dt * rates.sink);
-        const auto voxel = Box{{}, world.space.voxels}.number(world.space.voxel_at(world.cells.at(i)));
-        maps[i] = {world.cells.id[i], factor, dt * (rates.secreted * factor + rates.exported),
+        const auto voxel = Box{{}, tissue.space.voxels}.number(tissue.space.voxel_at(tissue.cells.at(i)));
+        maps[i] = {tissue.cells.id[i], factor, dt * (rates.secreted * factor + rates.exported),
                    static_cast<std::uint32_t>(voxel)};
     }
 };

@@ -11,14 +11,14 @@ bool is_shared_out(const SubstanceKeys& keys, const Space& space) {
            voxels > (space.dimensions == 3 ? 64'000 : 16'384);
 }
 
-Substance::Substance(const CompiledModel& plan, int index, Device device, const Communicator& ranks)
-    : plan_(plan),
-      own_(plan.substances[index]),
+Substance::Substance(const CompiledModel& model, int index, Device device, const Communicator& ranks)
+    : model_(model),
+      own_(model.substances[index]),
       index_(index),
       device_(device),
       ranks_(ranks),
-      shared_out_(is_shared_out(own_.keys, plan.space)),
-      grid_(device, shared_out_ ? ranks : serial(), plan.space.dimensions, plan.space.voxels, plan.space.voxel),
+      shared_out_(is_shared_out(own_.keys, model.space)),
+      grid_(device, shared_out_ ? ranks : serial(), model.space.dimensions, model.space.voxels, model.space.voxel),
       level_(grid_.field_of([&](const Int3&) { return own_.keys.initial; })) {
     const FixedFaces faces = faces_during(0, 0);
     std::vector<HeldVoxel> held;
@@ -44,7 +44,7 @@ FixedFaces Substance::faces_during(double start, double length) const {
                         : length > 0         ? own_.drug->mean_level(start / day, (start + length) / day)
                                              : own_.drug->level(start / day);
     FixedFaces faces{};
-    for (int face = 0; face < 2 * plan_.space.dimensions; ++face) {
+    for (int face = 0; face < 2 * model_.space.dimensions; ++face) {
         const std::optional<double> level = own_.keys.dirichlet.on(face);
         faces.fixed[face] = level.has_value();
         faces.level[face] = level.value_or(0) * dose * own_.per_micromolar;
@@ -52,10 +52,10 @@ FixedFaces Substance::faces_during(double start, double length) const {
     return faces;
 }
 
-Patches Substance::home() const {
+Patches Substance::owned_patches() const {
     Patches patches{{}, grid_.layout()};
     for (int rank = 0; rank < ranks_.size(); ++rank)
-        patches.decomposition.push_back(shared_out_ ? grid_.partition().box(rank) : grid_.whole());
+        patches.boxes.push_back(shared_out_ ? grid_.partition().box(rank) : grid_.whole());
     return patches;
 }
 
@@ -66,21 +66,21 @@ std::pair<std::size_t, std::size_t> Substance::share_of_whole() const {
 
 void Substance::set_windows(const std::vector<Box>& windows) {
     const auto same = [](const Box& a, const Box& b) { return a.first == b.first && a.end == b.end; };
-    if (std::ranges::equal(windows, windows_.decomposition, same)) return;
-    if (windows_.decomposition.empty() && !shared_out_ && ranks_.size() > 1) {  // each rank has restored its share
+    if (std::ranges::equal(windows, windows_.boxes, same)) return;
+    if (windows_.boxes.empty() && !shared_out_ && ranks_.size() > 1) {  // each rank has restored its share
         const std::vector<double> all = grid_.download(level_);
         const auto [first, end] = share_of_whole();
         grid_.upload(level_, all_join(ranks_, std::vector(all.data() + first, all.data() + end)));
     }
     windows_ = {windows,
-                ranks_.size() == 1 ? grid_.layout() : packed_layout(windows[ranks_.rank()], plan_.space.voxels)};
+                ranks_.size() == 1 ? grid_.layout() : packed_layout(windows[ranks_.rank()], model_.space.voxels)};
     fetch_window();
 }
 
 void Substance::fetch_window() {
     if (grid_.ranks().size() == 1) return;
-    make_room(window_, device_, windows_.decomposition[ranks_.rank()].size());
-    transfer<double>(device_, ranks_, home(), level_, windows_, window_.view());
+    make_room(window_, device_, windows_.boxes[ranks_.rank()].size());
+    transfer<double>(device_, ranks_, owned_patches(), level_, windows_, window_.view());
 }
 
 FieldView Substance::view() const {
@@ -95,7 +95,7 @@ Substance::Summary Substance::summary() const {
     const double scale = std::ldexp(1.0, 16 - std::ilogb(std::max(largest, 1e-200)));
     const double sum = grid_.reduce(SumLevels{level_, scale}).sum(0) / scale;
     return {0 - extremes.high(0), sum / static_cast<double>(grid_.whole().size()), extremes.high(1),
-            sum * plan_.space.voxel_volume()};
+            sum * model_.space.voxel_volume()};
 }
 
 void Substance::list(Archive& archive, const std::string& prefix, const std::string& name,

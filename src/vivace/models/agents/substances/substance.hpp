@@ -15,13 +15,13 @@ bool is_shared_out(const SubstanceKeys& keys, const Space& space);
 /// A substance's levels. Its subclasses are the solvers. Calls that are not const, but for state(), are collective.
 class Substance {
 public:
-    Substance(const CompiledModel& plan, int index, Device device, const Communicator& ranks);
+    Substance(const CompiledModel& model, int index, Device device, const Communicator& ranks);
     virtual ~Substance() = default;
 
     /// The work that comes before the phenotype and the mechanics of a step, and the work after them.
     /// `cells` counts this rank's.
-    virtual void before_cells(const World& world, std::size_t cells) = 0;
-    virtual void after_cells(const World& /*world*/, std::size_t /*cells*/) {}
+    virtual void before_cells(const TissueView& tissue, std::size_t cells) = 0;
+    virtual void after_cells(const TissueView& /*tissue*/, std::size_t /*cells*/) {}
 
     /// Says in which voxels each rank's cells can be.
     void set_windows(const std::vector<Box>& windows);
@@ -45,11 +45,11 @@ protected:
     /// With a drug's mean level over a step.
     FixedFaces faces_during(double start, double length) const;
     void hold(const FixedFaces& faces);
-    Patches home() const;
+    Patches owned_patches() const;
     void fetch_window();
 
-    const CompiledModel& plan_;
-    const SubstancePlan& own_;
+    const CompiledModel& model_;
+    const CompiledSubstance& own_;
     int index_;
     Device device_;
     const Communicator& ranks_;
@@ -66,9 +66,10 @@ private:
     Buffer<double> window_;
 };
 
-std::unique_ptr<Substance> make_implicit(const CompiledModel& plan, int index, Device device,
+std::unique_ptr<Substance> make_implicit(const CompiledModel& model, int index, Device device,
                                          const Communicator& ranks);
 /// The lod or the explicit solver.
-std::unique_ptr<Substance> make_stepped(const CompiledModel& plan, int index, Device device, const Communicator& ranks);
+std::unique_ptr<Substance> make_substepped(const CompiledModel& model, int index, Device device,
+                                           const Communicator& ranks);
 
 }  // namespace vivace::agents

@@ -10,26 +10,27 @@ namespace vivace::agents {
 /// Both steps are collective, and throw NumericalError if a plug-in gives a number that is not finite.
 class Plugins {
 public:
-    Plugins(const CompiledModel& plan, const Context& context);
+    Plugins(const CompiledModel& model, const Context& context);
 
     /// Before the phenotype step. `rows` counts the ghosts too.
-    void step(const Senses& senses, std::size_t cells, std::size_t rows);
+    void step(const SignalReader& reader, std::size_t cells, std::size_t rows);
     /// After the divisions.
-    void divide(const World& world, View<const std::int32_t> mothers, std::size_t count, std::size_t first_daughter);
+    void divide(const TissueView& tissue, View<const std::int32_t> mothers, std::size_t count,
+                std::size_t first_daughter);
 
 private:
     struct OnDevice {
-        const PluginPlan& plan;
+        const CompiledPlugin& compiled;
         PluginKernels kernels;
         Buffer<double> parameters;
         Buffer<Signal> signals;
         Buffer<int> columns;
         Buffer<double> remembered;
     };
-    PluginStep arguments(OnDevice& plugin, const Senses& senses);
+    PluginStep arguments(OnDevice& plugin, const SignalReader& reader);
     void run(OnDevice& plugin, PluginStep::Kernel kernel, const PluginStep& arguments, std::size_t count) const;
 
-    const CompiledModel& plan_;
+    const CompiledModel& model_;
     Device device_;
     const Communicator& ranks_;
     std::vector<OnDevice> plugins_;

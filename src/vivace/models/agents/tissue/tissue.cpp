@@ -25,16 +25,16 @@ private:
     Stopwatch watch_;
 };
 
-World Tissue::world() {
-    return {plan_.space,
-            {plan_.words.number(), types_.view(), base_.view(), column_.view(), conserved_.view(), responses_.view(),
-             rules_.view()},
+TissueView Tissue::view() {
+    return {model_.space,
+            {model_.vocabulary.number(), types_.view(), base_.view(), column_.view(), conserved_.view(),
+             responses_.view(), rules_.view()},
             cells_.view(),
             fields_.view(),
-            tally_.view().data(),
+            counters_.view().data(),
             seed_ + counts_.earlier_steps * 0xD1342543DE82EF95,
             static_cast<std::uint32_t>(counts_.step),
-            static_cast<double>(counts_.step) * plan_.dt};
+            static_cast<double>(counts_.step) * model_.dt};
 }
 
 void Tissue::publish_fields() {
@@ -49,9 +49,9 @@ void Tissue::publish_fields() {
 }
 
 void Tissue::rebalance() {
-    const Int3& voxels = plan_.space.voxels;
+    const Int3& voxels = model_.space.voxels;
     Buffer<std::int64_t> own(device_, voxels[0] + voxels[1] + voxels[2]);
-    for_each(device_, cells_.size(), CountLayers{plan_.space, cells_.view(), own.view()});
+    for_each(device_, cells_.size(), CountLayers{model_.space, cells_.view(), own.view()});
     DomainDecomposition::Histogram histogram(own.size());
     const std::vector<std::int64_t> all = all_join(ranks_, own.download());
     for (std::size_t i = 0; i < all.size(); ++i) histogram[i % histogram.size()] += all[i];
@@ -61,7 +61,7 @@ void Tissue::rebalance() {
 }
 
 /// Hands cells to their owners, and surveys this rank's and all ranks'.
-Survey Tissue::share_cells(Survey& own) {
+CellExtents Tissue::share_cells(CellExtents& own) {
     for (;;) {
         if (ranks_.size() > 1) {
             const Timer timer(*this, Timing::halo);
@@ -69,13 +69,13 @@ Survey Tissue::share_cells(Survey& own) {
         }
         {
             const Timer timer(*this, Timing::lists);
-            own = reduce(device_, cells_.size(), SurveyCells{world(), plan_.range});
+            own = reduce(device_, cells_.size(), MeasureExtents{view(), model_.range});
         }
         if (ranks_.size() == 1) return own;
         const Timer timer(*this, Timing::halo);
-        Survey all;
+        CellExtents all;
         std::int64_t most = 0;
-        for (const Survey& survey : all_gather(ranks_, own)) all += survey, most = std::max(most, survey.cells);
+        for (const CellExtents& extents : all_gather(ranks_, own)) all += extents, most = std::max(most, extents.cells);
         if (5 * most * ranks_.size() <= 6 * all.cells || counts_.step < next_balance_) return all;
         rebalance();
     }
@@ -83,19 +83,19 @@ Survey Tissue::share_cells(Survey& own) {
 
 void Tissue::refresh() {
     if (!stale_) return;
-    const Space& space = plan_.space;
-    Survey own;
-    const Survey all = share_cells(own);
+    const Space& space = model_.space;
+    CellExtents own;
+    const CellExtents all = share_cells(own);
     if (all.cells != counts_.ledger.cells())
         throw SystemError("the count of cells does not balance at step {}: {} for {}. Please report this.",
                           counts_.step, all.cells, counts_.ledger.cells());
     largest_radius_ = all.radius.high;
-    neighbors_.plan(own, all, space);
+    neighbors_.plan_bins(own, all, space);
     for (int axis = 0; axis < space.dimensions && space.is_periodic(); ++axis) {
         if (space.side(axis) > 2 * neighbors_.reach()) continue;
         throw NumericalError(
-            "at {:.6g} min the cells reach {:.4g} um, which is half a periodic side. Use a larger domain.",
-            world().time, neighbors_.reach());
+            "at {:.6g} min the cells reach {:.4g} um, which is half a periodic side. Use a larger domain.", view().time,
+            neighbors_.reach());
     }
     if (std::exchange(must_sort_, false) || ++unsorted_builds_ >= 8) {
         const Timer timer(*this, Timing::lists);
@@ -110,7 +110,7 @@ void Tissue::refresh() {
     const std::size_t rows = cells_.size() + exchange_.ghosts();
     {
         const Timer timer(*this, Timing::lists);
-        neighbors_.describe(world(), rows);
+        neighbors_.make_bodies(view(), rows);
     }
     {
         const Timer timer(*this, Timing::halo);
@@ -118,8 +118,8 @@ void Tissue::refresh() {
     }
     {
         const Timer timer(*this, Timing::lists);
-        neighbors_.search(world(), cells_.size(), rows);
-        if (plan_.contact_events) make_room(prey_, device_, rows), make_room(eater_, device_, rows);
+        neighbors_.search(view(), cells_.size(), rows);
+        if (model_.contact_events) make_room(prey_, device_, rows), make_room(eater_, device_, rows);
     }
     // A cell strays by half the skin at most, and reads a gradient.
     const int margin = static_cast<int>(neighbors_.skin() / 2 / space.voxel) + 3;
@@ -132,33 +132,33 @@ void Tissue::refresh() {
     timing_.list_builds += 1;
 }
 
-/// The tally tells whether the ghosts are still wanted. They mostly are, so `with_ghosts` they travel along with it.
-Tally Tissue::take_tally(bool with_ghosts) {
+/// The counters tells whether the ghosts are still wanted. They mostly are, so `with_ghosts` they travel along with it.
+StepCounters Tissue::collect_counters(bool with_ghosts) {
     if (with_ghosts) {
         const Timer timer(*this, Timing::halo);
         exchange_.pack(neighbors_.bodies());
     }
-    Tally own;
-    Tally all;
+    StepCounters own;
+    StepCounters all;
     {
         const Timer timer(*this, Timing::waiting);
-        own = tally_.download()[0];
-        tally_.zero();
+        own = counters_.download()[0];
+        counters_.zero();
         all = with_ghosts ? exchange_.send_with(own) : all_sum(ranks_, own);
     }
     if (with_ghosts) {
         const Timer timer(*this, Timing::halo);
         exchange_.unpack(neighbors_.bodies() + cells_.size());
     }
-    if (all.broken > 0) {
+    if (all.overflowed > 0) {
         fail_together(ranks_, [&] {
-            if (own.broken == 0) return;
-            const Buffer<std::int32_t> row(device_, std::vector{static_cast<std::int32_t>(own.culprit)});
+            if (own.overflowed == 0) return;
+            const Buffer<std::int32_t> row(device_, std::vector{static_cast<std::int32_t>(own.overflowed_row)});
             const Records cell = cells_.pack(row.view(), 1);
             const Vec3 x{
                 {cell.get<double>(0, Records::x), cell.get<double>(0, Records::y), cell.get<double>(0, Records::z)}};
             throw NumericalError(
-                "at {:.6g} min the {} of cell {} at {} um overflowed. {}", world().time,
+                "at {:.6g} min the {} of cell {} at {} um overflowed. {}", view().time,
                 cell.get<float>(0, Records::radius) < 5000 ? "velocity" : "volume",
                 cell.get<std::uint64_t>(0, Records::id), format_point(x),
                 "Too many cells may lie at one place, or a step may be too long for the forces and rates.");
@@ -167,7 +167,7 @@ Tally Tissue::take_tally(bool with_ghosts) {
     counts_.ledger.apoptoses += all.apoptoses, counts_.ledger.necroses += all.necroses;
     counts_.ledger.removed += all.removed, counts_.ledger.eaten += all.eaten, counts_.ledger.absorbed += all.absorbed;
     must_sort_ = must_sort_ || all.removed + all.eaten + all.absorbed > 0;
-    stale_ = stale_ || all.strayed + all.eaten + all.absorbed > 0;
+    stale_ = stale_ || all.lists_expired + all.eaten + all.absorbed > 0;
     step_too_large_ = step_too_large_ || all.step_too_large > 0;
     return all;
 }
@@ -175,16 +175,16 @@ Tally Tissue::take_tally(bool with_ghosts) {
 void Tissue::run_phenotype() {
     {
         const Timer timer(*this, Timing::phenotype);
-        const Phenotype kernel{{world(), neighbors_.view()},
-                               plan_.dt * plan_.phenotype_every,
-                               {.transforms = plan_.transforms,
-                                .rules_first = plan_.rules_first,
-                                .exponential_chances = plan_.exponential_chances,
-                                .before_1_14 = plan_.before_1_14}};
+        const Phenotype kernel{{view(), neighbors_.view()},
+                               model_.dt * model_.phenotype_every,
+                               {.transforms = model_.transforms,
+                                .rules_first = model_.rules_first,
+                                .exponential_chances = model_.exponential_chances,
+                                .before_1_14 = model_.before_1_14}};
         plugins_.step(kernel, cells_.size(), cells_.size() + exchange_.ghosts());
         for_each(device_, cells_.size(), kernel);
     }
-    counts_.awaits_divisions = take_tally(false).births > 0 ? 1 : 0;
+    counts_.awaits_divisions = collect_counters(false).births > 0 ? 1 : 0;
     stale_ = true;
 }
 
@@ -193,7 +193,7 @@ bool Tissue::has_room_for(std::size_t births) {
     shortage_.clear();
     if (rows > rows_with_room_) {
         // Arrays grow one by one and with some to spare, lists widen, and a checkpoint passes through the host.
-        const double bytes = plan_.bytes_per_cell(neighbors_.width());
+        const double bytes = model_.bytes_per_cell(neighbors_.width());
         const MemoryNeed need{64 * rows + 96 * static_cast<double>(lineage_.size() + births) + 3e7,
                               bytes * (0.5 * rows + 1.5 * static_cast<double>(births))};
         try {
@@ -218,13 +218,13 @@ bool Tissue::divide() {
     cells_.duplicate(mothers_.items().view(), count);
     make_room(births_, device_, count);
     for_each(device_, count,
-             Divide{.world = world(),
+             Divide{.tissue = view(),
                     .mothers = mothers_.items().view(),
                     .first_daughter = parents,
                     .births = births_.view(),
-                    .clears_damage = plan_.before_1_14});
-    plugins_.divide(world(), mothers_.items().view(), count, parents);
-    if (plan_.lineage) std::ranges::copy(births_.download(0, count), std::back_inserter(lineage_));
+                    .clears_damage = model_.before_1_14});
+    plugins_.divide(view(), mothers_.items().view(), count, parents);
+    if (model_.lineage) std::ranges::copy(births_.download(0, count), std::back_inserter(lineage_));
     counts_.ledger.births += all_sum(ranks_, static_cast<std::int64_t>(count));
     must_sort_ = must_sort_ || 16 * count > parents;
     stale_ = true;
@@ -234,15 +234,16 @@ bool Tissue::divide() {
 
 void Tissue::run_forces() {
     const Timer timer(*this, Timing::forces);
-    ForceConstants constants = plan_.forces;
-    if (plan_.cuts_off) constants.cutoff = static_cast<float>(2 * largest_radius_) * ticks_per_um;
+    ForceConstants constants = model_.forces;
+    if (model_.cuts_off) constants.cutoff = static_cast<float>(2 * largest_radius_) * ticks_per_um;
     const auto launch = [&]<class Kernel>(Kernel kernel) {
-        kernel = {world(), neighbors_.view(), neighbors_.root_affinities(), constants, neighbors_.forces()};
+        kernel = {view(), neighbors_.view(), neighbors_.root_affinities(), constants, neighbors_.forces()};
         for_each(device_, cells_.size(), kernel);
     };
-    switch (plan_.law) {
+    switch (model_.law) {
         case Law::quadratic:
-            return plan_.alike ? launch(Forces<Law::quadratic, true>{}) : launch(Forces<Law::quadratic, false>{});
+            return model_.uniform_traits ? launch(Forces<Law::quadratic, true>{})
+                                         : launch(Forces<Law::quadratic, false>{});
         case Law::cortex:
             return launch(Forces<Law::cortex, false>{});
         case Law::spring:
@@ -253,7 +254,7 @@ void Tissue::run_forces() {
 }
 
 void Tissue::run_contacts() {
-    const Contacts contacts{world(), neighbors_.view(), plan_.dt, prey_.view(), eater_.view()};
+    const Contacts contacts{view(), neighbors_.view(), model_.dt, prey_.view(), eater_.view()};
     const auto round = [&](const auto& kernel, std::initializer_list<View<std::uint64_t>> written) {
         {
             const Timer timer(*this, Timing::contacts);
@@ -262,44 +263,44 @@ void Tissue::run_contacts() {
         const Timer timer(*this, Timing::halo);
         for (const View<std::uint64_t> column : written) exchange_.refresh(column, cells_.size());
     };
-    round(Choose{contacts}, {contacts.prey, contacts.world.cells.target});
-    const auto spring = static_cast<float>(plan_.law == Law::quadratic ? plan_.attack_spring : 0);
-    round(Receive{contacts, neighbors_.forces(), spring}, {contacts.eater});
-    round(Settle{contacts}, {});
+    round(ChooseContacts{contacts}, {contacts.prey, contacts.tissue.cells.target});
+    const auto spring = static_cast<float>(model_.law == Law::quadratic ? model_.attack_spring : 0);
+    round(ReceiveContacts{contacts, neighbors_.forces(), spring}, {contacts.eater});
+    round(ResolveContacts{contacts}, {});
 }
 
 void Tissue::run_mechanics() {
     run_forces();
-    if (plan_.contact_events) run_contacts();
+    if (model_.contact_events) run_contacts();
     {
         const Timer timer(*this, Timing::motion);
         const auto max_displacement = static_cast<float>(0.499 * neighbors_.skin()) * ticks_per_um;
         const auto launch = [&]<class Kernel>(Kernel kernel) {
-            kernel = {.world = world(),
-                      .law = plan_.law,
-                      .dt = plan_.dt,
-                      .soft_wall = plan_.soft_wall,
-                      .gradient_floor = plan_.gradient_floor,
+            kernel = {.tissue = view(),
+                      .law = model_.law,
+                      .dt = model_.dt,
+                      .soft_wall = model_.soft_wall,
+                      .gradient_floor = model_.gradient_floor,
                       .force = neighbors_.forces(),
                       .bodies = neighbors_.bodies(),
                       .anchors = neighbors_.anchors(),
                       .max_displacement = max_displacement};
             for_each(device_, cells_.size(), kernel);
         };
-        plan_.passive ? launch(Move<true>{}) : launch(Move<false>{});
+        model_.passive ? launch(Move<true>{}) : launch(Move<false>{});
     }
     timing_.cell_steps += static_cast<double>(cells_.size());
-    take_tally(!stale_);
+    collect_counters(!stale_);
 }
 
 bool Tissue::step() {
-    const bool phenotype_due = counts_.step % plan_.phenotype_every == 0;
+    const bool phenotype_due = counts_.step % model_.phenotype_every == 0;
     // The phenotype step is followed by new lists anyway, and often has no use for them itself.
-    if (!phenotype_due || plan_.senses_contact || must_sort_ || ranks_.size() > 1) refresh();
+    if (!phenotype_due || model_.senses_contact || must_sort_ || ranks_.size() > 1) refresh();
     if (counts_.awaits_divisions == 0) {
         if (!substances_.empty()) {
             const Timer timer(*this, Timing::substances);
-            for (const auto& substance : substances_) substance->before_cells(world(), cells_.size());
+            for (const auto& substance : substances_) substance->before_cells(view(), cells_.size());
             publish_fields();
         }
         if (phenotype_due) run_phenotype();
@@ -307,11 +308,11 @@ bool Tissue::step() {
     const bool divides = counts_.awaits_divisions != 0;
     if (divides && !divide()) return false;
     // Cells that only move have no use for new lists until the next step.
-    if (plan_.law != Law::none || plan_.contact_events || must_sort_ || divides) refresh();
+    if (model_.law != Law::none || model_.contact_events || must_sort_ || divides) refresh();
     run_mechanics();
     if (!substances_.empty()) {
         const Timer timer(*this, Timing::substances);
-        for (const auto& substance : substances_) substance->after_cells(world(), cells_.size());
+        for (const auto& substance : substances_) substance->after_cells(view(), cells_.size());
         publish_fields();
     }
     ++counts_.step;

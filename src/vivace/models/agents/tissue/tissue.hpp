@@ -47,7 +47,7 @@ struct Contents {
 class Tissue {
 public:
     /// It never writes to the context's log, so replicas can run side by side.
-    Tissue(const CompiledModel& plan, std::uint64_t seed, const Context& context);
+    Tissue(const CompiledModel& model, std::uint64_t seed, const Context& context);
 
     /// Takes a step of the mechanics, and what is due with it. Returns false, with the step half done but fit to be
     /// saved, if its divisions would exhaust the memory.
@@ -58,18 +58,18 @@ public:
 
     void save(Archive& archive, const ArchiveSlot& slot);
     /// What save() lists on the ranks that do not hold a replica.
-    static void list_absent(const CompiledModel& plan, Archive& archive, const ArchiveSlot& slot);
+    static void list_absent(const CompiledModel& model, Archive& archive, const ArchiveSlot& slot);
     void restore(Archive& archive, const ArchiveSlot& slot, const Contents& stored);
 
     std::int64_t steps() const { return counts_.step; }
-    const CompiledModel& plan() const { return plan_; }
+    const CompiledModel& model() const { return model_; }
     const Context& context() const { return context_; }
     const Ledger& ledger() const { return counts_.ledger; }
     const Timing& timing() const { return timing_; }
     const std::vector<Birth>& lineage() const { return lineage_; }
     const Substance& substance(int index) const { return *substances_[index]; }
     Cells& cells() { return cells_; }
-    World world();
+    TissueView view();
 
     bool step_was_too_large() const { return step_too_large_; }  ///< a step has pushed a cell by over half its radius
     const std::string& shortage() const { return shortage_; }    ///< why step() last returned false
@@ -85,8 +85,8 @@ private:
     class Timer;
     void place_cells();
     void rebalance();
-    Survey share_cells(Survey& own);
-    Tally take_tally(bool with_ghosts);
+    CellExtents share_cells(CellExtents& own);
+    StepCounters collect_counters(bool with_ghosts);
     void publish_fields();
     void run_phenotype();
     bool has_room_for(std::size_t births);
@@ -96,7 +96,7 @@ private:
     void run_mechanics();
     static void list_counts(Archive& archive, const ArchiveSlot& slot, Counts& counts, std::int64_t& births_kept);
 
-    const CompiledModel& plan_;
+    const CompiledModel& model_;
     std::uint64_t seed_;
     Context context_;
     Device device_;
@@ -120,7 +120,7 @@ private:
     Neighbors neighbors_;
     Buffer<FieldView> fields_;
     std::vector<FieldView> published_;
-    Buffer<Tally> tally_;
+    Buffer<StepCounters> counters_;
     Buffer<std::uint64_t> prey_, eater_;
     GrowingList<std::int32_t> mothers_;
     Buffer<Birth> births_;

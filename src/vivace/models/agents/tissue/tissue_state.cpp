@@ -11,16 +11,16 @@ namespace vivace::agents {
 namespace {
 
 /// From a sample of the sites: enough for the first cuts.
-DomainDecomposition::Histogram initial_histogram(const CompiledModel& plan, std::uint64_t seed, int ranks) {
-    const Int3& voxels = plan.space.voxels;
+DomainDecomposition::Histogram initial_histogram(const CompiledModel& model, std::uint64_t seed, int ranks) {
+    const Int3& voxels = model.space.voxels;
     DomainDecomposition::Histogram histogram(voxels[0] + voxels[1] + voxels[2]);
-    for (const Group& group : plan.groups) {
+    for (const Group& group : model.groups) {
         const Sites sites = group.on_host();
         const std::uint64_t samples = ranks == 1 ? 0 : std::min<std::uint64_t>(sites.count, 1'000'000);
         for (std::uint64_t k = 0; k < samples; ++k) {
             ListedCell cell{};
-            if (!sites.cell_at(sites.sample(k, samples), plan.space, seed, cell)) continue;
-            for (const int layer : layers_at(plan.space, cell.x))
+            if (!sites.cell_at(sites.sample(k, samples), model.space, seed, cell)) continue;
+            for (const int layer : layers_at(model.space, cell.x))
                 histogram[layer] += static_cast<std::int64_t>(16 * sites.count / samples);
         }
     }
@@ -64,35 +64,35 @@ void list_numbers(Archive& archive, const ArchiveSlot& slot, const std::vector<s
 
 }  // namespace
 
-Tissue::Tissue(const CompiledModel& plan, std::uint64_t seed, const Context& context)
-    : plan_(plan),
+Tissue::Tissue(const CompiledModel& model, std::uint64_t seed, const Context& context)
+    : model_(model),
       seed_(seed),
       context_(context),
       device_(context.device),
       ranks_(context.ranks),
-      types_(device_, plan.types),
-      base_(device_, plan.base),
-      column_(device_, plan.column),
-      conserved_(device_, plan.conserved),
-      responses_(device_, plan.responses),
-      rules_(device_, plan.rules),
-      plugins_(plan, context),
-      cells_(device_, plan.columns),
-      decomposition_(device_, ranks_.size(), plan.space, plan.decomposition,
-                     initial_histogram(plan, seed, ranks_.size())),
-      exchange_(device_, ranks_, plan.space),
-      neighbors_(device_, {plan.range, plan.needs_traits(), plan.affinities}),
-      fields_(device_, plan.substances.size()),
-      tally_(device_, 1),
+      types_(device_, model.types),
+      base_(device_, model.base),
+      column_(device_, model.column),
+      conserved_(device_, model.conserved),
+      responses_(device_, model.responses),
+      rules_(device_, model.rules),
+      plugins_(model, context),
+      cells_(device_, model.columns),
+      decomposition_(device_, ranks_.size(), model.space, model.decomposition,
+                     initial_histogram(model, seed, ranks_.size())),
+      exchange_(device_, ranks_, model.space),
+      neighbors_(device_, {model.range, model.needs_traits(), model.affinities}),
+      fields_(device_, model.substances.size()),
+      counters_(device_, 1),
       mothers_(device_) {
-    for (int i = 0; i < std::ssize(plan.substances); ++i)
-        substances_.push_back((plan.substances[i].keys.solver == Solver::implicit ? make_implicit : make_stepped)(
-            plan, i, device_, ranks_));
+    for (int i = 0; i < std::ssize(model.substances); ++i)
+        substances_.push_back((model.substances[i].keys.solver == Solver::implicit ? make_implicit : make_substepped)(
+            model, i, device_, ranks_));
     place_cells();
 }
 
 void Tissue::place_cells() {
-    for (const Group& group : plan_.groups) {
+    for (const Group& group : model_.groups) {
         const Buffer<ListedCell> listed(device_, group.listed);
         const Buffer<double> values(device_, group.values);
         const Buffer<int> behaviors(device_, group.behaviors);
@@ -100,24 +100,24 @@ void Tissue::place_cells() {
         sites.listed = listed.view(), sites.values = values.view(), sites.behaviors = behaviors.view();
         sites.behavior_count = static_cast<int>(group.behaviors.size());
         const std::int64_t count =
-            reduce(device_, sites.count, PlaceCells{world(), sites, decomposition_.view(), ranks_.rank(), nullptr});
+            reduce(device_, sites.count, PlaceCells{view(), sites, decomposition_.view(), ranks_.rank(), nullptr});
         Buffer<std::int64_t> next_row(device_, std::vector{static_cast<std::int64_t>(cells_.size())});
         cells_.resize(cells_.size() + count);
         reduce(device_, sites.count,
-               PlaceCells{world(), sites, decomposition_.view(), ranks_.rank(), next_row.view().data()});
+               PlaceCells{view(), sites, decomposition_.view(), ranks_.rank(), next_row.view().data()});
         counts_.next_id = static_cast<std::int64_t>(sites.first_id + sites.count);
     }
     counts_.ledger.initial = all_sum(ranks_, static_cast<std::int64_t>(cells_.size()));
 }
 
-void Tissue::list_absent(const CompiledModel& plan, Archive& archive, const ArchiveSlot& slot) {
+void Tissue::list_absent(const CompiledModel& model, Archive& archive, const ArchiveSlot& slot) {
     list_numbers(archive, slot, {});
     archive.table(slot.prefix + "cells", {});
-    Cells(Device::cpu(), plan.columns).save(archive, {});
+    Cells(Device::cpu(), model.columns).save(archive, {});
     std::vector<Birth> no_births;
     list_lineage(archive, slot.prefix + "lineage", no_births, {});
     std::vector<double> no_levels;
-    for (const SubstancePlan& substance : plan.substances)
+    for (const CompiledSubstance& substance : model.substances)
         Substance::list(archive, slot.prefix, substance.name, {}, no_levels);
 }
 
@@ -130,7 +130,7 @@ void Tissue::list_counts(Archive& archive, const ArchiveSlot& slot, Counts& coun
 }
 
 void Tissue::save(Archive& archive, const ArchiveSlot& slot) {
-    std::int64_t births_kept = plan_.lineage ? counts_.ledger.births : 0;
+    std::int64_t births_kept = model_.lineage ? counts_.ledger.births : 0;
     list_counts(archive, slot, counts_, births_kept);
 
     std::vector<std::uint64_t> ids = cells_.ids();
@@ -179,7 +179,7 @@ void Tissue::restore(Archive& archive, const ArchiveSlot& slot, const Contents& 
         // The case's own cells join the stored ones, and all take their behaviors from this case.
         const auto is_core = [&](const std::string& name) { return cells_.column(name) < Records::core_columns; };
         const auto is_behavior = [&](const std::string& name) {
-            return std::ranges::count(plan_.columns.behaviors, name) > 0;
+            return std::ranges::count(model_.columns.behaviors, name) > 0;
         };
         std::vector<std::string> core;
         std::vector<std::string> kept;
@@ -187,12 +187,12 @@ void Tissue::restore(Archive& archive, const ArchiveSlot& slot, const Contents& 
             if (!is_behavior(name) || name.starts_with("custom:")) (is_core(name) ? core : kept).push_back(name);
         }
         cells_.load(archive, first, core);
-        const double clock_ratio = stored.phenotype_step / (plan_.dt * plan_.phenotype_every);
-        const Adopt adopt{.world = world(),
-                          .first = first,
-                          .id_shift = static_cast<std::uint64_t>(counts.next_id),
-                          .clock_ratio = clock_ratio};
-        if (reduce(device_, cells_.size(), adopt) > 0)
+        const double clock_ratio = stored.phenotype_step / (model_.dt * model_.phenotype_every);
+        const FitStoredCells fit{.tissue = view(),
+                                 .first = first,
+                                 .id_shift = static_cast<std::uint64_t>(counts.next_id),
+                                 .clock_ratio = clock_ratio};
+        if (reduce(device_, cells_.size(), fit) > 0)
             throw InputError("start_from names a run with cells outside this domain. Widen its min and max.");
         cells_.load(archive, first, kept);
         counts_.ledger.initial += counts.ledger.cells();
@@ -200,7 +200,7 @@ void Tissue::restore(Archive& archive, const ArchiveSlot& slot, const Contents& 
         counts_.earlier_steps = counts.earlier_steps + counts.step + 1;
     }
     for (std::size_t i = 0; i < substances_.size(); ++i) {
-        if (std::ranges::count(stored.substances, plan_.substances[i].name) > 0)
+        if (std::ranges::count(stored.substances, model_.substances[i].name) > 0)
             substances_[i]->state(archive, slot.prefix);
     }
     stale_ = must_sort_ = true;

@@ -5,11 +5,11 @@
 #include "vivace/core/math.hpp"
 #include "vivace/device/voxels.hpp"
 #include "vivace/models/agents/state/biology.hpp"
-#include "vivace/models/agents/state/draws.hpp"
+#include "vivace/models/agents/state/cell_random.hpp"
 
 namespace vivace::agents {
 
-inline constexpr std::uint64_t nobody = ~std::uint64_t{0};
+inline constexpr std::uint64_t no_cell = ~std::uint64_t{0};
 inline constexpr double ball_factor = 4.1887902047863905;  ///< 4 pi / 3
 
 VIVACE_INLINE double radius_of(double volume) {
@@ -88,29 +88,29 @@ struct FieldView {
 };
 
 /// What kernels count, for the host to read after them.
-struct Tally {
+struct StepCounters {
     std::int64_t births, apoptoses, necroses, removed, eaten, absorbed;
-    std::int64_t strayed, step_too_large, broken;  ///< above zero if any cell has
-    std::int64_t culprit;                          ///< the row of a broken one
+    std::int64_t lists_expired, step_too_large, overflowed;  ///< above zero if any cell has
+    std::int64_t overflowed_row;                             ///< the row of a broken one
 
-    void operator+=(const Tally& other) {
+    void operator+=(const StepCounters& other) {
         births += other.births, apoptoses += other.apoptoses, necroses += other.necroses, removed += other.removed;
         eaten += other.eaten, absorbed += other.absorbed;
-        strayed += other.strayed, step_too_large += other.step_too_large, broken += other.broken;
+        lists_expired += other.lists_expired, step_too_large += other.step_too_large, overflowed += other.overflowed;
     }
 };
 
-struct World {
+struct TissueView {
     Space space;
     Biology biology;
     CellViews cells;
     View<const FieldView> fields;
-    Tally* tally;
+    StepCounters* counters;
     std::uint64_t seed;
     std::uint32_t step;
     double time;
 
-    VIVACE_INLINE Draws draws(std::size_t i) const { return {seed, cells.id[i], step}; }
+    VIVACE_INLINE CellRandom random(std::size_t i) const { return {seed, cells.id[i], step}; }
     VIVACE_INLINE const CellType& type_of(std::size_t i) const { return biology.types[cells.status_of(i).type()]; }
 
     VIVACE_INLINE double behavior(std::size_t i, int which) const {
@@ -139,22 +139,22 @@ struct World {
         return behavior(i, number) * (scales ? after_death(which) : 1);
     }
 
-    /// Raises a flag of the tally, without every cell's fighting for its cache line.
+    /// Raises a flag of the counters, without every cell's fighting for its cache line.
     VIVACE_INLINE static void raise(std::int64_t& flag) {
         if (flag == 0) atomic_add(flag, 1);
     }
-    VIVACE_INLINE void report_broken(std::size_t i) const {
-        if (atomic_add(tally->broken, 1) == 0) tally->culprit = static_cast<std::int64_t>(i);
+    VIVACE_INLINE void report_overflow(std::size_t i) const {
+        if (atomic_add(counters->overflowed, 1) == 0) counters->overflowed_row = static_cast<std::int64_t>(i);
     }
 
     /// Gives a cell a type's behaviors and a fresh cycle. Its volume stays, and so do its conserved variables.
-    VIVACE_INLINE void become(std::size_t i, int type, bool is_new = false) const {
+    VIVACE_INLINE void set_type(std::size_t i, int type, bool is_new = false) const {
         const Numbering& number = biology.number;
         cells.status[i] = Status::of(type, 0).word;
         cells.clock[i] = 0;
         cells.goal[i] = biology.types[type].nuclear;
         write_vector(cells.motility, i, {});
-        if (cells.can_be_damaged()) cells.damage[i] = cells.delivered[i] = 0, cells.target[i] = nobody;
+        if (cells.can_be_damaged()) cells.damage[i] = cells.delivered[i] = 0, cells.target[i] = no_cell;
         for (int which = 0; which < number.behaviors(); ++which) {
             const int column = biology.column[which];
             const bool kept = !is_new && which >= number.custom(0) && biology.conserved[which - number.custom(0)] != 0;

@@ -22,33 +22,33 @@ std::vector<LineSolver::Row> line_rows(int length, double link, double loss) {
     return rows;
 }
 
-class Stepped final : public Substance {
+class SubsteppedSubstance final : public Substance {
 public:
-    Stepped(const CompiledModel& plan, int index, Device device, const Communicator& ranks)
-        : Substance(plan, index, device, ranks),
-          dt_(plan.dt / plan.diffusion_steps),
-          link_(own_.keys.diffusion * dt_ / square(plan.space.voxel)),
+    SubsteppedSubstance(const CompiledModel& model, int index, Device device, const Communicator& ranks)
+        : Substance(model, index, device, ranks),
+          dt_(model.dt / model.diffusion_steps),
+          link_(own_.keys.diffusion * dt_ / square(model.space.voxel)),
           buckets_(device) {
-        for (int axis = 0; axis < plan.space.dimensions; ++axis)
+        for (int axis = 0; axis < model.space.dimensions; ++axis)
             rows_[axis] = {device,
-                           line_rows(plan.space.voxels[axis], link_, own_.keys.decay * dt_ / plan.space.dimensions)};
+                           line_rows(model.space.voxels[axis], link_, own_.keys.decay * dt_ / model.space.dimensions)};
     }
 
-    void before_cells(const World& world, std::size_t cells) override {
-        if (std::exchange(restored_, false)) map_cells(world, cells);
-        step(world.time);
+    void before_cells(const TissueView& tissue, std::size_t cells) override {
+        if (std::exchange(restored_, false)) map_cells(tissue, cells);
+        step(tissue.time);
     }
 
-    void after_cells(const World& world, std::size_t cells) override {
+    void after_cells(const TissueView& tissue, std::size_t cells) override {
         restored_ = false;
-        map_cells(world, cells);
-        for (int k = 1; k < plan_.diffusion_steps; ++k) step(world.time + k * dt_);
+        map_cells(tissue, cells);
+        for (int k = 1; k < model_.diffusion_steps; ++k) step(tissue.time + k * dt_);
     }
 
 private:
-    void map_cells(const World& world, std::size_t cells) {
+    void map_cells(const TissueView& tissue, std::size_t cells) {
         make_room(maps_, device_, cells);
-        for_each(device_, cells, MapCells{{world, index_}, dt_, maps_.view()});
+        for_each(device_, cells, MapCells{{tissue, index_}, dt_, maps_.view()});
         mapped_ = cells;
         if (ranks_.size() > 1) {
             std::vector<LevelMap> maps = maps_.download(0, cells);
@@ -69,8 +69,8 @@ private:
 
     void step(double time) {
         const FixedFaces faces = faces_during(time, dt_);
-        const Box free = faces.free(plan_.space.voxels);
-        const bool wraps = plan_.space.is_periodic();
+        const Box free = faces.free(model_.space.voxels);
+        const bool wraps = model_.space.is_periodic();
         hold(faces);
         if (own_.keys.solver == Solver::explicit_) {
             GridField<double> next = grid_.scratch();
@@ -78,8 +78,8 @@ private:
             std::swap(level_, next);
             hold(faces);
         }
-        for (int axis = 0; axis < plan_.space.dimensions && own_.keys.solver == Solver::lod; ++axis) {
-            const LineSolver solver{rows_[axis].view(), plan_.space.voxels[axis], faces.fixed[2 * axis],
+        for (int axis = 0; axis < model_.space.dimensions && own_.keys.solver == Solver::lod; ++axis) {
+            const LineSolver solver{rows_[axis].view(), model_.space.voxels[axis], faces.fixed[2 * axis],
                                     faces.fixed[2 * axis + 1], wraps};
             Box starts = free;
             starts.first[axis] = 0, starts.end[axis] = 1;
@@ -99,9 +99,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Substance> make_stepped(const CompiledModel& plan, int index, Device device,
-                                        const Communicator& ranks) {
-    return std::make_unique<Stepped>(plan, index, device, ranks);
+std::unique_ptr<Substance> make_substepped(const CompiledModel& model, int index, Device device,
+                                           const Communicator& ranks) {
+    return std::make_unique<SubsteppedSubstance>(model, index, device, ranks);
 }
 
 }  // namespace vivace::agents

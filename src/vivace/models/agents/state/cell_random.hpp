@@ -26,12 +26,12 @@ enum class Purpose : std::uint32_t {
 };
 
 /// The random numbers of one cell in one step.
-struct Draws {
+struct CellRandom {
     std::uint64_t seed, id;
     std::uint32_t step;
 
     /// For events between this cell and another.
-    VIVACE_INLINE Draws toward(std::uint64_t other) const {
+    VIVACE_INLINE CellRandom toward(std::uint64_t other) const {
         return {seed ^ ((other + 1) * 0x9E3779B97F4A7C15), id, step};
     }
 

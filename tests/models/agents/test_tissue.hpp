@@ -18,9 +18,9 @@ inline Context alone() {
 }
 
 /// A prepared case, from its keys and some --set's.
-class Recipe {
+class PreparedCase {
 public:
-    Recipe(const Context& context, const std::string& keys, const std::vector<std::string>& settings = {})
+    PreparedCase(const Context& context, const std::string& keys, const std::vector<std::string>& settings = {})
         : loaded_(model(), document(keys, settings)) {
         loaded_.prepare(context);
     }
@@ -37,15 +37,15 @@ private:
 };
 
 /// One tissue under way.
-struct Dish {
-    Recipe recipe;
+struct TestTissue {
+    PreparedCase prepared;
     Tissue tissue;
 
-    Dish(const Context& context, const std::string& keys, const std::vector<std::string>& settings = {})
-        : recipe(context, keys, settings), tissue((*recipe).compiled, (*recipe).seed, context) {}
+    TestTissue(const Context& context, const std::string& keys, const std::vector<std::string>& settings = {})
+        : prepared(context, keys, settings), tissue((*prepared).compiled, (*prepared).seed, context) {}
 
-    Dish& at(double minutes) {
-        while (tissue.steps() < std::llround(minutes / tissue.plan().dt) && tissue.step()) {
+    TestTissue& at(double minutes) {
+        while (tissue.steps() < std::llround(minutes / tissue.model().dt) && tissue.step()) {
         }
         return *this;
     }
