@@ -72,7 +72,7 @@ template <class Model> struct Agent : Random {
     using State = typename Kernel::State;
 
     double dt;  ///< min
-    agents::Point position;
+    Vec3 position;
     typename Kernel::template Signals<double> signals;
     typename Kernel::template Behaviors<double> behaviors;
 

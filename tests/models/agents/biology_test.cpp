@@ -225,7 +225,7 @@ TEST_P(AgentContacts, DivisionInACornerLosesNothing) {
         EXPECT_EQ(counts["cells"] + counts["absorbed"], 2 + counts["births"]);
         EXPECT_EQ(counts["cells"] == 32, bounds != std::string("absorb"));
         EXPECT_EQ(corner.cells().words, TestTissue(plain_context(), keys, settings).at(4).cells().words);
-        const auto is_inside = [&](const Point& x) { return corner.tissue.model().space.holds(x); };
+        const auto is_inside = [&](const Vec3& x) { return corner.tissue.model().space.holds(x); };
         EXPECT_EQ(std::ranges::all_of(corner.positions(), is_inside), bounds != std::string("open"));
     }
 }

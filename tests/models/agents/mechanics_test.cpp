@@ -23,7 +23,7 @@ TEST_P(AgentMechanics, CortexForceIsBioDynaMos) {  // V2, V3
     TestTissue unequal(
         context(),
         cortex + "cells = [{ points = [[1.1, 1, 0.9]], diameter = 8 }, { points = [[0, 0, 0]], diameter = 5 }]");
-    const Point force = scaled(plus(unequal.at(0.01).positions()[0], -1, {1.1, 1, 0.9}), 100);
+    const Vec3 force = 100 * (unequal.at(0.01).positions()[0] - Vec3{{1.1, 1, 0.9}});
     EXPECT_THAT(force, testing::Pointwise(testing::DoubleNear(1e-3), {7.142918, 6.493562, 5.844206}));
 
     const std::string pair = cortex + "cells = { points = [[0, 0, 0], [5, 0, 0]], diameter = 10 }";
@@ -40,36 +40,36 @@ TEST_P(AgentMechanics, UnlikeCellsFollowADirectSum) {
         cells = [{ type = 'a', ball = { radius = 35, count = 60 } }, { type = 'b', ball = { radius = 35, count = 9 } }]
         type.a = { volume = 'constant', set = { 'adhesive affinity to b' = 0.25 } }
         type.b = { volume = { law = 'constant', diameter = 50 }, set = { 'cell-cell repulsion' = 3, 'cell-cell adhesion' = 2, 'relative maximum adhesion distance' = 1.5 } })");
-    std::vector<Point> x = mixed.positions();
-    std::vector<Point> before(x.size());
+    std::vector<Vec3> x = mixed.positions();
+    std::vector<Vec3> before(x.size());
     const auto of = [](std::size_t i, double a, double b) { return i < 60 ? a : b; };
     for (int step = 0; step < 30; ++step) {
-        std::vector<Point> velocity(x.size());
+        std::vector<Vec3> velocity(x.size());
         for (std::size_t i = 0; i < x.size(); ++i) {
             for (std::size_t j = 0; j < x.size(); ++j) {
-                const Point apart = plus(x[i], -1, x[j]);
+                const Vec3 apart = x[i] - x[j];
                 const auto fall = [&](double a, double b) {
-                    return square(std::max(1 - length_of(apart) / (of(i, a, b) + of(j, a, b)), 0.0));
+                    return square(std::max(1 - norm(apart) / (of(i, a, b) + of(j, a, b)), 0.0));
                 };
                 const double radius = std::cbrt(2494 / ball_factor);
                 const double affinity = (i < 60) == (j < 60) ? 1 : 0.25;
                 const double push = std::sqrt(of(i, 10, 3) * of(j, 10, 3)) * fall(radius, 25) -
                                     std::sqrt(of(i, 0.4, 2) * of(j, 0.4, 2) * affinity) * fall(1.25 * radius, 37.5);
-                velocity[i] = plus(velocity[i], push, unit(apart));
+                velocity[i] = velocity[i] + push * direction_of(apart);
             }
         }
-        for (std::size_t i = 0; i < x.size(); ++i) x[i] = plus(plus(x[i], 0.15, velocity[i]), -0.05, before[i]);
+        for (std::size_t i = 0; i < x.size(); ++i) x[i] = x[i] + 0.15 * velocity[i] - 0.05 * before[i];
         before = velocity;
     }
-    const std::vector<Point> found = mixed.at(3).positions();
-    for (std::size_t i = 0; i < x.size(); ++i) EXPECT_LT(length_of(plus(found[i], -1, x[i])), 2e-4);
+    const std::vector<Vec3> found = mixed.at(3).positions();
+    for (std::size_t i = 0; i < x.size(); ++i) EXPECT_LT(norm(found[i] - x[i]), 2e-4);
 }
 
 TEST_P(AgentMechanics, CellsAtOnePointPart) {
     TestTissue twins(context(), cube_of(100) + inert + "cells.points = [[0, 0, 0], [0, 0, 0]]");
-    const std::vector<Point> x = twins.at(5).positions();
+    const std::vector<Vec3> x = twins.at(5).positions();
     EXPECT_GT(twins.distance(0, 1), 13);
-    EXPECT_EQ(plus(x[0], 1, x[1]), Point{});
+    EXPECT_EQ(x[0] + x[1], Vec3{});
 }
 
 TEST_P(AgentMechanics, BoundsKeepWrapOrCountEveryCell) {
@@ -154,12 +154,12 @@ TEST(AgentMotion, ChemotaxisClimbsAGradient) {
 
 TEST(AgentMotion, SomataSortThemselves) {  // V12
     TestTissue somata(alone(), example("soma_clustering"));
-    const auto mixed_share = [](const std::vector<Point>& x) {
+    const auto mixed_share = [](const std::vector<Vec3>& x) {
         double pairs = 0;
         double mixed = 0;
         for (std::size_t i = 0; i < x.size(); ++i) {
             for (std::size_t j = 0; j < i; ++j) {
-                if (length_of(plus(x[i], -1, x[j])) < 15) pairs += 1, mixed += (i < 1000) != (j < 1000) ? 1 : 0;
+                if (norm(x[i] - x[j]) < 15) pairs += 1, mixed += (i < 1000) != (j < 1000) ? 1 : 0;
             }
         }
         return mixed / pairs;

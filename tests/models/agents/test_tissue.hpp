@@ -67,17 +67,17 @@ struct TestTissue {
     double value(std::size_t row, const std::string& column) {
         return cells().get<double>(row, tissue.cells().column(column));
     }
-    std::vector<Point> positions() {
+    std::vector<Vec3> positions() {
         const Records all = cells();
-        std::vector<Point> points(all.size());
+        std::vector<Vec3> points(all.size());
         for (std::size_t row = 0; row < all.size(); ++row) {
             for (int axis = 0; axis < 3; ++axis) points[row][axis] = all.get<double>(row, Records::x + axis);
         }
         return points;
     }
     double distance(std::size_t a, std::size_t b) {
-        const std::vector<Point> points = positions();
-        return length_of(plus(points[a], -1, points[b]));
+        const std::vector<Vec3> points = positions();
+        return norm(points[a] - points[b]);
     }
     double level(int substance, const Int3& voxel) const {
         const Field own = tissue.substance(substance).field();

@@ -12,7 +12,7 @@ std::span<const std::int64_t> along(const DomainDecomposition::Histogram& histog
 
 /// The parts that cut the least area out of the layers that hold cells.
 Int3 parts_for(int ranks, const Space& space, const DomainDecomposition::Histogram& histogram) {
-    Point filled{};
+    Vec3 filled{};
     for (int axis = 0; axis < 3; ++axis) {
         for (const std::int64_t count : along(histogram, space.voxels, axis)) filled[axis] += count > 0 ? 1 : 0;
     }

@@ -13,7 +13,7 @@ struct BoxMap {
     std::array<View<const double>, 3> cuts;  ///< between the parts
     int ranks;
 
-    VIVACE_INLINE Int3 box_at(const Point& x, double shift = 0) const {
+    VIVACE_INLINE Int3 box_at(const Vec3& x, double shift = 0) const {
         Int3 box{};
         VIVACE_UNROLL
         for (int axis = 0; axis < 3; ++axis) {
@@ -25,14 +25,14 @@ struct BoxMap {
         const Box all{{}, parts};
         return static_cast<int>(all.number(box) * ranks / all.size());
     }
-    VIVACE_INLINE int owner(const Point& x) const { return ranks == 1 ? 0 : rank_of(box_at(x)); }
+    VIVACE_INLINE int owner(const Vec3& x) const { return ranks == 1 ? 0 : rank_of(box_at(x)); }
 };
 
 /// Space that belongs to one rank, for a quick test that lets most cells stay where they are.
 struct Interior {
-    Point low, high;
+    Vec3 low, high;
 
-    VIVACE_INLINE bool encloses(const Point& x, double margin = 0) const {
+    VIVACE_INLINE bool encloses(const Vec3& x, double margin = 0) const {
         bool inside = true;
         VIVACE_UNROLL
         for (int axis = 0; axis < 3; ++axis) inside &= x[axis] - margin > low[axis] && x[axis] + margin < high[axis];
@@ -69,7 +69,7 @@ private:
 };
 
 /// Where a point counts in a DomainDecomposition::Histogram.
-VIVACE_INLINE Int3 layers_at(const Space& space, const Point& x) {
+VIVACE_INLINE Int3 layers_at(const Space& space, const Vec3& x) {
     const Int3 p = space.voxel_at(x);
     return {p[0], space.voxels[0] + p[1], space.voxels[0] + space.voxels[1] + p[2]};
 }

@@ -90,7 +90,7 @@ struct FindGhosts {
     Appender<Route> routes;
 
     VIVACE_INLINE void operator()(std::size_t i) const {
-        const Point x = cells.at(i);
+        const Vec3 x = cells.at(i);
         if (interior.encloses(x, width)) return;
         Box images{{1, 1, 1}, {2, 2, 2}};
         VIVACE_UNROLL
@@ -102,15 +102,15 @@ struct FindGhosts {
         for (int c = images.first[2]; c < images.end[2]; ++c) {
             for (int b = images.first[1]; b < images.end[1]; ++b) {
                 for (int a = images.first[0]; a < images.end[0]; ++a) {
-                    const Point image{x[0] + (a - 1) * space.side(0), x[1] + (b - 1) * space.side(1),
-                                      x[2] + (c - 1) * space.side(2)};
+                    const Vec3 image{x[0] + (a - 1) * space.side(0), x[1] + (b - 1) * space.side(1),
+                                     x[2] + (c - 1) * space.side(2)};
                     route(static_cast<std::int32_t>(i), a + 3 * b + 9 * c, image);
                 }
             }
         }
     }
 
-    VIVACE_INLINE void route(std::int32_t row, int image, const Point& x) const {
+    VIVACE_INLINE void route(std::int32_t row, int image, const Vec3& x) const {
         const Int3 first = decomposition.box_at(x, -width);
         const Int3 last = decomposition.box_at(x, width);
         if (image == Route::no_shift && first[0] == last[0] && first[1] == last[1] && first[2] == last[2]) return;

@@ -54,7 +54,7 @@ template <Law law, bool Uniform> struct Forces {
             const std::uint64_t a = tissue.cells.id[first + lane];
             const std::uint64_t b = tissue.cells.id[others[lane]];
             const CellRandom pair = CellRandom{tissue.seed, std::min(a, b), tissue.step}.toward(std::max(a, b));
-            const Point away = scaled(pair.direction(Purpose::coincidence, tissue.space.dimensions), a < b ? 1 : -1);
+            const Vec3 away = (a < b ? 1 : -1) * pair.direction(Purpose::coincidence, tissue.space.dimensions);
             const auto here = batch_of<float, N>([](int n) { return static_cast<float>(n); }) == lane;
             VIVACE_UNROLL
             for (int axis = 0; axis < 3; ++axis) d[axis] = select(here, Floats<N>(away[axis]), d[axis]);

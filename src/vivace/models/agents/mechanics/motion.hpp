@@ -20,37 +20,37 @@ template <bool Passive> struct Move {
     float max_displacement;  ///< half the skin, in ticks
 
     /// A persistent random walk, biased up the substances' gradients.
-    VIVACE_INLINE Point motility(std::size_t i, const CellType& type, const Point& x) const {
+    VIVACE_INLINE Vec3 motility(std::size_t i, const CellType& type, const Vec3& x) const {
         constexpr double faintest = 1e-16;  // of a sum of directions
         const CellRandom random = tissue.random(i);
         const double persistence = tissue.behavior(i, behavior::persistence);
         if (persistence <= dt || random.happens(dt / persistence, Purpose::turning)) {
             const Numbering& number = tissue.biology.number;
-            Point chemotaxis_direction{};
+            Vec3 chemotaxis_direction{};
             for (int substance = 0; substance < number.substances; ++substance) {
                 const int which = number.of(behavior::chemotaxis, substance);
                 const double response = type.fixed_chemotaxis
                                             ? tissue.biology.base_of(tissue.cells.status_of(i).type(), which)
                                             : tissue.behavior(i, which);
                 if (response == 0) continue;
-                const Point gradient = tissue.fields[substance].gradient(tissue.space.voxel_at(x), tissue.space);
-                chemotaxis_direction = plus(chemotaxis_direction, response,
-                                            type.normalizes_gradients ? unit(gradient, gradient_floor) : gradient);
+                const Vec3 gradient = tissue.fields[substance].gradient(tissue.space.voxel_at(x), tissue.space);
+                chemotaxis_direction =
+                    chemotaxis_direction +
+                    response * (type.normalizes_gradients ? direction_of(gradient, gradient_floor) : gradient);
             }
             const double bias = tissue.behavior(i, behavior::bias);
-            Point heading =
-                scaled(unit(chemotaxis_direction, type.normalizes_gradients ? faintest : gradient_floor), bias);
-            if (bias != 1)
-                heading = plus(heading, 1 - bias, random.direction(Purpose::heading, tissue.space.dimensions));
+            Vec3 heading =
+                bias * direction_of(chemotaxis_direction, type.normalizes_gradients ? faintest : gradient_floor);
+            if (bias != 1) heading = heading + (1 - bias) * random.direction(Purpose::heading, tissue.space.dimensions);
             write_vector(tissue.cells.motility, i,
-                         scaled(unit(heading, faintest), tissue.behavior(i, behavior::speed)));
+                         tissue.behavior(i, behavior::speed) * direction_of(heading, faintest));
         }
         return read_vector(tissue.cells.motility, i);
     }
 
     /// Away from the nearest face, within a radius of it.
-    VIVACE_INLINE Point wall_push(const Point& x, double radius) const {
-        Point push{};
+    VIVACE_INLINE Vec3 wall_push(const Vec3& x, double radius) const {
+        Vec3 push{};
         double nearest = radius;
         VIVACE_UNROLL
         for (int face = 0; face < 6; ++face) {
@@ -65,33 +65,33 @@ template <bool Passive> struct Move {
     }
 
     /// Adams and Bashforth's two-step rule.
-    VIVACE_INLINE Point adams_bashforth(std::size_t i, Point velocity, const Point& before) const {
+    VIVACE_INLINE Vec3 adams_bashforth(std::size_t i, Vec3 velocity, const Vec3& before) const {
         if (tissue.space.dimensions == 2) velocity[2] = 0;
         write_vector(tissue.cells.last_velocity, i, velocity);
-        return plus(scaled(velocity, 1.5 * dt), -0.5 * dt, before);
+        return 1.5 * dt * velocity - 0.5 * dt * before;
     }
 
-    VIVACE_INLINE Point displacement(std::size_t i, Status status, const Point& x, const Point& pushed,
-                                     const Point& before) const {
+    VIVACE_INLINE Vec3 displacement(std::size_t i, Status status, const Vec3& x, const Vec3& pushed,
+                                    const Vec3& before) const {
         const CellType& type = tissue.biology.types[status.type()];
-        Point own{};
+        Vec3 own{};
         if (type.motile && !status.is_dead()) own = motility(i, type, x);
-        if (soft_wall) own = plus(own, 1, wall_push(x, tissue.cells.radius[i]));
-        Point move = scaled(own, dt);
+        if (soft_wall) own = own + wall_push(x, tissue.cells.radius[i]);
+        Vec3 move = dt * own;
         if (law != Law::cortex) {
-            if (type.pushes) move = adams_bashforth(i, plus(pushed, 1, own), before);
-        } else if (const double strength = length_of(pushed); !(strength <= type.adherence)) {
+            if (type.pushes) move = adams_bashforth(i, pushed + own, before);
+        } else if (const double strength = norm(pushed); !(strength <= type.adherence)) {
             constexpr double longest_move = 3;
             const double mobility = dt / (type.mass > 0 ? type.mass : type.density * tissue.cells.volume(i));
-            move = plus(move, mobility, pushed);
-            if (strength * mobility > longest_move) move = scaled(unit(move), longest_move);
+            move = move + mobility * pushed;
+            if (strength * mobility > longest_move) move = longest_move * direction_of(move);
         }
         if (status.is_dead()) return move;
         const int dimensions = tissue.space.dimensions;
         if (type.step_length > 0)
-            move = plus(move, type.step_length, tissue.random(i).direction(Purpose::random_step, dimensions));
+            move = move + type.step_length * tissue.random(i).direction(Purpose::random_step, dimensions);
         if (type.step_cube > 0)
-            move = plus(move, type.step_cube, tissue.random(i).in_cube(Purpose::random_step, dimensions));
+            move = move + type.step_cube * tissue.random(i).in_cube(Purpose::random_step, dimensions);
         return move;
     }
 
@@ -100,11 +100,11 @@ template <bool Passive> struct Move {
         const Space& space = tissue.space;
         const Status status = tissue.cells.status_of(i);
         const Body anchor = anchors[i];
-        const Point pushed = read_vector(force, i);
-        const Point before = read_vector(tissue.cells.last_velocity, i);
-        Point x = tissue.cells.at(i);
+        const Vec3 pushed = read_vector(force, i);
+        const Vec3 before = read_vector(tissue.cells.last_velocity, i);
+        Vec3 x = tissue.cells.at(i);
         if (!Passive && (status.has(Status::gone) || tissue.behavior(i, behavior::movable) < 0.5)) return;
-        Point move = Passive ? adams_bashforth(i, pushed, before) : displacement(i, status, x, pushed, before);
+        Vec3 move = Passive ? adams_bashforth(i, pushed, before) : displacement(i, status, x, pushed, before);
         const double squared_double_step =
             (square(pushed[0]) + square(pushed[1]) + square(pushed[2])) * square(2 * dt * ticks_per_um);
         if (squared_double_step > square(reinterpret<float>(anchor.words[3])) && law != Law::cortex &&
@@ -113,7 +113,7 @@ template <bool Passive> struct Move {
         if (space.dimensions == 2) move[2] = 0;
         if (!(std::fabs(move[0]) + std::fabs(move[1]) + std::fabs(move[2]) < 1e4)) return tissue.report_overflow(i);
 
-        x = plus(x, 1, move);
+        x = x + move;
         if (!space.holds(x) || space.is_periodic()) {
             x = space.wrapped(x);
             VIVACE_UNROLL
@@ -131,7 +131,7 @@ template <bool Passive> struct Move {
     }
 
     /// Across a periodic face the body goes on, so that the lists and the ghosts stay good.
-    VIVACE_INLINE void update_body(std::size_t i, const Point& x, const Body& anchor) const {
+    VIVACE_INLINE void update_body(std::size_t i, const Vec3& x, const Body& anchor) const {
         Body body = anchor;
         float squared_displacement = 0;
         VIVACE_UNROLL

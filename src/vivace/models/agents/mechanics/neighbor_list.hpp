@@ -97,7 +97,7 @@ struct MeasureExtents {
     RangeRule rule;
     VIVACE_INLINE CellExtents operator()(std::size_t i) const {
         if (tissue.cells.status_of(i).has(Status::gone)) return {};
-        const Point x = tissue.cells.at(i);
+        const Vec3 x = tissue.cells.at(i);
         const double range = rule.of(tissue, i);
         const double radius = tissue.cells.radius[i];
         return {{Extent{x[0], x[0]}, Extent{x[1], x[1]}, Extent{x[2], x[2]}}, {range, range}, {radius, radius}, 1};
@@ -107,13 +107,13 @@ struct MeasureExtents {
 /// Cubic bins over a rank's cells, with an empty layer around them. Where they would far outnumber the cells, an
 /// axis is folded: bins that lie a period apart are one.
 struct Bins {
-    Point low;
+    Vec3 low;
     double per_um;
     Int3 spanned, period;
 
     VIVACE_INLINE std::uint32_t count() const { return static_cast<std::uint32_t>(Box{{}, period}.size()); }
     /// count() for a point beyond them.
-    VIVACE_INLINE std::uint32_t at(const Point& x) const {
+    VIVACE_INLINE std::uint32_t at(const Vec3& x) const {
         Int3 bin{};
         VIVACE_UNROLL
         for (int axis = 0; axis < 3; ++axis) {
@@ -143,7 +143,7 @@ struct MakeBodies {
     View<float> root_affinity;  ///< of each cell to each type
 
     VIVACE_INLINE void operator()(std::size_t i) const {
-        const Point x = tissue.cells.at(i);
+        const Vec3 x = tissue.cells.at(i);
         const float radius = std::max(tissue.cells.radius[i] * ticks_per_um, 1.0F);  // forces divide by it
         bodies[i] = anchors[i] = {{ticks_of(x[0]), ticks_of(x[1]), ticks_of(x[2]), reinterpret<std::uint32_t>(radius)}};
         if (traits.data() == nullptr) return;

@@ -11,14 +11,14 @@ void Neighbors::plan_bins(const CellExtents& own, const CellExtents& all, const 
     constexpr double longest_folded = 60000;
     const double most_bins = std::min(16.0 * static_cast<double>(own.cells) + 4096, 1e9);
     for (double size = 1.001 * (reach_ + skin_);; size *= 1.5) {
-        Point spanned{};
+        Vec3 spanned{};
         for (int axis = 0; axis < 3; ++axis) {
             const Extent extent = own.cells > 0 ? own.position[axis] : Extent{0, 0};
             bins_.low[axis] = extent.low - size;
             spanned[axis] = std::floor((extent.high - extent.low) / size + 1e-6) + 3;
         }
         if (space.dimensions == 2) bins_.low[2] = all.position[2].low - size / 2, spanned[2] = 1;
-        Point period = spanned;
+        Vec3 period = spanned;
         const auto foldable = [&](int axis) { return spanned[axis] * size < longest_folded ? period[axis] : 0; };
         while (period[0] * period[1] * period[2] > most_bins) {
             int axis = foldable(0) > foldable(1) ? 0 : 1;

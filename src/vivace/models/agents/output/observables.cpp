@@ -7,7 +7,7 @@ namespace {
 
 /// How some cells lie around their own centroid.
 struct Cluster {
-    Point centroid{};
+    Vec3 centroid{};
     CellSums sums;
     double gyration = 0;
     Profile profile;

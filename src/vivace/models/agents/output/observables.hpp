@@ -29,7 +29,7 @@ struct Observables {
         bool is_count;
     };
     std::vector<Reading> readings;
-    Point centroid{};
+    Vec3 centroid{};
     Profile profile;
 };
 
@@ -59,7 +59,7 @@ struct SumCells {
     Selection selection;
     VIVACE_INLINE CellSums operator()(std::size_t i) const {
         if (!selection.holds(cells.status_of(i))) return {};
-        const Point x = cells.at(i);
+        const Vec3 x = cells.at(i);
         return {
             {ExactSum(x[0]), ExactSum(x[1]), ExactSum(x[2])}, ExactSum(cells.volume(i)), ExactSum(cells.pressure[i])};
     }
@@ -76,10 +76,10 @@ struct Spread {
 struct SumSpread {
     CellViews cells;
     Selection selection;
-    Point centroid;
+    Vec3 centroid;
     VIVACE_INLINE Spread operator()(std::size_t i) const {
         if (!selection.holds(cells.status_of(i))) return {};
-        const double distance = length_of(plus(cells.at(i), -1, centroid));
+        const double distance = norm(cells.at(i) - centroid);
         return {ExactSum(square(distance)), {distance, distance}};
     }
 };
@@ -87,7 +87,7 @@ struct SumSpread {
 struct CountCells {
     TissueView tissue;
     Selection selection;
-    Point centroid;
+    Vec3 centroid;
     double per_shell;
     View<const double> level_units;
     View<std::int64_t> by_phase, by_shell;
@@ -108,9 +108,9 @@ struct CountCells {
         const Status status = tissue.cells.status_of(i);
         if (!selection.holds(status)) return;
         atomic_add(by_phase[status.type() * phase_count + status.phase()], 1);
-        const Point x = tissue.cells.at(i);
+        const Vec3 x = tissue.cells.at(i);
         const int substances = tissue.biology.number.substances;
-        const int shell = std::min(static_cast<int>(length_of(plus(x, -1, centroid)) * per_shell), Profile::shells - 1);
+        const int shell = std::min(static_cast<int>(norm(x - centroid) * per_shell), Profile::shells - 1);
         const View<std::int64_t> row = by_shell + shell * (Profile::counts + substances);
         atomic_add(row[Profile::all], 1);
         if (status.is_dead() || (tissue.step > 0 && is_arrested(i, status))) atomic_add(row[Profile::arrested], 1);

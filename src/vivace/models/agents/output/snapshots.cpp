@@ -70,7 +70,7 @@ PointCloud cloud_of(const Cells& cells, const Records& records) {
 }
 
 /// A large cut is thinned, and its discs are enlarged to make up for that.
-CrossSection section_through(Tissue& tissue, const Point& centroid) {
+CrossSection section_through(Tissue& tissue, const Vec3& centroid) {
     constexpr double most = 5000;
     const Device device = tissue.context().device;
     Cells& cells = tissue.cells();
@@ -199,7 +199,7 @@ Records own_cells(Tissue& tissue) {
     return records;
 }
 
-void write_frame(Tissue& tissue, const Point& centroid, bool all_cells, std::size_t output, ResultsFolder* folder) {
+void write_frame(Tissue& tissue, const Vec3& centroid, bool all_cells, std::size_t output, ResultsFolder* folder) {
     const CrossSection cut = section_through(tissue, centroid);
     const Records cells = all_cells ? own_cells(tissue) : Records();
     store_cells(tissue, cells, folder, frame_file(output), [&](hdf5::File& file) {

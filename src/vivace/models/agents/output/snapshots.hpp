@@ -18,7 +18,7 @@ struct CrossSection {
 };
 
 /// Collective.
-void write_frame(Tissue& tissue, const Point& centroid, bool all_cells, std::size_t output, ResultsFolder* folder);
+void write_frame(Tissue& tissue, const Vec3& centroid, bool all_cells, std::size_t output, ResultsFolder* folder);
 CrossSection read_section(const ResultsFolder& folder, std::size_t output);
 
 /// Writes final_cells.csv and cells.vtkhdf. `times` are those of the outputs. Collective.

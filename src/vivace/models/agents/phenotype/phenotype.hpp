@@ -236,11 +236,11 @@ struct Divide {
             forward = square(radius / 4) * (1 - share);
             back = square(radius / 4) * share;
         }
-        const Point x = cells.at(mother);
-        const Point axis = random.direction(Purpose::division_axis, tissue.space.dimensions);
+        const Vec3 x = cells.at(mother);
+        const Vec3 axis = random.direction(Purpose::division_axis, tissue.space.dimensions);
         const auto place = [&](std::size_t i, double kept, double offset) {
             cells.status[i] &= ~Status::dividing;
-            cells.put(i, tissue.space.wrapped(plus(x, offset, axis)));
+            cells.put(i, tissue.space.wrapped(x + offset * axis));
             if (tissue.type_of(i).volume_law != VolumeLaw::constant) cells.scale_volume(i, kept);
             tissue.each_conserved([&](View<double> variable) { variable[i] *= kept; });
             if (clears_damage && cells.can_be_damaged()) cells.damage[i] = 0;

@@ -65,8 +65,7 @@ struct SignalReader {
             case Signal::substance:
                 return tissue.fields[signal.index].at(tissue.space.voxel_at(cells.at(i)));
             case Signal::gradient:
-                return length_of(
-                    tissue.fields[signal.index].gradient(tissue.space.voxel_at(cells.at(i)), tissue.space));
+                return norm(tissue.fields[signal.index].gradient(tissue.space.voxel_at(cells.at(i)), tissue.space));
             case Signal::custom:
                 return tissue.behavior(i, tissue.biology.number.custom(signal.index));
             default:

@@ -38,11 +38,11 @@ void shape_sites(const GroupKeys& keys, const Space& space, Sites& sites) {
         sites.residues = lattice->disorder == LatticeKeys::Disorder::residues;
         sites.count = Box{{}, sites.lattice}.size();
     } else {
-        const Point low = keys.random_box->min ? point_of(*keys.random_box->min) : space.low;
-        const Point high = keys.random_box->max ? point_of(*keys.random_box->max) : space.high;
+        const Vec3 low = keys.random_box->min ? point_of(*keys.random_box->min) : space.low;
+        const Vec3 high = keys.random_box->max ? point_of(*keys.random_box->max) : space.high;
         sites.shape = Shape::random_box;
-        sites.center = scaled(plus(low, 1, high), 0.5);
-        sites.half = scaled(plus(high, -1, low), 0.5);
+        sites.center = 0.5 * (low + high);
+        sites.half = 0.5 * (high - low);
         sites.count = keys.random_box->count;
     }
 }

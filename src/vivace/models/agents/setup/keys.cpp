@@ -15,7 +15,7 @@ constexpr double farthest = 1e7;  // um
 
 }  // namespace
 
-Point point_of(const std::vector<double>& coordinates) {
+Vec3 point_of(const std::vector<double>& coordinates) {
     return {coordinates[0], coordinates[1], coordinates.size() > 2 ? coordinates[2] : 0};
 }
 

@@ -8,7 +8,7 @@
 namespace vivace::agents {
 
 /// Two or three coordinates; z is 0 where it is left out.
-Point point_of(const std::vector<double>& coordinates);
+Vec3 point_of(const std::vector<double>& coordinates);
 
 struct DomainKeys {
     std::vector<double> min, max;

@@ -7,7 +7,7 @@
 namespace vivace::agents {
 
 struct ListedCell {
-    Point x;
+    Vec3 x;
     int type;
     double volume;  ///< or 0 for the type's
 };
@@ -19,7 +19,7 @@ struct Sites {
     std::uint64_t first_id, count;
     int type;
     double volume;
-    Point center, half;  ///< of a box; a ball's radius is half[0]
+    Vec3 center, half;  ///< of a box; a ball's radius is half[0]
     Int3 lattice;
     double spacing, jitter;
     bool residues;
@@ -38,30 +38,29 @@ struct Sites {
     /// Returns whether the site holds a cell.
     VIVACE_INLINE bool cell_at(std::uint64_t site, const Space& space, std::uint64_t seed, ListedCell& cell) const {
         const CellRandom random{seed, first_id + site, 0};
-        Point offset{};
+        Vec3 offset{};
         if (shape == Shape::random_box) {
-            const Point u = random.in_cube(Purpose::placement, space.dimensions);
+            const Vec3 u = random.in_cube(Purpose::placement, space.dimensions);
             offset = {u[0] * half[0], u[1] * half[1], u[2] * half[2]};
         } else if (shape == Shape::random_ball) {
             std::uint32_t draw = 0;
             do {
                 offset = random.in_cube(Purpose::placement, space.dimensions, draw++);
-            } while (length_of(offset) > 1);
-            offset = scaled(offset, half[0]);
+            } while (norm(offset) > 1);
+            offset = half[0] * offset;
         } else if (shape != Shape::list) {
             const Int3 p = Box{{}, lattice}.voxel(site);
             for (int axis = 0; axis < 3; ++axis) offset[axis] = spacing * (p[axis] - (lattice[axis] - 1) / 2.0);
-            if (shape == Shape::lattice_ball && length_of(offset) > half[0] * (1 + 1e-12)) return false;
+            if (shape == Shape::lattice_ball && norm(offset) > half[0] * (1 + 1e-12)) return false;
             const auto residue = [m = site % 1009](int a, int b) {
                 return static_cast<double>((a * m * m + b * m) % 1009) / 504 - 1;
             };
             if (jitter > 0) {
-                offset = plus(offset, jitter,
-                              residues ? Point{residue(7, 389), residue(11, 601), residue(13, 853)}
-                                       : random.in_cube(Purpose::placement, space.dimensions));
+                offset = offset + jitter * (residues ? Vec3{residue(7, 389), residue(11, 601), residue(13, 853)}
+                                                     : random.in_cube(Purpose::placement, space.dimensions));
             }
         }
-        cell = shape == Shape::list ? listed[site] : ListedCell{plus(center, 1, offset), type, volume};
+        cell = shape == Shape::list ? listed[site] : ListedCell{center + offset, type, volume};
         if (space.dimensions == 2) cell.x[2] = (space.low[2] + space.high[2]) / 2;
         cell.x = space.wrapped(cell.x);
         return true;

@@ -39,7 +39,7 @@ bool is_heading(const TextTable& table, std::size_t row) {
     return true;
 }
 
-std::optional<bool> direction_of(const std::string& word) {
+std::optional<bool> increases_by(const std::string& word) {
     if (equal_ignoring_case(word, "increases")) return true;
     return equal_ignoring_case(word, "decreases") ? std::optional(false) : std::nullopt;
 }
@@ -160,7 +160,7 @@ std::vector<StatedRule> read_rules(const std::filesystem::path& file, const Voca
     std::vector<StatedRule> rules;
     for (std::size_t row = 0; row < table.rows(); ++row) {
         const std::size_t fields = filled(table, row);
-        const std::optional<bool> increases = fields > 2 ? direction_of(table.text(row, 2)) : std::nullopt;
+        const std::optional<bool> increases = fields > 2 ? increases_by(table.text(row, 2)) : std::nullopt;
         const bool names_type = std::ranges::count(vocabulary.types(), table.text(row, 0)) > 0;
         if (rules.empty() && !increases && !names_type && is_heading(table, row) && row + 1 < table.rows()) continue;
         if (fields != 8 && fields != 9) {

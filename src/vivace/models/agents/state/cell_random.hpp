@@ -53,18 +53,18 @@ struct CellRandom {
     }
 
     /// Between -1 and 1 along each axis.
-    VIVACE_INLINE Point in_cube(Purpose purpose, int dimensions, std::uint32_t draw = 0) const {
+    VIVACE_INLINE Vec3 in_cube(Purpose purpose, int dimensions, std::uint32_t draw = 0) const {
         const auto xy = uniforms(purpose, 2 * draw);
         return {2 * xy[0] - 1, 2 * xy[1] - 1, dimensions == 3 ? 2 * uniforms(purpose, 2 * draw + 1)[0] - 1 : 0};
     }
 
     /// On the unit sphere or circle, by Marsaglia's rejection, which needs no sine.
-    VIVACE_INLINE Point direction(Purpose purpose, int dimensions) const {
+    VIVACE_INLINE Vec3 direction(Purpose purpose, int dimensions) const {
         for (std::uint32_t draw = 0;; ++draw) {
-            const Point p = in_cube(purpose, 2, draw);
+            const Vec3 p = in_cube(purpose, 2, draw);
             const double s = p[0] * p[0] + p[1] * p[1];
             if (s >= 1 || s == 0) continue;
-            if (dimensions == 2) return unit(p);
+            if (dimensions == 2) return direction_of(p);
             const double lift = 2 * std::sqrt(1 - s);
             return {p[0] * lift, p[1] * lift, 1 - 2 * s};
         }

@@ -1,21 +1,15 @@
 #pragma once
 
 #include "vivace/core/box.hpp"
+#include "vivace/core/vec3.hpp"
 #include "vivace/device/word4.hpp"
 
 namespace vivace::agents {
 
-using Point = std::array<double, 3>;
-
-VIVACE_INLINE double length_of(const Point& a) { return std::sqrt(a[0] * a[0] + a[1] * a[1] + a[2] * a[2]); }
-VIVACE_INLINE Point scaled(const Point& a, double by) { return {a[0] * by, a[1] * by, a[2] * by}; }
-VIVACE_INLINE Point plus(const Point& a, double by, const Point& b) {
-    return {a[0] + by * b[0], a[1] + by * b[1], a[2] + by * b[2]};
-}
-/// Zero stays zero, and a vector that is much shorter than `floor` stays short.
-VIVACE_INLINE Point unit(const Point& a, double floor = 0) {
-    const double length = std::sqrt(a[0] * a[0] + a[1] * a[1] + a[2] * a[2] + floor * floor);
-    return length > 0 ? scaled(a, 1 / length) : Point{};
+/// The unit vector along `a`. Zero stays zero, and a vector that is much shorter than `floor` stays short.
+VIVACE_INLINE Vec3 direction_of(const Vec3& a, double floor = 0) {
+    const double length = std::sqrt(dot(a, a) + floor * floor);
+    return length > 0 ? (1 / length) * a : Vec3{};
 }
 
 /// Neighbors see each other's positions in ticks of 2^-16 um, as integers that wrap: differences are then exact.
@@ -35,7 +29,7 @@ enum class Bounds { wall, periodic, open, absorb };
 
 /// The domain and its voxels.
 struct Space {
-    Point low, high;
+    Vec3 low, high;
     double voxel;
     Int3 voxels;
     int dimensions;
@@ -46,7 +40,7 @@ struct Space {
     VIVACE_INLINE double side(int axis) const { return high[axis] - low[axis]; }
     VIVACE_INLINE double voxel_volume() const { return voxel * voxel * voxel_depth; }
 
-    VIVACE_INLINE bool holds(const Point& x) const {
+    VIVACE_INLINE bool holds(const Vec3& x) const {
         bool inside = true;
         VIVACE_UNROLL
         for (int axis = 0; axis < 3; ++axis)
@@ -55,7 +49,7 @@ struct Space {
     }
 
     /// Whether a point lies more than a voxel beyond sides that no cell can leave by.
-    VIVACE_INLINE bool shuts_out(const Point& x) const {
+    VIVACE_INLINE bool shuts_out(const Vec3& x) const {
         bool beyond = false;
         for (int axis = 0; axis < dimensions; ++axis)
             beyond = beyond || x[axis] < low[axis] - voxel || x[axis] > high[axis] + voxel;
@@ -63,7 +57,7 @@ struct Space {
     }
 
     /// The nearest one, for a point outside.
-    VIVACE_INLINE Int3 voxel_at(const Point& x) const {
+    VIVACE_INLINE Int3 voxel_at(const Vec3& x) const {
         Int3 p{};
         VIVACE_UNROLL
         for (int axis = 0; axis < 3; ++axis) {
@@ -73,7 +67,7 @@ struct Space {
         return p;
     }
 
-    VIVACE_INLINE Point wrapped(Point x) const {
+    VIVACE_INLINE Vec3 wrapped(Vec3 x) const {
         if (!is_periodic()) return x;
         VIVACE_UNROLL
         for (int axis = 0; axis < 3; ++axis) {

@@ -31,8 +31,8 @@ struct CellViews {
     View<std::uint64_t> target;  ///< of its attack
     View<const View<double>> behaviors;
 
-    VIVACE_INLINE Point at(std::size_t i) const { return {position[0][i], position[1][i], position[2][i]}; }
-    VIVACE_INLINE void put(std::size_t i, const Point& x) const {
+    VIVACE_INLINE Vec3 at(std::size_t i) const { return {position[0][i], position[1][i], position[2][i]}; }
+    VIVACE_INLINE void put(std::size_t i, const Vec3& x) const {
         VIVACE_UNROLL
         for (int axis = 0; axis < 3; ++axis) position[axis][i] = x[axis];
     }
@@ -53,10 +53,10 @@ struct CellViews {
     VIVACE_INLINE bool can_be_damaged() const { return damage.data() != nullptr; }
 };
 
-VIVACE_INLINE Point read_vector(const std::array<View<float>, 3>& columns, std::size_t i) {
+VIVACE_INLINE Vec3 read_vector(const std::array<View<float>, 3>& columns, std::size_t i) {
     return {columns[0][i], columns[1][i], columns[2][i]};
 }
-VIVACE_INLINE void write_vector(const std::array<View<float>, 3>& columns, std::size_t i, const Point& value) {
+VIVACE_INLINE void write_vector(const std::array<View<float>, 3>& columns, std::size_t i, const Vec3& value) {
     if (columns[0].data() == nullptr) return;
     VIVACE_UNROLL
     for (int axis = 0; axis < 3; ++axis) columns[axis][i] = static_cast<float>(value[axis]);
@@ -70,8 +70,8 @@ struct FieldView {
     VIVACE_INLINE double at(const Int3& voxel) const { return values[layout.index(voxel)]; }
 
     /// By central differences; one-sided at a face.
-    VIVACE_INLINE Point gradient(const Int3& voxel, const Space& space) const {
-        Point slope{};
+    VIVACE_INLINE Vec3 gradient(const Int3& voxel, const Space& space) const {
+        Vec3 slope{};
         VIVACE_UNROLL
         for (int axis = 0; axis < 3; ++axis) {
             const int last = space.voxels[axis] - 1;
