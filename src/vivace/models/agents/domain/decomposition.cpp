@@ -24,7 +24,10 @@ Int3 parts_for(int ranks, const Space& space, const DomainDecomposition::Histogr
             if (ranks % (x * y) != 0 || (space.dimensions == 2 && parts[2] > 1)) continue;
             double area = 0;
             for (int axis = 0; axis < 3; ++axis) area += (parts[axis] - 1) / (filled[axis] + 1);
-            if (area < least) least = area, best = parts;
+            if (area < least) {
+                least = area;
+                best = parts;
+            }
         }
     }
     return best;

@@ -12,7 +12,11 @@ std::vector<std::uint64_t> Exchange::send_records(Cells& cells, std::size_t coun
     for (int rank = 1; rank < ranks_.size(); ++rank) next[rank] = next[rank - 1] + sends_.by_rank[rank - 1];
     std::vector<Route> routes(count);
     std::vector<std::int32_t> rows(count);
-    for (const Route& route : found) rows[next[route.rank]] = route.row, routes[next[route.rank]++] = route;
+    for (const Route& route : found) {
+        const std::size_t place = next[route.rank]++;
+        rows[place] = route.row;
+        routes[place] = route;
+    }
     make_room(routes_, device_, count);
     make_room(rows_, device_, count);
     routes_.upload(routes);
@@ -41,10 +45,14 @@ bool Exchange::migrate(Cells& cells, const DomainDecomposition& decomposition) {
     const std::size_t leaving = found_.fill([&](const Appender<Route>& routes) {
         const int rank = ranks_.rank();
         for_each(device_, cells.size(),
-                 FindMigrants{cells.view(), decomposition.view(), decomposition.interior(rank), rank, routes});
+                 FindMigrants{.cells = cells.view(),
+                              .decomposition = decomposition.view(),
+                              .interior = decomposition.interior(rank),
+                              .rank = rank,
+                              .routes = routes});
     });
     const std::vector<std::uint64_t> arrivals = send_records(cells, leaving);
-    for_each(device_, leaving, MarkGone{rows_.view(), cells.view().status});
+    for_each(device_, leaving, MarkGone{.rows = rows_.view(), .status = cells.view().status});
     cells.unpack(arrivals, cells.size());
     cells.resize(cells.size() + receives_.total);
     drop_ghosts();
@@ -54,9 +62,14 @@ bool Exchange::migrate(Cells& cells, const DomainDecomposition& decomposition) {
 void Exchange::make_ghosts(Cells& cells, const DomainDecomposition& decomposition, double width) {
     const std::size_t count = found_.fill([&](const Appender<Route>& routes) {
         const int rank = ranks_.rank();
-        for_each(
-            device_, cells.size(),
-            FindGhosts{space_, cells.view(), decomposition.view(), decomposition.interior(rank), rank, width, routes});
+        for_each(device_, cells.size(),
+                 FindGhosts{.space = space_,
+                            .cells = cells.view(),
+                            .decomposition = decomposition.view(),
+                            .interior = decomposition.interior(rank),
+                            .rank = rank,
+                            .width = width,
+                            .routes = routes});
     });
     cells.unpack(send_records(cells, count), cells.size());
     std::vector<HaloTransport::Message> messages;
@@ -68,13 +81,16 @@ void Exchange::make_ghosts(Cells& cells, const DomainDecomposition& decompositio
 }
 
 void Exchange::drop_ghosts() {
-    sends_ = {}, receives_ = {};
+    sends_ = {};
+    receives_ = {};
     transport_.plan({}, 0);
 }
 
 void Exchange::pack(View<const Body> bodies) {
     const std::array period{ticks_of(space_.side(0)), ticks_of(space_.side(1)), ticks_of(space_.side(2))};
-    for_each(device_, sends_.total, PackBodies{routes_.view(), bodies, period, transport_.outbox<Body>()});
+    for_each(
+        device_, sends_.total,
+        PackBodies{.routes = routes_.view(), .bodies = bodies, .period = period, .outbox = transport_.outbox<Body>()});
 }
 
 StepCounters Exchange::send_with(const StepCounters& own) {
@@ -84,7 +100,7 @@ StepCounters Exchange::send_with(const StepCounters& own) {
 }
 
 void Exchange::unpack(View<Body> ghosts) {
-    for_each(device_, receives_.total, CopyRows<Body>{transport_.receive<Body>(), ghosts});
+    for_each(device_, receives_.total, CopyRows<Body>{.from = transport_.receive<Body>(), .to = ghosts});
 }
 
 void Exchange::refresh(View<Body> bodies, std::size_t own) {
@@ -95,9 +111,10 @@ void Exchange::refresh(View<Body> bodies, std::size_t own) {
 
 void Exchange::refresh(View<std::uint64_t> words, std::size_t own) {
     using Word = std::uint64_t;
-    for_each(device_, sends_.total, GatherRows<Word>{rows_.view(), words, transport_.outbox<Word>()});
+    for_each(device_, sends_.total,
+             GatherRows<Word>{.rows = rows_.view(), .from = words, .to = transport_.outbox<Word>()});
     transport_.send<Word>();
-    for_each(device_, receives_.total, CopyRows<Word>{transport_.receive<Word>(), words + own});
+    for_each(device_, receives_.total, CopyRows<Word>{.from = transport_.receive<Word>(), .to = words + own});
 }
 
 }  // namespace vivace::agents

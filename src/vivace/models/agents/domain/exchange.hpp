@@ -1,7 +1,8 @@
 #pragma once
 
-// Cells between ranks. They are addressed by position, never to "the 26 neighbors": a box may be thinner than the
-// halo, and a cell may jump.
+// Migration and ghost cells, as in spatial decomposition for molecular dynamics (Plimpton 1995, J. Comput. Phys. 117,
+// 1). Cells are addressed by position, never to "the 26 neighbors": a box may be thinner than the halo, and a cell may
+// jump.
 
 #include "vivace/comm/halo_transport.hpp"
 #include "vivace/models/agents/domain/decomposition.hpp"

@@ -1,7 +1,10 @@
 #pragma once
 
-// Eating and attacks, in three rounds. In each, a cell writes only its own state, and reads what its neighbors wrote
-// in the round before; so it does not matter which of them are another rank's.
+// Phagocytosis and attacks, at PhysiCell's rates k (1/min): each contact begins one with the chance k dt. An attack
+// adds `attack damage rate` dt to its target's damage in each step, and ends with the chance dt / duration.
+//
+// PhysiCell lets its cells act in turn. The three synchronous rounds here are ours. In each, a cell writes only its own
+// state, and reads what its neighbors wrote in the round before; so it does not matter which are another rank's.
 
 #include "vivace/models/agents/mechanics/neighbor_list.hpp"
 
@@ -21,7 +24,7 @@ struct Contacts {
     VIVACE_INLINE double pair_uniform(std::size_t i, std::size_t j, Purpose purpose, int which = 0) const {
         return tissue.random(i).toward(tissue.cells.id[j]).uniforms(purpose)[which];
     }
-    /// The lowest wins.
+    /// Of cell i's claim on cell j as its prey. The lowest wins.
     VIVACE_INLINE double priority(std::size_t i, std::size_t j) const { return pair_uniform(i, j, Purpose::eating, 1); }
     VIVACE_INLINE double damage_dealt(std::size_t i) const { return tissue.behavior(i, behavior::attack_damage) * dt; }
 };
@@ -43,8 +46,10 @@ struct ChooseContacts : Contacts {
                                      : other.is_necrotic() ? behavior::eat_necrotic
                                                            : behavior::eat_apoptotic;
             const double eat_chance = tissue.behavior(i, eat_behavior) * dt;
-            if (eat_chance > 0 && pair_uniform(i, j, Purpose::eating) < eat_chance && priority(i, j) < best_prey)
-                best_prey = priority(i, j), prey[i] = cells.id[j];
+            if (eat_chance > 0 && pair_uniform(i, j, Purpose::eating) < eat_chance && priority(i, j) < best_prey) {
+                best_prey = priority(i, j);
+                prey[i] = cells.id[j];
+            }
             if (other.is_dead()) return;
             if (cells.id[j] == before) cells.target[i] = before;
             const double attack_chance =
@@ -52,13 +57,15 @@ struct ChooseContacts : Contacts {
             if (attack_chance <= 0) return;
             const double chance =
                 attack_chance * tissue.behavior(j, number.of(behavior::immunogenicity, status(i).type()));
-            if (pair_uniform(i, j, Purpose::attack) < chance && pair_uniform(i, j, Purpose::attack, 1) < best_target)
-                best_target = pair_uniform(i, j, Purpose::attack, 1), cells.target[i] = cells.id[j];
+            if (pair_uniform(i, j, Purpose::attack) < chance && pair_uniform(i, j, Purpose::attack, 1) < best_target) {
+                best_target = pair_uniform(i, j, Purpose::attack, 1);
+                cells.target[i] = cells.id[j];
+            }
         });
     }
 };
 
-/// Each cell takes its attackers' blows, feels their ties, and judges the claims on it.
+/// Each cell sums the damage and the pull of its attackers, and picks the best of the claims on it.
 struct ReceiveContacts : Contacts {
     std::array<View<float>, 3> force;
     float spring;  ///< 1/min
@@ -78,7 +85,10 @@ struct ReceiveContacts : Contacts {
                 const auto d = neighbor_list.separation(j, i);
                 for (int axis = 0; axis < 3; ++axis) stretch[axis] += static_cast<std::int64_t>(d[axis]);
             }
-            if (prey[j] == cells.id[i] && priority(j, i) < best) best = priority(j, i), eater[i] = cells.id[j];
+            if (prey[j] == cells.id[i] && priority(j, i) < best) {
+                best = priority(j, i);
+                eater[i] = cells.id[j];
+            }
         });
         cells.damage[i] += static_cast<double>(damage) / units;
         if (spring == 0 || !tissue.type_of(i).pushes) return;
@@ -87,7 +97,7 @@ struct ReceiveContacts : Contacts {
     }
 };
 
-/// Meals are eaten, and attacks may end.
+/// Prey is eaten, and attacks may end.
 struct ResolveContacts : Contacts {
     /// A cell that is claimed does not eat, unless two claim each other and its claim is the better. So nothing that
     /// an eater reads of its prey changes in this round.

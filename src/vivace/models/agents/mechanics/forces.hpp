@@ -1,12 +1,16 @@
 #pragma once
 
-// Pair forces. With d the distance of the centers and R the sum of the radii:
+// Pair forces between soft spheres. With d the distance of the centers, R the sum of the radii r, A the sum of radius
+// times adhesion distance (all in um), and each bracket cut off at 0, a neighbor pushes a cell away by:
 //
-//     quadratic (PhysiCell)   v = sqrt(rep_i rep_j) (1 - d/R)^2 - sqrt(adh_i aff_ij adh_j aff_ji) (1 - d/A)^2
-//     cortex (BioDynaMo)      F = 2 o - sqrt(o p_i p_j / (p_i + p_j)),  p = r + 1.5,  o = p_i + p_j - d
-//     spring                  v = k (R - d)
+//     quadratic   v = sqrt(rep_i rep_j) (1 - d/R)^2 - sqrt(adh_i aff_ij adh_j aff_ji) (1 - d/A)^2      um/min
+//     cortex      F = 2 o - sqrt(o p_i p_j / (p_i + p_j)),  p = r + 1.5,  o = (p_i + p_j - d)          mass um/min
+//     spring      v = k (R - d)                                                                        um/min
 //
-// Each term is rounded to an integer before it is added, so the sum has no order.
+// The first is the gradient of PhysiCell's potentials of repulsion and adhesion (Ghaffarizadeh et al. 2018, PLoS
+// Comput. Biol. 14, e1005991), as is the pressure: the sum of (1 - d/R)^2 over its value in confluent tissue. The
+// second is BioDynaMo's, after Cortex3D (Zubler and Douglas 2009, Front. Comput. Neurosci. 3, 25). The third is Hooke's
+// law. Ours: each term is rounded to an integer before it is added, so the sum has no order.
 
 #include "vivace/device/lane_tools.hpp"
 #include "vivace/models/agents/mechanics/neighbor_list.hpp"
@@ -53,7 +57,8 @@ template <Law law, bool Uniform> struct Forces {
             if (!coincide[lane]) continue;
             const std::uint64_t a = tissue.cells.id[first + lane];
             const std::uint64_t b = tissue.cells.id[others[lane]];
-            const CellRandom pair = CellRandom{tissue.seed, std::min(a, b), tissue.step}.toward(std::max(a, b));
+            const CellRandom pair =
+                CellRandom{.seed = tissue.seed, .id = std::min(a, b), .step = tissue.step}.toward(std::max(a, b));
             const Vec3 away = (a < b ? 1 : -1) * pair.direction(Purpose::coincidence, tissue.space.dimensions);
             const auto here = batch_of<float, N>([](int n) { return static_cast<float>(n); }) == lane;
             VIVACE_UNROLL

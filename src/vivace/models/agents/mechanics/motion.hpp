@@ -1,5 +1,14 @@
 #pragma once
 
+// Overdamped motion. A cell's velocity v (um/min) is the sum of its pair terms (forces.hpp), its motility and the push
+// of a soft wall. As in PhysiCell (Ghaffarizadeh et al. 2018), it is integrated by the two-step Adams-Bashforth rule,
+// and the motility is a biased, persistent random walk, which is drawn anew with the chance dt / persistence:
+//
+//     x' = x + dt (3/2 v - 1/2 v_before)
+//     motility = speed unit(bias e + (1 - bias) xi),   e = unit(sum of response grad c),   xi a random direction
+//
+// The cortex law takes BioDynaMo's forward Euler step, x' = x + dt F / mass, of at most 3 um. The bounds are ours.
+
 #include "vivace/models/agents/mechanics/neighbor_list.hpp"
 
 namespace vivace::agents {
@@ -64,7 +73,6 @@ template <bool Passive> struct Move {
         return push;
     }
 
-    /// Adams and Bashforth's two-step rule.
     VIVACE_INLINE Vec3 adams_bashforth(std::size_t i, Vec3 velocity, const Vec3& before) const {
         if (tissue.space.dimensions == 2) velocity[2] = 0;
         write_vector(tissue.cells.last_velocity, i, velocity);

@@ -1,7 +1,13 @@
 #pragma once
 
-// Lists of the cells near each cell. They reach a skin beyond the forces, and so last until some cell has moved by
-// half of it. Sums over neighbors are integers, so neither their order nor the skin can change a bit.
+// Verlet lists (Verlet 1967, Phys. Rev. 159, 98), built from cell lists (Allen and Tildesley, Computer Simulation of
+// Liquids, chapter 5). With r the range of a cell's forces and contacts, and all lengths in um, cell i lists cell j if
+//
+//     |x_i - x_j| < r_i + r_j + skin
+//
+// so the lists last until some cell has moved by half the skin. The cell list's cubes are called bins here, and are
+// at least as wide as the longest such distance. Ours: positions are compared in fixed point, bins are folded where
+// they are sparse, and sums over neighbors are integers, so that neither their order nor the skin can change a bit.
 
 #include "vivace/core/exact_sum.hpp"
 #include "vivace/device/lane_tools.hpp"
@@ -79,6 +85,7 @@ struct RangeRule {
     }
 };
 
+/// The lowest and highest position, range and radius of some cells, and their number.
 struct CellExtents {
     std::array<Extent, 3> position;
     Extent range, radius;
@@ -87,7 +94,9 @@ struct CellExtents {
     VIVACE_INLINE CellExtents& operator+=(const CellExtents& other) {
         VIVACE_UNROLL
         for (int axis = 0; axis < 3; ++axis) position[axis] += other.position[axis];
-        range += other.range, radius += other.radius, cells += other.cells;
+        range += other.range;
+        radius += other.radius;
+        cells += other.cells;
         return *this;
     }
 };
@@ -100,7 +109,10 @@ struct MeasureExtents {
         const Vec3 x = tissue.cells.at(i);
         const double range = rule.of(tissue, i);
         const double radius = tissue.cells.radius[i];
-        return {{Extent{x[0], x[0]}, Extent{x[1], x[1]}, Extent{x[2], x[2]}}, {range, range}, {radius, radius}, 1};
+        return {.position = {Extent{x[0], x[0]}, Extent{x[1], x[1]}, Extent{x[2], x[2]}},
+                .range = {range, range},
+                .radius = {radius, radius},
+                .cells = 1};
     }
 };
 
@@ -153,10 +165,10 @@ struct MakeBodies {
         const bool pushes = tissue.type_of(i).pushes;
         const float reach =
             std::max(radius * static_cast<float>(tissue.behavior(i, behavior::adhesion_distance)), 1.0F);
-        traits[i] = Traits{pushes ? root(behavior::repulsion) : 0,
-                           pushes ? root(behavior::adhesion) : 0,
-                           reach,
-                           {tissue.cells.status[i] | (pushes ? 0 : passive)}}
+        traits[i] = Traits{.root_repulsion = pushes ? root(behavior::repulsion) : 0,
+                           .root_adhesion = pushes ? root(behavior::adhesion) : 0,
+                           .reach = reach,
+                           .status = {tissue.cells.status[i] | (pushes ? 0 : passive)}}
                         .packed();
         const Numbering& number = tissue.biology.number;
         for (int type = 0; type < number.types && root_affinity.data() != nullptr; ++type)

@@ -17,7 +17,10 @@ void Neighbors::plan_bins(const CellExtents& own, const CellExtents& all, const 
             bins_.low[axis] = extent.low - size;
             spanned[axis] = std::floor((extent.high - extent.low) / size + 1e-6) + 3;
         }
-        if (space.dimensions == 2) bins_.low[2] = all.position[2].low - size / 2, spanned[2] = 1;
+        if (space.dimensions == 2) {
+            bins_.low[2] = all.position[2].low - size / 2;
+            spanned[2] = 1;
+        }
         Vec3 period = spanned;
         const auto foldable = [&](int axis) { return spanned[axis] * size < longest_folded ? period[axis] : 0; };
         while (period[0] * period[1] * period[2] > most_bins) {
@@ -38,7 +41,7 @@ void Neighbors::plan_bins(const CellExtents& own, const CellExtents& all, const 
 
 void Neighbors::fill_bins(const CellViews& cells, std::size_t rows) {
     make_room(keys_, device_, rows);
-    for_each(device_, rows, FindBins{cells, bins_, keys_.view()});
+    for_each(device_, rows, FindBins{.cells = cells, .bins = bins_, .keys = keys_.view()});
     buckets_.sort(keys_.view(), rows, bins_.count() + 1);
 }
 
@@ -56,7 +59,12 @@ void Neighbors::make_bodies(const TissueView& tissue, std::size_t rows) {
     if (affinities > std::numeric_limits<std::int32_t>::max())  // the force kernel's indices
         throw InputError("one rank cannot hold the adhesive affinities of {} cells. Use more ranks.", rows);
     if (needs_.affinities) make_room(affinities_, device_, affinities);
-    for_each(device_, rows, MakeBodies{tissue, bodies_.view(), anchors_.view(), traits_.view(), affinities_.view()});
+    for_each(device_, rows,
+             MakeBodies{.tissue = tissue,
+                        .bodies = bodies_.view(),
+                        .anchors = anchors_.view(),
+                        .traits = traits_.view(),
+                        .root_affinity = affinities_.view()});
 }
 
 void Neighbors::search(const TissueView& tissue, std::size_t own, std::size_t rows) {
@@ -73,21 +81,25 @@ void Neighbors::fill_lists(const TissueView& tissue, std::size_t own, std::size_
     fill_bins(tissue.cells, rows);
     const std::size_t binned = rows == own ? own : buckets_.items_before(bins_.count());
     const auto ticks = [&](int axis) { return View(reinterpret_cast<std::uint32_t*>(work_[axis].view().data())); };
-    const Candidates sorted{{ticks(0), ticks(1), ticks(2)}, work_[3].view()};
-    for_each(
-        device_, binned,
-        ListCandidates{tissue, needs_.rule, static_cast<float>(skin_ / 2), bodies_.view(), buckets_.order(), sorted});
+    const Candidates sorted{.position = {ticks(0), ticks(1), ticks(2)}, .range = work_[3].view()};
+    for_each(device_, binned,
+             ListCandidates{.tissue = tissue,
+                            .rule = needs_.rule,
+                            .half_skin = static_cast<float>(skin_ / 2),
+                            .bodies = bodies_.view(),
+                            .order = buckets_.order(),
+                            .sorted = sorted});
     const auto search = [&]<int N>(std::integral_constant<int, N>) {
-        return FillNeighborList<N>{bins_,
-                                   keys_.view(),
-                                   buckets_.start(),
-                                   buckets_.order(),
-                                   sorted,
-                                   static_cast<std::int32_t>(own),
-                                   count_.view(),
-                                   entries_.view(),
-                                   width_,
-                                   shortfall_.view().data()};
+        return FillNeighborList<N>{.bins = bins_,
+                                   .keys = keys_.view(),
+                                   .start = buckets_.start(),
+                                   .order = buckets_.order(),
+                                   .sorted = sorted,
+                                   .own = static_cast<std::int32_t>(own),
+                                   .count = count_.view(),
+                                   .entries = entries_.view(),
+                                   .width = width_,
+                                   .shortfall = shortfall_.view().data()};
     };
     for (std::uint64_t longest = 0;; width_ = static_cast<int>(longest + longest / 16 + 1)) {
         make_room(entries_, device_,

@@ -14,7 +14,7 @@ public:
     };
     Neighbors(Device device, Needs needs) : device_(device), needs_(needs), buckets_(device), shortfall_(device, 1) {}
 
-    /// Lays bins over this rank's cells. `all` is the extents of every rank's.
+    /// Lays bins over this rank's cells. `all` holds those of every rank's.
     void plan_bins(const CellExtents& own, const CellExtents& all, const Space& space);
     double reach() const { return reach_; }
     double skin() const { return skin_; }
@@ -27,7 +27,13 @@ public:
     /// Makes the lists, once the ghosts' bodies are current.
     void search(const TissueView& tissue, std::size_t own, std::size_t rows);
 
-    NeighborListView view() const { return {bodies_.view(), traits_.view(), count_.view(), entries_.view(), width_}; }
+    NeighborListView view() const {
+        return {.bodies = bodies_.view(),
+                .traits = traits_.view(),
+                .count = count_.view(),
+                .entries = entries_.view(),
+                .width = width_};
+    }
     View<Body> bodies() { return bodies_.view(); }
     /// The bodies when the lists were made.
     View<const Body> anchors() const { return anchors_.view(); }

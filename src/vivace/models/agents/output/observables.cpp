@@ -71,7 +71,10 @@ double Profile::core_radius(Count kind) const {
     double radius = 0;
     for (std::size_t shell = 0; shell < cells.size(); ++shell) {
         lead += 2 * cells[shell][kind] - cells[shell][all];
-        if (lead > best) best = lead, radius = static_cast<double>(shell + 1) * width;
+        if (lead > best) {
+            best = lead;
+            radius = static_cast<double>(shell + 1) * width;
+        }
     }
     return radius;
 }

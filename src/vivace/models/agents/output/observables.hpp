@@ -42,7 +42,8 @@ struct CellSums {
     VIVACE_INLINE CellSums& operator+=(const CellSums& other) {
         VIVACE_UNROLL
         for (int axis = 0; axis < 3; ++axis) position[axis] += other.position[axis];
-        volume += other.volume, pressure += other.pressure;
+        volume += other.volume;
+        pressure += other.pressure;
         return *this;
     }
 };
@@ -69,7 +70,9 @@ struct Spread {
     ExactSum squares;
     Extent distance;
     VIVACE_INLINE Spread& operator+=(const Spread& other) {
-        return squares += other.squares, distance += other.distance, *this;
+        squares += other.squares;
+        distance += other.distance;
+        return *this;
     }
 };
 

@@ -77,7 +77,12 @@ CrossSection section_through(Tissue& tissue, const Vec3& centroid) {
     GrowingList<std::int32_t> rows(device);
     const auto find = [&](double least_depth, double share) {
         return rows.fill([&](const Appender<std::int32_t>& found) {
-            for_each(device, cells.size(), FindSection{cells.view(), centroid[2], least_depth, share, found});
+            for_each(device, cells.size(),
+                     FindSection{.cells = cells.view(),
+                                 .z = centroid[2],
+                                 .least_depth = least_depth,
+                                 .share = share,
+                                 .rows = found});
         });
     };
     const double depth = tissue.ledger().cells() < 100 ? 1e30 : 0;  // a few cells are all shown

@@ -1,6 +1,15 @@
 #pragma once
 
-// The slow clock: type changes, rules, volumes, damage, death and the cycle; and then the divisions.
+// The phenotype step: changes of type, rules, volumes, damage, death and the cycle; and then the divisions. The models
+// are PhysiCell's (Ghaffarizadeh et al. 2018, PLoS Comput. Biol. 14, e1005991). A cell's fluid F, nuclear solid N and
+// cytoplasmic solid C (um^3) relax by forward Euler, at rates r in 1/min, and its damage D by backward Euler:
+//
+//     dF/dt = r_F (f V - F),   dN/dt = r_N (goal - N),   dC/dt = r_C (q goal - C),   V = F + N + C
+//     dD/dt = damage rate - repair rate D
+//
+// Here f is the fluid fraction, and q is C/N at the start. With linear chances, an event of the rate k happens with the
+// chance k dt, as in PhysiCell. Exponential chances are ours: deaths and changes of type compete within the step, by
+// the direct method of Gillespie (1977, J. Phys. Chem. 81, 2340). Linear growth and its division are BioDynaMo's.
 
 #include "vivace/models/agents/phenotype/rules.hpp"
 #include "vivace/models/agents/state/cells.hpp"
@@ -126,7 +135,7 @@ struct Phenotype : SignalReader {
     VIVACE_INLINE static bool is_among(unsigned phases, int which) { return (phases >> which & 1) != 0; }
 
     /// A random phase ends with the `chance`. With exponential chances a fixed one ends at the step before or after its
-    /// time, by a lot that makes it right on average.
+    /// time, at random, which makes it right on average.
     VIVACE_INLINE bool leaves(std::size_t i, const CellType& type, int phase, double rate, double chance) const {
         if (!is_among(type.fixed_phases, phase)) return tissue.random(i).happens(chance, Purpose::cycle);
         double early = options.before_1_14 ? 1e-6 : 0.5;  // in steps

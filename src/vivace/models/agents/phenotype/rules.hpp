@@ -1,9 +1,12 @@
 #pragma once
 
-// PhysiCell's rule grammar. For one behavior with base value b0:
+// Multivariate Hill responses: PhysiCell's rule grammar (Johnson et al. 2025, Cell). For one behavior with the base
+// value b0, where a signal and its half_max share a unit, as do b, b0, highest and lowest:
 //
 //     S = sum of (signal / half_max)^power,   U = S/(1 + S) over the rules that increase it, D over those that decrease
 //     b = (1 - D) (b0 + (highest - b0) U) + D lowest
+//
+// The ramp and the step are ours.
 
 #include "vivace/models/agents/mechanics/neighbor_list.hpp"
 
@@ -20,6 +23,7 @@ VIVACE_INLINE double odds_of(const Rule& rule, double signal) {
     return signal > 0 ? std::min(math::pow(signal / rule.half_max, rule.power), double{certain}) : 0;
 }
 
+/// Gives the signals that a cell senses, and applies its rules to them.
 struct SignalReader {
     TissueView tissue;
     NeighborListView neighbor_list;

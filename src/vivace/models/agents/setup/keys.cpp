@@ -62,7 +62,10 @@ void DomainKeys::check(Problems& problems) {
              .dimensions = 3,
              .bounds = bounds,
              .voxel_depth = thickness.value_or(voxel)};
-    if (min.size() == 2) space.low[2] = -voxel / 2, space.high[2] = voxel / 2;
+    if (min.size() == 2) {
+        space.low[2] = -voxel / 2;
+        space.high[2] = voxel / 2;
+    }
     for (int axis = 0; axis < 3; ++axis) {
         const double voxels = std::ceil(space.side(axis) / voxel * (1 - 1e-12));
         if (space.side(axis) <= 0) return problems.add("max", "must be above min along {}.", "xyz"[axis]);

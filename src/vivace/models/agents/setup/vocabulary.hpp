@@ -37,7 +37,8 @@ private:
         std::vector<std::string> names;
         std::vector<Meaning> meanings;
         void add(std::string name, Meaning meaning) {
-            names.push_back(std::move(name)), meanings.push_back(std::move(meaning));
+            names.push_back(std::move(name));
+            meanings.push_back(std::move(meaning));
         }
     };
     void name_behaviors(const std::vector<std::string>& substances);

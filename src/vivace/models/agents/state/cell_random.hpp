@@ -25,7 +25,7 @@ enum class Purpose : std::uint32_t {
     plugin_division
 };
 
-/// The random numbers of one cell in one step.
+/// The random numbers of one cell in one step, from the counter-based generator Philox (Salmon et al. 2011).
 struct CellRandom {
     std::uint64_t seed, id;
     std::uint32_t step;
@@ -58,7 +58,7 @@ struct CellRandom {
         return {2 * xy[0] - 1, 2 * xy[1] - 1, dimensions == 3 ? 2 * uniforms(purpose, 2 * draw + 1)[0] - 1 : 0};
     }
 
-    /// On the unit sphere or circle, by Marsaglia's rejection, which needs no sine.
+    /// On the unit sphere or circle, by the rejection method of Marsaglia (1972), which needs no sine.
     VIVACE_INLINE Vec3 direction(Purpose purpose, int dimensions) const {
         for (std::uint32_t draw = 0;; ++draw) {
             const Vec3 p = in_cube(purpose, 2, draw);

@@ -141,7 +141,7 @@ struct TissueView {
 
     /// Raises a flag of the counters, without every cell's fighting for its cache line.
     VIVACE_INLINE static void raise(std::int64_t& flag) {
-        if (flag == 0) atomic_add(flag, 1);
+        if (atomic_load(flag) == 0) atomic_add(flag, 1);
     }
     VIVACE_INLINE void report_overflow(std::size_t i) const {
         if (atomic_add(counters->overflowed, 1) == 0) counters->overflowed_row = static_cast<std::int64_t>(i);

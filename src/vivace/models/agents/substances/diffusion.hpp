@@ -1,6 +1,8 @@
 #pragma once
 
-// The kernels that work on a substance's voxels.
+// Finite volumes on cubic voxels of edge h (um), for a level c with the diffusion coefficient D (um^2/min):
+//
+//     dc/dt = D/h^2 (sum over the neighbors of (c_neighbor - c)) - decay c + the cells' terms (secretion.hpp)
 
 #include "vivace/device/for_each_voxel.hpp"
 
@@ -17,8 +19,10 @@ struct FixedFaces {
     /// The voxels that are not held.
     Box free(const Int3& voxels) const {
         Box box{{}, voxels};
-        for (int axis = 0; axis < 3; ++axis)
-            box.first[axis] += fixed[2 * axis] ? 1 : 0, box.end[axis] -= fixed[2 * axis + 1] ? 1 : 0;
+        for (int axis = 0; axis < 3; ++axis) {
+            box.first[axis] += fixed[2 * axis] ? 1 : 0;
+            box.end[axis] -= fixed[2 * axis + 1] ? 1 : 0;
+        }
         return box;
     }
 };
@@ -51,6 +55,7 @@ VIVACE_INLINE Levels<N> excess_around(const Voxels<double, N>& at, View<const do
     return sum;
 }
 
+/// c' = kept c + coupling (excess around c), with kept = 1 - decay dt and coupling = D dt/h^2.
 struct ForwardEuler {
     using Lane = double;
     View<const double> level;
@@ -63,8 +68,13 @@ struct ForwardEuler {
     }
 };
 
-/// Thomas's algorithm for the lines along one axis, which all have one matrix. A periodic line differs from a closed
-/// one by a matrix of rank one, which Sherman and Morrison's formula takes care of.
+/// One axis of BioFVM's locally one-dimensional (LOD) splitting (Ghaffarizadeh, Friedman and Macklin 2016,
+/// Bioinformatics 32, 1256). In n dimensions, with a = D dt/h^2, each line of voxels solves
+///
+///     -a c'[i-1] + (1 + 2 a + decay dt/n) c'[i] - a c'[i+1] = c[i]
+///
+/// by the Thomas algorithm; a closed end has one a less on the diagonal. All lines have one matrix, which is factored
+/// once. Periodic lines are our addition: their matrix differs by rank one, so the Sherman-Morrison formula applies.
 struct LineSolver {
     struct Row {
         double inverse, weight, correction;
@@ -142,6 +152,11 @@ struct MeasureSystem {
     }
 };
 
+/// One step of Chebyshev iteration (Saad, Iterative Methods for Sparse Linear Systems, 2nd edition, chapter 12), for a
+/// spectrum within middle +- half_width (1/min), with w_0 = half_width/middle and w_k = 1/(2/w_0 - w_(k-1)):
+///
+///     change_k = w_k w_(k-1) change_(k-1) + (2 w_k/half_width) residual,   change_0 = residual/middle
+///     c' = c + change_k
 struct ChebyshevStep {
     using Lane = double;
     ImplicitSystem system;

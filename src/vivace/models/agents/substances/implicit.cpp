@@ -1,4 +1,5 @@
-// One unsplit backward Euler step, with the cells' terms in the matrix:
+// One unsplit backward Euler step of dt (min), with the cells' terms in the matrix. Unlike BioFVM's, this scheme is
+// ours:
 //
 //     (c' - c) / tau = D lap c' - (decay + sink) c' + gain,     tau = (exp(decay dt) - 1) / decay
 //
@@ -28,7 +29,7 @@ public:
         multigrid_.emplace(*inner_);
         for (int axis = 0; axis < model.space.dimensions && faces_during(0, 0).any(); ++axis) {
             wall_weights_[axis] = inner_->scratch();
-            inner_->for_each_face(WeighWalls{axis, wall_weights_[axis]});
+            inner_->for_each_face(WeighWalls{.axis = axis, .faces = wall_weights_[axis]});
         }
     }
 
@@ -40,10 +41,21 @@ public:
         GridField<double> absorption = grid_.scratch();
         GridField<double> source = grid_.scratch();
         for_each(device_, grid_.own().size(),
-                 Assemble{grid_.layout(), grid_.own(), sinks_.view(), gains_.view(), 1 / sink_units, 1 / gain_units,
-                          per_time_, own_.keys.decay, shared_out_ ? faces : FixedFaces{}, coupling_, level_, absorption,
-                          source});
-        const ImplicitSystem system{absorption, source, coupling_, model_.space.is_periodic()};
+                 Assemble{.layout = grid_.layout(),
+                          .box = grid_.own(),
+                          .sinks = sinks_.view(),
+                          .gains = gains_.view(),
+                          .per_sink = 1 / sink_units,
+                          .per_gain = 1 / gain_units,
+                          .per_time = per_time_,
+                          .decay = own_.keys.decay,
+                          .walls = shared_out_ ? faces : FixedFaces{},
+                          .coupling = coupling_,
+                          .level = level_,
+                          .absorption = absorption,
+                          .source = source});
+        const ImplicitSystem system{
+            .absorption = absorption, .source = source, .coupling = coupling_, .wraps = model_.space.is_periodic()};
         if (!(shared_out_ ? solve_by_multigrid(system, faces) : solve_by_chebyshev(system, faces))) {
             throw NumericalError(
                 "the implicit solve for {} did not converge at {:.6g} min. Shorten its step, or lower its highest "
@@ -60,8 +72,12 @@ private:
         const auto units = [](const Extent& terms) {
             return std::ldexp(1.0, 43 - std::ilogb(std::max(terms.high, 1e-200)));
         };
-        Deposit kernel{secretion,     windows_.layout,     sinks_.view(),
-                       gains_.view(), units(largest.sink), units(largest.gain)};
+        Deposit kernel{.secretion = secretion,
+                       .layout = windows_.layout,
+                       .sinks = sinks_.view(),
+                       .gains = gains_.view(),
+                       .sink_units = units(largest.sink),
+                       .gain_units = units(largest.gain)};
         sinks_.zero();
         gains_.zero();
         if (ranks_.size() == 1) {
@@ -69,7 +85,8 @@ private:
         } else {
             Buffer<std::int64_t> sinks(device_, windows_.boxes[ranks_.rank()].size());
             Buffer<std::int64_t> gains(device_, sinks.size());
-            kernel.sinks = sinks.view(), kernel.gains = gains.view();
+            kernel.sinks = sinks.view();
+            kernel.gains = gains.view();
             for_each(device_, cells, kernel);
             if (largest.sink.high > 0)
                 transfer<std::int64_t>(device_, ranks_, windows_, sinks.view(), owned_patches(), sinks_.view());
@@ -79,10 +96,11 @@ private:
         return {kernel.sink_units, kernel.gain_units};
     }
 
-    /// It needs no inner products, only bounds on the spectrum; and a maximum is the same in any order.
+    /// Chebyshev iteration needs no inner products, only bounds on the spectrum; and a maximum is the same in any
+    /// order.
     bool solve_by_chebyshev(const ImplicitSystem& system, const FixedFaces& faces) {
         const auto measure = [&] {
-            return reduce_voxels(device_, grid_.layout(), free_, MeasureSystem{system, level_});
+            return reduce_voxels(device_, grid_.layout(), free_, MeasureSystem{.system = system, .level = level_});
         };
         auto now = measure();
         double low = per_time_ + own_.keys.decay;
@@ -109,12 +127,12 @@ private:
             for (const int end = done + between_checks; done < end; ++done) {
                 const double before = weight;
                 if (done > 0) weight = 1 / (2 * middle / half_width - before);
-                const ChebyshevStep step{system,
-                                         level_,
-                                         next,
-                                         change,
-                                         done > 0 ? weight * before : 0,
-                                         done > 0 ? 2 * weight / half_width : 1 / middle};
+                const ChebyshevStep step{.system = system,
+                                         .level = level_,
+                                         .next = next,
+                                         .change = change,
+                                         .momentum = done > 0 ? weight * before : 0,
+                                         .gain = done > 0 ? 2 * weight / half_width : 1 / middle};
                 for_each_voxel(device_, grid_.layout(), free_, step);
                 std::swap(level_, next);
             }
@@ -128,7 +146,10 @@ private:
         for (int rank = 0; rank < ranks_.size(); ++rank) inner.boxes.push_back(inner_->partition().box(rank));
         for (int axis = 0; axis < 3; ++axis) {
             inner.layout.first[axis] += free_.first[axis];
-            for (Box& box : inner.boxes) box.first[axis] += free_.first[axis], box.end[axis] += free_.first[axis];
+            for (Box& box : inner.boxes) {
+                box.first[axis] += free_.first[axis];
+                box.end[axis] += free_.first[axis];
+            }
         }
         const auto moved = [&](View<const double> field) {
             GridField<double> copy = inner_->scratch();

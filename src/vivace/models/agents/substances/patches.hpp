@@ -22,14 +22,21 @@ void transfer(Device device, const Communicator& ranks, const Patches& from, Vie
               View<T> target) {
     const int own = ranks.rank();
     const Box kept = from.boxes[own].intersection(to.boxes[own]);
-    for_each(device, kept.size(), CopyVoxels<T>{kept, from.layout, to.layout, source, target});
+    for_each(
+        device, kept.size(),
+        CopyVoxels<T>{.box = kept, .from_layout = from.layout, .to_layout = to.layout, .from = source, .to = target});
     if (ranks.size() == 1) return;
     std::vector<std::vector<T>> messages(ranks.size());
     for (int rank = 0; rank < ranks.size(); ++rank) {
         const Box box = from.boxes[own].intersection(to.boxes[rank]);
         if (rank == own || box.size() == 0) continue;
         Buffer<T> message(device, box.size());
-        for_each(device, box.size(), CopyVoxels<T>{box, from.layout, packed_layout(box, {}), source, message.view()});
+        for_each(device, box.size(),
+                 CopyVoxels<T>{.box = box,
+                               .from_layout = from.layout,
+                               .to_layout = packed_layout(box, {}),
+                               .from = source,
+                               .to = message.view()});
         messages[rank] = message.download();
     }
     messages = all_to_all(ranks, std::vector<std::span<const T>>(messages.begin(), messages.end()));
@@ -37,7 +44,12 @@ void transfer(Device device, const Communicator& ranks, const Patches& from, Vie
         if (messages[rank].empty()) continue;
         const Box box = from.boxes[rank].intersection(to.boxes[own]);
         const Buffer<T> message(device, messages[rank]);
-        for_each(device, box.size(), CopyVoxels<T>{box, packed_layout(box, {}), to.layout, message.view(), target});
+        for_each(device, box.size(),
+                 CopyVoxels<T>{.box = box,
+                               .from_layout = packed_layout(box, {}),
+                               .to_layout = to.layout,
+                               .from = message.view(),
+                               .to = target});
     }
 }
 

@@ -1,6 +1,9 @@
 #pragma once
 
-// What cells give to the voxel that holds their center, and take from it:  dc/dt = gain - sink c.
+// What cells give to the voxel that holds their center, and take from it, as in BioFVM. A cell of the volume V in a
+// voxel of the volume W (um^3), with the rates of secretion S and uptake U (1/min), the target T and the export E, adds
+//
+//     dc/dt = gain - sink c,   sink = (V/W) (S + U),   gain = (V/W) S T + E/W
 
 #include "vivace/core/exact_sum.hpp"
 #include "vivace/models/agents/state/tissue_view.hpp"
@@ -14,6 +17,7 @@ struct Secretion {
     struct Rates {
         double sink, secreted, exported;
     };
+    VIVACE_INLINE Int3 voxel_of(std::size_t i) const { return tissue.space.voxel_at(tissue.cells.at(i)); }
     VIVACE_INLINE Rates of(std::size_t i) const {
         if (tissue.cells.status_of(i).has(Status::gone)) return {};
         const auto rate = [&](behavior::OfSubstance which) { return tissue.exchange_rate(i, which, substance); };
@@ -21,42 +25,47 @@ struct Secretion {
         const double share = tissue.cells.volume(i) * per_voxel;
         if (tissue.space.bounds == Bounds::open && !tissue.space.holds(tissue.cells.at(i))) return {};
         const double secretion = rate(behavior::secretion);
-        return {share * (secretion + rate(behavior::uptake)), share * secretion * rate(behavior::secretion_target),
-                rate(behavior::net_export) * per_voxel};
+        return {.sink = share * (secretion + rate(behavior::uptake)),
+                .secreted = share * secretion * rate(behavior::secretion_target),
+                .exported = rate(behavior::net_export) * per_voxel};
     }
 };
 
 struct LargestRates {
     Extent sink, gain;
     VIVACE_INLINE LargestRates& operator+=(const LargestRates& other) {
-        return sink += other.sink, gain += other.gain, *this;
+        sink += other.sink;
+        gain += other.gain;
+        return *this;
     }
 };
 
-struct FindLargestRates : Secretion {
+struct FindLargestRates {
+    Secretion secretion;
     VIVACE_INLINE LargestRates operator()(std::size_t i) const {
-        const Rates rates = of(i);
+        const Secretion::Rates rates = secretion.of(i);
         const double gain = std::fabs(rates.secreted + rates.exported);
         return {{rates.sink, rates.sink}, {gain, gain}};
     }
 };
 
 /// Adds the rates up as integers.
-struct Deposit : Secretion {
+struct Deposit {
+    Secretion secretion;
     Layout layout;
     View<std::int64_t> sinks, gains;
     double sink_units, gain_units;
     VIVACE_INLINE void operator()(std::size_t i) const {
-        const Rates rates = of(i);
+        const Secretion::Rates rates = secretion.of(i);
         const double gain = rates.secreted + rates.exported;
         if (rates.sink == 0 && gain == 0) return;
-        const int voxel = layout.index(tissue.space.voxel_at(tissue.cells.at(i)));
+        const int voxel = layout.index(secretion.voxel_of(i));
         if (rates.sink != 0) atomic_add(sinks[voxel], static_cast<std::int64_t>(rates.sink * sink_units));
         if (gain != 0) atomic_add(gains[voxel], static_cast<std::int64_t>(gain * gain_units));
     }
 };
 
-/// In a short step, a cell or a voxel's cells turn the level c into factor c + offset.
+/// In a backward Euler step, a cell or a voxel's cells turn the level c into factor c + offset.
 struct LevelMap {
     static constexpr std::uint32_t nowhere = ~0U;
     std::uint64_t id;
@@ -64,17 +73,20 @@ struct LevelMap {
     std::uint32_t voxel;
 };
 
-struct MapCells : Secretion {
+struct MapCells {
+    Secretion secretion;
     double dt;
     View<LevelMap> maps;
     VIVACE_INLINE void operator()(std::size_t i) const {
-        const Rates rates = of(i);
+        const Secretion::Rates rates = secretion.of(i);
         maps[i].voxel = LevelMap::nowhere;
         if (rates.sink == 0 && rates.exported == 0) return;
         const double factor = 1 / (1 + dt * rates.sink);
-        const auto voxel = Box{{}, tissue.space.voxels}.number(tissue.space.voxel_at(tissue.cells.at(i)));
-        maps[i] = {tissue.cells.id[i], factor, dt * (rates.secreted * factor + rates.exported),
-                   static_cast<std::uint32_t>(voxel)};
+        const auto voxel = Box{{}, secretion.tissue.space.voxels}.number(secretion.voxel_of(i));
+        maps[i] = {.id = secretion.tissue.cells.id[i],
+                   .factor = factor,
+                   .offset = dt * (rates.secreted * factor + rates.exported),
+                   .voxel = static_cast<std::uint32_t>(voxel)};
     }
 };
 

@@ -27,7 +27,11 @@ Substance::Substance(const CompiledModel& model, int index, Device device, const
         if (!faces.fixed[face]) continue;
         const int axis = face / 2;
         Box layer = rest;
-        face % 2 == 0 ? layer.end[axis] = ++rest.first[axis] : layer.first[axis] = --rest.end[axis];
+        if (face % 2 == 0) {
+            layer.end[axis] = ++rest.first[axis];
+        } else {
+            layer.first[axis] = --rest.end[axis];
+        }
         layer.intersection(grid_.own()).each([&](const Int3& p) { held.push_back({grid_.layout().index(p), face}); });
     }
     held_ = {device, held};
@@ -35,7 +39,7 @@ Substance::Substance(const CompiledModel& model, int index, Device device, const
 }
 
 void Substance::hold(const FixedFaces& faces) {
-    for_each(device_, held_.size(), HoldFaces{held_.view(), faces.level, level_});
+    for_each(device_, held_.size(), HoldFaces{.voxels = held_.view(), .levels = faces.level, .level = level_});
 }
 
 FixedFaces Substance::faces_during(double start, double length) const {
@@ -88,12 +92,12 @@ FieldView Substance::view() const {
 }
 
 Substance::Summary Substance::summary() const {
-    const auto extremes = grid_.reduce(SumLevels{level_, 0});
+    const auto extremes = grid_.reduce(SumLevels{.level = level_, .scale = 0});
     const double largest = std::max(std::abs(extremes.high(0)), std::abs(extremes.high(1)));
     if (!std::isfinite(largest))
         throw NumericalError("{} is no longer finite. Check its rates of secretion and export.", own_.name);
     const double scale = std::ldexp(1.0, 16 - std::ilogb(std::max(largest, 1e-200)));
-    const double sum = grid_.reduce(SumLevels{level_, scale}).sum(0) / scale;
+    const double sum = grid_.reduce(SumLevels{.level = level_, .scale = scale}).sum(0) / scale;
     return {0 - extremes.high(0), sum / static_cast<double>(grid_.whole().size()), extremes.high(1),
             sum * model_.space.voxel_volume()};
 }

@@ -15,9 +15,14 @@ std::vector<LineSolver::Row> line_rows(int length, double link, double loss) {
         rows[i].weight = link * rows[i].inverse;
     }
     std::vector<double> z(length);
-    z.front() += 1, z.back() -= 1;
-    LineSolver{View<const LineSolver::Row>(rows.data()), length, false, false, false}.solve(
-        [&](int i) { return z[i]; }, [&](int i, double value) { z[i] = value; });
+    z.front() += 1;
+    z.back() -= 1;
+    LineSolver{.rows = View<const LineSolver::Row>(rows.data()),
+               .length = length,
+               .fixed_low = false,
+               .fixed_high = false,
+               .wraps = false}
+        .solve([&](int i) { return z[i]; }, [&](int i, double value) { z[i] = value; });
     for (int i = 0; i < length; ++i) rows[i].correction = link * z[i] / (1 + link * (z.front() - z.back()));
     return rows;
 }
@@ -48,7 +53,7 @@ public:
 private:
     void map_cells(const TissueView& tissue, std::size_t cells) {
         make_room(maps_, device_, cells);
-        for_each(device_, cells, MapCells{{tissue, index_}, dt_, maps_.view()});
+        for_each(device_, cells, MapCells{.secretion = {tissue, index_}, .dt = dt_, .maps = maps_.view()});
         mapped_ = cells;
         if (ranks_.size() > 1) {
             std::vector<LevelMap> maps = maps_.download(0, cells);
@@ -60,11 +65,15 @@ private:
         const auto voxels = static_cast<std::uint32_t>(grid_.whole().size());
         make_room(keys_, device_, mapped_);
         make_room(chained_, device_, mapped_);
-        for_each(device_, mapped_, KeyMaps{maps_.view(), voxels, keys_.view()});
+        for_each(device_, mapped_, KeyMaps{.maps = maps_.view(), .voxels = voxels, .keys = keys_.view()});
         buckets_.sort(keys_.view(), mapped_, voxels + 1);
         mapped_ = buckets_.items_before(voxels);
         for_each(device_, mapped_,
-                 ChainMaps{maps_.view(), buckets_.start(), buckets_.order(), grid_.layout(), chained_.view()});
+                 ChainMaps{.maps = maps_.view(),
+                           .start = buckets_.start(),
+                           .order = buckets_.order(),
+                           .layout = grid_.layout(),
+                           .chained = chained_.view()});
     }
 
     void step(double time) {
@@ -74,19 +83,27 @@ private:
         hold(faces);
         if (own_.keys.solver == Solver::explicit_) {
             GridField<double> next = grid_.scratch();
-            grid_.for_each(ForwardEuler{level_, next, 1 - own_.keys.decay * dt_, link_, wraps});
+            grid_.for_each(ForwardEuler{
+                .level = level_, .next = next, .kept = 1 - own_.keys.decay * dt_, .coupling = link_, .wraps = wraps});
             std::swap(level_, next);
             hold(faces);
         }
         for (int axis = 0; axis < model_.space.dimensions && own_.keys.solver == Solver::lod; ++axis) {
-            const LineSolver solver{rows_[axis].view(), model_.space.voxels[axis], faces.fixed[2 * axis],
-                                    faces.fixed[2 * axis + 1], wraps};
+            const LineSolver solver{.rows = rows_[axis].view(),
+                                    .length = model_.space.voxels[axis],
+                                    .fixed_low = faces.fixed[2 * axis],
+                                    .fixed_high = faces.fixed[2 * axis + 1],
+                                    .wraps = wraps};
             Box starts = free;
-            starts.first[axis] = 0, starts.end[axis] = 1;
+            starts.first[axis] = 0;
+            starts.end[axis] = 1;
             const int stride = axis == 0 ? 1 : grid_.layout().stride[axis];
-            for_each(device_, starts.size(), SweepLines{solver, grid_.layout(), starts, stride, level_});
+            for_each(
+                device_, starts.size(),
+                SweepLines{
+                    .solver = solver, .layout = grid_.layout(), .starts = starts, .stride = stride, .level = level_});
         }
-        for_each(device_, mapped_, ApplyMaps{chained_.view(), level_});
+        for_each(device_, mapped_, ApplyMaps{.chained = chained_.view(), .level = level_});
     }
 
     double dt_, link_;
