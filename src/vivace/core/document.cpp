@@ -208,6 +208,14 @@ std::filesystem::path Document::locate(const std::filesystem::path& given) const
     return copy == copies_.end() ? file : copy->second;
 }
 
+bool Document::is_own(const std::string& path) const {
+    const auto found = origins_.find(path);
+    if (found == origins_.end()) return false;
+    const std::string& origin = found->second;
+    return origin == name_ || (origin.starts_with(name_ + ':') &&
+                               origin.find_first_not_of("0123456789", name_.size() + 1) == std::string::npos);
+}
+
 std::string Document::where(std::string path) const {
     while (!path.empty() && !gives(path)) {
         const auto cut = path.find_last_of(".[");

@@ -55,6 +55,9 @@ public:
     /// Whether the author wrote this key.
     bool gives(const std::string& path) const { return origins_.contains(path); }
 
+    /// Whether this key stands in the case's own text or values, and does not come from a setting or another file.
+    bool is_own(const std::string& path) const;
+
     /// "case.toml:12" for the key, or for the nearest table above it that the author wrote.
     std::string where(std::string path) const;
 
