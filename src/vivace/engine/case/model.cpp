@@ -122,7 +122,14 @@ LoadedCase LoadedCase::changed(std::span<const Change> changes) {
     return result;
 }
 
+void LoadedCase::check_change(const LoadedCase& before, const LoadedCase& after) const {
+    Problems problems(after.document_);
+    parameters_->check_change(before.parameters(), after.parameters(), problems);
+    problems.raise();
+}
+
 void LoadedCase::check_changes(const Context& context) {
+    std::unique_ptr<LoadedCase> before;
     const std::span<const Change> changes = parameters_->changes;
     for (std::size_t i = 0; i < changes.size(); ++i) {
         if (i > 0 && changes[i].at < changes[i - 1].at) {
@@ -130,7 +137,10 @@ void LoadedCase::check_changes(const Context& context) {
                 "{0}: change[{1}] is earlier than the one before it. List them in the order of their times.",
                 document_.where(fmt::format("change[{}]", i)), i);
         }
-        changed(changes.first(i + 1)).prepare(context);
+        auto after = std::make_unique<LoadedCase>(changed(changes.first(i + 1)));
+        after->prepare(context);
+        check_change(before ? *before : *this, *after);
+        before = std::move(after);
     }
 }
 
