@@ -22,6 +22,8 @@ struct Outcome {
     std::vector<Figure> figures;
     /// By the names of their files, such as "probes.csv". One that has words in it is given as its text.
     std::map<std::string, std::variant<Series, std::string>> tables;
+    /// The header lines of tables that the model has streamed to the folder itself, so that they get their units too.
+    std::map<std::string, std::string> written_tables;
     std::vector<Field> maps;  ///< whole fields that sum up a run in memory; a folder has files for those
 };
 

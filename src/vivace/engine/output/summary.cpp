@@ -68,6 +68,8 @@ Json units_of(const ResultUnits& units, const Outcome& outcome, const Series& se
         add_table(std::filesystem::path(file).stem(),
                   std::visit([](const auto& own) { return columns_of(own); }, table));
     }
+    for (const auto& [file, header] : outcome.written_tables)
+        add_table(std::filesystem::path(file).stem(), columns_of(header));
     return found;
 }
 
