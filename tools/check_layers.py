@@ -12,7 +12,7 @@ ORDER = {
     "numerics": ". sparse|fitting|grid multigrid blocks",
     "io": ". text|hdf5 meshes|images|cytometry|particles",
     "engine": ". state|plugins output case run",
-    "models/agents": "state mechanics phenotype domain setup substances tissue output|physicell .",
+    "models/agents": "state mechanics phenotype domain setup substances tissue stages|output|physicell .",
     "models/cardiac": "ionic mesh operator monodomain observe setup tasks .",
     "models/cardiac/tasks": "tissue cell varp",
     "models/proliferation": "cytometry branching lineages experiment fit|peaks .",

@@ -4,8 +4,11 @@
 
 #include "vivace/benchmarks/benchmarks.hpp"
 #include "vivace/core/error.hpp"
+#include "vivace/models/agents/case.hpp"
 #include "vivace/models/agents/model.hpp"
-#include "vivace/models/agents/output/report.hpp"
+#include "vivace/models/agents/output/measurements.hpp"
+#include "vivace/models/agents/stages/stages.hpp"
+#include "vivace/models/agents/tissue/tissue.hpp"
 
 namespace vivace::agents {
 namespace {
@@ -39,7 +42,7 @@ public:
         : context_(context),
           loaded_(model(), Document("model = 'agents'\ntime.end = 1\nlineage = false\n" + keys, "benchmark.toml")) {
         loaded_.prepare(context);
-        tissue_.emplace(dynamic_cast<const AgentsCase&>(loaded_.parameters()).compiled, 1, context);
+        tissue_.emplace(dynamic_cast<const AgentsCase&>(loaded_.parameters()).compiled(), all_stages(), 1, context);
     }
 
     /// Times the steps up to `end` minutes, the making of lists included.

@@ -140,7 +140,7 @@ TEST(AgentBiology, LinearGrowthIsBioDynaMos) {  // V10
 
 TEST(AgentBiology, MeaslesSpreads) {  // V11
     const PreparedCase prepared(alone(), example("sir"), {"replicas=20"});
-    const auto simulation = make_simulation(*prepared, alone());
+    const auto simulation = prepared.simulation(alone());
     for (const auto& [step, mean, sd] :
          {std::array{50, 236, 74}, {100, 1332, 73}, {150, 1385, 41}, {250, 839, 37}, {400, 380, 24}}) {
         advance_to(*simulation, step);
@@ -152,7 +152,7 @@ TEST(AgentBiology, MeaslesSpreads) {  // V11
 void expect_spheroid(const char* solver, int replicas, double live, double radius, double oxygen) {
     const PreparedCase prepared(
         alone(), spheroid, {fmt::format("replicas={}", replicas), fmt::format("substance.oxygen.solver={}", solver)});
-    const auto simulation = make_simulation(*prepared, alone());
+    const auto simulation = prepared.simulation(alone());
     advance_to(*simulation, 1440);
     const Simulation::Row row = simulation->observe();
     std::map found(row.begin(), row.end());

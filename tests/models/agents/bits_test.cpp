@@ -33,7 +33,7 @@ struct TestRun {
     std::unique_ptr<Simulation> simulation;
 
     TestRun(const Context& where, const std::string& keys, const std::vector<std::string>& settings)
-        : prepared(where, keys, settings), context(where), simulation(make_simulation(*prepared, where)) {}
+        : prepared(where, keys, settings), context(where), simulation(prepared.simulation(where)) {}
 
     std::string hash_at(double time) const {
         advance_to(*simulation, time);

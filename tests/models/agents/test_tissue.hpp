@@ -5,10 +5,12 @@
 #include "support.hpp"
 #include "vivace/core/resources.hpp"
 #include "vivace/core/setting.hpp"
+#include "vivace/models/agents/case.hpp"
 #include "vivace/models/agents/model.hpp"
-#include "vivace/models/agents/output/report.hpp"
+#include "vivace/models/agents/output/measurements.hpp"
 #include "vivace/models/agents/output/snapshots.hpp"
 #include "vivace/models/agents/simulation.hpp"
+#include "vivace/models/agents/stages/stages.hpp"
 
 namespace vivace::agents {
 
@@ -24,7 +26,10 @@ public:
         : loaded_(model(), document(keys, settings)) {
         loaded_.prepare(context);
     }
-    const AgentsCase& operator*() const { return dynamic_cast<const AgentsCase&>(loaded_.parameters()); }
+    const CompiledModel& compiled() const { return dynamic_cast<const AgentsCase&>(loaded_.parameters()).compiled(); }
+    std::unique_ptr<Simulation> simulation(const Context& context, StageList stages = all_stages()) const {
+        return make_simulation(compiled(), stages, context);
+    }
 
 private:
     static Document document(const std::string& keys, const std::vector<std::string>& settings) {
@@ -41,8 +46,9 @@ struct TestTissue {
     PreparedCase prepared;
     Tissue tissue;
 
-    TestTissue(const Context& context, const std::string& keys, const std::vector<std::string>& settings = {})
-        : prepared(context, keys, settings), tissue((*prepared).compiled, (*prepared).seed, context) {}
+    TestTissue(const Context& context, const std::string& keys, const std::vector<std::string>& settings = {},
+               StageList stages = all_stages())
+        : prepared(context, keys, settings), tissue(prepared.compiled(), stages, prepared.compiled().seed, context) {}
 
     TestTissue& at(double minutes) {
         while (tissue.steps() < std::llround(minutes / tissue.model().dt) && tissue.step()) {
@@ -70,9 +76,7 @@ struct TestTissue {
     std::vector<Vec3> positions() {
         const Records all = cells();
         std::vector<Vec3> points(all.size());
-        for (std::size_t row = 0; row < all.size(); ++row) {
-            for (int axis = 0; axis < 3; ++axis) points[row][axis] = all.get<double>(row, Records::x + axis);
-        }
+        for (std::size_t row = 0; row < all.size(); ++row) points[row] = all.position(row);
         return points;
     }
     double distance(std::size_t a, std::size_t b) {

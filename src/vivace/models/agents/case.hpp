@@ -1,43 +1,29 @@
 #pragma once
 
-#include "vivace/models/agents/output/units.hpp"
 #include "vivace/models/agents/setup/compiled_model.hpp"
-#include "vivace/models/agents/setup/type_keys.hpp"
 
 namespace vivace::agents {
 
+/// The way from an agents case's keys to its simulation.
 class AgentsCase final : public Case {
 public:
-    int replicas = 1;
-    std::optional<bool> lineage;
-    std::optional<std::filesystem::path> rules_file;
-    std::optional<Conventions> conventions;
-    double attack_spring = 0.01;
-    DomainKeys domain;
-    TimeKeys time;
-    Named<SubstanceKeys> substances;
-    Named<TypeKeys> types;
-    std::vector<GroupKeys> groups;
-    std::vector<Drug> drugs;
-    NumericsKeys numerics;
-    AgentsOutput output;
-
-    CompiledModel compiled;  ///< made by prepare()
+    /// After prepare().
+    const CompiledModel& compiled() const { return compiled_; }
 
     void declare(Keys& keys) override;
     void check(Problems& problems) override;
-    const Output& output_keys() const override { return output; }
-    ResultUnits units() const override { return result_units(compiled); }
+    const Output& output_keys() const override { return parameters_.output; }
+    ResultUnits units() const override;
     bool gains_from_gpu() const override;
     std::vector<std::string> free_keys() const override { return {"domain.boxes"}; }
     void migrate_stored(Json& stored) const override;
     Plan prepare(const Context& context, Problems& problems) override;
+    void check_change(const Case& before, const Case& after, Problems& problems) const override;
     std::unique_ptr<Job> start(const Context& context) override;
 
 private:
-    void choose_steps(const Problems& problems, Log& log);
-    void plan_substances(Problems& problems, Log& log);
-    MemoryNeed memory(const Context& context) const;
+    Parameters parameters_;
+    CompiledModel compiled_;
 };
 
 }  // namespace vivace::agents

@@ -4,10 +4,11 @@
 #include "vivace/models/agents/mechanics/forces.hpp"
 #include "vivace/models/agents/mechanics/motion.hpp"
 #include "vivace/models/agents/output/observables.hpp"
+#include "vivace/models/agents/phenotype/division.hpp"
 #include "vivace/models/agents/phenotype/phenotype.hpp"
-#include "vivace/models/agents/setup/sites.hpp"
 #include "vivace/models/agents/substances/diffusion.hpp"
 #include "vivace/models/agents/substances/secretion.hpp"
+#include "vivace/models/agents/tissue/placement.hpp"
 
 using namespace vivace::agents;
 
@@ -17,11 +18,13 @@ using namespace vivace::agents;
     VIVACE_FOR_EACH(Kernel<float>);         \
     VIVACE_FOR_EACH(Kernel<double>)
 
+FOR_EACH_COLUMN(FillRows);
 FOR_EACH_COLUMN(GatherRows);
 FOR_EACH_COLUMN(PackColumn);
 FOR_EACH_COLUMN(UnpackColumn);
 VIVACE_REDUCE(PlaceCells);
 VIVACE_REDUCE(FitStoredCells);
+VIVACE_FOR_EACH(UpdateChangedCell);
 
 VIVACE_FOR_EACH(CountLayers);
 VIVACE_FOR_EACH(FindMigrants);

@@ -3,7 +3,9 @@
 #include <nlohmann/json.hpp>
 
 #include "vivace/core/error.hpp"
-#include "vivace/models/agents/output/report.hpp"
+#include "vivace/engine/output/outcome.hpp"
+#include "vivace/models/agents/output/cell_table.hpp"
+#include "vivace/models/agents/output/figures.hpp"
 #include "vivace/models/agents/output/snapshots.hpp"
 
 namespace vivace::agents {
@@ -11,19 +13,24 @@ namespace {
 
 class Agents final : public Simulation {
 public:
-    Agents(const AgentsCase& setup, const Context& context) : setup_(setup), model_(setup.compiled), context_(context) {
+    Agents(const CompiledModel& model, StageList stages, const Context& context)
+        : model_(model),
+          replicas_(model.parameters->replicas),
+          snapshots_(model.parameters->output.cells.value()),
+          context_(context),
+          columns_(columns_of(model, stages)) {
         const Communicator& ranks = context.ranks;
-        if (setup.replicas == 1) {
-            tissues_.push_back(std::make_unique<Tissue>(model_, setup.seed, context));
+        if (replicas_ == 1) {
+            tissues_.push_back(std::make_unique<Tissue>(model, stages, model.seed, context));
             return;
         }
         // One thread each, unless that would leave most threads idle.
         side_by_side_ = !context.device.is_gpu() &&
-                        (model_.initial_cells < 20000 || setup.replicas >= ranks.size() * context.device.threads());
+                        (model.initial_cells < 20000 || replicas_ >= ranks.size() * context.device.threads());
         const Context own = context.alone_on(side_by_side_ ? Device::cpu() : context.device);
-        for (std::uint64_t replica = ranks.rank(); replica < static_cast<std::uint64_t>(setup.replicas);
+        for (std::uint64_t replica = ranks.rank(); replica < static_cast<std::uint64_t>(replicas_);
              replica += ranks.size())
-            tissues_.push_back(std::make_unique<Tissue>(model_, setup.seed + replica * 0xA0761D6478BD642F, own));
+            tissues_.push_back(std::make_unique<Tissue>(model, stages, model.seed + replica * 0xA0761D6478BD642F, own));
     }
 
     double time() const override { return static_cast<double>(step_) * model_.dt; }
@@ -41,7 +48,9 @@ public:
             Extent steps, seconds;
             bool step_too_large = false;
             void operator+=(const Progress& other) {
-                steps += other.steps, seconds += other.seconds, step_too_large = step_too_large || other.step_too_large;
+                steps += other.steps;
+                seconds += other.seconds;
+                step_too_large = step_too_large || other.step_too_large;
             }
         };
         Progress own;
@@ -70,7 +79,7 @@ public:
         Row row;
         for (const Observables::Reading& reading : measurements_.mean)
             row.emplace_back(column_of(reading), reading.value);
-        for (std::size_t i = 0; i < measurements_.mean.size() && setup_.replicas > 1; ++i) {
+        for (std::size_t i = 0; i < measurements_.mean.size() && replicas_ > 1; ++i) {
             if (measurements_.mean[i].path.back() == "live")
                 row.emplace_back(column_of(measurements_.mean[i]) + "_sd", measurements_.sd[i]);
         }
@@ -106,8 +115,8 @@ public:
 
     void record(std::size_t output, ResultsFolder* folder) override {
         with_first([&](Tissue& tissue) {
-            write_frame(tissue, measurements_.first.centroid, setup_.output.cells == AgentsOutput::Snapshots::all,
-                        output, folder);
+            write_frame(tissue, measurements_.first.centroid, snapshots_ == AgentsOutput::Snapshots::all, output,
+                        folder);
         });
     }
 
@@ -118,76 +127,73 @@ public:
         measurements_.timing = all_sum(context_.ranks, own);
         measurements_.time = time();
         with_first([&](Tissue& tissue) {
-            if (history.has_folder && setup_.output.cells != AgentsOutput::Snapshots::none)
-                write_last_cells(tissue, history.series.column("time"), history.folder);
-            if (history.has_folder && model_.lineage) write_lineage(tissue, history.folder);
+            if (snapshots_ != AgentsOutput::Snapshots::none) add_last_cells(tissue, history, outcome);
+            if (history.has_folder && model_.keeps_lineage()) write_lineage(tissue, history.folder);
             on_root(tissue.context().ranks, [&] {
                 if (history.has_folder) remove_frames_from(history.series.rows.size(), *history.folder);
-                report(setup_, measurements_, history, outcome);
+                add_results(model_, measurements_, history, outcome);
+                add_figures(model_, measurements_, history, outcome);
             });
         });
     }
 
     void state(Archive& archive) override {
-        const auto is_here = [&](int replica) {
-            return setup_.replicas == 1 || replica % context_.ranks.size() == context_.ranks.rank();
-        };
-        Contents contents{model_.vocabulary.types(),
-                          Cells(Device::cpu(), model_.columns).names(),
-                          {},
-                          model_.dt * model_.phenotype_every};
-        for (const CompiledSubstance& substance : model_.substances) contents.substances.push_back(substance.name);
-        const int stored_replicas = list_contents(archive, contents);
-        if (archive.purpose() != Archive::Purpose::start_from) archive.value("step", step_);
+        const Contents contents = list_contents(archive, model_, columns_);
+        if (contents.replicas == 1 && replicas_ > 1 && context_.ranks.size() > 1)
+            throw InputError(
+                "replicas can start from a single run only on one rank. Run without mpirun, or give that run replicas "
+                "too.");
+        if (archive.purpose() != Archive::Purpose::start_from) {
+            archive.value("step", step_);
+            list_columns(archive, contents);
+        }
         auto tissue = tissues_.begin();
-        for (int replica = 0; replica < setup_.replicas; ++replica) {
-            const ArchiveSlot slot(replica % stored_replicas, stored_replicas);
+        for (int replica = 0; replica < replicas_; ++replica) {
+            const ArchiveSlot slot(replica % contents.replicas, contents.replicas);
+            const bool is_here = replicas_ == 1 || replica % context_.ranks.size() == context_.ranks.rank();
             if (archive.restoring()) {
-                if (is_here(replica)) (*tissue++)->restore(archive, slot, contents);
+                if (is_here) (*tissue++)->restore(archive, slot, contents);
             } else {
-                is_here(replica) ? (*tissue++)->save(archive, slot) : Tissue::list_absent(model_, archive, slot);
+                is_here ? (*tissue++)->save(archive, slot) : Tissue::list_absent(model_, columns_, archive, slot);
             }
         }
     }
 
 private:
-    /// Returns how many replicas the archive has.
-    int list_contents(Archive& archive, Contents& contents) const {
-        const Space& space = model_.space;
-        const Json grid{space.voxels, space.voxel, space.low};
-        Json all{{"types", contents.types},
-                 {"columns", contents.columns},
-                 {"substances", contents.substances},
-                 {"phenotype_step", contents.phenotype_step},
-                 {"replicas", setup_.replicas},
-                 {"dimensions", space.dimensions},
-                 {"grid", grid}};
-        archive.value("contents", all);
-        contents = {all.at("types"), all.at("columns"), all.at("substances"), all.at("phenotype_step")};
-        const std::vector<std::string>& types = model_.vocabulary.types();
-        if (std::ranges::mismatch(contents.types, types).in1 != contents.types.end())
-            throw InputError("start_from names a run with the types {}. List these first, in that order.",
-                             all["types"].dump());
-        const bool shares_substance = std::ranges::find_first_of(model_.substances, contents.substances, {},
-                                                                 &CompiledSubstance::name) != model_.substances.end();
-        if (all.at("dimensions") != space.dimensions || (shares_substance && all.at("grid") != grid))
-            throw InputError("start_from names a run on another grid. Keep its domain's min, max and voxel.");
-        if (all.at("replicas") == 1 && setup_.replicas > 1 && context_.ranks.size() > 1)
-            throw InputError(
-                "replicas can start from a single run only on one rank. Run without mpirun, or give that run replicas "
-                "too.");
-        return all.at("replicas");
+    /// Follows the tissues' columns through changes, which only some runs have.
+    void list_columns(Archive& archive, const Contents& contents) {
+        const std::string name = "earlier columns";
+        if (archive.restoring() ? archive.has_value(name) : !earlier_columns_.empty()) {
+            Json list = Json::array();
+            for (const auto& [until, names] : earlier_columns_) list.push_back({{"until", until}, {"names", names}});
+            archive.note(name, list);
+            earlier_columns_.clear();
+            for (const Json& item : list)
+                earlier_columns_.push_back({.until = item.at("until"), .names = item.at("names")});
+        }
+        columns_.keep(contents.columns);
+        if (columns_.names() != contents.columns)
+            earlier_columns_.push_back({.until = time(), .names = contents.columns});
     }
 
-    bool holds_first() const { return setup_.replicas == 1 || context_.ranks.is_root(); }
+    void add_last_cells(Tissue& tissue, const History& history, Outcome& outcome) const {
+        if (history.has_folder) {
+            write_last_cells(tissue, history.series.column("time"), earlier_columns_, history.folder);
+            outcome.written_tables["final_cells.csv"] = cell_table_header(tissue.cells());
+        } else {
+            outcome.tables["final_cells.csv"] = last_cells_table(tissue);
+        }
+    }
+
+    bool holds_first() const { return replicas_ == 1 || context_.ranks.is_root(); }
 
     /// For the one replica whose cells and fields are written.
     void with_first(const std::function<void(Tissue&)>& work) {
-        setup_.replicas == 1 ? work(*tissues_[0]) : on_root(context_.ranks, [&] { work(*tissues_[0]); });
+        replicas_ == 1 ? work(*tissues_[0]) : on_root(context_.ranks, [&] { work(*tissues_[0]); });
     }
 
     void with_each_tissue(const std::function<void(Tissue&, std::size_t)>& work) {
-        if (setup_.replicas == 1) return work(*tissues_[0], 0);
+        if (replicas_ == 1) return work(*tissues_[0], 0);
         std::vector<std::exception_ptr> errors(tissues_.size());
         parallel_for(side_by_side_ ? context_.device : Device::cpu(), tissues_.size(), [&](std::size_t place) {
             try {
@@ -204,37 +210,17 @@ private:
     }
 
     void measure() {
-        std::vector<Observables> all_observables(tissues_.size());
-        with_each_tissue(
-            [&](Tissue& tissue, std::size_t place) { all_observables[place] = measure_observables(tissue); });
-        std::vector<double> values;
-        for (const Observables& observables : all_observables) {
-            for (const Observables::Reading& reading : observables.readings) values.push_back(reading.value);
-        }
-        if (setup_.replicas > 1) values = all_join(context_.ranks, values);
-        // From the order of the ranks to that of the replicas, so that the means have the same bits on any number.
-        const std::size_t width = values.size() / setup_.replicas;
-        measurements_.of_replicas.assign(setup_.replicas, {});
-        const double* next = values.data();
-        for (int rank = 0; rank < context_.ranks.size(); ++rank) {
-            for (int replica = rank; replica < setup_.replicas; replica += context_.ranks.size(), next += width)
-                measurements_.of_replicas[replica].assign(next, next + width);
-        }
-        if (!all_observables.empty()) measurements_.first = std::move(all_observables[0]);
-        measurements_.mean = measurements_.first.readings;
-        measurements_.sd.assign(width, 0);
-        for (std::size_t i = 0; i < measurements_.mean.size(); ++i) {
-            double sum = 0;
-            for (const auto& row : measurements_.of_replicas) sum += row[i];
-            const double mean = measurements_.mean[i].value = sum / setup_.replicas;
-            for (const auto& row : measurements_.of_replicas) measurements_.sd[i] += square(row[i] - mean);
-            measurements_.sd[i] = std::sqrt(measurements_.sd[i] / std::max(setup_.replicas - 1, 1));
-        }
+        std::vector<Observables> own(tissues_.size());
+        with_each_tissue([&](Tissue& tissue, std::size_t place) { own[place] = measure_observables(tissue); });
+        measurements_ = combine_replicas(std::move(own), replicas_, context_.ranks);
     }
 
-    const AgentsCase& setup_;
     const CompiledModel& model_;
+    int replicas_;
+    AgentsOutput::Snapshots snapshots_;
     Context context_;
+    Columns columns_;  // of every tissue, also where this rank has none
+    std::vector<EarlierColumns> earlier_columns_;
     std::vector<std::unique_ptr<Tissue>> tissues_;  // this rank's
     bool side_by_side_ = false;
     std::int64_t step_ = 0;
@@ -244,8 +230,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Simulation> make_simulation(const AgentsCase& setup, const Context& context) {
-    return std::make_unique<Agents>(setup, context);
+std::unique_ptr<Simulation> make_simulation(const CompiledModel& model, StageList stages, const Context& context) {
+    return std::make_unique<Agents>(model, stages, context);
 }
 
 }  // namespace vivace::agents

@@ -14,8 +14,8 @@ struct Contacts {
     TissueView tissue;
     NeighborListView neighbor_list;
     double dt;
-    View<std::uint64_t> prey;   ///< that a cell tries to eat
-    View<std::uint64_t> eater;  ///< whose claim on a cell is the best
+    Link prey;   ///< that a cell tries to eat in this step
+    Link eater;  ///< whose claim on a cell is the best
 
     VIVACE_INLINE Status status(std::size_t i) const { return Traits::of(neighbor_list.traits[i]).status; }
     VIVACE_INLINE bool touches(std::size_t i, std::size_t j) const {
@@ -34,8 +34,9 @@ struct ChooseContacts : Contacts {
     VIVACE_INLINE void operator()(std::size_t i) const {
         const CellViews& cells = tissue.cells;
         const Numbering& number = tissue.biology.number;
-        const std::uint64_t before = cells.target[i];
-        prey[i] = cells.target[i] = no_cell;
+        const std::uint64_t before = cells.target.partner[i];
+        prey.clear(i);
+        cells.target.clear(i);
         if (status(i).is_dead() || !tissue.biology.types[status(i).type()].may_eat_or_attack) return;
         double best_prey = 2;
         double best_target = 2;
@@ -48,10 +49,10 @@ struct ChooseContacts : Contacts {
             const double eat_chance = tissue.behavior(i, eat_behavior) * dt;
             if (eat_chance > 0 && pair_uniform(i, j, Purpose::eating) < eat_chance && priority(i, j) < best_prey) {
                 best_prey = priority(i, j);
-                prey[i] = cells.id[j];
+                prey.set(i, cells.id[j]);
             }
             if (other.is_dead()) return;
-            if (cells.id[j] == before) cells.target[i] = before;
+            if (cells.id[j] == before) cells.target.set(i, before);
             const double attack_chance =
                 before == no_cell ? tissue.behavior(i, number.of(behavior::attack, other.type())) * dt : 0;
             if (attack_chance <= 0) return;
@@ -59,7 +60,7 @@ struct ChooseContacts : Contacts {
                 attack_chance * tissue.behavior(j, number.of(behavior::immunogenicity, status(i).type()));
             if (pair_uniform(i, j, Purpose::attack) < chance && pair_uniform(i, j, Purpose::attack, 1) < best_target) {
                 best_target = pair_uniform(i, j, Purpose::attack, 1);
-                cells.target[i] = cells.id[j];
+                cells.target.set(i, cells.id[j]);
             }
         });
     }
@@ -77,17 +78,17 @@ struct ReceiveContacts : Contacts {
         std::int64_t damage = 0;
         std::array<std::int64_t, 3> stretch{};
         double best = 2;
-        eater[i] = no_cell;
+        eater.clear(i);
         neighbor_list.each(i, [&](std::size_t j) {
-            const bool attacked = cells.target[j] == cells.id[i] && touches(j, i);
+            const bool attacked = cells.target.leads_to(j, cells.id[i]) && touches(j, i);
             if (attacked) damage += std::llrint(std::min(damage_dealt(j), 1e8) * units);
-            if (attacked || (cells.target[i] == cells.id[j] && touches(i, j))) {
+            if (attacked || (cells.target.leads_to(i, cells.id[j]) && touches(i, j))) {
                 const auto d = neighbor_list.separation(j, i);
                 for (int axis = 0; axis < 3; ++axis) stretch[axis] += static_cast<std::int64_t>(d[axis]);
             }
-            if (prey[j] == cells.id[i] && priority(j, i) < best) {
+            if (prey.leads_to(j, cells.id[i]) && priority(j, i) < best) {
                 best = priority(j, i);
-                eater[i] = cells.id[j];
+                eater.set(i, cells.id[j]);
             }
         });
         cells.damage[i] += static_cast<double>(damage) / units;
@@ -103,19 +104,18 @@ struct ResolveContacts : Contacts {
     /// an eater reads of its prey changes in this round.
     VIVACE_INLINE bool eats(std::size_t i, std::size_t j) const {
         const View<std::uint64_t> id = tissue.cells.id;
-        return eater[j] == id[i] && (eater[i] == no_cell || (eater[i] == id[j] && priority(i, j) < priority(j, i))) &&
-               touches(i, j);
+        return eater.leads_to(j, id[i]) &&
+               (!eater.is_set(i) || (eater.leads_to(i, id[j]) && priority(i, j) < priority(j, i))) && touches(i, j);
     }
 
     VIVACE_INLINE void operator()(std::size_t i) const {
         const CellViews& cells = tissue.cells;
-        if (cells.target[i] != no_cell) {
+        if (cells.target.is_set(i)) {
             cells.delivered[i] += damage_dealt(i);
             const double duration = tissue.behavior(i, behavior::attack_duration);
-            if (duration <= dt || tissue.random(i).happens(dt / duration, Purpose::attack_end))
-                cells.target[i] = no_cell;
+            if (duration <= dt || tissue.random(i).happens(dt / duration, Purpose::attack_end)) cells.target.clear(i);
         }
-        if (prey[i] == no_cell && eater[i] == no_cell) return;
+        if (!prey.is_set(i) && !eater.is_set(i)) return;
         neighbor_list.each(i, [&](std::size_t j) {
             if (eats(j, i)) {
                 cells.status[i] |= Status::gone;
@@ -124,7 +124,7 @@ struct ResolveContacts : Contacts {
                 cells.fluid[i] += cells.fluid[j];
                 cells.cytoplasm[i] += cells.nuclear[j] + cells.cytoplasm[j];
                 cells.update_radius(i);
-                tissue.each_conserved([&](View<double> variable) { variable[i] += variable[j]; });
+                cells.each_conserved([&](const ColumnView& amount) { amount[i] += amount[j]; });
             }
         });
     }

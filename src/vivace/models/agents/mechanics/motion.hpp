@@ -43,14 +43,13 @@ template <bool Passive> struct Move {
                                             : tissue.behavior(i, which);
                 if (response == 0) continue;
                 const Vec3 gradient = tissue.fields[substance].gradient(tissue.space.voxel_at(x), tissue.space);
-                chemotaxis_direction =
-                    chemotaxis_direction +
+                chemotaxis_direction +=
                     response * (type.normalizes_gradients ? direction_of(gradient, gradient_floor) : gradient);
             }
             const double bias = tissue.behavior(i, behavior::bias);
             Vec3 heading =
                 bias * direction_of(chemotaxis_direction, type.normalizes_gradients ? faintest : gradient_floor);
-            if (bias != 1) heading = heading + (1 - bias) * random.direction(Purpose::heading, tissue.space.dimensions);
+            if (bias != 1) heading += (1 - bias) * random.direction(Purpose::heading, tissue.space.dimensions);
             write_vector(tissue.cells.motility, i,
                          tissue.behavior(i, behavior::speed) * direction_of(heading, faintest));
         }
@@ -84,22 +83,21 @@ template <bool Passive> struct Move {
         const CellType& type = tissue.biology.types[status.type()];
         Vec3 own{};
         if (type.motile && !status.is_dead()) own = motility(i, type, x);
-        if (soft_wall) own = own + wall_push(x, tissue.cells.radius[i]);
+        if (soft_wall) own += wall_push(x, tissue.cells.radius[i]);
         Vec3 move = dt * own;
         if (law != Law::cortex) {
             if (type.pushes) move = adams_bashforth(i, pushed + own, before);
         } else if (const double strength = norm(pushed); !(strength <= type.adherence)) {
             constexpr double longest_move = 3;
             const double mobility = dt / (type.mass > 0 ? type.mass : type.density * tissue.cells.volume(i));
-            move = move + mobility * pushed;
+            move += mobility * pushed;
             if (strength * mobility > longest_move) move = longest_move * direction_of(move);
         }
         if (status.is_dead()) return move;
         const int dimensions = tissue.space.dimensions;
         if (type.step_length > 0)
-            move = move + type.step_length * tissue.random(i).direction(Purpose::random_step, dimensions);
-        if (type.step_cube > 0)
-            move = move + type.step_cube * tissue.random(i).in_cube(Purpose::random_step, dimensions);
+            move += type.step_length * tissue.random(i).direction(Purpose::random_step, dimensions);
+        if (type.step_cube > 0) move += type.step_cube * tissue.random(i).in_cube(Purpose::random_step, dimensions);
         return move;
     }
 
@@ -121,7 +119,7 @@ template <bool Passive> struct Move {
         if (space.dimensions == 2) move[2] = 0;
         if (!(std::fabs(move[0]) + std::fabs(move[1]) + std::fabs(move[2]) < 1e4)) return tissue.report_overflow(i);
 
-        x = x + move;
+        x += move;
         if (!space.holds(x) || space.is_periodic()) {
             x = space.wrapped(x);
             VIVACE_UNROLL

@@ -8,7 +8,7 @@
 #include "vivace/io/files.hpp"
 #include "vivace/io/hdf5/hdf5.hpp"
 #include "vivace/io/hdf5/vtkhdf_points.hpp"
-#include "vivace/io/text/csv.hpp"
+#include "vivace/models/agents/output/cell_table.hpp"
 #include "vivace/models/agents/output/observables.hpp"
 
 namespace vivace::agents {
@@ -26,27 +26,15 @@ constexpr std::array<std::pair<const char*, std::vector<float> CrossSection::*>,
      {"pressure", &CrossSection::pressure},
      {"volume", &CrossSection::volume}}};
 
-/// PhysiCell's codes for the dead.
-int phase_code(Status status) { return status.is_dead() ? 100 + status.phase() - apoptotic : status.phase(); }
-
-Records gathered(Tissue& tissue, View<const std::int32_t> rows, std::size_t count) {
-    Records records = tissue.cells().pack(rows, count);
+/// On the root, by id.
+Records gathered(Tissue& tissue, Records records) {
     records.words = join_on_root(tissue.context().ranks, records.words);
     records.sort_by_id();
     return records;
 }
 
-/// The places of the columns that only some cases have, and that people will want.
-std::vector<std::size_t> extra_columns(const Cells& cells) {
-    std::vector<std::size_t> columns;
-    for (std::size_t column = Records::core_columns; column < cells.record_width(); ++column) {
-        const std::string& name = cells.names()[column];
-        if (!name.starts_with("motility_") && name != "target") columns.push_back(column);
-    }
-    return columns;
-}
-
-PointCloud cloud_of(const Cells& cells, const Records& records) {
+/// `stored` names the records' columns. One of the present columns that they lack is NaN.
+PointCloud cloud_of(const Cells& cells, const Records& records, const std::vector<std::string>& stored) {
     PointCloud cloud;
     const auto add = [&](std::string name, const auto& value_of) {
         std::ranges::replace(name, '/', '_');
@@ -64,12 +52,20 @@ PointCloud cloud_of(const Cells& cells, const Records& records) {
     add("radius", [&](std::size_t row) { return records.get<float>(row, Records::radius); });
     add("volume", [&](std::size_t row) { return records.volume(row); });
     add("pressure", [&](std::size_t row) { return records.get<float>(row, Records::pressure); });
-    for (const std::size_t column : extra_columns(cells))
-        add(cells.names()[column], [&](std::size_t row) { return records.get<double>(row, column); });
+    for (const Column& column : cells.columns()) {
+        if (!column.table_unit) continue;
+        const std::size_t place = std::ranges::find(stored, column.name) - stored.begin();
+        const auto add_as = [&]<class T>(T /*initial*/) {
+            add(column.name, [&](std::size_t row) {
+                return place < stored.size() ? static_cast<float>(records.get<T>(row, place)) : NAN;
+            });
+        };
+        std::visit(add_as, column.initial);
+    }
     return cloud;
 }
 
-/// A large cut is thinned, and its discs are enlarged to make up for that.
+/// A large section is thinned, and its discs are enlarged to make up for that.
 CrossSection section_through(Tissue& tissue, const Vec3& centroid) {
     constexpr double most = 5000;
     const Device device = tissue.context().device;
@@ -88,8 +84,8 @@ CrossSection section_through(Tissue& tissue, const Vec3& centroid) {
     const double depth = tissue.ledger().cells() < 100 ? 1e30 : 0;  // a few cells are all shown
     const double share = std::min(most / static_cast<double>(all_sum(tissue.context().ranks, find(depth, 1)) + 1), 1.0);
     const std::size_t count = find(depth, share);
-    const Records records = gathered(tissue, rows.items().view(), count);
-    CrossSection cut;
+    const Records records = gathered(tissue, cells.pack(rows.items().view(), count));
+    CrossSection cross_section;
     for (std::size_t row = 0; row < records.size(); ++row) {
         const auto status = records.get<Status>(row, Records::status);
         const std::array<double, section_members.size()> values{
@@ -101,21 +97,22 @@ CrossSection section_through(Tissue& tissue, const Vec3& centroid) {
             records.get<float>(row, Records::pressure),
             records.volume(row)};
         for (std::size_t i = 0; i < values.size(); ++i)
-            (cut.*section_members[i].second).push_back(static_cast<float>(values[i]));
+            (cross_section.*section_members[i].second).push_back(static_cast<float>(values[i]));
     }
-    return cut;
+    return cross_section;
 }
 
 /// The cells in a frame's file, in order of their ids.
 struct StoredCells {
     std::filesystem::path file;
-    std::size_t width;
+    std::vector<std::string> columns;
 
     std::size_t size() const {
         const hdf5::File stored(file);
-        return stored.has("records") ? stored.size("records") / width : 0;
+        return stored.has("records") ? stored.size("records") / columns.size() : 0;
     }
     Records read(std::size_t first, std::size_t count) const {
+        const std::size_t width = columns.size();
         if (count == 0) return {width, {}};  // and the file may have no such array
         return {width, hdf5::File(file).read<std::uint64_t>("records", first * width, count * width)};
     }
@@ -144,50 +141,40 @@ void store_cells(Tissue& tissue, const Records& own, ResultsFolder* folder, cons
     });
 }
 
-/// With a header, and readable as a cells.csv.
 void write_table(Tissue& tissue, const StoredCells& stored, ResultsFolder& folder, const std::string& name) {
-    const std::vector<std::size_t> extras = extra_columns(tissue.cells());
-    std::vector<std::string> types;
-    for (const std::string& type : tissue.model().vocabulary.types()) types.push_back(csv_field(type));
-    std::string text = "x,y,z,type,volume,id,phase,radius,pressure";
-    for (const std::size_t column : extras) text += "," + csv_field(tissue.cells().names()[column]);
-    text += "\n";
+    std::string text = cell_table_header(tissue.cells());
     const std::size_t count = stored.size();
     std::size_t done = 0;
     const auto next_lines = [&] {
         const Records cells = stored.read(done, std::min<std::size_t>(count - done, 1 << 16));
         done += cells.size();
-        for (std::size_t row = 0; row < cells.size(); ++row) {
-            const auto status = cells.get<Status>(row, Records::status);
-            fmt::format_to(std::back_inserter(text), "{},{},{},{},{},{},{},{},{}", cells.get<double>(row, Records::x),
-                           cells.get<double>(row, Records::y), cells.get<double>(row, Records::z), types[status.type()],
-                           cells.volume(row), cells.get<std::uint64_t>(row, Records::id), phase_code(status),
-                           cells.get<float>(row, Records::radius), cells.get<float>(row, Records::pressure));
-            for (const std::size_t column : extras)
-                fmt::format_to(std::back_inserter(text), ",{}", cells.get<double>(row, column));
-            text += "\n";
-        }
+        append_cell_lines(tissue, cells, text);
         return std::exchange(text, {});
     };
     folder.publish(name, [&](const std::filesystem::path& file) { write_pieces(file, next_lines); });
 }
 
-void write_clouds(Tissue& tissue, const std::vector<double>& times, const StoredCells& last, ResultsFolder& folder) {
+void write_clouds(Tissue& tissue, const std::vector<double>& times, const std::vector<EarlierColumns>& earlier,
+                  const StoredCells& last, ResultsFolder& folder) {
     std::vector<StoredCells> steps;
     std::vector<double> kept_times;
     std::vector<std::int64_t> counts;
     const auto keep = [&](const StoredCells& cells, double time) {
         if (!exists(cells.file) || cells.size() == 0) return;
-        steps.push_back(cells), kept_times.push_back(time), counts.push_back(static_cast<std::int64_t>(cells.size()));
+        steps.push_back(cells);
+        kept_times.push_back(time);
+        counts.push_back(static_cast<std::int64_t>(cells.size()));
     };
     const double now = tissue.view().time;
-    for (std::size_t output = 0; output < times.size() && times[output] < now; ++output)
-        keep({folder.path() / frame_file(output), last.width}, times[output]);
+    for (std::size_t output = 0; output < times.size() && times[output] < now; ++output) {
+        const auto then = std::ranges::lower_bound(earlier, times[output], {}, &EarlierColumns::until);
+        keep({folder.path() / frame_file(output), then != earlier.end() ? then->names : last.columns}, times[output]);
+    }
     keep(last, now);
     if (steps.empty()) return;
     folder.publish("cells.vtkhdf", [&](const std::filesystem::path& path) {
         write_vtkhdf_points(path, kept_times, counts, [&](std::size_t step, std::size_t first, std::size_t count) {
-            return cloud_of(tissue.cells(), steps[step].read(first, count));
+            return cloud_of(tissue.cells(), steps[step].read(first, count), steps[step].columns);
         });
     });
 }
@@ -205,39 +192,52 @@ Records own_cells(Tissue& tissue) {
 }
 
 void write_frame(Tissue& tissue, const Vec3& centroid, bool all_cells, std::size_t output, ResultsFolder* folder) {
-    const CrossSection cut = section_through(tissue, centroid);
+    const CrossSection cross_section = section_through(tissue, centroid);
     const Records cells = all_cells ? own_cells(tissue) : Records();
     store_cells(tissue, cells, folder, frame_file(output), [&](hdf5::File& file) {
-        for (const auto& [name, member] : section_members) file.write(std::string("cut/") + name, cut.*member);
+        for (const auto& [name, member] : section_members)
+            file.write(std::string("cut/") + name, cross_section.*member);
     });
     on_root(tissue.context().ranks, [&] {
         if (!all_cells) return folder->remove(table_file(output));
-        write_table(tissue, {folder->path() / frame_file(output), cells.width}, *folder, table_file(output));
+        write_table(tissue, {folder->path() / frame_file(output), tissue.columns().names()}, *folder,
+                    table_file(output));
     });
 }
 
 CrossSection read_section(const ResultsFolder& folder, std::size_t output) {
-    CrossSection cut;
-    if (!exists(folder.path() / frame_file(output))) return cut;
+    CrossSection cross_section;
+    if (!exists(folder.path() / frame_file(output))) return cross_section;
     const hdf5::File file(folder.path() / frame_file(output));
-    for (const auto& [name, member] : section_members) cut.*member = file.read<float>(std::string("cut/") + name);
-    return cut;
+    for (const auto& [name, member] : section_members)
+        cross_section.*member = file.read<float>(std::string("cut/") + name);
+    return cross_section;
 }
 
-void write_last_cells(Tissue& tissue, const std::vector<double>& times, ResultsFolder* folder) {
+void write_last_cells(Tissue& tissue, const std::vector<double>& times, const std::vector<EarlierColumns>& earlier,
+                      ResultsFolder* folder) {
     const std::string name = "frames/cells-last.h5";
     store_cells(tissue, own_cells(tissue), folder, name, [](hdf5::File&) {});
     on_root(tissue.context().ranks, [&] {
-        const StoredCells last{folder->path() / name, tissue.cells().record_width()};
+        const StoredCells last{folder->path() / name, tissue.columns().names()};
         write_table(tissue, last, *folder, "final_cells.csv");
-        write_clouds(tissue, times, last, *folder);
+        write_clouds(tissue, times, earlier, last, *folder);
         folder->remove(name);
     });
 }
 
+std::string last_cells_table(Tissue& tissue) {
+    const Records records = gathered(tissue, own_cells(tissue));
+    std::string text = cell_table_header(tissue.cells());
+    append_cell_lines(tissue, records, text);
+    return text;
+}
+
 void remove_frames_from(std::size_t output, ResultsFolder& folder) {
-    for (; exists(folder.path() / frame_file(output)); ++output)
-        folder.remove(table_file(output)), folder.remove(frame_file(output));
+    for (; exists(folder.path() / frame_file(output)); ++output) {
+        folder.remove(table_file(output));
+        folder.remove(frame_file(output));
+    }
 }
 
 void write_lineage(Tissue& tissue, ResultsFolder* folder) {

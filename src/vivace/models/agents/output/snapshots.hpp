@@ -1,7 +1,7 @@
 #pragma once
 
-// The cells themselves, in the results folder. Each output has a file in frames/, with a cut through the tissue and
-// perhaps all its cells; cells.vtkhdf and the report's cut-away are made from those. The root writes them, and
+// The cells themselves, in the results folder. Each output has a file in frames/, with a section through the tissue and
+// perhaps all its cells; cells.vtkhdf and the report's figure are made from those. The root writes them, and
 // takes the other ranks' cells a piece at a time. Where `folder` is a pointer, it is null on those ranks.
 
 #include "vivace/engine/output/results_folder.hpp"
@@ -21,8 +21,17 @@ struct CrossSection {
 void write_frame(Tissue& tissue, const Vec3& centroid, bool all_cells, std::size_t output, ResultsFolder* folder);
 CrossSection read_section(const ResultsFolder& folder, std::size_t output);
 
+/// The columns that the cells had up to a change. The frames until then hold records of those.
+struct EarlierColumns {
+    double until;
+    std::vector<std::string> names;
+};
+
 /// Writes final_cells.csv and cells.vtkhdf. `times` are those of the outputs. Collective.
-void write_last_cells(Tissue& tissue, const std::vector<double>& times, ResultsFolder* folder);
+void write_last_cells(Tissue& tissue, const std::vector<double>& times, const std::vector<EarlierColumns>& earlier,
+                      ResultsFolder* folder);
+/// For a run in memory: the text of final_cells.csv on the root, and only its header elsewhere. Collective.
+std::string last_cells_table(Tissue& tissue);
 /// Removes what a killed run wrote after its last checkpoint.
 void remove_frames_from(std::size_t output, ResultsFolder& folder);
 

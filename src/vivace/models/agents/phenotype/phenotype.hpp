@@ -1,6 +1,6 @@
 #pragma once
 
-// The phenotype step: changes of type, rules, volumes, damage, death and the cycle; and then the divisions. The models
+// The phenotype step: changes of type, rules, volumes, damage, death and the cycle. The models
 // are PhysiCell's (Ghaffarizadeh et al. 2018, PLoS Comput. Biol. 14, e1005991). A cell's fluid F, nuclear solid N and
 // cytoplasmic solid C (um^3) relax by forward Euler, at rates r in 1/min, and its damage D by backward Euler:
 //
@@ -9,10 +9,10 @@
 //
 // Here f is the fluid fraction, and q is C/N at the start. With linear chances, an event of the rate k happens with the
 // chance k dt, as in PhysiCell. Exponential chances are ours: deaths and changes of type compete within the step, by
-// the direct method of Gillespie (1977, J. Phys. Chem. 81, 2340). Linear growth and its division are BioDynaMo's.
+// the direct method of Gillespie (1977, J. Phys. Chem. 81, 2340). Linear growth is BioDynaMo's.
 
 #include "vivace/models/agents/phenotype/rules.hpp"
-#include "vivace/models/agents/state/cells.hpp"
+#include "vivace/models/agents/state/tissue_view.hpp"
 
 namespace vivace::agents {
 
@@ -207,59 +207,6 @@ struct Phenotype : SignalReader {
         } else {
             cells.goal[i] = std::min(cells.goal[i], type.nuclear);  // or each round would double it
         }
-    }
-};
-
-struct FindMothers {
-    View<const std::uint32_t> status;
-    Appender<std::int32_t> mothers;
-    VIVACE_INLINE void operator()(std::size_t i) const {
-        if (Status{status[i]}.has(Status::dividing)) mothers.add(static_cast<std::int32_t>(i));
-    }
-};
-
-struct Birth {
-    std::uint64_t daughter, mother, step;
-};
-
-/// Parts a mother from her daughter, whose row is a copy of hers.
-struct Divide {
-    TissueView tissue;
-    View<const std::int32_t> mothers;
-    std::size_t first_daughter;
-    View<Birth> births;
-    bool clears_damage;
-
-    VIVACE_INLINE void operator()(std::size_t k) const {
-        const CellViews& cells = tissue.cells;
-        const std::size_t mother = mothers[k];
-        const std::size_t daughter = first_daughter + k;
-        const CellRandom random = tissue.random(mother);
-        const double radius = radius_of(cells.volume(mother));
-        double share = 0.5;  // the daughter's
-        double forward = radius;
-        double back = radius / 2;
-        if (tissue.type_of(mother).volume_law == VolumeLaw::linear) {
-            const double ratio = 0.9 + 0.2 * random.uniforms(Purpose::division_ratio)[0];
-            share = ratio / (1 + ratio);
-            forward = square(radius / 4) * (1 - share);
-            back = square(radius / 4) * share;
-        }
-        const Vec3 x = cells.at(mother);
-        const Vec3 axis = random.direction(Purpose::division_axis, tissue.space.dimensions);
-        const auto place = [&](std::size_t i, double kept, double offset) {
-            cells.status[i] &= ~Status::dividing;
-            cells.put(i, tissue.space.wrapped(x + offset * axis));
-            if (tissue.type_of(i).volume_law != VolumeLaw::constant) cells.scale_volume(i, kept);
-            tissue.each_conserved([&](View<double> variable) { variable[i] *= kept; });
-            if (clears_damage && cells.can_be_damaged()) cells.damage[i] = 0;
-        };
-        place(mother, 1 - share, -back);
-        place(daughter, share, forward);
-        cells.id[daughter] = random.bits(Purpose::daughter_id)[0];
-        write_vector(cells.last_velocity, daughter, {});
-        if (cells.can_be_damaged()) cells.target[daughter] = no_cell;
-        births[k] = {cells.id[daughter], random.id, tissue.step};
     }
 };
 

@@ -59,7 +59,7 @@ struct SignalReader {
             case Signal::damage_delivered:
                 return cells.delivered[i];
             case Signal::attacking:
-                return cells.target[i] != no_cell ? 1 : 0;
+                return cells.target.is_set(i) ? 1 : 0;
             case Signal::dead:
                 return status.is_dead() ? 1 : 0;
             case Signal::is_apoptotic:

@@ -1,23 +1,10 @@
-#include "vivace/core/error.hpp"
-#include "vivace/models/agents/setup/compile.hpp"
-#include "vivace/models/agents/setup/tables.hpp"
+#include <nlohmann/json.hpp>
+
+#include "vivace/engine/input_cache.hpp"
+#include "vivace/models/agents/setup/compilation.hpp"
 
 namespace vivace::agents {
 namespace {
-
-Vocabulary vocabulary_of(const AgentsCase& setup) {
-    std::vector<std::string> substances;
-    std::vector<std::string> types;
-    std::vector<std::string> customs;
-    for (const auto& [name, keys] : setup.substances) substances.push_back(name);
-    for (const auto& [name, keys] : setup.types) {
-        types.push_back(name);
-        for (const auto& [variable, value] : keys.custom) {
-            if (std::ranges::find(customs, variable) == customs.end()) customs.push_back(variable);
-        }
-    }
-    return {substances, types, customs, setup.compiled.before_1_14};
-}
 
 void shape_sites(const GroupKeys& keys, const Space& space, Sites& sites) {
     using Shape = Sites::Shape;
@@ -47,42 +34,79 @@ void shape_sites(const GroupKeys& keys, const Space& space, Sites& sites) {
     }
 }
 
-}  // namespace
-
-void looking_up(Problems& problems, const std::string& key, const std::function<void()>& look_up) {
-    try {
-        look_up();
-    } catch (const InputError& error) {
-        problems.add(key, "is wrong: {}", error.what());
-    }
-}
-
-void compile_groups(AgentsCase& setup, Problems& problems, Log& log) {
-    CompiledModel& model = setup.compiled;
-    model.vocabulary = vocabulary_of(setup);
+/// The types' numbers in a cells.csv.
+std::vector<int> type_ids_of(const Parameters& parameters, Problems& problems) {
     std::vector<int> type_ids;
-    for (const auto& [name, keys] : setup.types) {
+    for (const auto& [name, keys] : parameters.types) {
         const int id = keys.id.value_or(static_cast<int>(type_ids.size()));
         if (std::ranges::count(type_ids, id) > 0)
             problems.add("type." + name, "has the id {}, as another type does.", id);
         type_ids.push_back(id);
     }
-    std::uint64_t next_id = 0;
-    for (const GroupKeys& keys : setup.groups) {
-        const std::string path = fmt::format("cells[{}]", model.groups.size());
-        ListedCell usual{{},
-                         type_ids.size() == 1 ? 0 : -1,
-                         keys.diameter ? ball_factor * cube(*keys.diameter / 2) : keys.volume.value_or(0)};
-        if (keys.type) looking_up(problems, path + ".type", [&] { usual.type = model.vocabulary.type(*keys.type); });
-        if (usual.type < 0 && !keys.type && !keys.file) problems.add(path, "needs a type.");
-        Group& group = model.groups.emplace_back(
-            keys.file ? read_cells(*keys.file, model.vocabulary, type_ids, usual, log) : Group());
-        for (std::size_t i = 0; keys.points && i < keys.points->size(); ++i)
-            group.listed.emplace_back(usual).x = point_of((*keys.points)[i]);
+    return type_ids;
+}
 
+std::shared_ptr<const ListedCells> list_of(const GroupKeys& keys, const ListedCell& usual,
+                                           const std::vector<int>& type_ids, const Compilation& compilation) {
+    if (keys.file) {
+        const Vocabulary& vocabulary = compilation.model.vocabulary;
+        const Json key = Json::array({keys.file->string(), vocabulary.key(), type_ids, usual.type, usual.volume});
+        InputCache::Files others;
+        return shared_input(compilation.context, key, others, [&] {
+            return read_cells(*keys.file, vocabulary, type_ids, usual, compilation.context.log);
+        });
+    }
+    auto list = std::make_shared<ListedCells>();
+    for (std::size_t i = 0; keys.points && i < keys.points->size(); ++i)
+        list->cells.emplace_back(usual).x = point_of((*keys.points)[i]);
+    return list;
+}
+
+/// Counts a group's cells, from a sample of the sites if they are many. Warns of those that lie outside the domain.
+double count_cells(const Group& group, const std::string& path, const CompiledModel& model, Log& log) {
+    const Space& space = model.space;
+    const Sites sites = group.on_host();
+    const std::uint64_t samples = std::min<std::uint64_t>(sites.count, 200'003);
+    double held = 0;
+    double outside = 0;
+    for (std::uint64_t k = 0; k < samples; ++k) {
+        ListedCell cell{};
+        if (!sites.cell_at(sites.sample(k, samples), space, model.seed, cell)) continue;
+        held += 1;
+        outside += space.holds(cell.x) ? 0 : 1;
+    }
+    if (outside > 0 && space.bounds != Bounds::open) {
+        log.warn("{:.3g}% of {} start outside the domain, and will be {}.", 100 * outside / held, path,
+                 space.bounds == Bounds::wall ? "moved to its faces" : "removed");
+    }
+    const auto is_off_plane = [&](const ListedCell& cell) {
+        return cell.x[2] < space.low[2] || cell.x[2] > space.high[2];
+    };
+    if (space.dimensions == 2 && std::ranges::any_of(group.list->cells, is_off_plane))
+        log.warn("the case is 2-D, so the z of {} is ignored.", path);
+    return held > 0 ? std::round(held / static_cast<double>(samples) * static_cast<double>(sites.count)) : 0;
+}
+
+}  // namespace
+
+void compile_groups(Compilation& compilation) {
+    CompiledModel& model = compilation.model;
+    Problems& problems = compilation.problems;
+    const std::vector<int> type_ids = type_ids_of(compilation.parameters, problems);
+    std::uint64_t next_id = 0;
+    for (const GroupKeys& keys : compilation.parameters.groups) {
+        const std::string path = fmt::format("cells[{}]", model.groups.size());
+        ListedCell usual{.x = {},
+                         .type = type_ids.size() == 1 ? 0 : -1,
+                         .volume = keys.diameter ? ball_factor * cube(*keys.diameter / 2) : keys.volume.value_or(0)};
+        if (keys.type) compilation.looking_up(path + ".type", [&] { usual.type = model.vocabulary.type(*keys.type); });
+        if (usual.type < 0 && !keys.type && !keys.file) problems.add(path, "needs a type.");
+
+        Group& group = model.groups.emplace_back();
+        group.list = list_of(keys, usual, type_ids, compilation);
         Sites& sites = group.sites;
         sites.shape = Sites::Shape::list;
-        sites.count = group.listed.size();
+        sites.count = group.list->cells.size();
         sites.first_id = next_id;
         sites.type = usual.type;
         sites.volume = usual.volume;
@@ -90,27 +114,7 @@ void compile_groups(AgentsCase& setup, Problems& problems, Log& log) {
         next_id += sites.count;
         if (model.space.dimensions == 2 && sites.lattice[2] > 1)
             problems.add(path + ".lattice.count", "has several layers, but the case is 2-D.");
-
-        // From a sample of the sites, if they are many.
-        const std::uint64_t samples = std::min<std::uint64_t>(sites.count, 200'003);
-        double held = 0;
-        double outside = 0;
-        for (std::uint64_t k = 0; k < samples; ++k) {
-            ListedCell cell{};
-            if (!group.on_host().cell_at(sites.sample(k, samples), model.space, setup.seed, cell)) continue;
-            held += 1, outside += model.space.holds(cell.x) ? 0 : 1;
-        }
-        model.initial_cells +=
-            held > 0 ? std::round(held / static_cast<double>(samples) * static_cast<double>(sites.count)) : 0;
-        if (outside > 0 && model.space.bounds != Bounds::open) {
-            log.warn("{:.3g}% of {} start outside the domain, and will be {}.", 100 * outside / held, path,
-                     model.space.bounds == Bounds::wall ? "moved to its faces" : "removed");
-        }
-        const auto is_off_plane = [&](const ListedCell& cell) {
-            return cell.x[2] < model.space.low[2] || cell.x[2] > model.space.high[2];
-        };
-        if (model.space.dimensions == 2 && std::ranges::any_of(group.listed, is_off_plane))
-            log.warn("the case is 2-D, so the z of {} is ignored.", path);
+        model.initial_cells += count_cells(group, path, model, compilation.context.log);
     }
 }
 

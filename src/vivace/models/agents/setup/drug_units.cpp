@@ -7,14 +7,6 @@
 namespace vivace::agents {
 namespace {
 
-/// Whether the case is one that a results folder keeps, or has been filled up from one to resume it. Such a case
-/// states every key as a bare number in that key's own unit, and its run must be able to go on.
-bool is_stored(const Problems& problems) {
-    constexpr std::array filled_in{"lineage", "domain.dimensions", "domain.soft_wall", "numerics.tolerance",
-                                   "numerics.rules_first"};
-    return std::ranges::all_of(filled_in, [&](const char* key) { return problems.given(key); });
-}
-
 /// 1 uM in a substance's unit, or nothing if that measures something else.
 std::optional<double> micromolar_in(const std::string& unit) {
     try {
@@ -26,16 +18,20 @@ std::optional<double> micromolar_in(const std::string& unit) {
 
 }  // namespace
 
-void require_time_units(const std::vector<Drug>& drugs, Problems& problems, Log& log) {
+bool is_stored_without_time_unit(const Document& document) {
+    return document.file().filename() == "case.toml" && !document.gives("drug_time_unit") &&
+           document.is_own("drug[0]") && exists(document.folder() / "vivace.files");
+}
+
+void require_time_units(Parameters& parameters, bool is_stored, Problems& problems, Log& log) {
+    const std::vector<Drug>& drugs = parameters.drugs;
     const Document& document = problems.document();
-    const auto source_of = [&](const std::string& path) {
-        const std::string origin = document.where(path);
-        return origin.substr(0, origin.rfind(':'));
-    };
-    const bool resumes = source_of("lineage") != source_of("model");
+    // The key in a case's own text does not speak for a setting or a drug's file.
+    const bool covers_own = is_stored || document.gives("drug_time_unit");
+    const bool covers_all = document.gives("drug_time_unit") && !document.is_own("drug_time_unit");
+    if (!drugs.empty()) parameters.drug_time_unit = "day";
     const auto is_bare = [&](const std::string& path, double days) {
-        if (days == 0 || !problems.given(path)) return false;
-        if (is_stored(problems) && (resumes || source_of(path) == source_of("model"))) return false;
+        if (days == 0 || !document.gives(path) || covers_all || (covers_own && document.is_own(path))) return false;
         const Json written = value_at(document.root(), path);
         return !written.is_string() || parse_quantity(written.get<std::string>()).unit.empty();
     };
@@ -57,13 +53,21 @@ void require_time_units(const std::vector<Drug>& drugs, Problems& problems, Log&
     }
 }
 
-void keep_unconverted(Json& substance) {
-    const Json unit = value_at(substance, "unit");
-    if (!unit.is_string() || !value_at(substance, "dirichlet.drug").is_string()) return;
-    if (micromolar_in(unit.get<std::string>()).value_or(1) != 1) substance["dirichlet"]["per_micromolar"] = 1.0;
+void state_drug_units(Json& stored) {
+    if (stored.value("drug", Json()).empty()) return;
+    stored["drug_time_unit"] = "day";
+    // Version 0.1, which had no attack_spring, took a drug's uM for the level in any unit.
+    if (stored.contains("attack_spring") || !stored.contains("substance")) return;
+    for (Json& substance : stored["substance"]) {
+        const Json unit = value_at(substance, "unit");
+        if (unit.is_string() && value_at(substance, "dirichlet.drug").is_string() &&
+            micromolar_in(unit.get<std::string>()) != 1)
+            substance["dirichlet"]["per_micromolar"] = 1.0;
+    }
 }
 
-double level_per_micromolar(const SubstanceKeys& keys, const std::string& path, Problems& problems, Log& log) {
+double level_per_micromolar(SubstanceKeys& keys, const std::string& path, bool is_stored, Problems& problems,
+                            Log& log) {
     const std::optional<double> converted = micromolar_in(keys.unit);
     if (const std::optional<double> stated = keys.dirichlet.per_micromolar) {
         if (!keys.unit.empty() && converted && converted != stated)
@@ -74,7 +78,10 @@ double level_per_micromolar(const SubstanceKeys& keys, const std::string& path, 
     }
     if (converted) return *converted;
     const auto is_given = [](const std::optional<double>& level) { return level.has_value(); };
-    if (!keys.dirichlet.all && std::ranges::none_of(keys.dirichlet.faces, is_given) && !is_stored(problems)) {
+    if (keys.dirichlet.all || std::ranges::any_of(keys.dirichlet.faces, is_given)) return 1;
+    if (is_stored) {
+        keys.dirichlet.per_micromolar = 1;  // so that its resolved case holds anywhere
+    } else {
         problems.add(path + ".unit",
                      "is {}, to which its drug's uM cannot be converted. Set dirichlet.all to the level that 1 uM is.",
                      keys.unit);

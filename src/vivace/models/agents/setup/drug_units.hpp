@@ -2,19 +2,23 @@
 
 // A [[drug]] is in days and uM in every model, while this one counts minutes and lets a substance state its unit.
 
-#include "vivace/engine/case/drug.hpp"
-#include "vivace/models/agents/setup/keys.hpp"
+#include "vivace/models/agents/setup/parameters.hpp"
 
 namespace vivace::agents {
 
+/// Whether this is a results folder's own case.toml, from before the key drug_time_unit. Its drugs' times are bare
+/// days.
+bool is_stored_without_time_unit(const Document& document);
+
 /// Refuses a dose's or a table's time that has no unit, since it would be taken for days among minutes. A bare
-/// half-life gets a warning.
-void require_time_units(const std::vector<Drug>& drugs, Problems& problems, Log& log);
+/// half-life gets a warning. A case's drug_time_unit lifts both for the values that stand with it, and this fills it
+/// in, since a resolved case has bare numbers.
+void require_time_units(Parameters& parameters, bool is_stored, Problems& problems, Log& log);
 
 /// What 1 uM of its drug is in the unit of the substance at `path`.
-double level_per_micromolar(const SubstanceKeys& keys, const std::string& path, Problems& problems, Log& log);
+double level_per_micromolar(SubstanceKeys& keys, const std::string& path, bool is_stored, Problems& problems, Log& log);
 
-/// Makes the table of a stored substance say that 1 uM is a level of 1, where its unit would say otherwise.
-void keep_unconverted(Json& substance);
+/// Makes the resolved case of an earlier release state the units that its drugs had.
+void state_drug_units(Json& stored);
 
 }  // namespace vivace::agents

@@ -45,8 +45,7 @@ void DomainKeys::declare(Keys& keys) {
     keys.add("bounds", bounds, "At a face a cell stops, comes in on the other side, goes on, or is removed.")
         .choices({"wall", "periodic", "open", "absorb"});
     keys.add("soft_wall", soft_wall, "Whether a face pushes back the cells that touch it.");
-    keys.add("boxes", decomposition,
-             "How space is cut for the ranks; by default one box each. It never changes the result.")
+    keys.add("boxes", boxes, "How space is cut for the ranks; by default one box each. It never changes the result.")
         .choices({"auto"})
         .at_least(1)
         .at_most(1024);
@@ -99,7 +98,8 @@ void TimeKeys::declare(Keys& keys) {
         .above(0);
 }
 
-void TimeKeys::check(Problems& problems) const {
+void TimeKeys::check(Problems& problems) {
+    step_is_stated = problems.given("step");
     if (diffusion_step && multiple_of(step, *diffusion_step) == 0)
         problems.add("diffusion_step", "must go into the step of {} min a whole number of times.", step);
     if (phenotype_step && multiple_of(*phenotype_step, step) == 0)
@@ -124,12 +124,13 @@ std::optional<double> DirichletKeys::on(int face) const {
 }
 
 void SubstanceKeys::declare(Keys& keys) {
-    keys.add("diffusion", diffusion, "The diffusion coefficient.").unit("um^2/min").at_least(0).required();
-    keys.add("decay", decay, "The rate of decay.").unit("1/min").at_least(0);
+    keys.add("diffusion", diffusion, "The diffusion coefficient.").unit("um^2/min").at_least(0).required().changeable();
+    keys.add("decay", decay, "The rate of decay.").unit("1/min").at_least(0).changeable();
     keys.add("initial", initial, "The level everywhere at the start.").at_least(0);
     keys.add("unit", unit, "Of its levels. A drug's plasma level is converted to it.");
     keys.add("dirichlet", dirichlet, "The level held in the outermost voxels. Nothing crosses the other faces.")
-        .shorthand("all");
+        .shorthand("all")
+        .changeable();
     keys.add("solver", solver, "Backward Euler; BioFVM's split steps; or forward Euler.")
         .choices({"implicit", "lod", "explicit"});
     keys.add("step", step, "Of the implicit solver; a multiple of time.step. By default the phenotype step.")

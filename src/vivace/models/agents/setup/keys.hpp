@@ -17,7 +17,7 @@ struct DomainKeys {
     std::optional<double> thickness;
     Bounds bounds = Bounds::wall;
     bool soft_wall = false;
-    std::optional<Int3> decomposition;
+    std::optional<Int3> boxes;
     Space space{};
 
     void declare(Keys& keys);
@@ -27,9 +27,10 @@ struct DomainKeys {
 struct TimeKeys {
     double end = 0, step = 0.1;
     std::optional<double> diffusion_step, phenotype_step;
+    bool step_is_stated = false;
 
     void declare(Keys& keys);
-    void check(Problems& problems) const;
+    void check(Problems& problems);
 };
 
 /// How often `part` goes into `whole`, or 0 if that is no whole number.

@@ -1,8 +1,9 @@
 #pragma once
 
-// The cells at the start. Each is a pure function of the seed and of its site's number, so every rank makes its own.
+// The cells that a case places. Each is a pure function of the seed and of its site's number, so every rank makes its
+// own.
 
-#include "vivace/models/agents/domain/decomposition.hpp"
+#include "vivace/models/agents/state/tissue_view.hpp"
 
 namespace vivace::agents {
 
@@ -37,7 +38,7 @@ struct Sites {
 
     /// Returns whether the site holds a cell.
     VIVACE_INLINE bool cell_at(std::uint64_t site, const Space& space, std::uint64_t seed, ListedCell& cell) const {
-        const CellRandom random{seed, first_id + site, 0};
+        const CellRandom random{.seed = seed, .id = first_id + site, .step = 0};
         Vec3 offset{};
         if (shape == Shape::random_box) {
             const Vec3 u = random.in_cube(Purpose::placement, space.dimensions);
@@ -56,74 +57,14 @@ struct Sites {
                 return static_cast<double>((a * m * m + b * m) % 1009) / 504 - 1;
             };
             if (jitter > 0) {
-                offset = offset + jitter * (residues ? Vec3{residue(7, 389), residue(11, 601), residue(13, 853)}
-                                                     : random.in_cube(Purpose::placement, space.dimensions));
+                offset += jitter * (residues ? Vec3{residue(7, 389), residue(11, 601), residue(13, 853)}
+                                             : random.in_cube(Purpose::placement, space.dimensions));
             }
         }
         cell = shape == Shape::list ? listed[site] : ListedCell{center + offset, type, volume};
         if (space.dimensions == 2) cell.x[2] = (space.low[2] + space.high[2]) / 2;
         cell.x = space.wrapped(cell.x);
         return true;
-    }
-};
-
-/// Counts this rank's cells, or, given a cursor, makes them.
-struct PlaceCells {
-    TissueView tissue;
-    Sites sites;
-    BoxMap decomposition;
-    int rank;
-    std::int64_t* next_row;
-
-    VIVACE_INLINE std::int64_t operator()(std::size_t site) const {
-        ListedCell cell{};
-        if (!sites.cell_at(site, tissue.space, tissue.seed, cell) || decomposition.owner(cell.x) != rank) return 0;
-        if (next_row == nullptr) return 1;
-        const CellViews& cells = tissue.cells;
-        const std::size_t i = atomic_add(*next_row, 1);
-        const CellType& type = tissue.biology.types[cell.type];
-        cells.id[i] = sites.first_id + site;
-        cells.put(i, cell.x);
-        tissue.set_type(i, cell.type, true);
-        cells.size_as(i, type, cell.volume > 0 ? cell.volume / type.volume() : 1);
-        for (int k = 0; k < sites.behavior_count; ++k) {
-            const double value = sites.values[site * sites.behavior_count + k];
-            if (!std::isnan(value)) cells.behaviors[tissue.biology.column[sites.behaviors[k]]][i] = value;
-        }
-        return 1;
-    }
-};
-
-/// Fits the cells of another run, from row `first` on, to this case. Those before it move their ids out of the way.
-/// Counts the cells that lie well beyond its walls.
-struct FitStoredCells {
-    TissueView tissue;
-    std::size_t first;
-    std::uint64_t id_shift;
-    double clock_ratio;
-
-    VIVACE_INLINE std::int64_t operator()(std::size_t i) const {
-        if (i < first) {
-            tissue.cells.id[i] += id_shift;
-            return 0;
-        }
-        const bool is_stray = tissue.space.shuts_out(tissue.cells.at(i));
-        fit(i);
-        return is_stray ? 1 : 0;
-    }
-
-    VIVACE_INLINE void fit(std::size_t i) const {
-        const CellViews& cells = tissue.cells;
-        const Status status = cells.status_of(i);
-        const auto clock = static_cast<std::uint32_t>(std::llrint(cells.clock[i] * clock_ratio));
-        const double goal = cells.goal[i];
-        tissue.set_type(i, status.type(), true);
-        cells.put(i, tissue.space.wrapped(cells.at(i)));
-        if (!status.is_dead() && status.phase() >= tissue.type_of(i).phases) return;
-        cells.status[i] = Status::of(status.type(), status.phase()).word;
-        cells.clock[i] = clock;
-        cells.goal[i] = goal;
-        if (status.is_dead()) tissue.stop_exchange(i);
     }
 };
 

@@ -83,7 +83,7 @@ std::optional<QuantityColumn> find_axis(const TextTable& table, std::size_t axis
 
 /// Adds the behaviors that a column names, if it has any number from row `first` on.
 void add_behaviors(const TextTable& table, std::size_t column, std::size_t first, const Vocabulary& vocabulary,
-                   CellColumns& columns, Group& group, Log& log) {
+                   CellColumns& columns, ListedCells& list, Log& log) {
     const std::string& whole = table.names()[column];
     std::string failure;
     for (const Heading& heading :
@@ -98,7 +98,7 @@ void add_behaviors(const TextTable& table, std::size_t column, std::size_t first
         while (first < table.rows() && !holds_digit_first(table.text(first, column))) ++first;
         if (first == table.rows()) return;
         for (const int which : behaviors) {
-            group.behaviors.push_back(which);
+            list.behaviors.push_back(which);
             columns.of_behaviors.push_back(
                 *converted(table, QuantityColumn{.index = column, .unit = heading.unit}, vocabulary.unit_of(which)));
         }
@@ -108,7 +108,7 @@ void add_behaviors(const TextTable& table, std::size_t column, std::size_t first
 }
 
 /// `row` is the last above the cells. It may hold only units, under the names, which are known by their axes.
-CellColumns read_header(TextTable& table, std::size_t row, const Vocabulary& vocabulary, Group& group, Log& log) {
+CellColumns read_header(TextTable& table, std::size_t row, const Vocabulary& vocabulary, ListedCells& list, Log& log) {
     const auto names_axes = [&](std::size_t at) {
         int axes = 0;
         for (std::size_t column = 0; column < table.columns(); ++column)
@@ -134,7 +134,7 @@ CellColumns read_header(TextTable& table, std::size_t row, const Vocabulary& voc
             if (std::exchange(columns.type, column))
                 throw InputError("{}: two columns are named \"{}\".", table.where_header(), name);
         } else {
-            add_behaviors(table, column, row + 1, vocabulary, columns, group, log);
+            add_behaviors(table, column, row + 1, vocabulary, columns, list, log);
         }
     }
     return columns;
@@ -175,18 +175,18 @@ std::vector<StatedRule> read_rules(const std::filesystem::path& file, const Voca
         const std::size_t first = fields - 4;
         const std::string flag = lowercase(table.text(row, first + 3));
         const double dead = flag == "true" ? 1 : flag == "false" ? 0 : table.number(row, first + 3);
-        StatedRule stated{0,
-                          0,
-                          {{},
-                           RuleShape::hill,
-                           *increases,
-                           dead == 1,
-                           table.number(row, first + 1),
-                           table.number(row, first + 2),
-                           0,
-                           0},
-                          table.number(row, first),
-                          fields == 9 ? std::optional(table.number(row, 4)) : std::nullopt};
+        StatedRule stated{.type = 0,
+                          .behavior = 0,
+                          .rule = {.signal = {},
+                                   .shape = RuleShape::hill,
+                                   .increases = *increases,
+                                   .applies_to_dead = dead == 1,
+                                   .half_max = table.number(row, first + 1),
+                                   .power = table.number(row, first + 2),
+                                   .from = 0,
+                                   .until = 0},
+                          .saturation = table.number(row, first),
+                          .base = fields == 9 ? std::optional(table.number(row, 4)) : std::nullopt};
         in_row(table, row, [&] {
             if (dead != 0 && dead != 1)
                 throw InputError("the last field, whether the rule applies to dead cells, must be 0 or 1.");
@@ -204,10 +204,10 @@ std::vector<StatedRule> read_rules(const std::filesystem::path& file, const Voca
     return rules;
 }
 
-Group read_cells(const std::filesystem::path& file, const Vocabulary& vocabulary, const std::vector<int>& type_ids,
-                 const ListedCell& fallback, Log& log) {
+ListedCells read_cells(const std::filesystem::path& file, const Vocabulary& vocabulary,
+                       const std::vector<int>& type_ids, const ListedCell& fallback, Log& log) {
     TextTable table(file, TextTable::Shape::ragged);
-    Group group;
+    ListedCells list;
     CellColumns columns;
     std::size_t first = 0;
     while (first < table.rows() && is_heading(table, first)) ++first;
@@ -217,8 +217,9 @@ Group read_cells(const std::filesystem::path& file, const Vocabulary& vocabulary
     if (first == table.rows()) {
         log.warn("{} holds no cells.", file.string());
     } else if (has_header) {
-        columns = read_header(table, header_end - 1, vocabulary, group, log);
+        columns = read_header(table, header_end - 1, vocabulary, list, log);
     }
+    list.ranges.resize(list.behaviors.size());
     for (std::size_t row = first; row < table.rows(); ++row) {
         const std::size_t fields = filled(table, row);
         const auto is_given = [&](const std::optional<std::size_t>& column) {
@@ -233,7 +234,7 @@ Group read_cells(const std::filesystem::path& file, const Vocabulary& vocabulary
                              has_header ? fmt::format("the header names {}", columns.count)
                                         : "a file without a header has x, y, z and a type");
         }
-        ListedCell& cell = group.listed.emplace_back(fallback);
+        ListedCell& cell = list.cells.emplace_back(fallback);
         for (int axis = 0; axis < 3; ++axis) {
             if (!columns.position[axis]) continue;
             if (!is_given(columns.position[axis]->index))
@@ -252,14 +253,16 @@ Group read_cells(const std::filesystem::path& file, const Vocabulary& vocabulary
             if (cell.volume <= 0 || cell.volume > 1e11)
                 throw InputError("{}: the volume must be above 0, and at most 1e11.", table.where(row));
         }
-        for (std::size_t k = 0; k < group.behaviors.size(); ++k) {
-            double& value = group.values.emplace_back(std::numeric_limits<double>::quiet_NaN());
+        list.largest_volume = std::max(list.largest_volume, cell.volume);
+        for (std::size_t k = 0; k < list.behaviors.size(); ++k) {
+            double& value = list.values.emplace_back(std::numeric_limits<double>::quiet_NaN());
             if (!is_set(columns.of_behaviors[k])) continue;
             value = number(columns.of_behaviors[k]);
-            in_row(table, row, [&] { vocabulary.check_value(group.behaviors[k], value); });
+            list.ranges[k] += value;
+            in_row(table, row, [&] { vocabulary.check_value(list.behaviors[k], value); });
         }
     }
-    return group;
+    return list;
 }
 
 }  // namespace vivace::agents

@@ -17,7 +17,7 @@ struct StatedRule {
 std::vector<StatedRule> read_rules(const std::filesystem::path& file, const Vocabulary& vocabulary);
 
 /// `type_ids` are the types' numbers in such files. `fallback` serves where the file names no type or volume.
-Group read_cells(const std::filesystem::path& file, const Vocabulary& vocabulary, const std::vector<int>& type_ids,
-                 const ListedCell& fallback, Log& log);
+ListedCells read_cells(const std::filesystem::path& file, const Vocabulary& vocabulary,
+                       const std::vector<int>& type_ids, const ListedCell& fallback, Log& log);
 
 }  // namespace vivace::agents

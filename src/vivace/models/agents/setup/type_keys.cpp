@@ -50,10 +50,10 @@ void TypeKeys::Force::declare(Keys& keys) {
         .choices({"quadratic", "cortex", "spring", "none"});
     keys.add("cutoff", cutoff, "Cortex: its whole range, or only up to the largest diameter, as in BioDynaMo.")
         .choices({"full", "largest_diameter"});
-    keys.add("density", density, "Cortex: mass per volume.").above(0);
-    keys.add("mass", mass, "Cortex: a fixed mass, in place of the density.").above(0);
-    keys.add("adherence", adherence, "Cortex: the force that it takes to move the cell.").at_least(0);
-    keys.add("stiffness", stiffness, "Spring: speed per overlap.").unit("1/min").at_least(0);
+    keys.add("density", density, "Cortex: mass per volume.").above(0).changeable();
+    keys.add("mass", mass, "Cortex: a fixed mass, in place of the density.").above(0).changeable();
+    keys.add("adherence", adherence, "Cortex: the force that it takes to move the cell.").at_least(0).changeable();
+    keys.add("stiffness", stiffness, "Spring: speed per overlap.").unit("1/min").at_least(0).changeable();
 }
 
 void TypeKeys::Force::check(Problems& problems) const {
@@ -68,8 +68,8 @@ void TypeKeys::Volume::declare(Keys& keys) {
     keys.add("total", total, "At the start; by default 2494.").unit("um^3").above(0).at_most(1e11);
     keys.add("diameter", diameter, "At the start, in place of the total.").unit("um").above(0).at_most(5000);
     keys.add("nucleus", nucleus, "Its volume; by default 540/2494 of the total.").unit("um^3").at_least(0);
-    keys.add("fluid_fraction", fluid_fraction, "Of a live cell.").at_least(0).at_most(1);
-    keys.add("rates", rates, "At which a live cell's compartments relax.");
+    keys.add("fluid_fraction", fluid_fraction, "Of a live cell.").at_least(0).at_most(1).changeable();
+    keys.add("rates", rates, "At which a live cell's compartments relax.").changeable();
 }
 
 double TypeKeys::Volume::size() const { return diameter ? ball_factor * cube(*diameter / 2) : total.value_or(2494); }
@@ -125,20 +125,24 @@ void TypeKeys::declare(Keys& keys) {
     keys.add("force", force, "Between cells.").shorthand("law");
     keys.add("volume", volume, "Its size, and how that changes.").shorthand("law");
     keys.add("cycle", cycle, "Its phases. Their exit rates are behaviors.").shorthand("model");
-    keys.add("division", division, "When it divides.");
-    keys.add("death", death, "What follows death. The death rates are behaviors.");
-    keys.add("motility", motility, "Its own motion. Speed, bias and persistence are behaviors.").shorthand("enabled");
+    keys.add("division", division, "When it divides.").changeable();
+    keys.add("death", death, "What follows death. The death rates are behaviors.").changeable();
+    keys.add("motility", motility, "Its own motion. Speed, bias and persistence are behaviors.")
+        .shorthand("enabled")
+        .changeable();
     keys.add("sensing_radius", sensing_radius,
              "It is in contact with the centers this near, in place of the cells within adhesion distance.")
         .unit("um")
         .above(0)
-        .at_most(5000);
+        .at_most(5000)
+        .changeable();
     keys.add("id", id, "Its number in a cells.csv; by default its place among the types, from 0.").at_least(0);
-    with_any_unit(keys.add("set", set, "Base values of behaviors, by their names. A bare number is in um and min."));
-    keys.add("custom", custom, "Variables of your own, and their values at the start.");
+    with_any_unit(keys.add("set", set, "Base values of behaviors, by their names. A bare number is in um and min."))
+        .changeable();
+    keys.add("custom", custom, "Variables of your own, and their values at the start.").changeable();
     keys.add("conserved", conserved, "The custom variables that are shared out at division, and gained by eating.")
         .or_single();
-    keys.add("rules", rules, "How behaviors follow signals.");
+    keys.add("rules", rules, "How behaviors follow signals.").changeable();
     keys.add("rules_file", rules_file, "A cell_rules.csv. Each row applies to the type that it names.");
     plugin_keys.declare(keys, "A behavior of your own: a C++ header, after `vivace compile`.");
 }

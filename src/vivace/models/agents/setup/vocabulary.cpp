@@ -1,6 +1,7 @@
 #include "vivace/models/agents/setup/vocabulary.hpp"
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "vivace/core/error.hpp"
 #include "vivace/core/text.hpp"
@@ -30,20 +31,24 @@ std::size_t place_of(std::string_view name, const std::vector<std::string>& name
 
 }  // namespace
 
-Vocabulary::Vocabulary(const std::vector<std::string>& substances, std::vector<std::string> types,
+Vocabulary::Vocabulary(std::vector<std::string> substances, std::vector<std::string> types,
                        std::vector<std::string> customs, bool before_1_14)
     : number_{static_cast<int>(substances.size()), static_cast<int>(types.size()), static_cast<int>(customs.size())},
+      before_1_14_(before_1_14),
+      substances_(std::move(substances)),
       types_(std::move(types)),
       customs_(std::move(customs)),
       behavior_names_(number_.behaviors()),
       units_(number_.behaviors()),
       defaults_(number_.behaviors()) {
     if (before_1_14) behaviors_.add("damage rate", {behavior::attack_damage});  // a name's first meaning holds
-    name_behaviors(substances);
-    name_signals(substances);
+    name_behaviors();
+    name_signals();
 }
 
-void Vocabulary::name_behaviors(const std::vector<std::string>& substances) {
+Json Vocabulary::key() const { return Json::array({substances_, types_, customs_, before_1_14_}); }
+
+void Vocabulary::name_behaviors() {
     using namespace behavior;
     const auto name = [&](int which, const std::string& text, const char* unit, double fallback = 0) {
         behavior_names_[which] = text;
@@ -80,12 +85,12 @@ void Vocabulary::name_behaviors(const std::vector<std::string>& substances) {
     name(repair_rate, "damage repair rate", "1/min");
     name(growth_rate, "growth rate", "um^3/min", 300);
     for (int i = 0; i < number_.substances; ++i) {
-        name(number_.of(secretion, i), substances[i] + " secretion", "1/min");
-        name(number_.of(secretion_target, i), substances[i] + " secretion target", "", 1);
-        name(number_.of(uptake, i), substances[i] + " uptake", "1/min");
-        name(number_.of(net_export, i), substances[i] + " export", "");
-        name(number_.of(chemotaxis, i), "chemotactic response to " + substances[i], "");
-        behaviors_.add("chemotactic sensitivity to " + substances[i], {number_.of(chemotaxis, i)});
+        name(number_.of(secretion, i), substances_[i] + " secretion", "1/min");
+        name(number_.of(secretion_target, i), substances_[i] + " secretion target", "", 1);
+        name(number_.of(uptake, i), substances_[i] + " uptake", "1/min");
+        name(number_.of(net_export, i), substances_[i] + " export", "");
+        name(number_.of(chemotaxis, i), "chemotactic response to " + substances_[i], "");
+        behaviors_.add("chemotactic sensitivity to " + substances_[i], {number_.of(chemotaxis, i)});
     }
     for (int i = 0; i < number_.types; ++i) {
         name(number_.of(affinity, i), "adhesive affinity to " + types_[i], "", 1);
@@ -101,7 +106,7 @@ void Vocabulary::name_behaviors(const std::vector<std::string>& substances) {
     }
 }
 
-void Vocabulary::name_signals(const std::vector<std::string>& substances) {
+void Vocabulary::name_signals() {
     constexpr std::array fixed{"pressure",
                                "volume",
                                "time",
@@ -117,9 +122,9 @@ void Vocabulary::name_signals(const std::vector<std::string>& substances) {
                                "contact with necrotic cell"};
     static_assert(fixed.size() == Signal::type_contact);
     for (int i = 0; i < number_.substances; ++i) {
-        signals_.add(substances[i], {Signal::substance, i});
+        signals_.add(substances_[i], {Signal::substance, i});
         for (const std::string& text :
-             {substances[i] + " gradient", "gradient of " + substances[i], "grad(" + substances[i] + ")"})
+             {substances_[i] + " gradient", "gradient of " + substances_[i], "grad(" + substances_[i] + ")"})
             signals_.add(text, {Signal::gradient, i});
     }
     for (std::size_t kind = 0; kind < fixed.size(); ++kind)

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "vivace/core/json.hpp"
 #include "vivace/models/agents/state/biology.hpp"
 
 namespace vivace::agents {
@@ -13,12 +14,15 @@ class Vocabulary {
 public:
     Vocabulary() = default;
     /// PhysiCell `before_1_14` meant an attack's damage by "damage rate".
-    Vocabulary(const std::vector<std::string>& substances, std::vector<std::string> types,
-               std::vector<std::string> customs, bool before_1_14);
+    Vocabulary(std::vector<std::string> substances, std::vector<std::string> types, std::vector<std::string> customs,
+               bool before_1_14);
 
     const Numbering& number() const { return number_; }
+    const std::vector<std::string>& substances() const { return substances_; }
     const std::vector<std::string>& types() const { return types_; }
     const std::vector<std::string>& customs() const { return customs_; }
+    /// All that it was made from, for the key of a shared input.
+    Json key() const;
 
     int type(std::string_view name) const;
     Signal signal(std::string_view name) const;
@@ -41,11 +45,12 @@ private:
             meanings.push_back(std::move(meaning));
         }
     };
-    void name_behaviors(const std::vector<std::string>& substances);
-    void name_signals(const std::vector<std::string>& substances);
+    void name_behaviors();
+    void name_signals();
 
     Numbering number_;
-    std::vector<std::string> types_, customs_, behavior_names_, units_;
+    bool before_1_14_ = false;
+    std::vector<std::string> substances_, types_, customs_, behavior_names_, units_;
     std::vector<double> defaults_;
     NameTable<Signal> signals_;
     NameTable<std::vector<int>> behaviors_;

@@ -161,9 +161,9 @@ template <class Rates> VIVACE_INLINE double multiplication_rate(const CellType& 
 struct Biology {
     Numbering number;
     View<const CellType> types;
-    View<const double> base;    ///< by type, then behavior
-    View<const int> column;     ///< by behavior: its per-cell array, or -1 where it is the type's
-    View<const int> conserved;  ///< by custom variable
+    View<const double> base;  ///< by type, then behavior
+    View<const int> column;   ///< by behavior: its per-cell array, or -1 where it is the type's
+
     View<const Response> responses;
     View<const Rule> rules;
 

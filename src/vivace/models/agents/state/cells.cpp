@@ -17,70 +17,70 @@ void Records::sort_by_id() {
 }
 
 template <class Visit> void Cells::each(const Visit& visit) {
-    const auto vector = [&](auto& columns, const std::array<const char*, 3>& names) {
-        for (int axis = 0; axis < 3; ++axis) visit(names[axis], columns[axis]);
-    };
-    visit("id", id_);
-    vector(position_, {"x", "y", "z"});
-    visit("status", status_), visit("clock", clock_);
-    visit("fluid", fluid_), visit("nuclear", nuclear_), visit("cytoplasm", cytoplasm_), visit("goal", goal_);
-    visit("radius", radius_), visit("pressure", pressure_);
-    vector(last_velocity_, {"velocity_x", "velocity_y", "velocity_z"});
-    if (optional_.motility) vector(motility_, {"motility_x", "motility_y", "motility_z"});
-    if (optional_.damage) visit("damage", damage_), visit("damage delivered", delivered_), visit("target", target_);
-    for (std::size_t i = 0; i < behaviors_.size(); ++i) visit(optional_.behaviors[i].c_str(), behaviors_[i]);
+    for (std::size_t k = 0; k < columns_.size(); ++k)
+        std::visit([&](auto& buffer) { visit(columns_[k], buffer); }, buffers_[k]);
 }
 
-Cells::Cells(Device device, OptionalColumns optional)
-    : device_(device),
-      optional_(std::move(optional)),
-      behaviors_(optional_.behaviors.size()),
-      behavior_views_(device, behaviors_.size()) {
-    each([&]<class T>(const char* name, Buffer<T>& column) {
-        names_.emplace_back(name);
-        column = {device, 0};
-    });
-    list_behaviors();
+Cells::Cells(Device device, const Columns& columns)
+    : device_(device), columns_(columns.allocated()), table_(device, columns_.size()) {
+    for (const Column& column : columns_)
+        std::visit([&]<class T>(T /*initial*/) { buffers_.emplace_back(Buffer<T>(device, 0)); }, column.initial);
+    update_views();
 }
 
 std::ptrdiff_t Cells::column(const std::string& name) const {
-    const auto found = std::ranges::find(names_, name);
-    return found == names_.end() ? -1 : found - names_.begin();
+    const auto found = std::ranges::find(columns_, name, &Column::name);
+    return found == columns_.end() ? -1 : found - columns_.begin();
 }
 
-CellViews Cells::view() {
-    const auto vector = [](auto& columns) {
-        return std::array{columns[0].view(), columns[1].view(), columns[2].view()};
-    };
-    return {id_.view(),     vector(position_), status_.view(),         clock_.view(),
-            fluid_.view(),  nuclear_.view(),   cytoplasm_.view(),      goal_.view(),
-            radius_.view(), pressure_.view(),  vector(last_velocity_), vector(motility_),
-            damage_.view(), delivered_.view(), target_.view(),         behavior_views_.view()};
+void* Cells::locate(const std::string& name) {
+    const std::ptrdiff_t place = column(name);
+    return place < 0 ? nullptr : std::visit([](auto& buffer) { return buffer.memory().data(); }, buffers_[place]);
 }
 
-void Cells::list_behaviors() {
-    std::vector<View<double>> views;
-    views.reserve(behaviors_.size());
-    for (Buffer<double>& column : behaviors_) views.push_back(column.view());
-    if (!views.empty()) behavior_views_.upload(views);
+void Cells::update_views() {
+    std::vector<ColumnView> table;
+    each([&]<class T>(const Column& column, Buffer<T>& buffer) {
+        assert(!column.is_conserved || (std::is_same_v<T, double>));
+        table.push_back({.data = buffer.view().data(),
+                         .initial_bits = reinterpret<BitsOf<T>>(std::get<T>(column.initial)),
+                         .resets = column.resets,
+                         .is_wide = sizeof(T) == 8,
+                         .is_conserved = column.is_conserved});
+    });
+    table_.upload(table);
+    views_ = {view<CoreColumns>(), view<MotilityColumns>(), view<DamageColumns>(), {}, 0, {}};
+    views_.columns = table_.view();
+    views_.column_count = static_cast<int>(table.size());
+    views_.behaviors = table_.view() + (std::ranges::find_if(columns_, &Column::is_behavior) - columns_.begin());
 }
 
 void Cells::reserve(std::size_t rows) {
-    if (rows <= capacity()) return;
+    if (rows <= capacity_) return;
     if (rows > 1'800'000'000) throw InputError("one rank cannot hold {} cells. Use more ranks.", rows);
-    each([&]<class T>(const char* /*name*/, Buffer<T>& column) {
-        Buffer<T> larger(device_, with_spare(rows) + 64);
-        larger.upload({column.view().data(), column.size()});
-        column = std::move(larger);
+    const std::size_t capacity = with_spare(rows) + 64;
+    each([&]<class T>(const Column& /*column*/, Buffer<T>& buffer) {
+        Buffer<T> larger(device_, capacity);
+        larger.upload({buffer.view().data(), buffer.size()});
+        buffer = std::move(larger);
     });
-    list_behaviors();
+    capacity_ = capacity;
+    update_views();
+}
+
+void Cells::add_rows(std::size_t count) {
+    const std::size_t first = size_;
+    resize(first + count);
+    each([&]<class T>(const Column& column, Buffer<T>& buffer) {
+        for_each(device_, count, FillRows<T>{.to = buffer.view() + first, .value = std::get<T>(column.initial)});
+    });
 }
 
 void Cells::reorder(View<const std::int32_t> rows, std::size_t count, void* scratch) {
-    each([&]<class T>(const char* /*name*/, Buffer<T>& column) {
+    each([&]<class T>(const Column& /*column*/, Buffer<T>& buffer) {
         const View sorted(static_cast<T*>(scratch));
-        for_each(device_, count, GatherRows<T>{rows, column.view(), sorted});
-        column.upload({sorted.data(), count});
+        for_each(device_, count, GatherRows<T>{.rows = rows, .from = buffer.view(), .to = sorted});
+        buffer.upload({sorted.data(), count});
     });
     size_ = count;
 }
@@ -88,8 +88,8 @@ void Cells::reorder(View<const std::int32_t> rows, std::size_t count, void* scra
 void Cells::duplicate(View<const std::int32_t> rows, std::size_t count) {
     const std::size_t first = size_;
     resize(first + count);
-    each([&]<class T>(const char* /*name*/, Buffer<T>& column) {
-        for_each(device_, count, GatherRows<T>{rows, column.view(), column.view() + first});
+    each([&]<class T>(const Column& /*column*/, Buffer<T>& buffer) {
+        for_each(device_, count, GatherRows<T>{.rows = rows, .from = buffer.view(), .to = buffer.view() + first});
     });
 }
 
@@ -98,8 +98,9 @@ Records Cells::pack(View<const std::int32_t> rows, std::size_t count) {
     if (count == 0) return {width, {}};
     make_room(message_, device_, count * width);
     std::size_t next = 0;
-    each([&]<class T>(const char* /*name*/, Buffer<T>& column) {
-        for_each(device_, count, PackColumn<T>{rows, column.view(), message_.view() + next++, width});
+    each([&]<class T>(const Column& /*column*/, Buffer<T>& buffer) {
+        const View<std::uint64_t> words = message_.view() + next++;
+        for_each(device_, count, PackColumn<T>{.rows = rows, .from = buffer.view(), .words = words, .width = width});
     });
     return {width, message_.download(0, count * width)};
 }
@@ -111,34 +112,35 @@ void Cells::unpack(std::span<const std::uint64_t> words, std::size_t first) {
     make_room(message_, device_, words.size());
     message_.upload(words);
     std::size_t next = 0;
-    each([&]<class T>(const char* /*name*/, Buffer<T>& column) {
+    each([&]<class T>(const Column& /*column*/, Buffer<T>& buffer) {
         for_each(device_, words.size() / width,
-                 UnpackColumn<T>{message_.view() + next++, column.view() + first, width});
+                 UnpackColumn<T>{.words = message_.view() + next++, .to = buffer.view() + first, .width = width});
     });
 }
 
 void Cells::save(Archive& archive, std::span<const std::int32_t> rows) {
-    each([&]<class T>(const char* name, Buffer<T>& column) {
-        const std::vector<T> all = column.download(0, size_);
+    each([&]<class T>(const Column& column, Buffer<T>& buffer) {
+        const std::vector<T> all = buffer.download(0, size_);
         std::vector<T> values(rows.size());
         parallel_for(
             device_, rows.size(), [&](std::size_t i) { values[i] = all[rows[i]]; }, 4096);
-        archive.array(name, values);
+        archive.array(column.name, values);
     });
 }
 
 void Cells::load(Archive& archive, std::size_t first, const std::vector<std::string>& stored) {
-    each([&]<class T>(const char* name, Buffer<T>& column) {
-        if (std::ranges::find(stored, name) != stored.end()) archive.array(name, column, first);
+    each([&](const Column& column, auto& buffer) {
+        if (std::ranges::count(stored, column.name) > 0) archive.array(column.name, buffer, first);
     });
 }
 
 std::vector<StateArray> Cells::arrays() {
+    const Memory& statuses = std::get<Buffer<std::uint32_t>>(buffers_[Records::status]).memory();
     std::vector<StateArray> all;
     for (const char* name : {"type", "phase"})  // the two low bytes of a status
-        all.push_back({name, status_.memory(), NumberType::of<std::uint8_t>(), all.size(), {size_}, {sizeof(Status)}});
-    each([&](const char* name, const auto& column) {
-        if (std::string_view(name) != "status") all.push_back(state_array(name, column, size_));
+        all.push_back({name, statuses, NumberType::of<std::uint8_t>(), all.size(), {size_}, {sizeof(Status)}});
+    each([&](const Column& column, const auto& buffer) {
+        if (column.name != "status") all.push_back(state_array(column.name, buffer, size_));
     });
     return all;
 }

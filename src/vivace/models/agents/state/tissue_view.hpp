@@ -2,65 +2,11 @@
 
 // What every kernel over cells is given.
 
-#include "vivace/core/math.hpp"
 #include "vivace/device/voxels.hpp"
-#include "vivace/models/agents/state/biology.hpp"
 #include "vivace/models/agents/state/cell_random.hpp"
+#include "vivace/models/agents/state/cell_views.hpp"
 
 namespace vivace::agents {
-
-inline constexpr std::uint64_t no_cell = ~std::uint64_t{0};
-inline constexpr double ball_factor = 4.1887902047863905;  ///< 4 pi / 3
-
-VIVACE_INLINE double radius_of(double volume) {
-    if (!(volume > 1e-30)) return 0;
-    return math::exp(math::log(volume / ball_factor) * (1.0 / 3));
-}
-
-/// The columns of the cells' state. Those that a case has no use for are null.
-struct CellViews {
-    View<std::uint64_t> id;
-    std::array<View<double>, 3> position;
-    View<std::uint32_t> status;
-    View<std::uint32_t> clock;  ///< phenotype steps in this phase
-    View<double> fluid, nuclear, cytoplasm;
-    View<double> goal;  ///< of the nuclear solid; for a necrotic cell, the volume at which it bursts
-    View<float> radius, pressure;
-    std::array<View<float>, 3> last_velocity, motility;
-    View<double> damage, delivered;
-    View<std::uint64_t> target;  ///< of its attack
-    View<const View<double>> behaviors;
-
-    VIVACE_INLINE Vec3 at(std::size_t i) const { return {position[0][i], position[1][i], position[2][i]}; }
-    VIVACE_INLINE void put(std::size_t i, const Vec3& x) const {
-        VIVACE_UNROLL
-        for (int axis = 0; axis < 3; ++axis) position[axis][i] = x[axis];
-    }
-    VIVACE_INLINE Status status_of(std::size_t i) const { return {status[i]}; }
-    VIVACE_INLINE double volume(std::size_t i) const { return fluid[i] + nuclear[i] + cytoplasm[i]; }
-    VIVACE_INLINE void update_radius(std::size_t i) const { radius[i] = static_cast<float>(radius_of(volume(i))); }
-    VIVACE_INLINE void scale_volume(std::size_t i, double by) const {
-        fluid[i] *= by, nuclear[i] *= by, cytoplasm[i] *= by, goal[i] *= by;
-        update_radius(i);
-    }
-    /// Gives a cell the compartments with which a type starts, at this multiple of its volume.
-    VIVACE_INLINE void size_as(std::size_t i, const CellType& type, double multiple) const {
-        fluid[i] = type.fluid;
-        nuclear[i] = type.nuclear;
-        cytoplasm[i] = type.cytoplasm;
-        scale_volume(i, multiple);
-    }
-    VIVACE_INLINE bool can_be_damaged() const { return damage.data() != nullptr; }
-};
-
-VIVACE_INLINE Vec3 read_vector(const std::array<View<float>, 3>& columns, std::size_t i) {
-    return {columns[0][i], columns[1][i], columns[2][i]};
-}
-VIVACE_INLINE void write_vector(const std::array<View<float>, 3>& columns, std::size_t i, const Vec3& value) {
-    if (columns[0].data() == nullptr) return;
-    VIVACE_UNROLL
-    for (int axis = 0; axis < 3; ++axis) columns[axis][i] = static_cast<float>(value[axis]);
-}
 
 /// A substance, where this rank's cells can be.
 struct FieldView {
@@ -91,12 +37,18 @@ struct FieldView {
 struct StepCounters {
     std::int64_t births, apoptoses, necroses, removed, eaten, absorbed;
     std::int64_t lists_expired, step_too_large, overflowed;  ///< above zero if any cell has
-    std::int64_t overflowed_row;                             ///< the row of a broken one
+    std::int64_t overflowed_row;                             ///< of one whose velocity or volume has overflowed
 
     void operator+=(const StepCounters& other) {
-        births += other.births, apoptoses += other.apoptoses, necroses += other.necroses, removed += other.removed;
-        eaten += other.eaten, absorbed += other.absorbed;
-        lists_expired += other.lists_expired, step_too_large += other.step_too_large, overflowed += other.overflowed;
+        births += other.births;
+        apoptoses += other.apoptoses;
+        necroses += other.necroses;
+        removed += other.removed;
+        eaten += other.eaten;
+        absorbed += other.absorbed;
+        lists_expired += other.lists_expired;
+        step_too_large += other.step_too_large;
+        overflowed += other.overflowed;
     }
 };
 
@@ -110,7 +62,7 @@ struct TissueView {
     std::uint32_t step;
     double time;
 
-    VIVACE_INLINE CellRandom random(std::size_t i) const { return {seed, cells.id[i], step}; }
+    VIVACE_INLINE CellRandom random(std::size_t i) const { return {.seed = seed, .id = cells.id[i], .step = step}; }
     VIVACE_INLINE const CellType& type_of(std::size_t i) const { return biology.types[cells.status_of(i).type()]; }
 
     VIVACE_INLINE double behavior(std::size_t i, int which) const {
@@ -139,7 +91,7 @@ struct TissueView {
         return behavior(i, number) * (scales ? after_death(which) : 1);
     }
 
-    /// Raises a flag of the counters, without every cell's fighting for its cache line.
+    /// Raises one of the flags among the counters, without every cell's fighting for its cache line.
     VIVACE_INLINE static void raise(std::int64_t& flag) {
         if (atomic_load(flag) == 0) atomic_add(flag, 1);
     }
@@ -147,27 +99,28 @@ struct TissueView {
         if (atomic_add(counters->overflowed, 1) == 0) counters->overflowed_row = static_cast<std::int64_t>(i);
     }
 
-    /// Gives a cell a type's behaviors and a fresh cycle. Its volume stays, and so do its conserved variables.
-    VIVACE_INLINE void set_type(std::size_t i, int type, bool is_new = false) const {
-        const Numbering& number = biology.number;
-        cells.status[i] = Status::of(type, 0).word;
-        cells.clock[i] = 0;
-        cells.goal[i] = biology.types[type].nuclear;
-        write_vector(cells.motility, i, {});
-        if (cells.can_be_damaged()) cells.damage[i] = cells.delivered[i] = 0, cells.target[i] = no_cell;
-        for (int which = 0; which < number.behaviors(); ++which) {
-            const int column = biology.column[which];
-            const bool kept = !is_new && which >= number.custom(0) && biology.conserved[which - number.custom(0)] != 0;
-            if (column >= 0 && !kept) cells.behaviors[column][i] = biology.base_of(type, which);
+    /// Gives a cell its type's behaviors.
+    VIVACE_INLINE void reset_behaviors(std::size_t i, bool keeps_conserved) const {
+        const int type = cells.status_of(i).type();
+        for (int which = 0; which < biology.number.behaviors(); ++which) {
+            if (biology.column[which] < 0) continue;
+            const ColumnView& column = cells.behaviors[biology.column[which]];
+            if (!keeps_conserved || !column.is_conserved) column[i] = biology.base_of(type, which);
         }
     }
 
-    /// Calls `visit(column)` for each conserved variable.
-    template <class Visit> VIVACE_INLINE void each_conserved(const Visit& visit) const {
-        for (int variable = 0; variable < biology.number.customs; ++variable) {
-            if (biology.conserved[variable] != 0)
-                visit(cells.behaviors[biology.column[biology.number.custom(variable)]]);
-        }
+    VIVACE_INLINE void start_cycle(std::size_t i, int type) const {
+        cells.status[i] = Status::of(type, 0).word;
+        cells.clock[i] = 0;
+        cells.goal[i] = biology.types[type].nuclear;
+    }
+
+    /// Gives a cell a type's behaviors and a fresh cycle. Its volume stays, and unless it is new, its conserved
+    /// variables.
+    VIVACE_INLINE void set_type(std::size_t i, int type, bool is_new = false) const {
+        start_cycle(i, type);
+        cells.reset(i, Column::on_type_change);
+        reset_behaviors(i, !is_new);
     }
 };
 

@@ -20,6 +20,7 @@ public:
           dt_(own_.every * model.dt),
           per_time_(own_.keys.decay > 0 ? own_.keys.decay / std::expm1(own_.keys.decay * dt_) : 1 / dt_),
           coupling_(own_.keys.diffusion / square(model.space.voxel)),
+          tolerance_(*model.parameters->numerics.tolerance),
           free_(faces_during(0, 0).free(model.space.voxels)),
           sinks_(device, level_.buffer().size()),
           gains_(device, level_.buffer().size()) {
@@ -116,7 +117,7 @@ private:
         const double first = now.high(MeasureSystem::residual);
         const auto allowed = [&] {
             const double scale = now.high(MeasureSystem::level_scale);
-            return std::max({model_.tolerance * std::min(low * scale, 10 * first), 1e-14 * high * scale, 1e-250});
+            return std::max({tolerance_ * std::min(low * scale, 10 * first), 1e-14 * high * scale, 1e-250});
         };
         GridField<double> next = grid_.copy_of(level_);
         GridField<double> change = grid_.scratch();
@@ -163,13 +164,13 @@ private:
         ScalarProblem<double> problem{level, source, absorption, {d, d, d}, std::as_const(wall_weights_)};
         for (int face = 0; face < 6; ++face) problem.fixed[face / 2][face % 2] = faces.fixed[face];
         // Its tolerance is a share of the source, which beside a fixed face is far above level / dt.
-        const double tolerance = model_.tolerance / (faces.any() ? 1 + coupling_ * dt_ : 1) / 10;
+        const double tolerance = tolerance_ / (faces.any() ? 1 + coupling_ * dt_ : 1) / 10;
         const Convergence result = multigrid_->solve(problem, {.cycles = 200, .tolerance = tolerance});
         transfer<double>(device_, ranks_, inner, level, owned_patches(), level_);
         return !result.failed;
     }
 
-    double dt_, per_time_, coupling_;
+    double dt_, per_time_, coupling_, tolerance_;
     Box free_;
     Buffer<std::int64_t> sinks_, gains_;
     std::optional<Grid<double>> inner_;

@@ -2,98 +2,101 @@
 
 #include "vivace/models/agents/domain/exchange.hpp"
 #include "vivace/models/agents/mechanics/neighbors.hpp"
-#include "vivace/models/agents/phenotype/phenotype.hpp"
+#include "vivace/models/agents/phenotype/division.hpp"
 #include "vivace/models/agents/substances/substance.hpp"
-#include "vivace/models/agents/tissue/plugins.hpp"
+#include "vivace/models/agents/tissue/contents.hpp"
+#include "vivace/models/agents/tissue/stage.hpp"
+#include "vivace/models/agents/tissue/timing.hpp"
 
 namespace vivace::agents {
 
 /// Where every cell has come from and gone to, over all ranks.
 struct Ledger {
-    std::int64_t initial = 0, births = 0, apoptoses = 0, necroses = 0, removed = 0, eaten = 0, absorbed = 0;
-    std::int64_t cells() const { return initial + births - removed - eaten - absorbed; }
+    std::int64_t placed = 0;  ///< at the start or at a change
+    std::int64_t births = 0, apoptoses = 0, necroses = 0, removed = 0, eaten = 0, absorbed = 0;
+    std::int64_t cells() const { return placed + births - removed - eaten - absorbed; }
 };
 
-/// Wall time on this rank. `waiting` is the vote after each step, which ends when the slowest rank or the GPU is done.
-/// The step's halo is in flight meanwhile.
-struct Timing {
-    enum Part { substances, phenotype, lists, forces, contacts, motion, halo, waiting, parts };
-    static constexpr std::array names{"substances",     "phenotype", "neighbor lists",      "forces",
-                                      "contact events", "motion",    "halos and migration", "waiting for the slowest"};
-    std::array<double, parts> seconds{};
-    double cell_steps = 0, list_builds = 0, rebalances = 0;
-
-    void operator+=(const Timing& other) {
-        for (int part = 0; part < parts; ++part) seconds[part] += other.seconds[part];
-        cell_steps += other.cell_steps, list_builds += other.list_builds, rebalances += other.rebalances;
-    }
-};
-
-/// Where a tissue lies in an archive. A lone tissue is spread over the ranks, and its rows go by the cells' ids. One of
-/// several replicas lies whole on some rank, which must be able to ask for all its rows: they are numbered, by id.
-struct ArchiveSlot {
-    std::string prefix;
-    ArchiveSlot(int replica, int replicas) : prefix(replicas > 1 ? "replica " + std::to_string(replica) + "/" : "") {}
-    bool is_replica() const { return !prefix.empty(); }
-};
-
-/// What an archive holds, for a case that starts from it.
-struct Contents {
-    std::vector<std::string> types, columns, substances;
-    double phenotype_step;
-};
-
-/// One replica: its cells and substances, over the ranks of its context. Stepping and refreshing are collective.
+/// One replica: its cells and substances, over the ranks of its context. It knows no physics; its stages do.
 class Tissue {
 public:
     /// It never writes to the context's log, so replicas can run side by side.
-    Tissue(const CompiledModel& model, std::uint64_t seed, const Context& context);
+    Tissue(const CompiledModel& model, StageList stages, std::uint64_t seed, const Context& context);
 
-    /// Takes a step of the mechanics, and what is due with it. Returns false, with the step half done but fit to be
-    /// saved, if its divisions would exhaust the memory.
+    /// Runs each stage once. Returns false, with the step half done but fit to be saved, if it was paused. Collective.
     bool step();
 
     /// Makes all that follows from the state current: who owns which cell, the ghosts, the lists and the windows.
+    /// Collective.
     void refresh();
 
     void save(Archive& archive, const ArchiveSlot& slot);
     /// What save() lists on the ranks that do not hold a replica.
-    static void list_absent(const CompiledModel& model, Archive& archive, const ArchiveSlot& slot);
+    static void list_absent(const CompiledModel& model, const Columns& columns, Archive& archive,
+                            const ArchiveSlot& slot);
     void restore(Archive& archive, const ArchiveSlot& slot, const Contents& stored);
 
     std::int64_t steps() const { return counts_.step; }
     const CompiledModel& model() const { return model_; }
     const Context& context() const { return context_; }
+    Device device() const { return device_; }
     const Ledger& ledger() const { return counts_.ledger; }
     const Timing& timing() const { return timing_; }
     const std::vector<Birth>& lineage() const { return lineage_; }
+    const Columns& columns() const { return columns_; }
     const Substance& substance(int index) const { return *substances_[index]; }
-    Cells& cells() { return cells_; }
-    TissueView view();
 
     bool step_was_too_large() const { return step_too_large_; }  ///< a step has pushed a cell by over half its radius
     const std::string& shortage() const { return shortage_; }    ///< why step() last returned false
+
+    // What stages work on:
+
+    TissueView view();
+    Cells& cells() { return cells_; }
+    /// This rank's cells and its ghosts. A ghost's columns are those of the last refresh, unless exchange() renews
+    /// them.
+    std::size_t rows() const { return cells_.size() + exchange_.ghosts(); }
+    Neighbors& neighbors() { return neighbors_; }
+    Exchange& exchange() { return exchange_; }
+    std::span<const std::unique_ptr<Substance>> substances() { return substances_; }
+    double largest_radius() const { return largest_radius_; }  ///< on any rank, at the last refresh
+
+    bool phenotype_is_due() const { return counts_.step % model_.phenotype_every == 0; }
+    bool awaits_divisions() const { return counts_.awaits_divisions != 0; }
+    bool needs_refresh() const { return stale_; }
+    /// Some rows may be gone, until the next refresh.
+    bool needs_sort() const { return must_sort_; }
+
+    // What they tell the tissue:
+
+    Timer time(Timing::Part part) { return {timing_.seconds[part], cells_}; }
+    /// Radii, traits or other columns that neighbors read have changed. All ranks must agree.
+    void invalidate_lists() { stale_ = true; }
+    /// The substances' arrays may have moved.
+    void publish_fields();
+    /// Enters what the kernels of all ranks have counted in the ledger. `with_ghosts`, the ghosts' bodies travel in the
+    /// same message. Collective.
+    void collect_counters(bool with_ghosts);
+    /// Tells the other stages of the divisions, and enters them in the ledger and the lineage. Collective.
+    void complete_divisions(const Divisions& divisions, const Buffer<Birth>& births);
+    /// Ends the step before its divisions, for want of memory. All ranks must agree.
+    void pause(std::string shortage) { shortage_ = std::move(shortage); }
 
 private:
     struct Counts {
         std::int64_t step = 0;
         std::int64_t awaits_divisions = 0;  ///< 1 between the phenotype and the divisions of a step
-        std::int64_t next_id = 0;           ///< above those of all initial cells
-        std::int64_t earlier_steps = 0;     ///< of the runs that this one started from, whose draws must not recur
+        std::int64_t next_id = 0;           ///< above those of all placed cells
+        std::int64_t earlier_steps =
+            0;  ///< of the runs that this one started from, whose random numbers must not recur
         Ledger ledger;
     };
-    class Timer;
-    void place_cells();
+    void place(const Group& group);
+    void add_stored_cells(Archive& archive, std::size_t count, const Counts& counts, const Contents& stored);
+    void apply_change(const Contents& before);
     void rebalance();
     CellExtents share_cells(CellExtents& own);
-    StepCounters collect_counters(bool with_ghosts);
-    void publish_fields();
-    void run_phenotype();
-    bool has_room_for(std::size_t births);
-    bool divide();
-    void run_forces();
-    void run_contacts();
-    void run_mechanics();
+    void throw_if_overflowed(const StepCounters& own);
     static void list_counts(Archive& archive, const ArchiveSlot& slot, Counts& counts, std::int64_t& births_kept);
 
     const CompiledModel& model_;
@@ -101,34 +104,34 @@ private:
     Context context_;
     Device device_;
     const Communicator& ranks_;
+    std::vector<std::unique_ptr<Stage>> stages_;
 
+    // The model's tables, on the device.
     Buffer<CellType> types_;
     Buffer<double> base_;
-    Buffer<int> column_, conserved_;
+    Buffer<int> column_;
     Buffer<Response> responses_;
     Buffer<Rule> rules_;
-    Plugins plugins_;
 
     // The state.
     Counts counts_;
+    Columns columns_;
     Cells cells_;
     std::vector<std::unique_ptr<Substance>> substances_;
     std::vector<Birth> lineage_;
 
+    // What follows from it.
     DomainDecomposition decomposition_;
     Exchange exchange_;
     Neighbors neighbors_;
     Buffer<FieldView> fields_;
     std::vector<FieldView> published_;
-    Buffer<StepCounters> counters_;
-    Buffer<std::uint64_t> prey_, eater_;
-    GrowingList<std::int32_t> mothers_;
-    Buffer<Birth> births_;
-
-    bool stale_ = true;      // the lists
-    bool must_sort_ = true;  // some rows may be gone
+    bool stale_ = true;
+    bool must_sort_ = true;
     std::int64_t unsorted_builds_ = 0, next_balance_ = 0;
-    double largest_radius_ = 0, rows_with_room_ = 0;
+    double largest_radius_ = 0;
+
+    Buffer<StepCounters> counters_;
     bool step_too_large_ = false;
     std::string shortage_;
     Timing timing_;
