@@ -3,6 +3,7 @@
 import csv
 import math
 import re
+import tomllib
 
 import numpy as np
 import pytest
@@ -317,3 +318,14 @@ def test_a_run_of_the_first_release_keeps_its_drugs_level(vivace):
         resumed = vivace("run", "case.toml", "--out=out", "--resume", *options)
         assert "where its unit would make it 1000 nM" in resumed.err + resumed.out
         assert columns(vivace, "substances.x.max", file="series.csv")[-1] == approx(0.25)
+
+
+def test_an_earlier_releases_folder_keeps_its_drugs_days(vivace):
+    drug = "drug=[{name='x', doses=[{time='12 min', concentration=1}]}]"
+    results = run(vivace, DISH, "substance.x.diffusion=1e4", drug)
+    stored = vivace.folder / "out/case.toml"
+    stored.write_text(re.sub(r"(attack_spring|drug_time_unit) = .*\n", "", stored.read_text()))
+    assert vivace.run("out/case.toml", out="again")["results"] == results
+    bare = drug.replace("'12 min'", str(tomllib.loads(stored.read_text())["drug"][0]["doses"][0]["time"]))
+    vivace.run("case.toml", "--resume", "--set=time.end=60", "--set=substance.x.diffusion=1e4", f"--set={bare}")
+    assert columns(vivace, "time", file="series.csv")[-1] == 60

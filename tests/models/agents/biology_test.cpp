@@ -7,7 +7,7 @@ const std::string one_cell = cube_of(100) + "cells.points = [[0, 0, 0]]\n";
 /// The mechanics then cost one step in each phenotype step.
 const std::string unmoved = cube_of(100) + "time = { step = 6, phenotype_step = 6 }\n";
 
-TEST(AgentBiology, VolumesFollowPhysiCell) {  // V6
+TEST(AgentBiology, VolumesFollowPhysiCell) {
     const auto volume = [](TestTissue& tested, double time) { return tested.at(time).cells().volume(0); };
     TestTissue cycling(
         alone(), one_cell + "type.a = { cycle.fixed = 0, set = { apoptosis = 0, 'cycle entry' = 0.0016666666667 } }");
@@ -58,7 +58,7 @@ TEST(AgentBiology, DeathMayLastARandomTime) {
     EXPECT_NEAR(dying.at(30).observables()["cells"], 10000 * std::pow(0.9, 5), 200);
 }
 
-TEST(AgentBiology, RulesCombineInEitherOrder) {  // V8
+TEST(AgentBiology, RulesCombineInEitherOrder) {
     const std::string up = "{ signal = 'oxygen', increases = 'cycle entry', to = 0.002, half_max = 10, power = 4 }";
     const std::string down =
         "{ signal = 'Volume', decreases = 'exit from cycle phase 0', to = 0, half_max = 3000, power = 2 }";
@@ -129,7 +129,7 @@ TEST(AgentBiology, DeathStopsSecretionUnlessARuleSaysOtherwise) {
     EXPECT_NEAR(dying.observables()["substances.b.total"], 3 * 12, 1e-3);
 }
 
-TEST(AgentBiology, LinearGrowthIsBioDynaMos) {  // V10
+TEST(AgentBiology, LinearGrowthIsBioDynaMos) {
     TestTissue demo(alone(), example("division"));
     EXPECT_NEAR(2 * std::cbrt(demo.at(1.11).cells().volume(63) / ball_factor), 6.135768, 1e-6);
     const double volume = demo.at(9.17).observables()["volume"];
@@ -138,7 +138,8 @@ TEST(AgentBiology, LinearGrowthIsBioDynaMos) {  // V10
     EXPECT_NEAR(demo.observables()["volume"], volume, 1e-6);
 }
 
-TEST(AgentBiology, MeaslesSpreads) {  // V11
+/// The means and standard deviations are from tests/oracles/agents_epidemic.py.
+TEST(AgentBiology, AnEpidemicFollowsItsOracle) {
     const PreparedCase prepared(alone(), example("sir"), {"replicas=20"});
     const auto simulation = prepared.simulation(alone());
     for (const auto& [step, mean, sd] :
@@ -161,8 +162,10 @@ void expect_spheroid(const char* solver, int replicas, double live, double radiu
     EXPECT_NEAR(found["substances.oxygen.min"] / oxygen, 1, 0.03);
 }
 
-TEST(AgentBiology, SpheroidGrows) { expect_spheroid("implicit", 8, 2194, 86.52, 8.88); }  // V9
-TEST(AgentBiology, SlowSpheroidGrowsAsInPhysiCell) { expect_spheroid("lod", 8, 1763, 82.14, 7.27); }
+/// From tests/oracles/agents_spheroid.py.
+TEST(AgentBiology, SpheroidGrowsAsItsOracleDoes) { expect_spheroid("implicit", 8, 2194, 86.52, 8.88); }
+/// From one run of PhysiCell 1.14.2.
+TEST(AgentBiology, SlowSpheroidGrowsAsInPhysiCell) { expect_spheroid("lod", 8, 1765, 82.63, 7.23); }
 
 /// On three ranks, each of these cells is in another box.
 using AgentContacts = test::BackendTest;

@@ -1,4 +1,4 @@
-// V13: one hash on any device, threads, ranks and boxes, and through a checkpoint.
+// One hash on any device, threads, ranks and boxes, and through a checkpoint.
 
 #include <nlohmann/json.hpp>
 
@@ -9,7 +9,7 @@ namespace vivace::agents {
 namespace {
 
 /// Everything at once: three solvers, migration, attacks, eating, divisions and removals.
-const std::string melee = cube_of(100) + R"(
+const std::string every_event = cube_of(100) + R"(
 time = { phenotype_step = 1, diffusion_step = 0.05 }
 substance.food = { diffusion = 1e3, initial = 1 }
 substance.scent = { diffusion = 1e3, decay = 0.1, solver = 'lod' }
@@ -74,27 +74,27 @@ protected:
     }
 };
 
-TEST_P(AgentBits, Spheroid) { EXPECT_GT(expect_one_hash(spheroid, {}, 60)["births"], 20); }
+TEST_P(AgentBits, ASpheroidHasOneHash) { EXPECT_GT(expect_one_hash(spheroid, {}, 60)["births"], 20); }
 
-TEST_P(AgentBits, SlowSpheroidForHalfADay) { EXPECT_GT(expect_one_hash(spheroid, {}, 720)["removed"], 0); }
+TEST_P(AgentBits, SlowASpheroidHasOneHashForHalfADay) { EXPECT_GT(expect_one_hash(spheroid, {}, 720)["removed"], 0); }
 
-TEST_P(AgentBits, EveryEventWithinEachBounds) {
+TEST_P(AgentBits, EveryEventHasOneHashWithinEachBounds) {
     for (const char* bounds : {"wall", "periodic", "open", "absorb"}) {  // the lattice lies on faces and cuts
-        auto counts = expect_one_hash(melee, {fmt::format("domain.bounds={}", bounds)}, 7);
+        auto counts = expect_one_hash(every_event, {fmt::format("domain.bounds={}", bounds)}, 7);
         for (const char* event : {"births", "removed", "eaten"}) EXPECT_GT(counts[event], 0) << event;
         EXPECT_EQ(counts["live"] + counts["apoptotic"],
                   1331 + 900 + counts["births"] - counts["removed"] - counts["eaten"] - counts["absorbed"]);
     }
 }
 
-TEST_P(AgentBits, TwoDimensions) {
+TEST_P(AgentBits, APeriodicPlaneHasOneHash) {
     expect_one_hash(example("soma_clustering"),
                     {"domain={ min = [-160, -160], max = [160, 160], bounds = 'periodic' }",
                      "cells[0].random_box={ count = 300 }", "cells[1].random_box={ count = 300 }"},
                     0.4);
 }
 
-TEST_P(AgentBits, MultigridAndCellsThatLeaveTheirBoxesEmpty) {
+TEST_P(AgentBits, ASwarmThatEmptiesItsBoxesHasOneHash) {
     const std::string swarm = R"(domain = { min = [0, 0, 0], max = [900, 820, 740] }
         time = { step = 0.1, phenotype_step = 4 }
         substance.lure = { diffusion = 1e5, dirichlet = { xmin = 0, xmax = 9 } }
@@ -106,7 +106,7 @@ TEST_P(AgentBits, MultigridAndCellsThatLeaveTheirBoxesEmpty) {
     EXPECT_GT(measure_observables(moving.tissue).centroid[0], 400);
 }
 
-TEST_P(AgentBits, Replicas) { EXPECT_GT(expect_one_hash(spheroid, {"replicas=2"}, 24)["live_sd"], 0); }
+TEST_P(AgentBits, ReplicasHaveOneHash) { EXPECT_GT(expect_one_hash(spheroid, {"replicas=2"}, 24)["live_sd"], 0); }
 
 VIVACE_ON_EVERY_BACKEND(AgentBits);
 

@@ -11,13 +11,13 @@ std::string block_of(int side) {
 
 using AgentMechanics = test::BackendTest;
 
-TEST_P(AgentMechanics, PairRelaxesAsInPhysiCell) {  // V1
+TEST_P(AgentMechanics, PairRelaxesAsInPhysiCell) {
     TestTissue pair(context(), cube_of(100) + inert + "cells.points = [[-5, 0, 0], [5, 0, 0]]");
     for (const auto& [time, distance] : {std::pair{1, 12.176212}, {5, 14.624777}, {10, 15.395255}, {30, 15.956519}})
         EXPECT_NEAR(pair.at(time).distance(0, 1), distance, 1e-4);
 }
 
-TEST_P(AgentMechanics, CortexForceIsBioDynaMos) {  // V2, V3
+TEST_P(AgentMechanics, CortexForceIsBioDynaMos) {
     const std::string cortex =
         cube_of(100) + "time.step = 0.01\ntype.a = { force = { law = 'cortex', mass = 1 }, volume = 'constant' }\n";
     TestTissue unequal(
@@ -26,6 +26,7 @@ TEST_P(AgentMechanics, CortexForceIsBioDynaMos) {  // V2, V3
     const Vec3 force = 100 * (unequal.at(0.01).positions()[0] - Vec3{{1.1, 1, 0.9}});
     EXPECT_THAT(force, testing::Pointwise(testing::DoubleNear(1e-3), {7.142918, 6.493562, 5.844206}));
 
+    // From tests/oracles/agents_cortex.py.
     const std::string pair = cortex + "cells = { points = [[0, 0, 0], [5, 0, 0]], diameter = 10 }";
     TestTissue full(context(), pair);
     EXPECT_NEAR(full.at(0.1).distance(0, 1), 6.880472, 1e-3);
@@ -101,7 +102,7 @@ TEST_P(AgentMechanics, AnOverflowingSumStopsTheRun) {
 
 VIVACE_ON_EVERY_BACKEND(AgentMechanics);
 
-TEST(AgentMotion, ChainRelaxes) {  // V4
+TEST(AgentMotion, ASqueezedChainRelaxesOnTime) {
     const std::string chain =
         cube_of(100) + "cells = { lattice = { count = [11, 1, 1], spacing = 5 }, diameter = 10 }\n";
     TestTissue quadratic(alone(), chain + "type.a = { volume = 'constant', set.'cell-cell adhesion' = 0 }");
@@ -115,7 +116,7 @@ TEST(AgentMotion, ChainRelaxes) {  // V4
     EXPECT_NEAR(springs.at(1).distance(0, 10), 90, 0.05);
 }
 
-TEST(AgentMotion, BlockRelaxesAsInPhysiCell) {  // V5
+TEST(AgentMotion, BlockRelaxesAsInPhysiCell) {
     TestTissue small(alone(), block_of(8));
     EXPECT_THAT(small.at(10).positions()[1],
                 testing::Pointwise(testing::DoubleNear(1e-4), {-36.0091829, -50.5886754, -50.0559615}));
@@ -152,14 +153,17 @@ TEST(AgentMotion, ChemotaxisClimbsAGradient) {
     EXPECT_THAT(climber.at(10).positions()[0], testing::Pointwise(testing::DoubleNear(1e-4), {0, 30, 0}));
 }
 
-TEST(AgentMotion, SomataSortThemselves) {  // V12
+TEST(AgentMotion, SomataSortThemselves) {
     TestTissue somata(alone(), example("soma_clustering"));
     const auto mixed_share = [](const std::vector<Vec3>& x) {
         double pairs = 0;
         double mixed = 0;
         for (std::size_t i = 0; i < x.size(); ++i) {
             for (std::size_t j = 0; j < i; ++j) {
-                if (norm(x[i] - x[j]) < 15) pairs += 1, mixed += (i < 1000) != (j < 1000) ? 1 : 0;
+                if (norm(x[i] - x[j]) < 15) {
+                    pairs += 1;
+                    mixed += (i < 1000) != (j < 1000) ? 1 : 0;
+                }
             }
         }
         return mixed / pairs;

@@ -12,7 +12,7 @@ const std::string fixed_ball = cube_of(180) + R"(
 
 using AgentSubstances = test::BackendTest;
 
-TEST_P(AgentSubstances, OxygenInABall) {  // V7
+TEST_P(AgentSubstances, OxygenInABallMatchesEachSolversKnownAnswer) {
     const auto lowest = [&](double time, const std::vector<std::string>& settings) {
         return TestTissue(context(), fixed_ball, settings).at(time).observables()["substances.oxygen.min"];
     };
