@@ -1,8 +1,9 @@
-"""The example agents/sir, with a k-d tree: random walkers in a periodic cube, who infect those near them."""
+"""The example agents/sir: random walkers in a periodic cube, who infect those near them."""
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial import KDTree
+
+from oracles.agents_pairs import pairs_within
 
 SIDE, STRIDE, REACH = 100, 5.7859, 3.2418
 INFECTION, RECOVERY = 0.285, 0.00521  # chances in a step
@@ -17,8 +18,8 @@ def infected_by_step(seed: int, steps: int = 400) -> NDArray[np.int64]:
     counts = [infected.sum()]
     for _ in range(steps):
         exposed = np.zeros_like(infected)
-        nearest, _ = KDTree(places[infected], boxsize=SIDE).query(places[susceptible], distance_upper_bound=REACH)
-        exposed[susceptible] = nearest < REACH
+        near, _ = pairs_within(REACH, places[susceptible], places[infected], SIDE)
+        exposed[np.flatnonzero(susceptible)[near]] = True
         chance = random.random(len(places))
         caught = exposed & (chance < INFECTION)
         infected = (infected & (chance >= RECOVERY)) | caught

@@ -1,14 +1,13 @@
 """A day of the spheroid in tests/models/agents/test_tissue.hpp, from the equations in docs/agents.md.
 
-It works in double precision, finds neighbors with a k-d tree, and solves for the steady oxygen by conjugate gradients.
+It works in double precision, and solves for the steady oxygen by conjugate gradients.
 Lengths are in um, and times in minutes.
 """
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
-from scipy.sparse.linalg import cg
-from scipy.spatial import KDTree
+
+from oracles.agents_pairs import pairs_within
 
 Array = NDArray[np.float64]
 
@@ -49,14 +48,31 @@ def hill(signal: Array, half_max: float, power: float) -> Array:
     return signal**power / (signal**power + half_max**power)
 
 
+def laplacian(values: Array) -> Array:
+    """Over the free voxels, with zeros around them."""
+    padded = np.zeros([FREE_VOXELS + 2] * 3)
+    padded[1:-1, 1:-1, 1:-1] = values.reshape([FREE_VOXELS] * 3)
+    inner = slice(1, -1)
+    around = sum(
+        padded[side, inner, inner] + padded[inner, side, inner] + padded[inner, inner, side]
+        for side in (slice(None, -2), slice(2, None))
+    )
+    return (np.ravel(around) - 6 * values) / VOXEL**2
+
+
 def oxygen_of(cells: Cells) -> tuple[Array, float]:
     """The level at each cell, and the lowest anywhere. The unknown is the shortfall from the bath's level."""
-    line = sparse.diags([-1.0, 2.0, -1.0], [-1, 0, 1], (FREE_VOXELS, FREE_VOXELS)) * DIFFUSION / VOXEL**2
     voxel = np.ravel_multi_index(((cells["x"] + HALF_SIDE) // VOXEL - 1).astype(int).T, [FREE_VOXELS] * 3)
     uptake = np.where(cells["state"] == LIVE, UPTAKE, UPTAKE / 10) * cells["parts"].sum(axis=1) / VOXEL**3
     loss = DECAY + np.bincount(voxel, uptake, FREE_VOXELS**3)
-    shortfall, failed = cg(sparse.kronsum(sparse.kronsum(line, line), line) + sparse.diags(loss), BATH * loss)
-    assert not failed
+    shortfall, residual = np.zeros_like(loss), BATH * loss
+    direction = residual
+    while abs(residual).max() > 1e-3:
+        image = loss * direction - DIFFUSION * laplacian(direction)
+        length = residual @ residual / (direction @ image)
+        shortfall += length * direction
+        residual, before = residual - length * image, residual
+        direction = residual + residual @ residual / (before @ before) * direction
     return BATH - shortfall[voxel], BATH - shortfall.max()
 
 
@@ -85,26 +101,26 @@ def after_phenotype(cells: Cells, oxygen: Array, time: float, random: np.random.
     return np.concatenate([cells[(state != APOPTOTIC) | (time < cells["removal"])], daughters])
 
 
-def move(cells: Cells, steps: int) -> None:
-    """For a time in which no two cells come 3 um nearer, so that one search for pairs serves."""
-    radius = radii(cells)
-    i, j = KDTree(cells["x"]).query_pairs(2.5 * radius.max() + 3, output_type="ndarray").T
+def move(cells: Cells) -> None:
+    """For one phenotype step. Cells that begin over 3 um beyond each other's adhesion are taken not to meet in it."""
+    radius, count = radii(cells), len(cells)
+    i, j = pairs_within(2.5 * radius.max() + 3, cells["x"], cells["x"], 2 * HALF_SIDE)
+    i, j = i[i < j], j[i < j]
     near = np.linalg.norm(cells["x"][i] - cells["x"][j], axis=1) < 1.25 * (radius[i] + radius[j]) + 3
     i, j = i[near], j[near]
     touching = radius[i] + radius[j]
-    rows = np.arange(0, 2 * len(i) + 1, 2)
-    pairs = sparse.csr_array(
-        (np.tile([1.0, -1.0], len(i)), np.column_stack([i, j]).ravel(), rows), (len(i), len(cells))
-    )
-    for _ in range(steps):
-        apart = pairs @ cells["x"]
-        distance = np.sqrt(np.einsum("ij,ij->i", apart, apart))
+    x, before = cells["x"].T.copy(), cells["velocity"].T
+    for _ in range(round(PHENOTYPE_STEP / MECHANICS_STEP)):
+        apart = x.take(i, axis=1) - x.take(j, axis=1)
+        distance = np.sqrt((apart**2).sum(axis=0))
         overlap = np.maximum(1 - distance / touching, 0) ** 2
         push = 10 * overlap - 0.4 * np.maximum(1 - distance / (1.25 * touching), 0) ** 2
-        velocity = pairs.T @ (apart * (push / distance)[:, None])
-        cells["x"] += MECHANICS_STEP * (1.5 * velocity - 0.5 * cells["velocity"])
-        cells["velocity"] = velocity
-    cells["pressure"] = abs(pairs).T @ overlap / 0.027288820670331
+        terms = apart * (push / distance)
+        velocity = np.array([np.bincount(i, term, count) - np.bincount(j, term, count) for term in terms])
+        x += MECHANICS_STEP * (1.5 * velocity - 0.5 * before)
+        before = velocity
+    cells["x"], cells["velocity"] = x.T, before.T
+    cells["pressure"] = (np.bincount(i, overlap, count) + np.bincount(j, overlap, count)) / 0.027288820670331
 
 
 def after_a_day(seed: int) -> tuple[int, float, float]:
@@ -117,6 +133,5 @@ def after_a_day(seed: int) -> tuple[int, float, float]:
     for time in range(0, 1440, PHENOTYPE_STEP):
         oxygen, lowest = oxygen_of(cells)
         cells = after_phenotype(cells, oxygen, time, random)
-        for steps in (3, 9, 18):  # daughters move quickly at first
-            move(cells, steps)
+        move(cells)
     return int((cells["state"] == LIVE).sum()), float(np.sqrt(cells["x"].var(axis=0).sum())), lowest

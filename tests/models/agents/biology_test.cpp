@@ -143,7 +143,7 @@ TEST(AgentBiology, AnEpidemicFollowsItsOracle) {
     const PreparedCase prepared(alone(), example("sir"), {"replicas=20"});
     const auto simulation = prepared.simulation(alone());
     for (const auto& [step, mean, sd] :
-         {std::array{50, 236, 74}, {100, 1332, 73}, {150, 1385, 41}, {250, 839, 37}, {400, 380, 24}}) {
+         {std::array{50, 277, 52}, {100, 1387, 49}, {150, 1365, 32}, {250, 821, 25}, {400, 382, 19}}) {
         advance_to(*simulation, step);
         const Simulation::Row row = simulation->observe();
         EXPECT_NEAR((std::map(row.begin(), row.end())["types.infected.live"]), mean, sd) << "at step " << step;
@@ -163,7 +163,7 @@ void expect_spheroid(const char* solver, int replicas, double live, double radiu
 }
 
 /// From tests/oracles/agents_spheroid.py.
-TEST(AgentBiology, SpheroidGrowsAsItsOracleDoes) { expect_spheroid("implicit", 8, 2194, 86.52, 8.88); }
+TEST(AgentBiology, SpheroidGrowsAsItsOracleDoes) { expect_spheroid("implicit", 8, 2179, 86.59, 8.83); }
 /// From one run of PhysiCell 1.14.2.
 TEST(AgentBiology, SlowSpheroidGrowsAsInPhysiCell) { expect_spheroid("lod", 8, 1765, 82.63, 7.23); }
 
