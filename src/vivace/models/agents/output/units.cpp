@@ -25,7 +25,10 @@ ResultUnits result_units(const CompiledModel& model, const Columns& columns) {
     // An observable's standard deviation has its unit.
     const auto add_observables = [&](const std::string& unit, const std::string& prefix,
                                      const std::vector<std::string>& names) {
-        for (const std::string& name : names) add(unit, {prefix + name, "sd." + prefix + name});
+        for (const std::string& name : names) {
+            const std::string path = prefix + name;
+            add(unit, {path, "sd." + path});
+        }
     };
 
     // A user's name is always followed by one of ours, or stands in a table of its own, so none can pass for another.

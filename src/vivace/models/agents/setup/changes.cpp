@@ -13,7 +13,7 @@ bool check_names(const std::string& table, const std::vector<std::string>& befor
                  const std::vector<std::string>& after, Problems& problems) {
     for (const std::string& name : after) {
         if (std::ranges::count(before, name) == 0)
-            problems.add(table + "." + name, "is new, but a change cannot add a {}. Define it in the case.", table);
+            problems.add(key_path(table, name), "is new, but a change cannot add a {}. Define it in the case.", table);
     }
     return before == after;
 }

@@ -65,17 +65,17 @@ public:
 
     // For a group's declare():
 
-    template <class T> Column& add(std::string name, View<T>& view, std::type_identity_t<T> initial = {}) {
+    template <class T> Column& add(const std::string& name, View<T>& view, std::type_identity_t<T> initial = {}) {
         if (locate_) view = View<T>(static_cast<T*>(locate_(name)));
-        return list_.emplace_back(Column{.name = std::move(name), .initial = initial});
+        return list_.emplace_back(Column{.name = name, .initial = initial});
     }
     /// As PREFIXx, PREFIXy and PREFIXz.
     template <class T> void add(const std::string& prefix, std::array<View<T>, 3>& vector, unsigned resets = 0) {
         for (int axis = 0; axis < 3; ++axis) add(prefix + "xyz"[axis], vector[axis]).reset(resets);
     }
     /// A new cell, a daughter and a cell that changes its type have no partner.
-    Column& add(std::string name, Link& link) {
-        return add(std::move(name), link.partner, no_cell).reset(Column::on_type_change | Column::in_daughter);
+    Column& add(const std::string& name, Link& link) {
+        return add(name, link.partner, no_cell).reset(Column::on_type_change | Column::in_daughter);
     }
 
     /// Adds a group's columns. Unless they are needed they take no memory, and their views are null.
