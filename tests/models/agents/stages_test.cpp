@@ -39,7 +39,7 @@ struct TracerStage final : Stage {
     }
 };
 
-class AgentStages : public testing::Test {
+class AgentStages : public testing::TestWithParam<const char*> {
 protected:
     AgentStages() {
         std::ranges::copy(all_stages(), std::back_inserter(stages));
@@ -55,7 +55,7 @@ protected:
     std::vector<StageKind> stages;
 };
 
-TEST_F(AgentStages, NewColumnsFollowCellsThroughDivisionAndMigration) {
+TEST_P(AgentStages, NewColumnsFollowCellsThroughDivisionAndMigration) {
     TestTissue grown(everywhere, runners, {}, stages);
     const Records cells = grown.at(20).cells();
     std::map<std::uint64_t, Birth> births;
@@ -75,7 +75,7 @@ TEST_F(AgentStages, NewColumnsFollowCellsThroughDivisionAndMigration) {
     EXPECT_THAT(cell_table_header(grown.tissue.cells()), testing::EndsWith("pressure,age\n"));
 }
 
-TEST_F(AgentStages, NewColumnsAreSavedHashedAndLent) {
+TEST_P(AgentStages, NewColumnsAreSavedHashedAndLent) {
     const PreparedCase prepared(everywhere, runners);
     const auto hash_at_end = [&](Simulation& simulation) {
         advance_to(simulation, 10);
@@ -92,6 +92,8 @@ TEST_F(AgentStages, NewColumnsAreSavedHashedAndLent) {
     EXPECT_NE(hash_at_end(*prepared.simulation(everywhere)), hash_at_end(*whole));
     EXPECT_THAT(whole->arrays(), testing::Contains(testing::Field(&StateArray::name, "dye")));
 }
+
+INSTANTIATE_TEST_SUITE_P(Backends, AgentStages, testing::Values("cpu"));  // so that they run on three ranks too
 
 }  // namespace
 }  // namespace vivace::agents

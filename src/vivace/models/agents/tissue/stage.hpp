@@ -17,6 +17,7 @@ struct Divisions {
 
 /// One part of a step. Each tissue has its own, and all its ranks run them together, so a stage may make collective
 /// calls. Its members are working space only: whatever must last from step to step goes into columns.
+/// Its kernels and its columns go into a header that does not include tissue.hpp, so that kernels.cu can list them.
 class Stage {
 public:
     virtual ~Stage() = default;
