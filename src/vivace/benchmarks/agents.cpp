@@ -4,8 +4,11 @@
 
 #include "vivace/benchmarks/benchmarks.hpp"
 #include "vivace/core/error.hpp"
+#include "vivace/models/agents/case.hpp"
 #include "vivace/models/agents/model.hpp"
-#include "vivace/models/agents/output/report.hpp"
+#include "vivace/models/agents/output/measurements.hpp"
+#include "vivace/models/agents/stages/stages.hpp"
+#include "vivace/models/agents/tissue/tissue.hpp"
 
 namespace vivace::agents {
 namespace {
@@ -39,14 +42,14 @@ public:
         : context_(context),
           loaded_(model(), Document("model = 'agents'\ntime.end = 1\nlineage = false\n" + keys, "benchmark.toml")) {
         loaded_.prepare(context);
-        tissue_.emplace(dynamic_cast<const AgentsCase&>(loaded_.parameters()).compiled, 1, context);
+        tissue_.emplace(dynamic_cast<const AgentsCase&>(loaded_.parameters()).compiled(), all_stages(), 1, context);
     }
 
     /// Times the steps up to `end` minutes, the making of lists included.
     Json run(double end) {
         const Stopwatch watch;
         const std::clock_t start = std::clock();
-        const std::int64_t steps = std::llround(end / tissue_->plan().dt);
+        const std::int64_t steps = std::llround(end / tissue_->model().dt);
         while (tissue_->steps() < steps) {
             if (!tissue_->step()) throw InputError("{}", tissue_->shortage());
         }

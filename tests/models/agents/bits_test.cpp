@@ -1,15 +1,15 @@
-// V13: one hash on any device, threads, ranks and boxes, and through a checkpoint.
+// One hash on any device, threads, ranks and boxes, and through a checkpoint.
 
 #include <nlohmann/json.hpp>
 
-#include "models/agents/dish.hpp"
+#include "models/agents/test_tissue.hpp"
 #include "vivace/engine/state/checkpoint.hpp"
 
 namespace vivace::agents {
 namespace {
 
 /// Everything at once: three solvers, migration, attacks, eating, divisions and removals.
-const std::string melee = cube_of(100) + R"(
+const std::string every_event = cube_of(100) + R"(
 time = { phenotype_step = 1, diffusion_step = 0.05 }
 substance.food = { diffusion = 1e3, initial = 1 }
 substance.scent = { diffusion = 1e3, decay = 0.1, solver = 'lod' }
@@ -27,13 +27,13 @@ volume.total = 900
 set = { 'chemotactic response to scent' = 1, 'migration speed' = 6, 'attack prey' = 0.3, 'attack duration' = 2, 'phagocytose apoptotic cell' = 0.3, 'scent uptake' = 3 }
 )";
 
-struct Course {
-    Recipe recipe;
+struct TestRun {
+    PreparedCase prepared;
     Context context;
     std::unique_ptr<Simulation> simulation;
 
-    Course(const Context& where, const std::string& keys, const std::vector<std::string>& settings)
-        : recipe(where, keys, settings), context(where), simulation(make_simulation(*recipe, where)) {}
+    TestRun(const Context& where, const std::string& keys, const std::vector<std::string>& settings)
+        : prepared(where, keys, settings), context(where), simulation(prepared.simulation(where)) {}
 
     std::string hash_at(double time) const {
         advance_to(*simulation, time);
@@ -50,18 +50,18 @@ protected:
     /// Half the way on the test's backend and some boxes; the rest from a checkpoint, on others.
     std::map<std::string, double> expect_one_hash(const std::string& keys, std::vector<std::string> settings,
                                                   double end) {
-        const Course plain(plain_context(), keys, settings);
+        const TestRun plain(plain_context(), keys, settings);
         const test::Scratch scratch;
         settings.emplace_back("domain.boxes=[4, 3, 2]");
-        const Course first(context(), keys, settings);
+        const TestRun first(context(), keys, settings);
         EXPECT_EQ(first.hash_at(end / 2), plain.hash_at(end / 2));
         write_checkpoint(scratch / "half", *first.simulation, Json::object(), context().ranks);
 
         settings.back() = "domain.boxes=auto";
-        const Course second(context(), keys, settings);
-        const Course threaded({Device::cpu(2), serial(), context().log}, keys, settings);
+        const TestRun second(context(), keys, settings);
+        const TestRun threaded({Device::cpu(2), serial(), context().log}, keys, settings);
         const std::string hash = plain.hash_at(end);
-        for (const Course* resumed : {&second, &threaded}) {
+        for (const TestRun* resumed : {&second, &threaded}) {
             read_checkpoint(scratch / "half", *resumed->simulation, Archive::Purpose::resume, resumed->context.ranks);
             if (resumed == &threaded && test::world().size() > 1) continue;  // threads and ranks would fight for cores
             EXPECT_EQ(resumed->hash_at(end), hash);
@@ -74,44 +74,44 @@ protected:
     }
 };
 
-TEST_P(AgentBits, Spheroid) { EXPECT_GT(expect_one_hash(spheroid, {}, 60)["births"], 20); }
+TEST_P(AgentBits, ASpheroidHasOneHash) { EXPECT_GT(expect_one_hash(spheroid, {}, 60)["births"], 20); }
 
-TEST_P(AgentBits, SlowSpheroidForHalfADay) { EXPECT_GT(expect_one_hash(spheroid, {}, 720)["removed"], 0); }
+TEST_P(AgentBits, SlowASpheroidHasOneHashForHalfADay) { EXPECT_GT(expect_one_hash(spheroid, {}, 720)["removed"], 0); }
 
-TEST_P(AgentBits, EveryEventWithinEachBounds) {
+TEST_P(AgentBits, EveryEventHasOneHashWithinEachBounds) {
     for (const char* bounds : {"wall", "periodic", "open", "absorb"}) {  // the lattice lies on faces and cuts
-        auto counts = expect_one_hash(melee, {fmt::format("domain.bounds={}", bounds)}, 7);
+        auto counts = expect_one_hash(every_event, {fmt::format("domain.bounds={}", bounds)}, 7);
         for (const char* event : {"births", "removed", "eaten"}) EXPECT_GT(counts[event], 0) << event;
         EXPECT_EQ(counts["live"] + counts["apoptotic"],
                   1331 + 900 + counts["births"] - counts["removed"] - counts["eaten"] - counts["absorbed"]);
     }
 }
 
-TEST_P(AgentBits, TwoDimensions) {
+TEST_P(AgentBits, APeriodicPlaneHasOneHash) {
     expect_one_hash(example("soma_clustering"),
                     {"domain={ min = [-160, -160], max = [160, 160], bounds = 'periodic' }",
                      "cells[0].random_box={ count = 300 }", "cells[1].random_box={ count = 300 }"},
                     0.4);
 }
 
-TEST_P(AgentBits, MultigridAndCellsThatLeaveTheirBoxesEmpty) {
+TEST_P(AgentBits, ASwarmThatEmptiesItsBoxesHasOneHash) {
     const std::string swarm = R"(domain = { min = [0, 0, 0], max = [900, 820, 740] }
         time = { step = 0.1, phenotype_step = 4 }
         substance.lure = { diffusion = 1e5, dirichlet = { xmin = 0, xmax = 9 } }
         cells.ball = { radius = 60, spacing = 16, center = [100, 400, 400] }
         type.a.set = { 'lure uptake' = 1, 'chemotactic response to lure' = 1, 'migration speed' = 30, 'migration bias' = 0.9 })";
     expect_one_hash(swarm, {}, 16);
-    Dish moving(context(), swarm);
+    TestTissue moving(context(), swarm);
     EXPECT_EQ(moving.at(16).tissue.timing().rebalances > 1, context().ranks.size() > 1);
     EXPECT_GT(measure_observables(moving.tissue).centroid[0], 400);
 }
 
-TEST_P(AgentBits, Replicas) { EXPECT_GT(expect_one_hash(spheroid, {"replicas=2"}, 24)["live_sd"], 0); }
+TEST_P(AgentBits, ReplicasHaveOneHash) { EXPECT_GT(expect_one_hash(spheroid, {"replicas=2"}, 24)["live_sd"], 0); }
 
 VIVACE_ON_EVERY_BACKEND(AgentBits);
 
 TEST(AgentSeed, ChangesTheHash) {
-    EXPECT_NE(Course(alone(), spheroid, {}).hash_at(6), Course(alone(), spheroid, {"seed=2"}).hash_at(6));
+    EXPECT_NE(TestRun(alone(), spheroid, {}).hash_at(6), TestRun(alone(), spheroid, {"seed=2"}).hash_at(6));
 }
 
 }  // namespace

@@ -4,10 +4,11 @@
 #include "vivace/models/agents/mechanics/forces.hpp"
 #include "vivace/models/agents/mechanics/motion.hpp"
 #include "vivace/models/agents/output/observables.hpp"
+#include "vivace/models/agents/phenotype/division.hpp"
 #include "vivace/models/agents/phenotype/phenotype.hpp"
-#include "vivace/models/agents/setup/sites.hpp"
 #include "vivace/models/agents/substances/diffusion.hpp"
 #include "vivace/models/agents/substances/secretion.hpp"
+#include "vivace/models/agents/tissue/placement.hpp"
 
 using namespace vivace::agents;
 
@@ -17,11 +18,13 @@ using namespace vivace::agents;
     VIVACE_FOR_EACH(Kernel<float>);         \
     VIVACE_FOR_EACH(Kernel<double>)
 
+FOR_EACH_COLUMN(FillRows);
 FOR_EACH_COLUMN(GatherRows);
 FOR_EACH_COLUMN(PackColumn);
 FOR_EACH_COLUMN(UnpackColumn);
 VIVACE_REDUCE(PlaceCells);
-VIVACE_REDUCE(Adopt);
+VIVACE_REDUCE(FitStoredCells);
+VIVACE_FOR_EACH(UpdateChangedCell);
 
 VIVACE_FOR_EACH(CountLayers);
 VIVACE_FOR_EACH(FindMigrants);
@@ -31,19 +34,19 @@ VIVACE_FOR_EACH(PackBodies);
 VIVACE_FOR_EACH(CopyRows<Body>);
 VIVACE_FOR_EACH(CopyRows<std::uint64_t>);
 
-VIVACE_REDUCE(SurveyCells);
+VIVACE_REDUCE(MeasureExtents);
 VIVACE_FOR_EACH(FindBins);
-VIVACE_FOR_EACH(Describe);
+VIVACE_FOR_EACH(MakeBodies);
 VIVACE_FOR_EACH(ListCandidates);
-VIVACE_FOR_EACH(Search<1>);
+VIVACE_FOR_EACH(FillNeighborList<1>);
 
 VIVACE_FOR_EACH(Forces<Law::quadratic, true>);
 VIVACE_FOR_EACH(Forces<Law::quadratic, false>);
 VIVACE_FOR_EACH(Forces<Law::cortex, false>);
 VIVACE_FOR_EACH(Forces<Law::spring, false>);
-VIVACE_FOR_EACH(Choose);
-VIVACE_FOR_EACH(Receive);
-VIVACE_FOR_EACH(Settle);
+VIVACE_FOR_EACH(ChooseContacts);
+VIVACE_FOR_EACH(ReceiveContacts);
+VIVACE_FOR_EACH(ResolveContacts);
 VIVACE_FOR_EACH(Move<true>);
 VIVACE_FOR_EACH(Move<false>);
 VIVACE_FOR_EACH(Phenotype);
@@ -67,7 +70,7 @@ VIVACE_FOR_EACH_VOXEL(WeighWalls);
 VIVACE_REDUCE_VOXELS(MeasureSystem);
 VIVACE_REDUCE_VOXELS(SumLevels);
 
-VIVACE_REDUCE(SumMoments);
+VIVACE_REDUCE(SumCells);
 VIVACE_REDUCE(SumSpread);
 VIVACE_FOR_EACH(CountCells);
-VIVACE_FOR_EACH(FindCut);
+VIVACE_FOR_EACH(FindSection);

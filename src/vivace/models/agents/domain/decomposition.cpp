@@ -12,7 +12,7 @@ std::span<const std::int64_t> along(const DomainDecomposition::Histogram& histog
 
 /// The parts that cut the least area out of the layers that hold cells.
 Int3 parts_for(int ranks, const Space& space, const DomainDecomposition::Histogram& histogram) {
-    Point filled{};
+    Vec3 filled{};
     for (int axis = 0; axis < 3; ++axis) {
         for (const std::int64_t count : along(histogram, space.voxels, axis)) filled[axis] += count > 0 ? 1 : 0;
     }
@@ -24,7 +24,10 @@ Int3 parts_for(int ranks, const Space& space, const DomainDecomposition::Histogr
             if (ranks % (x * y) != 0 || (space.dimensions == 2 && parts[2] > 1)) continue;
             double area = 0;
             for (int axis = 0; axis < 3; ++axis) area += (parts[axis] - 1) / (filled[axis] + 1);
-            if (area < least) least = area, best = parts;
+            if (area < least) {
+                least = area;
+                best = parts;
+            }
         }
     }
     return best;
@@ -61,21 +64,22 @@ BoxMap DomainDecomposition::view() const {
     return {parts_, {cuts_[0].view(), cuts_[1].view(), cuts_[2].view()}, ranks_};
 }
 
-Home DomainDecomposition::home(int rank) const {
+Interior DomainDecomposition::interior(int rank) const {
     constexpr double infinity = std::numeric_limits<double>::infinity();
     const Box all{{}, parts_};
     const std::size_t number = (rank * all.size() + ranks_ - 1) / ranks_;
-    Home home{};
-    if (number == all.size() || view().rank_of(all.voxel(number)) != rank) return home;
+    Interior interior{};
+    if (number == all.size() || view().rank_of(all.voxel(number)) != rank) return interior;
     for (int axis = 0; axis < 3; ++axis) {
         const int part = all.voxel(number)[axis];
         const bool wraps = space_.is_periodic() && axis < space_.dimensions;
-        home.low[axis] = wraps ? space_.low[axis] : -infinity;
-        home.high[axis] = wraps ? space_.high[axis] : infinity;
-        if (part > 0) home.low[axis] = face(axis, layers_[axis][part]);
-        if (part + 1 < parts_[axis]) home.high[axis] = std::min(home.high[axis], face(axis, layers_[axis][part + 1]));
+        interior.low[axis] = wraps ? space_.low[axis] : -infinity;
+        interior.high[axis] = wraps ? space_.high[axis] : infinity;
+        if (part > 0) interior.low[axis] = face(axis, layers_[axis][part]);
+        if (part + 1 < parts_[axis])
+            interior.high[axis] = std::min(interior.high[axis], face(axis, layers_[axis][part + 1]));
     }
-    return home;
+    return interior;
 }
 
 Box DomainDecomposition::region(int rank, int margin) const {

@@ -1,11 +1,12 @@
 #pragma once
 
-// Cells between ranks. They are addressed by position, never to "the 26 neighbors": a box may be thinner than the
-// halo, and a cell may jump.
+// Migration and ghost cells, as in spatial decomposition for molecular dynamics (Plimpton 1995, J. Comput. Phys. 117,
+// 1). Cells are addressed by position, never to "the 26 neighbors": a box may be thinner than the halo, and a cell may
+// jump.
 
 #include "vivace/comm/halo_transport.hpp"
 #include "vivace/models/agents/domain/decomposition.hpp"
-#include "vivace/models/agents/state/world.hpp"
+#include "vivace/models/agents/state/tissue_view.hpp"
 
 namespace vivace::agents {
 
@@ -38,9 +39,9 @@ public:
     void refresh(View<Body> bodies, std::size_t own);
     void refresh(View<std::uint64_t> words, std::size_t own);
 
-    /// The bodies' refresh in its three parts, with the sum of the ranks' tallies on the way.
+    /// The bodies' refresh in its three parts, with the sum of the ranks' counters on the way.
     void pack(View<const Body> bodies);
-    Tally send_with(const Tally& own);
+    StepCounters send_with(const StepCounters& own);
     void unpack(View<Body> ghosts);
 
 private:
@@ -63,11 +64,11 @@ private:
 struct FindMigrants {
     CellViews cells;
     BoxMap decomposition;
-    Home home;
+    Interior interior;
     int rank;
     Appender<Route> routes;
     VIVACE_INLINE void operator()(std::size_t i) const {
-        if (home.encloses(cells.at(i))) return;
+        if (interior.encloses(cells.at(i))) return;
         const int owner = decomposition.owner(cells.at(i));
         if (owner != rank && !cells.status_of(i).has(Status::gone))
             routes.add({static_cast<std::int32_t>(i), owner, Route::no_shift});
@@ -84,14 +85,14 @@ struct FindGhosts {
     Space space;
     CellViews cells;
     BoxMap decomposition;
-    Home home;
+    Interior interior;
     int rank;
     double width;
     Appender<Route> routes;
 
     VIVACE_INLINE void operator()(std::size_t i) const {
-        const Point x = cells.at(i);
-        if (home.encloses(x, width)) return;
+        const Vec3 x = cells.at(i);
+        if (interior.encloses(x, width)) return;
         Box images{{1, 1, 1}, {2, 2, 2}};
         VIVACE_UNROLL
         for (int axis = 0; axis < 3; ++axis) {
@@ -102,15 +103,15 @@ struct FindGhosts {
         for (int c = images.first[2]; c < images.end[2]; ++c) {
             for (int b = images.first[1]; b < images.end[1]; ++b) {
                 for (int a = images.first[0]; a < images.end[0]; ++a) {
-                    const Point image{x[0] + (a - 1) * space.side(0), x[1] + (b - 1) * space.side(1),
-                                      x[2] + (c - 1) * space.side(2)};
+                    const Vec3 image{x[0] + (a - 1) * space.side(0), x[1] + (b - 1) * space.side(1),
+                                     x[2] + (c - 1) * space.side(2)};
                     route(static_cast<std::int32_t>(i), a + 3 * b + 9 * c, image);
                 }
             }
         }
     }
 
-    VIVACE_INLINE void route(std::int32_t row, int image, const Point& x) const {
+    VIVACE_INLINE void route(std::int32_t row, int image, const Vec3& x) const {
         const Int3 first = decomposition.box_at(x, -width);
         const Int3 last = decomposition.box_at(x, width);
         if (image == Route::no_shift && first[0] == last[0] && first[1] == last[1] && first[2] == last[2]) return;

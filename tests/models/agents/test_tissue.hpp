@@ -5,10 +5,12 @@
 #include "support.hpp"
 #include "vivace/core/resources.hpp"
 #include "vivace/core/setting.hpp"
+#include "vivace/models/agents/case.hpp"
 #include "vivace/models/agents/model.hpp"
-#include "vivace/models/agents/output/report.hpp"
+#include "vivace/models/agents/output/measurements.hpp"
 #include "vivace/models/agents/output/snapshots.hpp"
 #include "vivace/models/agents/simulation.hpp"
+#include "vivace/models/agents/stages/stages.hpp"
 
 namespace vivace::agents {
 
@@ -18,13 +20,16 @@ inline Context alone() {
 }
 
 /// A prepared case, from its keys and some --set's.
-class Recipe {
+class PreparedCase {
 public:
-    Recipe(const Context& context, const std::string& keys, const std::vector<std::string>& settings = {})
+    PreparedCase(const Context& context, const std::string& keys, const std::vector<std::string>& settings = {})
         : loaded_(model(), document(keys, settings)) {
         loaded_.prepare(context);
     }
-    const AgentsCase& operator*() const { return dynamic_cast<const AgentsCase&>(loaded_.parameters()); }
+    const CompiledModel& compiled() const { return dynamic_cast<const AgentsCase&>(loaded_.parameters()).compiled(); }
+    std::unique_ptr<Simulation> simulation(const Context& context, StageList stages = all_stages()) const {
+        return make_simulation(compiled(), stages, context);
+    }
 
 private:
     static Document document(const std::string& keys, const std::vector<std::string>& settings) {
@@ -37,15 +42,16 @@ private:
 };
 
 /// One tissue under way.
-struct Dish {
-    Recipe recipe;
+struct TestTissue {
+    PreparedCase prepared;
     Tissue tissue;
 
-    Dish(const Context& context, const std::string& keys, const std::vector<std::string>& settings = {})
-        : recipe(context, keys, settings), tissue((*recipe).compiled, (*recipe).seed, context) {}
+    TestTissue(const Context& context, const std::string& keys, const std::vector<std::string>& settings = {},
+               StageList stages = all_stages())
+        : prepared(context, keys, settings), tissue(prepared.compiled(), stages, prepared.compiled().seed, context) {}
 
-    Dish& at(double minutes) {
-        while (tissue.steps() < std::llround(minutes / tissue.plan().dt) && tissue.step()) {
+    TestTissue& at(double minutes) {
+        while (tissue.steps() < std::llround(minutes / tissue.model().dt) && tissue.step()) {
         }
         return *this;
     }
@@ -67,17 +73,15 @@ struct Dish {
     double value(std::size_t row, const std::string& column) {
         return cells().get<double>(row, tissue.cells().column(column));
     }
-    std::vector<Point> positions() {
+    std::vector<Vec3> positions() {
         const Records all = cells();
-        std::vector<Point> points(all.size());
-        for (std::size_t row = 0; row < all.size(); ++row) {
-            for (int axis = 0; axis < 3; ++axis) points[row][axis] = all.get<double>(row, Records::x + axis);
-        }
+        std::vector<Vec3> points(all.size());
+        for (std::size_t row = 0; row < all.size(); ++row) points[row] = all.position(row);
         return points;
     }
     double distance(std::size_t a, std::size_t b) {
-        const std::vector<Point> points = positions();
-        return length_of(plus(points[a], -1, points[b]));
+        const std::vector<Vec3> points = positions();
+        return norm(points[a] - points[b]);
     }
     double level(int substance, const Int3& voxel) const {
         const Field own = tissue.substance(substance).field();

@@ -25,13 +25,13 @@ enum class Purpose : std::uint32_t {
     plugin_division
 };
 
-/// The random numbers of one cell in one step.
-struct Draws {
+/// The random numbers of one cell in one step, from the counter-based generator Philox (Salmon et al. 2011).
+struct CellRandom {
     std::uint64_t seed, id;
     std::uint32_t step;
 
     /// For events between this cell and another.
-    VIVACE_INLINE Draws toward(std::uint64_t other) const {
+    VIVACE_INLINE CellRandom toward(std::uint64_t other) const {
         return {seed ^ ((other + 1) * 0x9E3779B97F4A7C15), id, step};
     }
 
@@ -53,18 +53,18 @@ struct Draws {
     }
 
     /// Between -1 and 1 along each axis.
-    VIVACE_INLINE Point in_cube(Purpose purpose, int dimensions, std::uint32_t draw = 0) const {
+    VIVACE_INLINE Vec3 in_cube(Purpose purpose, int dimensions, std::uint32_t draw = 0) const {
         const auto xy = uniforms(purpose, 2 * draw);
         return {2 * xy[0] - 1, 2 * xy[1] - 1, dimensions == 3 ? 2 * uniforms(purpose, 2 * draw + 1)[0] - 1 : 0};
     }
 
-    /// On the unit sphere or circle, by Marsaglia's rejection, which needs no sine.
-    VIVACE_INLINE Point direction(Purpose purpose, int dimensions) const {
+    /// On the unit sphere or circle, by the rejection method of Marsaglia (1972), which needs no sine.
+    VIVACE_INLINE Vec3 direction(Purpose purpose, int dimensions) const {
         for (std::uint32_t draw = 0;; ++draw) {
-            const Point p = in_cube(purpose, 2, draw);
+            const Vec3 p = in_cube(purpose, 2, draw);
             const double s = p[0] * p[0] + p[1] * p[1];
             if (s >= 1 || s == 0) continue;
-            if (dimensions == 2) return unit(p);
+            if (dimensions == 2) return direction_of(p);
             const double lift = 2 * std::sqrt(1 - s);
             return {p[0] * lift, p[1] * lift, 1 - 2 * s};
         }
