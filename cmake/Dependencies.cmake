@@ -8,8 +8,8 @@ find_package(Eigen3 REQUIRED)  # 3.4 or 5, and neither accepts a range that hold
 find_package(fmt REQUIRED)
 find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
 find_package(nlohmann_json REQUIRED)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(pugixml REQUIRED)
+find_package(Threads REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(ZLIB REQUIRED)
 find_plain(Metis metis.h metis)
@@ -25,7 +25,7 @@ if(NOT httplib_FOUND)
   set(httplib PkgConfig::Httplib)
 endif()
 
-set(public_libraries fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
+set(public_libraries fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 set(private_libraries HDF5::HDF5 Metis pugixml::pugixml tomlplusplus::tomlplusplus Udunits Xxhash ZLIB::ZLIB)
 list(APPEND private_libraries Boost::headers Eigen3::Eigen ${CMAKE_DL_LIBS})
 

@@ -33,7 +33,7 @@ function(add_suite name filter)
   add_test(NAME ${name} COMMAND ${ARGN} $<TARGET_FILE:vivace-tests> --gtest_brief=1 --gtest_filter=${filter}
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES TIMEOUT 3000 ENVIRONMENT
-    "OMP_WAIT_POLICY=passive;OMPI_MCA_mpi_yield_when_idle=1;OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1;OMPI_MCA_rmaps_base_oversubscribe=1;PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe;OMPI_MCA_pml=ob1;OMPI_MCA_btl=self,vader")
+    "OMPI_MCA_mpi_yield_when_idle=1;OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1;OMPI_MCA_rmaps_base_oversubscribe=1;PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe;OMPI_MCA_pml=ob1;OMPI_MCA_btl=self,vader")
 endfunction()
 
 add_suite(cardiac "*Cardiac*-*Slow*")  # two suites, to run side by side

@@ -26,7 +26,7 @@ class Program:
     def __init__(self, folder):
         self.folder = folder
         self.path = os.environ.get("VIVACE_PROGRAM", ROOT / "build/vivace")
-        self.environment = os.environ | MPI | {"OMP_WAIT_POLICY": "passive"}  # tests run side by side
+        self.environment = os.environ | MPI
         self.prefix = []
 
     def start(self, *arguments, ranks=1, program=None, **options):

@@ -1,6 +1,6 @@
 #include "vivace/device/device.hpp"
 
-#include <omp.h>
+#include <sched.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -105,9 +105,12 @@ double Device::measure_bandwidth() const {
 }
 
 int default_threads(int ranks_on_host) {
-    // OpenMP's own count honors OMP_NUM_THREADS and the cores that a launcher has bound us to.
-    const int allowed = omp_get_max_threads();
-    if (std::getenv("OMP_NUM_THREADS") != nullptr) return allowed;
+    if (const char* asked = std::getenv("OMP_NUM_THREADS"); asked != nullptr && std::atoi(asked) > 0)
+        return std::atoi(asked);
+    cpu_set_t bound;  // by a launcher, say
+    const int allowed = sched_getaffinity(0, sizeof bound, &bound) == 0
+                            ? CPU_COUNT(&bound)
+                            : static_cast<int>(std::thread::hardware_concurrency());
     // Threads beyond a quota are throttled in turn, and each barrier then waits for one.
     const double cores = ranks_on_host == 1 ? allowed : static_cast<int>(std::thread::hardware_concurrency());
     return std::clamp(static_cast<int>(std::min(cores, control_groups().processors())) / ranks_on_host, 1, allowed);

@@ -19,6 +19,7 @@
 
 #include "vivace/device/cuda.hpp"
 #include "vivace/device/device.hpp"
+#include "vivace/device/threads.hpp"
 #include "vivace/device/view.hpp"
 
 namespace vivace {
@@ -48,8 +49,7 @@ template <class Body> void parallel_for(Device device, std::size_t count, const 
         for (std::size_t i = count * piece / pieces, end = count * (piece + 1) / pieces; i < end; ++i) local(i);
     };
     if (pieces == 1) return run(0);
-#pragma omp parallel for schedule(dynamic) num_threads(device.threads())
-    for (std::size_t piece = 0; piece < pieces; ++piece) run(piece);
+    run_pieces(device.threads(), pieces, PieceWork(run));
 }
 
 /// Runs the kernel on the elements from `first` up to `end`. On the CPU the last batch runs whole, into the

@@ -185,4 +185,11 @@ requires(sizeof(T) == 4) VIVACE_INLINE int store_packed(T* to, const Raw& x, con
 }
 #endif
 
+/// For a loop that waits on the spot: lets the core's other thread go ahead.
+inline void relax() {
+#if defined(__x86_64__) && !defined(__CUDACC__)
+    __builtin_ia32_pause();
+#endif
+}
+
 }  // namespace vivace::simd

@@ -33,7 +33,8 @@ public:
     /// The lanes of the batches that one thread works on.
     template <class T> static constexpr int width = simd_width<T>;
 
-    explicit HostTeam(int number, int rank = 0, int size = 1) : number_(number), rank_(rank), size_(size) {}
+    explicit HostTeam(int number, int rank = 0, int size = 1, Barrier* barrier = nullptr)
+        : number_(number), rank_(rank), size_(size), barrier_(barrier) {}
 
     int number() const { return number_; }
     bool leads() const { return rank_ == 0; }
@@ -51,8 +52,7 @@ public:
     }
 
     void sync() const {
-        if (size_ == 1) return;
-#pragma omp barrier
+        if (size_ > 1) barrier_->arrive_and_wait();
     }
 
     /// Has as many of the first threads as are worth their barriers call `body(crew)`, for loops of `count` elements.
@@ -88,6 +88,7 @@ public:
 
 private:
     int number_, rank_, size_;
+    Barrier* barrier_;
     int busy_ = 0;  ///< the first threads, which take no part in loops
 };
 
@@ -106,14 +107,11 @@ template <class Kernel> void run_teams(Device device, Formation formation, const
     if (formation.threads == 1) {
         return parallel_for(device, formation.teams, [&](std::size_t team) { run(HostTeam(static_cast<int>(team))); });
     }
+    const int size = available_threads(formation.threads);
     for (int team = 0; team < formation.teams; ++team) {
-        int arrived = 0;  // OpenMP may grant fewer threads than were asked for
-#pragma omp parallel num_threads(formation.threads)
-        {
-            const int rank = atomic_add(arrived, 1);
-#pragma omp barrier
-            run(HostTeam(team, rank, arrived));
-        }
+        Barrier barrier(size);
+        const auto member = [&](std::size_t rank) { run(HostTeam(team, static_cast<int>(rank), size, &barrier)); };
+        run_pieces(size, size, PieceWork(member));
     }
 }
 
