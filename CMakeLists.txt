@@ -50,7 +50,7 @@ foreach(file IN LISTS unit_files)
   cmake_path(GET file FILENAME name)
   embed(udunits/${name} ${file})
 endforeach()
-embed(plotly.js ${PLOTLY_JS})
+include(Plotly)
 add_embedded_files(vivace)
 
 file(GLOB_RECURSE app_sources CONFIGURE_DEPENDS app/*.cpp)

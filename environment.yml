@@ -15,6 +15,7 @@ dependencies:
   - gtest
   - gxx=13
   - hdf5
+  - libdeflate
   - libboost-devel  # the headers alone come without a CMake package
   - make
   - metis

@@ -39,7 +39,7 @@ Context open_context(const Arguments& arguments, const Launch& launch, Log& log,
 std::vector<std::string> worker_words(const Arguments& arguments);
 
 /// Prints a run's or a study's answer, and where its report is.
-void print_result(const RunResult& result, const std::filesystem::path& folder);
+void print_result(const RunResult& result, const std::filesystem::path& folder, double whole_seconds);
 
 /// The words that start the Python package's own `command` (see python/vivace/__main__.py) with these arguments.
 std::vector<std::string> python_command(const std::string& command, const Arguments& arguments);

@@ -43,15 +43,15 @@ void print_facts(const Json& facts, bool as_json) {
     print_aligned(rows);
 }
 
-void print_result(const RunResult& result, const std::filesystem::path& folder) {
+void print_result(const RunResult& result, const std::filesystem::path& folder, double whole_seconds) {
     std::vector<std::pair<std::string, std::string>> rows;
     for (const auto& [label, value] : result.outcome.facts) rows.emplace_back(label, value);
     if (!result.summary.is_null()) {
         const Json& performance = result.summary["performance"];
-        std::string time = format_seconds(performance["solve_seconds"]);
+        std::string time = format_seconds(whole_seconds);
         if (performance.contains("hardware")) {
-            time += fmt::format(" after {} of set-up, on {}", format_seconds(performance["setup_seconds"]),
-                                performance["hardware"].get<std::string>());
+            time += fmt::format(" in all, on {}; the solver has taken {}", performance["hardware"].get<std::string>(),
+                                format_seconds(performance["solve_seconds"]));
         }
         rows.emplace_back("Time", time);
         rows.emplace_back("Report", folder / "report.html");

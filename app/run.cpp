@@ -16,6 +16,8 @@
 namespace vivace::app {
 namespace {
 
+const Stopwatch since_start;
+
 Log::Level log_level(const Arguments& arguments, const Launch& launch) {
     if (!launch.world().is_root()) return Log::Level::silent;
     return arguments.quiet ? Log::Level::warnings : Log::Level::everything;
@@ -36,7 +38,8 @@ LoadedCase load_subject(const Arguments& arguments) {
 }
 
 Exit summarize(const RunResult& result, const Arguments& arguments, const Launch& launch) {
-    if (launch.world().is_root() && !arguments.quiet) print_result(result, folder_options(arguments).out);
+    if (launch.world().is_root() && !arguments.quiet)
+        print_result(result, folder_options(arguments).out, since_start.seconds());
     return result.finished ? Exit::finished : Exit::stopped;
 }
 

@@ -12,6 +12,7 @@ find_package(pugixml REQUIRED)
 find_package(Threads REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(ZLIB REQUIRED)
+find_plain(Deflate libdeflate.h deflate)
 find_plain(Metis metis.h metis)
 find_plain(Udunits udunits2.h udunits2)
 find_plain(Xxhash xxhash.h xxhash)
@@ -26,13 +27,10 @@ if(NOT httplib_FOUND)
 endif()
 
 set(public_libraries fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
-set(private_libraries HDF5::HDF5 Metis pugixml::pugixml tomlplusplus::tomlplusplus Udunits Xxhash ZLIB::ZLIB)
+set(private_libraries Deflate HDF5::HDF5 Metis pugixml::pugixml tomlplusplus::tomlplusplus Udunits Xxhash ZLIB::ZLIB)
 list(APPEND private_libraries Boost::headers Eigen3::Eigen ${CMAKE_DL_LIBS})
 
 find_path(UDUNITS_DATA udunits2.xml PATH_SUFFIXES share/xml/udunits share/udunits REQUIRED)
-file(GLOB python_plotly $ENV{CONDA_PREFIX}/lib/python3*/site-packages/plotly/package_data)
-find_file(PLOTLY_JS NAMES plotly.min.js plotly.js HINTS ${python_plotly}
-  PATH_SUFFIXES share/python3-plotly lib/python3/dist-packages/plotly/package_data REQUIRED)
 
 if(with_cuda)
   find_package(CUDAToolkit REQUIRED)

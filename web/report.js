@@ -1,8 +1,15 @@
 // Lays out the report: the answer, then warnings, figures, and how the run was made.
 "use strict";
 
+/** The text that an element holds as gzip in base64. @param {string} id */
+function unpacked(id) {
+  const bytes = Uint8Array.from(atob(document.getElementById(id)?.textContent ?? ""), (letter) => letter.charCodeAt(0));
+  // @ts-ignore: TypeScript knows this class only from version 5.1 on.
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).text();
+}
+
 /** @param {HTMLElement} page @param {ReportData} report */
-function showReport(page, report) {
+async function showReport(page, report) {
   const { model, task, status, performance, provenance, state_hash } = report.summary;
   document.title = `${report.title} · Vivace`;
   page.append(
@@ -12,7 +19,9 @@ function showReport(page, report) {
     factsOf(report.facts),
     warningsOf(report.summary.warnings),
   );
-  for (const figure of report.figures) addFigure(page, figure);
+  document.head.append(element("script", {}, await unpacked("plotly")));
+  const pictures = JSON.parse(await unpacked("figures"));
+  report.figures.forEach((figure, i) => addFigure(page, { ...figure, ...pictures[i] }));
 
   /** @type {Record<string, number | string | null>} */
   const run = { ...performance, state_hash };

@@ -79,6 +79,7 @@ void Queue::collect() try {
 }
 
 RunResult perform_queued_run(const RunRequest& request, const OpenContext& open) {
+    const Stopwatch clock;
     const std::string& name = *request.source;
     const fs::path log_file = output_inside(name + log_ending);
     write_file(log_file, "");
@@ -100,7 +101,7 @@ RunResult perform_queued_run(const RunRequest& request, const OpenContext& open)
     Log log(Log::Level::everything);
     FolderSink sink({.out = folder, .mode = ResultsFolder::Mode::resume, .title = title_of(file)});
     RunResult result = run(loaded, open(loaded, log), sink);
-    print_result(result, folder);
+    print_result(result, folder, clock.seconds());
     return result;
 }
 

@@ -8,6 +8,7 @@
 #include "vivace/engine/output/private_paths.hpp"
 #include "vivace/engine/output/results_folder.hpp"
 #include "vivace/io/files.hpp"
+#include "vivace/io/packed_text.hpp"
 
 namespace vivace {
 namespace {
@@ -17,6 +18,20 @@ std::string inert(const std::string& json) {
     std::string text;
     for (const char letter : json) letter == '<' ? text += "\\u003c" : text += letter;
     return text;
+}
+
+/// Takes the numbers of curves and pictures out of the figures, and returns them compressed. The words stay readable.
+std::string packed_numbers(Json& figures) {
+    Json numbers = Json::array();
+    for (Json& figure : figures) {
+        Json& own = numbers.emplace_back(Json::object());
+        for (const char* key : {"curves", "layers", "frames", "points", "triangles"}) {
+            if (!figure.contains(key)) continue;
+            own[key] = std::move(figure[key]);
+            figure.erase(key);
+        }
+    }
+    return gzip_in_base64(json_text(numbers, -1));
 }
 
 std::string page_for(const std::filesystem::path& folder, const Json& summary) {
@@ -33,13 +48,15 @@ std::string page_for(const std::filesystem::path& folder, const Json& summary) {
     paths.add_all_in(Document(text, file).root());
     data = paths.hidden_in_tree(data);
 
+    const std::map<std::string_view, std::string> filled{{"figures", packed_numbers(data["figures"])},
+                                                         {"data", inert(json_text(data, -1))}};
     std::string page;
     std::string_view rest = resource("web/report.html");
     for (std::size_t open = 0; (open = rest.find("{{")) != std::string_view::npos;) {
         const std::size_t close = rest.find("}}", open);
         const std::string_view name = rest.substr(open + 2, close - open - 2);
         page += rest.substr(0, open);
-        name == "data" ? page += inert(json_text(data, -1)) : page += resource(name);
+        page += filled.contains(name) ? filled.at(name) : resource(name);
         rest.remove_prefix(close + 2);
     }
     return page.append(rest);
