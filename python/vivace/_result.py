@@ -120,12 +120,16 @@ class Result(Findings):
         return _fields.read_dataset(self._file(name.removesuffix(".vtkhdf") + ".vtkhdf"), frame)
 
     def __str__(self) -> str:
+        if not (self.folder / "report.json").exists():  # a run of a sweep
+            return repr(self)
         return answer_of(self._json("report.json"), ("Report", self.folder / "report.html"))
 
     def __repr__(self) -> str:
         return f"<vivace.Result of {self.summary['model']}, {self.summary['status']}, in {self.folder}>"
 
-    def _repr_html_(self) -> str:
+    def _repr_html_(self) -> str | None:
+        if not (self.folder / "report.json").exists():
+            return None
         # A frame keeps the page's scripts and styles apart from the notebook's.
         page = html.escape(self._file("report.html").read_text("utf-8"))
         look = "width: 100%; height: 800px; border: 0"

@@ -210,3 +210,24 @@ def test_one_drug_serves_the_tumor_and_the_heart(vivace, tmp_path):
     assert figure["title"] == "Tumor shrinkage (%) beside QT prolongation (ms)"
     for changes in (figure["curves"][0][axis] for axis in "xy"):
         assert changes[0] == 0 and 10 < changes[1] < changes[2]
+
+
+def test_a_run_keeps_its_results_and_series_unless_its_folder_is_asked_for(vivace, study, tmp_path):
+    command = study(GRID)
+    vivace(*command)
+    run, table = tmp_path / "out/runs/0001", rows_of(tmp_path / "out")
+    assert {file.name for file in run.iterdir()} == {"case.toml", "series.csv", "summary.json", "vivace.files"}
+    brief = {name: (run / name).read_text() for name in ("series.csv", "summary.json")}
+
+    (run / "summary.json").write_text("")  # as after a failure of power
+    vivace(*command, "--resume")
+    assert rows_of(tmp_path / "out") == table
+
+    file = tmp_path / command[1]
+    file.write_text('keep = "folders"\n' + file.read_text())
+    vivace(*command, "--resume")
+    assert (run / "report.html").exists() and (run / "checkpoint/manifest.json").exists()
+    assert (run / "series.csv").read_text() == brief["series.csv"] and rows_of(tmp_path / "out") == table
+    assert (
+        json.loads((run / "summary.json").read_text())["state_hash"] == json.loads(brief["summary.json"])["state_hash"]
+    )

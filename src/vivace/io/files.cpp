@@ -74,7 +74,7 @@ void write_pieces(const fs::path& file, const std::function<std::string()>& next
 
 fs::path partial_name(const fs::path& file) { return file.parent_path() / ("." + file.filename().string() + ".part"); }
 
-void publish(const fs::path& file, const std::function<void(const fs::path&)>& write) {
+void publish(const fs::path& file, const std::function<void(const fs::path&)>& write, Durability durability) {
     const fs::path partial = partial_name(file);
     try {
         // A file that is replaced keeps its permissions, and is never open to more people on the way.
@@ -83,14 +83,14 @@ void publish(const fs::path& file, const std::function<void(const fs::path&)>& w
         if (fs::exists(replaced)) close(::open(partial.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
         write(partial);
         if (fs::exists(replaced)) fs::permissions(partial, replaced.permissions(), absent);
-        force_to_disk(partial);
+        if (durability == Durability::on_disk) force_to_disk(partial);
     } catch (...) {
         std::error_code ignored;
         fs::remove(partial, ignored);
         throw;
     }
     fs::rename(partial, file);
-    force_to_disk(fs::absolute(file).parent_path());
+    if (durability == Durability::on_disk) force_to_disk(fs::absolute(file).parent_path());
 }
 
 std::string checksum(const fs::path& file) {

@@ -7,6 +7,9 @@
 
 namespace vivace {
 
+/// A kill loses no file of either kind. A failure of power may leave one that was only in the system's cache empty.
+enum class Durability { on_disk, in_cache };
+
 /// A file's bytes, or its first `limit`. Throws InputError.
 std::string read_file(const std::filesystem::path& file, std::size_t limit = std::string::npos);
 
@@ -21,7 +24,8 @@ void write_file(const std::filesystem::path& file, std::string_view bytes);
 void write_pieces(const std::filesystem::path& file, const std::function<std::string()>& next);
 
 /// Has `write` make the file under a temporary name, forces it to disk and renames it: it is never seen half written.
-void publish(const std::filesystem::path& file, const std::function<void(const std::filesystem::path&)>& write);
+void publish(const std::filesystem::path& file, const std::function<void(const std::filesystem::path&)>& write,
+             Durability durability = Durability::on_disk);
 
 /// The temporary name that publish() uses, and that a killed run may leave behind.
 std::filesystem::path partial_name(const std::filesystem::path& file);

@@ -134,11 +134,11 @@ void warn_of_outdated(std::size_t count, std::string_view what, Log& log) {
              what);
 }
 
-void repeat_warnings(const std::vector<std::pair<std::string, fs::path>>& runs, Log& log) {
+void repeat_warnings(const std::vector<std::pair<std::string, Json>>& runs, Log& log) {
     constexpr std::size_t most = 10;
     std::map<std::string, std::vector<std::string>> labels;
-    for (const auto& [label, folder] : runs) {
-        for (const Json& warning : read_summary(folder).value("warnings", Json())) labels[warning].push_back(label);
+    for (const auto& [label, warnings] : runs) {
+        for (const Json& warning : warnings) labels[warning].push_back(label);
     }
     std::size_t shown = 0;
     for (const auto& [warning, given_by] : labels) {

@@ -66,7 +66,7 @@ bool erase_if_outdated(const std::filesystem::path& folder, int revision);
 /// Says that so many "runs" or "trials" are done again for that reason, if any are.
 void warn_of_outdated(std::size_t count, std::string_view what, Log& log);
 
-/// Repeats the warnings of finished runs, each once. `runs` has their labels and their folders.
-void repeat_warnings(const std::vector<std::pair<std::string, std::filesystem::path>>& runs, Log& log);
+/// Repeats the warnings of finished runs, each once. `runs` has their labels and their lists of warnings.
+void repeat_warnings(const std::vector<std::pair<std::string, Json>>& runs, Log& log);
 
 }  // namespace vivace

@@ -232,7 +232,8 @@ void ResultsFolder::append_to_ledger(const std::string& lines) {
     if (lines.empty()) return;
     const std::uintmax_t length = fs::file_size(path_ / ledger_name);
     errno = ENOSPC;  // which is what a short write means
-    if (::write(ledger_, lines.data(), lines.size()) != std::ssize(lines) || fdatasync(ledger_) != 0) {
+    if (::write(ledger_, lines.data(), lines.size()) != std::ssize(lines) ||
+        (durability_ == Durability::on_disk && fdatasync(ledger_) != 0)) {
         const std::string reason = std::strerror(errno);
         fs::resize_file(path_ / ledger_name, length);  // half a name would spoil the next one
         throw SystemError("cannot write to {}: {}.", path_.string(), reason);
@@ -241,7 +242,7 @@ void ResultsFolder::append_to_ledger(const std::string& lines) {
 
 void ResultsFolder::publish(const std::string& name, const std::function<void(const fs::path&)>& write) {
     claim({name});
-    vivace::publish(path_ / name, write);
+    vivace::publish(path_ / name, write, durability_);
 }
 
 void ResultsFolder::write(const std::string& name, std::string_view bytes) {

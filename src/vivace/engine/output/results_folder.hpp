@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "vivace/io/files.hpp"
+
 namespace vivace {
 
 /// The folder that a run writes to, held by the root rank alone. One file in it, `vivace.files`, is both its lock
@@ -32,6 +34,9 @@ public:
     void open(bool keep_results);
 
     const std::filesystem::path& path() const { return path_; }
+
+    /// For files that are quicker made again than forced to disk.
+    void set_durability(Durability durability) { durability_ = durability; }
 
     /// Files appear by rename. A name may have a folder in it.
     void publish(const std::string& name, const std::function<void(const std::filesystem::path&)>& write);
@@ -67,6 +72,7 @@ private:
     std::set<std::string> runs_;    ///< of a study, each with a closing slash
     std::set<std::string> inputs_;
     int ledger_ = -1;
+    Durability durability_ = Durability::on_disk;
 };
 
 /// Where a study keeps a run: "runs/0007", or "runs/0007-heart" for one of several cases.

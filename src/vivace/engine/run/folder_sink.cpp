@@ -57,12 +57,14 @@ void FolderSink::admit(LoadedCase& loaded, const Plan& plan, RunRecord& record) 
     const SoundCheckpoint& stored = stored_.emplace(checkpoint_, ranks());
     on_root(ranks(), [&] { take_up(stored.manifest(), loaded, record); });
     record.changes_made = all_gather(ranks(), record.changes_made)[0];
+    is_brief_ = all_gather(ranks(), is_brief_ ? 1 : 0)[0] != 0;
 }
 
 void FolderSink::take_up(const Json& manifest, const LoadedCase& loaded, RunRecord& record) {
     require_same_case(manifest.value("case", Json::object()), fingerprint_, as_written_.value(), free_keys_);
     record.solve_seconds = manifest.value("solve_seconds", 0.0);
     record.changes_made = manifest.value("changes_made", std::size_t{0});
+    is_brief_ = manifest.value("brief", Json()) == true;
     for (const Json& warning : manifest.value("warnings", Json::array()))
         context_->log.warn("{}", warning.get<std::string>());
     record.revision = manifest.value("revision", 0);
@@ -76,20 +78,27 @@ void FolderSink::take_up(const Json& manifest, const LoadedCase& loaded, RunReco
 void FolderSink::open(Job& job) {
     if (stored_) {
         stored_->restore(job, ranks());
-        on_root(ranks(), [&] { job.require_recorded(*folder_); });
+        if (!is_brief_) on_root(ranks(), [&] { job.require_recorded(*folder_); });
         if (!stored_->damage().empty()) context_->log.warn("{} The checkpoint before it was used.", stored_->damage());
         context_->log.note("resuming at {}", job.progress().position);
     }
     on_root(ranks(), [&] {
+        if (is_brief_) folder_->set_durability(Durability::in_cache);
         folder_->open(resuming_);
         if (stored_) stored_->discard_damaged();
         // Where the folder's own case is the one that runs, it keeps the comments that it has been given.
-        const Json values = naming_copies(resolved_, keep_inputs(*folder_, inputs_));
+        const Json values = is_brief_ ? resolved_ : naming_copies(resolved_, keep_inputs(*folder_, inputs_));
         const bool is_own = folder_->is_input("case.toml");
         folder_->write("case.toml",
                        is_own ? edited_into(read_file(options_.out / "case.toml"), values) : to_toml(values));
     });
     since_saved_ = {};
+    if (is_brief_) since_shown_.emplace();  // most of these are over before anyone could look
+}
+
+Destination FolderSink::destination() const {
+    if (is_brief_) return {.keeps_frames = false};
+    return {.has_folder = true, .folder = folder_.get()};
 }
 
 void FolderSink::watch(Job& job) {
@@ -103,6 +112,7 @@ void FolderSink::watch(Job& job) {
 }
 
 void FolderSink::save(Job& job, const RunRecord& record) {
+    if (is_brief_ && job.finished()) return;
     job.await_output();
     const Json about{{"version", build().version},
                      {"task", task_},
@@ -112,13 +122,15 @@ void FolderSink::save(Job& job, const RunRecord& record) {
                      {"warnings", context_->log.warnings()},
                      {"case", fingerprint_},
                      {"revision", record.revision},
-                     {"changes_made", record.changes_made}};
+                     {"changes_made", record.changes_made},
+                     {"brief", is_brief_}};
     write_checkpoint(checkpoint_, job, about, ranks());
     since_saved_ = {};
 }
 
 void FolderSink::close(const RunResult& result) {
     on_root(ranks(), [&] {
+        if (is_brief_) return write_briefly(result);
         for (const auto& [name, table] : result.outcome.tables) {
             const Series* numbers = std::get_if<Series>(&table);
             numbers != nullptr ? folder_->write(name, to_csv(*numbers))
@@ -127,6 +139,19 @@ void FolderSink::close(const RunResult& result) {
         write_report(*folder_, options_.title, result.outcome, result.summary);
         folder_->remove("progress.json");
     });
+}
+
+void FolderSink::write_briefly(const RunResult& result) {
+    const Series& series = result.recording.series;
+    if (!series.rows.empty()) folder_->write("series.csv", to_csv(series));
+    Json summary = result.summary;
+    summary["brief"] = true;
+    folder_->write("summary.json", json_text(summary));
+    folder_->remove("progress.json");
+    if (!result.finished) return;
+    remove_checkpoint(checkpoint_);
+    std::error_code not_empty;
+    std::filesystem::remove(checkpoint_, not_empty);
 }
 
 }  // namespace vivace

@@ -10,6 +10,9 @@ struct FolderOptions {
     std::filesystem::path out;
     ResultsFolder::Mode mode = ResultsFolder::Mode::fresh;
     std::string title = {};  ///< of the report
+    /// Keeps only the case, the summary and the series, and a checkpoint while the run has not finished. A run that
+    /// resumes stays as it began.
+    bool is_brief = false;
 };
 
 /// A report's title: the name of its case or study file, or of that file's folder where the name says nothing.
@@ -25,7 +28,7 @@ public:
     bool resumes(LoadedCase& loaded, const Context& context) override;
     void admit(LoadedCase& loaded, const Plan& plan, RunRecord& record) override;
     void open(Job& job) override;
-    Destination destination() const override { return {.has_folder = true, .folder = folder_.get()}; }
+    Destination destination() const override;
     void watch(Job& job) override;
     bool wants_state() const override { return since_saved_.seconds() >= checkpoint_every_; }
     void save(Job& job, const RunRecord& record) override;
@@ -34,12 +37,14 @@ public:
 private:
     const Communicator& ranks() const { return context_->ranks; }
     void take_up(const Json& manifest, const LoadedCase& loaded, RunRecord& record);
+    void write_briefly(const RunResult& result);
 
     const FolderOptions options_;
     const std::filesystem::path checkpoint_;
     const Context* context_ = nullptr;
     std::optional<Document> as_written_;
     bool resuming_ = false;
+    bool is_brief_ = options_.is_brief;
     std::vector<std::string> free_keys_;  // which may differ from the checkpoint's
     std::optional<SoundCheckpoint> stored_;
     std::string task_;

@@ -85,6 +85,7 @@ RunResult run(LoadedCase& loaded, Context context, Sink& sink) {
         const Destination destination = sink.destination();
         if (destination.has_folder) execution.job().flush(destination.folder);
         RunResult result = conclude(execution, record, destination, error);
+        if (TimeLoop* loop = execution.job().as_time_loop()) result.recording = std::move(loop->recording());
         sink.close(result);
         return result;
     };
@@ -96,9 +97,7 @@ RunResult run(LoadedCase& loaded, Context context, Sink& sink) {
         throw;
     }
     save(execution, sink, record);  // also at the end: a later run may start from it, or extend it
-    RunResult result = deliver("");
-    if (TimeLoop* loop = execution.job().as_time_loop()) result.recording = std::move(loop->recording());
-    return result;
+    return deliver("");
 }
 
 RunResult run(LoadedCase& loaded, const Context& context) {

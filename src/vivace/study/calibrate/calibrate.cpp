@@ -362,11 +362,9 @@ private:
     std::vector<fs::path> run_best(const CubePoint& best) {
         std::vector<RunRequest> requests;
         std::vector<fs::path> folders;
-        std::vector<std::pair<std::string, fs::path>> labeled;
         for (const Experiment& experiment : experiments_) {
             requests.push_back(request_for(run_folder(requests.size()), best, experiment));
             folders.push_back(requests.back().folder);
-            labeled.emplace_back("the best run for " + experiment.name, folders.back());
         }
         folder_->claim(requests);
         // After trials that had been passed over, the runs that are there may be those of other values.
@@ -374,6 +372,9 @@ private:
         std::erase_if(requests, [](const RunRequest& request) { return has_finished(request.folder); });
         for (const RunStatus& status : pool_.run_all(requests, context_.stop))
             require_finished(status, "a run of the best values");
+        std::vector<std::pair<std::string, Json>> labeled;
+        for (std::size_t e = 0; e < experiments_.size(); ++e)
+            labeled.emplace_back("the best run for " + experiments_[e].name, read_summary(folders[e])["warnings"]);
         repeat_warnings(labeled, context_.log);
         return folders;
     }

@@ -7,6 +7,21 @@
 namespace vivace {
 namespace {
 
+enum class Keep { results, folders };
+
+/// The summary of a run that need not be done again, or null. One that has kept too little is erased.
+Json kept_summary(const RunRequest& request) {
+    if (!exists(request.folder / "summary.json")) return nullptr;
+    try {
+        Json summary = read_summary(request.folder);
+        if (request.is_brief || !summary.contains("brief")) return summary["status"] == "finished" ? summary : Json();
+    } catch (const InputError&) {
+        if (file_size(request.folder / "summary.json") > 0) throw;  // or else a failure of power has emptied it
+    }
+    ResultsFolder::erase(request.folder);
+    return nullptr;
+}
+
 class Sweep {
 public:
     Sweep(const StudyOptions& options, const Context& context)
@@ -35,8 +50,8 @@ public:
         for (Part& part : parts_) {
             if (!part.status.stopped()) continue;
             if (erase_if_outdated(part.request.folder, part.revision)) ++outdated;
-            if (has_finished(part.request.folder)) {
-                part.status.exit = 0;
+            if (Json summary = kept_summary(part.request); !summary.is_null()) {
+                part.status = {.exit = static_cast<int>(Exit::finished), .summary = std::move(summary)};
                 continue;
             }
             part.request.source = sources[part.snapshot];
@@ -47,6 +62,8 @@ public:
         folder.claim(requests);
         std::size_t done = parts_.size() - requests.size();
         pool.run_all(std::move(requests), context_.stop, [&](std::size_t number, RunStatus status) {
+            status.summary = {{"results", std::move(status.summary["results"])},
+                              {"warnings", status.summary["warnings"]}};
             parts[number]->status = std::move(status);
             ++done;
             context_.log.progress(static_cast<double>(done) / static_cast<double>(parts_.size()),
@@ -85,6 +102,8 @@ private:
             const char* help = "A study names the case file to run, or a table of several by name.";
             (has_several ? keys.add("case", cases_, help) : keys.add("case", only, help)).required();
             keys.add("response", responses_, "The results that the report follows.").or_single();
+            keys.add("keep", keep_, "Each run's results and series, or its whole folder.")
+                .choices({"results", "folders"});
             for (const char* table : {"sweep", "sample"}) keys.add(table, read_elsewhere_, "");
         };
         const auto check = [&](Problems& problems) {
@@ -137,8 +156,10 @@ private:
         for (std::size_t run = 0; run < design_.runs(); ++run) {
             // The settings count as text among what must be the same for a resume.
             std::vector<std::string> texts = typed_settings(name);
-            RunRequest request{
-                .source = nullptr, .settings = parse_settings(texts), .folder = absolute(out / run_folder(run, name))};
+            RunRequest request{.source = nullptr,
+                               .settings = parse_settings(texts),
+                               .folder = absolute(out / run_folder(run, name)),
+                               .is_brief = keep_ == Keep::results};
             for (const Design::Factor& factor : design_.factors) {
                 const std::optional<std::string> key = key_for(name, factor.key);
                 if (!key) continue;
@@ -191,15 +212,15 @@ private:
     bool collect() {
         warn_of_failures();
         for (SweepRow& row : rows_) row.status.exit = 0;
-        std::vector<std::pair<std::string, std::filesystem::path>> finished;
+        std::vector<std::pair<std::string, Json>> finished;
         for (const Part& part : parts_) {
             SweepRow& row = rows_[part.run];
             if (!part.status.finished()) {
                 if (row.status.finished() || row.status.stopped()) row.status = part.status;
                 continue;
             }
-            row.numbers.update(numbers_of(read_summary(part.request.folder)["results"], part.name));
-            finished.emplace_back(fmt::format("run {}", part.run), part.request.folder);
+            row.numbers.update(numbers_of(part.status.summary["results"], part.name));
+            finished.emplace_back(fmt::format("run {}", part.run), part.status.summary["warnings"]);
         }
         repeat_warnings(finished, context_.log);
         return std::ranges::none_of(parts_, &RunStatus::stopped, &Part::status);
@@ -211,6 +232,7 @@ private:
     Named<std::filesystem::path> cases_;
     std::vector<CaseSnapshot> snapshots_;  // one for each case
     std::vector<Response> responses_;
+    Keep keep_ = Keep::results;
     std::optional<bool> read_elsewhere_;  // declared so that a misspelled table gets its suggestion
     std::vector<std::filesystem::path> inputs_;
     Design design_;

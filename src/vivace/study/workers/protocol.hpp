@@ -22,6 +22,7 @@ struct RunRequest {
         source;  ///< what the worker makes a case from: for a study, a CaseSnapshot's text
     Settings settings = {};
     std::filesystem::path folder = {};  ///< without one it runs in memory
+    bool is_brief = false;              ///< as in FolderOptions
     bool gains_from_gpu = true;
     std::optional<double> max_seconds = {};
 };

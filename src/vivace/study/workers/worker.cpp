@@ -150,7 +150,8 @@ Perform variant_performer() {
             exists(request.folder / "summary.json") && !has_checkpoint(request.folder / "checkpoint");
         FolderSink folder({.out = request.folder,
                            .mode = has_failed ? ResultsFolder::Mode::force : ResultsFolder::Mode::resume,
-                           .title = title_of(snapshot->file())});
+                           .title = title_of(snapshot->file()),
+                           .is_brief = request.is_brief});
         return run(loaded, open(loaded, silent), folder);
     };
 }
