@@ -1,13 +1,13 @@
 // The commands that take a case or a device.
 
-#include "vivace/engine/run/run.hpp"
+#include "vivace/engine/run.hpp"
 
 #include "commands.hpp"
 #include "serve/queue.hpp"
 #include "vivace/benchmarks/benchmarks.hpp"
 #include "vivace/catalog/models.hpp"
 #include "vivace/core/text.hpp"
-#include "vivace/engine/input_cache.hpp"
+#include "vivace/engine/context/input_cache.hpp"
 #include "vivace/io/files.hpp"
 #include "vivace/io/process.hpp"
 #include "vivace/study/study.hpp"

@@ -5,7 +5,7 @@
 #include <filesystem>
 
 #include "vivace/core/error.hpp"
-#include "vivace/engine/context.hpp"
+#include "vivace/engine/context/context.hpp"
 
 namespace vivace::test {
 

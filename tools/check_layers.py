@@ -11,7 +11,7 @@ ORDER = {
     ".": "core device comm numerics io engine models plugin|catalog benchmarks|study",
     "numerics": ". sparse|fitting|grid multigrid blocks",
     "io": ". text|hdf5 meshes|images|cytometry|particles",
-    "engine": ". state|plugins output case run",
+    "engine": "context state|plugins output case run .",
     "models/agents": "state mechanics phenotype domain setup substances tissue stages|output|physicell .",
     "models/cardiac": "mesh operator observe ionic monodomain setup tasks .",
     "models/cardiac/tasks": "tissue|cell|varp",

@@ -6,7 +6,7 @@
 #include "vivace/core/edit_toml.hpp"
 #include "vivace/engine/output/report.hpp"
 #include "vivace/engine/output/surface_mesh.hpp"
-#include "vivace/engine/run/run.hpp"
+#include "vivace/engine/run.hpp"
 #include "vivace/io/images/nifti.hpp"
 #include "vivace/models/cardiac/mesh/generate.hpp"
 #include "vivace/models/cardiac/mesh/heart.hpp"

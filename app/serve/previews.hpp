@@ -4,7 +4,7 @@
 // still wrong. `about` has the case's `path` and `text`; web/workbench/types.d.ts describes the answers.
 
 #include "vivace/core/json.hpp"
-#include "vivace/engine/context.hpp"
+#include "vivace/engine/context/context.hpp"
 
 namespace vivace::app::serve {
 

@@ -5,8 +5,8 @@
 #include "../commands.hpp"
 #include "cases.hpp"
 #include "folder.hpp"
+#include "vivace/engine/run.hpp"
 #include "vivace/engine/run/folder_sink.hpp"
-#include "vivace/engine/run/run.hpp"
 #include "vivace/io/files.hpp"
 
 namespace vivace::app::serve {

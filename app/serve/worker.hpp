@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "vivace/core/json.hpp"
-#include "vivace/engine/context.hpp"
+#include "vivace/engine/context/context.hpp"
 
 namespace vivace::app::serve {
 

@@ -2,7 +2,7 @@
 
 #include <vivace/catalog/models.hpp>
 #include <vivace/core/error.hpp>
-#include <vivace/engine/run/run.hpp>
+#include <vivace/engine/run.hpp>
 
 int main(int argc, char** argv) {
     if (argc != 3) return 2;

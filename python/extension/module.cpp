@@ -15,10 +15,10 @@
 #include "vivace/core/error.hpp"
 #include "vivace/core/resources.hpp"
 #include "vivace/core/units.hpp"
+#include "vivace/engine/context/stop_token.hpp"
 #include "vivace/engine/output/report.hpp"
+#include "vivace/engine/run.hpp"
 #include "vivace/engine/run/folder_sink.hpp"
-#include "vivace/engine/run/run.hpp"
-#include "vivace/engine/stop_token.hpp"
 
 namespace vivace::python {
 namespace {

@@ -5,7 +5,7 @@
 #include <nanobind/stl/string.h>
 
 #include "vivace/catalog/models.hpp"
-#include "vivace/engine/input_cache.hpp"
+#include "vivace/engine/context/input_cache.hpp"
 #include "vivace/engine/plugins/plugin.hpp"
 #include "vivace/engine/run/folder_sink.hpp"
 #include "vivace/io/files.hpp"

@@ -12,7 +12,7 @@
 #include "result.hpp"
 #include "vivace/core/json_text.hpp"
 #include "vivace/engine/plugins/plugin.hpp"
-#include "vivace/engine/run/session.hpp"
+#include "vivace/engine/session.hpp"
 
 namespace vivace::python {
 namespace {

@@ -51,6 +51,6 @@ def test_bad_commands_have_status_2(vivace, tmp_path, arguments, message):
 
 def test_the_layer_check_finds_an_upward_include(tmp_path):
     (tmp_path / "core").mkdir()
-    (tmp_path / "core/a.hpp").write_text('#include "vivace/engine/run/run.hpp"')
+    (tmp_path / "core/a.hpp").write_text('#include "vivace/engine/run.hpp"')
     check = subprocess.run([sys.executable, ROOT / "tools/check_layers.py", tmp_path], capture_output=True, check=False)
     assert check.returncode == 1 and b"core must not include engine" in check.stderr

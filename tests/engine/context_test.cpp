@@ -2,7 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "support.hpp"
-#include "vivace/engine/input_cache.hpp"
+#include "vivace/engine/context/input_cache.hpp"
 #include "vivace/io/files.hpp"
 
 namespace vivace::test {

@@ -1,4 +1,4 @@
-#include "vivace/engine/run/run.hpp"
+#include "vivace/engine/run.hpp"
 
 #include "support.hpp"
 #include "toy_model.hpp"

@@ -1,8 +1,8 @@
-#include "vivace/engine/run/session.hpp"
+#include "vivace/engine/session.hpp"
 
 #include "support.hpp"
 #include "toy_model.hpp"
-#include "vivace/engine/run/run.hpp"
+#include "vivace/engine/run.hpp"
 
 namespace vivace::test {
 namespace {

@@ -33,7 +33,7 @@ def test_the_analyzer_follows_paths(tmp_path):
     [
         ("engine/run", "engine/state", True),
         ("engine/state", "engine/run", False),
-        ("engine", "engine/state", False),
+        ("engine/state", "engine", False),
         ("models/cardiac", "models/cardiac/ionic", True),
         ("models/cardiac/ionic", "models/cardiac", False),
         ("models/cardiac/ionic", "models/tumor/grid", False),

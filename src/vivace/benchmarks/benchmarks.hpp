@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "vivace/core/json.hpp"
-#include "vivace/engine/context.hpp"
+#include "vivace/engine/context/context.hpp"
 
 namespace vivace {
 

@@ -6,7 +6,7 @@
 #include "vivace/comm/collectives.hpp"
 #include "vivace/core/box.hpp"
 #include "vivace/core/error.hpp"
-#include "vivace/engine/run/session.hpp"
+#include "vivace/engine/session.hpp"
 
 namespace vivace {
 namespace {

@@ -1,7 +1,7 @@
 #include <csignal>
 
 #include "models/cardiac/fixture.hpp"
-#include "vivace/engine/stop_token.hpp"
+#include "vivace/engine/context/stop_token.hpp"
 #include "vivace/models/cardiac/operator/partition.hpp"
 
 namespace vivace::cardiac {

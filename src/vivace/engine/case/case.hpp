@@ -2,7 +2,7 @@
 
 #include "vivace/core/read_keys.hpp"
 #include "vivace/engine/case/changes.hpp"
-#include "vivace/engine/context.hpp"
+#include "vivace/engine/context/context.hpp"
 #include "vivace/engine/output/result_units.hpp"
 
 namespace vivace {

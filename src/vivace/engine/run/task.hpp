@@ -1,6 +1,6 @@
 #pragma once
 
-#include "vivace/engine/context.hpp"
+#include "vivace/engine/context/context.hpp"
 #include "vivace/engine/run/job.hpp"
 
 namespace vivace {

@@ -3,7 +3,7 @@
 // Where a pool's workers live: on this machine, on MPI's ranks, or on a Ray cluster. A host only starts them and
 // carries their packets; what runs where is the pool's decision alone.
 
-#include "vivace/engine/context.hpp"
+#include "vivace/engine/context/context.hpp"
 #include "vivace/study/workers/channel.hpp"
 
 namespace vivace {

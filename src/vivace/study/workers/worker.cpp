@@ -6,9 +6,9 @@
 #include <thread>
 
 #include "vivace/core/memory_error.hpp"
-#include "vivace/engine/input_cache.hpp"
+#include "vivace/engine/context/input_cache.hpp"
+#include "vivace/engine/run.hpp"
 #include "vivace/engine/run/folder_sink.hpp"
-#include "vivace/engine/run/run.hpp"
 #include "vivace/study/workers/case_snapshot.hpp"
 #include "vivace/study/workers/channel.hpp"
 

@@ -1,6 +1,6 @@
 #include <nlohmann/json.hpp>
 
-#include "vivace/engine/input_cache.hpp"
+#include "vivace/engine/context/input_cache.hpp"
 #include "vivace/models/agents/setup/compilation.hpp"
 
 namespace vivace::agents {

@@ -2,7 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "vivace/core/error.hpp"
-#include "vivace/engine/input_cache.hpp"
+#include "vivace/engine/context/input_cache.hpp"
 #include "vivace/models/agents/setup/compilation.hpp"
 
 namespace vivace::agents {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "vivace/comm/halo.hpp"
-#include "vivace/engine/context.hpp"
+#include "vivace/engine/context/context.hpp"
 #include "vivace/models/cardiac/operator/partition.hpp"
 #include "vivace/models/cardiac/operator/sell_matrix.hpp"
 #include "vivace/numerics/sparse/sparse_matrix.hpp"

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "vivace/core/describe_keys.hpp"
-#include "vivace/engine/input_cache.hpp"
+#include "vivace/engine/context/input_cache.hpp"
 #include "vivace/models/cardiac/ionic/cell_kind.hpp"
 
 namespace vivace::cardiac {

@@ -1,7 +1,7 @@
 #include "vivace/models/proliferation/experiment/experiment.hpp"
 
 #include "vivace/core/describe_keys.hpp"
-#include "vivace/engine/input_cache.hpp"
+#include "vivace/engine/context/input_cache.hpp"
 
 namespace vivace::proliferation {
 namespace {

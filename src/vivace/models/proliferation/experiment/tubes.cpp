@@ -1,6 +1,6 @@
 #include "vivace/models/proliferation/experiment/tubes.hpp"
 
-#include "vivace/engine/input_cache.hpp"
+#include "vivace/engine/context/input_cache.hpp"
 
 namespace vivace::proliferation {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "vivace/core/describe_keys.hpp"
 #include "vivace/core/error.hpp"
-#include "vivace/engine/input_cache.hpp"
+#include "vivace/engine/context/input_cache.hpp"
 #include "vivace/models/receptors/system/point_grid.hpp"
 #include "vivace/numerics/statistics.hpp"
 

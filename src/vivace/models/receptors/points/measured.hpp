@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "vivace/engine/context.hpp"
+#include "vivace/engine/context/context.hpp"
 #include "vivace/io/particles/localizations.hpp"
 #include "vivace/models/receptors/points/outline.hpp"
 #include "vivace/models/receptors/points/region.hpp"

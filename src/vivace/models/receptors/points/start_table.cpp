@@ -5,7 +5,7 @@
 
 #include "vivace/core/describe_keys.hpp"
 #include "vivace/core/text.hpp"
-#include "vivace/engine/input_cache.hpp"
+#include "vivace/engine/context/input_cache.hpp"
 #include "vivace/models/receptors/system/keys.hpp"
 #include "vivace/models/receptors/system/streams.hpp"
 #include "vivace/numerics/statistics.hpp"

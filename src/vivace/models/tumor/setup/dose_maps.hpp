@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "vivace/engine/context.hpp"
+#include "vivace/engine/context/context.hpp"
 #include "vivace/models/tumor/grid/domain.hpp"
 #include "vivace/models/tumor/setup/therapy.hpp"
 

@@ -5,7 +5,7 @@
 #include "vivace/comm/collectives.hpp"
 #include "vivace/core/describe_keys.hpp"
 #include "vivace/core/text.hpp"
-#include "vivace/engine/input_cache.hpp"
+#include "vivace/engine/context/input_cache.hpp"
 
 namespace vivace::tumor {
 

@@ -6,7 +6,7 @@
 #include "vivace/core/describe_keys.hpp"
 #include "vivace/core/exact_sum.hpp"
 #include "vivace/device/for_each.hpp"
-#include "vivace/engine/input_cache.hpp"
+#include "vivace/engine/context/input_cache.hpp"
 #include "vivace/models/tumor/setup/initial_tumor.hpp"
 
 namespace vivace::tumor {

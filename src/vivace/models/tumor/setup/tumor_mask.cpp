@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "vivace/core/text.hpp"
-#include "vivace/engine/input_cache.hpp"
+#include "vivace/engine/context/input_cache.hpp"
 #include "vivace/models/tumor/setup/cell_table.hpp"
 
 namespace vivace::tumor {

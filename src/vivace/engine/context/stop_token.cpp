@@ -1,4 +1,4 @@
-#include "vivace/engine/stop_token.hpp"
+#include "vivace/engine/context/stop_token.hpp"
 
 #include <array>
 #include <atomic>

@@ -1,4 +1,4 @@
-#include "vivace/engine/input_cache.hpp"
+#include "vivace/engine/context/input_cache.hpp"
 
 #include <algorithm>
 #include <nlohmann/json.hpp>

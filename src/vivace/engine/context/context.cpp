@@ -1,8 +1,8 @@
-#include "vivace/engine/context.hpp"
+#include "vivace/engine/context/context.hpp"
 
 #include "vivace/core/memory_error.hpp"
 #include "vivace/core/text.hpp"
-#include "vivace/engine/input_cache.hpp"
+#include "vivace/engine/context/input_cache.hpp"
 
 namespace vivace {
 

@@ -10,7 +10,7 @@
 #include <typeindex>
 
 #include "vivace/core/json.hpp"
-#include "vivace/engine/context.hpp"
+#include "vivace/engine/context/context.hpp"
 
 namespace vivace {
 

@@ -1,8 +1,8 @@
-#include "vivace/engine/run/run.hpp"
+#include "vivace/engine/run.hpp"
 
 #include "vivace/comm/collectives.hpp"
 #include "vivace/core/error.hpp"
-#include "vivace/engine/input_cache.hpp"
+#include "vivace/engine/context/input_cache.hpp"
 #include "vivace/engine/output/summary.hpp"
 
 namespace vivace {

@@ -1,8 +1,8 @@
-#include "vivace/engine/run/session.hpp"
+#include "vivace/engine/session.hpp"
 
 #include "vivace/core/error.hpp"
-#include "vivace/engine/input_cache.hpp"
-#include "vivace/engine/run/run.hpp"
+#include "vivace/engine/context/input_cache.hpp"
+#include "vivace/engine/run.hpp"
 
 namespace vivace {
 namespace {

@@ -6,7 +6,7 @@
 #include "vivace/comm/communicator.hpp"
 #include "vivace/core/log.hpp"
 #include "vivace/device/device.hpp"
-#include "vivace/engine/stop_token.hpp"
+#include "vivace/engine/context/stop_token.hpp"
 
 namespace vivace {
 
