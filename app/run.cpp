@@ -5,11 +5,10 @@
 #include "commands.hpp"
 #include "serve/queue.hpp"
 #include "vivace/benchmarks/benchmarks.hpp"
-#include "vivace/catalog/models.hpp"
 #include "vivace/core/text.hpp"
 #include "vivace/engine/context/input_cache.hpp"
-#include "vivace/io/files.hpp"
 #include "vivace/io/process.hpp"
+#include "vivace/study/models.hpp"
 #include "vivace/study/study.hpp"
 #include "vivace/study/workers/worker.hpp"
 
@@ -31,10 +30,6 @@ FolderOptions folder_options(const Arguments& arguments) {
     if (arguments.force) options.mode = ResultsFolder::Mode::force;
     options.title = title_of(file);
     return options;
-}
-
-LoadedCase load_subject(const Arguments& arguments) {
-    return load_case(Document(read_file(arguments.subject), arguments.subject), parse_settings(arguments.settings));
 }
 
 Exit summarize(const RunResult& result, const Arguments& arguments, const Launch& launch) {
@@ -89,12 +84,10 @@ Context open_context(const Arguments& arguments, const Launch& launch, Log& log,
 
 Exit run_command(const Arguments& arguments, const Launch& launch) {
     if (arguments.ray) hand_over_to_python("run", arguments);
-    LoadedCase loaded = load_subject(arguments);
+    LoadedCase loaded = load_case(arguments.subject, arguments.settings);
     Log log(log_level(arguments, launch));
     const Context context = open_context(arguments, launch, log, loaded.parameters().gains_from_gpu());
-    const StopSignals signals(context.stop);
-    FolderSink folder(folder_options(arguments));
-    return summarize(run(loaded, context, folder), arguments, launch);
+    return summarize(run(loaded, context, folder_options(arguments)), arguments, launch);
 }
 
 Exit sweep_command(const Arguments& arguments, const Launch& launch) { return run_study(sweep, arguments, launch); }
@@ -104,7 +97,7 @@ Exit calibrate_command(const Arguments& arguments, const Launch& launch) {
 }
 
 Exit check_command(const Arguments& arguments, const Launch& launch) {
-    LoadedCase loaded = load_subject(arguments);
+    LoadedCase loaded = load_case(arguments.subject, arguments.settings);
     Log log(log_level(arguments, launch));
     Context context = open_context(arguments, launch, log, loaded.parameters().gains_from_gpu());
     context.planned_ranks = arguments.ranks;

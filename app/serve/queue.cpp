@@ -6,7 +6,6 @@
 #include "cases.hpp"
 #include "folder.hpp"
 #include "vivace/engine/run.hpp"
-#include "vivace/engine/run/folder_sink.hpp"
 #include "vivace/io/files.hpp"
 
 namespace vivace::app::serve {
@@ -99,8 +98,8 @@ RunResult perform_queued_run(const RunRequest& request, const OpenContext& open)
     }
     LoadedCase loaded = load_confined(text, file);
     Log log(Log::Level::everything);
-    FolderSink sink({.out = folder, .mode = ResultsFolder::Mode::resume, .title = title_of(file)});
-    RunResult result = run(loaded, open(loaded, log), sink);
+    RunResult result =
+        run(loaded, open(loaded, log), {.out = folder, .mode = ResultsFolder::Mode::resume, .title = title_of(file)});
     print_result(result, folder, clock.seconds());
     return result;
 }

@@ -1,8 +1,8 @@
 // run-case CASE FOLDER: a program of your own that links Vivace.
 
-#include <vivace/catalog/models.hpp>
 #include <vivace/core/error.hpp>
 #include <vivace/engine/run.hpp>
+#include <vivace/study/models.hpp>
 
 int main(int argc, char** argv) {
     if (argc != 3) return 2;

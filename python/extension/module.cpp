@@ -18,7 +18,6 @@
 #include "vivace/engine/context/stop_token.hpp"
 #include "vivace/engine/output/report.hpp"
 #include "vivace/engine/run.hpp"
-#include "vivace/engine/run/folder_sink.hpp"
 
 namespace vivace::python {
 namespace {
@@ -53,7 +52,7 @@ FolderOptions folder_options(const Request& request, nb::handle output) {
 
 int run_case(nb::handle given, nb::handle output, nb::handle transport, const std::optional<StopToken>& token) {
     const Request request(given);
-    FolderSink folder(folder_options(request, output));
+    const FolderOptions folder = folder_options(request, output);
     const StopToken stop = token.value_or(StopToken());
     if (const auto seconds = nb::cast<std::optional<double>>(output.attr("max_seconds"))) stop.request_after(*seconds);
     const std::unique_ptr<Communicator> others = transport.is_none() ? nullptr : communicator_over(transport);

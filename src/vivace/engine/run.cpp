@@ -100,6 +100,12 @@ RunResult run(LoadedCase& loaded, Context context, Sink& sink) {
     return deliver("");
 }
 
+RunResult run(LoadedCase& loaded, const Context& context, const FolderOptions& options) {
+    const StopSignals signals(context.stop);
+    FolderSink folder(options);
+    return run(loaded, context, folder);
+}
+
 RunResult run(LoadedCase& loaded, const Context& context) {
     Sink none;
     return run(loaded, context, none);

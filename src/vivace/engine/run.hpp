@@ -1,12 +1,15 @@
 #pragma once
 
-#include "vivace/engine/run/sink.hpp"
+#include "vivace/engine/run/folder_sink.hpp"
 
 namespace vivace {
 
 /// Prepares a case, and runs it to its end or until the context's token stops it. A numerical failure is given to the
 /// sink, and then thrown. Collective.
 RunResult run(LoadedCase& loaded, Context context, Sink& sink);
+
+/// The same into a results folder. Meanwhile, signals stop it with a checkpoint.
+RunResult run(LoadedCase& loaded, const Context& context, const FolderOptions& options);
 
 /// The same in memory, with no file written.
 RunResult run(LoadedCase& loaded, const Context& context);

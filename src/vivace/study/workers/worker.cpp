@@ -8,7 +8,6 @@
 #include "vivace/core/memory_error.hpp"
 #include "vivace/engine/context/input_cache.hpp"
 #include "vivace/engine/run.hpp"
-#include "vivace/engine/run/folder_sink.hpp"
 #include "vivace/study/workers/case_snapshot.hpp"
 #include "vivace/study/workers/channel.hpp"
 
@@ -148,10 +147,10 @@ Perform variant_performer() {
         if (request.folder.empty()) return run(loaded, open(loaded, silent));
         const bool has_failed =
             exists(request.folder / "summary.json") && !has_checkpoint(request.folder / "checkpoint");
-        FolderSink folder({.out = request.folder,
-                           .mode = has_failed ? ResultsFolder::Mode::force : ResultsFolder::Mode::resume,
-                           .title = title_of(snapshot->file()),
-                           .is_brief = request.is_brief});
+        const FolderOptions folder{.out = request.folder,
+                                   .mode = has_failed ? ResultsFolder::Mode::force : ResultsFolder::Mode::resume,
+                                   .title = title_of(snapshot->file()),
+                                   .is_brief = request.is_brief};
         return run(loaded, open(loaded, silent), folder);
     };
 }
