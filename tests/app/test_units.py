@@ -17,6 +17,11 @@ CASES = {
         ["grid.cells=[32,28]", "time.end=0.05"],
         {"results": {"viable": "mm^2", "step": "day", "energy": ""}, "series": {"plasma_cytotoxic": "uM"}},
     ),
+    "agents": (
+        "agents/spheroid",
+        ["cells[0].ball.radius=30", "time.end=12", "replicas=2"],
+        {"results": {"volume": "um^3", "sd.live": "count"}, "series": {"substances.oxygen.mean": "mmHg"}},
+    ),
     "tumor in space": ("tumor/segmentation", ["time.end=0.01"], {"results": {"volume": "mm^3"}}),
     "receptors": (
         "receptors/trail",

@@ -28,6 +28,7 @@ TEST(InputCache, PreparesOnceUntilAValueOrAFileChanges) {
     int made = 0;
     const auto prepare = [&](double spacing) {
         Log log;
+        if (made == 0) log.warn("it is coarse.");  // which must not hide that warning from later runs
         InputCache::Files files;
         const Context context{.device = Device::cpu(), .ranks = serial(), .log = log, .inputs = cache};
         auto text = shared_input(context, {named.string(), spacing}, files, [&] {

@@ -16,9 +16,18 @@ void Log::print(Level needed, const std::string& line) {
 }
 
 void Log::add_warning(const std::string& warning) {
-    if (std::ranges::find(warnings_, warning) != warnings_.end()) return;
+    given_.push_back(std::ranges::find(warnings_, warning) - warnings_.begin());
+    if (given_.back() < warnings_.size()) return;
     warnings_.push_back(warning);
     print(Level::warnings, "warning: " + warning);
+}
+
+std::vector<std::string> Log::warnings_of(const std::function<void()>& work) {
+    const std::size_t first = given_.size();
+    work();
+    std::vector<std::string> found;
+    for (std::size_t i = first; i < given_.size(); ++i) found.push_back(warnings_[given_[i]]);
+    return found;
 }
 
 void Log::progress(double fraction, const std::string& position) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <chrono>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -35,7 +36,10 @@ public:
         add_warning(fmt::format(format, std::forward<Args>(args)...));
     }
 
-    /// The same for one that has been shown already.
+    /// Every warning that `work` gives, also those that have been given before.
+    std::vector<std::string> warnings_of(const std::function<void()>& work);
+
+    /// Keeps a warning that has been shown already.
     void keep_warning(const std::string& warning) { warnings_.push_back(warning); }
 
     /// A bar with the time left on a terminal; elsewhere a line every half minute.
@@ -51,6 +55,7 @@ private:
 
     Level level_;
     std::vector<std::string> warnings_;
+    std::vector<std::size_t> given_;  // for each time that one was given, its place among those
     Stopwatch since_first_, since_shown_;
     double first_fraction_ = -1;
     bool bar_shown_ = false;

@@ -72,7 +72,8 @@ public:
     virtual Plan prepare(const Context& context, Problems& problems) = 0;
 
     /// Notes why a run of this case could not go on from one of its changed forms to the next. All three are prepared.
-    virtual void check_change(const Case& /*before*/, const Case& /*after*/, Problems& /*problems*/) const {}
+    virtual void check_change(const Case& /*before*/, const Case& /*after*/, double /*at*/,
+                              Problems& /*problems*/) const {}
 
     /// Sets up, after prepare(). The job may refer to this case.
     virtual std::unique_ptr<Job> start(const Context& context) = 0;

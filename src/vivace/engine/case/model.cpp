@@ -123,9 +123,9 @@ LoadedCase LoadedCase::changed(std::span<const Change> changes) {
     return result;
 }
 
-void LoadedCase::check_change(const LoadedCase& before, const LoadedCase& after) const {
+void LoadedCase::check_change(const LoadedCase& before, const LoadedCase& after, double at) const {
     Problems problems(after.document_);
-    parameters_->check_change(before.parameters(), after.parameters(), problems);
+    parameters_->check_change(before.parameters(), after.parameters(), at, problems);
     problems.raise();
 }
 
@@ -140,7 +140,7 @@ void LoadedCase::check_changes(const Context& context) {
         }
         auto after = std::make_unique<LoadedCase>(changed(changes.first(i + 1)));
         after->prepare(context);
-        check_change(before ? *before : *this, *after);
+        check_change(before ? *before : *this, *after, changes[i].at);
         before = std::move(after);
     }
 }

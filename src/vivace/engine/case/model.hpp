@@ -75,8 +75,9 @@ public:
     /// Throws InputError.
     LoadedCase changed(std::span<const Change> changes);
 
-    /// Throws InputError unless a run of this case can go on under `after`, where it was under `before`.
-    void check_change(const LoadedCase& before, const LoadedCase& after) const;
+    /// Throws InputError unless a run of this case can go on, from that time, under `after`, where it was under
+    /// `before`.
+    void check_change(const LoadedCase& before, const LoadedCase& after, double at) const;
 
     /// "cardiac tissue", as a checkpoint names it.
     std::string full_task() const { return model_ + " " + task_; }

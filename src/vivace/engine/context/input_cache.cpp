@@ -79,10 +79,8 @@ InputCache::Value InputCache::get(std::type_index type, const Json& key, const C
 
     add_stamps_of_paths(key, entry.stamps);
     const auto files_before = std::ssize(files);
-    const auto warnings_before = std::ssize(context.log.warnings());
-    entry.value = make();
+    entry.warnings = context.log.warnings_of([&] { entry.value = make(); });
     entry.files.assign(files.begin() + files_before, files.end());
-    entry.warnings.assign(context.log.warnings().begin() + warnings_before, context.log.warnings().end());
     for (const fs::path& file : entry.files) add_stamps(file, entry.stamps);
     const std::lock_guard lock(mutex_);
     return entries_.emplace_front(std::make_shared<Entry>(std::move(entry)))->value;

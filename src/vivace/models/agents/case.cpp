@@ -116,7 +116,7 @@ Plan AgentsCase::prepare(const Context& context, Problems& problems) {
     return plan;
 }
 
-void AgentsCase::check_change(const Case& before, const Case& after, Problems& problems) const {
+void AgentsCase::check_change(const Case& before, const Case& after, double /*at*/, Problems& problems) const {
     const auto model_of = [](const Case& other) -> auto& { return dynamic_cast<const AgentsCase&>(other).compiled_; };
     agents::check_change(compiled_, model_of(before), model_of(after), problems);
 }

@@ -18,7 +18,7 @@ public:
     std::vector<std::string> free_keys() const override { return {"domain.boxes"}; }
     void migrate_stored(Json& stored) const override;
     Plan prepare(const Context& context, Problems& problems) override;
-    void check_change(const Case& before, const Case& after, Problems& problems) const override;
+    void check_change(const Case& before, const Case& after, double at, Problems& problems) const override;
     std::unique_ptr<Job> start(const Context& context) override;
 
 private:

@@ -1,6 +1,6 @@
 #include "vivace/models/proliferation/fit/uncertainty.hpp"
 
-#include <random>
+#include <boost/random/normal_distribution.hpp>
 
 namespace vivace::proliferation {
 
@@ -60,7 +60,8 @@ std::vector<Sample> resampled(const std::vector<Sample>& samples, const Populati
         if (sample.drift.sd == 0) continue;
         // Moving what is expected of the scale, and not the data, is the same to the fit.
         RandomStream of_initial{drift_seed, 0, static_cast<std::uint32_t>(sample.drift.initial)};
-        const double drift = std::normal_distribution()(random) - std::normal_distribution()(of_initial);
+        const double drift =
+            boost::random::normal_distribution<>()(random) - boost::random::normal_distribution<>()(of_initial);
         again.drift.center = std::log(model.scales[sample.number]) + drift * sample.drift.sd;
     }
     return drawn;

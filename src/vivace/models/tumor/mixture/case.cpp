@@ -1,5 +1,7 @@
 #include "vivace/models/tumor/mixture/case.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include "vivace/models/tumor/mixture/simulation.hpp"
 #include "vivace/models/tumor/mixture/units.hpp"
 
@@ -24,6 +26,13 @@ Plan MixtureCase::prepare(const Context& context, Problems& problems) {
         if (inputs->initial.scan() != nullptr) plan.files.emplace_back("segmentation.nii.gz");
     }
     return plan;
+}
+
+void MixtureCase::check_change(const Case& before, const Case& after, double at, Problems& /*problems*/) const {
+    const auto therapy_of = [](const Case& other) -> auto& {
+        return dynamic_cast<const MixtureCase&>(other).parameters.therapy;
+    };
+    therapy_of(after).require_history(therapy_of(before).history(at), at);
 }
 
 std::unique_ptr<Job> MixtureCase::start(const Context& context) {

@@ -15,6 +15,7 @@ public:
     const Output& output_keys() const override { return parameters.output; }
     ResultUnits units() const override;
     Plan prepare(const Context& context, Problems& problems) override;
+    void check_change(const Case& before, const Case& after, double at, Problems& problems) const override;
     std::unique_ptr<Job> start(const Context& context) override;
 };
 

@@ -220,12 +220,7 @@ template <class Space> void State<Space>::exchange_change(Archive& archive) {
         Json is_set = true;
         archive.value("just_changed", is_set);
     }
-    if (archive.purpose() == Archive::Purpose::resume) return;
-    Json given = parameters_.therapy.history(time);
-    archive.note("therapy_given", given);
-    if (archive.purpose() != Archive::Purpose::change) return;
-    parameters_.therapy.require_history(given, time);
-    just_changed = true;
+    if (archive.purpose() == Archive::Purpose::change) just_changed = true;
 }
 
 template <class Space> void State<Space>::state(Archive& archive) {
