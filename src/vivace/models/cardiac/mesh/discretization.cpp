@@ -1,8 +1,8 @@
 #include "vivace/models/cardiac/mesh/discretization.hpp"
 
+#include <boost/sort/block_indirect_sort/block_indirect_sort.hpp>
 #include <limits>
 #include <numeric>
-#include <parallel/algorithm>
 #include <set>
 
 #include "vivace/core/text.hpp"
@@ -180,7 +180,7 @@ void Discretization::number_unknowns(Device device) {
     parallel_for(
         device, order.size(),
         [&](std::size_t i) { order[i].first = morton_key(position(order[i].second), bounds.low, side); }, grain);
-    __gnu_parallel::sort(order.begin(), order.end(), __gnu_parallel::default_parallel_tag(device.threads()));
+    boost::sort::block_indirect_sort(order.begin(), order.end(), device.threads());
 
     ids_.resize(order.size());
     positions_.resize(order.size());
