@@ -14,9 +14,9 @@ TEST(ViewDeathTest, ChecksItsBoundsInADebugBuild) {
     const View<const float> view = buffer.view() + 4;
     constexpr std::size_t last = 5 + Buffer<float>::padding;
     EXPECT_EQ(view[last], 0);
-    EXPECT_DEATH(view[last + 1], "holds");
-    EXPECT_DEATH(load(view, Lanes<simd_width<float>>{last}), "holds");
-    EXPECT_DEATH(gather(view, Batch<std::int32_t, simd_width<float>>(-5)), "holds");
+    EXPECT_DEATH(view[last + 1], "is_in_bounds");
+    EXPECT_DEATH(load(view, Lanes<simd_width<float>>{last}), "is_in_bounds");
+    EXPECT_DEATH(gather(view, Batch<std::int32_t, simd_width<float>>(-5)), "is_in_bounds");
 #endif
 }
 

@@ -82,7 +82,7 @@ public:
 
 private:
     T* data() const { return static_cast<T*>(memory_.data()); }
-    Reach<T> reach() const { return {data(), data() == nullptr ? 0 : size_ + padding}; }
+    std::size_t reach() const { return data() == nullptr ? 0 : size_ + padding; }
 
     Memory memory_;
     std::size_t size_ = 0;

@@ -8,55 +8,52 @@
 
 namespace vivace {
 
-/// The elements that a view may reach. Only a debug build keeps them, and checks every access.
-template <class T> class Reach {
-public:
-    Reach() = default;
-
-#ifndef VIVACE_CHECK_BOUNDS
-    VIVACE_INLINE Reach(const T* /*first*/, std::size_t /*count*/) {}
-    VIVACE_INLINE bool holds(const T* /*first*/, std::size_t /*count*/) const { return true; }
-#else
-    VIVACE_INLINE Reach(const T* first, std::size_t count) : first_(first), end_(first + count) {}
-    VIVACE_INLINE bool holds(const T* first, std::size_t count) const {
-        return first_ == nullptr ? first != nullptr : first >= first_ && first + count <= end_;
-    }
-
-private:
-    const T *first_ = nullptr, *end_ = nullptr;  // null where they are not known
-#endif
-};
-
 /// A buffer's elements as a kernel sees them. Only code that runs on the buffer's device may touch them.
+/// It is one pointer, except in a debug build, where it also knows its buffer's bounds and checks every access.
 template <class T> class View {
 public:
-    using Element = std::remove_const_t<T>;
-
     View() = default;
-    VIVACE_INLINE explicit View(T* data, Reach<Element> reach = {}) : data_(data), reach_(reach) {}
-    template <std::same_as<Element> U>
-    VIVACE_INLINE View(View<U> writable) : data_(writable.data()), reach_(writable.reach()) {}
+    VIVACE_INLINE explicit View(T* data) : data_(data) {}
+    VIVACE_INLINE View(T* data, [[maybe_unused]] std::size_t count) : data_(data) {
+#ifdef VIVACE_CHECK_BOUNDS
+        first_ = data;
+        end_ = data + count;
+#endif
+    }
+    template <std::same_as<std::remove_const_t<T>> U> VIVACE_INLINE View(View<U> writable) : data_(writable.data()) {
+#ifdef VIVACE_CHECK_BOUNDS
+        first_ = writable.first_;
+        end_ = writable.end_;
+#endif
+    }
 
     VIVACE_INLINE T& operator[](std::size_t i) const { return *run_at(i, 1); }
-    VIVACE_INLINE View operator+(std::size_t offset) const {
-        return View(data_ + static_cast<std::ptrdiff_t>(offset), reach_);
-    }
     VIVACE_INLINE T* data() const { return data_; }
-    VIVACE_INLINE Reach<Element> reach() const { return reach_; }
+
+    VIVACE_INLINE View operator+(std::size_t offset) const {
+        View moved = *this;
+        moved.data_ += static_cast<std::ptrdiff_t>(offset);
+        return moved;
+    }
 
     /// The start of `count` elements from the i-th on.
     VIVACE_INLINE T* run_at(std::size_t i, [[maybe_unused]] std::size_t count) const {
-        T* first = data_ + static_cast<std::ptrdiff_t>(i);  // which a stencil may have taken below zero
-        assert(reach_.holds(first, count));
-        return first;
+        T* run = data_ + static_cast<std::ptrdiff_t>(i);  // which a stencil may have taken below zero
+#ifdef VIVACE_CHECK_BOUNDS
+        const bool is_in_bounds = first_ == nullptr ? data_ != nullptr : run >= first_ && run + count <= end_;
+        assert(is_in_bounds);
+#endif
+        return run;
     }
 
 private:
-    T* data_ = nullptr;
-    [[no_unique_address]] Reach<Element> reach_;
-};
+    template <class> friend class View;
 
-template <class T> View(T*) -> View<T>;
+    T* data_ = nullptr;
+#ifdef VIVACE_CHECK_BOUNDS
+    const T *first_ = nullptr, *end_ = nullptr;  // null where they are not known
+#endif
+};
 
 /// The N consecutive elements that one call of a kernel works on.
 template <int N> struct Lanes { std::size_t first; };
