@@ -199,8 +199,14 @@ def test_a_home_folder_a_table_and_numpys_numbers_are_understood(result, tmp_pat
 
 def test_the_manuals_examples_run(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    first, second = re.findall(r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs/python.md").read_text(), re.S)
+    page = (Path(__file__).parents[2] / "docs/python.md").read_text()
+    first, in_memory, second, steered = re.findall(r"```python\n(.*?)```", page, re.S)
     exec(first, {})
     assert "report.html" in capsys.readouterr().out
     exec(second, {})
     assert len(capsys.readouterr().out.splitlines()) == 2
+    exec(in_memory, {})
+    assert capsys.readouterr().out.count(" ms\n") == 2
+    exec(steered, {})
+    control, treated, repeats = capsys.readouterr().out.split()
+    assert float(treated) > float(control) + 10 and repeats == "True"

@@ -65,8 +65,11 @@ def test_later_runs_keep_the_defaults_that_it_began_with(vivace, sweep, tmp_path
 
 
 def test_a_run_without_its_report_has_still_finished(vivace, sweep, tmp_path):
+    study = tmp_path / sweep[1]
+    study.write_text('keep = "folders"\n' + study.read_text())
     vivace(*sweep)
-    (tmp_path / "out/runs/0001/report.html").unlink()
+    for name in ("report.html", "report.json"):
+        (tmp_path / "out/runs/0001" / name).unlink()
     vivace(*sweep, "--resume")
     assert not (tmp_path / "out/runs/0001/report.html").exists()
 

@@ -68,7 +68,7 @@ def test_a_grid_has_a_row_and_a_folder_for_each_run(vivace, study, tmp_path):
 
 
 def test_a_run_replaces_a_sweep_whole_and_only_when_forced(vivace, study, tmp_path):
-    vivace(*study("sweep.seed = [1, 2]"))
+    vivace(*study("keep = 'folders'\nsweep.seed = [1, 2]"))
     run = ["run", "tumor.toml", "--out", "out"]
     assert "holds a study" in vivace(*run, "--resume", status=2).err
     assert "would replace" in vivace(*run, "--force", "--set=start_from=out/runs/0001", status=2).err

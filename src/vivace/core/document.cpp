@@ -119,7 +119,7 @@ Setting parse_setting(std::string_view assignment, const std::string& origin) tr
     const std::string value(trimmed(assignment.substr(equals + 1)));
     try {
         check_toml_size(value);
-        return {key, to_tree(toml::parse("value = " + value).at("value"), key, [](const std::string&, unsigned) {}),
+        return {key, to_tree(toml::parse("value = " + value).at("value"), "", [](const std::string&, unsigned) {}),
                 origin};
     } catch (const toml::parse_error&) {
         return {key, value, origin};

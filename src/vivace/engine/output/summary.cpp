@@ -96,7 +96,7 @@ bool has_finished(const std::filesystem::path& folder) {
 
 Json numbers_of(const Json& tree, const std::string& prefix) {
     Json numbers = Json::object();
-    if (tree.is_number()) numbers[prefix] = tree;
+    if (tree.is_number() && std::isfinite(tree.get<double>())) numbers[prefix] = tree;
     if (tree.is_boolean()) numbers[prefix] = tree == true ? 1 : 0;
     if (!tree.is_structured()) return numbers;
     for (const auto& [key, value] : tree.items())
