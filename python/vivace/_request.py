@@ -85,14 +85,17 @@ def time_in(time: float | str, unit: str) -> float:
 
 
 def settings_of(values: Mapping[str, Any] | None) -> tuple[Setting, ...]:
-    return tuple((str(key), plain(value)) for key, value in (values or {}).items())
+    """As in a case, a key that is None is left out."""
+    return tuple(plain(values or {}).items())
 
 
 def plain(value: object) -> Any:
     """A copy in Python's own numbers, text, lists and dicts."""
     match value:
         case _ if hasattr(value, "__array__"):  # NumPy's arrays and numbers, and pandas' tables
-            return plain(np.asarray(value).tolist())
+            array = np.asarray(value)
+            if array.dtype.kind not in "mM" and not np.ma.is_masked(value):  # which would pass for plain numbers
+                return plain(array.tolist())
         case bool():
             return value
         case str():

@@ -87,6 +87,12 @@ class Simulation:
         with self._lock:
             return self._of(self._session.copy())
 
+    def __copy__(self) -> "Simulation":
+        return self.copy()
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Simulation":
+        return self.copy()
+
     @property
     def case(self) -> dict[str, Any]:
         """The case with every default, and with a [[change]] for each `set`. Running it repeats this simulation."""

@@ -77,6 +77,7 @@ RunResult run(LoadedCase& loaded, Context context, Sink& sink) {
     RunRecord record{.revision = loaded.revision()};
     sink.admit(loaded, plan, record);
     Execution execution(loaded, context, record.changes_made);
+    if (!loaded.parameters().changes.empty()) execution.watch_inputs(plan.inputs);
     if (!resumes) loaded.take_start_from(execution.job(), context.ranks);
     sink.open(execution.job());
     record.setup_seconds = clock.seconds();
@@ -91,6 +92,10 @@ RunResult run(LoadedCase& loaded, Context context, Sink& sink) {
     };
     try {
         work_through(execution, sink, record);
+    } catch (const EditedInputError& error) {
+        save(execution, sink, record);
+        deliver(error.what());
+        throw;
     } catch (const Error& error) {
         if (error.status() != Exit::other)
             deliver(error.what());  // which may be on this rank alone, or the disk's fault

@@ -9,10 +9,10 @@ namespace {
 
 constexpr Destination series_alone{.keeps_frames = false};
 
-Execution started(LoadedCase& loaded, Context context) {
+Execution started(LoadedCase& loaded, Context context, Plan& plan) {
     if (!context.inputs) context.inputs = std::make_shared<InputCache>();
     loaded.check_start_from();
-    loaded.prepare(context);
+    plan = loaded.prepare(context);
     return {loaded, context};
 }
 
@@ -28,14 +28,17 @@ Context sibling_of(const Context& context, Log& log) {
 
 }  // namespace
 
-Session::Session(LoadedCase loaded, const Context& context)
+Session::Session(LoadedCase loaded, const Context& context) : Session(std::move(loaded), context, Plan()) {}
+
+Session::Session(LoadedCase loaded, const Context& context, Plan plan)
     : loaded_(std::make_shared<LoadedCase>(std::move(loaded))),
-      execution_(started(*loaded_, context)),
+      execution_(started(*loaded_, context, plan)),
       record_{.revision = loaded_->revision()} {
     if (execution_.job().as_time_loop() == nullptr) {
         throw InputError("the task {} is not one simulation in time, so it has no steps to take. Run it whole.",
                          loaded_->full_task());
     }
+    execution_.watch_inputs(plan.inputs);
     loaded_->take_start_from(loop(), context.ranks);
     loop().record(series_alone);
 }

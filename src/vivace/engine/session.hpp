@@ -34,6 +34,9 @@ public:
     const Context& context() const { return execution_.context(); }
 
 private:
+    /// `plan` is room for what prepare() returns.
+    Session(LoadedCase loaded, const Context& context, Plan plan);
+
     std::shared_ptr<LoadedCase> loaded_;  // which copies share
     Execution execution_;
     RunRecord record_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "vivace/core/error.hpp"
 #include "vivace/engine/case/model.hpp"
 #include "vivace/engine/output/outcome.hpp"
 #include "vivace/engine/run/time_loop.hpp"
@@ -7,6 +8,12 @@
 namespace vivace {
 
 class Snapshot;
+
+/// A change or a copy would set the case up again from a file that is no longer the same. The job is whole.
+class EditedInputError : public InputError {
+public:
+    using InputError::InputError;
+};
 
 /// A prepared case at work: its job, which is replaced at each [[change]]. Every call is collective.
 class Execution {
@@ -21,6 +28,9 @@ public:
     const Context& context() const { return context_; }
     const LoadedCase& loaded() const { return changed_ ? *changed_ : original_; }
     std::size_t changes_made() const { return changes_made_; }
+
+    /// Notes what these inputs hold now. Changes and copies are refused once one of them holds anything else.
+    void watch_inputs(const std::vector<std::filesystem::path>& inputs);
 
     /// The case with every default, and with the changes that were made by hand.
     Json resolved() const;
@@ -43,7 +53,8 @@ private:
     Context context_;
     std::vector<Change> changes_;
     std::size_t changes_made_;
-    std::unique_ptr<LoadedCase> changed_;  // the job's case, unless that is the original
+    std::map<std::filesystem::path, std::string> checksums_;  // on the root
+    std::unique_ptr<LoadedCase> changed_;                     // the job's case, unless that is the original
     std::unique_ptr<Job> job_;
 };
 

@@ -42,7 +42,7 @@ void CellKeys::declare(Keys& keys) {
     std::vector<std::string> models;
     std::ranges::transform(built_in_cells(), std::back_inserter(models), name_of);
     models.emplace_back("plugin");
-    keys.add("model", model, "ten Tusscher and Panfilov 2006, unless there is a plugin.").choices(models);
+    keys.add("model", model, "The built-in ionic model, unless there is a plugin.").choices(models);
     keys.add("type", type, "The layer of the wall that the cell is from.").choices({"endo", "mid", "epi"});
     keys.add("scale", scale, "Factors on the cell's conductances, for disease or drugs.");
     plugin.declare(keys, "A cell model of your own: a CellML file or a C++ header, after `vivace compile`.");

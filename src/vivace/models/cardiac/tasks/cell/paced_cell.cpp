@@ -77,6 +77,10 @@ public:
     }
 
     void conclude(Outcome& outcome, const History& history) override {
+        if (beat_.empty()) {
+            outcome.answer = "The first beat has not begun.";
+            return;
+        }
         Json& results = outcome.results = features_of(beat_, keys_);
         std::vector<double> durations = earlier_;
         durations.push_back(results["apd90"]);
