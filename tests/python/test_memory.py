@@ -100,7 +100,8 @@ def test_a_simulation_does_not_take_up_a_mesh_that_is_edited_under_it(tmp_path):
     write_cable(200)
     (tmp_path / "cable.elem").write_text("8\n" + "".join(f"Ln {i} {i + 1} 1\n" for i in range(8)))
     cable = vv.Simulation(
-        {"model": "cardiac", "mesh": {"file": tmp_path / "cable.pts"}, "time": {"end": 2}}, quiet=True
+        {"model": "cardiac", "mesh": {"file": tmp_path / "cable.pts", "fiber": [1, 0, 0]}, "time": {"end": 2}},
+        quiet=True,
     )
     cable.advance(until=1)
     write_cable(100)
