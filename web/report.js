@@ -1,7 +1,10 @@
 // Lays out the report: the answer, then warnings, figures, and how the run was made.
 "use strict";
 
-/** The text that an element holds as gzip in base64. @param {string} id */
+/**
+ * The text that an element holds as gzip in base64.
+ * @param {string} id
+ */
 function unpacked(id) {
   const bytes = Uint8Array.from(atob(document.getElementById(id)?.textContent ?? ""), (letter) => letter.charCodeAt(0));
   // @ts-ignore: TypeScript knows this class only from version 5.1 on.
