@@ -13,7 +13,8 @@ void Launch::require_joined() const {
         std::ranges::find_if(task_count_variables, [](const char* name) { return std::getenv(name) != nullptr; });
     if (variable == task_count_variables.end()) return;
     const bool by_srun = std::string_view(*variable).starts_with("SLURM");
-    const std::int64_t tasks = parse_number<std::int64_t>(std::getenv(*variable)).value_or(1);
+    const char* count = std::getenv(*variable);
+    const std::int64_t tasks = count == nullptr ? 1 : parse_number<std::int64_t>(count).value_or(1);
     if (tasks <= 1 || (by_srun && std::getenv("SLURM_PTY_PORT") != nullptr)) return;  // `srun --pty` gives one shell
     throw InputError(
         "{} started {} tasks, but MPI has not joined them, so each would do all the work alone. {} If each task is "

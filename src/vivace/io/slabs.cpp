@@ -3,8 +3,10 @@
 namespace vivace {
 
 std::vector<Box> slabs_of(const Box& box, std::size_t most) {
+    const std::size_t voxels = box.size();
+    if (voxels == 0) return {};
     const int axis = box.length(2) > 1 ? 2 : 1;
-    const auto layers = static_cast<int>(std::max<std::size_t>(most * box.length(axis) / box.size(), 1));
+    const auto layers = static_cast<int>(std::max<std::size_t>(most * box.length(axis) / voxels, 1));
     std::vector<Box> slabs;
     for (Box slab = box; slab.first[axis] < box.end[axis]; slab.first[axis] = slab.end[axis]) {
         slab.end[axis] = std::min(slab.first[axis] + layers, box.end[axis]);

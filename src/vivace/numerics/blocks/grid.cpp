@@ -54,8 +54,9 @@ template <class Real> std::vector<std::uint64_t> BlockGrid<Real>::ids() const {
 
 template <class Real> Vec3 BlockGrid<Real>::center_of(std::size_t leaf) const {
     const std::uint64_t id = ids()[leaf];
-    const auto level = static_cast<int>(id / whole().size());
-    return center_of(level, tree().whole(level).voxel(id % whole().size()));
+    const std::size_t on_a_level = std::max<std::size_t>(whole().size(), 1);
+    const auto level = static_cast<int>(id / on_a_level);
+    return center_of(level, tree().whole(level).voxel(id % on_a_level));
 }
 
 template <class Real> std::vector<Real> BlockGrid<Real>::download(const GridField<Real>& field) const {

@@ -163,9 +163,9 @@ private:
         Quantities found;
         for (const std::string& name :
              in_time ? status.series.columns : keys_of(numbers_of(status.summary["results"]))) {
-            const Json unit = units.value(std::regex_replace(name, index, ""), Json());
-            found.emplace_back(name,
-                               unit.is_null() || unit == "" ? std::nullopt : std::optional(unit.get<std::string>()));
+            const Json stated = units.value(std::regex_replace(name, index, ""), Json());
+            const std::string unit = stated.is_string() ? stated.get<std::string>() : "";
+            found.emplace_back(name, unit.empty() ? std::nullopt : std::optional(unit));
         }
         return found;
     }

@@ -5,6 +5,7 @@
 
 #include "vivace/comm/streaming.hpp"
 #include "vivace/core/error.hpp"
+#include "vivace/core/json.hpp"
 #include "vivace/device/cuda.hpp"
 
 namespace vivace {

@@ -23,7 +23,7 @@ struct BoxMap {
     }
     VIVACE_INLINE int rank_of(const Int3& box) const {
         const Box all{{}, parts};
-        return static_cast<int>(all.number(box) * ranks / all.size());
+        return static_cast<int>(all.number(box) * ranks / (std::size_t{1} * parts[0] * parts[1] * parts[2]));
     }
     VIVACE_INLINE int owner(const Vec3& x) const { return ranks == 1 ? 0 : rank_of(box_at(x)); }
 };

@@ -2,6 +2,7 @@
 
 #include <metis.h>
 
+#include <algorithm>
 #include <csignal>
 #include <map>
 #include <numeric>

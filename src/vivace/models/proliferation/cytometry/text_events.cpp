@@ -1,5 +1,6 @@
 #include "vivace/models/proliferation/cytometry/text_events.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #include "vivace/core/error.hpp"

@@ -1,5 +1,7 @@
 #include "vivace/models/receptors/dynamics/laws.hpp"
 
+#include <algorithm>
+
 #include "vivace/models/receptors/system/system.hpp"
 
 namespace vivace::receptors {
