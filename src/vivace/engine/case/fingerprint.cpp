@@ -15,13 +15,14 @@ namespace {
 constexpr std::string_view file_mark = "file ";
 
 void flatten(const Json& tree, const std::string& path, Json& flat) {
+    auto& entries = flat.get_ref<Json::object_t&>();  // whose operator[] would search them all for each new one
     if (!tree.is_structured()) {
-        flat[path] = tree;
+        entries.emplace_back(path, tree);
         return;
     }
     for (const auto& [key, value] : tree.items())
         flatten(value, tree.is_array() ? fmt::format("{}[{}]", path, key) : key_path(path, key), flat);
-    if (tree.is_array()) flat[path] = fmt::format("a list of {}", tree.size());
+    if (tree.is_array()) entries.emplace_back(path, fmt::format("a list of {}", tree.size()));
 }
 
 std::string text_of(const Json& value) { return value.is_string() ? value.get<std::string>() : ""; }

@@ -80,6 +80,8 @@ File::File(std::filesystem::path path, Mode mode)
     H5Pset_libver_bounds(access, H5F_LIBVER_EARLIEST,
                          H5F_LIBVER_V110);     // or the layout would follow the library's version
     H5Pset_file_locking(access, false, true);  // the results folder has one lock for everything
+    if (writing_)
+        H5Pset_sieve_buf_size(access, 0);  // or a small array's failure would surface only as it closes, unseen
     errno = 0;
     id_ = checked(mode == Mode::create ? H5Fcreate(path_.c_str(), H5F_ACC_TRUNC, without_times(H5P_FILE_CREATE), access)
                                        : H5Fopen(path_.c_str(), writing_ ? H5F_ACC_RDWR : H5F_ACC_RDONLY, access),
@@ -127,7 +129,6 @@ void File::write_block(const std::string& name, NumberType type, const void* dat
     const Handle array(checked(H5Dopen2(id_, name.c_str(), H5P_DEFAULT), name));
     const Handle space(H5Dget_space(array));
     checked(H5Dwrite(array, native(type), select_block(space, first, count), space, H5P_DEFAULT, data), name);
-    checked(H5Dflush(array), name);  // or a small array's failure would surface only as it closes, unseen
 }
 
 void File::attach(const std::string& object, const std::string& name, const std::string& text) {

@@ -9,13 +9,19 @@
 namespace vivace::cardiac {
 
 void MonodomainProblem::add_stimulus(const Pulses& pulses, const std::vector<std::int32_t>& unknowns) {
-    std::map<std::uint16_t, std::size_t> split;
+    std::vector<std::size_t> unreached(classes.size());
+    for (const std::uint16_t own : cell_class) ++unreached[own];
+    for (const std::int32_t unknown : unknowns) --unreached[cell_class[unknown]];
+
+    std::map<std::uint16_t, std::size_t> reached;  // what each class becomes: itself, if the stimulus has all of it
     for (const std::int32_t unknown : unknowns) {
-        const auto [child, is_new] = split.emplace(cell_class[unknown], classes.size());
-        if (child->second > std::numeric_limits<std::uint16_t>::max())
+        const std::uint16_t own = cell_class[unknown];
+        const auto [next, is_new] = reached.emplace(own, unreached[own] == 0 ? own : classes.size());
+        if (next->second > std::numeric_limits<std::uint16_t>::max())
             throw InputError("the stimuli and regions overlap in more than 65536 ways.");
-        if (is_new) classes.emplace_back(Class(classes[child->first])).stimuli.push_back(stimuli.size());
-        cell_class[unknown] = static_cast<std::uint16_t>(child->second);
+        if (next->second == classes.size()) classes.emplace_back(Class(classes[own]));
+        if (is_new) classes[next->second].stimuli.push_back(stimuli.size());
+        cell_class[unknown] = static_cast<std::uint16_t>(next->second);
     }
     stimuli.push_back(pulses);
 }
