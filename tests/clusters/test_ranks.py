@@ -67,7 +67,7 @@ def test_ranks_that_have_freed_the_mesh_give_the_ecg_and_the_place_of_a_failure(
     vivace.run(*case, ranks=2)
     assert_same_results(tmp_path / "out", tmp_path / "unbroken")
     case += ["--set=stimulus[0].amplitude=1e6", "--set=stimulus[0].box={min=[3,0,0],max=[4,2,2]}", "--force"]
-    alone, together = (vivace("run", *case, ranks=ranks, status=3).err for ranks in (1, 3))
+    alone, together = (vivace("run", *case, f"--out=on-{ranks}", ranks=ranks, status=3).err for ranks in (1, 3))
     assert re.search(r"error: .* in element \d+, at .*", alone)[0] in together
 
 
