@@ -38,6 +38,7 @@ endif()
 target_link_libraries(vivace PUBLIC ${public_libraries} PRIVATE ${private_libraries})
 
 file(GLOB_RECURSE own_resources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} web/* examples/*)
+list(FILTER own_resources EXCLUDE REGEX "-results/")  # of an example that was run where it lies
 # What `vivace compile` needs.
 file(GLOB_RECURSE plugin_kit CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} python/vivace/cellml/*.py
   src/vivace/plugin/* src/vivace/core/*.hpp src/vivace/device/*.hpp src/vivace/engine/plugins/table.hpp
