@@ -6,6 +6,7 @@ function(compile_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   get_target_property(files ${target} SOURCES)
   list(FILTER files INCLUDE REGEX "\\.cpp$")
+  list(FILTER files EXCLUDE REGEX "/tumor/mixture/stepper\\.cpp$")  # which alone takes as long as the rest of its folder
   if(VIVACE_SEPARATE)
     list(FILTER files EXCLUDE REGEX "${VIVACE_SEPARATE}")
   endif()
