@@ -75,6 +75,16 @@ def least_squares(residuals, x, low, high):
     return x
 
 
+def hellinger_residuals(counts, model):
+    return (np.sqrt(model) - np.sqrt(counts)) / np.sqrt(2)
+
+
+def deviance_residuals(counts, model):
+    model = model + 1e-6 * counts.mean()  # the strays, which may fall into any bin
+    deviance = 2 * (counts * np.log(np.maximum(counts, 1) / model) - counts + model)
+    return np.sign(counts - model) * np.sqrt(np.maximum(deviance, 0))
+
+
 class Chase:
     def __init__(self, shared, initial, final):
         def binned(levels, counts):
@@ -93,7 +103,7 @@ class Chase:
         chances[0] += 1 - sum(share for share, *_ in populations)
         return chances @ self.columns
 
-    def least_distance(self, name, start):
+    def least_distance(self, name, start, measure=hellinger_residuals):
         """`start` has each dividing population's mean and sd, then the quiescent share, then the slow cells' part."""
         bounds = [(30, 250), (1, 40)] if "P" in name else [(63, 250), (1, 40), (30, 63), (1, 30)]
         bounds += [(0, 1)] * (("Q" in name) + ("S" in name))
@@ -102,7 +112,7 @@ class Chase:
             dividing = 1 - x[2 if "P" in name else 4] if "Q" in name else 1
             parts = [(1, *x[:2])] if "P" in name else [(x[-1], *x[:2]), (1 - x[-1], *x[2:4])]
             model = np.maximum(self.expected([(dividing * part, *law) for part, *law in parts], steps=512)[:-1], 0)
-            return (np.sqrt(model * self.observed.sum() / model.sum()) - np.sqrt(self.observed)) / np.sqrt(2)
+            return measure(self.observed, model * self.observed.sum() / model.sum())
 
         return np.linalg.norm(residuals(least_squares(residuals, start, *zip(*bounds, strict=True))))
 
@@ -170,8 +180,7 @@ def test_the_indices_of_three_dyes_by_normal_peaks(shared, dye, background, expe
         widths = np.hypot(x[2], x[3] / (centers * np.log(10)))
         below = np.vectorize(math.erf)((edges[:, None] - np.log10(centers)) / (np.sqrt(2) * widths)) / 2
         model = np.diff(below @ x[4:]) + 1e-3 * counts.mean()
-        deviance = 2 * (counts * np.log(np.maximum(counts, 1) / model) - counts + model)
-        return np.sign(counts - model) * np.sqrt(np.maximum(deviance, 0))
+        return deviance_residuals(counts, model)
 
     low = [control / 1.41, 0.4, 0.01, 0, *[0] * 8]
     high = [control * 1.41, 0.6, 0.3, 1e4, *[counts.sum()] * 8]
@@ -183,3 +192,47 @@ def test_the_indices_of_three_dyes_by_normal_peaks(shared, dye, background, expe
     divided, divisions = founders[1:].sum(), g @ founders
     found = [100 * divided / founders.sum(), divisions / founders.sum(), divisions / divided, best[1]]
     assert found == approx(expected, rel=3e-3)
+
+
+def lognormal_masses(mean, sd, t):
+    masses = density("lognormal", mean, sd, t)
+    return masses / masses.sum()
+
+
+def test_the_generations_of_cyton2():
+    t = np.arange(0, 2000, 0.01)
+    first, stop, life = (lognormal_masses(*law, t) for law in ((40, 8), (70, 15), (110, 40)))
+    divided = [1] + [first @ (np.interp(t + 10 * g, t, beyond(stop)) * (t + 10 * g < 96)) for g in range(6)]
+    cells = -np.diff(divided) * 2.0 ** np.arange(6) * np.interp(96, t, beyond(life))
+    assert cells == approx([0.0160, 0.0946, 0.4127, 1.1186, 2.0218, 2.7273], abs=2e-3)
+
+
+def test_the_generations_and_the_label_with_death_decay_and_noise():
+    t, g = np.arange(0, 400, 0.02), np.arange(14)
+    masses, cycle, divided = lognormal_masses(45, 15, t), lognormal_masses(14, 4, t), [1]
+    for _ in g:
+        divided.append(np.interp(96, t, np.cumsum(masses) - masses / 2))
+        masses = np.fft.irfft(np.fft.rfft(masses, 2 * len(t)) * np.fft.rfft(cycle, 2 * len(t)))[: len(t)]
+    cells = -np.diff(divided) * (2 * 0.9) ** g * np.exp(-0.004 * 96)
+    assert cells[:8] == approx([0.00427, 0.02144, 0.13474, 0.68664, 2.29201, 3.84737, 2.53662, 0.53938], abs=1e-3)
+
+    z, weights = np.polynomial.hermite_e.hermegauss(200)
+    variance = g[:, None] * np.log1p(0.05**2)  # of the partitions' logarithm
+    labels = 5e4 * 0.5 ** g[:, None] * np.exp(-0.002 * 96 - variance / 2 + np.sqrt(0.12**2 + variance) * z)
+    for level, share in [(1000, 0.2759), (2000, 0.6834), (5000, 0.9381)]:
+        below = (1 + np.vectorize(math.erf)((level - 200 - labels) / (80 * np.sqrt(2)))) / 2
+        assert cells @ below @ weights / (cells.sum() * weights.sum()) == approx(share, abs=2e-3)
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "deviance"),
+    [
+        ("SFQ", [63.7, 28.9, 41.1, 14.3, 0.06, 0.5], 1064.9),
+        ("SF", [83.9, 26.6, 44.2, 19.5, 0.28], 1247.1),
+        ("PQ", [46, 26.4, 0.14], 2078.3),
+        ("P", [46.1, 28.9], 3102.6),
+    ],
+)
+def test_the_least_deviances_of_the_marrow(shared, name, start, deviance):
+    least = Chase(shared, "t10d_UT1_BM", "t10d_DOX3_BM").least_distance(name, start, deviance_residuals)
+    assert least**2 == approx(deviance, abs=1)
