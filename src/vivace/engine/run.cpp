@@ -97,8 +97,8 @@ RunResult run(LoadedCase& loaded, Context context, Sink& sink) {
         deliver(error.what());
         throw;
     } catch (const Error& error) {
-        if (error.status() != Exit::other)
-            deliver(error.what());  // which may be on this rank alone, or the disk's fault
+        if (error.status() == Exit::other) throw;  // perhaps on this rank alone, and perhaps the disk's fault
+        deliver(error.what());
         throw;
     }
     save(execution, sink, record);  // also at the end: a later run may start from it, or extend it

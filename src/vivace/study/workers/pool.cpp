@@ -15,8 +15,6 @@ WorkerPool::Ticket WorkerPool::submit(RunRequest request) {
     return next_ticket_++;
 }
 
-bool WorkerPool::is_waiting(Ticket ticket) const { return std::ranges::count(waiting_, ticket) > 0; }
-
 void WorkerPool::stop(Ticket ticket) {
     if (std::erase(waiting_, ticket) > 0) return finish(ticket, {});
     for (const Worker& worker : workers_) {

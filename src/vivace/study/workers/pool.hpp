@@ -30,7 +30,6 @@ public:
     /// Does the pool's work for about so many seconds at most, and returns the runs that have ended.
     Ended poll(double seconds);
 
-    bool is_waiting(Ticket ticket) const;
     bool is_idle() const { return runs_.empty() && ended_.empty(); }
 
     /// Ends the workers that have nothing to do, which frees their memory.
