@@ -111,6 +111,8 @@ Exit check_command(const Arguments& arguments, const Launch& launch) {
                context.sharers() > 1 ? fmt::format(" of each of {} ranks", context.sharers()) : "",
                format_bytes(plan.memory.host + plan.memory.device), format_bytes(plan.memory.device),
                format_bytes(plan.memory.host));
+    constexpr double report = 4e6;
+    fmt::print("# disk: about {}\n", format_bytes(plan.disk + report));
     return Exit::finished;
 }
 

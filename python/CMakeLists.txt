@@ -4,7 +4,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind REQUIRED CONFIG)
 
 file(GLOB extension_sources CONFIGURE_DEPENDS extension/*.cpp)
-nanobind_add_module(extension NB_SUPPRESS_WARNINGS ${extension_sources} ../app/processor_check.cpp)
+nanobind_add_module(extension NB_SUPPRESS_WARNINGS ${extension_sources} ../app/processor_check.cpp ../app/huge_pages.cpp)
 compile_by_folder(extension)
 target_link_libraries(extension PRIVATE vivace)
 target_link_options(extension PRIVATE LINKER:--exclude-libs,ALL)  # other modules bring their own CUDA runtime

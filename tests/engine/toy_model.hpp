@@ -78,7 +78,7 @@ struct LevelsCase final : Case {
     ResultUnits units() const override { return {{{"mM", {"total"}}}}; }
     Plan prepare(const Context& /*context*/, Problems& /*problems*/) override { return {}; }
     std::unique_ptr<Job> start(const Context& context) override {
-        return time_loop(std::make_unique<Levels>(count, rate, context), time.end, output, context.ranks);
+        return time_loop(std::make_unique<Levels>(count, rate, context), time.end, output, context);
     }
 };
 

@@ -12,6 +12,8 @@ using Int3 = std::array<int, 3>;
 struct Box {
     Int3 first{}, end{};
 
+    bool operator==(const Box&) const = default;
+
     constexpr int length(int axis) const { return end[axis] > first[axis] ? end[axis] - first[axis] : 0; }
     constexpr std::size_t size() const { return std::size_t{1} * length(0) * length(1) * length(2); }
 

@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <atomic>
 #include <chrono>
 #include <functional>
+#include <future>
 #include <string>
 #include <vector>
 
@@ -46,19 +48,39 @@ public:
     void progress(double fraction, const std::string& position);
     void clear_bar();
 
+    /// A named part of set-up or output, for as long as this lives. One that takes long shows that it is under way.
+    class Stage {
+    public:
+        Stage(Log& log, std::string name);
+        Stage(const Stage&) = delete;
+        Stage& operator=(const Stage&) = delete;
+        ~Stage();
+
+    private:
+        Log& log_;
+        std::string name_;
+        Stopwatch watch_;
+        std::promise<void> over_;
+        std::future<void> ticker_;
+    };
+    /// The seconds that each kind of stage has taken, in the order in which they first ended.
+    const std::vector<std::pair<std::string, double>>& stages() const { return stages_; }
+
     Level level() const { return level_; }
     const std::vector<std::string>& warnings() const { return warnings_; }
 
 private:
     void print(Level needed, const std::string& line);
     void add_warning(const std::string& warning);
+    void show(const std::string& bar, const std::string& text);
 
     Level level_;
     std::vector<std::string> warnings_;
     std::vector<std::size_t> given_;  // for each time that one was given, its place among those
+    std::vector<std::pair<std::string, double>> stages_;
     Stopwatch since_first_, since_shown_;
     double first_fraction_ = -1;
-    bool bar_shown_ = false;
+    std::atomic<bool> bar_shown_ = false;
 };
 
 }  // namespace vivace

@@ -9,6 +9,7 @@
 #include "vivace/core/text.hpp"
 #include "vivace/device/cuda.hpp"
 #include "vivace/device/for_each.hpp"
+#include "vivace/device/pages.hpp"
 
 namespace vivace {
 namespace {
@@ -39,6 +40,7 @@ Memory::Memory(Device device, std::size_t bytes, Place place) : device_(device) 
         constexpr std::size_t line = 64;
         data_.reset(std::aligned_alloc(line, (bytes + line - 1) / line * line),
                     [](void* memory) { std::free(memory); });
+        if (data_) prefer_huge_pages(data(), bytes);
     }
     if (!data_)
         throw MemoryError("{} has no room for another {}.", device.name(), format_bytes(static_cast<double>(bytes)));

@@ -19,6 +19,7 @@ Json performance_of(const Execution& execution, const RunRecord& record) {
                {"hardware", device.model()},
                {"threads", device.threads()},
                {"ranks", ranks.size()}};
+    for (const auto& [stage, seconds] : execution.context().log.stages()) facts["stages"][stage] = seconds;
     const auto most = std::ranges::max(all_gather(ranks, record.traffic), {}, &Communicator::Traffic::bytes);
     if (most.gathers > 0)
         facts.update({{"sent_bytes", most.bytes}, {"sent_messages", most.messages}, {"gathers", most.gathers}});
@@ -40,8 +41,9 @@ void timed_work(Execution& execution, const Destination& destination, RunRecord&
 
 void save(const Execution& execution, Sink& sink, RunRecord& record) {
     record.changes_made = execution.changes_made();
-    record.state_hash = state_hash(execution.job(), execution.context().ranks, execution.context().device);
-    sink.save(execution.job(), record);
+    const std::optional<std::string> hash = sink.save(execution.job(), record);
+    record.state_hash =
+        hash ? *hash : state_hash(execution.job(), execution.context().ranks, execution.context().device);
 }
 
 /// The ranks vote at each pause, so that all stop and save at the same step.
@@ -82,10 +84,11 @@ RunResult run(LoadedCase& loaded, Context context, Sink& sink) {
     sink.open(execution.job());
     record.setup_seconds = clock.seconds();
 
+    const auto flush = [&] {
+        if (sink.destination().has_folder) execution.job().flush(sink.destination().folder);
+    };
     const auto deliver = [&](const std::string& error) {
-        const Destination destination = sink.destination();
-        if (destination.has_folder) execution.job().flush(destination.folder);
-        RunResult result = conclude(execution, record, destination, error);
+        RunResult result = conclude(execution, record, sink.destination(), error);
         if (TimeLoop* loop = execution.job().as_time_loop()) result.recording = std::move(loop->recording());
         sink.close(result);
         return result;
@@ -94,14 +97,26 @@ RunResult run(LoadedCase& loaded, Context context, Sink& sink) {
         work_through(execution, sink, record);
     } catch (const EditedInputError& error) {
         save(execution, sink, record);
+        flush();
         deliver(error.what());
         throw;
     } catch (const Error& error) {
         if (error.status() == Exit::other) throw;  // perhaps on this rank alone, and perhaps the disk's fault
+        flush();
         deliver(error.what());
         throw;
     }
-    save(execution, sink, record);  // also at the end: a later run may start from it, or extend it
+    // A stop may have seconds to live, so its checkpoint comes first. At the end it comes last, and the frames' parts,
+    // which are gone by then, never have to reach the disk. A later run may start from it, or extend it.
+    const bool finished = execution.job().finished();
+    if (!finished) save(execution, sink, record);
+    try {
+        flush();
+    } catch (const Error&) {
+        if (finished) save(execution, sink, record);
+        throw;
+    }
+    if (finished) save(execution, sink, record);
     return deliver("");
 }
 
@@ -125,6 +140,7 @@ RunResult conclude(const Execution& execution, const RunRecord& record, const De
     if (error.empty()) {
         result.finished = job.finished();
         result.short_of_memory = !result.finished && context.stop.reason() == StopToken::Reason::memory;
+        const Log::Stage stage(context.log, "finding the results");
         job.conclude(result.outcome, destination);
         if (!result.finished) result.outcome.answer.insert(0, fmt::format("Stopped at {}. ", job.progress().position));
     }

@@ -54,15 +54,16 @@ bool Session::advance(double until) {
                          until, loop().end(), loop().time_unit());
     }
     if (reached(simulation().time(), until)) return true;
-    const std::int64_t before = simulation().steps();
+    const auto done = [&] { return std::pair(simulation().steps(), loop().recording().series.rows.size()); };
+    const auto before = done();
     const Stopwatch working;
     execution_.work(series_alone, until);
     record_.solve_seconds += working.seconds();
-    if (simulation().steps() == before) {  // a model that has run out of memory stays where it is, and warns
+    loop().record(series_alone);
+    if (done() == before) {  // a model that has run out of memory stays where it is, and warns
         const std::vector<std::string>& warnings = context().log.warnings();
         throw InputError("the simulation cannot go on. {}", warnings.empty() ? "" : warnings.back());
     }
-    loop().record(series_alone);
     return reached(simulation().time(), until);
 }
 

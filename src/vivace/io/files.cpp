@@ -4,7 +4,9 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <cmath>
 #include <cstring>
 #include <fstream>
 #include <memory>
@@ -27,7 +29,7 @@ std::ifstream open_input(const fs::path& file) {
     return stream;
 }
 
-void force_to_disk(const fs::path& path) {
+void synchronize(const fs::path& path) {
     const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
     const int failure = descriptor < 0 || fsync(descriptor) != 0 ? errno : 0;
     close(descriptor);
@@ -61,6 +63,14 @@ void require_room(const fs::path& file, double bytes) {
     }
 }
 
+double free_disk_bytes(const fs::path& folder) {
+    fs::path place = fs::absolute(folder);
+    while (!fs::exists(place)) place = place.parent_path();
+    std::error_code unknown;
+    const fs::space_info space = fs::space(place, unknown);
+    return unknown || space.capacity == 0 ? HUGE_VAL : static_cast<double>(space.available);
+}
+
 void write_file(const fs::path& file, std::string_view bytes) {
     write_pieces(file, [&] { return std::string(std::exchange(bytes, {})); });
 }
@@ -70,6 +80,21 @@ void write_pieces(const fs::path& file, const std::function<std::string()>& next
     for (std::string piece; stream && !(piece = next()).empty();) stream << piece;
     stream.close();
     if (!stream) throw SystemError("cannot write {}: {}.", file.string(), std::strerror(errno));
+}
+
+void force_to_disk(const std::set<fs::path>& files) {
+    std::set<fs::path> folders;
+    for (const fs::path& file : files) {  // all are under way before the first is waited for
+        const int descriptor = ::open(file.c_str(), O_RDONLY | O_CLOEXEC);
+        if (descriptor < 0) continue;
+        sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+        close(descriptor);
+        folders.insert(fs::absolute(file).parent_path());
+    }
+    for (const fs::path& file : files) {
+        if (fs::exists(file)) synchronize(file);
+    }
+    std::ranges::for_each(folders, synchronize);
 }
 
 fs::path partial_name(const fs::path& file) { return file.parent_path() / ("." + file.filename().string() + ".part"); }
@@ -83,14 +108,14 @@ void publish(const fs::path& file, const std::function<void(const fs::path&)>& w
         if (fs::exists(replaced)) close(::open(partial.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
         write(partial);
         if (fs::exists(replaced)) fs::permissions(partial, replaced.permissions(), absent);
-        if (durability == Durability::on_disk) force_to_disk(partial);
+        if (durability == Durability::on_disk) synchronize(partial);
     } catch (...) {
         std::error_code ignored;
         fs::remove(partial, ignored);
         throw;
     }
     fs::rename(partial, file);
-    if (durability == Durability::on_disk) force_to_disk(fs::absolute(file).parent_path());
+    if (durability == Durability::on_disk) synchronize(fs::absolute(file).parent_path());
 }
 
 std::string checksum(const fs::path& file) {

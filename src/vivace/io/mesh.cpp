@@ -4,19 +4,6 @@
 
 namespace vivace {
 
-Vec3 Mesh::centroid(std::size_t e) const {
-    Vec3 sum{};
-    for (const std::int32_t point : element(e)) sum += points[point];
-    return (1.0 / corners) * sum;
-}
-
-double Mesh::measure(std::size_t e) const {
-    const auto edge = [&, at = element(e)](int corner) { return points[at[corner]] - points[at[0]]; };
-    if (corners == 2) return norm(edge(1));
-    const Vec3 area = cross(edge(1), edge(2));
-    return corners == 3 ? norm(area) / 2 : std::abs(dot(area, edge(3))) / 6;
-}
-
 double Mesh::mean_edge(std::size_t e) const {
     const auto at = element(e);
     double sum = 0;

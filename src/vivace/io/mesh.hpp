@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <map>
 #include <span>
@@ -32,8 +33,18 @@ struct Mesh {
         return {connectivity.data() + e * corners, static_cast<std::size_t>(corners)};
     }
 
-    Vec3 centroid(std::size_t e) const;
-    double measure(std::size_t e) const;  ///< its length, area or volume
+    Vec3 centroid(std::size_t e) const {
+        Vec3 sum{};
+        for (const std::int32_t point : element(e)) sum += points[point];
+        return (1.0 / corners) * sum;
+    }
+    /// Its length, area or volume.
+    double measure(std::size_t e) const {
+        const auto edge = [&, at = element(e)](int corner) { return points[at[corner]] - points[at[0]]; };
+        if (corners == 2) return norm(edge(1));
+        const Vec3 area = cross(edge(1), edge(2));
+        return corners == 3 ? norm(area) / 2 : std::abs(dot(area, edge(3))) / 6;
+    }
     double mean_edge(std::size_t e) const;
     std::string element_kind() const;  ///< "tetrahedra"
     std::string measure_name() const;  ///< "volume"

@@ -15,8 +15,7 @@ std::vector<Box> slabs_of(const Box& box, std::size_t most) {
     return slabs;
 }
 
-std::vector<Box> runs_of(std::size_t count) {
-    constexpr std::size_t most = 1 << 20;
+std::vector<Box> runs_of(std::size_t count, std::size_t most) {
     std::vector<Box> runs;
     for (std::size_t first = 0; first < count; first += most)
         runs.push_back(run_of(first, std::min(first + most, count)));

@@ -22,7 +22,7 @@ inline Box run_of(std::size_t first, std::size_t end) {
     return {{static_cast<int>(first), 0, 0}, {static_cast<int>(end), 1, 1}};
 }
 /// All `count` of them, in pieces.
-std::vector<Box> runs_of(std::size_t count);
+std::vector<Box> runs_of(std::size_t count, std::size_t most = 1 << 20);
 /// For a mesh's field that is in memory, and outlives the reader.
 BoxReader reader_of(std::span<const float> values);
 

@@ -72,7 +72,7 @@ TEST_P(AgentStages, NewColumnsFollowCellsThroughDivisionAndMigration) {
         dye += cells.get<double>(row, column("dye"));
     }
     EXPECT_EQ(dye, 40);
-    EXPECT_THAT(cell_table_header(grown.tissue.cells()), testing::EndsWith("pressure,age\n"));
+    EXPECT_THAT(CellTable(grown.tissue).header(), testing::EndsWith("pressure,age\n"));
 }
 
 TEST_P(AgentStages, NewColumnsAreSavedHashedAndLent) {

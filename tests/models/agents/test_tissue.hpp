@@ -8,7 +8,7 @@
 #include "vivace/models/agents/case.hpp"
 #include "vivace/models/agents/model.hpp"
 #include "vivace/models/agents/output/measurements.hpp"
-#include "vivace/models/agents/output/snapshots.hpp"
+#include "vivace/models/agents/output/stored_cells.hpp"
 #include "vivace/models/agents/simulation.hpp"
 #include "vivace/models/agents/stages/stages.hpp"
 

@@ -30,15 +30,15 @@ TEST_F(CardiacAnatomy, FibersByRuleMatchADirectSolve) {
     FiberRule rule;
     rule.settle(anatomy);
     const Laplace laplace(bare, context.device, problems);
-    const std::vector<double> depths = wall_depths(laplace, anatomy);
-    const Mesh mesh = with_fibers(laplace, anatomy, depths, rule, context.device);
+    const WallCoordinates wall = wall_coordinates(laplace, anatomy);
+    const Mesh mesh = with_fibers(laplace, anatomy, wall, rule, context.device);
     double volume = 0, depth = 0, steepness = 0;
     for (std::size_t e = 0; e < mesh.elements(); ++e) {
         ASSERT_GT(std::abs(dot(unit_of(mesh.fibers[e]), unit_of(known.fibers[e]))), 0.9999) << e;
         ASSERT_GT(std::abs(dot(unit_of(mesh.sheets[e]), unit_of(known.sheets[e]))), 0.9999) << e;
         volume += mesh.measure(e);
         steepness += mesh.measure(e) * std::abs(mesh.fibers[e][2]);
-        for (const std::int32_t node : mesh.element(e)) depth += mesh.measure(e) * depths[node] / 4;
+        for (const std::int32_t node : mesh.element(e)) depth += mesh.measure(e) * wall.depth[node] / 4;
     }
     EXPECT_NEAR(depth / volume, 0.5702, 1e-4);
     EXPECT_NEAR(steepness / volume, 0.4640, 1e-4);

@@ -25,17 +25,28 @@ struct TimedOutput : Output {
     std::string time_unit;
     std::vector<std::string> available;
     std::vector<std::string> fields;
-    std::optional<double> every;
+    std::optional<double> every, frames_every;
+    bool every_is_given = false;
+    /// How the default frames fall short of one whole frame for each row, if they do.
+    std::string thinning = {};
 
     void declare(Keys& keys);
+    /// For a model that declares `fields` itself.
+    void declare_frames(Keys& keys);
     /// Fills in `every`: a round number, and at least `shortest`, that gives about 50 rows up to `end`.
     void settle(double end, double shortest = 0);
+
+    /// What a run's frames take at most before compression, unless the case asks for more.
+    static constexpr double frame_budget = 1e9;
+    /// Fills in `frames_every`, if frames of this size need it to stay within that. Returns what all of them take.
+    double fit_frames(double bytes_each, double end);
 };
 
 /// What a case will take, known before any of it is spent.
 struct Plan {
     std::vector<std::pair<std::string, std::string>> sizes;  ///< for people: {"unknowns", "161280"}
     MemoryNeed memory;
+    double disk = 0;  ///< about the most bytes that its folder holds, with the compression that is usual for the model
     std::vector<std::string> files;             ///< that the model writes, beyond the engine's own
     std::vector<std::filesystem::path> inputs;  ///< that it read, beyond those that keys name
 };

@@ -4,18 +4,48 @@
 
 #include <nlohmann/json.hpp>
 
+#include "vivace/core/exact_sum.hpp"
 #include "vivace/core/text.hpp"
 
 namespace vivace {
 namespace {
 
+/// To a multiple of 10^power. A whole number is stored as one, which is shorter to write.
+Json rounded_to(double x, int power) {
+    constexpr int exact_powers = 22;  // of ten, in double precision
+    if (!std::isfinite(x)) return {};
+    if (std::abs(power) > exact_powers) return *parse_number<double>(fmt::format("{:.5g}", x));
+    static const auto tens = [] {
+        std::array<double, exact_powers + 1> powers{1};
+        for (int k = 1; k <= exact_powers; ++k) powers.at(k) = 10 * powers.at(k - 1);
+        return powers;
+    }();
+    const double ten = tens.at(std::abs(power));
+    const double near = power < 0 ? std::nearbyint(x * ten) / ten : std::nearbyint(x / ten) * ten;
+    return std::abs(near) < 1e9 && near == std::trunc(near) ? Json(static_cast<std::int64_t>(near)) : Json(near);
+}
+
+/// The power of ten of the last among so many significant digits.
+int last_digit(double x, int digits) {
+    return std::isnormal(x) ? static_cast<int>(std::floor(std::log10(std::abs(x)))) + 1 - digits : 0;
+}
+
 /// No more digits than a picture can show, to keep the report small.
 template <class Numbers> Json rounded(const Numbers& numbers, int digits) {
-    Json list = Json::array();
-    for (const double x : numbers) {
-        list.push_back(std::isfinite(x) ? Json(*parse_number<double>(fmt::format("{:.{}g}", x, digits))) : Json());
-    }
+    Json::array_t list;
+    list.reserve(numbers.size());
+    for (const double x : numbers) list.push_back(rounded_to(x, last_digit(x, digits)));
     return list;
+}
+
+/// Colors can tell apart only shares of a layer's range: a thousandth in a still picture, a hundredth in a movie.
+int last_digit(const Layer& layer) {
+    Extent extent;
+    for (const Layer::Frame& frame : layer.frames) {
+        for (const float value : frame.values) extent += std::isfinite(value) ? Extent{value, value} : Extent{};
+    }
+    const double size = std::max(std::abs(extent.low), std::abs(extent.high));
+    return std::min(last_digit(std::max(extent.high - extent.low, 1e-3 * size), layer.frames.size() > 1 ? 3 : 4), 0);
 }
 
 Json data_of(const Axis& axis) { return {{"label", axis.label}, {"logarithmic", axis.logarithmic}}; }
@@ -24,9 +54,14 @@ Json data_of(const std::vector<Layer>& layers) {
     Json list = Json::array();
     for (const Layer& layer : layers) {
         Json frames = Json::array();
-        for (const auto& frame : layer.frames)
-            frames.push_back({{"label", frame.label}, {"values", rounded(frame.values, 4)}});
-        list.push_back({{"label", layer.label}, {"frames", std::move(frames)}});
+        const int power = last_digit(layer);
+        for (const Layer::Frame& frame : layer.frames) {
+            Json::array_t values;
+            values.reserve(frame.values.size());
+            for (const float value : frame.values) values.push_back(rounded_to(value, power));
+            frames.emplace_back(Json{{"label", frame.label}})["values"] = std::move(values);
+        }
+        list.emplace_back(Json{{"label", layer.label}})["frames"] = std::move(frames);
     }
     return list;
 }

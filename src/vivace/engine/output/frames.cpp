@@ -15,6 +15,8 @@
 namespace vivace {
 namespace {
 
+constexpr auto assembled_name = "fields.vtkhdf";
+
 std::string frame_name(std::size_t frame, int part) { return fmt::format("frames/{:06}-{}.h5", frame, part); }
 
 void require_frame(const std::filesystem::path& path) {
@@ -22,16 +24,16 @@ void require_frame(const std::filesystem::path& path) {
     throw InputError("{} is missing. Put it back and resume, or go on in a new folder with start_from.", path.string());
 }
 
-void write_frame_part(const std::filesystem::path& path, double time, const std::vector<Field>& fields) {
-    publish(path, [&](const std::filesystem::path& partial) {
-        hdf5::File::create(partial, [&](hdf5::File& file) {
-            file.write("time", std::vector{time});
-            for (const Field& field : fields) {
-                file.write("fields/" + field.name, field.values);
-                file.write("boxes/" + field.name, std::bit_cast<std::array<int, 6>>(field.box).data(), {6});
-            }
-        });
-    });
+void write_frame_part(const std::filesystem::path& path, double time, const std::vector<Field>& fields, Device device) {
+    const auto fill = [&](hdf5::File& file) {
+        file.write("time", std::vector{time});
+        for (const Field& field : fields) {
+            file.write("fields/" + field.name, field.values);
+            file.write("boxes/" + field.name, std::bit_cast<std::array<int, 6>>(field.box).data(), {6});
+        }
+    };
+    const auto write = [&](const std::filesystem::path& partial) { hdf5::File::create(partial, fill, device); };
+    publish(path, write, Durability::in_cache);
 }
 
 }  // namespace
@@ -41,6 +43,7 @@ bool Frames::has(const std::string& field) const {
 }
 
 void Frames::add(const Communicator& ranks, ResultsFolder* folder, double time, std::vector<Field> fields) {
+    await(ranks);
     const int parts = std::ranges::max(all_gather(ranks, fields.empty() ? 0 : ranks.rank() + 1));
     if (parts == 0) return;
     std::string place;
@@ -55,8 +58,10 @@ void Frames::add(const Communicator& ranks, ResultsFolder* folder, double time, 
         if (!has(field.name)) fields_.push_back(field);
     }
     if (ranks.rank() < parts) {
-        writing_ = std::async(std::launch::async, write_frame_part,
-                              place + "/" + frame_name(times_.size(), ranks.rank()), time, std::move(fields));
+        const std::filesystem::path path = place + "/" + frame_name(times_.size(), ranks.rank());
+        const Device beside = Device::cpu((device_.threads() + 1) / 2);  // the stepping goes on
+        writing_ = std::async(std::launch::async, write_frame_part, path, time, std::move(fields), beside);
+        cached_.insert(path);
     }
     times_.push_back(time);
     parts_.push_back(parts);
@@ -90,9 +95,27 @@ void Frames::await(const Communicator& ranks) {
     });
 }
 
+void Frames::force_to_disk(const Communicator& ranks) {
+    await(ranks);
+    fail_together(ranks, [&] { vivace::force_to_disk(cached_); });
+    cached_.clear();
+}
+
+bool Frames::has_parts(const ResultsFolder& folder, std::size_t frame) const {
+    for (int part = 0; part < parts_[frame]; ++part) {
+        if (!exists(folder.path() / frame_name(frame, part))) return false;
+    }
+    return true;
+}
+
 void Frames::require_files(const ResultsFolder& folder, std::size_t own) const {
-    for (std::size_t frame = 0; frame < parts_.size(); ++frame) {
-        for (int part = 0; part < parts_[frame]; ++part) require_frame(folder.path() / frame_name(frame, part));
+    std::size_t assembled = times_.size();
+    while (assembled > 0 && has_parts(folder, assembled - 1)) --assembled;
+    if (assembled > 0 && !begins_with_steps(folder.path() / assembled_name, std::span(times_).first(assembled))) {
+        throw InputError(
+            "the frames up to the time {:g} are missing: {} lacks them, and so does {}. Put it back and resume, or go "
+            "on in a new folder with start_from.",
+            times_[assembled - 1], (folder.path() / assembled_name).string(), (folder.path() / "frames").string());
     }
     const std::regex pattern(R"(frames/[a-z]+-(\d{1,9})\.h5)");
     for (const std::string& name : folder.files()) {
@@ -102,25 +125,33 @@ void Frames::require_files(const ResultsFolder& folder, std::size_t own) const {
 }
 
 BoxReader Frames::reader(const ResultsFolder& folder, std::size_t frame, const std::string& field) const {
+    if (!has(field)) return nullptr;
+    if (!has_parts(folder, frame)) {
+        const FieldInfo& info = *std::ranges::find(fields_, field, &FieldInfo::name);
+        return step_reader(folder.path() / assembled_name, frame, info, device_);
+    }
     std::vector<std::pair<std::filesystem::path, Box>> parts;
     for (int part = 0; part < parts_[frame]; ++part) {
         const std::filesystem::path path = folder.path() / frame_name(frame, part);
-        require_frame(path);
         const hdf5::File file(path);
         if (!file.has("boxes/" + field)) continue;
         const std::vector<int> ends = file.read<int>("boxes/" + field, 0, 6);
         parts.emplace_back(path, Box{{ends[0], ends[1], ends[2]}, {ends[3], ends[4], ends[5]}});
     }
     if (parts.empty()) return nullptr;
-    return [parts, name = "fields/" + field](const Box& wanted) {
-        std::vector<float> values(wanted.size());
+    return [parts, name = "fields/" + field, device = device_](const Box& wanted) {
+        std::vector<float> values;
         for (const auto& [path, box] : parts) {
             const Box shared = box.intersection(wanted);
             if (shared.size() == 0) continue;
             const std::size_t first = box.number(shared.first);
             const std::size_t last = box.number(shared.voxel(shared.size() - 1));
-            copy_overlap(box, hdf5::File(path).read<float>(name, first, last + 1 - first), wanted, values, first);
+            std::vector<float> stored = hdf5::File(path, device).read<float>(name, first, last + 1 - first);
+            if (shared == wanted && stored.size() == wanted.size()) return stored;
+            values.resize(wanted.size());
+            copy_overlap(box, stored, wanted, values, first);
         }
+        values.resize(wanted.size());
         return values;
     };
 }
@@ -135,18 +166,15 @@ Layer Frames::layer(const ResultsFolder& folder, const std::string& field, std::
 }
 
 void Frames::assemble(ResultsFolder& folder, const Geometry& geometry) const {
-    const std::regex pattern(R"(frames/(\d{1,9})-(\d{1,9})\.h5)");
+    const auto fetch = [&](std::size_t frame, std::size_t field) { return reader(folder, frame, fields_[field].name); };
+    const auto write = [&](const std::filesystem::path& file) {
+        write_vtkhdf(file, geometry, times_, fields_, fetch, device_);
+    };
+    if (!times_.empty()) folder.publish(assembled_name, write, Durability::on_disk);
+    const std::regex part(R"(frames/\d+-\d+\.h5)");
     for (const std::string& name : folder.files()) {
-        std::smatch match;
-        if (!std::regex_match(name, match, pattern)) continue;
-        const std::size_t frame = std::stoul(match[1]);
-        if (frame >= times_.size() || std::stoi(match[2]) >= parts_[frame]) folder.remove(name);
+        if (std::regex_match(name, part)) folder.remove(name);
     }
-    if (times_.empty()) return;
-    folder.publish("fields.vtkhdf", [&](const std::filesystem::path& file) {
-        write_vtkhdf(file, geometry, times_, fields_,
-                     [&](std::size_t frame, std::size_t field) { return reader(folder, frame, fields_[field].name); });
-    });
 }
 
 Json Frames::save() const {
@@ -187,7 +215,8 @@ void on_root_reading(const Communicator& ranks, const std::vector<Field>& fields
         std::vector<BoxReader> readers(fields.size());
         for (std::size_t i = 0; i < fields.size(); ++i) {
             readers[i] = [&, i](const Box& wanted) {
-                const std::vector<std::vector<float>> parts = ask({i, wanted});
+                std::vector<std::vector<float>> parts = ask({i, wanted});
+                if (boxes[i][0].intersection(wanted) == wanted) return std::move(parts[0]);
                 std::vector<float> values(wanted.size());
                 for (int rank = 0; rank < ranks.size(); ++rank)
                     copy_overlap(boxes[i][rank].intersection(wanted), parts[rank], wanted, values);

@@ -34,16 +34,16 @@ std::string PrivatePaths::hidden_in(std::string text) const {
     return text;
 }
 
-Json PrivatePaths::hidden_in_tree(const Json& tree) const {
-    if (tree.is_string()) return hidden_in(tree.get<std::string>());
-    if (!tree.is_structured()) return tree;
-    Json hidden = tree.is_array() ? Json::array() : Json::object();
-    if (tree.is_array()) {
-        for (const Json& item : tree) hidden.push_back(hidden_in_tree(item));
-    } else {
-        for (const auto& [name, value] : tree.items()) hidden[hidden_in(name)] = hidden_in_tree(value);
+void PrivatePaths::hide_in(Json& tree) const {
+    if (tree.is_string()) {
+        tree = hidden_in(tree.get<std::string>());
+    } else if (tree.is_array()) {
+        for (Json& item : tree.get_ref<Json::array_t&>()) hide_in(item);
+    } else if (tree.is_object()) {
+        Json hidden = Json::object();
+        for (auto& [name, value] : tree.get_ref<Json::object_t&>()) hide_in(hidden[hidden_in(name)] = std::move(value));
+        tree = std::move(hidden);
     }
-    return hidden;
 }
 
 }  // namespace vivace

@@ -19,7 +19,7 @@ public:
     void add_all_in(const Json& tree);
 
     std::string hidden_in(std::string text) const;
-    Json hidden_in_tree(const Json& tree) const;
+    void hide_in(Json& tree) const;
 
 private:
     std::set<std::string, std::greater<>> folders_;  ///< with closing slashes; each comes before those above it

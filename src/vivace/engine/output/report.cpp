@@ -1,5 +1,7 @@
 #include "vivace/engine/output/report.hpp"
 
+#include <fmt/ranges.h>
+
 #include "vivace/core/document.hpp"
 #include "vivace/core/error.hpp"
 #include "vivace/core/json_text.hpp"
@@ -20,43 +22,70 @@ std::string inert(const std::string& json) {
     return text;
 }
 
-/// Takes the numbers of curves and pictures out of the figures, and returns them compressed. The words stay readable.
-std::string packed_numbers(Json& figures) {
-    Json numbers = Json::array();
-    for (Json& figure : figures) {
-        Json& own = numbers.emplace_back(Json::object());
-        for (const char* key : {"curves", "layers", "frames", "points", "triangles"}) {
-            if (!figure.contains(key)) continue;
-            own[key] = std::move(figure[key]);
-            figure.erase(key);
+/// A report's data, with the numbers of its curves and pictures apart. They are nearly all of it, so they become text
+/// only once; and the page has them compressed, while its words stay readable.
+struct Report {
+    Json words;
+    std::vector<std::string> numbers;  ///< an object for each figure
+
+    Report(Json data, const PrivatePaths& paths) : words(std::move(data)) {
+        paths.hide_in(words);
+        for (Json& figure : words["figures"]) {
+            Json own = Json::object();
+            for (const char* key : {"curves", "layers", "frames", "points", "triangles"}) {
+                if (!figure.contains(key)) continue;
+                own[key] = std::move(figure[key]);
+                figure.erase(key);
+            }
+            numbers.push_back(json_text(own, -1));
         }
     }
-    return gzip_in_base64(json_text(numbers, -1));
-}
 
-std::string page_for(const std::filesystem::path& folder, const Json& summary) {
-    Json data = read_stored_json(folder / "report.json");
-    const std::filesystem::path file = folder / (summary.value("model", "") == "study" ? "study.toml" : "case.toml");
-    const std::string text = read_file(file);
-    data["summary"] = summary;
-    data["case"] = text;
+    /// As report.json.
+    std::string whole() const {
+        const auto members = [](std::string_view object) { return object.substr(1, object.rfind('}') - 1); };
+        Json rest = words;
+        rest.erase("figures");
+        std::string text = fmt::format(R"({{{},"figures":[)", members(json_text(rest, -1)));
+        for (std::size_t i = 0; i < numbers.size(); ++i) {
+            text.append(i > 0 ? ",{" : "{").append(members(json_text(words["figures"][i], -1)));
+            text.append(members(numbers[i]).empty() ? "" : ",").append(members(numbers[i])) += '}';
+        }
+        return text + "]}\n";
+    }
+};
 
+/// The case or the study that a folder's results came from.
+struct Source {
+    std::string text;
     PrivatePaths paths;
-    paths.add(absolute(file));
-    paths.add(absolute(file).lexically_normal());
-    paths.add_all_in(summary.value("provenance", Json()));
-    paths.add_all_in(Document(text, file).root());
-    data = paths.hidden_in_tree(data);
 
-    const std::map<std::string_view, std::string> filled{{"figures", packed_numbers(data["figures"])},
-                                                         {"data", inert(json_text(data, -1))}};
+    Source(const std::filesystem::path& folder, const Json& summary) {
+        const auto file = folder / (summary.value("model", "") == "study" ? "study.toml" : "case.toml");
+        text = read_file(file);
+        paths.add(absolute(file));
+        paths.add(absolute(file).lexically_normal());
+        paths.add_all_in(summary.value("provenance", Json()));
+        paths.add_all_in(Document(text, file).root());
+    }
+};
+
+std::string page_for(const Report& report, const Source& source, const Json& summary) {
+    Json data = report.words;
+    data["summary"] = summary;
+    data["case"] = source.text;
+    source.paths.hide_in(data);
+    const std::map<std::string_view, std::string> filled{
+        {"figures", gzip_in_base64(fmt::format("[{}]", fmt::join(report.numbers, ",")))},
+        {"data", inert(json_text(data, -1))}};
+
     std::string page;
     std::string_view rest = resource("web/report.html");
     for (std::size_t open = 0; (open = rest.find("{{")) != std::string_view::npos;) {
         const std::size_t close = rest.find("}}", open);
         const std::string_view name = rest.substr(open + 2, close - open - 2);
         page += rest.substr(0, open);
-        page += filled.contains(name) ? filled.at(name) : resource(name);
+        page += filled.contains(name) ? std::string_view(filled.at(name)) : resource(name);
         rest.remove_prefix(close + 2);
     }
     return page.append(rest);
@@ -73,12 +102,21 @@ Json page_data(const Outcome& outcome) {
 
 void write_report(ResultsFolder& folder, const std::string& title, const Outcome& outcome, const Json& summary) {
     Json data{{"format", 1}, {"title", title}};
-    data.update(page_data(outcome));
-    folder.write("report.json", json_text(data, -1));
-    folder.write("report.html", page_for(folder.path(), summary));
-    folder.write("summary.json", json_text(summary));
+    for (Json shown = page_data(outcome); auto& [key, value] : shown.get_ref<Json::object_t&>())
+        data[key] = std::move(value);
+    const Source source(folder.path(), summary);
+    const Report report(std::move(data), source.paths);
+    folder.write("report.json", report.whole());
+    folder.write("report.html", page_for(report, source, summary));
+    folder.force_to_disk();
+    const auto write_summary = [&](const std::filesystem::path& file) { write_file(file, json_text(summary)); };
+    folder.publish("summary.json", write_summary, Durability::on_disk);
 }
 
-std::string report_page(const std::filesystem::path& folder) { return page_for(folder, read_summary(folder)); }
+std::string report_page(const std::filesystem::path& folder) {
+    const Json summary = read_summary(folder);
+    const Source source(folder, summary);
+    return page_for({read_stored_json(folder / "report.json"), source.paths}, source, summary);
+}
 
 }  // namespace vivace

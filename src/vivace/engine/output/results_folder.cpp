@@ -37,6 +37,18 @@ std::vector<std::string> numbered_runs(const fs::path& path) {
     return names_in(path, "runs", std::regex(R"(\d{4,6}(-[\w-]+)?)"));
 }
 
+/// The next names in a series such as "cells/000007.csv"; none for another name.
+std::vector<std::string> successors_of(const std::string& name) {
+    static const std::regex pattern(R"((.+/\D*)(\d{6})(.*))");
+    constexpr int ahead = 63;
+    std::vector<std::string> names;
+    if (std::smatch match; std::regex_match(name, match, pattern)) {
+        for (int next = 1; next <= ahead; ++next)
+            names.push_back(fmt::format("{}{:06}{}", match.str(1), std::stoi(match[2]) + next, match.str(3)));
+    }
+    return names;
+}
+
 /// Removes a folder and those above it, as far as they are empty. A link stays.
 void remove_empty_folders(const fs::path& path, fs::path folder) {
     std::error_code not_empty;
@@ -96,6 +108,7 @@ ResultsFolder::ResultsFolder(fs::path path, Mode mode, const std::vector<std::st
 }
 
 ResultsFolder::~ResultsFolder() {
+    if (writing_.valid()) writing_.wait();
     if (ledger_ >= 0) close(ledger_);
 }
 
@@ -205,6 +218,17 @@ void ResultsFolder::erase_runs() {
     remove_empty_folders(path_, "runs");
 }
 
+double ResultsFolder::bytes() const {
+    std::vector<std::string> names = names_in(path_, "checkpoint", std::regex(R"(state-.*\.h5)"));
+    names.insert(names.end(), own_.begin(), own_.end());
+    double sum = 0;
+    for (const std::string& name : names) {
+        std::error_code absent;
+        if (const std::uintmax_t size = fs::file_size(path_ / name, absent); !absent) sum += static_cast<double>(size);
+    }
+    return sum;
+}
+
 void ResultsFolder::claim_runs(const std::vector<std::string>& names) {
     std::string lines;
     if (runs_.insert(runs_mark).second) {
@@ -217,15 +241,21 @@ void ResultsFolder::claim_runs(const std::vector<std::string>& names) {
 }
 
 void ResultsFolder::claim(const std::vector<std::string>& names) {
-    std::string lines;
+    std::vector<std::string> added;
     for (const std::string& name : names) {
         fs::create_directories((path_ / name).parent_path());
         if (own_.contains(name) || linked_.contains(name)) continue;
         if (fs::exists(path_ / name))
             throw SystemError("{} is in the way, and Vivace did not write it.", (path_ / name).string());
-        lines += name + "\n";
+        added.push_back(name);
+        for (const std::string& next : successors_of(name)) {
+            if (!own_.contains(next) && !fs::exists(path_ / next)) added.push_back(next);
+        }
     }
+    std::string lines;
+    for (const std::string& name : added) lines += name + "\n";
     append_to_ledger(lines);
+    own_.insert(added.begin(), added.end());
     own_.insert(names.begin(), names.end());
 }
 
@@ -234,16 +264,35 @@ void ResultsFolder::append_to_ledger(const std::string& lines) {
     const std::uintmax_t length = fs::file_size(path_ / ledger_name);
     errno = ENOSPC;  // which is what a short write means
     if (::write(ledger_, lines.data(), lines.size()) != std::ssize(lines) ||
-        (durability_ == Durability::on_disk && fdatasync(ledger_) != 0)) {
+        (list_durability_ == Durability::on_disk && fdatasync(ledger_) != 0)) {
         const std::string reason = std::strerror(errno);
         fs::resize_file(path_ / ledger_name, length);  // half a name would spoil the next one
         throw SystemError("cannot write to {}: {}.", path_.string(), reason);
     }
 }
 
-void ResultsFolder::publish(const std::string& name, const std::function<void(const fs::path&)>& write) {
+void ResultsFolder::publish(const std::string& name, const Writer& write, Durability durability) {
     claim({name});
-    vivace::publish(path_ / name, write, durability_);
+    vivace::publish(path_ / name, write, durability);
+    if (durability == Durability::in_cache) cached_.insert(path_ / name);
+}
+
+void ResultsFolder::publish_later(const std::string& name, Writer write) {
+    await();
+    claim({name});
+    if (durability_ == Durability::in_cache) cached_.insert(path_ / name);
+    writing_ = std::async(std::launch::async, vivace::publish, path_ / name, std::move(write), durability_);
+}
+
+void ResultsFolder::await() {
+    if (writing_.valid()) writing_.get();
+}
+
+void ResultsFolder::force_to_disk() {
+    await();
+    cached_.insert(path_ / ledger_name);
+    vivace::force_to_disk(cached_);
+    cached_.clear();
 }
 
 void ResultsFolder::write(const std::string& name, std::string_view bytes) {
@@ -261,6 +310,7 @@ void ResultsFolder::write(const std::string& name, const std::function<void(std:
 
 void ResultsFolder::remove(const std::string& name) {
     if (!own_.contains(name) || is_input(name)) return;
+    cached_.erase(path_ / name);
     fs::remove(path_ / name);
     fs::remove(partial_name(path_ / name));
 }

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <future>
 #include <iosfwd>
 #include <set>
 #include <string>
@@ -35,18 +36,31 @@ public:
 
     const std::filesystem::path& path() const { return path_; }
 
-    /// For files that are quicker made again than forced to disk.
-    void set_durability(Durability durability) { durability_ = durability; }
+    /// Of the files to come, and of their entries in the list. What is only in the cache waits for force_to_disk().
+    void set_durability(Durability files, Durability list) { durability_ = files, list_durability_ = list; }
+    /// Waits for all that has been written to be on the disk.
+    void force_to_disk();
 
+    using Writer = std::function<void(const std::filesystem::path&)>;
     /// Files appear by rename. A name may have a folder in it.
-    void publish(const std::string& name, const std::function<void(const std::filesystem::path&)>& write);
+    void publish(const std::string& name, const Writer& write) { publish(name, write, durability_); }
+    void publish(const std::string& name, const Writer& write, Durability durability);
+    /// The same on a thread of its own, once the last such file is written. `write` must own all that it reads.
+    void publish_later(const std::string& name, Writer write);
+    /// Waits for that file, and throws what writing it has thrown.
+    void await();
     void write(const std::string& name, std::string_view bytes);
     void write(const std::string& name, const std::function<void(std::ostream&)>& print);
     void remove(const std::string& name);
+    /// For a file that is removed before the run ends, and that no resume needs.
+    void spare_the_disk(const std::string& name) { cached_.erase(path_ / name); }
 
-    /// Lists files that are about to be written, perhaps by other ranks, and makes their folders.
+    /// Lists files that are about to be written, perhaps by other ranks, and makes their folders. The list goes to the
+    /// disk at once, so for a file of a numbered series some that will follow are listed with it.
     void claim(const std::vector<std::string>& names);
     const std::set<std::string>& files() const { return own_; }
+    /// What those files and the checkpoint take.
+    double bytes() const;
 
     /// Lists the folders, such as "runs/0007", in which a study is about to have its runs done.
     void claim_runs(const std::vector<std::string>& names);
@@ -72,7 +86,9 @@ private:
     std::set<std::string> runs_;    ///< of a study, each with a closing slash
     std::set<std::string> inputs_;
     int ledger_ = -1;
-    Durability durability_ = Durability::on_disk;
+    Durability durability_ = Durability::on_disk, list_durability_ = Durability::on_disk;
+    std::set<std::filesystem::path> cached_;
+    std::future<void> writing_;
 };
 
 /// Where a study keeps a run: "runs/0007", or "runs/0007-heart" for one of several cases.

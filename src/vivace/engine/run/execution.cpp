@@ -75,7 +75,7 @@ void Execution::make_due_changes(const Destination& destination) {
 void Execution::make_next_change(const Destination& destination) {
     std::unique_ptr<LoadedCase> next = prepared_after(changes_made_ + 1);
     original_.check_change(loaded(), *next, changes_[changes_made_].at);
-    job_->await_output();
+    loop().recording().frames.await(context_.ranks);
     Snapshot state(loop().simulation());
     const Recording recording = std::move(loop().recording());
     try {

@@ -53,11 +53,25 @@ void FolderSink::admit(LoadedCase& loaded, const Plan& plan, RunRecord& record) 
         record.checksums = input_checksums(plan.inputs);
         fingerprint_ = fingerprint(resolved_, record.checksums);
     });
-    if (!resuming_) return;
-    const SoundCheckpoint& stored = stored_.emplace(checkpoint_, ranks());
-    on_root(ranks(), [&] { take_up(stored.manifest(), loaded, record); });
-    record.changes_made = all_gather(ranks(), record.changes_made)[0];
-    is_brief_ = all_gather(ranks(), is_brief_ ? 1 : 0)[0] != 0;
+    if (resuming_) {
+        const SoundCheckpoint& stored = stored_.emplace(checkpoint_, ranks());
+        on_root(ranks(), [&] { take_up(stored.manifest(), loaded, record); });
+        record.changes_made = all_gather(ranks(), record.changes_made)[0];
+        is_brief_ = all_gather(ranks(), is_brief_ ? 1 : 0)[0] != 0;
+    }
+    if (!is_brief_) on_root(ranks(), [&] { require_disk(plan.disk); });
+}
+
+/// What the folder holds now is either part of these bytes, or about to be removed.
+void FolderSink::require_disk(double bytes) const {
+    constexpr double least = 1e7;  // below which the estimate says little
+    if (bytes < least) return;
+    const double room = free_disk_bytes(options_.out) + folder_->bytes();
+    if (bytes <= room) return;
+    throw InputError(
+        "this run needs about {} of disk, and {} has room for {}. Choose another place with --out, or write less, with "
+        "a longer output.every or fewer output.fields.",
+        format_bytes(bytes), options_.out.string(), format_bytes(room));
 }
 
 void FolderSink::take_up(const Json& manifest, const LoadedCase& loaded, RunRecord& record) {
@@ -83,7 +97,10 @@ void FolderSink::open(Job& job) {
         context_->log.note("resuming at {}", job.progress().position);
     }
     on_root(ranks(), [&] {
-        if (is_brief_) folder_->set_durability(Durability::in_cache);
+        // Files are forced to disk together, before a checkpoint or the summary counts on them. A checkpoint that is
+        // already there counts on the case.
+        const Durability listed = is_brief_ ? Durability::in_cache : Durability::on_disk;
+        folder_->set_durability(resuming_ ? listed : Durability::in_cache, listed);
         folder_->open(resuming_);
         if (stored_) stored_->discard_damaged();
         // Where the folder's own case is the one that runs, it keeps the comments that it has been given.
@@ -91,6 +108,7 @@ void FolderSink::open(Job& job) {
         const bool is_own = folder_->is_input("case.toml");
         folder_->write("case.toml",
                        is_own ? edited_into(read_file(options_.out / "case.toml"), values) : to_toml(values));
+        folder_->set_durability(Durability::in_cache, listed);
     });
     since_saved_ = {};
     if (is_brief_) since_shown_.emplace();  // most of these are over before anyone could look
@@ -111,21 +129,23 @@ void FolderSink::watch(Job& job) {
     }
 }
 
-void FolderSink::save(Job& job, const RunRecord& record) {
-    if (is_brief_ && job.finished()) return;
-    job.await_output();
+std::optional<std::string> FolderSink::save(Job& job, const RunRecord& record) {
+    if (is_brief_ && job.finished()) return {};
+    const Log::Stage stage(context_->log, "writing the checkpoint");
+    job.force_output_to_disk();
+    on_root(ranks(), [&] { folder_->force_to_disk(); });
     const Json about{{"version", build().version},
                      {"task", task_},
                      {"position", job.progress().position},
-                     {"state_hash", record.state_hash},
                      {"solve_seconds", record.solve_seconds},
                      {"warnings", context_->log.warnings()},
                      {"case", fingerprint_},
                      {"revision", record.revision},
                      {"changes_made", record.changes_made},
                      {"brief", is_brief_}};
-    write_checkpoint(checkpoint_, job, about, ranks());
+    std::string hash = write_checkpoint(checkpoint_, job, about, ranks(), context_->device);
     since_saved_ = {};
+    return hash;
 }
 
 void FolderSink::close(const RunResult& result) {

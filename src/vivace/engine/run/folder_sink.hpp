@@ -31,11 +31,12 @@ public:
     Destination destination() const override;
     void watch(Job& job) override;
     bool wants_state() const override { return since_saved_.seconds() >= checkpoint_every_; }
-    void save(Job& job, const RunRecord& record) override;
+    std::optional<std::string> save(Job& job, const RunRecord& record) override;
     void close(const RunResult& result) override;
 
 private:
     const Communicator& ranks() const { return context_->ranks; }
+    void require_disk(double bytes) const;
     void take_up(const Json& manifest, const LoadedCase& loaded, RunRecord& record);
     void write_briefly(const RunResult& result);
 

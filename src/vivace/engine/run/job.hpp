@@ -28,8 +28,8 @@ public:
     /// Throws InputError if the folder has lost what was recorded before the checkpoint. Called on the root alone.
     virtual void require_recorded(const ResultsFolder& /*folder*/) const {}
 
-    /// Waits until what was recorded is on disk. Called before each checkpoint, which counts on that.
-    virtual void await_output() {}
+    /// Waits until what the ranks have recorded by themselves is on disk. Called before each checkpoint.
+    virtual void force_output_to_disk() {}
     /// Writes the files that hold what was recorded, also after a failure. `folder` is null but on the root.
     virtual void flush(ResultsFolder* /*folder*/) {}
     /// Says what was found, finished or not.

@@ -28,6 +28,16 @@ public:
     /// natural pause: about once a second, and at the same step on every rank. Where it pauses must not change a bit.
     virtual void advance(double until) = 0;
 
+    /// The same on the way to an output. Output must not change a bit either, so a model that cuts its last step short
+    /// at `until` does not do so here. It returns true before the step that would pass the output, and lets
+    /// look_ahead() get there.
+    virtual bool approach(double output, double until) {
+        advance(std::min(output, until));
+        return false;
+    }
+    /// Calls `look` while the state is that at the output, and then puts it back.
+    virtual void look_ahead(double /*output*/, const std::function<void()>& /*look*/) {}
+
     /// A row of series.csv, less the time; the same on every rank.
     virtual Row observe() = 0;
 
@@ -63,6 +73,6 @@ void advance_to(Simulation& simulation, double until);
 
 /// A plain run: the simulation from now to `end`, with a row and a frame at each output time.
 std::unique_ptr<Job> time_loop(std::unique_ptr<Simulation> simulation, double end, const TimedOutput& output,
-                               const Communicator& ranks);
+                               const Context& context);
 
 }  // namespace vivace

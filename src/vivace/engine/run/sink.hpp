@@ -47,9 +47,8 @@ public:
     /// This rank's vote for a save() after a piece of work. Not collective.
     virtual bool wants_state() const { return false; }
 
-    /// Called when a rank has voted for it, and at the end.
-    virtual void save(Job& /*job*/, const RunRecord& /*record*/) {}
-
+    /// Called when a rank has voted for it, and at the end. Returns the state's hash, if it has found that on the way.
+    virtual std::optional<std::string> save(Job& /*job*/, const RunRecord& /*record*/) { return {}; }
     /// Takes the result, also of a run that has failed.
     virtual void close(const RunResult& /*result*/) {}
 };

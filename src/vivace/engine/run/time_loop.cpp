@@ -9,6 +9,8 @@
 namespace vivace {
 namespace {
 
+double next_multiple(double time, double every) { return (std::floor(time / every * (1 + 1e-10)) + 1) * every; }
+
 /// The rows that an earlier release stored may lack columns; those stay empty.
 void rearrange(Series& series, std::vector<std::string> columns) {
     for (std::vector<double>& row : series.rows) {
@@ -31,11 +33,22 @@ Job::Progress TimeLoop::progress() const {
 
 void TimeLoop::record(const Destination& destination) {
     if (destination.has_folder && !std::exchange(begun_, true)) simulation_->begin_output(destination.folder);
-    const double time = simulation_->time();
     const auto& rows = recording_.series.rows;
-    if (reached(time, recording_.next_time) && (rows.empty() || rows.back()[0] < time)) take_output(time, destination);
-    const double every = output_.every.value();
-    recording_.next_time = std::min(end_, (std::floor(time / every * (1 + 1e-10)) + 1) * every);
+    const double now = simulation_->time();
+    if (std::exchange(looks_ahead_, false)) {
+        simulation_->look_ahead(recording_.next_time, [&] { take_output(recording_.next_time, destination); });
+    } else if (reached(now, recording_.next_time) && (rows.empty() || rows.back()[0] < now)) {
+        take_output(now, destination);
+    }
+    const double latest = rows.empty() ? now : std::max(now, rows.back()[0]);
+    recording_.next_time = std::min(end_, next_multiple(latest, output_.every.value()));
+}
+
+bool TimeLoop::frame_is_due(double time) const {
+    const std::vector<double>& taken = recording_.frames.times();
+    if (output_.fields.empty()) return false;
+    return !output_.frames_every || taken.empty() ||
+           reached(time, std::min(end_, next_multiple(taken.back(), *output_.frames_every)));
 }
 
 void TimeLoop::take_output(double time, const Destination& destination) {
@@ -50,12 +63,15 @@ void TimeLoop::take_output(double time, const Destination& destination) {
     if (destination.has_folder) simulation_->record(series.rows.size(), destination.folder);
     series.rows.push_back(std::move(values));
 
-    const bool takes_frame = destination.keeps_frames && !output_.fields.empty();
+    const bool takes_frame = destination.keeps_frames && frame_is_due(time);
+    if (takes_frame && !output_.thinning.empty()) {
+        log_.warn("to stay within 1 GB, the frames are {}. Give output.every for a whole frame at each of its times.",
+                  output_.thinning);
+    }
     if (!destination.has_folder) {
         if (takes_frame) frames.keep(ranks_, time, simulation_->fields(output_.fields));
         return;
     }
-    await_output();  // first, so that one frame at most is in memory
     if (takes_frame) frames.add(ranks_, destination.folder, time, simulation_->fields(output_.fields));
     on_root(ranks_, [&] {
         if (since_written_.seconds() < 1) return;  // often enough to watch a run
@@ -82,8 +98,10 @@ void TimeLoop::require_recorded(const ResultsFolder& folder) const {
 }
 
 void TimeLoop::flush(ResultsFolder* folder) {
-    await_output();
+    const Log::Stage stage(log_, "gathering the frames");
+    recording_.frames.await(ranks_);
     on_root(ranks_, [&] {
+        folder->await();
         folder->write("series.csv", to_csv(recording_.series));
         recording_.frames.assemble(*folder, simulation_->geometry());
         simulation_->assemble(*folder);
@@ -102,8 +120,8 @@ void advance_to(Simulation& simulation, double until) {
 }
 
 std::unique_ptr<Job> time_loop(std::unique_ptr<Simulation> simulation, double end, const TimedOutput& output,
-                               const Communicator& ranks) {
-    return std::make_unique<TimeLoop>(std::move(simulation), end, output, ranks);
+                               const Context& context) {
+    return std::make_unique<TimeLoop>(std::move(simulation), end, output, context);
 }
 
 }  // namespace vivace

@@ -77,6 +77,23 @@ private:
     std::span<const std::uint64_t> ids_;
 };
 
+/// Takes in what is listed to an archive. It is a sum over rows, so their order and their owner do not matter.
+class StateHash {
+public:
+    StateHash(const Communicator& ranks, Device device) : ranks_(ranks), device_(device) {}
+
+    void add_value(const std::string& name, const Json& value);
+    void add_array(const std::string& name, std::span<const std::uint64_t> ids, const void* data,
+                   std::size_t row_bytes);
+    /// Collective.
+    std::string digits() const;
+
+private:
+    const Communicator& ranks_;
+    Device device_;
+    std::uint64_t sum_ = 0;
+};
+
 /// 16 hexadecimal digits that depend on every bit of the state, and not on how it is spread over ranks.
 std::string state_hash(Stateful& subject, const Communicator& ranks, Device device);
 

@@ -116,7 +116,8 @@ void remove_checkpoint(const fs::path& folder) {
     for (const auto& [shard, generation] : shards_in(folder)) fs::remove(shard);
 }
 
-void write_checkpoint(const fs::path& folder, Stateful& subject, const Json& about, const Communicator& ranks) {
+std::string write_checkpoint(const fs::path& folder, Stateful& subject, const Json& about, const Communicator& ranks,
+                             Device device) {
     const auto remove_unnamed = [&] {
         const std::array kept{generation_at(folder / manifest_name), generation_at(folder / previous_name)};
         for (const auto& [shard, generation] : shards_in(folder)) {
@@ -132,25 +133,29 @@ void write_checkpoint(const fs::path& folder, Stateful& subject, const Json& abo
     generation = all_gather(ranks, generation)[0];
 
     std::string sum;
+    std::optional<StateHash> hash;
     fail_together(ranks, [&] {
         publish(folder / shard_name(generation, ranks.rank()), [&](const fs::path& shard) {
-            write_shard(shard, subject, ranks);
+            hash.emplace(write_shard(shard, subject, ranks, device));
             sum = checksum(shard);
         });
     });
     const std::vector<std::string> sums = all_gather_text(ranks, sum);
+    std::string digits = hash.value().digits();
 
     on_root(ranks, [&] {
         const auto write = [&](const char* name, const std::string& text) {
             publish(folder / name, [&](const fs::path& file) { write_file(file, text); });
         };
-        Json manifest{{"format", checkpoint_format}, {"generation", generation}, {"checksums", sums}};
+        Json manifest{
+            {"format", checkpoint_format}, {"generation", generation}, {"checksums", sums}, {"state_hash", digits}};
         manifest.update(about);
         manifest["seal"] = seal_of(Json::parse(json_text(manifest)));  // as it will be read
         if (generation_at(folder / manifest_name) > 0) write(previous_name, read_file(folder / manifest_name));
         write(manifest_name, json_text(manifest));
         remove_unnamed();
     });
+    return digits;
 }
 
 Json read_manifest(const fs::path& folder) {

@@ -10,16 +10,16 @@
 
 namespace vivace {
 
-inline constexpr int checkpoint_format = 1;
+inline constexpr int checkpoint_format = 2;
 
 bool has_checkpoint(const std::filesystem::path& folder);
 /// The folder itself if it is a checkpoint, or else where a results folder keeps its own.
 std::filesystem::path checkpoint_in(const std::filesystem::path& folder);
 void remove_checkpoint(const std::filesystem::path& folder);
 
-/// `about` joins the manifest. Collective.
-void write_checkpoint(const std::filesystem::path& folder, Stateful& subject, const Json& about,
-                      const Communicator& ranks);
+/// `about` joins the manifest. Returns the state's hash. Collective.
+std::string write_checkpoint(const std::filesystem::path& folder, Stateful& subject, const Json& about,
+                             const Communicator& ranks, Device device = Device::cpu());
 
 /// Throws InputError if there is none, or if it is damaged or from a later release.
 Json read_manifest(const std::filesystem::path& folder);

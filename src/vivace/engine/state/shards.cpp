@@ -12,21 +12,25 @@ namespace {
 
 class ShardWriter final : public Archive {
 public:
-    ShardWriter(hdf5::File& file, bool stores_values) : file_(file), stores_values_(stores_values) {}
+    ShardWriter(hdf5::File& file, bool stores_values, StateHash& hash)
+        : file_(file), stores_values_(stores_values), hash_(hash) {}
     Purpose purpose() const override { return Purpose::save; }
 
 private:
-    void exchange_value(const std::string& name, Json& value, bool /*hashed*/) override {
+    void exchange_value(const std::string& name, Json& value, bool hashed) override {
+        if (hashed) hash_.add_value(name, value);
         if (stores_values_) file_.write("values/" + name, Json::to_cbor(value));  // CBOR keeps every bit, and NaN
     }
     void begin_table(const std::string& name) override { file_.write("ids/" + name, ids().data(), {ids().size()}); }
     void exchange_array(const std::string& name, NumberType type, void* data, std::size_t width) override {
         file_.add_array("tables/" + name, type, {ids().size(), width});
-        file_.write_part("tables/" + name, type, data, 0, ids().size());
+        file_.append("tables/" + name, data, ids().size() * width);
+        hash_.add_array(name, ids(), data, width * type.bytes);
     }
 
     hdf5::File& file_;
     bool stores_values_;
+    StateHash& hash_;
 };
 
 class ShardReader final : public Archive {
@@ -131,11 +135,14 @@ private:
 
 }  // namespace
 
-void write_shard(const std::filesystem::path& file, Stateful& subject, const Communicator& ranks) {
-    hdf5::File::create(file, [&](hdf5::File& shard) {
-        ShardWriter writer(shard, ranks.is_root());
+StateHash write_shard(const std::filesystem::path& file, Stateful& subject, const Communicator& ranks, Device device) {
+    StateHash hash(ranks, device);
+    const auto fill = [&](hdf5::File& shard) {
+        ShardWriter writer(shard, ranks.is_root(), hash);
         subject.state(writer);
-    });
+    };
+    hdf5::File::create(file, fill, device);
+    return hash;
 }
 
 void read_shards(const std::vector<std::filesystem::path>& files, Stateful& subject, Archive::Purpose purpose,

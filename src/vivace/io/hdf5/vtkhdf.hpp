@@ -6,6 +6,7 @@
 #include <functional>
 #include <variant>
 
+#include "vivace/device/device.hpp"
 #include "vivace/io/mesh.hpp"
 #include "vivace/io/slabs.hpp"
 
@@ -44,9 +45,16 @@ struct Field : FieldInfo {
 /// then. A series of one time is written without a time axis, as VTK demands.
 void write_vtkhdf(const std::filesystem::path& file, const Geometry& geometry, const std::vector<double>& times,
                   const std::vector<FieldInfo>& fields,
-                  const std::function<BoxReader(std::size_t time, std::size_t field)>& fetch);
+                  const std::function<BoxReader(std::size_t time, std::size_t field)>& fetch, Device device);
 
 /// A mesh with its tags and fibers, and whole fields without time.
-void write_vtkhdf(const std::filesystem::path& file, const Mesh& mesh, const std::vector<Field>& fields = {});
+void write_vtkhdf(const std::filesystem::path& file, const Mesh& mesh, const std::vector<Field>& fields = {},
+                  Device device = Device::cpu());
+
+/// Whether a file of fields over time is there, and begins with these times. That of a lone step is not stored.
+bool begins_with_steps(const std::filesystem::path& file, std::span<const double> times);
+
+/// A field of such a file at one step; null if the file lacks the field.
+BoxReader step_reader(const std::filesystem::path& file, std::size_t step, const FieldInfo& field, Device device);
 
 }  // namespace vivace

@@ -1,13 +1,16 @@
 #include "vivace/io/hdf5/vtkhdf_points.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <numeric>
 
+#include "vivace/core/error.hpp"
 #include "vivace/io/hdf5/hdf5.hpp"
 
 namespace vivace {
 
 void write_vtkhdf_points(const std::filesystem::path& path, const std::vector<double>& times,
-                         const std::vector<std::int64_t>& counts, const FetchPoints& fetch) {
+                         const std::vector<std::int64_t>& counts, const FetchPoints& fetch, Device device) {
     using Longs = std::vector<std::int64_t>;
     const std::size_t steps = times.size();
     Longs firsts(steps);
@@ -18,7 +21,7 @@ void write_vtkhdf_points(const std::filesystem::path& path, const std::vector<do
         std::iota(all.begin(), all.end(), static_cast<std::int64_t>(first));
         return all;
     };
-    hdf5::File::create(path, [&](hdf5::File& file) {
+    const auto fill = [&](hdf5::File& file) {
         file.add_group("VTKHDF");
         file.attach("VTKHDF", "Version", Longs{2, 0});
         file.attach("VTKHDF", "Type", "PolyData");
@@ -31,18 +34,15 @@ void write_vtkhdf_points(const std::filesystem::path& path, const std::vector<do
             file.write("VTKHDF/" + kind + "/Offsets", Longs(steps));
             file.write("VTKHDF/" + kind + "/Connectivity", Longs());
         }
+        file.add_array("VTKHDF/Vertices/Offsets", NumberType::of<std::int64_t>(), {total + steps});
         const auto write_piece = [&](std::size_t step, std::size_t first, std::size_t count) {
             const bool opens = step == 0 && first == 0;
-            // `extra` is for an array with one more entry in each step.
-            const auto append = [&]<class T>(const std::string& name, const std::vector<T>& values,
-                                             std::size_t extra = 0) {
-                const std::size_t width = values.size() / (count + extra);
-                const std::size_t rows = total + extra * steps;
+            const auto append = [&]<class T>(const std::string& name, const std::vector<T>& values) {
+                const std::size_t width = values.size() / count;
                 if (opens)
                     file.add_array("VTKHDF/" + name, NumberType::of<T>(),
-                                   width > 1 ? hdf5::Shape{rows, width} : hdf5::Shape{rows});
-                file.write_part("VTKHDF/" + name, NumberType::of<T>(), values.data(),
-                                firsts[step] + extra * step + first, count + extra);
+                                   width > 1 ? hdf5::Shape{total, width} : hdf5::Shape{total});
+                file.append("VTKHDF/" + name, values.data(), values.size());
             };
             const auto append_data = [&](const std::string& name, const auto& values) {
                 append("PointData/" + name, values);
@@ -51,16 +51,17 @@ void write_vtkhdf_points(const std::filesystem::path& path, const std::vector<do
             const PointCloud cloud = fetch(step, first, count);
             append("Points", cloud.coordinates);
             append("Vertices/Connectivity", numbers(first, count));
-            append("Vertices/Offsets", numbers(first, count + 1), 1);
+            const Longs offsets = first == 0 ? numbers(0, count + 1) : numbers(first + 1, count);
+            file.append("VTKHDF/Vertices/Offsets", offsets.data(), offsets.size());
             append_data("id", cloud.ids);
             for (const Field& field : cloud.fields) append_data(field.name, field.values);
         };
         for (std::size_t step = 0; step < steps; ++step) {
-            constexpr std::int64_t piece = 1 << 17;
+            constexpr std::int64_t piece = 1 << 20;
             for (std::int64_t first = 0; first < counts[step]; first += piece)
                 write_piece(step, first, std::min(piece, counts[step] - first));
         }
-        if (steps < 2) return;
+        if (steps < 2) return file.attach("VTKHDF", "Time", times);
         file.write("VTKHDF/Steps/Values", times);
         file.attach("VTKHDF/Steps", "NSteps", NumberType::of<std::int64_t>(), &steps, {});
         file.write("VTKHDF/Steps/NumberOfParts", Longs(steps, 1));
@@ -70,7 +71,35 @@ void write_vtkhdf_points(const std::filesystem::path& path, const std::vector<do
         for (std::size_t step = 0; step < steps; ++step) by_kind[4 * step] = firsts[step];
         for (const char* name : {"VTKHDF/Steps/CellOffsets", "VTKHDF/Steps/ConnectivityIdOffsets"})
             file.write(name, by_kind.data(), {steps, 4});
-    });
+    };
+    hdf5::File::create(path, fill, device);
+}
+
+StoredCloud::StoredCloud(std::filesystem::path file, double time) : file_(std::move(file)) {
+    if (!exists(file_)) return;
+    const hdf5::File stored(file_);
+    const std::vector<double> times = stored.has("VTKHDF/Steps") ? stored.read<double>("VTKHDF/Steps/Values")
+                                                                 : stored.attached_numbers("VTKHDF", "Time");
+    const std::size_t step = std::ranges::find(times, time) - times.begin();
+    if (step == times.size()) return;
+    const auto counts = stored.read<std::size_t>("VTKHDF/NumberOfPoints", 0, step + 1);
+    first_ = std::reduce(counts.begin(), counts.end() - 1);
+    size_ = counts.back();
+}
+
+PointCloud StoredCloud::read(std::size_t first, std::size_t count, std::span<const std::string> fields) const {
+    const hdf5::File stored(file_);
+    PointCloud cloud{.coordinates = stored.rows<float>("VTKHDF/Points", first_ + first, count),
+                     .ids = stored.read<std::uint64_t>("VTKHDF/PointData/id", first_ + first, count),
+                     .fields = {}};
+    if (cloud.coordinates.size() != 3 * count) throw InputError("{} is damaged.", file_.string());
+    for (const std::string& field : fields) {
+        const std::string name = "VTKHDF/PointData/" + field;
+        cloud.fields.push_back(
+            {{field, ""},
+             stored.has(name) ? stored.read<float>(name, first_ + first, count) : std::vector(count, NAN)});
+    }
+    return cloud;
 }
 
 }  // namespace vivace

@@ -42,6 +42,23 @@ MemoryNeed memory_need(const CompiledModel& model, const Context& context) {
     return {need.host, need.device * copies};
 }
 
+/// Settles how many frames there are, and returns about what the run takes on disk if the tissue does not grow.
+double plan_output(Parameters& parameters, const CompiledModel& model) {
+    using Snapshots = AgentsOutput::Snapshots;
+    constexpr double compression = 0.4;
+    constexpr double state_bytes = 60;  // of a cell, compressed
+    AgentsOutput& output = parameters.output;
+    const auto voxels = static_cast<double>(Box{{}, model.space.voxels}.size());
+    const double frames =
+        output.fit_frames(sizeof(float) * voxels * static_cast<double>(output.fields.size()), parameters.time.end);
+    const double snapshots = output.cells == Snapshots::none   ? 0
+                             : output.cells == Snapshots::last ? 1
+                                                               : parameters.time.end / output.every.value() + 2;
+    const double state = state_bytes * model.initial_cells + 6 * voxels * static_cast<double>(model.substances.size());
+    return 2 * compression * frames + snapshots * (AgentsOutput::cell_bytes + state_bytes) * model.initial_cells +
+           parameters.replicas * state;
+}
+
 void advise(const CompiledModel& model, const Context& context) {
     const Parameters& parameters = *model.parameters;
     for (const CompiledSubstance& substance : model.substances) {
@@ -101,11 +118,13 @@ Plan AgentsCase::prepare(const Context& context, Problems& problems) {
     using Snapshots = AgentsOutput::Snapshots;
     const double cells = compiled_.initial_cells;
     std::optional<Snapshots>& snapshots = parameters_.output.cells;
-    snapshots = snapshots.value_or(cells <= 1e5 ? Snapshots::all : cells <= 2e6 ? Snapshots::last : Snapshots::none);
+    const Snapshots for_few = parameters_.output.every_is_given ? Snapshots::all : Snapshots::some;
+    snapshots = snapshots.value_or(cells <= 1e5 ? for_few : cells <= 2e6 ? Snapshots::last : Snapshots::none);
     parameters_.lineage = parameters_.lineage.value_or(cells <= 1e6);
 
     Plan plan;
     plan.memory = memory_need(compiled_, context);
+    plan.disk = plan_output(parameters_, compiled_);
     plan.sizes = {{"cells", fmt::format("{:.0f}", cells)}};
     const Int3& n = compiled_.space.voxels;
     if (!compiled_.substances.empty()) plan.sizes.emplace_back("voxels", fmt::format("{} x {} x {}", n[0], n[1], n[2]));
@@ -123,7 +142,7 @@ void AgentsCase::check_change(const Case& before, const Case& after, double /*at
 
 std::unique_ptr<Job> AgentsCase::start(const Context& context) {
     return time_loop(make_simulation(compiled_, all_stages(), context), parameters_.time.end, parameters_.output,
-                     context.ranks);
+                     context);
 }
 
 }  // namespace vivace::agents

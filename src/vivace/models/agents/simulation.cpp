@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "vivace/core/error.hpp"
+#include "vivace/device/host_loops.hpp"
 #include "vivace/engine/output/outcome.hpp"
 #include "vivace/models/agents/output/cell_table.hpp"
 #include "vivace/models/agents/output/figures.hpp"
@@ -115,8 +116,13 @@ public:
 
     void record(std::size_t output, ResultsFolder* folder) override {
         with_first([&](Tissue& tissue) {
-            write_frame(tissue, measurements_.first.centroid, snapshots_ == AgentsOutput::Snapshots::all, output,
-                        folder);
+            const bool all_cells =
+                model_.parameters->output.writes_cells(output, static_cast<double>(tissue.ledger().cells()));
+            if (!all_cells && snapshots_ == AgentsOutput::Snapshots::some)
+                context_.log.warn(
+                    "to stay within about 1 GB, only some outputs have all cells. Set output.cells = \"all\" for each "
+                    "to have them.");
+            write_frame(tissue, measurements_.first.centroid, all_cells, output, folder);
         });
     }
 
@@ -179,7 +185,7 @@ private:
     void add_last_cells(Tissue& tissue, const History& history, Outcome& outcome) const {
         if (history.has_folder) {
             write_last_cells(tissue, history.series.column("time"), earlier_columns_, history.folder);
-            outcome.written_tables["final_cells.csv"] = cell_table_header(tissue.cells());
+            outcome.written_tables["final_cells.csv"] = CellTable(tissue).header();
         } else {
             outcome.tables["final_cells.csv"] = last_cells_table(tissue);
         }
@@ -194,18 +200,9 @@ private:
 
     void with_each_tissue(const std::function<void(Tissue&, std::size_t)>& work) {
         if (replicas_ == 1) return work(*tissues_[0], 0);
-        std::vector<std::exception_ptr> errors(tissues_.size());
-        parallel_for(side_by_side_ ? context_.device : Device::cpu(), tissues_.size(), [&](std::size_t place) {
-            try {
-                work(*tissues_[place], place);
-            } catch (...) {
-                errors[place] = std::current_exception();
-            }
-        });
         fail_together(context_.ranks, [&] {
-            for (const std::exception_ptr& error : errors) {
-                if (error) std::rethrow_exception(error);
-            }
+            parallel_tasks(side_by_side_ ? context_.device : Device::cpu(), tissues_.size(),
+                           [&](std::size_t place) { work(*tissues_[place], place); });
         });
     }
 

@@ -94,12 +94,35 @@ template <class Real> GridField<Real> Grid<Real>::field_of(const std::function<d
     return field;
 }
 
-template <class Real> std::vector<Real> Grid<Real>::download(const GridField<Real>& field) const {
-    std::vector<Real> values = field.buffer().download();
-    std::size_t next = 0;
-    own_.each([&](const Int3& p) { values[next++] = values[layout_.index(p)]; });
-    values.resize(next);
+/// Some layers at a time, since the device may have no room for another field.
+template <class Real>
+template <class To>
+std::vector<To> Grid<Real>::packed(const GridField<Real>& field, int stride) const {
+    constexpr std::size_t most = 1 << 24;
+    const VoxelSample sample{layout_.cells, stride};
+    const Box all = sample.within(own_);
+    std::vector<To> values(all.size());
+    if (values.empty()) return values;
+    const auto layers = static_cast<int>(std::clamp<std::size_t>(most * all.length(2) / all.size(), 1, all.length(2)));
+    Buffer<To> staged(device_, device_.is_gpu() ? all.size() / all.length(2) * layers : 0);
+    for (Box slab = all; slab.first[2] < all.end[2]; slab.first[2] = slab.end[2]) {
+        slab.end[2] = std::min(slab.first[2] + layers, all.end[2]);
+        To* const place = &values[all.number(slab.first)];
+        const View<To> to = device_.is_gpu() ? staged.view() : View<To>(place);
+        vivace::for_each(
+            device_, slab.size(),
+            PackVoxels<Real, To>{.sample = sample, .box = slab, .layout = layout_, .field = field, .packed = to});
+        if (device_.is_gpu()) staged.memory().copy(place, to.data(), slab.size() * sizeof(To));
+    }
     return values;
+}
+
+template <class Real> std::vector<Real> Grid<Real>::download(const GridField<Real>& field) const {
+    return packed<Real>(field, 1);
+}
+
+template <class Real> std::vector<float> Grid<Real>::rounded(const GridField<Real>& field, int stride) const {
+    return packed<float>(field, stride);
 }
 
 template <class Real> void Grid<Real>::upload(GridField<Real>& field, const std::vector<Real>& values) const {

@@ -6,6 +6,7 @@
 #include "vivace/comm/partition.hpp"
 #include "vivace/device/for_each_voxel.hpp"
 #include "vivace/numerics/grid/exchange.hpp"
+#include "vivace/numerics/grid/pack.hpp"
 
 namespace vivace {
 
@@ -89,11 +90,8 @@ public:
     /// This rank's voxels, x varying fastest.
     std::vector<Real> download(const GridField<Real>& field) const;
     void upload(GridField<Real>& field, const std::vector<Real>& values) const;
-    /// The same in single precision, for output.
-    std::vector<float> rounded(const GridField<Real>& field) const {
-        const std::vector<Real> values = download(field);
-        return {values.begin(), values.end()};
-    }
+    /// The same in single precision, for output; with a stride, those of a VoxelSample.
+    std::vector<float> rounded(const GridField<Real>& field, int stride = 1) const;
     /// The values at a few voxels, on every rank.
     std::vector<double> probe(const GridField<Real>& field, const std::vector<Int3>& voxels) const;
 
@@ -122,6 +120,7 @@ public:
 private:
     template <class Other> friend class Grid;
     Grid(Device device, const Communicator& ranks, int dimensions, Partition partition, double spacing);
+    template <class To> std::vector<To> packed(const GridField<Real>& field, int stride) const;
     BoxExchange<Real>& exchange_of(int depth);
     void overlap(const Ghosts& ghosts, const std::function<void(const Box&)>& work);
 

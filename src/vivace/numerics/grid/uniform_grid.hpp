@@ -1,6 +1,7 @@
 #pragma once
 
 #include "vivace/core/vec3.hpp"
+#include "vivace/device/host_loops.hpp"
 #include "vivace/numerics/grid/resample.hpp"
 #include "vivace/numerics/grid/stencils.hpp"
 
@@ -46,10 +47,9 @@ public:
     }
 
     std::vector<std::uint64_t> ids() const {
-        std::vector<std::uint64_t> found;
-        found.reserve(own().size());
-        own().each([&](const Int3& p) { found.push_back(this->whole().number(p)); });
-        return found;
+        return tabulate(this->device(), own().size(), [&](std::size_t i) -> std::uint64_t {
+            return this->whole().number(own().voxel(static_cast<unsigned>(i)));
+        });
     }
     Vec3 center_of(std::size_t number) const { return center_of(own().voxel(number)); }
 

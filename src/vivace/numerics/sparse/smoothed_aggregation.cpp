@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "vivace/numerics/sparse/groups.hpp"
+
 namespace vivace {
 namespace {
 
@@ -22,38 +24,50 @@ struct Aggregates {
 };
 
 /// A row whose strong neighbors are all free makes an aggregate with them. The rest join that of their strongest.
-Aggregates aggregate(const SparseMatrix& matrix, const std::vector<double>& steps) {
+/// The first is done in blocks of rows, each by itself, so that threads can share it.
+Aggregates aggregate(const SparseMatrix& matrix, const std::vector<double>& steps, Device device) {
     constexpr double weakest = 0.02;  // of the couplings in S^(1/2) A S^(1/2)
     const auto strength = [&](std::size_t row, const SparseMatrix::Entry& entry) {
         if (static_cast<std::size_t>(entry.column) == row) return 0.0;
         const double squared = square(entry.value) * steps[row] * steps[entry.column];
         return squared > square(weakest) ? squared : 0;
     };
-    Aggregates roots{.of_row = std::vector<std::int32_t>(matrix.size(), -1)};
-    for (std::size_t row = 0; row < matrix.size(); ++row) {
-        const auto is_strong = [&](const SparseMatrix::Entry& entry) { return strength(row, entry) > 0; };
-        const auto is_taken = [&](const SparseMatrix::Entry& entry) {
-            return roots.of_row[entry.column] >= 0 && is_strong(entry);
-        };
-        if (roots.of_row[row] >= 0 || std::ranges::any_of(matrix[row], is_taken) ||
-            std::ranges::none_of(matrix[row], is_strong))
-            continue;
-        for (const SparseMatrix::Entry& entry : matrix[row]) {
-            if (is_strong(entry)) roots.of_row[entry.column] = roots.count;
+    constexpr std::size_t block_rows = 1 << 16;
+    std::vector<std::int32_t> roots(matrix.size(), -1);
+    std::vector<std::int32_t> counts((matrix.size() + block_rows - 1) / block_rows + 1);
+    parallel_for(device, counts.size() - 1, [&](std::size_t block) {
+        std::int32_t count = 0;
+        for (std::size_t row = block * block_rows; row < std::min(matrix.size(), (block + 1) * block_rows); ++row) {
+            const auto is_strong = [&](const SparseMatrix::Entry& entry) { return strength(row, entry) > 0; };
+            const auto is_here = [&](const SparseMatrix::Entry& entry) { return entry.column / block_rows == block; };
+            const auto joins = [&](const SparseMatrix::Entry& entry) { return is_here(entry) && is_strong(entry); };
+            const auto is_taken = [&](const SparseMatrix::Entry& entry) {
+                return is_here(entry) && roots[entry.column] >= 0 && is_strong(entry);
+            };
+            if (roots[row] >= 0 || std::ranges::any_of(matrix[row], is_taken) ||
+                std::ranges::none_of(matrix[row], joins))
+                continue;
+            for (const SparseMatrix::Entry& entry : matrix[row]) {
+                if (joins(entry)) roots[entry.column] = count;
+            }
+            roots[row] = count++;
         }
-        roots.of_row[row] = roots.count++;
-    }
-    Aggregates all = roots;
-    for (std::size_t row = 0; row < matrix.size(); ++row) {
-        if (roots.of_row[row] >= 0) continue;
+        counts[block] = count;
+    });
+    std::exclusive_scan(counts.begin(), counts.end(), counts.begin(), 0);
+    const auto aggregate_of = [&](std::size_t row) {
+        const auto number = [&](std::size_t member) { return counts[member / block_rows] + roots[member]; };
+        if (roots[row] >= 0) return number(row);
+        std::int32_t found = -1;
         double strongest = 0;
         for (const SparseMatrix::Entry& entry : matrix[row]) {
-            if (roots.of_row[entry.column] < 0 || strength(row, entry) <= strongest) continue;
+            if (roots[entry.column] < 0 || strength(row, entry) <= strongest) continue;
             strongest = strength(row, entry);
-            all.of_row[row] = roots.of_row[entry.column];
+            found = number(entry.column);
         }
-    }
-    return all;
+        return found;
+    };
+    return {.of_row = tabulate(device, matrix.size(), aggregate_of), .count = counts.back()};
 }
 
 SparseMatrix smoothed_prolongation(const SparseMatrix& matrix, const std::vector<double>& steps,
@@ -77,19 +91,12 @@ SparseMatrix sparse_product(const SparseMatrix& left, const SparseMatrix& right,
 }
 
 SparseMatrix transposed(const SparseMatrix& matrix, std::size_t columns, Device device) {
-    std::vector<std::size_t> starts(columns + 1);
-    for (std::size_t row = 0; row < matrix.size(); ++row) {
-        for (const SparseMatrix::Entry& entry : matrix[row]) ++starts[entry.column + 1];
-    }
-    std::partial_sum(starts.begin(), starts.end(), starts.begin());
-    std::vector<SparseMatrix::Entry> entries(starts.back());
-    std::vector<std::size_t> next = starts;
-    for (std::size_t row = 0; row < matrix.size(); ++row) {
+    const Groups<SparseMatrix::Entry> by_column(device, matrix.size(), columns, [&](std::size_t row, const auto& add) {
         for (const auto& [column, value] : matrix[row])
-            entries[next[column]++] = {static_cast<std::int32_t>(row), value};
-    }
+            add(column, SparseMatrix::Entry{static_cast<std::int32_t>(row), value});
+    });
     const auto assemble = [&](std::size_t row, SparseMatrix::Builder& builder) {
-        for (std::size_t k = starts[row]; k < starts[row + 1]; ++k) builder.add(entries[k].column, entries[k].value);
+        for (const auto& [column, value] : by_column[row]) builder.add(column, value);
     };
     return {device, columns, assemble};
 }
@@ -101,7 +108,7 @@ SmoothedAggregation::SmoothedAggregation(SparseMatrix matrix, Device device) : d
         const std::vector<double> steps = jacobi_steps(matrix, device);
         Level& level = levels_.emplace_back(
             Level{.matrix = {matrix, device}, .step = {device, steps}, .guess = {device, matrix.size()}});
-        const Aggregates aggregates = aggregate(matrix, steps);
+        const Aggregates aggregates = aggregate(matrix, steps, device);
         if (aggregates.count == 0) return;
         const auto coarse_rows = static_cast<std::size_t>(aggregates.count);
         const SparseMatrix prolongation = smoothed_prolongation(matrix, steps, aggregates.of_row, device);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <span>
 #include <vector>
 
@@ -43,10 +44,13 @@ public:
     /// Calls `assemble(row, builder)` for each row, on the host's threads.
     template <class Assemble>
     SparseMatrix(Device device, std::size_t rows, const Assemble& assemble)
-        : size_(rows), blocks_((rows + block_rows - 1) / block_rows) {
+        : size_(rows), block_bits_(std::clamp(static_cast<int>(std::bit_width(rows)) - 8, 8, 15)) {
+        const std::size_t block_rows = std::size_t{1} << block_bits_;
+        blocks_.resize((rows + block_rows - 1) / block_rows);
         parallel_for(device, blocks_.size(), [&](std::size_t index) {
-            Block& block = blocks_[index];
-            block.entries.reserve(16 * block_rows);
+            Block block;
+            block.starts.reserve(block_rows + 1);
+            block.entries.reserve(17 * block_rows);
             Builder builder;
             for (std::size_t row = index * block_rows; row < std::min(rows, (index + 1) * block_rows); ++row) {
                 builder.entries_.clear();
@@ -55,6 +59,7 @@ public:
                 block.entries.insert(block.entries.end(), builder.entries_.begin(), builder.entries_.end());
                 block.starts.push_back(static_cast<std::uint32_t>(block.entries.size()));
             }
+            blocks_[index] = std::move(block);
         });
     }
 
@@ -63,20 +68,19 @@ public:
 
     /// In the order of its columns.
     std::span<const Entry> operator[](std::size_t row) const {
-        const Block& block = blocks_[row / block_rows];
-        return {block.entries.data() + block.starts[row % block_rows],
-                block.entries.data() + block.starts[row % block_rows + 1]};
+        const Block& block = blocks_[row >> block_bits_];
+        const std::size_t own = row & ((std::size_t{1} << block_bits_) - 1);
+        return {block.entries.data() + block.starts[own], block.entries.data() + block.starts[own + 1]};
     }
 
 private:
-    static constexpr std::size_t block_rows = 1024;
-
     struct Block {
         std::vector<Entry> entries;
         std::vector<std::uint32_t> starts{0};
     };
 
     std::size_t size_;
+    int block_bits_;  // enough blocks for all threads, and in a large matrix each worth huge pages
     std::vector<Block> blocks_;
 };
 

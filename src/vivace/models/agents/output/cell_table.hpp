@@ -9,8 +9,20 @@ namespace vivace::agents {
 /// A live cell's phase, or PhysiCell's code for a dead one.
 inline int phase_code(Status status) { return status.is_dead() ? 100 + status.phase() - apoptotic : status.phase(); }
 
-std::string cell_table_header(const Cells& cells);
-/// Appends a line for each record, which must have the tissue's present columns.
-void append_cell_lines(Tissue& tissue, const Records& records, std::string& text);
+/// For records with a tissue's present columns. It needs the tissue no longer.
+class CellTable {
+public:
+    explicit CellTable(const Tissue& tissue);
+
+    std::string header() const;
+    std::string lines(const Records& records) const;
+
+private:
+    void append_line(const Records& records, std::size_t row, std::string& text) const;
+
+    Device device_;
+    std::vector<Column> columns_;
+    std::vector<std::string> types_;  // as fields of CSV
+};
 
 }  // namespace vivace::agents

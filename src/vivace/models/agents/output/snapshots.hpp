@@ -1,21 +1,14 @@
 #pragma once
 
-// The cells themselves, in the results folder. Each output has a file in frames/, with a section through the tissue and
-// perhaps all its cells; cells.vtkhdf and the report's figure are made from those. The root writes them, and
-// takes the other ranks' cells a piece at a time. Where `folder` is a pointer, it is null on those ranks.
+// The cells themselves, in the results folder. Each output has a file in frames/ with a section through the tissue, and
+// perhaps another with all its cells, which lasts until they are in cells.vtkhdf. Where `folder` is a pointer, it is
+// null on all ranks but the root.
 
 #include "vivace/engine/output/results_folder.hpp"
+#include "vivace/models/agents/output/cross_section.hpp"
 #include "vivace/models/agents/tissue/tissue.hpp"
 
 namespace vivace::agents {
-
-/// This rank's cells, sorted by id. Collective.
-Records own_cells(Tissue& tissue);
-
-/// Cells in the plane through the centroid.
-struct CrossSection {
-    std::vector<float> x, y, radius, type, phase, pressure, volume;
-};
 
 /// Collective.
 void write_frame(Tissue& tissue, const Vec3& centroid, bool all_cells, std::size_t output, ResultsFolder* folder);

@@ -1,5 +1,6 @@
 #include "vivace/models/agents/setup/keys.hpp"
 
+#include <bit>
 #include <cmath>
 
 namespace vivace::agents {
@@ -216,10 +217,18 @@ void NumericsKeys::declare(Keys& keys) {
 void AgentsOutput::declare(Keys& keys) {
     TimedOutput::declare(keys);
     keys.add("fields", substances, "The substances that each frame holds; by default all.").or_single();
+    declare_frames(keys);
     keys.add("cells", cells,
-             "When every cell is written. By default at all outputs up to 100,000 initial cells, and at the last up to "
-             "2 million.")
-        .choices({"all", "last", "none"});
+             "At which outputs every cell is written. \"some\" is all of them up to 100,000 cells, and fewer as the "
+             "tissue outgrows that. It is the default up to 100,000 initial cells, or \"all\" if `every` is given; "
+             "\"last\" is up to 2 million.")
+        .choices({"all", "some", "last", "none"});
+}
+
+bool AgentsOutput::writes_cells(std::size_t output, double count) const {
+    constexpr double most_at_each = 1e5;  // with which fifty outputs keep the budget
+    const std::size_t period = std::bit_ceil(static_cast<std::size_t>(std::ceil(count / most_at_each)));
+    return cells == Snapshots::all || (cells == Snapshots::some && output % period == 0);
 }
 
 }  // namespace vivace::agents

@@ -117,12 +117,17 @@ struct NumericsKeys {
 };
 
 struct AgentsOutput : TimedOutput {
-    enum class Snapshots { all, last, none };
+    enum class Snapshots { all, some, last, none };
     std::optional<std::vector<std::string>> substances;
     std::optional<Snapshots> cells;
 
     AgentsOutput() : TimedOutput("min", {}, {}) {}
     void declare(Keys& keys);
+
+    /// About what a cell takes in a table and in cells.vtkhdf.
+    static constexpr double cell_bytes = 180;
+    /// Whether every cell is written at the output with this number, when there are so many.
+    bool writes_cells(std::size_t output, double count) const;
 };
 
 }  // namespace vivace::agents

@@ -1,18 +1,26 @@
 #include "vivace/models/agents/state/cells.hpp"
 
+#include <boost/sort/block_indirect_sort/block_indirect_sort.hpp>
+
 #include "vivace/core/error.hpp"
+#include "vivace/device/host_loops.hpp"
 #include "vivace/engine/state/archive.hpp"
 #include "vivace/engine/state/state_array.hpp"
 
 namespace vivace::agents {
 
+std::vector<std::int32_t> in_ascending_order(std::span<const std::uint64_t> ids, Device device) {
+    auto order = tabulate(device, ids.size(), [&](std::size_t row) { return std::pair(ids[row], row); });
+    boost::sort::block_indirect_sort(order.begin(), order.end(), available_threads(device.threads()));
+    return tabulate(device, order.size(), [&](std::size_t i) { return static_cast<std::int32_t>(order[i].second); });
+}
+
 void Records::sort_by_id() {
-    std::vector<std::pair<std::uint64_t, std::size_t>> order(size());
-    for (std::size_t row = 0; row < size(); ++row) order[row] = {words[row * width], row};
-    std::sort(order.begin(), order.end());
-    std::vector<std::uint64_t> sorted(words.size());
-    for (std::size_t row = 0; row < size(); ++row)
-        std::copy_n(&words[order[row].second * width], width, &sorted[row * width]);
+    const auto ids = tabulate(Device::cpu(), size(), [&](std::size_t row) { return words[row * width]; });
+    std::vector<std::uint64_t> sorted;
+    sorted.reserve(words.size());
+    for (const std::size_t row : in_ascending_order(ids, Device::cpu()))
+        sorted.insert(sorted.end(), &words[row * width], &words[row * width] + width);
     words = std::move(sorted);
 }
 

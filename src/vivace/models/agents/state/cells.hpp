@@ -13,6 +13,9 @@ struct StateArray;
 
 namespace vivace::agents {
 
+/// The places of some ids, from the lowest to the highest.
+std::vector<std::int32_t> in_ascending_order(std::span<const std::uint64_t> ids, Device device);
+
 /// Whole cells on the host, for messages and output: a row of 64-bit words each, one for each column.
 struct Records {
     enum Word { id, x, y, z, status, clock, fluid, nuclear, cytoplasm, goal, radius, pressure };

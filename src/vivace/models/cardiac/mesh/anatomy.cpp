@@ -4,6 +4,7 @@
 #include <set>
 
 #include "vivace/core/text.hpp"
+#include "vivace/device/host_loops.hpp"
 #include "vivace/io/meshes/read_mesh.hpp"
 
 namespace vivace::cardiac {
@@ -27,9 +28,10 @@ Nodes wall_nodes(const Mesh& mesh, const std::optional<AnatomyKeys::Wall>& given
         if (given ? given->surface == tag : names.contains(lowercase(surface.name)))
             nodes.insert(nodes.end(), surface.triangles.begin(), surface.triangles.end());
     }
-    std::sort(nodes.begin(), nodes.end());
-    nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
-    return nodes;
+    std::vector<bool> is_listed(mesh.points.size());
+    for (const std::int32_t node : nodes) is_listed[node] = true;
+    return indices_where(Device::cpu(), nodes.empty() ? 0 : is_listed.size(),
+                         [&](std::size_t node) -> bool { return is_listed[node]; });
 }
 
 Vec3 center_of(const Mesh& mesh, const Nodes& nodes) {

@@ -1,5 +1,6 @@
 #include "vivace/models/cardiac/mesh/discretization.hpp"
 
+#include <atomic>
 #include <boost/sort/block_indirect_sort/block_indirect_sort.hpp>
 #include <limits>
 #include <numeric>
@@ -10,8 +11,6 @@
 
 namespace vivace::cardiac {
 namespace {
-
-constexpr std::size_t grain = 4096;
 
 Vec3 widened(const Mesh::Direction& direction) { return {{direction[0], direction[1], direction[2]}}; }
 
@@ -36,21 +35,33 @@ std::uint64_t morton_key(const Vec3& point, const Vec3& low, double side) {
 
 Discretization::Discretization(std::shared_ptr<const Mesh> mesh, const TissueLayout& layout, Device device,
                                Problems& problems)
-    : mesh_(std::move(mesh)), scheme_(layout.scheme), fiber_(layout.fiber), sheet_(layout.sheet) {
+    : device_(device.host()),
+      mesh_(std::move(mesh)),
+      scheme_(layout.scheme),
+      fiber_(layout.fiber),
+      sheet_(layout.sheet) {
     if (scheme_ == Scheme::fv && mesh_->corners != 4) {
         problems.add("numerics.scheme", "= \"fv\" needs a volume of tetrahedra, but the mesh has {}. Use \"fem\".",
                      mesh_->element_kind());
     }
     assign_regions(layout, problems);
     problems.raise();
-    find_incidence();
-    if (mesh_->corners == 4 && layout.finds_faces) find_faces(device, problems);
+    incident_ = {device_, mesh_->elements(), mesh_->points.size(), [&](std::size_t e, const auto& add) {
+                     if (!conducts(e)) return;
+                     for (const std::int32_t node : mesh_->element(e)) add(node, static_cast<std::int32_t>(e));
+                 }};
+    if (mesh_->corners == 4 && layout.finds_faces) find_faces(problems);
     problems.raise();
-    number_unknowns(device);
+    number_unknowns();
 }
 
 void Discretization::assign_regions(const TissueLayout& layout, Problems& problems) {
-    const std::set<std::int32_t> tags(mesh_->tags.begin(), mesh_->tags.end());
+    const auto note_tag = [&](std::size_t e, std::vector<std::int32_t>& sorted) {
+        const auto place = std::ranges::lower_bound(sorted, mesh_->tags[e]);
+        if (place == sorted.end() || *place != mesh_->tags[e]) sorted.insert(place, mesh_->tags[e]);
+    };
+    const std::vector<std::int32_t> seen = collect<std::int32_t>(device_, mesh_->elements(), note_tag);
+    const std::set<std::int32_t> tags(seen.begin(), seen.end());
     std::vector<std::string> tag_names;
     tag_names.reserve(tags.size());
     for (const std::int32_t tag : tags) tag_names.push_back(tag_names.size() < 30 ? std::to_string(tag) : "more");
@@ -82,25 +93,45 @@ void Discretization::assign_regions(const TissueLayout& layout, Problems& proble
             tag);
     }
 
-    region_edge_.resize(layout.regions.size());
-    std::vector<double> counts(layout.regions.size());
-    for (std::size_t e = 0; e < mesh_->elements(); ++e) {
-        const std::int16_t region = region_of_tag[mesh_->tags[e]];
-        const bool bath = layout.regions[region].conducts && !fiber_ && !mesh_->fibers.empty() &&
-                          mesh_->fibers[e] == Mesh::Direction{};
-        without_fiber_ += bath ? 1 : 0;
-        element_region_.push_back(layout.regions[region].conducts && !bath ? region : std::int16_t{-1});
-        if (!conducts(e)) continue;
-        region_edge_[region] += mesh_->mean_edge(e);
-        ++counts[region];
+    const auto region_of = [&](std::size_t e) { return region_of_tag.find(mesh_->tags[e])->second; };
+    const auto is_bath = [&](std::size_t e) {
+        return !fiber_ && !mesh_->fibers.empty() && mesh_->fibers[e] == Mesh::Direction{} &&
+               layout.regions[region_of(e)].conducts;
+    };
+    without_fiber_ =
+        parallel_sum(device_, mesh_->elements(), [&](std::size_t e) -> std::size_t { return is_bath(e) ? 1 : 0; });
+    element_region_ = tabulate(device_, mesh_->elements(), [&](std::size_t e) {
+        const std::int16_t region = region_of(e);
+        return layout.regions[region].conducts && !is_bath(e) ? region : std::int16_t{-1};
+    });
+    measure_regions(layout.regions.size());
+    if (std::ranges::none_of(element_region_, [](std::int16_t region) { return region >= 0; }))
+        problems.add("region", "leaves no element that conducts{}.", without_fiber_ > 0 ? " and has a fiber" : "");
+}
+
+void Discretization::measure_regions(std::size_t regions) {
+    struct Edges {
+        double sum = 0, count = 0;
+        void operator+=(const Edges& other) { *this = {sum + other.sum, count + other.count}; }
+        double mean() const { return sum / std::max(count, 1.0); }
+    };
+    const std::size_t elements = mesh_->elements();
+    std::vector<std::vector<Edges>> parts(std::min<std::size_t>(elements / light_grain + 1, 128));
+    parallel_for(device_, parts.size(), [&](std::size_t part) {
+        std::vector<Edges> own(regions);
+        for (std::size_t e = elements * part / parts.size(), end = elements * (part + 1) / parts.size(); e < end; ++e) {
+            if (conducts(e)) own[element_region_[e]] += {mesh_->mean_edge(e), 1};
+        }
+        parts[part] = std::move(own);
+    });
+    Edges all;
+    for (std::size_t region = 0; region < regions; ++region) {
+        Edges own;
+        for (const std::vector<Edges>& part : parts) own += part[region];
+        region_edge_.push_back(own.mean());
+        all += own;
     }
-    const double conducting = std::reduce(counts.begin(), counts.end());
-    if (conducting == 0)
-        return problems.add("region", "leaves no element that conducts{}.",
-                            without_fiber_ > 0 ? " and has a fiber" : "");
-    mean_edge_ = std::reduce(region_edge_.begin(), region_edge_.end()) / conducting;
-    for (std::size_t region = 0; region < counts.size(); ++region)
-        region_edge_[region] /= std::max(counts[region], 1.0);
+    mean_edge_ = all.mean();
 }
 
 std::optional<Vec3> Discretization::fiber(std::size_t element) const {
@@ -123,26 +154,11 @@ Tensor Discretization::diffusivity(std::size_t element, const Diffusivities& dif
     return tensor;
 }
 
-void Discretization::find_incidence() {
-    const auto for_corners = [&](const auto& visit) {
-        for (std::size_t e = 0; e < mesh_->elements(); ++e) {
-            if (!conducts(e)) continue;
-            for (const std::int32_t node : mesh_->element(e)) visit(node, static_cast<std::int32_t>(e));
-        }
-    };
-    incident_start_.resize(mesh_->points.size() + 1);
-    for_corners([&](std::int32_t node, std::int32_t) { ++incident_start_[node + 1]; });
-    std::partial_sum(incident_start_.begin(), incident_start_.end(), incident_start_.begin());
-    incident_.resize(incident_start_.back());
-    std::vector<std::int32_t> next = incident_start_;
-    for_corners([&](std::int32_t node, std::int32_t element) { incident_[next[node]++] = element; });
-}
-
-void Discretization::find_faces(Device device, Problems& problems) {
+void Discretization::find_faces(Problems& problems) {
     across_.assign(mesh_->elements(), {-1, -1, -1, -1});
     std::uint64_t overlapping = mesh_->elements();
     parallel_for(
-        device, mesh_->elements(),
+        device_, mesh_->elements(),
         [&](std::size_t e) {
             if (!conducts(e)) return;
             const auto own = mesh_->element(e);
@@ -159,7 +175,7 @@ void Discretization::find_faces(Device device, Problems& problems) {
                 }
             }
         },
-        grain);
+        light_grain);
     if (overlapping == mesh_->elements()) return;
     problems.add("mesh.file",
                  "has overlapping tetrahedra: element {} (counting from 0), at {} mm, is repeated or shares one face "
@@ -167,27 +183,25 @@ void Discretization::find_faces(Device device, Problems& problems) {
                  overlapping, format_point(mesh_->centroid(overlapping)));
 }
 
-void Discretization::number_unknowns(Device device) {
+void Discretization::number_unknowns() {
     const bool volumes = scheme_ == Scheme::fv;
     const auto position = [&](std::size_t id) { return volumes ? mesh_->centroid(id) : mesh_->points[id]; };
     unknown_of_.assign(volumes ? mesh_->elements() : mesh_->points.size(), -1);
-    std::vector<std::pair<std::uint64_t, std::int32_t>> order;
-    for (std::size_t id = 0; id < unknown_of_.size(); ++id) {
-        if (volumes ? conducts(id) : !elements_at(id).empty()) order.emplace_back(0, static_cast<std::int32_t>(id));
-    }
+    const std::vector<std::int32_t> used = indices_where(
+        device_, unknown_of_.size(), [&](std::size_t id) { return volumes ? conducts(id) : !elements_at(id).empty(); });
     const Bounds bounds = bounds_of(mesh_->points);
     const double side = std::ranges::max(bounds.high - bounds.low);
-    parallel_for(
-        device, order.size(),
-        [&](std::size_t i) { order[i].first = morton_key(position(order[i].second), bounds.low, side); }, grain);
-    boost::sort::block_indirect_sort(order.begin(), order.end(), device.threads());
+    auto order = tabulate(device_, used.size(), [&](std::size_t i) {
+        return std::pair(morton_key(position(used[i]), bounds.low, side), used[i]);
+    });
+    boost::sort::block_indirect_sort(order.begin(), order.end(), device_.threads());
 
     ids_.resize(order.size());
     positions_.resize(order.size());
     mass_.resize(order.size());
     regions_.resize(order.size());
     parallel_for(
-        device, order.size(),
+        device_, order.size(),
         [&](std::size_t unknown) {
             const std::int32_t id = ids_[unknown] = order[unknown].second;
             unknown_of_[id] = static_cast<std::int32_t>(unknown);
@@ -197,11 +211,45 @@ void Discretization::number_unknowns(Device device) {
                 mass_[unknown] += mesh_->measure(element) / (volumes ? 1 : mesh_->corners);
             }
         },
-        grain);
+        light_grain);
+    clumps_.resize((unknowns() + clump - 1) / clump);
+    parallel_for(device_, clumps_.size(), [&](std::size_t i) {
+        clumps_[i] = bounds_of(std::span(positions_).subspan(i * clump, std::min(clump, unknowns() - i * clump)));
+    });
+}
+
+std::vector<std::int32_t> Discretization::unknowns_in(const Bounds& box) const {
+    const auto meets = [&](const Bounds& other) {
+        return std::min(std::ranges::min(other.high - box.low), std::ranges::min(box.high - other.low)) >= 0;
+    };
+    return collect<std::int32_t>(device_, clumps_.size(), [&](std::size_t i, std::vector<std::int32_t>& found) {
+        if (!meets(clumps_[i])) return;
+        for (std::size_t unknown = i * clump; unknown < std::min((i + 1) * clump, unknowns()); ++unknown) {
+            if (meets({positions_[unknown], positions_[unknown]})) found.push_back(static_cast<std::int32_t>(unknown));
+        }
+    });
+}
+
+double Discretization::distance_to(const Vec3& point) const {
+    double least = std::numeric_limits<double>::infinity();
+    for (std::size_t first = 0; first < unknowns(); first += clump)
+        least = std::min(least, norm(positions_[first] - point));
+    for (std::size_t i = 0; i < clumps_.size(); ++i) {
+        Vec3 nearest{};
+        for (int axis = 0; axis < 3; ++axis)
+            nearest[axis] = std::clamp(point[axis], clumps_[i].low[axis], clumps_[i].high[axis]);
+        if (norm(nearest - point) >= least) continue;
+        for (std::size_t unknown = i * clump; unknown < std::min((i + 1) * clump, unknowns()); ++unknown)
+            least = std::min(least, norm(positions_[unknown] - point));
+    }
+    return least;
 }
 
 /// The region whose tag holds most of the node's mass; of equals, the higher tag.
 std::uint16_t Discretization::region_at(std::size_t node) const {
+    const std::int16_t first = element_region_[elements_at(node)[0]];
+    if (std::ranges::all_of(elements_at(node), [&](std::int32_t e) { return element_region_[e] == first; }))
+        return first;
     std::map<std::int32_t, std::pair<double, std::int16_t>> by_tag;
     for (const std::int32_t element : elements_at(node)) {
         auto& [mass, region] = by_tag[mesh_->tags[element]];
@@ -215,23 +263,32 @@ std::uint16_t Discretization::region_at(std::size_t node) const {
     return most.second;
 }
 
+/// By a union-find that threads share. A root only ever comes to point at a lower one, so no cycle can form.
 std::size_t Discretization::count_pieces() const {
-    std::size_t pieces = 0;
-    std::vector<std::int32_t> parent(unknowns());
+    std::vector<std::int32_t> parents(unknowns());
+    std::iota(parents.begin(), parents.end(), 0);
+    const auto parent = [&](std::int32_t at) { return std::atomic_ref(parents[at]); };
     const auto root = [&](std::int32_t at) {
-        while (parent[at] != at) at = parent[at] = parent[parent[at]];
+        for (std::int32_t up = parent(at).load(); up != at; up = parent(at).load()) {
+            const std::int32_t above = parent(up).load();
+            if (above != up) parent(at).store(above, std::memory_order_relaxed);
+            at = above;
+        }
         return at;
     };
-    for (std::int32_t unknown = 0; unknown < std::ssize(parent); ++unknown) {
-        parent[unknown] = unknown;
-        ++pieces;
+    const auto join = [&](std::size_t unknown) {
+        auto own = static_cast<std::int32_t>(unknown);
         for_neighbors(unknown, [&](std::int32_t other) {
-            if (other >= unknown || root(other) == root(unknown)) return;
-            parent[std::max(root(other), root(unknown))] = std::min(root(other), root(unknown));
-            --pieces;
+            if (std::cmp_greater_equal(other, unknown)) return;
+            while ((own = root(own)) != (other = root(other))) {
+                std::int32_t higher = std::max(own, other);
+                parent(higher).compare_exchange_strong(higher, std::min(own, other));
+            }
         });
-    }
-    return pieces;
+    };
+    parallel_for(device_, unknowns(), join, light_grain);
+    return parallel_sum(device_, unknowns(),
+                        [&](std::size_t i) -> std::size_t { return std::cmp_equal(parents[i], i) ? 1 : 0; });
 }
 
 }  // namespace vivace::cardiac

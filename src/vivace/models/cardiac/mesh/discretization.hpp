@@ -7,6 +7,7 @@
 #include "vivace/device/device.hpp"
 #include "vivace/io/mesh.hpp"
 #include "vivace/models/cardiac/mesh/tensor.hpp"
+#include "vivace/numerics/sparse/groups.hpp"
 
 namespace vivace::cardiac {
 
@@ -39,6 +40,8 @@ public:
     Discretization(std::shared_ptr<const Mesh> mesh, const TissueLayout& layout, Device device, Problems& problems);
 
     const Mesh& mesh() const { return *mesh_; }
+    /// The host's threads that made it.
+    Device device() const { return device_; }
     Scheme scheme() const { return scheme_; }
     bool conducts(std::size_t element) const { return element_region_[element] >= 0; }
     bool is_in_region(std::size_t element, std::size_t region) const {
@@ -67,10 +70,13 @@ public:
     const std::vector<double>& mass() const { return mass_; }  ///< a length, area or volume
     const std::vector<std::uint16_t>& regions() const { return regions_; }
 
+    /// The unknowns in a box, its faces included, in ascending order.
+    std::vector<std::int32_t> unknowns_in(const Bounds& box) const;
+    /// From a point to the nearest unknown.
+    double distance_to(const Vec3& point) const;
+
     /// The conducting elements that have this node.
-    std::span<const std::int32_t> elements_at(std::size_t node) const {
-        return {incident_.data() + incident_start_[node], incident_.data() + incident_start_[node + 1]};
-    }
+    std::span<const std::int32_t> elements_at(std::size_t node) const { return incident_[node]; }
     /// In a volume, the conducting element across the face opposite each corner; -1 on the surface.
     const std::array<std::int32_t, 4>& across(std::size_t element) const { return across_[element]; }
 
@@ -94,21 +100,24 @@ public:
     std::size_t count_pieces() const;
 
 private:
+    static constexpr std::size_t clump = 1024;
     void assign_regions(const TissueLayout& layout, Problems& problems);
-    void find_incidence();
-    void find_faces(Device device, Problems& problems);
-    void number_unknowns(Device device);
+    void measure_regions(std::size_t regions);
+    void find_faces(Problems& problems);
+    void number_unknowns();
     std::uint16_t region_at(std::size_t node) const;
 
+    Device device_;
     std::shared_ptr<const Mesh> mesh_;
     Scheme scheme_;
     std::optional<Vec3> fiber_, sheet_;
     std::vector<std::int16_t> element_region_;
-    std::vector<std::int32_t> incident_start_, incident_;
+    Groups<std::int32_t> incident_;
     std::vector<std::array<std::int32_t, 4>> across_;
 
     std::vector<std::int32_t> ids_, unknown_of_;
     std::vector<Vec3> positions_;
+    std::vector<Bounds> clumps_;  // around each run of `clump` unknowns
     std::vector<double> mass_;
     std::vector<std::uint16_t> regions_;
 

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <numbers>
 
+#include "vivace/core/box.hpp"
+#include "vivace/device/host_loops.hpp"
+
 namespace vivace::cardiac {
 namespace {
 
@@ -80,18 +83,17 @@ void add_directions(Mesh& mesh, const Ventricle& shape, double depth) {
 
 }  // namespace
 
-void add_cube(Mesh& mesh, std::int32_t node, const std::array<int, 3>& stride, std::int32_t tag) {
-    const int dimension = mesh.corners - 1;
+std::vector<std::int32_t> cube_corners(int dimension, const std::array<int, 3>& stride) {
+    std::vector<std::int32_t> corners;
     std::array walk{0, 1, 2};
     do {
-        mesh.connectivity.push_back(node);
-        for (int leg = 0; leg < dimension; ++leg)
-            mesh.connectivity.push_back(mesh.connectivity.back() + stride[walk[leg]]);
-        mesh.tags.push_back(tag);
+        corners.push_back(0);
+        for (int leg = 0; leg < dimension; ++leg) corners.push_back(corners.back() + stride[walk[leg]]);
     } while (std::next_permutation(walk.begin(), walk.begin() + dimension));
+    return corners;
 }
 
-Mesh generate_box(const std::vector<double>& lengths, double spacing) {
+Mesh generate_box(const std::vector<double>& lengths, double spacing, Device device) {
     const std::size_t dimension = lengths.size();
     std::array<int, 3> cells{};
     Vec3 size{};
@@ -102,21 +104,30 @@ Mesh generate_box(const std::vector<double>& lengths, double spacing) {
     const std::array stride{1, cells[0] + 1, (cells[0] + 1) * (cells[1] + 1)};
     Mesh mesh;
     mesh.corners = static_cast<int>(dimension) + 1;
-    for (int node = 0; node < stride[2] * (cells[2] + 1); ++node) {
-        const std::array at{node % stride[1], node % stride[2] / stride[1], node / stride[2]};
-        mesh.points.push_back({{at[0] * size[0], at[1] * size[1], at[2] * size[2]}});
-        if (!std::equal(at.begin(), at.begin() + dimension, cells.begin(), std::less())) continue;
-        add_cube(mesh, node, stride, 1);
-    }
+    const Box nodes{{}, {cells[0] + 1, cells[1] + 1, cells[2] + 1}};
+    mesh.points = tabulate(device, nodes.size(), [&](std::size_t node) {
+        const Int3 at = nodes.voxel(node);
+        return Vec3{{at[0] * size[0], at[1] * size[1], at[2] * size[2]}};
+    });
+    const Box cubes{{}, {cells[0], std::max(cells[1], 1), std::max(cells[2], 1)}};
+    const std::vector<std::int32_t> corners = cube_corners(mesh.corners - 1, stride);
+    mesh.connectivity.resize(cubes.size() * corners.size());
+    const auto cut = [&](std::size_t cube) {
+        const auto lowest = static_cast<std::int32_t>(nodes.number(cubes.voxel(cube)));
+        for (std::size_t k = 0; k < corners.size(); ++k)
+            mesh.connectivity[cube * corners.size() + k] = lowest + corners[k];
+    };
+    parallel_for(device, cubes.size(), cut, light_grain);
+    mesh.tags.assign(mesh.connectivity.size() / mesh.corners, 1);
     return mesh;
 }
 
-void turn_fibers(Mesh& slab, double height, double turn) {
-    for (std::size_t element = 0; element < slab.elements(); ++element) {
+void turn_fibers(Mesh& slab, double height, double turn, Device device) {
+    slab.fibers = tabulate(device, slab.elements(), [&](std::size_t element) {
         const double angle = (slab.centroid(element)[2] / height - 0.5) * turn * pi / 180;
-        slab.fibers.push_back({static_cast<float>(std::cos(angle)), static_cast<float>(std::sin(angle)), 0});
-        slab.sheets.push_back({0, 0, 1});
-    }
+        return Mesh::Direction{static_cast<float>(std::cos(angle)), static_cast<float>(std::sin(angle)), 0};
+    });
+    slab.sheets.assign(slab.elements(), {0, 0, 1});
 }
 
 Mesh generate_ventricle(const Ventricle& shape, double spacing) {

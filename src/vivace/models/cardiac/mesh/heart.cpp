@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "vivace/core/box.hpp"
+#include "vivace/device/host_loops.hpp"
 #include "vivace/models/cardiac/mesh/generate.hpp"
 
 namespace vivace::cardiac {
@@ -61,25 +62,16 @@ private:
     std::vector<Vec3> course_;
 };
 
-void drop_unused_nodes(Mesh& mesh) {
-    std::vector<std::int32_t> renumbered(mesh.points.size(), -1);
-    std::vector<Vec3> used;
-    for (std::int32_t& node : mesh.connectivity) {
-        if (renumbered[node] < 0) {
-            renumbered[node] = static_cast<std::int32_t>(used.size());
-            used.push_back(mesh.points[node]);
-        }
-        node = renumbered[node];
-    }
-    for (auto& [tag, surface] : mesh.surfaces) {
-        for (std::int32_t& node : surface.triangles) node = renumbered[node];
-    }
-    mesh.points = std::move(used);
-}
+/// A cube of the lattice that lies in the muscle.
+struct MuscleCube {
+    std::int32_t node;  ///< its lowest
+    std::int16_t tag;
+    std::array<std::uint8_t, 6> beyond;  ///< the place across each face
+};
 
 }  // namespace
 
-Mesh generate_heart(const Heart& shape, double spacing) {
+Mesh generate_heart(const Heart& shape, double spacing, Device device) {
     const HeartShape heart(shape);
     const double h = spacing / shape.size;
     Box nodes;
@@ -87,31 +79,56 @@ Mesh generate_heart(const Heart& shape, double spacing) {
         nodes.end[axis] = static_cast<int>((HeartShape::high[axis] - HeartShape::low[axis]) / h) + 2;
     const std::array stride{1, nodes.end[0], nodes.end[0] * nodes.end[1]};
 
-    Mesh mesh;
-    mesh.corners = 4;
-    mesh.surfaces = {{1, {"endo", {}}}, {2, {"epi", {}}}, {3, {"base", {}}}, {4, {"right_endo", {}}}};
-    nodes.each([&](const Int3& at) {
+    const auto position_of = [&](std::size_t node) {
+        const Int3 at = nodes.voxel(node);
         Vec3 corner = HeartShape::high;  // so that the base is a plane of the lattice
         for (int axis = 0; axis < 3; ++axis) corner[axis] -= h * (nodes.end[axis] - 1 - at[axis]);
-        const auto node = static_cast<std::int32_t>(mesh.points.size());
-        mesh.points.push_back(shape.size * corner);
-        const Vec3 center = corner + Vec3{{h / 2, h / 2, h / 2}};
+        return corner;
+    };
+    const auto cubes = collect<MuscleCube>(device, nodes.size(), [&](std::size_t node, std::vector<MuscleCube>& found) {
+        const Vec3 center = position_of(node) + Vec3{{h / 2, h / 2, h / 2}};
         if (heart.place_of(center) != HeartShape::muscle) return;
-        add_cube(mesh, node, stride, heart.tag_at(center));
+        MuscleCube& cube = found.emplace_back(
+            MuscleCube{static_cast<std::int32_t>(node), static_cast<std::int16_t>(heart.tag_at(center)), {}});
         for (int face = 0; face < 6; ++face) {
-            const int axis = face / 2;
             Vec3 beyond = center;
-            beyond[axis] += face % 2 == 0 ? -h : h;
-            const HeartShape::Place place = heart.place_of(beyond);
-            if (place == HeartShape::muscle) continue;
-            const std::int32_t first = node + face % 2 * stride[axis];
-            const int u = stride[(axis + 1) % 3];
-            const int v = stride[(axis + 2) % 3];
-            std::vector<std::int32_t>& triangles = mesh.surfaces[place].triangles;
-            triangles.insert(triangles.end(), {first, first + u, first + u + v, first, first + v, first + u + v});
+            beyond[face / 2] += face % 2 == 0 ? -h : h;
+            cube.beyond.at(face) = heart.place_of(beyond);
         }
     });
-    drop_unused_nodes(mesh);
+
+    // The nodes that are used are numbered in the order in which the elements name them.
+    const std::vector<std::int32_t> corners = cube_corners(3, stride);
+    std::vector<std::int32_t> number(nodes.size(), -1), used;
+    for (const MuscleCube& cube : cubes) {
+        for (const std::int32_t corner : corners) {
+            if (number[cube.node + corner] >= 0) continue;
+            number[cube.node + corner] = static_cast<std::int32_t>(used.size());
+            used.push_back(cube.node + corner);
+        }
+    }
+
+    constexpr std::size_t elements_each = 6;
+    Mesh mesh;
+    mesh.corners = 4;
+    mesh.points = tabulate(device, used.size(), [&](std::size_t i) { return shape.size * position_of(used[i]); });
+    mesh.tags = tabulate(device, elements_each * cubes.size(),
+                         [&](std::size_t e) -> std::int32_t { return cubes[e / elements_each].tag; });
+    mesh.connectivity = tabulate(device, 4 * mesh.elements(), [&](std::size_t k) {
+        return number[cubes[k / (4 * elements_each)].node + corners[k % (4 * elements_each)]];
+    });
+    mesh.surfaces = {{1, {"endo", {}}}, {2, {"epi", {}}}, {3, {"base", {}}}, {4, {"right_endo", {}}}};
+    for (const MuscleCube& cube : cubes) {
+        for (int face = 0; face < 6; ++face) {
+            if (cube.beyond[face] == HeartShape::muscle) continue;
+            const int axis = face / 2;
+            const std::int32_t first = cube.node + face % 2 * stride[axis];
+            const int u = stride[(axis + 1) % 3];
+            const int v = stride[(axis + 2) % 3];
+            for (const std::int32_t node : {first, first + u, first + u + v, first, first + v, first + u + v})
+                mesh.surfaces[cube.beyond[face]].triangles.push_back(number[node]);
+        }
+    }
     return mesh;
 }
 

@@ -17,13 +17,21 @@ public:
     /// This rank's run, with NaN where nothing conducts. Collective.
     template <class T> Field field(const std::string& name, const char* unit, const std::vector<T>& by_row) const {
         Field result{{name, unit, on_}, std::vector(own_.size(), std::numeric_limits<float>::quiet_NaN()), own_};
-        const std::vector<float> arrived =
-            deliver<float>([&](std::int32_t row) { return static_cast<float>(by_row[row]); });
-        for (std::size_t i = 0; i < arrived.size(); ++i) result.values[arrivals_[i] - own_.first[0]] = arrived[i];
+        if (ranks_.size() == 1) {
+            place([&](std::size_t row) { return static_cast<float>(by_row[row]); }, result.values);
+        } else {
+            const auto arrived = deliver<float>([&](std::int32_t row) { return static_cast<float>(by_row[row]); });
+            place([&](std::size_t i) { return arrived[i]; }, result.values);
+        }
         return result;
     }
 
 private:
+    template <class Arrived> void place(const Arrived& arrived, std::vector<float>& values) const {
+        const auto one = [&](std::size_t i) { values[arrivals_[i] - own_.first[0]] = arrived(i); };
+        parallel_for(device_, arrivals_.size(), one, light_grain);
+    }
+
     template <class T, class Value> std::vector<T> deliver(const Value& value_of) const {
         std::vector<std::vector<T>> outgoing(ranks_.size());
         for (int rank = 0; rank < ranks_.size(); ++rank)
@@ -32,6 +40,7 @@ private:
     }
 
     const Communicator& ranks_;
+    Device device_;
     FieldInfo::On on_;
     Box own_;
     std::vector<std::vector<std::int32_t>> rows_for_;  // each rank

@@ -14,17 +14,18 @@ void Surface::add_point(const Discretization& tissue, std::int32_t node) {
 
 Surface::Surface(const Discretization& tissue) {
     const Mesh& mesh = tissue.mesh();
-    std::vector<SurfaceMesh::Face> faces;
-    for (std::int32_t e = 0; e < std::ssize(mesh.tags); ++e) {
-        if (!tissue.conducts(e)) continue;
+    const auto add_faces = [&](std::size_t element, std::vector<SurfaceMesh::Face>& faces) {
+        if (!tissue.conducts(element)) return;
+        const auto e = static_cast<std::int32_t>(element);
         const auto node = mesh.element(e);
         if (mesh.corners < 4) faces.push_back({{node[0], node[1], node.back()}, 0, e});
         for (int k = 0; mesh.corners == 4 && k < 4; ++k) {
             if (tissue.across(e)[k] < 0)
                 faces.push_back({{node[(k + 1) % 4], node[(k + 2) % 4], node[(k + 3) % 4]}, 0, e});
         }
-    }
-    SurfaceMesh surface_mesh = surface_mesh_of(mesh, std::move(faces), mesh.corners == 2 ? 20'000 : 50'000);
+    };
+    SurfaceMesh surface_mesh =
+        surface_mesh_of(mesh, collect<SurfaceMesh::Face>(tissue.device(), mesh.elements(), add_faces), 20'000);
     for (const std::int32_t node : surface_mesh.nodes) add_point(tissue, node);
     std::ranges::stable_sort(terms_, {}, &Term::id);
     triangles_ = std::move(surface_mesh.triangles);
@@ -33,7 +34,7 @@ Surface::Surface(const Discretization& tissue) {
 std::vector<float> Surface::sample(const BoxReader& field) const {
     std::vector<KnownMean> means(points_.size());
     auto term = terms_.begin();
-    for (const Box& run : runs_of(field ? terms_.back().id + 1 : 0)) {
+    for (const Box& run : runs_of(field ? terms_.back().id + 1 : 0, 1 << 23)) {
         const std::vector<float> values = field(run);
         for (; term != terms_.end() && term->id < run.end[0]; ++term)
             means[term->point].add(values[term->id - run.first[0]], term->weight);

@@ -1,5 +1,6 @@
 #include "vivace/models/cardiac/monodomain/cell_states.hpp"
 
+#include "vivace/models/cardiac/monodomain/set_by_class.hpp"
 #include "vivace/models/cardiac/operator/copy_of.hpp"
 
 namespace vivace::cardiac {
@@ -28,8 +29,13 @@ CellStates<Real>::CellStates(const MonodomainProblem& problem, const Diffusion<R
                                           .first_alike = {device, first_alike},
                                           .kernel = std::get<CellKernel<Real>>(model().kernels(device))});
     for (std::size_t k = 0; k < state_count(); ++k) {
-        const auto initial = [&](std::int32_t unknown) { return problem.classes[class_of(unknown)].initial.states[k]; };
-        states_.upload(diffusion.template for_rows<Real>(initial), k * stride_);
+        std::vector<Real> initial;
+        for (const MonodomainProblem::Class& own : problem.classes)
+            initial.push_back(static_cast<Real>(own.initial.states[k]));
+        const Buffer<Real> of_class(device, initial);
+        for_each(
+            device, diffusion.rows().padded_size(),
+            SetByClass<Real>{.cell_class = cell_class(), .of_class = of_class.view(), .to = states() + k * stride_});
     }
 }
 

@@ -1,6 +1,7 @@
 #include "vivace/device/launch.cuh"
 #include "vivace/models/cardiac/monodomain/macro_step.hpp"
 #include "vivace/models/cardiac/monodomain/sample_kernel.hpp"
+#include "vivace/models/cardiac/monodomain/set_by_class.hpp"
 #include "vivace/models/cardiac/monodomain/shared_matrix_pass.hpp"
 #include "vivace/models/cardiac/observe/far_field_kernel.hpp"
 #include "vivace/models/cardiac/operator/diffuse.hpp"
@@ -8,8 +9,12 @@
 
 using namespace vivace::cardiac;
 
+VIVACE_FOR_EACH(SetByClass<float>);
+VIVACE_FOR_EACH(SetByClass<double>);
 VIVACE_FOR_EACH(Diffuse<float>);
 VIVACE_FOR_EACH(Diffuse<double>);
+VIVACE_FOR_EACH(DiffuseWithMomentum<float>);
+VIVACE_FOR_EACH(DiffuseWithMomentum<double>);
 VIVACE_FOR_EACH(SharedMatrixPass<Diffuse<float>>);
 VIVACE_FOR_EACH(SharedMatrixPass<Diffuse<double>>);
 VIVACE_FOR_EACH(MacroStep<float>);

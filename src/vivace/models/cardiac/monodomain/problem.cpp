@@ -9,30 +9,34 @@
 namespace vivace::cardiac {
 
 void MonodomainProblem::add_stimulus(const Pulses& pulses, const std::vector<std::int32_t>& unknowns) {
-    std::vector<std::size_t> unreached(classes.size());
-    for (const std::uint16_t own : cell_class) ++unreached[own];
-    for (const std::int32_t unknown : unknowns) --unreached[cell_class[unknown]];
+    if (class_sizes.empty()) {
+        class_sizes.resize(classes.size());
+        for (const std::uint16_t own : cell_class) ++class_sizes[own];
+    }
+    for (const std::int32_t unknown : unknowns) --class_sizes[cell_class[unknown]];
 
     std::map<std::uint16_t, std::size_t> reached;  // what each class becomes: itself, if the stimulus has all of it
     for (const std::int32_t unknown : unknowns) {
         const std::uint16_t own = cell_class[unknown];
-        const auto [next, is_new] = reached.emplace(own, unreached[own] == 0 ? own : classes.size());
+        const auto [next, is_new] = reached.emplace(own, class_sizes[own] == 0 ? own : classes.size());
         if (next->second > std::numeric_limits<std::uint16_t>::max())
             throw InputError("the stimuli and regions overlap in more than 65536 ways.");
         if (next->second == classes.size()) classes.emplace_back(Class(classes[own]));
         if (is_new) classes[next->second].stimuli.push_back(stimuli.size());
         cell_class[unknown] = static_cast<std::uint16_t>(next->second);
     }
+    class_sizes.resize(classes.size());
+    for (const std::int32_t unknown : unknowns) ++class_sizes[cell_class[unknown]];
     stimuli.push_back(pulses);
 }
 
 void MonodomainProblem::locate_in(const Discretization& tissue, const LocalRows& rows) {
     ids = tissue.ids();
-    std::vector<std::pair<std::int32_t, std::array<float, 3>>> places(rows.size());  // which outlive the tissue
-    for (std::size_t row = 0; row < places.size(); ++row) {
-        places[row].first = tissue.ids()[rows.unknowns[row]];
-        std::ranges::copy(tissue.positions()[rows.unknowns[row]], places[row].second.begin());
-    }
+    auto places = tabulate(tissue.device(), rows.size(), [&](std::size_t row) {  // which outlive the tissue
+        std::pair<std::int32_t, std::array<float, 3>> own{tissue.ids()[rows.unknowns[row]], {}};
+        std::ranges::copy(tissue.positions()[rows.unknowns[row]], own.second.begin());
+        return own;
+    });
     place = [places = std::move(places), kind = tissue.scheme() == Scheme::fv ? "element" : "node"](std::size_t row) {
         const auto& [id, at] = places[row];
         return fmt::format("in {} {}, at {} mm", kind, id, format_point(Vec3{{at[0], at[1], at[2]}}));

@@ -22,7 +22,8 @@ struct MonodomainProblem {
 
     // For each of the whole tissue's unknowns. A stepper reads these as it is made, and keeps neither.
     std::vector<std::uint16_t> cell_class;
-    std::span<const std::int32_t> ids;  ///< in the user's numbering; none if that is the unknowns' own
+    std::vector<std::size_t> class_sizes;  ///< as add_stimulus() counts them
+    std::span<const std::int32_t> ids;     ///< in the user's numbering; none if that is the unknowns' own
 
     std::vector<std::int32_t> sampled;                  ///< unknowns whose voltage is wanted at every step
     std::function<std::string(std::size_t row)> place;  ///< of one of this rank's rows, for a message

@@ -5,6 +5,7 @@
 
 #include "vivace/comm/collectives.hpp"
 #include "vivace/core/error.hpp"
+#include "vivace/device/host_loops.hpp"
 
 namespace vivace::cardiac {
 namespace {
@@ -48,9 +49,10 @@ Stepper<Real>::Stepper(DiffusionOperator::Matrix<Real> matrix, int substeps, Mon
                                               .problem = std::move(problem)})) {
     const std::vector<std::uint16_t> cell_class = std::exchange(common_->problem.cell_class, {});
     const std::span<const std::int32_t> ids = std::exchange(common_->problem.ids, {});
-    common_->ids.reserve(rows_);
-    for (const std::int32_t unknown : diffusion().rows().unknowns)
-        common_->ids.push_back(ids.empty() ? unknown : ids[unknown]);
+    common_->ids = tabulate(device_, rows_, [&](std::size_t row) -> std::uint64_t {
+        const std::int32_t unknown = diffusion().rows().unknowns[row];
+        return ids.empty() ? unknown : ids[unknown];
+    });
     const std::vector<Real> rest = diffusion().template for_rows<Real>(
         [&](std::int32_t unknown) { return problem_.classes[cell_class[unknown]].initial.voltage; });
     voltage_.field().upload(rest);

@@ -1,20 +1,20 @@
 #include "vivace/models/cardiac/observe/far_field.hpp"
 
 #include "vivace/comm/collectives.hpp"
+#include "vivace/device/host_loops.hpp"
 
 namespace vivace::cardiac {
 
 FarField::FarField(const LocalRows& rows, std::span<const Vec3> positions, const Context& context)
     : ranks_(context.ranks) {
-    std::vector<CurrentSource> sources(rows.size());
-    for (std::size_t row = 0; row < sources.size(); ++row) {
+    const auto source_in = [&](std::size_t row) {
         const Vec3& at = positions[rows.unknowns[row]];
-        sources[row] = {.x = static_cast<float>(at[0]),
-                        .y = static_cast<float>(at[1]),
-                        .z = static_cast<float>(at[2]),
-                        .current_per_change = 1 / rows.scales[row]};
-    }
-    sources_ = {context.device, sources};
+        return CurrentSource{.x = static_cast<float>(at[0]),
+                             .y = static_cast<float>(at[1]),
+                             .z = static_cast<float>(at[2]),
+                             .current_per_change = 1 / rows.scales[row]};
+    };
+    sources_ = {context.device, tabulate(context.device, rows.size(), source_in)};
 }
 
 std::vector<double> FarField::at(std::span<const Vec3> points, const ObservedTissue& tissue) const {

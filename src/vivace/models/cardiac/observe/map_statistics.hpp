@@ -10,14 +10,12 @@ namespace vivace::cardiac {
 class MapStatistics {
 public:
     MapStatistics() = default;
-    MapStatistics(std::span<const double> times, std::span<const double> shares) {
-        for (std::size_t row = 0; row < times.size(); ++row) {
-            all_ += ExactSum(shares[row]);
-            if (times[row] < 0) continue;
-            extent_ += times[row];
-            sum_ += ExactSum(shares[row] * times[row]);
-            timed_ += ExactSum(shares[row]);
-        }
+    /// Of one place, with its share of the volume.
+    MapStatistics(double time, double share) : all_(share) {
+        if (time < 0) return;
+        extent_ += time;
+        sum_ = ExactSum(share * time);
+        timed_ = all_;
     }
     void operator+=(const MapStatistics& other) {
         extent_ += other.extent_;

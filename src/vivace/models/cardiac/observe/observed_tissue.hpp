@@ -29,8 +29,12 @@ public:
 /// Of this rank's rows, on the host.
 template <class T> std::vector<T> voltages_of(const ObservedTissue& tissue) {
     const auto download = [](const auto& field) {
-        const auto values = field.values.download(0, field.diffusion.rows().size());
-        return std::vector<T>(values.begin(), values.end());
+        auto values = field.values.download(0, field.diffusion.rows().size());
+        if constexpr (std::is_same_v<decltype(values), std::vector<T>>) {
+            return values;
+        } else {
+            return std::vector<T>(values.begin(), values.end());
+        }
     };
     return std::visit(download, tissue.voltage());
 }

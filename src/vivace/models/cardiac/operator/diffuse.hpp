@@ -23,4 +23,20 @@ template <class Real> struct Diffuse {
     }
 };
 
+/// A step of the heavy-ball iteration, x' = x + momentum (x - x_before) + gain W x, which replaces x_before.
+template <class Real> struct DiffuseWithMomentum {
+    using Lane = Real;
+    static constexpr unsigned resident_threads = Diffuse<Real>::resident_threads;
+
+    SellMatrixView<Real> matrix;
+    View<const Real> from;
+    View<Real> to;
+    Real momentum, gain;
+
+    template <int N> VIVACE_INLINE void operator()(Lanes<N> i) const {
+        const auto own = load(from, i);
+        store(to, i, own + momentum * (own - load(to, i)) + gain * matrix.change(from, i, own));
+    }
+};
+
 }  // namespace vivace::cardiac

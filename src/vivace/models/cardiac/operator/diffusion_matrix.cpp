@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "vivace/comm/collectives.hpp"
+#include "vivace/device/host_loops.hpp"
 
 namespace vivace::cardiac {
 
@@ -102,11 +103,9 @@ DiffusionMatrix<Real>::DiffusionMatrix(const SparseMatrix& rows, std::span<const
     links_ = link_up<Link>(layout, context.ranks);
     rows_.interior = layout.interior;
     for (const auto& ghosts : layout.ghosts) rows_.ghosts += ghosts.size();
-    rows_.unknowns.reserve(rows.size());
-    for (const std::int32_t row : layout.order) {
-        rows_.unknowns.push_back(partition.owned[row]);
-        rows_.scales.push_back(static_cast<float>(scale[row]));
-    }
+    rows_.unknowns = tabulate(device, rows.size(), [&](std::size_t row) { return partition.owned[layout.order[row]]; });
+    rows_.scales =
+        tabulate(device, rows.size(), [&](std::size_t row) { return static_cast<float>(scale[layout.order[row]]); });
 
     const auto for_entries = [&](std::size_t slice, const auto& visit) {
         for (std::size_t row = slice * Slice::rows; row < std::min(rows.size(), (slice + 1) * Slice::rows); ++row) {

@@ -9,8 +9,9 @@ namespace {
 using Triad = std::array<Vec3, 3>;
 
 Triad turned(Triad triad, Vec3 axis, double angle) {
-    for (Vec3& v : triad)
-        v = std::cos(angle) * v + std::sin(angle) * cross(axis, v) + ((1 - std::cos(angle)) * dot(axis, v)) * axis;
+    const double cosine = std::cos(angle);
+    const double sine = std::sin(angle);
+    for (Vec3& v : triad) v = cosine * v + sine * cross(axis, v) + ((1 - cosine) * dot(axis, v)) * axis;
     return triad;
 }
 
@@ -40,27 +41,6 @@ Triad blended(Triad a, const Triad& b, double share) {
     return turned(a, direction_of(axis), share * std::atan2(norm(axis), (dot(signs, agreement) - 1) / 2));
 }
 
-/// A solution of Laplace's equation, as the elements see it.
-class Coordinate {
-public:
-    Coordinate(const Laplace& laplace, std::vector<double> values)
-        : mesh_(laplace.mesh()), values_(std::move(values)), gradients_(laplace.gradient(values_)) {}
-
-    double value(std::size_t e) const { return std::clamp(mean(values_, e), 0.0, 1.0); }
-    Vec3 gradient(std::size_t e) const { return mean(gradients_, e); }
-
-private:
-    template <class T> T mean(const std::vector<T>& at_nodes, std::size_t e) const {
-        T sum{};
-        for (const std::int32_t node : mesh_.element(e)) sum += 0.25 * at_nodes[node];
-        return sum;
-    }
-
-    const Mesh& mesh_;
-    std::vector<double> values_;
-    std::vector<Vec3> gradients_;
-};
-
 }  // namespace
 
 void FiberRule::declare(Keys& keys) {
@@ -79,50 +59,60 @@ void FiberRule::settle(const Anatomy& anatomy) {
     sheet = sheet.value_or(two ? Angles{-65, 25} : Angles{0, 0});
 }
 
-std::vector<double> wall_depths(const Laplace& laplace, const Anatomy& anatomy) {
-    return laplace.solve(anatomy.epi, {&anatomy.endo, &anatomy.right_endo});
+WallCoordinates wall_coordinates(const Laplace& laplace, const Anatomy& anatomy) {
+    auto fields = laplace.solve({&anatomy.epi, &anatomy.endo, &anatomy.right_endo}, anatomy.right_endo.empty() ? 1 : 2);
+    fields.resize(2);
+    return {.depth = std::move(fields[0]), .from_left = std::move(fields[1])};
 }
 
-Mesh with_fibers(const Laplace& laplace, const Anatomy& anatomy, const std::vector<double>& depths,
-                 const FiberRule& rule, Device device) {
+Mesh with_fibers(const Laplace& laplace, const Anatomy& anatomy, const WallCoordinates& wall, const FiberRule& rule,
+                 Device device) {
     const bool two = !anatomy.right_endo.empty();
     const std::array<double, 2> helix = rule.helix.value();
     const std::array<double, 2> sheet = rule.sheet.value();
     const Laplace::Nodes apex{anatomy.apex};
-    const Coordinate depth(laplace, depths);
-    const Coordinate height(laplace, laplace.solve(anatomy.base, {&apex}));
-    std::optional<Coordinate> left, right;
+    enum Coordinate { height, depth, left, right };
+    std::vector<std::vector<double>> fields = laplace.solve({&anatomy.base, &apex}, 1);
+    fields.push_back(wall.depth);
     if (two) {
-        const std::vector<double> from_left = laplace.solve(anatomy.endo, {&anatomy.right_endo, &anatomy.epi});
+        fields.push_back(wall.from_left);
         // The three walls' solutions sum to 1, which spares a solve.
-        std::vector<double> from_right(depths.size());
-        std::ranges::transform(depths, from_left, from_right.begin(),
-                               [](double outer, double inner) { return std::max(1 - outer - inner, 0.0); });
-        left.emplace(laplace, from_left);
-        right.emplace(laplace, std::move(from_right));
+        fields.push_back(tabulate(device, wall.depth.size(), [&](std::size_t node) {
+            return std::max(1 - wall.depth[node] - wall.from_left[node], 0.0);
+        }));
     }
+    const std::vector<Laplace::Sample> samples = laplace.samples(fields);
 
     const auto triad_of = [&](std::size_t e) {
-        const double out = depth.value(e);
+        std::array<Laplace::Sample, 4> means{};
+        for (const std::int32_t node : laplace.mesh().element(e)) {
+            for (std::size_t f = 0; f < fields.size(); ++f) {
+                means[f].value += 0.25 * samples[node * fields.size() + f].value;
+                means[f].gradient += 0.25 * samples[node * fields.size() + f].gradient;
+            }
+        }
+        const auto value = [&](Coordinate which) { return std::clamp(means[which].value, 0.0, 1.0); };
+        const auto gradient = [&](Coordinate which) { return means[which].gradient; };
+        const double out = value(depth);
         const double outer_helix = std::lerp(helix[0], helix[1], out);
         const double outer_sheet = std::lerp(sheet[0], sheet[1], out);
         if (!two) {
-            const Vec3 across = direction_of(depth.gradient(e));
-            return oriented(perpendicular(height.gradient(e), across), across, outer_helix, outer_sheet);
+            const Vec3 across = direction_of(gradient(depth));
+            return oriented(perpendicular(gradient(height), across), across, outer_helix, outer_sheet);
         }
-        const Vec3 along = direction_of(height.gradient(e));
-        const double rightward = right->value(e) / std::max(left->value(e) + right->value(e), 1e-100);
+        const Vec3 along = direction_of(gradient(height));
+        const double rightward = value(right) / std::max(value(left) + value(right), 1e-100);
         const auto inner = [&](const Vec3& across) {
             const double share = 1 - 2 * rightward;
             return oriented(along, perpendicular(across, along), share * helix[0], share * sheet[0]);
         };
-        return blended(blended(inner(-1.0 * left->gradient(e)), inner(right->gradient(e)), rightward),
-                       oriented(along, perpendicular(depth.gradient(e), along), outer_helix, outer_sheet), out);
+        return blended(blended(inner(-1.0 * gradient(left)), inner(gradient(right)), rightward),
+                       oriented(along, perpendicular(gradient(depth), along), outer_helix, outer_sheet), out);
     };
     Mesh mesh = laplace.mesh();
     mesh.fibers.resize(mesh.elements());
     mesh.sheets.resize(mesh.elements());
-    const auto lay = [&](std::size_t e) {
+    const auto lay = [&](std::size_t e) __attribute__((flatten)) {
         const Triad triad = triad_of(e);
         std::ranges::copy(triad[0], mesh.fibers[e].begin());
         std::ranges::copy(triad[2], mesh.sheets[e].begin());

@@ -17,11 +17,16 @@ struct FiberRule {
     void settle(const Anatomy& anatomy);
 };
 
-/// Of each node, from 0 on the inner walls to 1 on the outer.
-std::vector<double> wall_depths(const Laplace& laplace, const Anatomy& anatomy);
+/// Where each node lies between the walls.
+struct WallCoordinates {
+    std::vector<double> depth;      ///< from 0 on the inner walls to 1 on the outer
+    std::vector<double> from_left;  ///< 1 on the left ventricle's inner wall and 0 on the others; only for two
+};
+
+WallCoordinates wall_coordinates(const Laplace& laplace, const Anatomy& anatomy);
 
 /// The mesh with the fibers and sheets of a settled rule.
-Mesh with_fibers(const Laplace& laplace, const Anatomy& anatomy, const std::vector<double>& depths,
-                 const FiberRule& rule, Device device);
+Mesh with_fibers(const Laplace& laplace, const Anatomy& anatomy, const WallCoordinates& wall, const FiberRule& rule,
+                 Device device);
 
 }  // namespace vivace::cardiac

@@ -82,8 +82,9 @@ void add_flux(const Volume& a, const Volume& b, double correction, double sign, 
 
 }  // namespace
 
-void add_volume_row(const Discretization& tissue, const Diffusivities& diffusivities, std::int32_t unknown,
-                    std::span<const std::uint8_t> halvings, SparseMatrix::Builder& row) {
+__attribute__((flatten)) void add_volume_row(const Discretization& tissue, const Diffusivities& diffusivities,
+                                             std::int32_t unknown, std::span<const std::uint8_t> halvings,
+                                             SparseMatrix::Builder& row) {
     if (tissue.insulates(tissue.ids()[unknown], diffusivities)) return;
     const Volume own(tissue, diffusivities, unknown);
     for (const std::int32_t neighbor : own.sample_unknown) {

@@ -14,11 +14,17 @@ public:
 
     const Mesh& mesh() const { return tissue_.mesh(); }
 
-    /// At each node: the field that is 1 on some nodes and 0 on others, with no flux elsewhere.
-    std::vector<double> solve(const Nodes& ones, std::initializer_list<const Nodes*> zeros) const;
-
-    /// At each node, the mean by volume over its elements: one whose nodes all lie on a wall has none of its own.
-    std::vector<Vec3> gradient(const std::vector<double>& field) const;
+    /// At each node, for each of the first `count` walls: the field that is 1 on that wall and 0 on the others, with no
+    /// flux elsewhere. Where walls meet, it is 1.
+    std::vector<std::vector<double>> solve(const std::vector<const Nodes*>& walls, std::size_t count) const;
+    /// A field's value at a node, and its gradient there: the mean by volume over the node's elements, since one whose
+    /// nodes all lie on a wall has none of its own.
+    struct Sample {
+        double value;
+        Vec3 gradient;
+    };
+    /// For each node, those of all the fields.
+    std::vector<Sample> samples(std::span<const std::vector<double>> fields) const;
 
 private:
     Device device_;

@@ -113,12 +113,12 @@ Partition partition(const Discretization& tissue, const Communicator& ranks) {
         std::vector<std::int32_t> owners;
         on_root(ranks, [&] { owners = owners_of_runs(tissue, run, hosts); });
         owners = broadcast(ranks, owners);
-        for (std::size_t unknown = 0; unknown < tissue.unknowns(); ++unknown)
-            result.owner.push_back(owners[unknown / run]);
+        result.owner =
+            tabulate(tissue.device(), tissue.unknowns(), [&](std::size_t unknown) { return owners[unknown / run]; });
     }
-    for (std::int32_t unknown = 0; std::cmp_less(unknown, tissue.unknowns()); ++unknown) {
-        if (result.owner.empty() || result.owner[unknown] == ranks.rank()) result.owned.push_back(unknown);
-    }
+    result.owned = indices_where(tissue.device(), tissue.unknowns(), [&](std::size_t unknown) {
+        return result.owner.empty() || result.owner[unknown] == ranks.rank();
+    });
     return result;
 }
 

@@ -4,11 +4,10 @@
 
 #include "vivace/comm/collectives.hpp"
 #include "vivace/core/error.hpp"
-#include "vivace/core/random.hpp"
 #include "vivace/models/cardiac/operator/assemble.hpp"
 #include "vivace/models/cardiac/operator/diffusion.hpp"
-#include "vivace/models/cardiac/operator/moments.hpp"
 #include "vivace/models/cardiac/operator/partition.hpp"
+#include "vivace/models/cardiac/operator/power_iteration.hpp"
 #include "vivace/models/cardiac/operator/time_step.hpp"
 
 namespace vivace::cardiac {
@@ -16,6 +15,8 @@ namespace {
 
 constexpr int most_substeps = 1 << 24;
 constexpr int most_repair_rounds = 12;
+constexpr int checked_steps = 4000;  // within which a growing mode must show
+constexpr double stability_margin = 1.8;
 
 /// A step d is stable if d rho <= 2, where rho is the spectral radius of A/m. By Gershgorin rho is at most the
 /// largest G_i/m_i, with G_i the sum of row i's magnitudes. So raising m_i to d G_i/2 tames any sliver.
@@ -78,43 +79,56 @@ public:
         const double bound = dt_ * sum([&](std::size_t row) { return Extent{0, coupling_[row] / mass(row)}; }).high;
         if (bound <= harmless) return bound;
         const int substeps = static_cast<int>(std::min<double>(std::ceil(bound), most_substeps));
-        Diffusion<Real> diffusion(build(substeps, false), context_);
+        PowerIteration<Real> iteration = iteration_on(build(substeps, false), substeps, false);
         constexpr int stride = 10;
-        const double growth = iterate(diffusion, substeps, false, 30, stride, 0).growth;
-        return std::pow(growth, 1.0 / stride) * substeps;
+        for (int round = 0; round < 30 && iteration.growth() > 0; ++round) iteration.round(stride, 0);
+        return std::pow(iteration.growth(), 1.0 / stride) * substeps;
     }
 
     /// No step cures an eigenvalue with a positive real part, and the finite volumes can have one on a bad mesh.
-    /// Returns the unknowns, on all ranks, where such a mode is large.
+    /// Returns the unknowns, on all ranks, where such a mode is large. `radius` is the matrix's spectral radius.
     std::vector<std::int32_t> growing_unknowns(const DiffusionOperator::Matrix<Real>& matrix, int substeps,
-                                               bool floored) const {
-        Diffusion<Real> diffusion(matrix, context_);
-        const auto [growth, mode, extent] = iterate(diffusion, substeps, floored, 40, 100, 1);
-        if (growth < 1.001) return {};
-        const std::vector<Real> values = mode.download();
-        std::vector<std::int32_t> large;
-        for (std::size_t row = 0; row < diffusion.rows().size(); ++row) {
-            if (!(std::abs(values[row]) <= 0.2 * std::max(-extent.low, extent.high)))
-                large.push_back(diffusion.rows().unknowns[row]);
+                                               bool floored, double radius) const {
+        const Log::Stage stage(context_.log, "checking for growing modes");
+        PowerIteration<Real> iteration = iteration_on(matrix, substeps, floored);
+        for (const double speedup : {16, 8, 4}) {
+            if (stays_bounded(iteration, speedup, radius)) return {};
+            iteration.restart();
         }
-        return all_join(context_.ranks, large);
+        for (int round = 0; round < checked_steps / 100 && is_measurable(iteration); ++round) iteration.round(100, 1);
+        return iteration.growth() < 1.001 ? std::vector<std::int32_t>() : iteration.unknowns_above(0.2);
     }
 
     DiffusionOperator::Matrix<Real> build(int substeps, bool floored) const {
-        std::vector<double> scale(rows_.size());
-        for (std::size_t row = 0; row < scale.size(); ++row)
-            scale[row] = dt_ / substeps / capacity(row, substeps, floored);
+        const auto scale = tabulate(context_.device, rows_.size(),
+                                    [&](std::size_t row) { return dt_ / substeps / capacity(row, substeps, floored); });
         return std::make_shared<DiffusionMatrix<Real>>(rows_, scale, partition_, context_);
     }
 
 private:
-    struct Iterated {
-        double growth = 0;  ///< of the norm, in the last round
-        Buffer<Real> field;
-        Extent extent;
-    };
+    /// On a tiny mesh one round leaves nothing but rounding; a wild mode overflows the sums.
+    static bool is_measurable(const PowerIteration<Real>& iteration) { return iteration.growth() > 1e-6; }
+
+    /// The same check in far fewer steps. With the momentum (s - 1)/(s + 1), slow modes grow and decay s times as fast.
+    /// The iteration is then stable for the eigenvalues in an ellipse s times as long as wide, which lies within the
+    /// disk of a plain step. So a mesh that passes is sound, while one that fails may only have complex eigenvalues.
+    static bool stays_bounded(PowerIteration<Real>& iteration, double speedup, double radius) {
+        constexpr int rounds = 8;
+        const double momentum = (speedup - 1) / (speedup + 1);
+        const double stretch = std::max(stability_margin / radius, 1.0);
+        const auto steps = static_cast<int>(std::max(1.2 * checked_steps / (rounds * speedup * stretch), speedup));
+        for (int round = 0; round < rounds && is_measurable(iteration); ++round) {
+            iteration.round_with_momentum(steps, momentum, (1 + momentum) * stretch);
+            if (getenv("VDEBUG"))
+                fmt::print("s {} radius {} steps {} round {} growth {}\n", speedup, radius, steps, round,
+                           iteration.growth());
+            if (!(iteration.growth() < 1)) return false;
+        }
+        return true;
+    }
 
     std::size_t row_of(std::int32_t unknown) const {
+        if (partition_.owner.empty()) return unknown;
         return std::ranges::lower_bound(partition_.owned, unknown) - partition_.owned.begin();
     }
     double mass(std::size_t row) const { return tissue_.mass()[partition_.owned[row]]; }
@@ -125,38 +139,10 @@ private:
         return all_sum(context_.ranks, parallel_sum(context_.device, rows_.size(), term));
     }
 
-    /// Power iteration from a fixed pseudo-random field, which is brought to mean 0 and norm 1 before each round.
-    Iterated iterate(Diffusion<Real>& diffusion, int substeps, bool floored, int rounds, int steps, Real keep) const {
+    PowerIteration<Real> iteration_on(DiffusionOperator::Matrix<Real> matrix, int substeps, bool floored) const {
         const double total = total_mass_ * (1 + (floored ? added_capacity(substeps) : 0));
-        std::vector<Real> noise(diffusion.rows().size());
-        std::vector<double> shares(diffusion.rows().size());
-        parallel_for(
-            context_.device, noise.size(),
-            [&](std::size_t row) {
-                const std::int32_t unknown = diffusion.rows().unknowns[row];
-                noise[row] =
-                    uniform<Real>(philox<std::uint32_t>(0, {static_cast<std::uint32_t>(tissue_.ids()[unknown])})[0]);
-                shares[row] = capacity(row_of(unknown), substeps, floored) / total;
-            },
-            4096);
-        const Buffer<double> share(context_.device, shares);
-        Buffer<Real> scratch = diffusion.make_field();
-        Iterated result{0, diffusion.make_field(), {}};
-        result.field.upload(noise);
-        for (int round = 0;; ++round) {
-            const Moments moments =
-                all_sum(context_.ranks, reduce(context_.device, diffusion.rows().size(),
-                                               MomentsOf<Real>{.x = result.field.view(), .share = share.view()}));
-            result.growth = std::sqrt(std::max(moments.mean_square.value() - square(moments.mean.value()), 0.0));
-            result.extent = moments.extent;
-            // On a tiny mesh one round leaves nothing but rounding; a wild mode overflows the sums.
-            if (round == rounds || !(result.growth > (keep == 0 ? 0 : 1e-6))) return result;
-            for_each(context_.device, diffusion.rows().size(),
-                     Standardize<Real>{.x = result.field.view(),
-                                       .mean = static_cast<Real>(moments.mean.value()),
-                                       .scale = static_cast<Real>(1 / result.growth)});
-            diffusion.step(result.field, scratch, steps, keep);
-        }
+        return {std::move(matrix), [&](std::int32_t unknown) { return tissue_.ids()[unknown]; },
+                [&](std::int32_t unknown) { return capacity(row_of(unknown), substeps, floored) / total; }, context_};
     }
 
     const Discretization& tissue_;
@@ -167,8 +153,6 @@ private:
     double total_mass_;
     std::vector<double> coupling_;  // G
 };
-
-constexpr double stability_margin = 1.8;
 
 int substeps_for(double stiffness) {
     return static_cast<int>(std::clamp<double>(std::ceil(stiffness / stability_margin), 1, most_substeps));
@@ -184,11 +168,11 @@ struct Stepping {
 /// added capacity, and by Euler's error, which is about sigma d / 2 for a sub-step d in a foot that grows as
 /// exp(sigma t).
 template <class Real>
-Stepping choose_stepping(const Stabilizer<Real>& stabilizer, const DiffusionNumerics& numerics, double dt) {
+Stepping choose_stepping(const Stabilizer<Real>& stabilizer, const DiffusionNumerics& numerics, double dt,
+                         double stiffness) {
     constexpr double foot_rate = 5.3;  // sigma in 1/ms, as measured on a fine cable of TP06
     const double allowed = numerics.capacity_floor.value();
     const std::optional<int> given = numerics.diffusion_substeps;
-    const double stiffness = stabilizer.stiffness(stability_margin * given.value_or(1));
     const int stable = std::max(substeps_for(stiffness), numerics.fewest_substeps);
     if (given) {
         if (stiffness <= 2.0 * *given || allowed > 0) return {*given, stiffness > 2.0 * *given};
@@ -215,19 +199,22 @@ DiffusionOperator stable_operator_in(const Discretization& tissue, const Diffusi
     const double total_mass = std::accumulate(tissue.mass().begin(), tissue.mass().end(), 0.0);
     std::vector<std::uint8_t> halvings;
     for (Safeguards safeguards; safeguards.repair_rounds <= most_repair_rounds; ++safeguards.repair_rounds) {
+        std::optional<Log::Stage> stage(std::in_place, context.log, "assembling the diffusion");
         const Stabilizer<Real> stabilizer(tissue, diffusivities, parts, halvings, dt, context);
-        const auto [substeps, floored] = choose_stepping(stabilizer, numerics, dt);
+        const double stiffness = stabilizer.stiffness(stability_margin * numerics.diffusion_substeps.value_or(1));
+        const auto [substeps, floored] = choose_stepping(stabilizer, numerics, dt, stiffness);
         safeguards.substeps = substeps;
         if (substeps == most_substeps)
             throw InputError(
                 "diffusion would need millions of sub-steps in each step. Check mesh.unit and the conductivities.");
         const auto matrix = stabilizer.build(substeps, floored);
+        stage.reset();
         std::vector<std::int32_t> growing;
-        if (checked) growing = stabilizer.growing_unknowns(matrix, substeps, floored);
+        if (checked) growing = stabilizer.growing_unknowns(matrix, substeps, floored, stiffness / substeps);
         if (checked && growing.empty()) {
             // Where slivers force tiny steps, the check covers too little time. With the floor it covers more.
             if (const int fewer = stabilizer.floored_substeps(0.01); 4 * fewer < substeps) {
-                growing = stabilizer.growing_unknowns(stabilizer.build(fewer, true), fewer, true);
+                growing = stabilizer.growing_unknowns(stabilizer.build(fewer, true), fewer, true, stiffness / fewer);
             }
         }
         if (growing.empty()) {

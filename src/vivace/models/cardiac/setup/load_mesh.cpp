@@ -7,11 +7,12 @@
 namespace vivace::cardiac {
 namespace {
 
-Mesh generate_mesh(const MeshKeys& keys) {
-    if (keys.heart) return generate_heart(*keys.heart, keys.spacing.value());
+Mesh generate_mesh(const MeshKeys& keys, const Context& context) {
+    const Log::Stage stage(context.log, "making the mesh");
+    if (keys.heart) return generate_heart(*keys.heart, keys.spacing.value(), context.device);
     if (!keys.box) return generate_ventricle(keys.ventricle.value(), keys.spacing.value());
-    Mesh box = generate_box(*keys.box, keys.spacing.value());
-    if (keys.fiber_turn) turn_fibers(box, keys.box->back(), *keys.fiber_turn);
+    Mesh box = generate_box(*keys.box, keys.spacing.value(), context.device);
+    if (keys.fiber_turn) turn_fibers(box, keys.box->back(), *keys.fiber_turn, context.device);
     return box;
 }
 
@@ -25,6 +26,7 @@ MeshFile read_mesh_file(const MeshKeys& keys, const Context& context) {
     std::error_code unreadable;  // which the reader will explain
     if (const auto bytes = std::filesystem::file_size(file, unreadable); !unreadable)
         require_memory(context, {.host = 3 * static_cast<double>(bytes)}, "reading " + file.string());
+    const Log::Stage stage(context.log, "reading the mesh");
     return read_mesh(file, {.tags = keys.tag_array.value_or(""),
                             .fibers = keys.fiber_array.value_or(""),
                             .sheets = keys.sheet_array.value_or("")});
@@ -84,7 +86,7 @@ LoadedMesh load_mesh(MeshKeys& keys, const MeshSizeCheck& check_size, const Cont
     Json shape = values_of(keys);
     shape.erase("fiber");
     shape.erase("sheet");
-    const auto generate = [&] { return with_fibers_if_wanted(generate_mesh(keys), keys); };
+    const auto generate = [&] { return with_fibers_if_wanted(generate_mesh(keys, context), keys); };
     return {.mesh = prepare_once(context, {shape, keys.fiber.has_value()}, generate)};
 }
 

@@ -12,10 +12,9 @@ namespace {
 /// A few thousand of the region's elements, from all over it.
 std::vector<std::int32_t> sample_of(const Discretization& tissue, std::size_t region) {
     constexpr std::size_t most = 4096;
-    std::vector<std::int32_t> all;
-    for (std::int32_t element = 0; element < std::ssize(tissue.mesh().tags); ++element) {
-        if (tissue.is_in_region(element, region)) all.push_back(element);
-    }
+    std::vector<std::int32_t> all = indices_where(tissue.device(), tissue.mesh().elements(), [&](std::size_t element) {
+        return tissue.is_in_region(element, region);
+    });
     if (all.size() <= most) return all;
     std::vector<std::int32_t> sample(most);
     const std::size_t stride = all.size() / most;
@@ -124,19 +123,31 @@ PlaneWaveGauge::PlaneWaveGauge(const Discretization& tissue, const Region& keys,
     }
 }
 
-std::optional<PlaneWaveGauge::Reading> PlaneWaveGauge::read(const Vec3& diffusivity, int axis, double expected) const {
-    std::vector<Reading> readings;
-    for (const Bar& bar : bars_.at(axis)) readings.push_back(on_bar(bar, diffusivity, axis, expected));
-    for (const Frame& frame : frames_) {
-        if (const auto reading = on_lattice(frame, diffusivity, axis, expected)) readings.push_back(*reading);
+std::array<std::optional<PlaneWaveGauge::Reading>, 3> PlaneWaveGauge::read(const Vec3& diffusivity,
+                                                                           const Vec3& expected) const {
+    struct Trial {
+        int axis;
+        std::size_t place;
+        std::optional<Reading> reading = {};
+    };
+    std::vector<Trial> trials;
+    for (int axis = 0; axis < 3; ++axis) {
+        const std::size_t places = expected[axis] == 0 ? 0 : lattice_ ? frames_.size() : bars_.at(axis).size();
+        for (std::size_t place = 0; place < places; ++place) trials.push_back({axis, place});
     }
-    if (readings.empty()) return {};
-    Reading mean;
-    for (const Reading& reading : readings) {
-        mean.velocity += reading.velocity / static_cast<double>(readings.size());
-        mean.substeps = std::max(mean.substeps, reading.substeps);
+    parallel_tasks(device_, trials.size(), [&](std::size_t i) {
+        auto& [axis, place, reading] = trials[i];
+        reading = lattice_ ? on_lattice(frames_[place], diffusivity, axis, expected[axis])
+                           : on_bar(bars_.at(axis)[place], diffusivity, axis, expected[axis]);
+    });
+    std::erase_if(trials, [](const Trial& trial) { return !trial.reading; });
+    std::array<std::optional<Reading>, 3> means;
+    for (const auto& [axis, place, reading] : trials) {
+        Reading& mean = means.at(axis) ? *means.at(axis) : means.at(axis).emplace();
+        mean.velocity += reading->velocity / static_cast<double>(std::ranges::count(trials, axis, &Trial::axis));
+        mean.substeps = std::max(mean.substeps, reading->substeps);
     }
-    return mean;
+    return means;
 }
 
 /// With its fibers along `direction`, and its sheets toward `side`.

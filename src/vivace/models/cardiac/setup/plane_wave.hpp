@@ -21,9 +21,10 @@ public:
     PlaneWaveGauge(const Discretization& tissue, const Region& keys, std::size_t region, const TissueNumerics& numerics,
                    double dt, Device device);
 
-    /// Along the fibers (axis 0), across them (1) or normal to the sheets (2). It is the mean over a few places,
-    /// where the mesh or its fibers vary. Nothing if that axis leaves a flat mesh.
-    std::optional<Reading> read(const Vec3& diffusivity, int axis, double expected) const;
+    /// Along the fibers (axis 0), across them (1) and normal to the sheets (2). Each is the mean over a few places,
+    /// where the mesh or its fibers vary. Nothing for an axis whose `expected` velocity is 0, or that leaves a flat
+    /// mesh.
+    std::array<std::optional<Reading>, 3> read(const Vec3& diffusivity, const Vec3& expected) const;
 
 private:
     Discretization specimen(const Mesh& mesh, const Vec3& direction, const Vec3& side) const;

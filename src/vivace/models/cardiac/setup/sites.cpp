@@ -9,11 +9,7 @@ namespace vivace::cardiac {
 namespace {
 
 template <class Test> std::vector<std::int32_t> unknowns_where(const Discretization& tissue, const Test& test) {
-    std::vector<std::int32_t> found;
-    for (std::size_t unknown = 0; unknown < tissue.unknowns(); ++unknown) {
-        if (test(unknown)) found.push_back(static_cast<std::int32_t>(unknown));
-    }
-    return found;
+    return indices_where(tissue.device(), tissue.unknowns(), test);
 }
 
 std::vector<std::int32_t> on_nodes(const Discretization& tissue, const std::vector<std::int32_t>& nodes,
@@ -27,6 +23,8 @@ std::vector<std::int32_t> on_nodes(const Discretization& tissue, const std::vect
                corners_needed;
     });
 }
+
+Bounds widened(const Bounds& box, double by) { return {box.low - Vec3{{by, by, by}}, box.high + Vec3{{by, by, by}}}; }
 
 /// So that rounding cannot push a node out of a box that ends on it, or break a tie.
 double slack(const Discretization& tissue) { return 1e-6 * tissue.mean_edge(); }
@@ -65,16 +63,13 @@ std::vector<std::int32_t> select_unknowns(const Discretization& tissue, const Pl
     const Mesh& mesh = tissue.mesh();
     if (place.nodes) return on_nodes(tissue, read_node_set(*place.nodes, mesh.points.size()), 4);
     if (place.ball) return unknowns_near(tissue, place.ball->center, place.ball->radius);
+    if (place.box) return tissue.unknowns_in(widened({place.box->min, place.box->max}, slack(tissue)));
     if (place.surface) {
         const auto surface = mesh.surfaces.find(*place.surface);
         return surface == mesh.surfaces.end() ? std::vector<std::int32_t>()
                                               : on_nodes(tissue, surface->second.triangles, 3);
     }
     return unknowns_where(tissue, [&](std::size_t unknown) {
-        const Vec3& at = tissue.positions()[unknown];
-        if (place.box)
-            return std::min(std::ranges::min(at - place.box->min), std::ranges::min(place.box->max - at)) >=
-                   -slack(tissue);
         const std::int32_t id = tissue.ids()[unknown];
         const auto tagged = [&](std::int32_t element) { return mesh.tags[element] == place.tag; };
         return tissue.scheme() == Scheme::fv ? tagged(id) : std::ranges::any_of(tissue.elements_at(id), tagged);
@@ -82,15 +77,14 @@ std::vector<std::int32_t> select_unknowns(const Discretization& tissue, const Pl
 }
 
 std::vector<std::int32_t> nearest_unknowns(const Discretization& tissue, const Vec3& point) {
-    double least = std::numeric_limits<double>::infinity();
-    for (const Vec3& at : tissue.positions()) least = std::min(least, norm(at - point));
-    return unknowns_near(tissue, point, least);
+    return unknowns_near(tissue, point, tissue.distance_to(point));
 }
 
 std::vector<std::int32_t> unknowns_near(const Discretization& tissue, const Vec3& point, double radius) {
-    return unknowns_where(tissue, [&](std::size_t unknown) {
-        return norm(tissue.positions()[unknown] - point) <= radius + slack(tissue);
-    });
+    std::vector<std::int32_t> near = tissue.unknowns_in(widened({point, point}, radius + 2 * slack(tissue)));
+    std::erase_if(
+        near, [&](std::int32_t unknown) { return norm(tissue.positions()[unknown] - point) > radius + slack(tissue); });
+    return near;
 }
 
 }  // namespace vivace::cardiac

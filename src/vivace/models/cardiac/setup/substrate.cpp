@@ -2,6 +2,7 @@
 
 #include "vivace/core/error.hpp"
 #include "vivace/core/text.hpp"
+#include "vivace/models/cardiac/mesh/generate.hpp"
 #include "vivace/models/cardiac/monodomain/monodomain.hpp"
 #include "vivace/models/cardiac/setup/load_mesh.hpp"
 #include "vivace/models/cardiac/setup/mesh_checks.hpp"
@@ -24,6 +25,16 @@ bool has_layers(const SubstrateKeys& keys) {
 }
 
 }  // namespace
+
+bool is_worth_a_gpu(const SubstrateKeys& keys, double steps) {
+    std::error_code unknown;
+    const double elements =
+        keys.mesh.file ? static_cast<double>(file_size(*keys.mesh.file, unknown)) / 10 : generated_elements(keys.mesh);
+    const bool volumes = keys.numerics.scheme != Scheme::fem && (!keys.mesh.box || keys.mesh.box->size() == 3);
+    const double unknowns = volumes ? elements : elements / 3;
+    // A GPU takes about a second to start, and as long for a step of a few thousand unknowns as a core does.
+    return unknowns >= 1e4 && unknowns * steps >= 3e8;
+}
 
 TrialBeats try_cells(const SubstrateKeys& keys, double dt, Thresholds& thresholds, std::string_view levels,
                      const Context& context, Problems& problems) {
@@ -94,11 +105,12 @@ SharedInput<Mesh> Substrate::lay_fibers(const SharedInput<Mesh>& mesh, const Con
     const auto laplace = [&]() -> const Laplace& {
         return assembled ? *assembled : assembled.emplace(mesh.value, context.device, problems);
     };
-    depths_ = prepare_once(context, {anatomy_.id}, [&] { return wall_depths(laplace(), walls); });
+    const Log::Stage stage(context.log, "laying the fibers");
+    wall_ = prepare_once(context, {anatomy_.id}, [&] { return wall_coordinates(laplace(), walls); });
     if (keys_.fibers) keys_.fibers->settle(walls);
     if (!keys_.fibers || keys_.mesh.fiber) return mesh;
-    return prepare_once(context, {depths_.id, values_of(keys_.fibers)},
-                        [&] { return with_fibers(laplace(), walls, *depths_, *keys_.fibers, context.device); });
+    return prepare_once(context, {wall_.id, values_of(keys_.fibers)},
+                        [&] { return with_fibers(laplace(), walls, *wall_, *keys_.fibers, context.device); });
 }
 
 void Substrate::discretize(const SharedInput<Mesh>& mesh, const Context& context, Problems& problems) {
@@ -113,6 +125,7 @@ void Substrate::discretize(const SharedInput<Mesh>& mesh, const Context& context
         regions.push_back(std::pair(region.tags, region.conducts));
         diffusivities_.push_back(given_diffusivity(region, keys_.membrane));
     }
+    const Log::Stage stage(context.log, "numbering the unknowns");
     tissue_ = prepare_once(context, {mesh.id, layout.scheme, regions, values_of(layout.fiber), values_of(layout.sheet)},
                            [&] { return Discretization(mesh.value, layout, context.device, problems); });
     check_directions(tissue(), diffusivities_, problems);
@@ -124,6 +137,7 @@ void Substrate::tune(const Context& context, Plan& plan, Problems& problems) {
     for (const Region& region : keys_.regions)
         wanted.push_back(region.velocity ? Json::array({values_of(region.velocity), values_of(region.cell_to_tune())})
                                          : Json());
+    const Log::Stage stage(context.log, "tuning the velocities");
     tuned_ = *prepare_once(context, {tissue_.id, wanted, values_of(keys_.numerics), use_.dt},
                            [&] { return tuned_diffusivities(tissue(), keys_, use_.dt, context.device, problems); });
     for (const auto& [region, found] : tuned_) {
@@ -140,16 +154,16 @@ void Substrate::place_electrodes(Problems& problems) {
     if (electrodes.empty()) electrodes = standard_electrodes(anatomy().value());
     for (const auto& [name, place] : electrodes) {
         if (name == "time") problems.add("ecg.electrodes.time", "needs another name; ecg.csv has that column.");
-        if (norm(tissue().positions()[nearest_unknowns(tissue(), place)[0]] - place) >= tissue().mean_edge()) continue;
+        if (tissue().distance_to(place) >= tissue().mean_edge()) continue;
         problems.add("ecg.electrodes." + name, "is in the tissue, or within an edge of it. Move it outside.");
     }
 }
 
 double Substrate::depth_of(std::size_t unknown) const {
     const std::int32_t id = tissue().ids()[unknown];
-    if (tissue().scheme() == Scheme::fem) return (*depths_)[id];
+    if (tissue().scheme() == Scheme::fem) return wall_->depth[id];
     double sum = 0;
-    for (const std::int32_t node : tissue().mesh().element(id)) sum += (*depths_)[node];
+    for (const std::int32_t node : tissue().mesh().element(id)) sum += wall_->depth[node];
     return sum / 4;
 }
 
@@ -199,12 +213,12 @@ MonodomainProblem Substrate::problem(const LocalRows& rows, const Context& conte
     }
     if (result.classes.size() > std::numeric_limits<std::uint16_t>::max())
         throw InputError("the regions and their layers make more than 65535 kinds of cell.");
-    for (std::size_t unknown = 0; unknown < tissue().unknowns(); ++unknown) {
+    result.cell_class = tabulate(context.device, tissue().unknowns(), [&](std::size_t unknown) {
         const std::uint16_t region = tissue().regions()[unknown];
         const auto& layers = keys_.regions[region].layers;
         const auto layer = layers ? std::ranges::upper_bound(*layers, depth_of(unknown)) - layers->begin() : 0;
-        result.cell_class.push_back(static_cast<std::uint16_t>(first_class[region] + layer));
-    }
+        return static_cast<std::uint16_t>(first_class[region] + layer);
+    });
     if (!keys_.prepacing) return result;
     const std::vector<std::int32_t> beats = prepace(result, *keys_.prepacing, context);
     for (std::size_t kind = 0; kind < beats.size(); ++kind) {
@@ -213,6 +227,18 @@ MonodomainProblem Substrate::problem(const LocalRows& rows, const Context& conte
                          keys_.prepacing->beats, region_of[kind]);
     }
     return result;
+}
+
+double Substrate::mesh_file_bytes() const {
+    const Mesh& mesh = tissue().mesh();
+    return static_cast<double>(mesh.elements()) * (mesh.fibers.empty() ? 4 : 13) +
+           12.0 * static_cast<double>(mesh.points.size());
+}
+
+double Substrate::checkpoint_bytes() const {
+    constexpr double compression = 0.4;
+    return compression * use_.copies * static_cast<double>(tissue().unknowns()) *
+           cell_bytes(*keys_.first_cell().model, keys_.numerics.precision.value(), use_.kept_beats);
 }
 
 Json Substrate::results(const Safeguards& safeguards) const {

@@ -2,6 +2,7 @@
 
 #include "vivace/models/cardiac/monodomain/problem.hpp"
 #include "vivace/models/cardiac/observe/observers.hpp"
+#include "vivace/models/cardiac/operator/fibers.hpp"
 #include "vivace/models/cardiac/setup/shared_input.hpp"
 #include "vivace/models/cardiac/setup/substrate_keys.hpp"
 #include "vivace/models/cardiac/setup/trial_beats.hpp"
@@ -12,7 +13,7 @@ namespace vivace::cardiac {
 ///
 /// Each stage is a shared input, so runs with one cache repeat only the stages whose own inputs differ:
 ///
-///     mesh -> anatomy -> wall depths -> fibers -> discretization -> tuned velocities -> diffusion operator
+///     mesh -> anatomy -> wall coordinates -> fibers -> discretization -> tuned velocities -> diffusion operator
 ///
 /// Without a cache, the last copy of a substrate frees them all.
 class Substrate {
@@ -31,6 +32,7 @@ public:
     Substrate(SubstrateKeys& keys, Use use, const Context& context, Plan& plan, Problems& problems);
 
     const Discretization& tissue() const { return *tissue_; }
+    std::shared_ptr<const Discretization> shared_tissue() const { return tissue_.value; }
     const std::optional<Anatomy>& anatomy() const { return *anatomy_; }
     const Diffusivities& diffusivities() const { return diffusivities_; }
     bool is_from_opencarp() const { return is_from_opencarp_; }
@@ -41,6 +43,9 @@ public:
     MonodomainProblem problem(const LocalRows& rows, const Context& context) const;
     Observers observers(const LocalRows& rows, const Context& context) const;
 
+    /// About what these take on disk.
+    double mesh_file_bytes() const;
+    double checkpoint_bytes() const;
     /// What every task's results begin with.
     Json results(const Safeguards& safeguards) const;
 
@@ -57,11 +62,14 @@ private:
     Use use_;
     bool is_from_opencarp_ = false;
     SharedInput<std::optional<Anatomy>> anatomy_;
-    SharedInput<std::vector<double>> depths_;  // in the wall, of each node; only for fibers or layers
+    SharedInput<WallCoordinates> wall_;  // only for fibers or layers
     SharedInput<Discretization> tissue_;
     std::map<std::size_t, Vec3> tuned_;  // diffusivities, by region
     Diffusivities diffusivities_;
 };
+
+/// For so many steps, as far as the keys tell.
+bool is_worth_a_gpu(const SubstrateKeys& keys, double steps);
 
 /// Makes sure that the cells can run on the device at this time step, and fits the level of repolarization in the table
 /// `levels` to them, unless the case gives it. Throws InputError.

@@ -23,15 +23,17 @@ Vec3 target_of(const Region& region) { return region.velocity.value().values(); 
 Tuning tune_from(Vec3 diffusivity, const Vec3& target, const PlaneWaveGauge& gauge) {
     constexpr int most_rounds = 20;
     Vec3 last_diffusivity{}, last_velocity{};
+    const Vec3 distinct{{target[0], target[1] == target[0] ? 0 : target[1], target[2] == target[1] ? 0 : target[2]}};
     for (int round = 1;; ++round) {
+        const auto readings = gauge.read(diffusivity, distinct);
         Vec3 next = diffusivity;
         Tuning tuning{.diffusivity = diffusivity, .substeps = 1};
         for (int axis = 0; axis < 3; ++axis) {
-            if (axis > 0 && target[axis] == target[axis - 1]) {
+            if (axis > 0 && distinct[axis] == 0) {
                 next[axis] = next[axis - 1];
                 continue;
             }
-            const auto reading = gauge.read(diffusivity, axis, target[axis]);
+            const auto& reading = readings.at(axis);
             if (!reading) continue;
             const double velocity = reading->velocity;
             tuning.substeps = std::max(tuning.substeps, reading->substeps);

@@ -77,7 +77,7 @@ Plan SimulateCase::prepare(const Context& context, Problems& problems) {
 
 std::unique_ptr<Job> SimulateCase::start(const Context& context) {
     return time_loop(std::make_unique<BrownianSimulation>(parameters, inputs, seed, context), parameters.time.end,
-                     parameters.output, context.ranks);
+                     parameters.output, context);
 }
 
 }  // namespace vivace::receptors

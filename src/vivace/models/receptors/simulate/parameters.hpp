@@ -28,7 +28,7 @@ struct SimulateParameters {
         void declare(Keys& keys);
     };
     struct OutputKeys : TimedOutput {
-        std::optional<double> average_from, frames_every;
+        std::optional<double> average_from;
         std::vector<std::string> trajectory{"gsd"};
         OutputKeys() : TimedOutput("us", {}, {}) {}
         void declare(Keys& keys);

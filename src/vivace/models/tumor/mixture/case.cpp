@@ -15,11 +15,19 @@ void MixtureCase::declare(Keys& keys) {
 
 ResultUnits MixtureCase::units() const { return result_units(parameters.grid.dimensions()); }
 
+bool MixtureCase::gains_from_gpu() const {
+    if (parameters.grid.lengths.empty()) return true;  // a scan's, which is not yet read
+    // A GPU takes about a second to start, and some milliseconds for a step of any grid.
+    const auto voxels = static_cast<double>(parameters.grid.box().size());
+    return voxels >= 3e4 && voxels * parameters.time.end / parameters.time.step >= 1e7;
+}
+
 Plan MixtureCase::prepare(const Context& context, Problems& problems) {
     inputs = prepare_inputs(parameters, start_from.has_value(), context, problems);
     const Int3 cells = parameters.grid.cells();
     Plan plan;
     plan.memory = inputs->memory;
+    plan.disk = inputs->disk;
     plan.sizes = {{"voxels", fmt::format("{} x {} x {}", cells[0], cells[1], cells[2])}};
     if (*parameters.output.nifti) {
         for (const std::string& field : parameters.output.fields) plan.files.push_back(field + ".nii.gz");
@@ -36,8 +44,7 @@ void MixtureCase::check_change(const Case& before, const Case& after, double at,
 }
 
 std::unique_ptr<Job> MixtureCase::start(const Context& context) {
-    return time_loop(make_simulation(parameters, *inputs, context), parameters.time.end, parameters.output,
-                     context.ranks);
+    return time_loop(make_simulation(parameters, *inputs, context), parameters.time.end, parameters.output, context);
 }
 
 }  // namespace vivace::tumor

@@ -14,6 +14,7 @@ public:
     void check(Problems& problems) override { parameters.check(accuracy, problems); }
     const Output& output_keys() const override { return parameters.output; }
     ResultUnits units() const override;
+    bool gains_from_gpu() const override;
     Plan prepare(const Context& context, Problems& problems) override;
     void check_change(const Case& before, const Case& after, double at, Problems& problems) const override;
     std::unique_ptr<Job> start(const Context& context) override;

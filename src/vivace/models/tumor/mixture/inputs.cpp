@@ -2,6 +2,7 @@
 
 #include "vivace/comm/partition.hpp"
 #include "vivace/numerics/blocks/mesh.hpp"
+#include "vivace/numerics/grid/pack.hpp"
 
 namespace vivace::tumor {
 namespace {
@@ -37,6 +38,49 @@ void check_solvable(const Parameters& parameters, const InitialTumor& initial, P
     problems.add("initial", "fills the grid and leaves no blood vessels, {}.", cure);
 }
 
+/// Whether some outputs may fall within a step, and so need a copy of the state.
+bool looks_ahead(const Parameters& parameters) {
+    const double every = parameters.output.every.value();
+    return every < parameters.time.end &&
+           std::abs(std::remainder(every, parameters.time.next_landing(0))) > time_tolerance;
+}
+
+Domain sampled_grid(Domain grid, int stride) {
+    const VoxelSample sample{grid.cells(), stride};
+    const Box samples = sample.within(grid.box());
+    for (int axis = 0; axis < grid.dimensions(); ++axis) {
+        grid.lengths[axis] = samples.length(axis);
+        grid.origin[axis] += (sample.voxel(axis, 0) + 0.5 - stride / 2.0) * grid.spacing;
+    }
+    grid.spacing *= stride;
+    return grid;
+}
+
+/// Settles how fine and how many the frames are, and returns about what the run takes on disk.
+double plan_output(Parameters& parameters, const Domain& window, Problems& problems) {
+    constexpr double fewest_frames = 19.5;
+    constexpr double compression = 0.25;
+    TumorOutput& output = parameters.output;
+    const auto frame_bytes = [&] {
+        return sizeof(float) *
+               static_cast<double>(output.fields.size() * sampled_grid(window, output.stride).box().size());
+    };
+    const bool is_uniform = parameters.refinement.levels == 0;
+    if (output.stride > 1 && !is_uniform)
+        problems.add("output.stride", "is for a uniform grid. With refinement.levels, give refinement.frame_voxels.");
+    if (output.stride == 0) {
+        output.stride = 1;
+        const bool may_thin = is_uniform && !output.every_is_given && !problems.given("output.fields");
+        while (may_thin && fewest_frames * frame_bytes() > TimedOutput::frame_budget) ++output.stride;
+        if (output.stride > 1) output.thinning = fmt::format("at {} times the grid's spacing", output.stride);
+    }
+    const double frames = output.fit_frames(frame_bytes(), parameters.time.end);
+    const double numbers = 9 + 12 * (*parameters.numerics.coarse_solutes ? std::pow(0.5, window.dimensions()) : 1);
+    const double state = numbers * (parameters.numerics.precision == Precision::single ? 4 : 8) *
+                         static_cast<double>(window.box().size());
+    return compression * (frames + std::max(frames, 2 * state));
+}
+
 MemoryNeed memory_for(const Parameters& parameters, const InitialTumor& initial, const FrameWindow& window,
                       bool has_t_cells, const Context& context) {
     const Domain& grid = parameters.grid;
@@ -49,7 +93,7 @@ MemoryNeed memory_for(const Parameters& parameters, const InitialTumor& initial,
         const double blocks = std::ceil(1.0 * refinement.first_tree(grid, initial).size() / context.sharers());
         const double padded = blocks * BlockMesh::block_size(grid.dimensions());
         return {.host = (4 + 4 * bytes) * padded + frame * static_cast<double>(window.box.size()),
-                .device = (42 + t_cells) * bytes * padded};
+                .device = (42 + (looks_ahead(parameters) ? 14 : 0) + t_cells) * bytes * padded};
     }
     const Box own = Partition(grid.cells(), context.sharers()).box(0);
     double padded = own.length(0) + 20;
@@ -58,8 +102,10 @@ MemoryNeed memory_for(const Parameters& parameters, const InitialTumor& initial,
     // The tissue and five scratch fields, of which the solutes and the elasticity borrow; those two; the coarser
     // levels.
     const double fields = *numerics.coarse_solutes ? 9 + std::max(5.0, 24 * halved) + 12 * halved : 9 + 16 + 12;
-    return {.host = (8 + 2 * bytes + frame) * padded,
-            .device = (fields + t_cells + 7.5 * halved / (1 - halved)) * bytes * padded};
+    const double kept_aside = looks_ahead(parameters) ? 9 + 12 * (*numerics.coarse_solutes ? halved : 1) : 0;
+    const double sampled = *parameters.output.nifti ? 1 : std::pow(parameters.output.stride, -grid.dimensions());
+    return {.host = (8 + 2 * bytes + 2 * frame * sampled) * padded,
+            .device = (fields + kept_aside + t_cells + 7.5 * halved / (1 - halved)) * bytes * padded};
 }
 
 }  // namespace
@@ -73,6 +119,7 @@ Inputs prepare_inputs(Parameters& parameters, bool continues, const Context& con
     problems.raise();
 
     const FrameWindow window = parameters.refinement.frame_window(grid);
+    const double disk = plan_output(parameters, window.grid, problems);
     const bool has_t_cells = constants.immune.recruitment > 0 || continues;
     const MemoryNeed memory = memory_for(parameters, initial, window, has_t_cells, context);
     require_memory(context, memory, "this case");
@@ -85,9 +132,11 @@ Inputs prepare_inputs(Parameters& parameters, bool continues, const Context& con
     parameters.warn_of_idle_therapy(context.log);
     return {.initial = std::move(initial),
             .window = window,
+            .frame_grid = sampled_grid(window.grid, parameters.output.stride),
             .dose_maps = std::move(dose_maps),
             .has_t_cells = has_t_cells,
-            .memory = memory};
+            .memory = memory,
+            .disk = disk};
 }
 
 }  // namespace vivace::tumor

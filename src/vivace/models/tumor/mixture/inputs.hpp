@@ -10,9 +10,11 @@ namespace vivace::tumor {
 struct Inputs {
     InitialTumor initial;
     FrameWindow window;
+    Domain frame_grid;  ///< the window's, or every so many of its voxels
     DoseMaps dose_maps;
     bool has_t_cells;  ///< or may have them
     MemoryNeed memory;
+    double disk;
 };
 
 /// It completes the grid of a case that has an image. `continues` says that the tissue will come from another run.

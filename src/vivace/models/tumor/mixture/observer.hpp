@@ -1,5 +1,6 @@
 #pragma once
 
+#include "vivace/device/host_loops.hpp"
 #include "vivace/engine/run/simulation.hpp"
 #include "vivace/models/tumor/equations/fields.hpp"
 #include "vivace/models/tumor/equations/observables.hpp"
@@ -77,7 +78,9 @@ public:
         return row;
     }
 
-    std::vector<Field> fields(const std::vector<std::string>& names) {
+    /// On a uniform grid, at a VoxelSample with this stride.
+    std::vector<Field> fields(const std::vector<std::string>& names, int stride) {
+        stride_ = stride;
         std::vector<Field> all;
         all.reserve(names.size());
         for (const std::string& name : names)
@@ -93,8 +96,9 @@ private:
 
     /// `function` of each voxel's values.
     template <class Function, class... Rest>
-    static Values combined(const Function& function, Values first, const Rest&... rest) {
-        for (std::size_t i = 0; i < first.size(); ++i) first[i] = static_cast<float>(function(first[i], rest[i]...));
+    Values combined(const Function& function, Values first, const Rest&... rest) const {
+        const auto combine = [&](std::size_t i) { first[i] = static_cast<float>(function(first[i], rest[i]...)); };
+        parallel_for(context_.device, first.size(), combine, light_grain);
         return first;
     }
 
@@ -153,14 +157,14 @@ private:
     /// This rank's part of a frame: its own box of a uniform grid, or all of it on the root.
     Box shown() {
         if constexpr (Space::is_uniform) {
-            return state_.space().own();
+            return VoxelSample{parameters_.grid.cells(), stride_}.within(state_.space().own());
         } else {
             return context_.ranks.is_root() ? inputs_.window.grid.box() : Box{};
         }
     }
     Values shown(GridField<Real>& field) {
         if constexpr (Space::is_uniform) {
-            return state_.space().rounded(field);
+            return state_.space().rounded(field, stride_);
         } else {
             return state_.space().picture(field, inputs_.window.level, inputs_.window.box);
         }
@@ -214,6 +218,7 @@ private:
     const Context& context_;
     Stepper<Space>& stepper_;
     State<Space>& state_ = stepper_.state;
+    int stride_ = 1;                                                   // of the fields that are being found
     std::optional<typename Stepper<Space>::Diagnostics> diagnostics_;  // of the present state
 };
 

@@ -22,6 +22,13 @@ void Time::declare(Keys& keys) {
         .at_least(1e-8);
 }
 
+double Time::next_landing(double time) const {
+    const auto is_filled = [&](double tenths) { return std::abs(std::remainder(tenths / 10, step)) < time_tolerance; };
+    double tenths = 1;
+    while (tenths < 10 * std::ceil(step) && !is_filled(tenths)) ++tenths;
+    return (std::floor((time + time_tolerance) * 10 / tenths) + 1) * tenths / 10;
+}
+
 void Numerics::declare(Keys& keys) {
     keys.add("precision", precision, "By default single if fast, and double for reference.")
         .choices({"single", "double"});
@@ -45,6 +52,12 @@ TumorOutput::TumorOutput() : TimedOutput("day", field_names(), {"viable", "dead"
 void TumorOutput::declare(Keys& keys) {
     TimedOutput::declare(keys);
     keys.add("nifti", nifti, "Whether to write the last fields as NIfTI too. By default if the case has an image.");
+    keys.add("stride", stride,
+             "On a uniform grid, frames and figures show one voxel in so many along each axis. 0 chooses: all of them "
+             "if "
+             "`every` or `fields` is given, and else as many as let 20 frames fit in 1 GB.")
+        .at_least(0)
+        .at_most(1000);
 }
 
 void Parameters::declare(Keys& keys) {

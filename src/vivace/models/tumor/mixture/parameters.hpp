@@ -10,6 +10,10 @@ namespace vivace::tumor {
 
 struct Time {
     double end = 0, step = 0.05;
+
+    /// The first time after this one at which a step ends in any case: a multiple of the fewest tenths of a day that
+    /// whole steps fill. Outputs never end a step, and those at such times cost no step of their own.
+    double next_landing(double time) const;
     void declare(Keys& keys);
 };
 
@@ -27,6 +31,7 @@ struct Numerics {
 struct TumorOutput : TimedOutput {
     TumorOutput();
     std::optional<bool> nifti;
+    int stride = 0;
     void declare(Keys& keys);
 };
 

@@ -44,7 +44,7 @@ BoxReader share_in(const std::vector<BoxReader>& last) {
 Figure profiles(const Parameters& parameters, const Inputs& inputs, const std::vector<BoxReader>& last, double now) {
     Plot plot{{"Distance from the center (mm)"}, {"Fraction, or share of the normal level"}, {}};
     for (std::size_t i = 0; i < last.size(); ++i) {
-        Curve& curve = plot.curves.emplace_back(radial_profile(last[i], inputs.window.grid, inputs.initial.center()));
+        Curve& curve = plot.curves.emplace_back(radial_profile(last[i], inputs.frame_grid, inputs.initial.center()));
         curve.name = field_kind(shown_fields[i]).label;
         if (shown_fields[i] != "oxygen") continue;
         curve.name += ", relative to blood";
@@ -77,7 +77,7 @@ void add_answer(const Parameters& parameters, const Series& series, double now, 
 /// On the root, which has the folder.
 void add_figures(const Parameters& parameters, const Inputs& inputs, const History& history,
                  const std::vector<BoxReader>& last, double outline_level, double now, std::vector<Figure>& figures) {
-    const Domain& grid = inputs.window.grid;
+    const Domain& grid = inputs.frame_grid;
     add_courses(parameters, history.series, now, figures);
     std::vector<LabeledField> recorded;
     recorded.reserve(parameters.output.fields.size());
@@ -95,8 +95,8 @@ void add_figures(const Parameters& parameters, const Inputs& inputs, const Histo
 
 }  // namespace
 
-void report(const Parameters& parameters, const Inputs& inputs, Simulation& simulation, double outline_level,
-            const History& history, const Context& context, Outcome& outcome) {
+void report(const Parameters& parameters, const Inputs& inputs, Simulation& simulation, const WholeFields& whole,
+            double outline_level, const History& history, const Context& context, Outcome& outcome) {
     const double now = simulation.time();
     for (const auto& [name, value] : simulation.observe()) outcome.results[name] = value;
     outcome.results["time"] = now;
@@ -105,15 +105,18 @@ void report(const Parameters& parameters, const Inputs& inputs, Simulation& simu
 
     const Domain& grid = inputs.window.grid;
     for (const std::string& name : *parameters.output.nifti ? parameters.output.fields : std::vector<std::string>()) {
-        on_root_reading(context.ranks, simulation.fields({name}), [&](const std::vector<BoxReader>& field) {
+        on_root_reading(context.ranks, whole({name}), [&](const std::vector<BoxReader>& field) {
             write_image(*history.folder, name, grid.cells(), grid.placement, field[0]);
         });
     }
     on_root_reading(context.ranks, simulation.fields(shown_fields), [&](const std::vector<BoxReader>& last) {
         add_figures(parameters, inputs, history, last, outline_level, now, outcome.figures);
-        if (const Image* scan = inputs.initial.scan(); scan != nullptr && *parameters.output.nifti)
-            Segmentation(*scan, grid, share_in(last), last[viable_shown], last[dead_shown])
-                .write(*history.folder, context.log);
+    });
+    const Image* scan = inputs.initial.scan();
+    if (scan == nullptr || !*parameters.output.nifti) return;
+    on_root_reading(context.ranks, whole({"viable", "dead", "matrix"}), [&](const std::vector<BoxReader>& last) {
+        Segmentation(*scan, grid, share_in(last), last[viable_shown], last[dead_shown])
+            .write(*history.folder, context.log);
     });
 }
 

@@ -19,19 +19,31 @@ public:
     std::int64_t steps() const override { return stepper_.state.steps; }
 
     Geometry geometry() const override {
-        const Domain& shown = inputs_.window.grid;
+        const Domain& shown = inputs_.frame_grid;
         ImageGrid image{.origin = shown.origin, .spacing = shown.spacing};
         image.cells[1] = 1;
         std::ranges::copy(shown.lengths, image.cells.begin());
         return image;
     }
 
-    void advance(double until) override {
+    void advance(double until) override { approach(until, until); }
+
+    bool approach(double output, double until) override {
         observer_.forget();
         const Stopwatch watch;
         do {
+            if (!reached(output, until) && stepper_.would_pass(output, until)) return true;
             stepper_.step(until);
-        } while (!reached(time(), until) && all_sum(context_.ranks, watch.seconds() > 1 ? 1 : 0) == 0);
+        } while (!reached(time(), std::min(output, until)) &&
+                 all_sum(context_.ranks, watch.seconds() > 1 ? 1 : 0) == 0);
+        return false;
+    }
+
+    void look_ahead(double output, const std::function<void()>& look) override {
+        stepper_.look_ahead(output, [&] {
+            look();
+            observer_.forget();
+        });
     }
 
     void state(Archive& archive) override {
@@ -41,10 +53,13 @@ public:
 
     std::vector<StateArray> arrays() override { return stepper_.state.arrays(); }
     Row observe() override { return observer_.row(); }
-    std::vector<Field> fields(const std::vector<std::string>& names) override { return observer_.fields(names); }
+    std::vector<Field> fields(const std::vector<std::string>& names) override {
+        return observer_.fields(names, parameters_.output.stride);
+    }
 
     void conclude(Outcome& outcome, const History& history) override {
-        report(parameters_, inputs_, *this, observer_.outline_level(), history, context_, outcome);
+        const auto whole = [&](const std::vector<std::string>& names) { return observer_.fields(names, 1); };
+        report(parameters_, inputs_, *this, whole, observer_.outline_level(), history, context_, outcome);
     }
 
 private:

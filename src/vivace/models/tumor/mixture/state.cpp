@@ -179,6 +179,34 @@ template <class Space> void State<Space>::regrid() {
     }
 }
 
+template <class Space> void State<Space>::tentatively(const std::function<void()>& work) {
+    std::vector<std::pair<GridField<Real>*, GridField<Real>>> kept;
+    const auto keep = [&](Space& grid, GridField<Real>& field) {
+        if (!field) return;
+        GridField<Real> copy = grid.scratch();
+        copy.buffer().copy_from(field.buffer());
+        kept.emplace_back(&field, std::exchange(field, std::move(copy)));
+    };
+    for (const auto& [name, member] : Tissue<Real>::members) keep(*space_, tissue.*member);
+    for (const auto& [name, field] : fine_fields()) keep(*space_, *field);
+    for (const auto& [name, field] : solute_fields()) keep(solute_space(), *field);
+    const Progress progress = *this;
+    work();
+    for (auto& [field, original] : kept) *field = std::move(original);
+    static_cast<Progress&>(*this) = progress;
+}
+
+/// All frames of a run lie on one grid.
+template <class Space> void State<Space>::exchange_stride(Archive& archive) const {
+    Json stored = archive.restoring() ? 1 : parameters_.output.stride;
+    if (archive.has_value("frame_stride")) archive.note("frame_stride", stored);
+    if (stored == parameters_.output.stride) return;
+    throw InputError(
+        "cannot resume: output.stride is {}, but the frames so far have {}. Leave it out, or go on in a new folder "
+        "with start_from.",
+        parameters_.output.stride, stored.dump());
+}
+
 template <class Space> void State<Space>::exchange_grid(Archive& archive) {
     const auto require = [&](const std::string& name, auto own) {
         auto listed = own;
@@ -255,6 +283,7 @@ template <class Space> void State<Space>::state(Archive& archive) {
     archive.value("ledger", ledger);
     archive.value("ledger_peak", ledger_peak);
     exchange_change(archive);
+    exchange_stride(archive);
 }
 
 template <class Space> std::vector<StateArray> State<Space>::arrays() {

@@ -14,9 +14,20 @@ inline Walls open_walls(const Domain& grid) {
     return open;
 }
 
+/// The part of a state that is not fields.
+struct Progress {
+    double time = 0, last_step = 0;
+    double fastest_rate = 0;  ///< of flow, growth or loss in the last step, in 1/day
+    std::int64_t steps = 0, last_cycles = 0, fractions_given = 0;
+    /// Whether keys have changed since the last step. The solves' last results are then poor first guesses.
+    bool just_changed = false;
+    /// The sum of the tumor's fraction over the voxels, as growth and outflow account for it, and its highest value.
+    double ledger = 0, ledger_peak = 0;
+};
+
 /// All that one step hands to the next, and the two grids that it lies on: the tissue's, and the solutes', which is
 /// the same or has twice the spacing.
-template <class Space> class State : public Stateful {
+template <class Space> class State : public Stateful, public Progress {
 public:
     using Real = typename Space::Real;
 
@@ -26,6 +37,8 @@ public:
     std::vector<StateArray> arrays();
     /// Lets the blocks follow the tissue, if there are blocks. Collective.
     void regrid();
+    /// Does work that may change all but the blocks, and then puts the state back.
+    void tentatively(const std::function<void()>& work);
 
     Space& space() { return *space_; }
     Space& solute_space() { return coarse_ ? *coarse_ : *space_; }
@@ -48,14 +61,6 @@ public:
     GridField<Real> elastic_potential;
     GridVector<Real> displacement;
 
-    double time = 0, last_step = 0;
-    double fastest_rate = 0;  ///< of flow, growth or loss in the last step, in 1/day
-    std::int64_t steps = 0, last_cycles = 0, fractions_given = 0;
-    /// Whether keys have changed since the last step. The solves' last results are then poor first guesses.
-    bool just_changed = false;
-    /// The sum of the tumor's fraction over the voxels, as growth and outflow account for it, and its highest value.
-    double ledger = 0, ledger_peak = 0;
-
 private:
     using Named = std::vector<std::pair<std::string, GridField<Real>*>>;
     /// Besides the tissue.
@@ -66,6 +71,7 @@ private:
     void reset_first_guesses();
     void exchange_grid(Archive& archive);
     void exchange_t_cells(Archive& archive);
+    void exchange_stride(Archive& archive) const;
     void exchange_change(Archive& archive);
 
     const Parameters& parameters_;

@@ -108,20 +108,26 @@ template <class Space> void Stepper<Space>::begin() {
     state.ledger = state.ledger_peak = totals.sum(observed::viable) + totals.sum(observed::dead);
 }
 
+template <class Space> auto Stepper<Space>::next_step(double until) const -> PlannedStep {
+    const double time = state.time;
+    double stop = parameters_.time.next_landing(time);
+    if (const auto event = std::ranges::upper_bound(events_, time + time_tolerance); event != events_.end())
+        stop = std::min(stop, *event);
+    if (!reached(until, stop)) stop = until;
+    double step = parameters_.time.step;
+    if (state.fastest_rate * step > courant) step = courant / state.fastest_rate;
+    if (stop - time < step + time_tolerance) step = stop - time;
+    return {.length = c_.growth.law == Growth::Law::full ? parameters_.therapy.resolving_step(time, step) : step,
+            .stop = stop};
+}
+
 /// Lie splitting, of first order: the solutes and the strain, any radiation, growth with flow, and the relaxation of
 /// the tumor and of the matrix.
 template <class Space> void Stepper<Space>::take_step(double until) {
     const double time = state.time;
-    const auto event = std::ranges::upper_bound(events_, time + time_tolerance);
-    const double stop = event == events_.end() || *event > until - time_tolerance ? until : *event;
-    const auto fitted = [&](double longest) {
-        if (state.fastest_rate * longest > courant) longest = courant / state.fastest_rate;
-        return stop - time < longest + time_tolerance ? stop - time : longest;
-    };
-    double step = fitted(parameters_.time.step);
+    const PlannedStep planned = next_step(until);
+    double step = planned.length;
     const bool reacts = c_.growth.law != Growth::Law::none;
-    if (c_.growth.law == Growth::Law::full) step = parameters_.therapy.resolving_step(time, step);
-
     Moments moments;
     if (fraction_is_due()) {
         moments = update_solutes(state.solute_views(), converged());
@@ -153,7 +159,7 @@ template <class Space> void Stepper<Space>::take_step(double until) {
     }
     relax(state, c_, Phase::tumor, step, stopping(1));
     relax(state, c_, Phase::matrix, step, stopping(1));
-    state.time = stop - (time + step) < time_tolerance ? stop : time + step;
+    state.time = planned.stop - (time + step) < time_tolerance ? planned.stop : time + step;
     state.last_step = step;
     state.just_changed = false;
     ++state.steps;
@@ -161,6 +167,17 @@ template <class Space> void Stepper<Space>::take_step(double until) {
 
 template <class Space> void Stepper<Space>::step(double until) {
     if (state.steps % regrid_every == 0) state.regrid();
+    step_on_these_blocks(until);
+}
+
+template <class Space> void Stepper<Space>::look_ahead(double time, const std::function<void()>& look) {
+    state.tentatively([&] {
+        while (!reached(state.time, time)) step_on_these_blocks(time);
+        look();
+    });
+}
+
+template <class Space> void Stepper<Space>::step_on_these_blocks(double until) {
     const std::int64_t before = state.cycles();
     try {
         take_step(until);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "vivace/engine/run/simulation.hpp"
 #include "vivace/models/tumor/equations/sharp_edge.hpp"
 #include "vivace/models/tumor/mixture/state.hpp"
 
@@ -15,6 +16,10 @@ public:
 
     /// One step of first order, which ends at `until` or sooner. Throws NumericalError.
     void step(double until);
+    /// Whether that step would end after this time.
+    bool would_pass(double time, double until) const { return !reached(time, state.time + next_step(until).length); }
+    /// Calls `look` at a time before the next step's end, which steps of their own lead to. Those leave no trace.
+    void look_ahead(double time, const std::function<void()>& look);
 
     /// What the present tissue implies, on the solutes' grid. Finding it leaves the state alone, and it must be gone
     /// before the next step.
@@ -37,6 +42,13 @@ private:
     Stopping converged() const { return {parameters_.numerics.most_cycles, parameters_.numerics.tolerance}; }
     bool fraction_is_due() const;
 
+    /// It is shortened where the flow proves faster than in the last.
+    struct PlannedStep {
+        double length;
+        double stop;  ///< the next time at which one must end
+    };
+    PlannedStep next_step(double until) const;
+    void step_on_these_blocks(double until);
     void take_step(double until);
     Moments update_solutes(const Solutes<Real>& unknown, const Stopping& effort);
     void update_strain();

@@ -4,7 +4,7 @@ namespace vivace::tumor {
 
 std::optional<Figure> slices_figure(const Frames& frames, ResultsFolder& folder,
                                     const std::vector<LabeledField>& fields, const Domain& grid, const Vec3& center) {
-    const int most = fields.size() > 8 ? 64 : 128;
+    const int most = fields.size() > 8 ? 64 : fields.size() > 2 ? 80 : 128;
     const std::array plane{Samples(grid, 0, most), Samples(grid, 1, most), Samples(grid.voxel_at(center)[2])};
     Heatmap map{{"x (mm)"}, {"y (mm)"}, plane[0].coordinates, plane[1].coordinates, {}, grid.dimensions() > 1};
     const auto slice = [&](double time, const BoxReader& read) {

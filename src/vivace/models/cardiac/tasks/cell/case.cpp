@@ -35,7 +35,7 @@ Plan CellCase::prepare(const Context& context, Problems& problems) {
 }
 
 std::unique_ptr<Job> CellCase::start(const Context& context) {
-    return time_loop(paced_cell(keys_, context), keys_.end(), keys_.output, context.ranks);
+    return time_loop(paced_cell(keys_, context), keys_.end(), keys_.output, context);
 }
 
 Plan RestitutionCase::prepare(const Context& context, Problems& problems) {

@@ -45,7 +45,7 @@ Plan TissueCase::prepare(const Context& context, Problems& problems) {
 std::unique_ptr<Job> TissueCase::start(const Context& context) {
     auto simulation = std::make_unique<TissueSimulation>(keys_, setup_.value(), context);
     setup_.reset();
-    return time_loop(std::move(simulation), keys_.time.end, keys_.output, context.ranks);
+    return time_loop(std::move(simulation), keys_.time.end, keys_.output, context);
 }
 
 }  // namespace vivace::cardiac

@@ -14,6 +14,7 @@ public:
     void migrate_stored(Json& stored) const override { migrate_numerics(stored); }
     const Output& output_keys() const override { return keys_.output; }
     ResultUnits units() const override { return result_units(*keys_.first_cell().model); }
+    bool gains_from_gpu() const override { return is_worth_a_gpu(keys_, keys_.time.end / keys_.time.step); }
     Plan prepare(const Context& context, Problems& problems) override;
     /// Hands the set-up to the job, which frees the mesh as soon as it can.
     std::unique_ptr<Job> start(const Context& context) override;

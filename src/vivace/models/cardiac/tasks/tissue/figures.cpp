@@ -53,7 +53,7 @@ std::vector<Figure> tissue_figures(const TissueKeys& keys, const Findings& findi
             for (float& value : values) value = std::round(value);
             return Layer::Frame{fmt::format("{:.6g} ms", time), std::move(values)};
         };
-        Layer wave = history.frames.layer(*history.folder, "voltage", "Voltage (mV)", 32, paint);
+        Layer wave = history.frames.layer(*history.folder, "voltage", "Voltage (mV)", 26, paint);
         figures.push_back({"The wave",
                            "The voltage on the surface. fields.vtkhdf has every frame, and the inside, for ParaView.",
                            surface.scene({std::move(wave)})});

@@ -65,8 +65,9 @@ void describe(const TissueKeys& keys, const Findings& findings, Outcome& outcome
 
 void write_maps(const Findings& findings, ResultsFolder& folder) {
     folder.publish("maps.vtkhdf", [&](const std::filesystem::path& file) {
-        write_vtkhdf(file, findings.mesh, {0.0}, {findings.maps.begin() + 1, findings.maps.end()},
-                     [&](std::size_t, std::size_t map) { return findings.readers[map + 1]; });
+        write_vtkhdf(
+            file, findings.mesh, {0.0}, {findings.maps.begin() + 1, findings.maps.end()},
+            [&](std::size_t, std::size_t map) { return findings.readers[map + 1]; }, findings.device);
     });
 }
 

@@ -29,6 +29,7 @@ struct Findings {
     std::span<const BoxReader> readers;
     std::span<const Beat> beats;  ///< the latest, and then each kept one
     int most_activations;
+    Device device;
 
     /// With NaN for "never" too.
     BoxReader known_times(const Map& map) const;

@@ -32,6 +32,21 @@ void find_sites(const TissueKeys& keys, TissueSetup& setup, Log& log, Problems& 
     }
 }
 
+/// Settles how many frames there are, and returns the bytes on disk while they are gathered.
+double plan_output(TissueKeys& keys, const Substrate& substrate) {
+    constexpr double compression = 0.5;
+    TissueOutput& output = keys.output;
+    const double field = sizeof(float) * static_cast<double>(substrate.tissue().unknown_of().size());
+    const double frames = output.fit_frames(field * static_cast<double>(output.fields.size()), keys.time.end);
+    const double maps = 3 * field * (1 + keys.maps.beats.value());
+    const double igb = output.igb.value() ? frames : 0;
+    const double traces =
+        25 * keys.time.end / std::max(output.trace_every, keys.time.step) * static_cast<double>(keys.probes.size());
+    const double gathered = substrate.mesh_file_bytes() * (frames > 0 ? 2 : 1) + compression * frames;
+    return gathered + std::max(compression * frames, substrate.mesh_file_bytes() + compression * maps +
+                                                         substrate.checkpoint_bytes() + igb + traces);
+}
+
 }  // namespace
 
 TissueSetup set_up_tissue(TissueKeys& keys, const Context& context, Plan& plan, Problems& problems) {
@@ -45,6 +60,7 @@ TissueSetup set_up_tissue(TissueKeys& keys, const Context& context, Plan& plan, 
     keys.output.igb = keys.output.igb.value_or(setup.substrate.is_from_opencarp());
     find_sites(keys, setup, context.log, problems);
     plan.sizes.emplace_back("steps", std::to_string(step_at(keys.time.end, keys.time.step)));
+    plan.disk = plan_output(keys, setup.substrate);
     plan.files = {"maps.vtkhdf", "probes.csv", "ecg.csv", "voltage.igb", "activation.dat"};
     return setup;
 }

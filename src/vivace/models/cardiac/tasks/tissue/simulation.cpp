@@ -24,20 +24,22 @@ TissueSimulation::TissueSimulation(const TissueKeys& keys, const TissueSetup& se
       about_(setup.substrate.results(diffusion_.safeguards)),
       numbering_(setup.substrate.tissue(), diffusion_.rows().unknowns, context.ranks),
       nodes_(setup.substrate.tissue().mesh().points.size()) {
+    const Log::Stage stage(context.log, "setting the cells up");
     MonodomainProblem problem = setup.problem(keys, diffusion_.rows(), context);
     problem.sampled = probes_.sampled();
     solver_ = make_monodomain(diffusion_, std::move(problem), context);
-    if (context.ranks.is_root()) substrate_.emplace(setup.substrate);
+    if (context.ranks.is_root()) tissue_ = setup.substrate.shared_tissue();
 }
 
 void TissueSimulation::begin_output(ResultsFolder* folder) {
     on_root(context_.ranks, [&] {
-        const Discretization& tissue = substrate_.value().tissue();
-        folder->publish(stored_mesh_name,
-                        [&](const std::filesystem::path& file) { write_vtkhdf(file, tissue.mesh()); });
+        auto store = [tissue = std::move(tissue_), surface = surface_](const std::filesystem::path& file) mutable {
+            write_vtkhdf(file, tissue->mesh(), {}, Device::cpu((tissue->device().threads() + 1) / 2));
+            surface->emplace(*std::exchange(tissue, {}));
+        };
+        folder->publish_later(stored_mesh_name, std::move(store));
+        folder->spare_the_disk(stored_mesh_name);
         mesh_.file = folder->path() / stored_mesh_name;
-        surface_.emplace(tissue);
-        substrate_.reset();
     });
 }
 
@@ -104,7 +106,8 @@ void TissueSimulation::conclude(Outcome& outcome, const History& history) {
         const BeatTimes times = solver_->maps().times(which);
         const auto add = [&](const char* name, const std::vector<double>& values) {
             maps.push_back(numbering_.field(which == 0 ? name : fmt::format("{}_{}", name, which), "ms", values));
-            return Findings::Map{all_sum(ranks, MapStatistics(values, shares)), maps.size() - 1};
+            const auto of_row = [&](std::size_t row) { return MapStatistics(values[row], shares[row]); };
+            return Findings::Map{all_sum(ranks, parallel_sum(context_.device, values.size(), of_row)), maps.size() - 1};
         };
         beats.push_back({add("activation", times.activation), add("repolarization", times.repolarization),
                          add("duration", times.duration)});
@@ -120,11 +123,12 @@ void TissueSimulation::conclude(Outcome& outcome, const History& history) {
                                 .mesh = mesh_,
                                 .nodes = nodes_,
                                 .places = places,
-                                .surface = surface_,
+                                .surface = *surface_,
                                 .maps = maps,
                                 .readers = readers,
                                 .beats = beats,
-                                .most_activations = most};
+                                .most_activations = most,
+                                .device = context_.device};
         conclude_tissue(keys_, findings, history, outcome);
         if (history.has_folder) history.folder->remove(stored_mesh_name);
     });

@@ -51,10 +51,11 @@ private:
     Numbering numbering_;
 
     // On the root:
-    std::optional<Substrate> substrate_;  // until its mesh is stored
+    std::shared_ptr<const Discretization> tissue_;  // until its mesh is stored
     StoredMesh mesh_;
     std::size_t nodes_;
-    std::optional<Surface> surface_;
+    // It is found as the mesh is stored, on a thread that may outlast this.
+    std::shared_ptr<std::optional<Surface>> surface_ = std::make_shared<std::optional<Surface>>();
 };
 
 }  // namespace vivace::cardiac

@@ -125,6 +125,7 @@ VarpSetup set_up_study(VarpKeys& keys, const Context& context, Plan& plan, Probl
         context.log.warn("each rank paces whole sites, so only {} of the {} have work.", keys.sites.size(),
                          context.ranks.size());
     plan.sizes.emplace_back("sites", std::to_string(keys.sites.size()));
+    plan.disk = setup.substrate.mesh_file_bytes() + 2 * setup.substrate.checkpoint_bytes();
     plan.files = {"trials.csv", "ecg.csv", "circuits.vtkhdf"};
     return setup;
 }

@@ -143,8 +143,9 @@ public:
              "Activation in the last cycle of the watch. The wave runs from dark to light, and scar is left out.",
              surface.scene(std::move(layers))});
         if (folder == nullptr) return outcome.maps.swap(fields);
-        folder->publish("circuits.vtkhdf",
-                        [&](const std::filesystem::path& file) { write_vtkhdf(file, setup_.tissue().mesh(), fields); });
+        folder->publish("circuits.vtkhdf", [&](const std::filesystem::path& file) {
+            write_vtkhdf(file, setup_.tissue().mesh(), fields, setup_.tissue().device());
+        });
     }
 
     void add_ecg(const Ecg& ecg, Outcome& outcome) const {
