@@ -26,6 +26,9 @@ public:
     /// Every key is below `buckets`.
     void sort(View<const std::uint32_t> keys, std::size_t items, std::size_t buckets);
 
+    /// Replaces each value by the sum of those before it.
+    void accumulate(View<std::int32_t> values, std::size_t count);
+
     /// Bucket b holds the items order()[start()[b]] up to, but without, order()[start()[b + 1]].
     View<const std::int32_t> start() const { return start_.view(); }
     View<const std::int32_t> order() const { return order_.view(); }

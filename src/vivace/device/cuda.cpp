@@ -5,13 +5,17 @@
 #include <bit>
 #include <map>
 #include <mutex>
+#include <utility>
 
 #include "vivace/core/memory_error.hpp"
 #include "vivace/device/architectures.hpp"
 #include "vivace/device/peers.hpp"
+#include "vivace/device/stream.hpp"
 
 namespace vivace::cuda {
 namespace {
+
+thread_local cudaStream_t own_stream = nullptr;
 
 void check(cudaError_t status, const char* action) {
     if (status == cudaSuccess) return;
@@ -79,14 +83,16 @@ void* allocate(std::size_t bytes, bool pinned) {
 
 void release(void* memory, bool pinned) { pinned ? cudaFreeHost(memory) : cudaFree(memory); }
 
-void zero(void* memory, std::size_t bytes) { check(cudaMemset(memory, 0, bytes), "clear memory"); }
+void zero(void* memory, std::size_t bytes) { check(cudaMemsetAsync(memory, 0, bytes, own_stream), "clear memory"); }
 
 void copy(void* to, const void* from, std::size_t bytes) {
-    check(cudaMemcpy(to, from, bytes, cudaMemcpyDefault), "copy");
+    if (own_stream == nullptr) return check(cudaMemcpy(to, from, bytes, cudaMemcpyDefault), "copy");
+    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, own_stream), "copy");
+    synchronize();
 }
 
 void start_copy(std::byte* to, std::span<const std::byte> from) {
-    check(cudaMemcpyAsync(to, from.data(), from.size(), cudaMemcpyDefault), "copy");
+    check(cudaMemcpyAsync(to, from.data(), from.size(), cudaMemcpyDefault, own_stream), "copy");
 }
 
 std::shared_ptr<std::byte> allocate_for_peers(std::size_t bytes) {
@@ -122,7 +128,22 @@ std::byte* open(const Handle& handle) {
     return static_cast<std::byte*>(entry->second);
 }
 
-void synchronize() { check(cudaDeviceSynchronize(), "finish its work"); }
+cudaStream_t stream() { return own_stream; }
+
+OwnStream::OwnStream(Device device) {
+    if (!device.is_gpu()) return;
+    select(std::stoi(device.name().substr(std::size("cuda"))));
+    own_stream = cudaStreamPerThread;
+}
+
+OwnStream::~OwnStream() {
+    if (own_stream != nullptr)
+        cudaStreamSynchronize(std::exchange(own_stream, nullptr));  // an error stays, for the next call
+}
+
+void synchronize() {
+    check(own_stream != nullptr ? cudaStreamSynchronize(own_stream) : cudaDeviceSynchronize(), "finish its work");
+}
 
 void check_launch() { check(cudaGetLastError(), "start a kernel"); }
 

@@ -1,6 +1,7 @@
 #include "vivace/core/error.hpp"
 #include "vivace/device/cuda.hpp"
 #include "vivace/device/peers.hpp"
+#include "vivace/device/stream.hpp"
 
 namespace vivace::cuda {
 namespace {
@@ -25,5 +26,8 @@ Handle handle_of(std::byte* /*memory*/) { absent(); }
 std::byte* open(const Handle& /*handle*/) { absent(); }
 void synchronize() { absent(); }
 void check_launch() { absent(); }
+
+OwnStream::OwnStream(Device /*device*/) {}
+OwnStream::~OwnStream() = default;
 
 }  // namespace vivace::cuda

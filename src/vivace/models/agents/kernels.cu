@@ -3,6 +3,7 @@
 #include "vivace/models/agents/mechanics/contacts.hpp"
 #include "vivace/models/agents/mechanics/forces.hpp"
 #include "vivace/models/agents/mechanics/motion.hpp"
+#include "vivace/models/agents/mechanics/search.hpp"
 #include "vivace/models/agents/output/observables.hpp"
 #include "vivace/models/agents/phenotype/division.hpp"
 #include "vivace/models/agents/phenotype/phenotype.hpp"
@@ -22,6 +23,9 @@ FOR_EACH_COLUMN(FillRows);
 FOR_EACH_COLUMN(GatherRows);
 FOR_EACH_COLUMN(PackColumn);
 FOR_EACH_COLUMN(UnpackColumn);
+VIVACE_FOR_EACH(MoveRows);
+VIVACE_FOR_EACH(FindGone);
+
 VIVACE_REDUCE(PlaceCells);
 VIVACE_REDUCE(FitStoredCells);
 VIVACE_FOR_EACH(UpdateChangedCell);
@@ -38,12 +42,15 @@ VIVACE_REDUCE(MeasureExtents);
 VIVACE_FOR_EACH(FindBins);
 VIVACE_FOR_EACH(MakeBodies);
 VIVACE_FOR_EACH(ListCandidates);
+VIVACE_FOR_EACH(FindRooms);
 VIVACE_FOR_EACH(FillNeighborList<1>);
+VIVACE_FOR_EACH(AddLargerNeighbors);
 
 VIVACE_FOR_EACH(Forces<Law::quadratic, true>);
 VIVACE_FOR_EACH(Forces<Law::quadratic, false>);
 VIVACE_FOR_EACH(Forces<Law::cortex, false>);
 VIVACE_FOR_EACH(Forces<Law::spring, false>);
+VIVACE_FOR_EACH(ClearContacts);
 VIVACE_FOR_EACH(ChooseContacts);
 VIVACE_FOR_EACH(ReceiveContacts);
 VIVACE_FOR_EACH(ResolveContacts);

@@ -4,6 +4,7 @@
 
 #include "vivace/core/error.hpp"
 #include "vivace/device/host_loops.hpp"
+#include "vivace/device/stream.hpp"
 #include "vivace/engine/output/outcome.hpp"
 #include "vivace/models/agents/output/cell_table.hpp"
 #include "vivace/models/agents/output/figures.hpp"
@@ -25,10 +26,11 @@ public:
             tissues_.push_back(std::make_unique<Tissue>(model, stages, model.seed, context));
             return;
         }
-        // One thread each, unless that would leave most threads idle.
-        side_by_side_ = !context.device.is_gpu() &&
-                        (model.initial_cells < 20000 || replicas_ >= ranks.size() * context.device.threads());
-        const Context own = context.alone_on(side_by_side_ ? Device::cpu() : context.device);
+        // One thread each, unless that would leave most threads idle, or one of them fills a GPU.
+        const bool is_gpu = context.device.is_gpu();
+        side_by_side_ = is_gpu ? model.initial_cells < 1e5
+                               : model.initial_cells < 20000 || replicas_ >= ranks.size() * context.device.threads();
+        const Context own = context.alone_on(side_by_side_ && !is_gpu ? Device::cpu() : context.device);
         for (std::uint64_t replica = ranks.rank(); replica < static_cast<std::uint64_t>(replicas_);
              replica += ranks.size())
             tissues_.push_back(std::make_unique<Tissue>(model, stages, model.seed + replica * 0xA0761D6478BD642F, own));
@@ -201,8 +203,10 @@ private:
     void with_each_tissue(const std::function<void(Tissue&, std::size_t)>& work) {
         if (replicas_ == 1) return work(*tissues_[0], 0);
         fail_together(context_.ranks, [&] {
-            parallel_tasks(side_by_side_ ? context_.device : Device::cpu(), tissues_.size(),
-                           [&](std::size_t place) { work(*tissues_[place], place); });
+            parallel_tasks(side_by_side_ ? context_.device : Device::cpu(), tissues_.size(), [&](std::size_t place) {
+                const cuda::OwnStream stream(context_.device);
+                work(*tissues_[place], place);
+            });
         });
     }
 

@@ -37,7 +37,7 @@ template <class Kernel> void for_each_block(const BlockRange& blocks, BlockPart 
     Box threads = full_block(blocks.host[0], BlockTree::side + (part == BlockPart::faces ? 1 : 0));
     threads.end[0] = threads_in_row<Kernel>(threads);
     const dim3 grid(blocks.host.size(), (threads.size() + threads_in_block - 1) / threads_in_block);
-    run_blocks<<<grid, threads_in_block>>>(blocks.device, threads, part, kernel);
+    run_blocks<<<grid, threads_in_block, 0, cuda::stream()>>>(blocks.device, threads, part, kernel);
     check_launch();
 }
 
@@ -54,7 +54,9 @@ template <class Kernel> struct TermsOfLeaf {
         for (int axis = 0; axis < 3; ++axis) p[axis] += block.box.first[axis];
         if (p[0] >= block.box.end[0] || p[1] >= block.box.end[1] || p[2] >= block.box.end[2]) return {};
         const Voxels<typename Kernel::Lane, 1> at(block.layout, p);
-        return weighed(TermsOfVoxel<Kernel>::totals_of(kernel(at)), block);
+        TotalsOf<Kernel> totals;
+        cuda::add_terms(kernel(at), totals);
+        return weighed(totals, block);
     }
 };
 
@@ -75,7 +77,8 @@ __global__ void __launch_bounds__(threads_in_block)
 
 template <class Rule>
 void for_each_patch(View<const Patch> patches, std::size_t count, const Delivery<Rule>& delivery) {
-    run_patches<<<dim3(count, delivery.to.count / Rule::width), threads_in_block>>>(patches, delivery);
+    run_patches<<<dim3(count, delivery.to.count / Rule::width), threads_in_block, 0, cuda::stream()>>>(patches,
+                                                                                                       delivery);
     check_launch();
 }
 

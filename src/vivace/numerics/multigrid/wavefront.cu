@@ -1,5 +1,6 @@
 // A block for each tile, and a thread for each strip.
 
+#include "vivace/device/stream.hpp"
 #include "vivace/numerics/multigrid/wavefront.hpp"
 
 namespace vivace::multigrid {
@@ -64,7 +65,7 @@ template <int K> void launch_wavefront(const Box& own, const Pass<K>& pass) {
         const auto kernel = march_tiles<Form, K>;
         cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes);
         kernel<<<tiling.tiles(), (tiling.strips + warp - 1) / warp * warp,
-                 Front::ring_bytes(pass.stages(), tiling.strips)>>>(pass, tiling);
+                 Front::ring_bytes(pass.stages(), tiling.strips), cuda::stream()>>>(pass, tiling);
         cuda::check_launch();
     });
 }

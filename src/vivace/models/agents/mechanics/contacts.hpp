@@ -7,6 +7,7 @@
 // state, and reads what its neighbors wrote in the round before; so it does not matter which are another rank's.
 
 #include "vivace/models/agents/mechanics/neighbor_list.hpp"
+#include "vivace/models/agents/state/growing_list.hpp"
 
 namespace vivace::agents {
 
@@ -16,8 +17,13 @@ struct Contacts {
     double dt;
     Link prey;   ///< that a cell tries to eat in this step
     Link eater;  ///< whose claim on a cell is the best
+    /// Not zero for each cell that is some prey or target. Null if there are ghosts, whose choices it would miss.
+    View<std::uint8_t> is_chosen;
 
     VIVACE_INLINE Status status(std::size_t i) const { return Traits::of(neighbor_list.traits[i]).status; }
+    VIVACE_INLINE bool can_act(std::size_t i) const {
+        return !status(i).is_dead() && tissue.biology.types[status(i).type()].may_eat_or_attack;
+    }
     VIVACE_INLINE bool touches(std::size_t i, std::size_t j) const {
         return neighbor_list.touches(i, j, tissue.biology.types[status(i).type()].sensing_radius);
     }
@@ -29,15 +35,35 @@ struct Contacts {
     VIVACE_INLINE double damage_dealt(std::size_t i) const { return tissue.behavior(i, behavior::attack_damage) * dt; }
 };
 
+/// Forgets the last step's contacts. It may list the cells that can begin one: in a warp of all kinds of cells, most
+/// threads would wait for the few of those.
+struct ClearContacts : Contacts {
+    Appender<std::int32_t> actors;  ///< or one without room
+
+    VIVACE_INLINE void operator()(std::size_t i) const {
+        prey.clear(i);
+        eater.clear(i);
+        if (is_chosen.data() != nullptr) is_chosen[i] = 0;
+        if (!can_act(i)) return tissue.cells.target.clear(i);
+        if (actors.room > 0) actors.add(static_cast<std::int32_t>(i));
+    }
+};
+
 /// Each cell picks at most one prey, and one target. An attack breaks off when the contact does.
 struct ChooseContacts : Contacts {
-    VIVACE_INLINE void operator()(std::size_t i) const {
+    Appender<std::int32_t> actors;
+
+    VIVACE_INLINE void operator()(std::size_t place) const {
+        if (actors.room > 0 ? static_cast<std::int64_t>(place) >= *actors.count : !can_act(place)) return;
+        const std::size_t i = actors.room > 0 ? actors.items[place] : place;
         const CellViews& cells = tissue.cells;
         const Numbering& number = tissue.biology.number;
         const std::uint64_t before = cells.target.partner[i];
-        prey.clear(i);
         cells.target.clear(i);
-        if (status(i).is_dead() || !tissue.biology.types[status(i).type()].may_eat_or_attack) return;
+        const auto choose = [&](const Link& link, std::size_t j) {
+            link.set(i, cells.id[j]);
+            if (is_chosen.data() != nullptr) is_chosen[j] = 1;
+        };
         double best_prey = 2;
         double best_target = 2;
         neighbor_list.each(i, [&](std::size_t j) {
@@ -49,10 +75,10 @@ struct ChooseContacts : Contacts {
             const double eat_chance = tissue.behavior(i, eat_behavior) * dt;
             if (eat_chance > 0 && pair_uniform(i, j, Purpose::eating) < eat_chance && priority(i, j) < best_prey) {
                 best_prey = priority(i, j);
-                prey.set(i, cells.id[j]);
+                choose(prey, j);
             }
             if (other.is_dead()) return;
-            if (cells.id[j] == before) cells.target.set(i, before);
+            if (cells.id[j] == before) choose(cells.target, j);
             const double attack_chance =
                 before == no_cell ? tissue.behavior(i, number.of(behavior::attack, other.type())) * dt : 0;
             if (attack_chance <= 0) return;
@@ -60,7 +86,7 @@ struct ChooseContacts : Contacts {
                 attack_chance * tissue.behavior(j, number.of(behavior::immunogenicity, status(i).type()));
             if (pair_uniform(i, j, Purpose::attack) < chance && pair_uniform(i, j, Purpose::attack, 1) < best_target) {
                 best_target = pair_uniform(i, j, Purpose::attack, 1);
-                cells.target.set(i, cells.id[j]);
+                choose(cells.target, j);
             }
         });
     }
@@ -75,10 +101,10 @@ struct ReceiveContacts : Contacts {
         constexpr double units = 0x1p28;
         const float spring_per_tick = spring / ticks_per_um;
         const CellViews& cells = tissue.cells;
+        if (is_chosen.data() != nullptr && is_chosen[i] == 0 && !cells.target.is_set(i)) return;
         std::int64_t damage = 0;
         std::array<std::int64_t, 3> stretch{};
         double best = 2;
-        eater.clear(i);
         neighbor_list.each(i, [&](std::size_t j) {
             const bool attacked = cells.target.leads_to(j, cells.id[i]) && touches(j, i);
             if (attacked) damage += std::llrint(std::min(damage_dealt(j), 1e8) * units);

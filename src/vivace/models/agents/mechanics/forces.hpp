@@ -97,8 +97,7 @@ template <Law law, bool Uniform> struct Forces {
     /// overlap: a GPU measures each a turn ahead, and a CPU takes a run of them through one short stage at a time.
     template <int N, class Add> VIVACE_INLINE void each_pair(Lanes<N> at, const Word4s<N>& body, const Add& add) const {
         Integers<N> left = load(neighbor_list.count, at);
-        const std::int32_t* others =
-            neighbor_list.entries.data() + NeighborListView::first_entry(at.first, neighbor_list.width);
+        const std::int32_t* others = neighbor_list.entries.data() + neighbor_list.first_entry(at.first);
         if constexpr (N == 1) {
             Pair<N> next;
             locate(next, at.first, body, others, left > 0);

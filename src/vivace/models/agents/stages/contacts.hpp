@@ -14,18 +14,33 @@ public:
         const CompiledModel& model = tissue.model();
         make_room(prey_, tissue.device(), tissue.rows());
         make_room(eater_, tissue.device(), tissue.rows());
+        make_room(is_chosen_, tissue.device(), tissue.rows());
+        const bool has_ghosts = tissue.context().ranks.size() > 1 || model.space.is_periodic();
         const Contacts contacts{.tissue = tissue.view(),
                                 .neighbor_list = tissue.neighbors().view(),
                                 .dt = model.dt,
                                 .prey = {prey_.view()},
-                                .eater = {eater_.view()}};
+                                .eater = {eater_.view()},
+                                .is_chosen = has_ghosts ? View<std::uint8_t>() : is_chosen_.view()};
+        const Appender<std::int32_t> actors = no_actors_yet(tissue);
         const auto spring = static_cast<float>(model.law == Law::quadratic ? model.parameters->attack_spring : 0);
-        run_round(tissue, ChooseContacts{contacts}, {contacts.prey, contacts.tissue.cells.target});
+        run_round(tissue, ClearContacts{contacts, actors}, {});
+        run_round(tissue, ChooseContacts{contacts, actors}, {contacts.prey, contacts.tissue.cells.target});
         run_round(tissue, ReceiveContacts{contacts, tissue.neighbors().forces(), spring}, {contacts.eater});
         run_round(tissue, ResolveContacts{contacts}, {});
     }
 
 private:
+    Appender<std::int32_t> no_actors_yet(Tissue& tissue) {
+        if (!tissue.device().is_gpu()) return {};
+        make_room(actors_, tissue.device(), tissue.cells().size());
+        make_room(actor_count_, tissue.device(), 1);
+        actor_count_.zero();
+        return {.items = actors_.view(),
+                .count = actor_count_.view().data(),
+                .room = static_cast<std::int64_t>(actors_.size())};
+    }
+
     /// Launches a kernel, and gives the ghosts the links that it has written.
     template <class Kernel>
     static void run_round(Tissue& tissue, const Kernel& kernel, std::initializer_list<Link> written) {
@@ -38,6 +53,9 @@ private:
     }
 
     Buffer<std::uint64_t> prey_, eater_;
+    Buffer<std::uint8_t> is_chosen_;
+    Buffer<std::int32_t> actors_;
+    Buffer<std::int64_t> actor_count_;
 };
 
 }  // namespace vivace::agents

@@ -93,6 +93,22 @@ void Cells::reorder(View<const std::int32_t> rows, std::size_t count, void* scra
     size_ = count;
 }
 
+void Cells::drop(std::vector<std::int32_t> rows) {
+    std::ranges::sort(rows);
+    const std::size_t kept = size_ - rows.size();
+    std::vector<std::array<std::int32_t, 2>> moves;
+    auto hole = rows.begin();
+    for (std::size_t row = kept; row < size_; ++row) {
+        const auto from = static_cast<std::int32_t>(row);
+        if (!std::ranges::binary_search(rows, from)) moves.push_back({from, *hole++});
+    }
+    make_room(moves_, device_, moves.size());
+    if (!moves.empty()) moves_.upload(moves);
+    for_each(device_, moves.size() * columns_.size(),
+             MoveRows{.moves = moves_.view(), .columns = table_.view(), .column_count = columns_.size()});
+    size_ = kept;
+}
+
 void Cells::duplicate(View<const std::int32_t> rows, std::size_t count) {
     const std::size_t first = size_;
     resize(first + count);

@@ -64,6 +64,8 @@ public:
 
     /// Keeps `count` rows, in this order. `scratch` has room for a column of them.
     void reorder(View<const std::int32_t> rows, std::size_t count, void* scratch);
+    /// Drops a few rows, by moving the last ones to their places.
+    void drop(std::vector<std::int32_t> rows);
     /// Adds a copy of each of these rows.
     void duplicate(View<const std::int32_t> rows, std::size_t count);
     Records pack(View<const std::int32_t> rows, std::size_t count);
@@ -97,6 +99,7 @@ private:
     Buffer<ColumnView> table_;
     CellViews views_{};
     Buffer<std::uint64_t> message_;
+    Buffer<std::array<std::int32_t, 2>> moves_;
 };
 
 template <class T> struct FillRows {
@@ -110,6 +113,24 @@ template <class T> struct GatherRows {
     View<const T> from;
     View<T> to;
     VIVACE_INLINE void operator()(std::size_t i) const { to[i] = from[rows[i]]; }
+};
+
+/// One call for each column of each pair of rows: from, and to.
+struct MoveRows {
+    View<const std::array<std::int32_t, 2>> moves;
+    View<const ColumnView> columns;
+    std::size_t column_count;
+    VIVACE_INLINE void operator()(std::size_t i) const {
+        columns[i % column_count].copy(moves[i / column_count][0], moves[i / column_count][1]);
+    }
+};
+
+struct FindGone {
+    View<const std::uint32_t> status;
+    Appender<std::int32_t> rows;
+    VIVACE_INLINE void operator()(std::size_t i) const {
+        if (Status{status[i]}.has(Status::gone)) rows.add(static_cast<std::int32_t>(i));
+    }
 };
 
 template <class T> using BitsOf = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;

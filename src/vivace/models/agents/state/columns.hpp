@@ -112,6 +112,11 @@ struct ColumnView {
     /// For a column of doubles.
     VIVACE_INLINE double& operator[](std::size_t i) const { return static_cast<double*>(data)[i]; }
 
+    VIVACE_INLINE void copy(std::size_t from, std::size_t to) const {
+        const auto as = [&](auto* rows) { memcpy(rows + to, rows + from, sizeof *rows); };
+        is_wide ? as(static_cast<std::uint64_t*>(data)) : as(static_cast<std::uint32_t*>(data));
+    }
+
     VIVACE_INLINE void reset(std::size_t i) const {
         const auto low_bits = static_cast<std::uint32_t>(initial_bits);
         if (is_wide) {

@@ -31,7 +31,9 @@ void Tissue::collect_counters(bool with_ghosts) {
     ledger.eaten += all.eaten;
     ledger.absorbed += all.absorbed;
     if (all.births > 0) counts_.awaits_divisions = 1;
-    must_sort_ = must_sort_ || all.removed + all.eaten + all.absorbed > 0;
+    const std::int64_t gone = all.removed + all.eaten + all.absorbed;
+    has_gone_ = has_gone_ || gone > 0;
+    must_sort_ = must_sort_ || 64 * gone > ledger.cells();
     stale_ = stale_ || all.lists_expired + all.eaten + all.absorbed > 0;
     step_too_large_ = step_too_large_ || all.step_too_large > 0;
 }

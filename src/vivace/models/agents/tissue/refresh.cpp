@@ -54,6 +54,21 @@ CellExtents Tissue::share_cells(CellExtents& own) {
     }
 }
 
+/// Drops the cells that are gone, and now and then sorts the rest.
+void Tissue::tidy_rows() {
+    const Timer timer = time(Timing::lists);
+    if (must_sort_ || ++unsorted_builds_ >= 8) {
+        neighbors_.sort(view(), cells_);
+        unsorted_builds_ = 0;
+    } else if (has_gone_) {
+        const std::size_t count = gone_.fill([&](const Appender<std::int32_t>& rows) {
+            for_each(device_, cells_.size(), FindGone{.status = cells_.view().status, .rows = rows});
+        });
+        cells_.drop(gone_.items().download(0, count));
+    }
+    must_sort_ = has_gone_ = false;
+}
+
 void Tissue::refresh() {
     if (!stale_) return;
     const Space& space = model_.space;
@@ -70,11 +85,7 @@ void Tissue::refresh() {
             "at {:.6g} min the cells reach {:.4g} um, which is half a periodic side. Use a larger domain.", view().time,
             neighbors_.reach());
     }
-    if (std::exchange(must_sort_, false) || ++unsorted_builds_ >= 8) {
-        const Timer timer = time(Timing::lists);
-        neighbors_.sort(cells_);
-        unsorted_builds_ = 0;
-    }
+    tidy_rows();
     exchange_.drop_ghosts();
     if ((ranks_.size() > 1 || space.is_periodic()) && neighbors_.reach() > 0) {
         const Timer timer = time(Timing::halo);

@@ -65,7 +65,7 @@ public:
     bool awaits_divisions() const { return counts_.awaits_divisions != 0; }
     bool needs_refresh() const { return stale_; }
     /// Some rows may be gone, until the next refresh.
-    bool needs_sort() const { return must_sort_; }
+    bool needs_sort() const { return must_sort_ || has_gone_; }
 
     // What they tell the tissue:
 
@@ -95,6 +95,7 @@ private:
     void add_stored_cells(Archive& archive, std::size_t count, const Counts& counts, const Contents& stored);
     void apply_change(const Contents& before);
     void rebalance();
+    void tidy_rows();
     CellExtents share_cells(CellExtents& own);
     void throw_if_overflowed(const StepCounters& own);
     static void list_counts(Archive& archive, const ArchiveSlot& slot, Counts& counts, std::int64_t& births_kept);
@@ -127,7 +128,8 @@ private:
     Buffer<FieldView> fields_;
     std::vector<FieldView> published_;
     bool stale_ = true;
-    bool must_sort_ = true;
+    bool must_sort_ = true, has_gone_ = false;
+    GrowingList<std::int32_t> gone_{device_};
     std::int64_t unsorted_builds_ = 0, next_balance_ = 0;
     double largest_radius_ = 0;
 

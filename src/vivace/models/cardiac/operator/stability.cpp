@@ -119,9 +119,6 @@ private:
         const auto steps = static_cast<int>(std::max(1.2 * checked_steps / (rounds * speedup * stretch), speedup));
         for (int round = 0; round < rounds && is_measurable(iteration); ++round) {
             iteration.round_with_momentum(steps, momentum, (1 + momentum) * stretch);
-            if (getenv("VDEBUG"))
-                fmt::print("s {} radius {} steps {} round {} growth {}\n", speedup, radius, steps, round,
-                           iteration.growth());
             if (!(iteration.growth() < 1)) return false;
         }
         return true;
