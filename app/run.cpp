@@ -133,7 +133,9 @@ Exit bench_command(const Arguments& arguments, const Launch& launch) {
                    {"hardware", context.device.model()},
                    {"threads", context.device.threads()},
                    {"ranks", context.ranks.size()}};
+        const Stopwatch watch;
         facts.update(benchmark.run(context));
+        if (!facts.contains("whole_seconds")) facts.update({{"whole_seconds", watch.seconds()}, {"bytes_written", 0}});
         log.clear_bar();
         if (launch.world().is_root()) print_facts(facts, arguments.json);
         return Exit::finished;

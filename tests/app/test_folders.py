@@ -51,7 +51,7 @@ def test_a_later_releases_checkpoint_is_left_alone(vivace, case, tmp_path):
     vivace.run(case, *ONE)
     vivace.run(case, *ONE, "--resume", "--set=time.end=8")
     manifest = tmp_path / "out/checkpoint/manifest.json"
-    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 2}))
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 1000}))
     before = contents(tmp_path / "out")
     assert "later release" in vivace("run", case, "--out=out", "--resume", "--set=time.end=8", status=2).err
     assert contents(tmp_path / "out") == before

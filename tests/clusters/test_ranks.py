@@ -36,7 +36,7 @@ def test_a_shared_out_substance_is_written_in_pieces(vivace, tmp_path):
     ]
     vivace.run(*case, out="unbroken")
     vivace.run(*case, ranks=2)
-    assert (tmp_path / "out/frames/000001-1.h5").exists()
+    assert "frames/000001-1.h5" in (tmp_path / "out/vivace.files").read_text()
     assert_same_results(tmp_path / "out", tmp_path / "unbroken")
 
 

@@ -130,7 +130,7 @@ def test_a_resume_may_cut_space_into_other_boxes(result, tmp_path):
 
 def test_a_resume_without_its_frames_says_what_to_do(tmp_path):
     vv.run(TISSUE, tmp_path, max_time=0)
-    (tmp_path / "frames/000000-0.h5").unlink()
+    (tmp_path / "fields.vtkhdf").unlink()
     with pytest.raises(vv.InputError, match="Put it back"):
         vv.run(TISSUE, tmp_path, resume=True)
 

@@ -18,6 +18,7 @@ struct Benchmark {
 using Benchmarks = std::vector<Benchmark>;
 
 /// Each of these has its file in this folder.
+Benchmarks job_benchmarks();
 Benchmarks agents_benchmarks();
 Benchmarks cardiac_benchmarks();
 Benchmarks varp_benchmarks();
@@ -28,8 +29,8 @@ Benchmarks scaling_benchmarks();
 
 inline Benchmarks all_benchmarks() {
     Benchmarks all;
-    for (const auto& list : {agents_benchmarks, cardiac_benchmarks, varp_benchmarks, proliferation_benchmarks,
-                             receptors_benchmarks, tumor_benchmarks, scaling_benchmarks})
+    for (const auto& list : {job_benchmarks, agents_benchmarks, cardiac_benchmarks, varp_benchmarks,
+                             proliferation_benchmarks, receptors_benchmarks, tumor_benchmarks, scaling_benchmarks})
         std::ranges::move(list(), back_inserter(all));
     return all;
 }

@@ -52,10 +52,20 @@ template <class Body> void parallel_for(Device device, std::size_t count, const 
     run_pieces(device.threads(), pieces, PieceWork(run));
 }
 
+/// The fewest elements for which a thread saves more than it costs: some microseconds of work. A kernel that does much
+/// for each says so with a `static constexpr std::size_t grain`.
+template <class Kernel> constexpr std::size_t grain_of() {
+    if constexpr (requires { Kernel::grain; }) {
+        return Kernel::grain;
+    } else {
+        return 1024;
+    }
+}
+
 /// Runs the kernel on the elements from `first` up to `end`. On the CPU the last batch runs whole, into the
 /// buffers' padding, so every element sees the same instructions whatever the thread count.
 template <class Kernel> void for_each(Device device, std::size_t first, std::size_t end, const Kernel& kernel) {
-    constexpr std::size_t grain = 1024;  // elements; below this a thread costs more than it saves
+    constexpr std::size_t grain = grain_of<Kernel>();
     if (first >= end) return;
     if constexpr (cuda::built) {
         if (device.is_gpu()) return cuda::for_each(first, end, kernel);

@@ -114,7 +114,8 @@ VIVACE_INLINE void each_batch(const Layout& layout, const Box& box, int first_ro
 struct RowPieces {
     int rows, rows_each;
     explicit RowPieces(const Box& box)
-        : rows(box.length(1) * box.length(2)), rows_each(8192 / (box.length(0) + 1) + 1) {}
+        : rows(box.length(1) * box.length(2)),
+          rows_each(static_cast<int>(std::clamp<std::size_t>(box.size() / 32, 2048, 8192)) / (box.length(0) + 1) + 1) {}
     std::size_t count() const { return (rows + rows_each - 1) / rows_each; }
     int first(std::size_t piece) const { return std::min(rows, static_cast<int>(piece) * rows_each); }
 };

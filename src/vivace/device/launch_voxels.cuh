@@ -12,24 +12,7 @@ template <class Kernel> __host__ __device__ int threads_in_row(const Box& box) {
     return ColoredKernel<Kernel> ? (box.length(0) + 1) / 2 : box.length(0);
 }
 
-/// Calls `visit(at)`. A kernel in single precision is bound by its instructions, and many of those test for walls. So
-/// it is compiled a second time without them, for warps that are out of any wall's reach.
-template <class Real, class Visit>
-__device__ __forceinline__ void with_voxel(const Layout& layout, const Int3& p, const Visit& visit) {
-    Voxels<Real, 1> at(layout, p);
-    if constexpr (std::is_same_v<Real, float>) {
-        const auto is_inner = [&](int axis) { return p[axis] >= 2 && p[axis] < layout.cells[axis] - 3; };
-        if (__all_sync(__activemask(), is_inner(0) && is_inner(1) && is_inner(2))) {
-            __builtin_assume(layout.stride[1] != 0 && layout.stride[2] != 0);
-            __builtin_assume(p[0] >= 2 && p[1] >= 2 && p[2] >= 2);
-            at.inner = true;
-            return visit(at);
-        }
-    }
-    visit(at);
-}
-
-template <bool Twice = false, class Kernel>
+template <class Kernel>
 __device__ __forceinline__ void run_voxel(const Layout& layout, const Box& box, const Kernel& kernel, Int3 thread) {
     Int3 p{box.first[0] + thread[0], box.first[1] + thread[1], box.first[2] + thread[2]};
     if constexpr (ColoredKernel<Kernel>) p[0] += thread[0] + ((box.first[0] + p[1] + p[2] + kernel.color) & 1);
@@ -37,8 +20,6 @@ __device__ __forceinline__ void run_voxel(const Layout& layout, const Box& box, 
     const Voxels<typename Kernel::Lane, 1> at(layout, p);
     if constexpr (ColoredKernel<Kernel>) {
         kernel.commit(at, kernel(at));
-    } else if constexpr (Twice) {
-        with_voxel<typename Kernel::Lane>(layout, p, kernel);
     } else {
         kernel(at);
     }
@@ -50,12 +31,11 @@ __global__ void __launch_bounds__(256)
                const __grid_constant__ Kernel kernel) {
     const uint3 thread{blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y,
                        blockIdx.z * blockDim.z + threadIdx.z};
-    run_voxel<true>(layout, box, kernel, {int(thread.x), int(thread.y), int(thread.z)});
+    run_voxel(layout, box, kernel, {int(thread.x), int(thread.y), int(thread.z)});
 }
 
 template <class Kernel> void for_each_voxel(const Layout& layout, const Box& box, const Kernel& kernel) {
-    const dim3 block = box.length(2) > 1 ? (getenv("VB") ? dim3(16, 4, 4) : dim3(32, 4, 2))
-                                         : dim3(32, 8, 1);  // neighbors share the block's cache
+    const dim3 block = box.length(2) > 1 ? dim3(32, 4, 2) : dim3(32, 8, 1);  // neighbors share the block's cache
     const auto blocks = [](unsigned threads, unsigned each) { return (threads + each - 1) / each; };
     const dim3 grid(blocks(threads_in_row<Kernel>(box), block.x), blocks(box.length(1), block.y),
                     blocks(box.length(2), block.z));
@@ -92,7 +72,7 @@ __global__ void __launch_bounds__(column_x* column_y)
         if (p[0] >= box.end[0] || p[1] >= box.end[1]) continue;
 #pragma unroll 1
         for (const int end = min(p[2] + column_z, box.end[2]); p[2] < end; ++p[2])
-            with_voxel<typename Kernel::Lane>(layout, p, [&](const auto& at) { add_terms(kernel(at), totals); });
+            add_terms(kernel(Voxels<typename Kernel::Lane, 1>(layout, p)), totals);
     }
     store_sum<column_x, column_y>(totals, sums);
 }

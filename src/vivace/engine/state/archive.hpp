@@ -60,9 +60,16 @@ public:
     /// The same on a device, from element `first` of the buffer on.
     template <class T>
     void array(const std::string& name, Buffer<T>& buffer, std::size_t first = 0, std::size_t width = 1) {
-        std::vector<T> values = restoring() ? std::vector<T>() : buffer.download(first, ids_.size() * width);
-        array(name, values, width);
-        if (restoring()) buffer.upload(values, first);
+        const std::size_t bytes = ids_.size() * width * sizeof(T);
+        T* data = buffer.view().data() + first;
+        if (buffer.device().is_gpu()) {
+            staged_.resize(std::max(staged_.size(), bytes));
+            if (!restoring()) buffer.memory().copy(staged_.data(), data, bytes);
+            exchange_array(table_ + "/" + name, NumberType::of<T>(), staged_.data(), width);
+            if (restoring()) buffer.memory().copy(data, staged_.data(), bytes);
+        } else {
+            exchange_array(table_ + "/" + name, NumberType::of<T>(), data, width);
+        }
     }
 
 protected:
@@ -75,6 +82,7 @@ protected:
 private:
     std::string table_;
     std::span<const std::uint64_t> ids_;
+    std::vector<std::byte> staged_;  // kept, since fresh memory costs more than the copy
 };
 
 /// Takes in what is listed to an archive. It is a sum over rows, so their order and their owner do not matter.

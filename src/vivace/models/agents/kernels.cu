@@ -54,6 +54,7 @@ VIVACE_FOR_EACH(ClearContacts);
 VIVACE_FOR_EACH(ChooseContacts);
 VIVACE_FOR_EACH(ReceiveContacts);
 VIVACE_FOR_EACH(ResolveContacts);
+VIVACE_FOR_EACH(ShowMeals);
 VIVACE_FOR_EACH(Move<true>);
 VIVACE_FOR_EACH(Move<false>);
 VIVACE_FOR_EACH(Phenotype);

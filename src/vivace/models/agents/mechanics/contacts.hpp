@@ -12,6 +12,7 @@
 namespace vivace::agents {
 
 struct Contacts {
+    static constexpr std::size_t grain = 256;
     TissueView tissue;
     NeighborListView neighbor_list;
     double dt;
@@ -22,10 +23,12 @@ struct Contacts {
 
     VIVACE_INLINE Status status(std::size_t i) const { return Traits::of(neighbor_list.traits[i]).status; }
     VIVACE_INLINE bool can_act(std::size_t i) const {
-        return !status(i).is_dead() && tissue.biology.types[status(i).type()].may_eat_or_attack;
+        return !status(i).is_dead() && !status(i).has(Status::gone) &&
+               tissue.biology.types[status(i).type()].may_eat_or_attack;
     }
     VIVACE_INLINE bool touches(std::size_t i, std::size_t j) const {
-        return neighbor_list.touches(i, j, tissue.biology.types[status(i).type()].sensing_radius);
+        return !status(j).has(Status::gone) &&
+               neighbor_list.touches(i, j, tissue.biology.types[status(i).type()].sensing_radius);
     }
     VIVACE_INLINE double pair_uniform(std::size_t i, std::size_t j, Purpose purpose, int which = 0) const {
         return tissue.random(i).toward(tissue.cells.id[j]).uniforms(purpose)[which];
@@ -153,6 +156,27 @@ struct ResolveContacts : Contacts {
                 cells.each_conserved([&](const ColumnView& amount) { amount[i] += amount[j]; });
             }
         });
+    }
+};
+
+/// Shows a step's meals to the neighbors, so that the lists can stay: the eaten take no further part, and the eaters
+/// are larger. The lists expire if one has outgrown the room that they left it. The anchors keep the radii that were
+/// listed.
+struct ShowMeals : Contacts {
+    View<Body> bodies;
+    View<const Body> anchors;
+    View<Word4> traits;
+
+    VIVACE_INLINE void operator()(std::size_t i) const {
+        if (!prey.is_set(i) && !eater.is_set(i)) return;
+        Traits own = Traits::of(traits[i]);
+        if (tissue.cells.status_of(i).has(Status::gone)) own.status.word |= Status::gone | MakeBodies::passive;
+        own.reach = reach_in_ticks(tissue, i);
+        traits[i] = own.packed();
+        const float radius = radius_in_ticks(tissue, i);
+        bodies[i].words[3] = reinterpret<std::uint32_t>(radius);
+        if (radius > 0.999F * RangeRule::room_for_meal * reinterpret<float>(anchors[i].words[3]))
+            TissueView::raise(tissue.counters->lists_expired);
     }
 };
 

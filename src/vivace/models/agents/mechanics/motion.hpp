@@ -16,6 +16,7 @@ namespace vivace::agents {
 /// Moves a cell by the forces on it, its own motility and the bounds. `Passive` cells all follow their pair forces
 /// and nothing else, which leaves a much smaller kernel.
 template <bool Passive> struct Move {
+    static constexpr std::size_t grain = 128;
     static constexpr unsigned resident_threads = Passive ? 1024 : 640;
 
     TissueView tissue;
@@ -139,6 +140,7 @@ template <bool Passive> struct Move {
     /// Across a periodic face the body goes on, so that the lists and the ghosts stay good.
     VIVACE_INLINE void update_body(std::size_t i, const Vec3& x, const Body& anchor) const {
         Body body = anchor;
+        if constexpr (!Passive) body.words[3] = bodies[i].words[3];  // which a meal may have changed
         float squared_displacement = 0;
         VIVACE_UNROLL
         for (int axis = 0; axis < 3; ++axis) {

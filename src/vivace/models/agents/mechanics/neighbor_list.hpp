@@ -14,7 +14,7 @@
 
 namespace vivace::agents {
 
-/// What neighbors need of a cell besides its body. It changes only between one set of lists and the next.
+/// What neighbors need of a cell besides its body. It changes with a new set of lists, or by a meal.
 struct Traits {
     float root_repulsion, root_adhesion;
     float reach;  ///< of adhesion and contact, in ticks
@@ -76,6 +76,7 @@ inline constexpr float cortex_thickness = 1.5;  ///< um
 
 /// Two cells can affect each other only within the sum of their ranges.
 struct RangeRule {
+    static constexpr float room_for_meal = 1.15F;  ///< in radius, which is half the volume
     Law law;
     bool contacts;  ///< whether they go by the adhesion distance
     float least;    ///< half the largest sensing radius
@@ -85,13 +86,25 @@ struct RangeRule {
         if (law == Law::quadratic || contacts) range = std::max(range, radius * static_cast<float>(adhesion_distance));
         return std::max(range, least);
     }
+    /// As the lists take it: a cell that may eat has room to grow by a meal.
     VIVACE_INLINE float of(const TissueView& tissue, std::size_t i) const {
-        return of(tissue.cells.radius[i], tissue.behavior(i, behavior::adhesion_distance));
+        const float radius = tissue.cells.radius[i] * (tissue.type_of(i).may_eat ? room_for_meal : 1);
+        return of(radius, tissue.behavior(i, behavior::adhesion_distance));
     }
 };
 
+VIVACE_INLINE float radius_in_ticks(const TissueView& tissue, std::size_t i) {
+    return std::max(tissue.cells.radius[i] * ticks_per_um, 1.0F);  // forces divide by it
+}
+
+VIVACE_INLINE float reach_in_ticks(const TissueView& tissue, std::size_t i) {
+    return std::max(radius_in_ticks(tissue, i) * static_cast<float>(tissue.behavior(i, behavior::adhesion_distance)),
+                    1.0F);
+}
+
 /// Makes bodies and traits from the cells' state.
 struct MakeBodies {
+    static constexpr std::size_t grain = 256;
     TissueView tissue;
     View<Body> bodies, anchors;
     View<Word4> traits;
@@ -99,18 +112,16 @@ struct MakeBodies {
 
     VIVACE_INLINE void operator()(std::size_t i) const {
         const Vec3 x = tissue.cells.at(i);
-        const float radius = std::max(tissue.cells.radius[i] * ticks_per_um, 1.0F);  // forces divide by it
+        const float radius = radius_in_ticks(tissue, i);
         bodies[i] = anchors[i] = {{ticks_of(x[0]), ticks_of(x[1]), ticks_of(x[2]), reinterpret<std::uint32_t>(radius)}};
         if (traits.data() == nullptr) return;
         const auto root = [&](int which) {
             return static_cast<float>(std::sqrt(std::max(tissue.behavior(i, which), 0.0)));
         };
         const bool pushes = tissue.type_of(i).pushes;
-        const float reach =
-            std::max(radius * static_cast<float>(tissue.behavior(i, behavior::adhesion_distance)), 1.0F);
         traits[i] = Traits{.root_repulsion = pushes ? root(behavior::repulsion) : 0,
                            .root_adhesion = pushes ? root(behavior::adhesion) : 0,
-                           .reach = reach,
+                           .reach = reach_in_ticks(tissue, i),
                            .status = {tissue.cells.status[i] | (pushes ? 0 : passive)}}
                         .packed();
         const Numbering& number = tissue.biology.number;

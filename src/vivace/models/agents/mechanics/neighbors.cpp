@@ -149,7 +149,7 @@ void Neighbors::fill_lists(const TissueView& tissue, std::size_t own, std::size_
             } else {
                 const FillNeighborList<simd_width<float>> kernel{search, classes_.at(size), size, keys_.view()};
                 parallel_for(
-                    device_, binned, [kernel](std::size_t place) __attribute__((flatten)) { kernel(place); }, 256);
+                    device_, binned, [kernel](std::size_t place) __attribute__((flatten)) { kernel(place); }, 64);
             }
         }
         if (class_count_ > 1)

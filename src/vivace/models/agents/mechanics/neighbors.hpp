@@ -33,6 +33,7 @@ public:
     void search(const TissueView& tissue, std::size_t own, std::size_t rows);
 
     NeighborListView view() const { return {layout(), bodies_.view(), traits_.view(), count_.view(), entries_.view()}; }
+    View<Word4> traits() { return traits_.view(); }
     View<Body> bodies() { return bodies_.view(); }
     /// The bodies when the lists were made.
     View<const Body> anchors() const { return anchors_.view(); }

@@ -90,13 +90,15 @@ void find_abilities(Compilation& compilation, const BehaviorRanges& ranges) {
 
     const auto can_be = [&](int which) { return ranges.of(which).high > 0; };
     model.transforms = ranges.toward_any_type(behavior::transform).high > 0;
-    std::vector<int> assaults{behavior::eat_apoptotic, behavior::eat_necrotic};
-    for (int type = 0; type < number.types; ++type)
-        assaults.insert(assaults.end(), {number.of(behavior::eat, type), number.of(behavior::attack, type)});
+    std::vector<int> meals{behavior::eat_apoptotic, behavior::eat_necrotic};
+    for (int type = 0; type < number.types; ++type) meals.push_back(number.of(behavior::eat, type));
     for (int type = 0; type < number.types; ++type) {
         const auto can_do = [&](int which) { return ranges.highest(type, which) > 0; };
-        model.types[type].may_eat_or_attack = std::ranges::any_of(assaults, can_do);
-        model.contact_events = model.contact_events || model.types[type].may_eat_or_attack;
+        CellType& own = model.types[type];
+        own.may_eat_or_attack = own.may_eat = std::ranges::any_of(meals, can_do);
+        for (int other = 0; other < number.types; ++other)
+            own.may_eat_or_attack = own.may_eat_or_attack || can_do(number.of(behavior::attack, other));
+        model.contact_events = model.contact_events || own.may_eat_or_attack;
     }
     model.has_damage = model.contact_events || can_be(behavior::damage_rate);
     for (int type = 0; type < number.types; ++type) {

@@ -34,6 +34,7 @@ CellType constants_of(const TypeKeys& keys) {
             .fixed_phases = fixed,
             .doubling_phases = cycle.doubling,
             .dividing_phases = cycle.dividing,
+            .may_eat = false,
             .may_eat_or_attack = false,
             .motile = false,
             .normalizes_gradients = keys.motility.normalize_gradients,

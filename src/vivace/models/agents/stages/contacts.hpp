@@ -15,19 +15,20 @@ public:
         make_room(prey_, tissue.device(), tissue.rows());
         make_room(eater_, tissue.device(), tissue.rows());
         make_room(is_chosen_, tissue.device(), tissue.rows());
-        const bool has_ghosts = tissue.context().ranks.size() > 1 || model.space.is_periodic();
         const Contacts contacts{.tissue = tissue.view(),
                                 .neighbor_list = tissue.neighbors().view(),
                                 .dt = model.dt,
                                 .prey = {prey_.view()},
                                 .eater = {eater_.view()},
-                                .is_chosen = has_ghosts ? View<std::uint8_t>() : is_chosen_.view()};
+                                .is_chosen = tissue.has_ghosts() ? View<std::uint8_t>() : is_chosen_.view()};
         const Appender<std::int32_t> actors = no_actors_yet(tissue);
         const auto spring = static_cast<float>(model.law == Law::quadratic ? model.parameters->attack_spring : 0);
-        run_round(tissue, ClearContacts{contacts, actors}, {});
-        run_round(tissue, ChooseContacts{contacts, actors}, {contacts.prey, contacts.tissue.cells.target});
-        run_round(tissue, ReceiveContacts{contacts, tissue.neighbors().forces(), spring}, {contacts.eater});
-        run_round(tissue, ResolveContacts{contacts}, {});
+        Neighbors& neighbors = tissue.neighbors();
+        run_round(tissue, {contacts.prey, contacts.tissue.cells.target}, ClearContacts{contacts, actors},
+                  ChooseContacts{contacts, actors});
+        run_round(tissue, {contacts.eater}, ReceiveContacts{contacts, neighbors.forces(), spring});
+        run_round(tissue, {}, ResolveContacts{contacts},
+                  ShowMeals{contacts, neighbors.bodies(), neighbors.anchors(), neighbors.traits()});
     }
 
 private:
@@ -41,13 +42,14 @@ private:
                 .room = static_cast<std::int64_t>(actors_.size())};
     }
 
-    /// Launches a kernel, and gives the ghosts the links that it has written.
-    template <class Kernel>
-    static void run_round(Tissue& tissue, const Kernel& kernel, std::initializer_list<Link> written) {
+    /// Launches kernels, and gives the ghosts the links that they have written.
+    template <class... Kernels>
+    static void run_round(Tissue& tissue, std::initializer_list<Link> written, const Kernels&... kernels) {
         {
             const Timer timer = tissue.time(Timing::contacts);
-            for_each(tissue.device(), tissue.cells().size(), kernel);
+            (for_each(tissue.device(), tissue.cells().size(), kernels), ...);
         }
+        if (!tissue.has_ghosts()) return;
         const Timer timer = tissue.time(Timing::halo);
         for (const Link& link : written) tissue.exchange().refresh(link.partner, tissue.cells().size());
     }

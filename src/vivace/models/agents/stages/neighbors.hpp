@@ -8,9 +8,8 @@ namespace vivace::agents {
 /// them itself.
 struct NeighborsBeforePhenotype final : Stage {
     void run(Tissue& tissue) override {
-        const bool can_wait = tissue.phenotype_is_due() && !tissue.model().senses_contact && !tissue.needs_sort() &&
-                              tissue.context().ranks.size() == 1;
-        if (!can_wait) tissue.refresh();
+        if (!tissue.phenotype_is_due()) return tissue.renew_lists();
+        if (tissue.model().senses_contact || tissue.needs_sort() || tissue.context().ranks.size() > 1) tissue.refresh();
     }
 };
 
@@ -18,7 +17,7 @@ struct NeighborsBeforePhenotype final : Stage {
 struct NeighborsBeforeMechanics final : Stage {
     void run(Tissue& tissue) override {
         const CompiledModel& model = tissue.model();
-        if (model.law != Law::none || model.contact_events || tissue.needs_sort()) tissue.refresh();
+        if (model.law != Law::none || model.contact_events || tissue.needs_sort()) tissue.renew_lists();
     }
 };
 

@@ -134,7 +134,7 @@ struct CellType {
     int phases;
     unsigned fixed_phases, doubling_phases, dividing_phases;  ///< a bit for each
 
-    bool may_eat_or_attack;
+    bool may_eat, may_eat_or_attack;
     bool motile, normalizes_gradients, fixed_chemotaxis;
     double step_length, step_cube, sensing_radius;
 

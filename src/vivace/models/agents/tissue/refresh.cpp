@@ -70,7 +70,7 @@ void Tissue::tidy_rows() {
 }
 
 void Tissue::refresh() {
-    if (!stale_) return;
+    if (!stale_ && !needs_sort()) return;
     const Space& space = model_.space;
     CellExtents own;
     const CellExtents all = share_cells(own);
@@ -87,7 +87,7 @@ void Tissue::refresh() {
     }
     tidy_rows();
     exchange_.drop_ghosts();
-    if ((ranks_.size() > 1 || space.is_periodic()) && neighbors_.reach() > 0) {
+    if (has_ghosts() && neighbors_.reach() > 0) {
         const Timer timer = time(Timing::halo);
         exchange_.make_ghosts(cells_, decomposition_, 1.001 * (neighbors_.reach() + neighbors_.skin()));
     }

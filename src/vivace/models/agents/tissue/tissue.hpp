@@ -29,6 +29,10 @@ public:
     /// Makes all that follows from the state current: who owns which cell, the ghosts, the lists and the windows.
     /// Collective.
     void refresh();
+    /// The same for the mechanics, which pass over cells that have been eaten: those may keep their rows.
+    void renew_lists() {
+        if (stale_) refresh();
+    }
 
     void save(Archive& archive, const ArchiveSlot& slot);
     /// What save() lists on the ranks that do not hold a replica.
@@ -56,6 +60,7 @@ public:
     /// This rank's cells and its ghosts. A ghost's columns are those of the last refresh, unless exchange() renews
     /// them.
     std::size_t rows() const { return cells_.size() + exchange_.ghosts(); }
+    bool has_ghosts() const { return ranks_.size() > 1 || model_.space.is_periodic(); }  ///< or may have
     Neighbors& neighbors() { return neighbors_; }
     Exchange& exchange() { return exchange_; }
     std::span<const std::unique_ptr<Substance>> substances() { return substances_; }

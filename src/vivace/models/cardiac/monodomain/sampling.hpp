@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unordered_map>
+
 #include "vivace/comm/collectives.hpp"
 #include "vivace/models/cardiac/monodomain/sample_kernel.hpp"
 #include "vivace/models/cardiac/operator/diffusion.hpp"
@@ -14,11 +16,13 @@ public:
         : ranks_(ranks) {
         std::vector<std::int32_t> rows;
         std::vector<std::size_t> own;
-        for (std::size_t s = 0; s < sampled.size(); ++s) {
-            const auto row = std::ranges::find(diffusion.rows().unknowns, sampled[s]);
-            if (row == diffusion.rows().unknowns.end()) continue;
-            rows.push_back(static_cast<std::int32_t>(row - diffusion.rows().unknowns.begin()));
-            own.push_back(s);
+        std::unordered_multimap<std::int32_t, std::size_t> wanted;
+        for (std::size_t s = 0; s < sampled.size(); ++s) wanted.emplace(sampled[s], s);
+        for (std::size_t row = 0; row < diffusion.rows().size() && !wanted.empty(); ++row) {
+            while (const auto found = wanted.extract(diffusion.rows().unknowns[row])) {
+                rows.push_back(static_cast<std::int32_t>(row));
+                own.push_back(found.mapped());
+            }
         }
         rows_ = {diffusion.device(), rows};
         samples_ = {diffusion.device(), rows.size() * most_steps};
