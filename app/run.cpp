@@ -103,14 +103,17 @@ Exit check_command(const Arguments& arguments, const Launch& launch) {
     context.planned_ranks = arguments.ranks;
     context.inputs = std::make_shared<InputCache>();  // for the case after each of its changes
     loaded.check_start_from();
-    const Plan plan = loaded.prepare(context);
+    Plan plan = loaded.prepare(context);
     if (!launch.world().is_root()) return Exit::finished;
     fmt::print("{}\n", to_toml(loaded.resolved()));  // the rest are comments, so that the output is itself a case
     for (const auto& [name, size] : plan.sizes) fmt::print("# {}: {}\n", name, size);
+    if (context.sharers() == 1) plan.memory.host += std::exchange(plan.memory.root, 0);
     fmt::print("# memory{}: about {} on the CPU alone; with a GPU, {} on the card and {} on the host\n",
                context.sharers() > 1 ? fmt::format(" of each of {} ranks", context.sharers()) : "",
                format_bytes(plan.memory.host + plan.memory.device), format_bytes(plan.memory.device),
                format_bytes(plan.memory.host));
+    if (plan.memory.root > 0)
+        fmt::print("# the first rank needs {} more during set-up\n", format_bytes(plan.memory.root));
     constexpr double report = 4e6;
     fmt::print("# disk: about {}\n", format_bytes(plan.disk + report));
     return Exit::finished;

@@ -31,6 +31,19 @@ TEST(Threads, ALoopWithinAPieceStaysOnItsThread) {
     EXPECT_THAT(granted, testing::Each(1));
 }
 
+TEST(Threads, ARepeatedLoopCoversItsRangeWhateverGrainItFinds) {
+    RepeatedLoop loop;
+    for (std::size_t call = 0; call < 2000; ++call) {
+        std::vector<int> visits(call * 7919 % 3001);
+        const auto visit = [&](std::size_t first, std::size_t end) {
+            if (call % 3 == 0) std::this_thread::yield();
+            for (std::size_t i = first; i < end; ++i) ++visits[i];
+        };
+        loop.run(3, visits.size(), RangeWork(visit));
+        ASSERT_EQ(std::ranges::count(visits, 1), visits.size());
+    }
+}
+
 /// Whether every thread, after each barrier, saw that all had come to it.
 bool keep_in_step(int threads) {
     Barrier barrier(threads);

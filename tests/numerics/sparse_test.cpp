@@ -1,6 +1,7 @@
 #include <numbers>
 
 #include "support.hpp"
+#include "vivace/numerics/sparse/groups.hpp"
 #include "vivace/numerics/sparse/sparse_solver.hpp"
 
 namespace vivace {
@@ -17,6 +18,22 @@ SparseMatrix five_point_laplacian(int n, Device device) {
         if (i < n * (n - 1)) builder.add(i + n, -1);
     };
     return {device, static_cast<std::size_t>(n * n), assemble};
+}
+
+TEST(SparseGroups, HoldTheirValuesInTheOrderOfTheItemsOnAnyThreads) {
+    constexpr std::size_t items = 100'003;
+    constexpr std::size_t keys = 5000;
+    const auto pairs_of = [](std::size_t item, const auto& add) {
+        add(item / 30, item);
+        if (item > items / 2 && item % 3 == 0) add(item * 7919 % (keys - 1), item + 1);
+    };
+    std::vector<std::vector<std::size_t>> expected(keys);
+    for (std::size_t item = 0; item < items; ++item)
+        pairs_of(item, [&](std::size_t key, std::size_t value) { expected[key].push_back(value); });
+    for (const int threads : {1, 3}) {
+        const Groups<std::size_t> groups(Device::cpu(threads), items, keys, pairs_of);
+        for (std::size_t key = 0; key < keys; ++key) ASSERT_TRUE(std::ranges::equal(groups[key], expected[key]));
+    }
 }
 
 using SparseSolves = test::BackendTest;

@@ -41,7 +41,7 @@ Timed run_wave(const std::string& keys, double end, const char* accuracy, const 
         setup_seconds,
         solve_seconds,
         steps,
-        static_cast<double>(parameters.setup().substrate.tissue().unknowns()),
+        static_cast<double>(parameters.setup().substrate.tissue().total_unknowns()),
         all_sum(context.ranks, solver.work().bytes_per_step * all_steps - bytes_before) / steps,
         all_sum(context.ranks, solver.work().active_share * all_steps - active_before) / steps / context.ranks.size(),
         simulation.observers().moments.of(solver).flagged.value(),

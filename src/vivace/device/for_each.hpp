@@ -37,35 +37,33 @@ template <class Kernel> void for_each(std::size_t first, std::size_t end, const 
 template <class Kernel> TermOf<Kernel> reduce(std::size_t count, const Kernel& kernel);
 }  // namespace cuda
 
+namespace detail {
+
+/// One copy of the loop, whose captures stay in registers since no store can alias them.
+template <class Body> auto loop_over(const Body& body) {
+    return [&body](std::size_t first, std::size_t end) __attribute__((noinline)) {
+        const Body local = body;
+        for (std::size_t i = first; i < end; ++i) local(i);
+    };
+}
+
+}  // namespace detail
+
 /// Calls `body(i)` for i below `count` on the host's threads, with at least `grain` calls for each thread.
 /// For set-up and output, on any device. The body must not throw.
 template <class Body> void parallel_for(Device device, std::size_t count, const Body& body, std::size_t grain = 1) {
-    const std::size_t threads = std::min(static_cast<std::size_t>(device.threads()), count / grain);
-    // Several pieces a thread, taken as they come: the cost of an element may vary a lot.
-    const std::size_t pieces = threads < 2 ? 1 : std::min(8 * threads, count / grain);
-    // One copy of the loop, whose captures stay in registers since no store can alias them.
-    const auto run = [ count, pieces, &body ](std::size_t piece) __attribute__((noinline)) {
-        const Body local = body;
-        for (std::size_t i = count * piece / pieces, end = count * (piece + 1) / pieces; i < end; ++i) local(i);
-    };
-    if (pieces == 1) return run(0);
-    run_pieces(device.threads(), pieces, PieceWork(run));
+    run_ranges(device.threads(), count, grain, RangeWork(detail::loop_over(body)));
 }
 
-/// The fewest elements for which a thread saves more than it costs: some microseconds of work. A kernel that does much
-/// for each says so with a `static constexpr std::size_t grain`.
-template <class Kernel> constexpr std::size_t grain_of() {
-    if constexpr (requires { Kernel::grain; }) {
-        return Kernel::grain;
-    } else {
-        return 1024;
-    }
+/// The same for a loop of every step, which finds its own grain.
+template <class Body> void repeated_for(Device device, std::size_t count, const Body& body) {
+    thread_local RepeatedLoop loop;
+    loop.run(device.threads(), count, RangeWork(detail::loop_over(body)));
 }
 
 /// Runs the kernel on the elements from `first` up to `end`. On the CPU the last batch runs whole, into the
 /// buffers' padding, so every element sees the same instructions whatever the thread count.
 template <class Kernel> void for_each(Device device, std::size_t first, std::size_t end, const Kernel& kernel) {
-    constexpr std::size_t grain = grain_of<Kernel>();
     if (first >= end) return;
     if constexpr (cuda::built) {
         if (device.is_gpu()) return cuda::for_each(first, end, kernel);
@@ -75,10 +73,9 @@ template <class Kernel> void for_each(Device device, std::size_t first, std::siz
         const auto batch = [ first, kernel ](std::size_t i) __attribute__((flatten)) {
             kernel(Lanes<width>{first + i * width});
         };
-        parallel_for(device, (end - first + width - 1) / width, batch, grain / width);
+        repeated_for(device, (end - first + width - 1) / width, batch);
     } else {
-        parallel_for(
-            device, end - first, [first, kernel](std::size_t i) { kernel(first + i); }, grain);
+        repeated_for(device, end - first, [first, kernel](std::size_t i) { kernel(first + i); });
     }
 }
 

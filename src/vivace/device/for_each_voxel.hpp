@@ -110,7 +110,7 @@ VIVACE_INLINE void each_batch(const Layout& layout, const Box& box, int first_ro
     }
 }
 
-/// The rows of a box, in pieces that are each worth a thread's while.
+/// The rows of a box, in pieces that are each worth a sum of their own.
 struct RowPieces {
     int rows, rows_each;
     explicit RowPieces(const Box& box)
@@ -195,9 +195,11 @@ template <class Kernel> void for_each_voxel(Device device, const Layout& layout,
     if constexpr (cuda::built) {
         if (device.is_gpu()) return cuda::for_each_voxel(layout, box, kernel);
     }
-    const detail::RowPieces pieces(box);
-    parallel_for(device, pieces.count(),
-                 [&](std::size_t i) { detail::run_rows(layout, box, pieces.first(i), pieces.first(i + 1), kernel); });
+    const auto run = [&](std::size_t first, std::size_t end) {
+        detail::run_rows(layout, box, static_cast<int>(first), static_cast<int>(end), kernel);
+    };
+    thread_local RepeatedLoop loop;
+    loop.run(device.threads(), box.size() / box.length(0), RangeWork(run));
 }
 
 /// The kernel returns Terms, and may store too. For CUDA, some .cu file says VIVACE_REDUCE_VOXELS(Kernel).
@@ -208,7 +210,7 @@ TotalsOf<Kernel> reduce_voxels(Device device, const Layout& layout, const Box& b
     }
     const detail::RowPieces pieces(box);
     std::vector<TotalsOf<Kernel>> parts(pieces.count());
-    parallel_for(device, parts.size(), [&](std::size_t i) {
+    repeated_for(device, parts.size(), [&](std::size_t i) {
         detail::reduce_rows(layout, box, pieces.first(i), pieces.first(i + 1), kernel, parts[i]);
     });
     TotalsOf<Kernel> totals;

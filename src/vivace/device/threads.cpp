@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include <bit>
 #include <memory>
 #include <system_error>
 #include <thread>
@@ -87,10 +88,23 @@ private:
         }
     }
 
+    /// Whether the loop is still under way after a moment. Taking from others costs them their caches, so it is for
+    /// uneven work and for threads that have lost their core.
+    bool is_late() const {
+        constexpr int spins = 256;  // some microseconds
+        const unsigned loop = loops_.load(std::memory_order_relaxed);
+        for (int spin = 0; spin < spins; ++spin) {
+            if (unfinished_.load(std::memory_order_relaxed) == 0 || loops_.load(std::memory_order_relaxed) != loop)
+                return false;
+            simd::relax();
+        }
+        return true;
+    }
+
     void take_pieces(int own) {
         const int threads = threads_;
-        unsigned done = 0;
         for (int offset = 0; offset < threads && own < threads; ++offset) {
+            unsigned done = 0;
             Share& share = shares_[(own + offset) % threads];
             for (int left = share.left.load(std::memory_order_relaxed); left > 0;) {
                 if (!share.left.compare_exchange_weak(left, left - 1)) continue;
@@ -98,8 +112,9 @@ private:
                 ++done;
                 --left;
             }
+            if (done > 0 && (unfinished_ -= done) == 0) return unfinished_.notify_one();
+            if (offset == 0 && !is_late()) return;
         }
-        if (done > 0 && (unfinished_ -= done) == 0) unfinished_.notify_one();
     }
 
     std::vector<Share> shares_;
@@ -130,6 +145,33 @@ void run_pieces(int threads, std::size_t pieces, PieceWork work) {
     const auto used = static_cast<int>(std::min<std::size_t>(available_threads(threads), pieces));
     if (used > 1) return own_pool->run(used, pieces, work);
     for (std::size_t piece = 0; piece < pieces; ++piece) work(piece);
+}
+
+void run_ranges(int threads, std::size_t count, std::size_t grain, RangeWork work) {
+    const std::size_t used = std::min(static_cast<std::size_t>(threads), count / grain);
+    if (used < 2) return work(0, count);
+    // Several pieces a thread, taken as they come: the cost of an element may vary a lot.
+    const std::size_t pieces = used * std::min<std::size_t>(count / grain / used, 8);
+    const auto run = [=](std::size_t piece) { work(count * piece / pieces, count * (piece + 1) / pieces); };
+    run_pieces(threads, pieces, PieceWork(run));
+}
+
+void RepeatedLoop::run(int threads, std::size_t count, RangeWork work) {
+    constexpr double worthwhile = 4e-6;  // seconds
+    constexpr unsigned timed_every = 64;
+    if (threads < 2 || count < 2) return work(0, count);
+    Record& record = by_size_.at(std::min<std::size_t>(std::bit_width(count), by_size_.size() - 1));
+    const unsigned call = record.calls++;
+    if (call > 2 && call % timed_every != 0) return run_ranges(threads, count, record.grain, work);
+    std::atomic<double> seconds = 0;
+    const auto timed = [&](std::size_t first, std::size_t end) {
+        const Stopwatch clock;
+        work(first, end);
+        seconds += clock.seconds();
+    };
+    run_ranges(threads, count, call == 0 ? count / (8 * threads) + 1 : record.grain, RangeWork(timed));
+    const double all = static_cast<double>(count);
+    record.grain = static_cast<std::size_t>(std::clamp(worthwhile / seconds * all, 1.0, all));
 }
 
 void Barrier::arrive_and_wait() {

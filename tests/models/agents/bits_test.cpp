@@ -87,6 +87,17 @@ TEST_P(AgentBits, EveryEventHasOneHashWithinEachBounds) {
     }
 }
 
+/// One rank keeps its lists through a meal, while boxes and a resume build them anew.
+TEST_P(AgentBits, MealsAmongGiantsHaveOneHash) {
+    const std::string feast = cube_of(150) + R"(
+        cells = [{ type = 'prey', ball = { radius = 90, spacing = 15 } }, { type = 'eater', ball = { radius = 90, count = 40 } },
+                 { type = 'giant', points = [[90, 0, 0], [-70, 60, 0]] }]
+        type.prey = { cycle = 'none', set.apoptosis = 0.02 }
+        type.eater = { cycle = 'none', set = { apoptosis = 0, 'phagocytose apoptotic cell' = 0.5, 'migration speed' = 1 } }
+        type.giant = { cycle = 'none', volume.total = 3e5, set.apoptosis = 0 })";
+    EXPECT_GT(expect_one_hash(feast, {}, 36)["eaten"], 30);
+}
+
 TEST_P(AgentBits, APeriodicPlaneHasOneHash) {
     expect_one_hash(example("soma_clustering"),
                     {"domain={ min = [-160, -160], max = [160, 160], bounds = 'periodic' }",

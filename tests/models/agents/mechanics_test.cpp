@@ -66,6 +66,34 @@ TEST_P(AgentMechanics, UnlikeCellsFollowADirectSum) {
     for (std::size_t i = 0; i < x.size(); ++i) EXPECT_LT(norm(found[i] - x[i]), 2e-4);
 }
 
+/// Cells of each size have bins of their own, and must still find all others. The first step is 1.5 dt v.
+TEST_P(AgentMechanics, CellsOfVeryDifferentSizesMissNoNeighbor) {
+    const std::array<std::pair<int, double>, 4> kinds{{{2500, 5}, {400, 13}, {30, 45}, {2, 160}}};  // count, diameter
+    for (const int seed : {1, 2, 3}) {
+        std::string keys =
+            cube_of(400) + fmt::format("seed = {}\ntime.step = 0.01\ntype.a.volume = 'constant'\n", seed);
+        std::vector<double> radii;
+        for (const auto& [count, diameter] : kinds) {
+            keys += fmt::format("[[cells]]\nball = {{ radius = {}, count = {} }}\ndiameter = {}\n", 100 + 40 * seed,
+                                count, diameter);
+            radii.insert(radii.end(), count, diameter / 2);
+        }
+        TestTissue mixed(context(), keys);
+        const std::vector<Vec3> x = mixed.positions();
+        const std::vector<Vec3> found = mixed.at(0.01).positions();
+        for (std::size_t i = 0; i < x.size(); ++i) {
+            Vec3 velocity{};
+            for (std::size_t j = 0; j < x.size(); ++j) {
+                const double distance = norm(x[i] - x[j]) / (radii[i] + radii[j]);
+                const double push =
+                    10 * square(std::max(1 - distance, 0.0)) - 0.4 * square(std::max(1 - distance / 1.25, 0.0));
+                velocity = velocity + push * direction_of(x[i] - x[j]);
+            }
+            ASSERT_LT(norm(found[i] - x[i] - 0.015 * velocity), 5e-5) << i;
+        }
+    }
+}
+
 TEST_P(AgentMechanics, CellsAtOnePointPart) {
     TestTissue twins(context(), cube_of(100) + inert + "cells.points = [[0, 0, 0], [0, 0, 0]]");
     const std::vector<Vec3> x = twins.at(5).positions();

@@ -102,18 +102,19 @@ TEST_P(CardiacEcg, ALinearVoltageInABarHasItsFarPotential) {
                         "region = [{{ diffusivity = 1 }}]\nnumerics = {{ scheme = '{}', growth_check = false }}",
                         scheme),
             context());
+        const Discretization& part = bar.setup().substrate.tissue();
         const DiffusionOperator diffusion = bar.setup().substrate.diffusion(context());
         MonodomainProblem problem = bar.setup().substrate.problem(diffusion.rows(), context());
-        problem.classes.resize(bar.tissue().unknowns(), MonodomainProblem::Class(problem.classes[0]));
-        for (std::size_t unknown = 0; unknown < bar.tissue().unknowns(); ++unknown) {
-            problem.classes[unknown].initial.voltage = bar.tissue().positions()[unknown][0];
+        problem.classes.resize(part.unknowns(), MonodomainProblem::Class(problem.classes[0]));
+        for (std::size_t unknown = 0; unknown < part.unknowns(); ++unknown) {
+            problem.classes[unknown].initial.voltage = part.positions()[unknown][0];
             problem.cell_class[unknown] = static_cast<std::uint16_t>(unknown);
         }
         const auto solver = make_monodomain(diffusion, problem, context());
         std::vector<Vec3> electrodes(11, {{-4, 0.75, 0.75}});  // more than one pass takes
         electrodes.back()[0] = 12;
         const std::vector<double> potentials =
-            FarField(diffusion.rows(), bar.tissue().positions(), context()).at(electrodes, *solver);
+            FarField(diffusion.rows(), part.positions(), context()).at(electrodes, *solver);
         EXPECT_NEAR(potentials.at(10), expected, 0.001 * -expected);
         EXPECT_NEAR(potentials[0], -expected, 0.001 * -expected);
     }

@@ -15,15 +15,19 @@ public:
     Prepared(const std::string& keys, const Context& context)
         : loaded_(model(), Document("model = 'cardiac'\n" + keys, test::shared_folder() / "data/cardiac/case.toml")) {
         loaded_.prepare(context);
+        if (context.ranks.size() > 1) alone_ = std::make_shared<Prepared>(keys, context.alone());
     }
     const TissueKeys& keys() const { return own().keys(); }
     const TissueSetup& setup() const { return own().setup(); }
-    const Discretization& tissue() const { return setup().substrate.tissue(); }
+    /// As one rank would have it.
+    const TissueSetup& whole_setup() const { return alone_ ? alone_->setup() : setup(); }
+    const Discretization& tissue() const { return whole_setup().substrate.tissue(); }
 
 private:
     const TissueCase& own() const { return dynamic_cast<const TissueCase&>(loaded_.parameters()); }
 
     LoadedCase loaded_;
+    std::shared_ptr<Prepared> alone_;
 };
 
 /// The same, run to its end.
@@ -39,7 +43,10 @@ struct Wave : Prepared {
     /// At every unknown.
     BeatTimes beat(int which) const {
         BeatTimes times = solver().maps().times(which);
-        const std::vector<std::int32_t> unknowns = all_join(ranks, simulation.diffusion().rows().unknowns);
+        std::vector<std::int32_t> unknowns = simulation.diffusion().rows().unknowns;
+        for (std::int32_t& unknown : unknowns)
+            unknown = tissue().unknown_of()[setup().substrate.tissue().user_ids()[unknown]];
+        unknowns = all_join(ranks, unknowns);
         for (std::vector<double>* map : {&times.activation, &times.repolarization, &times.duration}) {
             const std::vector<double> joined = all_join(ranks, *map);
             map->resize(joined.size());

@@ -6,6 +6,8 @@
 #include "vivace/models/cardiac/mesh/generate.hpp"
 #include "vivace/models/cardiac/operator/assemble.hpp"
 #include "vivace/models/cardiac/operator/partition.hpp"
+#include "vivace/models/cardiac/operator/power_iteration.hpp"
+#include "vivace/models/cardiac/operator/stability.hpp"
 
 namespace vivace::cardiac {
 namespace {
@@ -13,11 +15,11 @@ namespace {
 using Vector = std::vector<double>;
 using std::numbers::pi;
 
-/// The operator on a unit cube with oblique fibers, D = 1 along them and 1/7.6 across.
+/// The operator on a unit cube with oblique fibers, D = 1 along them and 1/7.6 across. With a seed they are random.
 class Cube {
 public:
-    Cube(int cells, Scheme scheme, double jitter = 0)
-        : tissue(make_tissue(cells, scheme, jitter)),
+    Cube(int cells, Scheme scheme, double jitter = 0, std::optional<unsigned> seed = {})
+        : tissue(make_tissue(cells, scheme, jitter, seed)),
           rows(assemble(tissue, diffusivities, partition(tissue, serial()).owned, {}, Device::cpu())) {}
 
     /// (A x)/m
@@ -90,17 +92,20 @@ public:
     SparseMatrix rows;
 
 private:
-    static Discretization make_tissue(int cells, Scheme scheme, double jitter) {
+    static Discretization make_tissue(int cells, Scheme scheme, double jitter, std::optional<unsigned> seed) {
         Mesh mesh = generate_box({1, 1, 1}, 1.0 / cells);
-        std::mt19937 generator(2);
+        std::mt19937 generator(seed.value_or(2));
         std::uniform_real_distribution<double> shift(-jitter / cells, jitter / cells);
         for (Vec3& point : mesh.points) {
             for (double& x : point) x += x > 1e-9 && x < 1 - 1e-9 ? shift(generator) : 0;
         }
+        std::normal_distribution<double> normal;
+        while (seed && mesh.fibers.size() < mesh.elements())
+            mesh.fibers.push_back(direction_of(Vec3{{normal(generator), normal(generator), normal(generator)}}));
         const Document none("", "none.toml");
         Problems problems(none);
         return {std::make_shared<Mesh>(std::move(mesh)),
-                {.scheme = scheme, .fiber = Vec3{{1, 2, 3}}},
+                {.scheme = scheme, .fiber = seed ? std::nullopt : std::optional(Vec3{{1, 2, 3}})},
                 Device::cpu(),
                 problems};
     }
@@ -150,6 +155,30 @@ TEST(CardiacOperator, ConservesChargeAndIsExactForLinearFields) {
         ++deep;
     }
     EXPECT_GT(deep, 400);
+}
+
+/// The check takes its steps with momentum. Whatever it lets pass must also decay in plain steps, and in far more.
+TEST(CardiacOperator, NoModeGrowsOnRandomBadMeshes) {
+    Log log;
+    const Context context{Device::cpu(), serial(), log};
+    int repaired = 0;
+    constexpr int trials = 24;
+    for (int trial = 0; trial < trials; ++trial) {
+        Cube cube(5, Scheme::fv, 0.25 + 0.01 * trial, trial);
+        const double across = 1.0 / (25 << trial % 4);
+        const Diffusivities diffusivities{Vec3{{1, across, across}}};
+        const DiffusionOperator stable =
+            make_stable_operator(cube.tissue, diffusivities, {.diffusion_substeps = {}, .capacity_floor = 0.01}, 1e-3,
+                                 Precision::full, context);
+        repaired += int{stable.safeguards.repair_rounds > 0};
+        PowerIteration<double> plain(
+            std::get<1>(stable.matrix), [](std::int32_t unknown) { return unknown + 1000; },
+            [&](std::int32_t unknown) { return cube.tissue.mass()[unknown]; }, context);
+        for (int round = 0; round < 200; ++round) plain.round(100, 1);
+        EXPECT_LT(plain.growth(), 1.001) << trial;
+    }
+    EXPECT_GT(repaired, 2);
+    EXPECT_LT(repaired, trials - 2);
 }
 
 using CardiacDiffusion = test::BackendTest;

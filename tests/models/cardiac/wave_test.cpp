@@ -77,7 +77,7 @@ TEST_P(CardiacWave, ArrivesOnTimeAlongACable) {
     EXPECT_NEAR(wave.arrival(0), 13.621, 0.02);
     EXPECT_NEAR(wave.arrival(2), 28.496, 0.02);
     EXPECT_NEAR(wave.probes().beats(1).duration.at(0), 290.51, 0.1);
-    const std::int32_t middle = wave.setup().probed[1].at(0);
+    const std::int32_t middle = wave.whole_setup().probed[1].at(0);
     EXPECT_NEAR(wave.beat(1).duration[middle], wave.probes().beats(1).duration[0], 1e-9);
 }
 

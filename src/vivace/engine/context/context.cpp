@@ -15,11 +15,12 @@ void require_memory(const Context& context, MemoryNeed need, std::string_view wh
             "{} needs about {} of {}memory, and {} is free. Make it smaller or coarser, or use a larger machine.", what,
             format_bytes(bytes), device.is_gpu() ? "GPU " : "", format_bytes(free));
     };
-    if (context.planned_ranks > 0) return require(context.device.host(), need.host);  // the rest is another machine's
+    if (context.planned_ranks > 0)
+        return require(context.device.host(), need.host + need.root);  // the rest is another machine's
     if (context.device.is_gpu()) require(context.device, need.device);
     const double on_host = need.host + (context.device.is_gpu() ? 0 : need.device);
-    if (context.reserve) context.reserve(on_host);
-    require(context.device.host(), context.ranks_on_host * on_host);
+    if (context.reserve) context.reserve(on_host + need.root);
+    require(context.device.host(), context.ranks_on_host * on_host + (context.ranks.is_root() ? need.root : 0));
 }
 
 }  // namespace vivace

@@ -37,6 +37,7 @@ struct Context {
 struct MemoryNeed {
     double host = 0;    ///< on any device
     double device = 0;  ///< on the GPU, or else on the host too
+    double root = 0;    ///< that the root needs on its host, beside those
 };
 
 /// Throws InputError unless there is room for `what`. Call it before allocating.

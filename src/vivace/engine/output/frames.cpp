@@ -131,22 +131,25 @@ BoxReader Frames::reader(const ResultsFolder& folder, std::size_t frame, const s
         return step_reader(folder.path() / assembled_name, frame, info, device_);
     }
     std::vector<std::pair<std::filesystem::path, Box>> parts;
+    std::shared_ptr<const hdf5::File> lone;  // stays open, which the parts of a thousand ranks could not
     for (int part = 0; part < parts_[frame]; ++part) {
         const std::filesystem::path path = folder.path() / frame_name(frame, part);
-        const hdf5::File file(path);
-        if (!file.has("boxes/" + field)) continue;
-        const std::vector<int> ends = file.read<int>("boxes/" + field, 0, 6);
+        const auto file = std::make_shared<const hdf5::File>(path, device_);
+        if (!file->has("boxes/" + field)) continue;
+        if (parts_[frame] == 1) lone = file;
+        const std::vector<int> ends = file->read<int>("boxes/" + field, 0, 6);
         parts.emplace_back(path, Box{{ends[0], ends[1], ends[2]}, {ends[3], ends[4], ends[5]}});
     }
     if (parts.empty()) return nullptr;
-    return [parts, name = "fields/" + field, device = device_](const Box& wanted) {
+    return [parts, lone, name = "fields/" + field, device = device_](const Box& wanted) {
         std::vector<float> values;
         for (const auto& [path, box] : parts) {
             const Box shared = box.intersection(wanted);
             if (shared.size() == 0) continue;
             const std::size_t first = box.number(shared.first);
             const std::size_t last = box.number(shared.voxel(shared.size() - 1));
-            std::vector<float> stored = hdf5::File(path, device).read<float>(name, first, last + 1 - first);
+            const auto file = lone ? lone : std::make_shared<const hdf5::File>(path, device);
+            std::vector<float> stored = file->read<float>(name, first, last + 1 - first);
             if (shared == wanted && stored.size() == wanted.size()) return stored;
             values.resize(wanted.size());
             copy_overlap(box, stored, wanted, values, first);

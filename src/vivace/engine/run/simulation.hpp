@@ -49,7 +49,7 @@ public:
     /// This rank's state where it lies, for a caller who takes the steps. Asking must not change a bit.
     virtual std::vector<StateArray> arrays() { return {}; }
 
-    // These four serve only a run that has a folder. `folder` is null on all ranks but the root.
+    // These serve only a run that has a folder. `folder` is null on all ranks but the root.
 
     /// Called before a run's first output, also when it resumes or has changed.
     virtual void begin_output(ResultsFolder* /*folder*/) {}
@@ -57,6 +57,8 @@ public:
     virtual void record(std::size_t /*output*/, ResultsFolder* /*folder*/) {}
     /// How many files frames/KIND-NNNNNN.h5 of each kind record() has written by the time of so many outputs.
     virtual std::size_t own_frames(std::size_t outputs) const { return outputs; }
+    /// Throws InputError if the folder has lost what assemble() made of the outputs at these times. On the root alone.
+    virtual void require_assembled(const ResultsFolder& /*folder*/, const std::vector<double>& /*times*/) const {}
 
     /// Puts together what record() wrote, whenever the run stops, also after a failure. Called on the root alone.
     virtual void assemble(ResultsFolder& /*folder*/) {}

@@ -95,6 +95,7 @@ void TimeLoop::state(Archive& archive) {
 
 void TimeLoop::require_recorded(const ResultsFolder& folder) const {
     recording_.frames.require_files(folder, simulation_->own_frames(recording_.series.rows.size()));
+    if (!recording_.series.rows.empty()) simulation_->require_assembled(folder, recording_.series.column("time"));
 }
 
 void TimeLoop::flush(ResultsFolder* folder) {

@@ -149,7 +149,7 @@ void File::add_group(const std::string& name) {
 }
 
 void File::add_array(const std::string& name, NumberType type, const Shape& shape) {
-    constexpr std::size_t least_compressed = 1 << 14;  // bytes; an index of chunks takes a few thousand
+    constexpr std::size_t least_compressed = 1 << 16;  // bytes; an index of chunks takes a few thousand
     const Lock lock;
     add_group(std::filesystem::path(name).parent_path());
     const Handle storage = without_times(H5P_DATASET_CREATE);
@@ -246,6 +246,7 @@ std::vector<std::string> File::names_in(const std::string& group) const {
 Shape File::shape(const std::string& name) const {
     constexpr double highest_compression = 1032;  // of DEFLATE
     const Lock lock;
+    if (const auto known = shapes_.find(name); known != shapes_.end()) return known->second;
     const Handle array(open(name));
     const Handle storage(checked(H5Dget_create_plist(array), name));
     require(H5Pget_layout(storage) != H5D_VIRTUAL && H5Pget_external_count(storage) == 0, name);
@@ -256,7 +257,7 @@ Shape File::shape(const std::string& name) const {
     H5Fget_filesize(id_, &bytes);
     const double most = static_cast<double>(bytes) * (H5Pget_nfilters(storage) > 0 ? highest_compression : 1);
     require(!sizes.empty() && std::accumulate(sizes.begin(), sizes.end(), 1.0, std::multiplies<>()) <= most, name);
-    return {sizes.begin(), sizes.end()};
+    return shapes_[name] = {sizes.begin(), sizes.end()};
 }
 
 std::size_t File::size(const std::string& name) const { return size_of(shape(name)); }

@@ -102,6 +102,7 @@ private:
     bool writing_;
     Device device_;
     std::map<std::string, Unfinished> unfinished_;
+    mutable std::map<std::string, Shape> shapes_;  // that have been checked
     std::int64_t id_ = -1;
 };
 

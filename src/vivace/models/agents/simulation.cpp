@@ -128,6 +128,10 @@ public:
         });
     }
 
+    void require_assembled(const ResultsFolder& folder, const std::vector<double>& times) const override {
+        require_written_cells(times, folder);
+    }
+
     void conclude(Outcome& outcome, const History& history) override {
         measure();
         Timing own;

@@ -12,7 +12,6 @@
 namespace vivace::agents {
 
 struct Contacts {
-    static constexpr std::size_t grain = 256;
     TissueView tissue;
     NeighborListView neighbor_list;
     double dt;

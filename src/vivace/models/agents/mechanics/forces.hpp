@@ -26,7 +26,6 @@ struct ForceConstants {
 
 /// `Uniform` cells differ in their radii alone, so their traits need not be read.
 template <Law law, bool Uniform> struct Forces {
-    static constexpr std::size_t grain = 64;
     using Lane = float;
     TissueView tissue;
     NeighborListView neighbor_list;

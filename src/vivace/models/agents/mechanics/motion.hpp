@@ -16,7 +16,6 @@ namespace vivace::agents {
 /// Moves a cell by the forces on it, its own motility and the bounds. `Passive` cells all follow their pair forces
 /// and nothing else, which leaves a much smaller kernel.
 template <bool Passive> struct Move {
-    static constexpr std::size_t grain = 128;
     static constexpr unsigned resident_threads = Passive ? 1024 : 640;
 
     TissueView tissue;

@@ -104,7 +104,6 @@ VIVACE_INLINE float reach_in_ticks(const TissueView& tissue, std::size_t i) {
 
 /// Makes bodies and traits from the cells' state.
 struct MakeBodies {
-    static constexpr std::size_t grain = 256;
     TissueView tissue;
     View<Body> bodies, anchors;
     View<Word4> traits;

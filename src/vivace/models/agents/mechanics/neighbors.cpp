@@ -148,8 +148,8 @@ void Neighbors::fill_lists(const TissueView& tissue, std::size_t own, std::size_
                 for_each(device_, binned, FillNeighborList<1>{search, classes_.at(size), size, keys_.view()});
             } else {
                 const FillNeighborList<simd_width<float>> kernel{search, classes_.at(size), size, keys_.view()};
-                parallel_for(
-                    device_, binned, [kernel](std::size_t place) __attribute__((flatten)) { kernel(place); }, 64);
+                repeated_for(
+                    device_, binned, [kernel](std::size_t place) __attribute__((flatten)) { kernel(place); });
             }
         }
         if (class_count_ > 1)

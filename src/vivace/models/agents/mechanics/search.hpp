@@ -220,7 +220,6 @@ template <int N> struct FillNeighborList : Search {
 /// Finds a cell's neighbors in the classes above its own, and enters each pair in both lists. So no giant has to look
 /// through thousands of small bins.
 struct AddLargerNeighbors : Search {
-    static constexpr std::size_t grain = 128;
     TissueView tissue;
     SizeClasses classes;
     View<const Body> bodies;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "vivace/comm/streaming.hpp"
+#include "vivace/core/error.hpp"
 #include "vivace/io/files.hpp"
 #include "vivace/io/hdf5/hdf5.hpp"
 #include "vivace/models/agents/output/cell_table.hpp"
@@ -43,6 +44,11 @@ Cloud cloud_in(const StoredCells& stored, double time, const Cells& cells) {
             }};
 }
 
+bool had_all_cells(std::size_t output, const ResultsFolder& folder) {
+    const std::filesystem::path frame = folder.path() / frame_file(output);
+    return exists(frame) && hdf5::File(frame).has("all_cells");
+}
+
 /// The cells at an output, wherever they are by now; none if they were not written.
 Cloud cloud_at(std::size_t output, double time, const std::vector<std::string>& columns, const Cells& cells,
                const ResultsFolder& folder) {
@@ -50,8 +56,7 @@ Cloud cloud_at(std::size_t output, double time, const std::vector<std::string>& 
         if (Cloud cloud = cloud_in({folder.path() / name, columns, cells.device()}, time, cells); cloud.size > 0)
             return cloud;
     }
-    const std::filesystem::path frame = folder.path() / frame_file(output);
-    if (!exists(frame) || !hdf5::File(frame).has("all_cells")) return {time, 0, {}};
+    if (!had_all_cells(output, folder)) return {time, 0, {}};
     const StoredCloud stored(folder.path() / "cells.vtkhdf", time);
     std::vector<std::string> fields;
     for (const Field& field : cloud_of({}, {}, cells.columns(), cells.device()).fields) fields.push_back(field.name);
@@ -85,7 +90,7 @@ void write_frame(Tissue& tissue, const Vec3& centroid, bool all_cells, std::size
     on_root(tissue.context().ranks, [&] {
         const auto fill = [&](hdf5::File& file) {
             cross_section.store(file);
-            if (all_cells) file.add_group("all_cells");
+            if (all_cells && tissue.ledger().cells() > 0) file.add_group("all_cells");
         };
         folder->publish(frame_file(output), [&](const std::filesystem::path& path) { hdf5::File::create(path, fill); });
         if (all_cells) return write_table(tissue, records_file(output), *folder, table_file(output));
@@ -124,6 +129,18 @@ void write_last_cells(Tissue& tissue, const std::vector<double>& times, const st
 std::string last_cells_table(Tissue& tissue) {
     const CellTable table(tissue);
     return table.header() + table.lines(gathered(tissue, own_cells(tissue)));
+}
+
+void require_written_cells(const std::vector<double>& times, const ResultsFolder& folder) {
+    const std::filesystem::path assembled = folder.path() / "cells.vtkhdf";
+    for (std::size_t output = times.size(); output-- > 0;) {
+        if (exists(folder.path() / records_file(output)) || !had_all_cells(output, folder)) continue;
+        if (StoredCloud(assembled, times[output]).size() > 0) return;  // and with it the earlier ones
+        throw InputError(
+            "the cells at the time {:g} are missing from {}. Put it back and resume, or go on in a new folder with "
+            "start_from.",
+            times[output], assembled.string());
+    }
 }
 
 void remove_frames_from(std::size_t output, ResultsFolder& folder) {

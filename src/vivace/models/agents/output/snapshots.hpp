@@ -25,6 +25,8 @@ void write_last_cells(Tissue& tissue, const std::vector<double>& times, const st
                       ResultsFolder* folder);
 /// For a run in memory: the text of final_cells.csv on the root, and only its header elsewhere. Collective.
 std::string last_cells_table(Tissue& tissue);
+/// Throws InputError if the cells that were written at one of these outputs are nowhere now.
+void require_written_cells(const std::vector<double>& times, const ResultsFolder& folder);
 /// Removes what a killed run wrote after its last checkpoint.
 void remove_frames_from(std::size_t output, ResultsFolder& folder);
 

@@ -17,7 +17,6 @@
 namespace vivace::agents {
 
 struct Phenotype : SignalReader {
-    static constexpr std::size_t grain = 64;
     double dt;
     struct Options {
         bool transforms, rules_first, exponential_chances, before_1_14;

@@ -101,7 +101,6 @@ struct LineSolver {
 
 /// A line in each lane, along any axis. Spare lanes repeat the last line.
 struct SweepLines {
-    static constexpr std::size_t grain = 64;
     using Lane = double;
     LineSolver solver;
     Layout layout;

@@ -52,7 +52,8 @@ Discretization::Discretization(std::shared_ptr<const Mesh> mesh, const TissueLay
                  }};
     if (mesh_->corners == 4 && layout.finds_faces) find_faces(problems);
     problems.raise();
-    number_unknowns();
+    number_unknowns(layout.frame ? *layout.frame : bounds_of(mesh_->points));
+    total_mass_ = std::accumulate(mass_.begin(), mass_.end(), 0.0);
 }
 
 void Discretization::assign_regions(const TissueLayout& layout, Problems& problems) {
@@ -183,16 +184,15 @@ void Discretization::find_faces(Problems& problems) {
                  overlapping, format_point(mesh_->centroid(overlapping)));
 }
 
-void Discretization::number_unknowns() {
+void Discretization::number_unknowns(const Bounds& frame) {
     const bool volumes = scheme_ == Scheme::fv;
     const auto position = [&](std::size_t id) { return volumes ? mesh_->centroid(id) : mesh_->points[id]; };
     unknown_of_.assign(volumes ? mesh_->elements() : mesh_->points.size(), -1);
     const std::vector<std::int32_t> used = indices_where(
         device_, unknown_of_.size(), [&](std::size_t id) { return volumes ? conducts(id) : !elements_at(id).empty(); });
-    const Bounds bounds = bounds_of(mesh_->points);
-    const double side = std::ranges::max(bounds.high - bounds.low);
+    const double side = std::ranges::max(frame.high - frame.low);
     auto order = tabulate(device_, used.size(), [&](std::size_t i) {
-        return std::pair(morton_key(position(used[i]), bounds.low, side), used[i]);
+        return std::pair(morton_key(position(used[i]), frame.low, side), used[i]);
     });
     boost::sort::block_indirect_sort(order.begin(), order.end(), device_.threads());
 

@@ -26,7 +26,17 @@ struct TissueLayout {
     std::vector<RegionTags> regions = std::vector<RegionTags>(1);
     std::optional<Vec3> fiber = {}, sheet = {};  ///< for all elements, in place of the mesh's own
     bool allows_absent_tags = false;
-    bool finds_faces = true;  ///< which across() and the finite volumes need
+    bool finds_faces = true;           ///< which across() and the finite volumes need
+    std::optional<Bounds> frame = {};  ///< of the space-filling curve, if not around the mesh's own nodes
+};
+
+/// How a rank's part of a tissue lies in the whole. The part has the rank's own unknowns and all that their rows read,
+/// in the order that they have in the whole, so those rows come out the same to the bit.
+struct PlaceInWhole {
+    // For each of the part's unknowns:
+    std::vector<std::int32_t> ids, numbers, owners;  ///< the user's numbering, the whole's, and its rank
+    std::size_t unknowns, places;
+    double mass;
 };
 
 /// Of each region, in mm^2/ms: along the fibers, across them in the sheet, and normal to the sheet.
@@ -61,8 +71,17 @@ public:
     /// 0 for a region that has no conducting element.
     double mean_edge(std::size_t region) const { return region_edge_.at(region); }
 
+    /// Says that the mesh is only part of the user's.
+    void set_place(PlaceInWhole place) { place_ = std::move(place); }
+    const std::optional<PlaceInWhole>& place() const { return place_; }
+    /// Of the user's whole mesh: each unknown's element or node there, how many of those it has, and its totals.
+    const std::vector<std::int32_t>& user_ids() const { return place_ ? place_->ids : ids_; }
+    std::size_t user_places() const { return place_ ? place_->places : unknown_of_.size(); }
+    std::size_t total_unknowns() const { return place_ ? place_->unknowns : unknowns(); }
+    double total_mass() const { return place_ ? place_->mass : total_mass_; }
+
     std::size_t unknowns() const { return ids_.size(); }
-    /// Each unknown's element or node, in the user's numbering.
+    /// Each unknown's element or node in mesh().
     const std::vector<std::int32_t>& ids() const { return ids_; }
     /// The other way around; -1 where there is none.
     const std::vector<std::int32_t>& unknown_of() const { return unknown_of_; }
@@ -104,7 +123,7 @@ private:
     void assign_regions(const TissueLayout& layout, Problems& problems);
     void measure_regions(std::size_t regions);
     void find_faces(Problems& problems);
-    void number_unknowns();
+    void number_unknowns(const Bounds& frame);
     std::uint16_t region_at(std::size_t node) const;
 
     Device device_;
@@ -121,7 +140,8 @@ private:
     std::vector<double> mass_;
     std::vector<std::uint16_t> regions_;
 
-    double mean_edge_ = 0;
+    std::optional<PlaceInWhole> place_;
+    double mean_edge_ = 0, total_mass_ = 0;
     std::vector<double> region_edge_;  // 0 for a region that does not conduct
     std::size_t without_fiber_ = 0;
 };

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "vivace/comm/collectives.hpp"
 #include "vivace/core/error.hpp"
 #include "vivace/core/random.hpp"
 #include "vivace/device/for_each.hpp"
@@ -60,27 +61,32 @@ Json signature_in_maps(const std::filesystem::path& start_from, Device device) {
 
 }  // namespace
 
-MeshSignature::MeshSignature(const Discretization& tissue, Device device)
-    : device_(device),
-      tolerance_(0.02 * tissue.mean_edge()),
-      by_elements_(tissue.scheme() == Scheme::fv),
-      places_(places_in(tissue.mesh(), by_elements_)),
-      projections_(projections_of(tissue.mesh(), by_elements_, device)) {}
+MeshSignature::MeshSignature(const Discretization* whole, const Context& context) : device_(context.device) {
+    if (context.ranks.is_root()) {
+        const bool by_elements = whole->scheme() == Scheme::fv;
+        size_ = {.tolerance = 0.02 * whole->mean_edge(),
+                 .by_elements = by_elements,
+                 .places = places_in(whole->mesh(), by_elements)};
+        projections_ = projections_of(whole->mesh(), by_elements, device_);
+    }
+    size_ = all_gather(context.ranks, size_)[0];
+    projections_ = broadcast(context.ranks, projections_);
+}
 
 void MeshSignature::list(Archive& archive, const std::optional<std::filesystem::path>& start_from) const {
-    Json stored{{"by_elements", by_elements_}, {"places", places_}, {"projections", projections_}};
+    Json stored{{"by_elements", size_.by_elements}, {"places", size_.places}, {"projections", projections_}};
     const bool is_stored = archive.has_value("mesh");
     if (is_stored) archive.note("mesh", stored);
     if (archive.purpose() != Archive::Purpose::start_from || !start_from) return;
     if (!is_stored) stored = signature_in_maps(*start_from, device_);
     if (stored.is_null()) return;
 
-    const auto is_near = [&](double a, double b) { return std::abs(a - b) <= tolerance_; };
+    const auto is_near = [&](double a, double b) { return std::abs(a - b) <= size_.tolerance; };
     const auto count = [](std::size_t places, bool by_elements) {
         return fmt::format("{} {}", places, by_elements ? "finite volumes" : "nodes");
     };
     const std::string theirs = count(stored.at("places"), stored.at("by_elements"));
-    const std::string ours = count(places_, by_elements_);
+    const std::string ours = count(size_.places, size_.by_elements);
     if (theirs == ours &&
         std::ranges::equal(stored.at("projections").get<std::vector<double>>(), projections_, is_near))
         return;

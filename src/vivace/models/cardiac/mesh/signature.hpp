@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "vivace/engine/context/context.hpp"
 #include "vivace/engine/state/archive.hpp"
 #include "vivace/models/cardiac/mesh/discretization.hpp"
 
@@ -14,16 +15,19 @@ namespace vivace::cardiac {
 /// by about the root mean square distance between their items.
 class MeshSignature {
 public:
-    MeshSignature(const Discretization& tissue, Device device);
+    /// The whole tissue need only be on the root. Collective.
+    MeshSignature(const Discretization* whole, const Context& context);
 
     /// Stores it; or, for `start_from`, throws InputError unless the run in that folder had the same.
     void list(Archive& archive, const std::optional<std::filesystem::path>& start_from) const;
 
 private:
     Device device_;
-    double tolerance_;  // mm
-    bool by_elements_;
-    std::size_t places_;
+    struct Size {
+        double tolerance;  // mm
+        bool by_elements;
+        std::size_t places;
+    } size_{};
     std::vector<double> projections_;
 };
 

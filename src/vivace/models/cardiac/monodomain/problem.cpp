@@ -31,9 +31,9 @@ void MonodomainProblem::add_stimulus(const Pulses& pulses, const std::vector<std
 }
 
 void MonodomainProblem::locate_in(const Discretization& tissue, const LocalRows& rows) {
-    ids = tissue.ids();
+    ids = tissue.user_ids();
     auto places = tabulate(tissue.device(), rows.size(), [&](std::size_t row) {  // which outlive the tissue
-        std::pair<std::int32_t, std::array<float, 3>> own{tissue.ids()[rows.unknowns[row]], {}};
+        std::pair<std::int32_t, std::array<float, 3>> own{tissue.user_ids()[rows.unknowns[row]], {}};
         std::ranges::copy(tissue.positions()[rows.unknowns[row]], own.second.begin());
         return own;
     });

@@ -20,7 +20,7 @@ struct MonodomainProblem {
     std::vector<Class> classes;  ///< all of one ionic model
     std::vector<Pulses> stimuli;
 
-    // For each of the whole tissue's unknowns. A stepper reads these as it is made, and keeps neither.
+    // For each unknown of the tissue, or of this rank's part. A stepper reads these as it is made, and keeps neither.
     std::vector<std::uint16_t> cell_class;
     std::vector<std::size_t> class_sizes;  ///< as add_stimulus() counts them
     std::span<const std::int32_t> ids;     ///< in the user's numbering; none if that is the unknowns' own

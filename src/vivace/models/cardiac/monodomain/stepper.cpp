@@ -83,7 +83,7 @@ template <class Real> VoltageSamples Stepper<Real>::advance(double until) {
 
 template <class Real> std::int64_t Stepper<Real>::steps_toward(double until, std::size_t tissues) const {
     const double updates_a_second = device_.is_gpu() ? 5e9 : 2e7;
-    const double updates_a_step = static_cast<double>(common_->all_unknowns * tissues) * substeps() / ranks_.size();
+    const double updates_a_step = static_cast<double>(rows_ * tissues) * substeps();
     const auto affordable =
         std::clamp<std::int64_t>(std::llround(updates_a_second / updates_a_step), 10, longest_stretch);
     return std::ranges::min(
@@ -194,7 +194,7 @@ template <class Real> bool Stepper<Real>::set_stimuli(std::int64_t step, bool al
 template <class Real> void Stepper<Real>::check_for_failure() const {
     const std::uint64_t found = first_failure_.download()[0];
     const auto row = static_cast<std::uint32_t>(found);
-    const std::uint64_t own = found == no_failure ? found : found - row + diffusion().rows().unknowns[row];
+    const std::uint64_t own = found == no_failure ? found : found - row + common_->ids[row];
     const std::uint64_t first = std::ranges::min(all_gather(ranks_, own));
     if (first == no_failure) return;
     const std::int64_t step = step_ - static_cast<std::uint32_t>(step_ - (first >> 32));

@@ -58,7 +58,6 @@ private:
         MonodomainProblem problem;
         int micro_steps =
             MultirateStepper<Real>::micro_steps(diffusion, substeps, problem.numerics, problem.dt, context.ranks);
-        std::size_t all_unknowns = problem.cell_class.size();
         /// Of a state's array. An odd count of slices spreads the arrays over the cache's sets.
         std::size_t stride = diffusion.rows().padded_size() | Slice::rows;
         std::vector<std::uint64_t> ids = {};

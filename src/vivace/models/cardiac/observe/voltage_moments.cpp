@@ -6,12 +6,10 @@
 
 namespace vivace::cardiac {
 
-VoltageMoments::VoltageMoments(const LocalRows& rows, std::span<const double> mass, const Context& context)
+VoltageMoments::VoltageMoments(const LocalRows& rows, const Discretization& tissue, const Context& context)
     : ranks_(context.ranks) {
-    const double total = std::accumulate(mass.begin(), mass.end(), 0.0);
-    std::vector<double> shares(rows.size());
-    std::ranges::transform(rows.unknowns, shares.begin(), [&](std::int32_t unknown) { return mass[unknown] / total; });
-    shares_ = {context.device, shares};
+    const auto share_of = [&](std::size_t row) { return tissue.mass()[rows.unknowns[row]] / tissue.total_mass(); };
+    shares_ = {context.device, tabulate(context.device, rows.size(), share_of)};
 }
 
 Moments VoltageMoments::of(const ObservedTissue& tissue) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "vivace/models/cardiac/mesh/discretization.hpp"
 #include "vivace/models/cardiac/observe/observed_tissue.hpp"
 #include "vivace/models/cardiac/operator/moments.hpp"
 
@@ -8,8 +9,7 @@ namespace vivace::cardiac {
 /// Means and extremes of the voltage over a whole tissue, weighted by volume.
 class VoltageMoments {
 public:
-    /// `mass` is that of each of the tissue's unknowns.
-    VoltageMoments(const LocalRows& rows, std::span<const double> mass, const Context& context);
+    VoltageMoments(const LocalRows& rows, const Discretization& tissue, const Context& context);
 
     /// `flagged` is the share of the tissue that is excited. Collective.
     Moments of(const ObservedTissue& tissue) const;

@@ -55,12 +55,17 @@ RowLayout lay_out(const SparseMatrix& rows, const Partition& partition, const Co
     return layout;
 }
 
-template <class Link> std::vector<Link> link_up(const RowLayout& layout, const Communicator& ranks) {
-    const auto wanted = all_to_all<std::int32_t>(ranks, {layout.ghosts.begin(), layout.ghosts.end()});
+template <class Link>
+std::vector<Link> link_up(const RowLayout& layout, const Partition& partition, const Communicator& ranks) {
+    std::vector<std::vector<std::int32_t>> wanted = layout.ghosts;
+    for (std::vector<std::int32_t>& ghosts : wanted) {
+        for (std::int32_t& unknown : ghosts) unknown = partition.number_of(unknown);
+    }
+    wanted = all_to_all<std::int32_t>(ranks, {wanted.begin(), wanted.end()});
     std::vector<Link> links;
     for (int rank = 0; rank < ranks.size(); ++rank) {
         Link link{rank, wanted[rank], layout.ghosts[rank]};
-        for (std::int32_t& unknown : link.send) unknown = layout.position[unknown];
+        for (std::int32_t& unknown : link.send) unknown = layout.position[partition.unknown_with(unknown)];
         for (std::int32_t& unknown : link.receive) unknown = layout.position[unknown];
         if (!link.send.empty() || !link.receive.empty()) links.push_back(std::move(link));
     }
@@ -100,7 +105,7 @@ DiffusionMatrix<Real>::DiffusionMatrix(const SparseMatrix& rows, std::span<const
                                        const Partition& partition, const Context& context) {
     const Device device = context.device;
     const RowLayout layout = lay_out(rows, partition, context.ranks);
-    links_ = link_up<Link>(layout, context.ranks);
+    links_ = link_up<Link>(layout, partition, context.ranks);
     rows_.interior = layout.interior;
     for (const auto& ghosts : layout.ghosts) rows_.ghosts += ghosts.size();
     rows_.unknowns = tabulate(device, rows.size(), [&](std::size_t row) { return partition.owned[layout.order[row]]; });

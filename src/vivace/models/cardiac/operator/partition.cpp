@@ -100,21 +100,31 @@ std::vector<std::int32_t> owners_of_runs(const Discretization& tissue, std::size
     return owners;
 }
 
-Partition partition(const Discretization& tissue, const Communicator& ranks) {
-    if (std::cmp_less(tissue.unknowns(), ranks.size())) {
+std::int32_t Partition::unknown_with(std::int32_t number) const {
+    if (numbers.empty()) return number;
+    const auto place = std::ranges::lower_bound(numbers, number);
+    return place != numbers.end() && *place == number ? static_cast<std::int32_t>(place - numbers.begin()) : -1;
+}
+
+std::vector<std::int32_t> owners_of_unknowns(const Discretization& tissue, const std::vector<int>& hosts) {
+    if (tissue.unknowns() < hosts.size())
         throw InputError("the mesh has {} unknowns, which is fewer than the {} ranks.", tissue.unknowns(),
-                         ranks.size());
-    }
+                         hosts.size());
+    // A run along the space-filling curve is a compact clump, and a graph of clumps is cut in a second.
+    const std::size_t run = 1 + tissue.unknowns() / std::max<std::size_t>(400'000, 2000 * hosts.size());
+    const std::vector<std::int32_t> owners = owners_of_runs(tissue, run, hosts);
+    return tabulate(tissue.device(), tissue.unknowns(), [&](std::size_t unknown) { return owners[unknown / run]; });
+}
+
+Partition partition(const Discretization& tissue, const Communicator& ranks) {
     Partition result;
-    if (ranks.size() > 1) {
-        // A run along the space-filling curve is a compact clump, and a graph of clumps is cut in a second.
-        const std::size_t run = 1 + tissue.unknowns() / std::max(400'000, 2000 * ranks.size());
+    if (tissue.place()) {
+        result.owner = tissue.place()->owners;
+        result.numbers = tissue.place()->numbers;
+    } else if (ranks.size() > 1) {
         const std::vector<int> hosts = all_gather(ranks, ranks.host());
-        std::vector<std::int32_t> owners;
-        on_root(ranks, [&] { owners = owners_of_runs(tissue, run, hosts); });
-        owners = broadcast(ranks, owners);
-        result.owner =
-            tabulate(tissue.device(), tissue.unknowns(), [&](std::size_t unknown) { return owners[unknown / run]; });
+        on_root(ranks, [&] { result.owner = owners_of_unknowns(tissue, hosts); });
+        result.owner = broadcast(ranks, result.owner);
     }
     result.owned = indices_where(tissue.device(), tissue.unknowns(), [&](std::size_t unknown) {
         return result.owner.empty() || result.owner[unknown] == ranks.rank();

@@ -60,7 +60,7 @@ public:
         measure();
     }
 
-    /// The unknowns, on all ranks, where the field is above that share of its greatest magnitude.
+    /// This rank's unknowns where the field is above that share of its greatest magnitude.
     std::vector<std::int32_t> unknowns_above(double share) const {
         const double greatest = std::max(-moments_.extent.low, moments_.extent.high);
         const std::vector<Real> values = field_.download();
@@ -68,7 +68,7 @@ public:
         for (std::size_t row = 0; row < rows(); ++row) {
             if (!(std::abs(values[row]) <= share * greatest)) large.push_back(diffusion_.rows().unknowns[row]);
         }
-        return all_join(ranks_, large);
+        return large;
     }
 
 private:

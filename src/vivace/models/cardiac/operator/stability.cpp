@@ -29,7 +29,7 @@ public:
           dt_(dt),
           context_(context),
           rows_(assemble(tissue, diffusivities, partition.owned, halvings, context.device)),
-          total_mass_(std::accumulate(tissue.mass().begin(), tissue.mass().end(), 0.0)),
+          total_mass_(tissue.total_mass()),
           coupling_(rows_.size()) {
         parallel_for(
             context.device, rows_.size(),
@@ -46,6 +46,14 @@ public:
 
     double added_capacity(int substeps) const {
         return sum([&](std::size_t row) { return ExactSum((capacity(row, substeps, true) - mass(row)) / total_mass_); })
+            .value();
+    }
+
+    /// Of the tissue's volume.
+    double share_with(std::span<const std::uint8_t> halvings) const {
+        return sum([&](std::size_t row) {
+                   return ExactSum(halvings[partition_.owned[row]] > 0 ? mass(row) / total_mass_ : 0);
+               })
             .value();
     }
 
@@ -86,7 +94,8 @@ public:
     }
 
     /// No step cures an eigenvalue with a positive real part, and the finite volumes can have one on a bad mesh.
-    /// Returns the unknowns, on all ranks, where such a mode is large. `radius` is the matrix's spectral radius.
+    /// Returns the numbers of the unknowns, on all ranks, where such a mode is large. `radius` is the matrix's spectral
+    /// radius.
     std::vector<std::int32_t> growing_unknowns(const DiffusionOperator::Matrix<Real>& matrix, int substeps,
                                                bool floored, double radius) const {
         const Log::Stage stage(context_.log, "checking for growing modes");
@@ -96,7 +105,10 @@ public:
             iteration.restart();
         }
         for (int round = 0; round < checked_steps / 100 && is_measurable(iteration); ++round) iteration.round(100, 1);
-        return iteration.growth() < 1.001 ? std::vector<std::int32_t>() : iteration.unknowns_above(0.2);
+        if (iteration.growth() < 1.001) return {};
+        std::vector<std::int32_t> large = iteration.unknowns_above(0.2);
+        for (std::int32_t& unknown : large) unknown = partition_.number_of(unknown);
+        return all_join(context_.ranks, large);
     }
 
     DiffusionOperator::Matrix<Real> build(int substeps, bool floored) const {
@@ -138,7 +150,7 @@ private:
 
     PowerIteration<Real> iteration_on(DiffusionOperator::Matrix<Real> matrix, int substeps, bool floored) const {
         const double total = total_mass_ * (1 + (floored ? added_capacity(substeps) : 0));
-        return {std::move(matrix), [&](std::int32_t unknown) { return tissue_.ids()[unknown]; },
+        return {std::move(matrix), [&](std::int32_t unknown) { return tissue_.user_ids()[unknown]; },
                 [&](std::int32_t unknown) { return capacity(row_of(unknown), substeps, floored) / total; }, context_};
     }
 
@@ -193,7 +205,6 @@ DiffusionOperator stable_operator_in(const Discretization& tissue, const Diffusi
                                      const DiffusionNumerics& numerics, double dt, const Context& context) {
     const Partition parts = partition(tissue, context.ranks);
     const bool checked = tissue.scheme() == Scheme::fv && numerics.growth_check;
-    const double total_mass = std::accumulate(tissue.mass().begin(), tissue.mass().end(), 0.0);
     std::vector<std::uint8_t> halvings;
     for (Safeguards safeguards; safeguards.repair_rounds <= most_repair_rounds; ++safeguards.repair_rounds) {
         std::optional<Log::Stage> stage(std::in_place, context.log, "assembling the diffusion");
@@ -216,15 +227,15 @@ DiffusionOperator stable_operator_in(const Discretization& tissue, const Diffusi
         }
         if (growing.empty()) {
             safeguards.added_capacity = floored ? stabilizer.added_capacity(substeps) : 0;
-            for (std::size_t unknown = 0; unknown < halvings.size(); ++unknown) {
-                if (halvings[unknown] > 0) safeguards.repaired_share += tissue.mass()[unknown] / total_mass;
-            }
+            if (!halvings.empty()) safeguards.repaired_share = stabilizer.share_with(halvings);
             if (floored && numerics.diffusion_substeps)
                 safeguards.densest_added_capacity = stabilizer.densest_added_capacity(substeps);
             return {.matrix = matrix, .safeguards = safeguards};
         }
         halvings.resize(tissue.unknowns());
-        for (const std::int32_t unknown : growing) ++halvings[unknown];
+        for (const std::int32_t number : growing) {
+            if (const std::int32_t unknown = parts.unknown_with(number); unknown >= 0) ++halvings[unknown];
+        }
     }
     throw InputError(
         "the finite volumes are unstable on this mesh, even after {} rounds of repair. Use numerics.scheme = \"fem\", "

@@ -1,13 +1,16 @@
 #include "vivace/models/cardiac/setup/substrate.hpp"
 
+#include "vivace/comm/collectives.hpp"
 #include "vivace/core/error.hpp"
 #include "vivace/core/text.hpp"
 #include "vivace/models/cardiac/mesh/generate.hpp"
 #include "vivace/models/cardiac/monodomain/monodomain.hpp"
+#include "vivace/models/cardiac/operator/partition.hpp"
 #include "vivace/models/cardiac/setup/load_mesh.hpp"
 #include "vivace/models/cardiac/setup/mesh_checks.hpp"
 #include "vivace/models/cardiac/setup/prepacing.hpp"
 #include "vivace/models/cardiac/setup/sites.hpp"
+#include "vivace/models/cardiac/setup/tissue_part.hpp"
 #include "vivace/models/cardiac/setup/tuning.hpp"
 
 namespace vivace::cardiac {
@@ -48,12 +51,22 @@ TrialBeats try_cells(const SubstrateKeys& keys, double dt, Thresholds& threshold
 
 Substrate::Substrate(SubstrateKeys& keys, Use use, const Context& context, Plan& plan, Problems& problems)
     : keys_(keys), use_(std::move(use)) {
+    if (use_.parts == 1 || context.ranks.size() == 1) {
+        prepare_whole(context, plan, problems);
+        return;
+    }
+    on_root(context.ranks, [&] { prepare_whole(context.alone(), plan, problems); });
+    tell_other_ranks(context.ranks, plan);
+    take_part(context, problems);
+}
+
+void Substrate::prepare_whole(const Context& context, Plan& plan, Problems& problems) {
     const auto check_size = [&](double elements, int corners) { plan_for(elements, corners, context, plan, problems); };
-    LoadedMesh loaded = load_mesh(keys.mesh, check_size, context, plan.inputs, problems);
+    LoadedMesh loaded = load_mesh(keys_.mesh, check_size, context, plan.inputs, problems);
     is_from_opencarp_ = loaded.is_from_opencarp;
     const std::string needs = what_needs_anatomy();
-    anatomy_ = prepare_once(context, {loaded.mesh.id, values_of(keys.anatomy), needs.empty()},
-                            [&] { return find_anatomy(*loaded.mesh, keys.anatomy, needs, problems); });
+    anatomy_ = prepare_once(context, {loaded.mesh.id, values_of(keys_.anatomy), needs.empty()},
+                            [&] { return find_anatomy(*loaded.mesh, keys_.anatomy, needs, problems); });
     loaded.mesh = lay_fibers(loaded.mesh, context, problems);
     discretize(loaded.mesh, context, problems);
 
@@ -63,12 +76,43 @@ Substrate::Substrate(SubstrateKeys& keys, Use use, const Context& context, Plan&
                                        shape.element_kind(), shape.points.size(), format_point(bounds.low),
                                        format_point(bounds.high), tissue().mean_edge())},
                   {"unknowns", std::to_string(tissue().unknowns())}};
-    warn_of_mesh(tissue_, keys.regions, diffusivities_, context);
-    if (keys.ecg) place_electrodes(problems);
+    warn_of_mesh(tissue_, keys_.regions, diffusivities_, context);
+    if (keys_.ecg) place_electrodes(problems);
     problems.raise();
     tune(context, plan, problems);
     for (std::size_t i = 0; i < diffusivities_.size(); ++i)
-        diffusivities_[i] = keys.regions[i].coupling.value_or(1) * diffusivities_[i];
+        diffusivities_[i] = keys_.regions[i].coupling.value_or(1) * diffusivities_[i];
+}
+
+/// What the root has settled.
+void Substrate::tell_other_ranks(const Communicator& ranks, Plan& plan) {
+    keys_.numerics.scheme = all_gather(ranks, keys_.numerics.scheme.value_or(Scheme::fv))[0];
+    plan.memory = all_gather(ranks, plan.memory)[0];
+    diffusivities_ = broadcast(ranks, diffusivities_);
+    if (!keys_.ecg) return;
+    Named<Vec3>& electrodes = keys_.ecg->electrodes;
+    electrodes.resize(all_gather(ranks, electrodes.size())[0]);
+    for (auto& [name, place] : electrodes) {
+        name = all_gather_text(ranks, name)[0];
+        place = all_gather(ranks, place)[0];
+    }
+}
+
+void Substrate::take_part(const Context& context, Problems& problems) {
+    const auto made_from = all_gather(context.ranks, std::array{whole_.id, wall_.id})[0];
+    const auto part = prepare_once(context, {made_from, context.ranks.rank(), context.ranks.size()},
+                                   [&] { return share_out(whole().get(), depths_, layout(), context, problems); });
+    tissue_ = {.value = {part.value, &part->tissue}, .id = part.id};
+    depths_ = part->depths;
+}
+
+std::vector<std::int32_t> Substrate::located(const std::vector<std::int32_t>& unknowns,
+                                             const Communicator& ranks) const {
+    if (!tissue().place()) return unknowns;
+    const Partition numbering{.owned = {}, .owner = {}, .numbers = tissue().place()->numbers};
+    std::vector<std::int32_t> own = broadcast(ranks, unknowns);
+    for (std::int32_t& unknown : own) unknown = numbering.unknown_with(unknown);
+    return own;
 }
 
 std::string Substrate::what_needs_anatomy() const {
@@ -86,9 +130,12 @@ void Substrate::plan_for(double elements, int corners, const Context& context, P
     const double matrix = 2 + 16 * (numerics.precision == Precision::single ? 6 : 10);
     const double cells =
         use_.copies * cell_bytes(*keys_.first_cell().model, numerics.precision.value(), use_.kept_beats);
-    // During set-up every rank holds the whole mesh. Its own rows are assembled on the host at 16 bytes an entry.
-    plan.memory = {.host = 170 * elements + share * (16 * 16 + matrix),
-                   .device = share * (matrix + cells + (keys_.ecg ? sizeof(CurrentSource) : 0))};
+    // A rank's own rows are assembled on the host, at 16 bytes an entry. A part has a rim of its neighbors' elements.
+    const double mesh = 170 * elements;
+    const bool is_cut = use_.parts > 1;
+    plan.memory = {.host = (is_cut ? 0.7 * mesh / use_.parts : mesh) + share * (16 * 16 + matrix),
+                   .device = share * (matrix + cells + (keys_.ecg ? sizeof(CurrentSource) : 0)),
+                   .root = is_cut ? mesh : 0};
     require_memory(
         context, plan.memory,
         fmt::format("a mesh of {:.3g} elements ({})", elements, keys_.mesh.file ? "mesh.file" : "mesh.spacing"));
@@ -107,27 +154,35 @@ SharedInput<Mesh> Substrate::lay_fibers(const SharedInput<Mesh>& mesh, const Con
     };
     const Log::Stage stage(context.log, "laying the fibers");
     wall_ = prepare_once(context, {anatomy_.id}, [&] { return wall_coordinates(laplace(), walls); });
+    depths_ = wall_->depth;
     if (keys_.fibers) keys_.fibers->settle(walls);
     if (!keys_.fibers || keys_.mesh.fiber) return mesh;
     return prepare_once(context, {wall_.id, values_of(keys_.fibers)},
                         [&] { return with_fibers(laplace(), walls, *wall_, *keys_.fibers, context.device); });
 }
 
-void Substrate::discretize(const SharedInput<Mesh>& mesh, const Context& context, Problems& problems) {
+TissueLayout Substrate::layout() const {
     TissueLayout layout{.scheme = keys_.numerics.scheme.value(),
                         .regions = {},
                         .fiber = keys_.mesh.fiber,
                         .sheet = keys_.mesh.sheet,
                         .allows_absent_tags = keys_.mesh.heart.has_value()};  // whose scar can be switched off
+    for (const Region& region : keys_.regions)
+        layout.regions.push_back({.tags = region.tags, .conducts = region.conducts});
+    return layout;
+}
+
+void Substrate::discretize(const SharedInput<Mesh>& mesh, const Context& context, Problems& problems) {
+    const TissueLayout layout = this->layout();
     Json regions = Json::array();
     for (const Region& region : keys_.regions) {
-        layout.regions.push_back({.tags = region.tags, .conducts = region.conducts});
         regions.push_back(std::pair(region.tags, region.conducts));
         diffusivities_.push_back(given_diffusivity(region, keys_.membrane));
     }
     const Log::Stage stage(context.log, "numbering the unknowns");
-    tissue_ = prepare_once(context, {mesh.id, layout.scheme, regions, values_of(layout.fiber), values_of(layout.sheet)},
-                           [&] { return Discretization(mesh.value, layout, context.device, problems); });
+    whole_ = tissue_ =
+        prepare_once(context, {mesh.id, layout.scheme, regions, values_of(layout.fiber), values_of(layout.sheet)},
+                     [&] { return Discretization(mesh.value, layout, context.device, problems); });
     check_directions(tissue(), diffusivities_, problems);
     problems.raise();
 }
@@ -161,9 +216,9 @@ void Substrate::place_electrodes(Problems& problems) {
 
 double Substrate::depth_of(std::size_t unknown) const {
     const std::int32_t id = tissue().ids()[unknown];
-    if (tissue().scheme() == Scheme::fem) return wall_->depth[id];
+    if (tissue().scheme() == Scheme::fem) return depths_[id];
     double sum = 0;
-    for (const std::int32_t node : tissue().mesh().element(id)) sum += wall_->depth[node];
+    for (const std::int32_t node : tissue().mesh().element(id)) sum += depths_[node];
     return sum / 4;
 }
 
@@ -186,7 +241,7 @@ DiffusionOperator Substrate::diffusion(const Context& context) const {
 }
 
 Observers Substrate::observers(const LocalRows& rows, const Context& context) const {
-    Observers observers{.moments = {rows, tissue().mass(), context}, .ecg = {}};
+    Observers observers{.moments = {rows, tissue(), context}, .ecg = {}};
     if (keys_.ecg) {
         observers.ecg.emplace(*keys_.ecg, FarField(rows, tissue().positions(), context),
                               keys_.membrane.capacitance_per_volume(), use_.dt);
@@ -230,20 +285,20 @@ MonodomainProblem Substrate::problem(const LocalRows& rows, const Context& conte
 }
 
 double Substrate::mesh_file_bytes() const {
-    const Mesh& mesh = tissue().mesh();
+    const Mesh& mesh = whole()->mesh();
     return static_cast<double>(mesh.elements()) * (mesh.fibers.empty() ? 4 : 13) +
            12.0 * static_cast<double>(mesh.points.size());
 }
 
 double Substrate::checkpoint_bytes() const {
     constexpr double compression = 0.4;
-    return compression * use_.copies * static_cast<double>(tissue().unknowns()) *
+    return compression * use_.copies * static_cast<double>(tissue().total_unknowns()) *
            cell_bytes(*keys_.first_cell().model, keys_.numerics.precision.value(), use_.kept_beats);
 }
 
 Json Substrate::results(const Safeguards& safeguards) const {
-    Json results{{"unknowns", tissue().unknowns()},
-                 {"mean_edge", tissue().mean_edge()},
+    Json results{{"unknowns", tissue().total_unknowns()},
+                 {"mean_edge", whole() ? Json(whole()->mean_edge()) : Json()},
                  {"diffusion_substeps", safeguards.substeps},
                  {"added_capacity", safeguards.added_capacity},
                  {"repaired_share", safeguards.repaired_share}};

@@ -15,6 +15,8 @@ namespace vivace::cardiac {
 ///
 ///     mesh -> anatomy -> wall coordinates -> fibers -> discretization -> tuned velocities -> diffusion operator
 ///
+/// Where ranks share the tissue, only the root goes through these, and then sends each rank its part.
+///
 /// Without a cache, the last copy of a substrate frees them all.
 class Substrate {
 public:
@@ -28,11 +30,16 @@ public:
         std::string needs_anatomy = {};  ///< what does, if anything of the task's own
     };
 
-    /// Fills in the keys' defaults, and the plan's sizes, memory and inputs. The keys must outlive this.
+    /// Fills in the keys' defaults, and the plan's sizes, memory and inputs. The keys must outlive this. Collective.
     Substrate(SubstrateKeys& keys, Use use, const Context& context, Plan& plan, Problems& problems);
 
+    /// This rank's part, or all of it.
     const Discretization& tissue() const { return *tissue_; }
-    std::shared_ptr<const Discretization> shared_tissue() const { return tissue_.value; }
+    /// Null on a rank that has only a part; and such a rank has no anatomy.
+    const std::shared_ptr<const Discretization>& whole() const { return whole_.value; }
+    /// The root's list of the whole's unknowns, as each rank's tissue() numbers them; -1 for one that it lacks.
+    /// Collective.
+    std::vector<std::int32_t> located(const std::vector<std::int32_t>& unknowns, const Communicator& ranks) const;
     const std::optional<Anatomy>& anatomy() const { return *anatomy_; }
     const Diffusivities& diffusivities() const { return diffusivities_; }
     bool is_from_opencarp() const { return is_from_opencarp_; }
@@ -43,13 +50,17 @@ public:
     MonodomainProblem problem(const LocalRows& rows, const Context& context) const;
     Observers observers(const LocalRows& rows, const Context& context) const;
 
-    /// About what these take on disk.
+    /// About what these take on disk. The first is known where the whole is.
     double mesh_file_bytes() const;
     double checkpoint_bytes() const;
     /// What every task's results begin with.
     Json results(const Safeguards& safeguards) const;
 
 private:
+    void prepare_whole(const Context& context, Plan& plan, Problems& problems);
+    void tell_other_ranks(const Communicator& ranks, Plan& plan);
+    void take_part(const Context& context, Problems& problems);
+    TissueLayout layout() const;
     void plan_for(double elements, int corners, const Context& context, Plan& plan, Problems& problems);
     std::string what_needs_anatomy() const;
     SharedInput<Mesh> lay_fibers(const SharedInput<Mesh>& mesh, const Context& context, Problems& problems);
@@ -63,7 +74,8 @@ private:
     bool is_from_opencarp_ = false;
     SharedInput<std::optional<Anatomy>> anatomy_;
     SharedInput<WallCoordinates> wall_;  // only for fibers or layers
-    SharedInput<Discretization> tissue_;
+    SharedInput<Discretization> whole_, tissue_;
+    std::span<const double> depths_;     // of the nodes of tissue()
     std::map<std::size_t, Vec3> tuned_;  // diffusivities, by region
     Diffusivities diffusivities_;
 };

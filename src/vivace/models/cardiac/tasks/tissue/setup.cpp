@@ -1,12 +1,13 @@
 #include "vivace/models/cardiac/tasks/tissue/setup.hpp"
 
+#include "vivace/comm/collectives.hpp"
 #include "vivace/core/text.hpp"
 
 namespace vivace::cardiac {
 namespace {
 
 void find_sites(const TissueKeys& keys, TissueSetup& setup, Log& log, Problems& problems) {
-    const Discretization& tissue = setup.substrate.tissue();
+    const Discretization& tissue = *setup.substrate.whole();
     const Bounds bounds = bounds_of(tissue.mesh().points);
     const std::string extent =
         fmt::format("The mesh reaches from {} to {} mm", format_point(bounds.low), format_point(bounds.high));
@@ -36,8 +37,9 @@ void find_sites(const TissueKeys& keys, TissueSetup& setup, Log& log, Problems& 
 double plan_output(TissueKeys& keys, const Substrate& substrate) {
     constexpr double compression = 0.5;
     TissueOutput& output = keys.output;
-    const double field = sizeof(float) * static_cast<double>(substrate.tissue().unknown_of().size());
+    const double field = sizeof(float) * static_cast<double>(substrate.tissue().user_places());
     const double frames = output.fit_frames(field * static_cast<double>(output.fields.size()), keys.time.end);
+    if (!substrate.whole()) return 0;  // the root's plan counts
     const double maps = 3 * field * (1 + keys.maps.beats.value());
     const double igb = output.igb.value() ? frames : 0;
     const double traces =
@@ -58,7 +60,16 @@ TissueSetup set_up_tissue(TissueKeys& keys, const Context& context, Plan& plan, 
                              .parts = context.sharers()};
     TissueSetup setup{.substrate = {keys, use, context, plan, problems}};
     keys.output.igb = keys.output.igb.value_or(setup.substrate.is_from_opencarp());
-    find_sites(keys, setup, context.log, problems);
+    fail_together(context.ranks, [&] {
+        if (setup.substrate.whole()) find_sites(keys, setup, context.log, problems);
+        problems.raise();
+    });
+    setup.stimulated.resize(keys.stimuli.size());
+    setup.probed.resize(keys.probes.size());
+    for (std::vector<std::int32_t>& unknowns : setup.stimulated)
+        std::erase(unknowns = setup.substrate.located(unknowns, context.ranks), -1);
+    for (std::vector<std::int32_t>& unknowns : setup.probed)
+        unknowns = setup.substrate.located(unknowns, context.ranks);
     plan.sizes.emplace_back("steps", std::to_string(step_at(keys.time.end, keys.time.step)));
     plan.disk = plan_output(keys, setup.substrate);
     plan.files = {"maps.vtkhdf", "probes.csv", "ecg.csv", "voltage.igb", "activation.dat"};

@@ -9,7 +9,7 @@ namespace vivace::cardiac {
 struct TissueSetup {
     Substrate substrate;
     std::vector<std::vector<std::int32_t>> stimulated = {};  ///< the unknowns of each stimulus
-    std::vector<std::vector<std::int32_t>> probed = {};      ///< and of each probe
+    std::vector<std::vector<std::int32_t>> probed = {};      ///< and of each probe; -1 in another part
     std::optional<std::filesystem::path> start_from = {};
 
     /// With its stimuli, for those rows.

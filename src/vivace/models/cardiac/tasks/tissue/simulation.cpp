@@ -16,19 +16,19 @@ TissueSimulation::TissueSimulation(const TissueKeys& keys, const TissueSetup& se
     : keys_(keys),
       context_(context),
       start_from_(setup.start_from),
-      signature_(setup.substrate.tissue(), context.device),
+      signature_(setup.substrate.whole().get(), context),
       diffusion_(setup.substrate.diffusion(context)),
       observers_(setup.substrate.observers(diffusion_.rows(), context)),
       probes_(keys.probes, setup.probed, keys.maps, keys.time.step, keys.output.trace_every),
       pulses_(keys.stimuli, context.log),
       about_(setup.substrate.results(diffusion_.safeguards)),
       numbering_(setup.substrate.tissue(), diffusion_.rows().unknowns, context.ranks),
-      nodes_(setup.substrate.tissue().mesh().points.size()) {
+      tissue_(setup.substrate.whole()),
+      nodes_(tissue_ ? tissue_->mesh().points.size() : 0) {
     const Log::Stage stage(context.log, "setting the cells up");
     MonodomainProblem problem = setup.problem(keys, diffusion_.rows(), context);
     problem.sampled = probes_.sampled();
     solver_ = make_monodomain(diffusion_, std::move(problem), context);
-    if (context.ranks.is_root()) tissue_ = setup.substrate.shared_tissue();
 }
 
 void TissueSimulation::begin_output(ResultsFolder* folder) {
