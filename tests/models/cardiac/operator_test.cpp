@@ -173,7 +173,7 @@ TEST(CardiacOperator, NoModeGrowsOnRandomBadMeshes) {
                                  Precision::full, context);
         repaired += int{stable.safeguards.repair_rounds > 0};
         PowerIteration<double> plain(
-            std::get<1>(stable.matrix), [](std::int32_t unknown) { return unknown; },
+            std::get<1>(stable.matrix), [&](std::int32_t unknown) { return cube.tissue.user_ids()[unknown]; },
             [&](std::int32_t unknown) { return cube.tissue.mass()[unknown]; }, context);
         for (int round = 0; round < 40; ++round) plain.round(100, 1);
         EXPECT_LT(plain.growth(), 1.001) << trial;
