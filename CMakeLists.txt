@@ -42,7 +42,7 @@ list(FILTER own_resources EXCLUDE REGEX "-results/")  # of an example that was r
 # What `vivace compile` needs.
 file(GLOB_RECURSE plugin_kit CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} python/vivace/cellml/*.py
   src/vivace/plugin/* src/vivace/core/*.hpp src/vivace/device/*.hpp src/vivace/engine/plugins/table.hpp
-  src/vivace/models/agents/*.hpp src/vivace/models/cardiac/*.hpp)
+  src/vivace/engine/plugins/members.hpp src/vivace/models/agents/*.hpp src/vivace/models/cardiac/*.hpp)
 foreach(name IN LISTS own_resources plugin_kit)
   embed(${name} ${PROJECT_SOURCE_DIR}/${name})
 endforeach()

@@ -1,5 +1,6 @@
 """Turns a CellML file into the C++ header of a cell model plug-in. It needs Myokit, and nothing else of Vivace's."""
 
+import sys
 from pathlib import Path
 
 
@@ -18,6 +19,7 @@ def to_header(file: Path) -> str:
         ) from error
     from .write import write_header
 
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), 20000))  # a large chain's solution is one deep formula
     try:
         return write_header(read_cell(file))
     except CellmlError as error:

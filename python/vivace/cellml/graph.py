@@ -6,10 +6,11 @@ is of a lower rank than x gathers in the a and b of a x + b, so a division by a 
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, reduce
 from typing import Any
 
 import numpy as np
@@ -35,14 +36,16 @@ OPERATIONS: dict[str, Callable[..., Any]] = CONDITIONS | {
     "sqrt": np.sqrt,
     "abs": np.abs,
     "pow": np.power,
+    "sign_of_power": lambda n: np.power(-1.0, n),
     "select": np.where,
+    "relax": lambda y, steady, rate: rate * (steady - y),
 }
 STEEPEST = 0.25  # 1/mV; up to this slope, exp(slope V) fits a float at any voltage that a cell survives
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Node:
-    op: str  # an operation; or literal, parameter, voltage, state or stimulus
+    op: str  # an operation; or literal, parameter, voltage, state, or a member of the step
     rank: int
     value: float  # with the default parameters, in the initial state
     args: tuple[Node, ...] = ()
@@ -66,7 +69,7 @@ def literal(value: float) -> Node:
     return _literal(float(value) + 0.0)  # one node for 0, 0.0 and -0.0
 
 
-ZERO, ONE, MINUS_ONE = literal(0), literal(1), literal(-1)
+ZERO, HALF, ONE, MINUS_ONE = literal(0), literal(0.5), literal(1), literal(-1)
 
 
 @cache
@@ -127,6 +130,10 @@ def negative(p: Node) -> Node:
     return mul(p, MINUS_ONE)
 
 
+def total(terms: Iterable[Node]) -> Node:
+    return reduce(add, terms, ZERO)
+
+
 def subtract(p: Node, q: Node) -> Node:
     return add(p, negative(q))
 
@@ -158,8 +165,14 @@ def power(base: Node, exponent: Node) -> Node:
     n = exponent.value
     if exponent.rank > base.rank:
         return exp(mul(exponent, make("log", base)))
-    if exponent.rank != LITERAL or 2 * n % 1 != 0 or abs(n) > 64:
+    if exponent.rank == VARYING or (exponent.rank == LITERAL and n % 1 != 0 and (2 * n % 1 != 0 or abs(n) > 64)):
         return make("pow", base, exponent)
+    if exponent.rank != LITERAL or abs(n) > 64:  # a whole exponent takes a negative base
+        sign = select(make("<", base, ZERO), make("sign_of_power", exponent), ONE)
+        return mul(sign, make("pow", make("abs", base), exponent))
+    factor = abs(factored(base)[0].value)
+    if base.rank == VARYING and factor > 0 and abs(n * math.log10(factor)) > 20:
+        base = make("add", base, ZERO)  # which keeps the factor inside, since a float could not hold its power
     if n < 0:
         return inverse(power(base, literal(-n)))
     if n < 1:

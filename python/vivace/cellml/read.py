@@ -44,9 +44,9 @@ BUILDERS: dict[str, Callable[..., Node]] = {
 # Those of C++'s words that a modeler might take for a name.
 RESERVED = re.compile(
     "and|auto|case|char|class|const|default|delete|do|double|export|float|for|if|int|long|new|not|or|"
-    "return|short|signed|static|switch|this|try|union|void|Parameters|State"
+    "return|short|signed|static|switch|this|try|union|void|Parameters|State|Currents"
 )
-STIMULUS = graph.leaf("stimulus", "step.stimulus", 0)
+STIMULUS = graph.leaf("step", "step.stimulus", 0)
 
 
 @dataclass
@@ -55,12 +55,14 @@ class Equation:
     derivative: Node
     relaxes: tuple[Node, Node] | None  # toward which value and at what rate, for Rush and Larsen's method
     is_gate: bool  # those two depend on the voltage alone
+    is_dimensionless: bool
 
 
 @dataclass
 class Cell:
     name: str
     equations: list[Equation]  # the voltage's is the first
+    currents: dict[str, Node]  # through the membrane, in pA/pF and positive outward
     labels: dict[Node, str]  # what the file calls some of the nodes
 
 
@@ -88,9 +90,28 @@ def _factor(variable: myokit.Variable, unit: str, role: str) -> float:
 
 
 def _is_written_as_relaxation(state: myokit.Variable) -> bool:
-    """(steady - y) / tau. Other linear states exchange matter, which only Euler's method conserves."""
+    """(steady - y) / tau. Other linear states exchange matter, which Rush and Larsen's method does not conserve."""
     rhs = state.rhs()
     return isinstance(rhs, myokit.Divide) and isinstance(rhs[0], myokit.Minus) and rhs[0][1] == myokit.Name(state)
+
+
+def _summands(formula: myokit.Expression) -> list[myokit.Variable]:
+    """The variables that a formula adds up, with constant factors, and those that they add up in turn."""
+    varying = [operand for operand in formula if not operand.is_constant()]
+    if isinstance(formula, myokit.Name) and formula.var().is_intermediary():
+        return [formula.var(), *_summands(formula.var().rhs())]
+    is_sum = isinstance(formula, myokit.Plus | myokit.Minus | myokit.PrefixMinus)
+    is_scaled = isinstance(formula, myokit.Multiply | myokit.Divide) and len(varying) == 1
+    if not is_sum and not is_scaled or any(isinstance(each, myokit.Name) and each.var().is_state() for each in varying):
+        return []  # a driving force V - E is no sum of currents
+    return [variable for operand in varying for variable in _summands(operand)]
+
+
+def _names_of(group: list[myokit.Variable]) -> dict[myokit.Variable, str]:
+    """The file's own, with the component's in front where two would be the same."""
+    count = Counter(variable.name() for variable in group)
+    names = {each: each.name() if count[each.name()] == 1 else each.qname().replace(".", "_") for each in group}
+    return {variable: name + "_" if RESERVED.fullmatch(name) else name for variable, name in names.items()}
 
 
 class _Translator:
@@ -115,15 +136,8 @@ class _Translator:
         self.nodes: dict[myokit.Variable, Node] = {}
 
     def choose_names(self) -> dict[myokit.Variable, str]:
-        """The file's own, with the component's in front where two would be the same."""
         constants = [v for v in self.model.variables(deep=True) if not v.is_state() and v.is_literal()]
-        names = {}
-        for group in self.states, constants:
-            count = Counter(variable.name() for variable in group)
-            for variable in group:
-                name = variable.name() if count[variable.name()] == 1 else variable.qname().replace(".", "_")
-                names[variable] = name + "_" if RESERVED.fullmatch(name) else name
-        return names
+        return _names_of(self.states) | _names_of(constants)
 
     def leaf_of(self, state: myokit.Variable) -> Node:
         start = state.initial_value(as_float=True) * self.scales.get(state, 1)
@@ -132,6 +146,22 @@ class _Translator:
     def derivative_of(self, state: myokit.Variable) -> Node:
         in_ms = graph.mul(self.expression(state.rhs(), state), self.per_ms)
         return graph.mul(in_ms, graph.literal(self.scales.get(state, 1)))
+
+    def current_scales(self) -> dict[myokit.Variable, Node]:
+        """The terms of dV/dt that the file names, each with the factor that makes it an outward current in pA/pF."""
+        scales = {}
+        for current in dict.fromkeys(_summands(self.voltage.rhs())):
+            self.use_stimulus(ZERO)
+            self.nodes[current] = unit = graph.leaf("step", "current", 0)
+            split = linear(self.derivative_of(self.voltage), unit)
+            if current is not self.stimulus and split and split[1].rank != graph.VARYING and split[1].value != 0:
+                scales[current] = graph.negative(split[1])
+        return scales
+
+    def relaxation_of(self, state: myokit.Variable) -> tuple[Node, Node]:
+        """Of a state that is written as one. Its steady state and its time constant may depend on it."""
+        steady, time = (self.expression(part, state) for part in (state.rhs()[0][0], state.rhs()[1]))
+        return graph.mul(steady, graph.literal(self.scales.get(state, 1))), graph.divide(self.per_ms, time)
 
     def use_stimulus(self, node: Node) -> None:
         self.nodes = {self.stimulus: node} if self.stimulus is not None else {}
@@ -175,6 +205,8 @@ def read_cell(file: Path) -> Cell:
     translator = _Translator(_load(file))
     voltage = translator.leaf_of(translator.voltage)
 
+    scales = translator.current_scales()
+
     # The file's stimulus, in whatever unit and sign, becomes the current that adds Vivace's to dV/dt. It then also
     # carries whichever ion the file makes it carry.
     translator.use_stimulus(STIMULUS)
@@ -186,12 +218,14 @@ def read_cell(file: Path) -> Cell:
     for state in translator.states:
         y, derivative = translator.leaf_of(state), translator.derivative_of(state)
         if y is voltage:
-            equations.append(Equation(y, derivative if gain else graph.add(derivative, STIMULUS), None, False))
+            equations.append(Equation(y, derivative if gain else graph.add(derivative, STIMULUS), None, False, False))
             continue
         relaxes = relaxation(derivative, y)
         is_gate = relaxes is not None and derivative.inputs == {voltage.name, y.name}
-        equations.append(
-            Equation(y, derivative, relaxes if is_gate or _is_written_as_relaxation(state) else None, is_gate)
-        )
+        if not is_gate:
+            relaxes = relaxes or translator.relaxation_of(state) if _is_written_as_relaxation(state) else None
+        is_dimensionless = not any(state.unit(myokit.UNIT_STRICT).exponents())
+        equations.append(Equation(y, derivative, relaxes, is_gate, is_dimensionless))
+    currents = {name: graph.mul(scales[each], translator.variable(each)) for each, name in _names_of([*scales]).items()}
     labels = {node: variable.name() for variable, node in reversed(translator.nodes.items())}
-    return Cell(translator.model.name(), equations, labels)
+    return Cell(translator.model.name(), equations, currents, labels)

@@ -5,10 +5,19 @@ import textwrap
 
 from . import graph
 from .analysis import cheaper_exponentials, singular_voltages
+from .blocks import Rates, Scheme, choose_scheme
+from .calculus import slope
 from .graph import CONDITIONS, LITERAL, MINUS_ONE, ONE, ZERO, Node
-from .read import Cell, Equation
+from .read import Cell
 
-CALLS = {"exp": "math::exp", "log": "math::log", "pow": "math::pow", "sqrt": "sqrt", "abs": "abs"}
+CALLS = {
+    "exp": "math::exp",
+    "log": "math::log",
+    "pow": "math::pow",
+    "sqrt": "sqrt",
+    "abs": "abs",
+    "relax": "step.relax",
+}
 SIGNS = {"add": "+", "mul": "*"}
 HEADER = """\
 // The CellML model {name!a}, as written by `python -m vivace.cellml`.
@@ -19,10 +28,10 @@ HEADER = """\
 using namespace vivace;
 
 struct Imported {{
-{parameters}
-{state}
+{declarations}
+    static constexpr int gate_count = {gate_count}, chain_count = {chain_count};
 
-    static std::array<double, {count}> derive(const Parameters<double>& p) {{
+    static std::array<double, {count}> derive({derive_from}) {{
         using Value = Batch<double, 1>;
 {derive}
     }}
@@ -77,6 +86,8 @@ class _Body:
         words = [self.operand(arg) for arg in node.args]
         if node.op == "inverse":
             return f"1 / {words[0]}"
+        if node.op == "sign_of_power":
+            return f"Value(std::pow(-1.0, {words[0]}[0]))"
         if node.op == "select":
             return "select({}, Value({}), Value({}))".format(*words)
         if node.op in CALLS:
@@ -95,21 +106,24 @@ class _Body:
 class _Kernel(_Body):
     """The body of gates() or rates(). It reads constants from the array that derive() makes, and lists them."""
 
-    def __init__(self, cell: Cell, equations: list[Equation], constants: dict[Node, int]) -> None:
+    def __init__(self, cell: Cell, results: list[Node], constants: dict[Node, int]) -> None:
         super().__init__(cell.labels)
         self.constants = constants
-        nodes = graph.below(node for each in equations for node in each.relaxes or [each.derivative])
+        nodes = graph.below(results)
         self.cheaper = cheaper_exponentials(nodes)
         self.lines += [f"auto v = y.{cell.equations[0].state.name};", "using Value = decltype(v);"]
         for voltage in singular_voltages(nodes):
             self.lines.append(f"v = away_from(v, {self.operand(voltage)});")
-        for each in equations:
-            if each.relaxes:
-                steady, rate = map(self.operand, each.relaxes)
-                change = f"step.relax(y.{each.state.name}, {steady}, {rate})"
-            else:
-                change = self.operand(each.derivative)
-            self.lines.append(f"dy.{each.state.name} = {change};")
+
+    def assign(self, values: dict[str, Node]) -> None:
+        for target, node in values.items():
+            self.lines.append(f"{target} = {self.operand(node)};")
+
+    def assign_in_scope(self, opening: str, values: dict[str, Node]) -> None:
+        outer_lines, outer_names = self.lines, dict(self.names)
+        self.lines = []
+        self.assign(values)
+        self.lines, self.names = [*outer_lines, opening, *(4 * " " + line for line in self.lines)], outer_names
 
     def operand(self, node: Node) -> str:
         if node.rank == graph.CONSTANT:
@@ -117,30 +131,77 @@ class _Kernel(_Body):
                 return f"(Value({self.operand(graph.select(node, ONE, ZERO))}) != 0)"
             return f"c[{self.constants.setdefault(node, len(self.constants))}]"
         if node.name:
-            return {"voltage": "v", "state": f"y.{node.name}", "stimulus": node.name}[node.op]
+            return {"voltage": "v", "state": f"y.{node.name}"}.get(node.op, node.name)
         return self.operand(self.cheaper[node]) if node in self.cheaper else super().operand(node)
 
 
-def _declaration(macro: str, leaves: list[Node]) -> str:
-    items = ",\n".join(f"        {leaf.name} = {_number(leaf.value)}" for leaf in leaves)
-    return f"    {macro}(\n{items});"
+def _declaration(macro: str, items: list[str]) -> str:
+    return f"    {macro}(\n" + ",\n".join(8 * " " + item for item in items) + ");"
+
+
+def _with_values(leaves: list[Node]) -> list[str]:
+    return [f"{leaf.name} = {_number(leaf.value)}" for leaf in leaves]
+
+
+def _targets(rates: Rates) -> dict[str, Node]:
+    return {f"dy.{state.name}": rate for state, rate in rates.items()}
+
+
+def _rates(cell: Cell, scheme: Scheme, constants: dict[Node, int]) -> _Kernel:
+    currents = {f"step.currents.{name}": current for name, current in cell.currents.items()}
+    fixed = _targets(scheme.fixed) | currents
+    midpoint = _targets(scheme.midpoint) | {
+        target: graph.add(current, graph.mul(slope(current, scheme.states[0]), scheme.voltage_shift))
+        for target, current in currents.items()
+    }
+    kernel = _Kernel(cell, [*fixed.values(), *midpoint.values()], constants)
+    for each in cell.equations:
+        if each.state in scheme.fixed and not each.relaxes:
+            kernel.operand(each.derivative)
+    same = {target: node for target, node in fixed.items() if node is midpoint[target]}
+    kernel.assign(same)
+    for opening, values in (
+        ("if constexpr (std::remove_cvref_t<decltype(step)>::is_midpoint) {", midpoint),
+        ("} else {", fixed),
+    ):
+        kernel.assign_in_scope(opening, {target: node for target, node in values.items() if target not in same})
+    kernel.lines.append("}")
+    return kernel
+
+
+def _has_layers(constants: list[Node]) -> bool:
+    """Whether it follows O'Hara and Rudy, whose parameter celltype is 1 for epi, 2 for mid, and else endo."""
+    tested = {node.args[1].value for node in constants if node.op == "==" and node.args[0].name == "celltype"}
+    return tested == {1, 2}
 
 
 def write_header(cell: Cell) -> str:
+    scheme = choose_scheme(cell)
     constants: dict[Node, int] = {}
-    gates = _Kernel(cell, [each for each in cell.equations if each.is_gate], constants)
-    rates = _Kernel(cell, [each for each in cell.equations if not each.is_gate], constants)
+    gates = _Kernel(cell, list(scheme.gates.values()), constants)
+    gates.assign(_targets(scheme.gates))
+    rates = _rates(cell, scheme, constants)
     wanted = list(constants) or [graph.leaf("parameter", "unused", 0)]  # C++ has no empty list of members
+    nodes = graph.below(wanted)
 
     derive = _Body(cell.labels)
+    if _has_layers(nodes):
+        derive.lines.append("if (layer != WallLayer::unnamed) p.celltype = std::array{0, 2, 1}[int(layer)];")
     values = ", ".join(f"{derive.operand(node)}[0]" for node in wanted)
     derive.lines += textwrap.wrap(f"return {{{values}}};", 112, subsequent_indent=8 * " ")
-    parameters = sorted((node for node in graph.below(wanted) if node.op == "parameter"), key=lambda node: node.name)
+    parameters = sorted((node for node in nodes if node.op == "parameter"), key=lambda node: node.name)
+    lists = {
+        "VIVACE_PARAMETERS": _with_values(parameters),
+        "VIVACE_STATE": _with_values(scheme.states),
+        "VIVACE_CURRENTS": list(cell.currents),
+    }
     return HEADER.format(
         name=cell.name,
-        parameters=_declaration("VIVACE_PARAMETERS", parameters),
-        state=_declaration("VIVACE_STATE", [each.state for each in cell.equations]),
+        declarations="\n".join(_declaration(macro, items) for macro, items in lists.items() if items),
+        gate_count=len(scheme.gates),
+        chain_count=scheme.chain_count,
         count=len(wanted),
+        derive_from="Parameters<double> p, WallLayer layer" if _has_layers(nodes) else "const Parameters<double>& p",
         derive=derive.text(),
         gates=gates.text(),
         rates=rates.text(),

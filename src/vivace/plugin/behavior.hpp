@@ -9,9 +9,6 @@ namespace vivace::plugin {
 
 template <class Model> inline constexpr bool reads_neighbors = requires { requires Model::reads_neighbors; };
 
-/// Stands in for the lists that a model leaves out.
-template <class T> struct NoMembers {};
-
 template <class Model, class T> auto signals_of() {
     if constexpr (requires { Model::SignalsText; }) {
         return std::type_identity<typename Model::template Signals<T>>();

@@ -5,21 +5,12 @@
 
 namespace vivace::plugin {
 
-template <class Model> struct WithoutParameters : Model {
-    template <class T> using Parameters = NoMembers<T>;
-    static constexpr const char* ParametersText = "";  // NOLINT(readability-identifier-naming): as the macro names it
-};
-template <class Model> inline constexpr bool has_parameters = requires { Model::ParametersText; };
-template <class Model> using Completed = std::conditional_t<has_parameters<Model>, Model, WithoutParameters<Model>>;
-
 template <class Model, PluginKind Kind> PluginTable table_of() {
-    static const typename Model::template Parameters<double> parameters{};
-    static const typename Model::template State<double> state;
     PluginTable table{};
     table.version = plugin_version;
     table.kind = Kind;
-    table.parameters = {Model::ParametersText, members<double>(parameters), sizeof parameters / sizeof(double)};
-    table.state = {Model::StateText, members<double>(state), sizeof state / sizeof(double)};
+    table.parameters = declared<Model::template Parameters>(Model::ParametersText);
+    table.state = declared<Model::template State>(Model::StateText);
     if constexpr (Kind == PluginKind::cell_model) {
         add_cell_model<Model>(table);
     } else {

@@ -1,42 +1,13 @@
 #pragma once
 
-// What both kinds of plug-in need: their lists as arrays, and a kernel's loop behind a plain function.
-
-#include <utility>
+// A kernel's loop behind a plain function.
 
 #include "vivace/device/view.hpp"
 #include "vivace/plugin/v1.hpp"
 
 namespace vivace::plugin {
 
-/// The members of a struct made by VIVACE_MEMBERS, which all have one type.
-template <class T, class List> VIVACE_INLINE const T* members(const List& list) {
-    return reinterpret_cast<const T*>(&list);
-}
-
-template <template <class> class List> inline constexpr int member_count = sizeof(List<double>) / sizeof(double);
-
-template <class List, class Value, int... K>
-VIVACE_INLINE List list_of(const Value& value, std::integer_sequence<int, K...> /*places*/) {
-    return {value(K)...};
-}
-
-/// The list whose k-th member is `value(k)`.
-template <template <class> class List, class T, class Value> VIVACE_INLINE List<T> list_of(const Value& value) {
-    return list_of<List<T>>(value, std::make_integer_sequence<int, member_count<List>>());
-}
-
-// An optional function is looked for by its name alone, so that one with a wrong signature is an error and is not
-// passed over: the name is ambiguous in a struct that inherits it twice.
-struct OptionalNames {
-    int gates, derive, divide;
-};
-template <class Model> struct Twice : Model, OptionalNames {};
-template <class Model> inline constexpr bool has_gates = !requires { &Twice<Model>::gates; };
-template <class Model> inline constexpr bool has_derive = !requires { &Twice<Model>::derive; };
-template <class Model> inline constexpr bool has_divide = !requires { &Twice<Model>::divide; };
-
-    // A Kernel derives from the Arguments that the program passes, and a call of it works on `width` elements.
+// A Kernel derives from the Arguments that the program passes, and a call of it works on `width` elements.
 
 #ifdef __CUDACC__
 

@@ -7,17 +7,8 @@
 
 #include "vivace/core/math.hpp"
 #include "vivace/device/batch.hpp"
-#include "vivace/engine/plugins/table.hpp"
+#include "vivace/engine/plugins/members.hpp"
 
-/// A struct with these members, for any type of number, and the text from which the program learns their names.
-#define VIVACE_MEMBERS(List, ...)                                            \
-    template <class VivaceMember> struct List { VivaceMember __VA_ARGS__; }; \
-    static constexpr const char* List##Text = #__VA_ARGS__
-
-/// What a case may set, if anything, with the defaults: VIVACE_PARAMETERS(rate = 0.1, threshold = 2);
-#define VIVACE_PARAMETERS(...) VIVACE_MEMBERS(Parameters, __VA_ARGS__)
-/// What each cell carries, with the values at the start. A cell model's first is its voltage in mV.
-#define VIVACE_STATE(...) VIVACE_MEMBERS(State, __VA_ARGS__)
 /// What an agent senses, in the words of its rules: VIVACE_SIGNALS(crowd = "contact with live cell");
 #define VIVACE_SIGNALS(...) VIVACE_MEMBERS(Signals, __VA_ARGS__)
 /// What it decides, and within which bounds: VIVACE_BEHAVIORS(speed = {"migration speed", 0, 2});
@@ -28,6 +19,8 @@
 ///     VIVACE_INLINE static void rates(const auto& y, const auto& p, auto& dy, const auto& step);
 ///     VIVACE_INLINE static void gates(const auto& y, const auto& p, auto& dy, const auto& step);  // optional
 ///     static std::array<double, N> derive(const Parameters<double>& p);  // optional; `p` is then this array
+///
+/// models/cardiac/ionic/cell_equations.hpp has all that a model may declare.
 #define VIVACE_CELL_MODEL(Model) VIVACE_EXPORT(Model, cell_model)
 
 /// The last line of an agent's behavior.

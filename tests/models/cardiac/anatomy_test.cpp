@@ -68,7 +68,7 @@ TEST_F(CardiacAnatomy, FibersTurnThroughEachWallOfTwoVentricles) {
     EXPECT_NEAR(helix_at(-42), -30, 22);
 
     const MonodomainProblem problem = heart.setup().substrate.problem({}, context);
-    for (const auto& [x, type] : {std::pair{17.0, CellType::endo}, {20.3, CellType::mid}, {24.0, CellType::epi}}) {
+    for (const auto& [x, type] : {std::pair{17.0, WallLayer::endo}, {20.3, WallLayer::mid}, {24.0, WallLayer::epi}}) {
         const Vec3 point{{0, x, 0}};
         const auto nearest =
             std::ranges::min_element(heart.tissue().positions(), {}, [&](const Vec3& p) { return norm(p - point); });

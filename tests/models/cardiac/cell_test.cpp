@@ -1,9 +1,8 @@
-#include "models/cardiac/two_currents.hpp"
 #include "support.hpp"
 #include "vivace/engine/output/outcome.hpp"
 #include "vivace/engine/run/simulation.hpp"
-#include "vivace/models/cardiac/ionic/built_in_model.hpp"
-#include "vivace/models/cardiac/ionic/tp06_equations.hpp"
+#include "vivace/models/cardiac/ionic/built_in_cells.hpp"
+#include "vivace/models/cardiac/ionic/kinetics.hpp"
 #include "vivace/models/cardiac/model.hpp"
 #include "vivace/models/cardiac/monodomain/monodomain.hpp"
 
@@ -66,9 +65,9 @@ TEST_F(CardiacCell, SinglePrecisionKeepsTheConcentrationsOverAHundredBeats) {
     for (const char* state : {"K_i", "Na_i"}) EXPECT_NEAR(single["state"][state], full["state"][state], 0.01);
 }
 
-TEST_F(CardiacCell, AnotherBuiltInCellFollowsItsEquations) {
-    CellKind cell = built_in<TwoCurrents>();
-    *cell.parameter("gOut") = 2;
+TEST_F(CardiacCell, MitchellAndSchaeffersFollowsItsEquations) {
+    CellKind cell = built_in_cells().back();
+    *cell.parameter("gOut") *= 2;
     MonodomainProblem problem;
     problem.classes = {{.cell = cell, .stimuli = {0}}};
     problem.stimuli = {{.amplitude = 50, .duration = 1}};
@@ -102,7 +101,7 @@ VIVACE_ON_EVERY_BACKEND(CardiacMethods);
 
 TEST(CardiacFunctions, BernoulliIsSmoothThroughZero) {
     for (const float z : {-1e-3F, -1e-9F, 0.0F, 1e-9F, 1e-3F})
-        EXPECT_NEAR(tp06::bernoulli(Batch<float, 1>(z))[0], 1 - z / 2, 3e-7);
+        EXPECT_NEAR(kinetics::bernoulli(Batch<float, 1>(z))[0], 1 - z / 2, 3e-7);
 }
 
 }  // namespace

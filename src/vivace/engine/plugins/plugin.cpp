@@ -24,6 +24,8 @@ const PluginTable& open_plugin(const std::filesystem::path& library) {
     return table;
 }
 
+}  // namespace
+
 std::vector<std::string> declared_names(const PluginNumbers& numbers) {
     std::vector<std::string> names;
     std::istringstream text(numbers.text);
@@ -33,7 +35,13 @@ std::vector<std::string> declared_names(const PluginNumbers& numbers) {
     return names;
 }
 
-}  // namespace
+std::optional<std::size_t> find_name(std::span<const std::string> names, std::string_view name) {
+    const auto alike = [&](const std::string& own) { return spelled_alike(own, name); };
+    auto found = std::ranges::find(names, name);
+    if (found == names.end() && std::ranges::count_if(names, alike) == 1) found = std::ranges::find_if(names, alike);
+    if (found == names.end()) return {};
+    return found - names.begin();
+}
 
 void allow_plugins(bool allowed) { plugins_allowed = allowed; }
 
@@ -86,11 +94,8 @@ PluginKernels Plugin::on(Device device) const {
 }
 
 double* Plugin::parameter(std::string_view name) {
-    const auto alike = [&](const std::string& own) { return spelled_alike(own, name); };
-    auto found = std::ranges::find(parameter_names_, name);
-    if (found == parameter_names_.end() && std::ranges::count_if(parameter_names_, alike) == 1)
-        found = std::ranges::find_if(parameter_names_, alike);
-    return found == parameter_names_.end() ? nullptr : &parameters_[found - parameter_names_.begin()];
+    const std::optional<std::size_t> found = find_name(parameter_names_, name);
+    return found ? &parameters_[*found] : nullptr;
 }
 
 std::string Plugin::no_such_parameter(std::string_view name) const {

@@ -2,6 +2,8 @@
 
 // Users' own code, as a case names it and a model runs it. cache.hpp compiles it.
 
+#include <span>
+
 #include "vivace/core/read_keys.hpp"
 #include "vivace/device/device.hpp"
 #include "vivace/engine/plugins/table.hpp"
@@ -30,12 +32,14 @@ public:
     /// Throws InputError unless plug-ins are allowed, and this one is compiled and of that kind.
     Plugin(const std::filesystem::path& source, PluginKind kind);
 
+    const std::filesystem::path& source() const { return source_; }
+    /// Where its libraries are kept.
+    const std::filesystem::path& folder() const { return folder_; }
     const PluginTable& table() const { return *table_; }
     /// Throws InputError for a GPU, if it was compiled without CUDA.
     PluginKernels on(Device device) const;
 
-    /// The parameter of this name; or else the only one that differs from it just in letter case and underscores.
-    /// Null if there is none.
+    /// By find_name(). Null if there is none.
     double* parameter(std::string_view name);
     /// The end of a message about a name that parameter() does not know.
     std::string no_such_parameter(std::string_view name) const;
@@ -62,5 +66,10 @@ struct PluginKeys {
 
 /// Whether two names are the same but for letter case and underscores, as gKr and g_Kr are.
 bool spelled_alike(std::string_view a, std::string_view b);
+
+/// Where this name is; or else the only one that is spelled like it.
+std::optional<std::size_t> find_name(std::span<const std::string> names, std::string_view name);
+
+std::vector<std::string> declared_names(const PluginNumbers& numbers);
 
 }  // namespace vivace

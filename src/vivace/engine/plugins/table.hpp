@@ -27,6 +27,18 @@ struct PluginBehavior {
 /// `arguments` is the struct that the model defines for that kernel. Returns null, or why it could not start.
 using PluginKernel = const char*(const void* arguments, std::size_t first, std::size_t end);
 
+/// What there is to a cardiac cell model beside its kernels. See models/cardiac/ionic/cell_equations.hpp.
+struct PluginCell {
+    PluginNumbers currents;
+    bool has_layers, is_adaptive;
+    int gate_count, chain_count;
+
+    std::size_t constant_count;  ///< of the numbers that its kernels read in place of the parameters
+    void (*derive)(const double* parameters, int layer, double* constants);
+    /// Of a state as it is stored, with the voltage first.
+    void (*find_currents)(const double* state, const double* constants, double* currents);
+};
+
 /// What a plug-in's one exported function, `vivace_plugin`, returns.
 struct PluginTable {
     int version;
@@ -34,9 +46,7 @@ struct PluginTable {
     PluginNumbers parameters, state;
     PluginKernel* kernels[3];  ///< numbered by the model; null where the plug-in has no use for one
 
-    // Of a cell model: what its kernels read in place of the parameters.
-    std::size_t constant_count;
-    void (*derive)(const double* parameters, double* constants);
+    PluginCell cell;
 
     // Of a behavior:
     std::size_t signal_count, behavior_count;

@@ -1,51 +1,23 @@
 #pragma once
 
-// A built-in cell is a struct in a header of its own, which is named in built_in_cells.cpp and in kernels.cu:
+// A built-in cell is a model as cell_equations.hpp describes it, in a header of its own, which is named in
+// built_in_cells.cpp and in kernels.cu. It also has
 //
-//     struct Cell {
-//         static constexpr int state_count, constant_count;
-//         static constexpr unsigned resident_threads;  // in single precision, on a GPU: 512, or more if it is small
-//         static CellDescription describe();
-//         static std::array<double, constant_count> constants(std::span<const double> factors, CellType type);
+//     static void describe(CellDescription& cell);  // adds its name, units and conductances to what it declares
+//     static constexpr unsigned resident_threads;   // on a GPU, in single precision: 512, or 1024 if it is small
+//     using Grl1 = ...;                             // optional: another model, which the method "grl1" evaluates
 //
-//         template <class Real, int N, class Constants>  // `constant(k)` is a batch
-//         VIVACE_INLINE static Batch<Real, N> evaluate(const DueCells<Real, N>& cells, const Constants& constant);
-//
-//         using Grl1 = ...;  // optional: another such struct, which the method "grl1" evaluates
-//     };
-//
-// tests/models/cardiac/two_currents.hpp is a whole one in fifty lines.
+// It may have a fixed step of its own: `static V evaluate(const DueCells<Real, N>& cells, const V* constants)`.
 
-#include "vivace/core/text.hpp"
 #include "vivace/device/for_each.hpp"
 #include "vivace/models/cardiac/ionic/built_in_step.hpp"
 #include "vivace/models/cardiac/ionic/cell_kind.hpp"
 
 namespace vivace::cardiac {
 
-/// The ionic model of such a struct. Its parameters are factors on its conductances.
 template <class Cell> class BuiltInModel final : public IonicModel {
 public:
-    BuiltInModel() : IonicModel(Cell::describe()) {}
-
-    std::optional<std::size_t> find_parameter(std::string_view name) const override {
-        for (std::size_t i = 0; i < description().conductances.size(); ++i) {
-            if (equal_ignoring_case(description().conductances[i].name, name)) return i;
-        }
-        return {};
-    }
-
-    std::string no_such_parameter(std::string_view name) const override {
-        std::vector<std::string> names;
-        for (const CellDescription::Conductance& conductance : description().conductances)
-            names.push_back(conductance.name);
-        return "is not one of the cell's conductances; " + suggestion(name, names);
-    }
-
-    std::vector<double> constants(std::span<const double> parameters, CellType type) const override {
-        const std::array<double, Cell::constant_count> values = Cell::constants(parameters, type);
-        return {values.begin(), values.end()};
-    }
+    BuiltInModel() : IonicModel(describe(), CellEquations<Cell>::functions()) {}
 
     CellKernels kernels(Device device) const override {
         const auto run = [device]<class Real>(const LazyStep<Real>& step, std::size_t first, std::size_t end) {
@@ -57,12 +29,18 @@ public:
         };
         return {run, run};
     }
+
+private:
+    static CellDescription describe() {
+        CellDescription cell =
+            declared_cell(plugin::declared<Cell::template Parameters>(Cell::ParametersText),
+                          plugin::declared<Cell::template State>(Cell::StateText), CellEquations<Cell>::functions());
+        Cell::describe(cell);
+        return cell;
+    }
 };
 
 /// The cell as it is published.
-template <class Cell> CellKind built_in() {
-    const auto model = std::make_shared<BuiltInModel<Cell>>();
-    return {.model = model, .parameters = std::vector<double>(model->description().conductances.size(), 1)};
-}
+template <class Cell> CellKind built_in() { return published_cell(std::make_shared<BuiltInModel<Cell>>()); }
 
 }  // namespace vivace::cardiac

@@ -18,20 +18,25 @@ public:
     };
 
     std::string model = built_in_cells().front().model->description().name;
-    CellType type = CellType::epi;
+    std::optional<WallLayer> type;
     Scale scale;
-    PluginKeys plugin;
+    std::optional<std::filesystem::path> plugin;
+    Named<double> parameters, initial;
 
     void declare(Keys& keys);
     void check(Problems& problems);
 
-    /// With the scale applied.
+    /// With its parameters set, and then scaled.
     CellKind kind() const;
 
 private:
-    CellKind unscaled() const;
+    const CellKind& published() const;
+    void check_values(const IonicModel& equations, Problems& problems) const;
 
     std::optional<CellKind> loaded_;  // the plug-in's, from check()
 };
+
+/// The end of a message about a parameter that the model lacks, or about a value that it cannot have; else empty.
+std::string parameter_fault(const IonicModel& model, std::string_view name, double value);
 
 }  // namespace vivace::cardiac

@@ -8,12 +8,10 @@
 #include <vector>
 
 #include "vivace/device/device.hpp"
+#include "vivace/engine/plugins/members.hpp"
 #include "vivace/models/cardiac/ionic/lazy_step.hpp"
 
 namespace vivace::cardiac {
-
-/// The layer of the wall that a cell is from.
-enum class CellType { endo, mid, epi };
 
 /// All that there is to one cell at one time.
 struct CellState {
@@ -21,12 +19,20 @@ struct CellState {
     std::vector<double> states;  ///< as they are stored: less their bases
 };
 
+/// How far a model's steps may be stretched while it keeps the fast path's errors.
+struct CellLimits {
+    double lazy_time = 0.4;     ///< ms, for which a quiet cell may go unevaluated
+    double resting_time = 0.8;  ///< the same at rest
+    bool is_single = true;      ///< whether single precision will do
+    double tolerance = 0.01;    ///< of the adaptive step; 0 if the model needs the fixed one
+};
+
 /// What the rest of the program knows of a cell model.
 struct CellDescription {
     struct State {
         std::string name;  ///< as in the model's CellML file. The one that is spelled like Ca_i is the results' calcium
-        std::string unit = "1";      ///< empty if it is not known
-        std::string stored_as = {};  ///< in checkpoints, if not by its name
+        std::string unit = "1";  ///< empty if it is not known
+        std::string stored_as;   ///< in checkpoints
     };
     struct Conductance {
         std::string name, doc;
@@ -38,14 +44,23 @@ struct CellDescription {
         std::vector<double> bases = {};
     };
 
-    std::string name;                       ///< two models have the same only if they have the same equations
-    std::string title;                      ///< for messages
+    std::string name;   ///< two models have the same only if they have the same equations
+    std::string title;  ///< for messages
+    std::vector<std::string> parameters;
+    std::vector<double> defaults;           ///< of the parameters
+    std::vector<Conductance> conductances;  ///< those parameters for which `cell.scale` gets a key
     std::vector<State> states;              ///< without the voltage
-    std::vector<Conductance> conductances;  ///< for each of which `cell.scale` gets a key
-    std::vector<Variant> variants;          ///< one, or one for each CellType
-    bool has_every_method = false;          ///< or else only Rush-Larsen
-    bool is_lazy = false;  ///< whether it is known to keep the fast path's errors when steps are skipped
+    std::vector<std::string> currents;
+    std::vector<Variant> variants;  ///< one, or one for each layer
+    bool has_layers = false;
+    bool has_every_method = false;        ///< or else only Rush-Larsen
+    bool is_adaptive = false;             ///< see cell_equations.hpp, also for
+    int gate_count = 0, chain_count = 0;  ///< the order of the states
+    CellLimits limits;
 };
+
+/// All that a model's lists say of it.
+CellDescription declared_cell(const PluginNumbers& parameters, const PluginNumbers& state, const PluginCell& functions);
 
 /// Runs a step on the rows from `first` up to `end`.
 template <class Real>
@@ -56,27 +71,37 @@ using CellKernels = std::tuple<CellKernel<float>, CellKernel<double>>;
 /// have their own values for its parameters (see CellKind).
 class IonicModel {
 public:
-    explicit IonicModel(CellDescription description);
+    IonicModel(CellDescription description, const PluginCell& functions);
     virtual ~IonicModel() = default;
 
     const CellDescription& description() const { return description_; }
-    bool has_types() const { return description_.variants.size() > 1; }
-    const CellDescription::Variant& variant(CellType type) const;
+    const CellDescription::Variant& variant(WallLayer layer) const;
     /// Which state is the free calcium in the cytoplasm, in mM.
     std::optional<std::size_t> calcium() const;
 
-    /// Which parameter a case means by this name.
-    virtual std::optional<std::size_t> find_parameter(std::string_view name) const = 0;
-    /// The end of a message about a name that is none of them.
-    virtual std::string no_such_parameter(std::string_view name) const = 0;
+    // Which one a case means by a name, and the end of a message about a name that is none of them.
+    std::optional<std::size_t> find_parameter(std::string_view name) const;
+    std::string no_such_parameter(std::string_view name) const;
+    /// Here the voltage is 0, and the states count from 1.
+    std::optional<std::size_t> find_state(std::string_view name) const;
+    std::string no_such_state(std::string_view name) const;
+    std::optional<std::size_t> find_current(std::string_view name) const;
+    std::string no_such_current(std::string_view name) const;
 
-    /// What the kernel reads for a cell with these values.
-    virtual std::vector<double> constants(std::span<const double> parameters, CellType type) const = 0;
+    /// What the kernels read for a cell with these values.
+    std::vector<double> constants(std::span<const double> parameters, WallLayer layer) const;
+    /// In pA/pF, and positive outward.
+    std::vector<double> currents(const CellState& cell, std::span<const double> constants) const;
+    /// Which state of a cell that has run away is most to blame, as in "Ca_i is -0.002". Empty if none stands out.
+    std::string blame(const CellState& cell) const;
+
     /// Throws InputError unless the model can run there.
     virtual CellKernels kernels(Device device) const = 0;
 
 private:
     CellDescription description_;
+    PluginCell functions_;
+    std::vector<std::string> state_names_;  // "V" first
 };
 
 }  // namespace vivace::cardiac

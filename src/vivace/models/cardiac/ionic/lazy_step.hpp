@@ -3,6 +3,7 @@
 // The kernel that a tissue spends its time in: the last step's diffusion, then this step's cell model, in one pass.
 // This is the part that is the same for any cell model.
 
+#include "vivace/models/cardiac/ionic/due_cells.hpp"
 #include "vivace/models/cardiac/observe/beat_maps_view.hpp"
 #include "vivace/models/cardiac/operator/sell_matrix.hpp"
 
@@ -10,43 +11,17 @@ namespace vivace::cardiac {
 
 inline constexpr double resting_voltage = -75;  // mV; below this a cell has no fast process left
 
-/// Forward Euler; Rush-Larsen for all gates, or for the fastest alone; first-order generalized Rush-Larsen.
-enum class Method { fe, rl, lrl, grl1 };
-
-template <class Real> struct LazyStep;
-
-/// The cells of one batch, as a cell model's evaluate() is given them. It must bring the states of those that are due
-/// up to date, and return dV/dt in mV/ms, stimulus included.
-///
-/// Gates are stored one evaluation late: they catch up on the `skipped` steps before the currents are worked out. All
-/// other states then advance by max(skipped, 1) steps.
-template <class Real, int N> struct DueCells {
-    using V = Batch<Real, N>;
-    const LazyStep<Real>& step;
-    Lanes<N> rows;
-    typename V::Truth due;
-    V voltage;       ///< mV
-    V last_voltage;  ///< at the last evaluation
-    V stimulus;      ///< pA/pF; positive excites
-    V skipped;       ///< the steps since the last evaluation, which are 0 at the very first
-
-    VIVACE_INLINE V state(int k) const { return load(step.states + k * step.stride, rows); }
-    VIVACE_INLINE void set_state(int k, const V& value) const {
-        store_where(due, step.states + k * step.stride, rows, value);
-    }
-    VIVACE_INLINE Batch<std::int32_t, N> cell_class() const {
-        return convert<std::int32_t>(load(step.cell_class, rows));
-    }
-};
-
 /// One step of  dV/dt = div(D grad V) + r,  dy/dt = g(V, y),  where r = stimulus - I_ion(V, y) is in mV/ms, by Godunov
 /// splitting: the cells first, and then diffusion of their new voltage.
 ///
-/// The lazy evaluation is our own. A cell is evaluated when its voltage has moved by more than a tolerance, when it is
-/// stimulated, and at every K-th step, or a multiple of that at rest; in between it holds r. An evaluation catches up
-/// on the steps since the last. With K = 1 this is the plain method, with the gates stored one step late. A held rate
-/// is Euler's method with a long step, so an evaluation after k steps also adds what the trapezoidal rule would have
-/// given beyond it, (k - 1) dt (r_new - r_old) / 2, and the voltage is of second order in k dt.
+/// The lazy evaluation is our own. An evaluation catches up on the steps since the last, and finds the trend s of the
+/// ionic part of r between the two. Until the next one, r follows that trend. A cell is due
+///
+/// - every k steps, where k is the largest of 1, 2, 5, 10, 20, 40 and 100 with |s| (k dt)^2 / 2 within a bound. It
+///   counts them on the tissue's clock, so that neighbors fall due together;
+/// - when its voltage has moved by more than a tolerance, and when it is stimulated; and
+/// - at every K-th step, or a multiple of that at rest. With K = 1 this is the plain method, with the gates stored one
+///   step late.
 ///
 /// Each cell decides for itself, so its neighbors in a batch, a warp or a rank never change its bits.
 template <class Real> struct LazyStep {
@@ -56,16 +31,17 @@ template <class Real> struct LazyStep {
     View<const Real> from;
     View<Real> to;
 
-    View<Real> states;  ///< `stride` values for each state
-    View<Real> last_voltage, held_rate;
+    CellViews<Real> cells;
+    View<const std::uint8_t> model_of_row;  ///< empty if the tissue has one model
+    std::int32_t model;                     ///< whose rows this pass steps
+    View<Real> last_voltage;
+    View<Real> held_rate;   ///< the ionic part of r at the last evaluation
+    View<Real> rate_trend;  ///< its change in a step; empty if no step is skipped
     View<std::int8_t> last_phase;
-    View<const std::uint16_t> cell_class;
-    View<const Real> stimuli;              ///< the current into each class of cells
-    View<const Real> constants;            ///< the cell model's, class after class
-    View<const std::int32_t> first_alike;  ///< of each class: the first that has the same constants
+    View<const Real> stimuli;  ///< the current into each class of cells
     BeatMapsView maps;
     View<std::uint64_t> first_failure;  ///< the step's low bits, then the row
-    std::size_t stride, rows;
+    std::size_t rows;
 
     Method method;
     double dt;
@@ -75,59 +51,66 @@ template <class Real> struct LazyStep {
     int phase, next_phase;  ///< steps since every cell was last due; and the same, but 0 if they are again
     Real tolerance;         ///< negative where every cell is due
     Real due_above;         ///< a voltage
+    Real due_trend;         ///< a cell with a steeper one cannot wait any longer
     bool diffusing, stimulating;
 
-    /// `cells` has a `state_count`, and an evaluate() of DueCells.
-    template <class Cells, int N> VIVACE_INLINE void advance(const Cells& cells, Lanes<N> listed) const {
+    /// `Cell` has a `state_count`, and an evaluate() of DueCells.
+    template <class Cell, int N> VIVACE_INLINE void advance(Lanes<N> listed) const {
         using V = Batch<Real, N>;
+        using Truth = typename V::Truth;
         const Lanes<N> i = matrix.active.rows_at(listed);
-        const auto active = matrix.active.among(i);
-        if (N > 1 && !any(active)) return;  // a GPU thread would hold up its other loads for this one
+        const bool is_mixed = model_of_row.data() != nullptr;
+        const Truth own = (is_mixed ? convert<std::int32_t>(load(model_of_row, i)) : model) == model;
+        const Truth active = own & matrix.active.among(i);
+        if (!any(N > 1 ? active : own)) return;  // a GPU thread would hold up its other loads for its flags
+        const bool is_lazy = rate_trend.data() != nullptr;
         V v = load(from, i);
         const V before = load(last_voltage, i);
-        V rate = load(held_rate, i);
+        const V held = load(held_rate, i);
+        const V trend = is_lazy ? load(rate_trend, i) : V(0);
+        const auto last = convert<std::int32_t>(load(last_phase, i));
         if (tolerance < 0) {
-            prefetch(cell_class[i.first]);
-            prefetch(last_phase[i.first]);
+            prefetch(cells.cell_class[i.first]);
             VIVACE_UNROLL
-            for (int k = 0; k < Cells::state_count; ++k) prefetch(states[k * stride + i.first]);
+            for (int k = 0; k < Cell::state_count; ++k) prefetch(cells.states[k * cells.stride + i.first]);
         }
         if (diffusing) v += matrix.change(from, i, v);
 
-        auto due = active & ((v > due_above) | !(abs(v - before) <= tolerance));  // NaN is due
+        // NaN is due.
+        Truth due = active & ((v > due_above) | (abs(trend) > due_trend) | !(abs(v - before) <= tolerance));
         V stimulus = 0;
         if (stimulating) {
-            stimulus = gather(stimuli, convert<std::int32_t>(load(cell_class, i)));
-            due = due | (stimulus != 0);
+            stimulus = gather(stimuli, convert<std::int32_t>(load(cells.cell_class, i)));
+            due = due | (own & (stimulus != 0));
         }
-        V end = v;
+        const V skipped = convert<Real>(phase - last);
+        V rate = multiply_add(trend, skipped, held);
         if (any(due)) {
-            const V skipped = catch_up(i, due, v, before);
-            const V fresh = cells.evaluate(DueCells<Real, N>{.step = *this,
+            store(last_phase, i, convert<std::int8_t>(select(due, next_phase, last)));
+            record_events(i, due, v, before, skipped);
+            const V fresh = Cell::evaluate(DueCells<Real, N>{.views = cells,
                                                              .rows = i,
-                                                             .due = due,
+                                                             .due = due & (abs(v) <= highest_voltage),
+                                                             .method = method,
+                                                             .dt = dt,
                                                              .voltage = v,
                                                              .last_voltage = before,
                                                              .stimulus = stimulus,
                                                              .skipped = skipped});
-            // At rest the steps are long enough for the correction to ring. A stimulus had not begun in them.
-            const auto corrects = due & (skipped > 1) & (v > resting_voltage);
-            end = select(corrects, multiply_add((skipped - 1) * (0.5 * dt), fresh - stimulus - rate, v), v);
             rate = select(due, fresh, rate);
-            store(held_rate, i, rate);
+            const V ionic = fresh - stimulus;
+            store_where(due, held_rate, i, ionic);
             store_where(due, last_voltage, i, v);
+            if (is_lazy) store_where(due, rate_trend, i, select(skipped > 0, (ionic - held) * reciprocal(skipped), 0));
         }
-        store(to, i, select(active, multiply_add(V(dt), rate, end), v));
+        const V end = select(active, multiply_add(V(dt), rate, v), v);
+        is_mixed ? store_where(own, to, i, end) : store(to, i, end);
     }
 
 private:
-    /// Notes that the due cells are evaluated, and what their voltage has done since the last time. Returns how many
-    /// steps ago that was, which is 0 at the very first step.
+    /// Notes what the due cells' voltage has done since their last evaluation.
     template <int N, class V, class Due>
-    VIVACE_INLINE V catch_up(Lanes<N> i, const Due& due, const V& v, const V& before) const {
-        const auto last = convert<std::int32_t>(load(last_phase, i));
-        store(last_phase, i, convert<std::int8_t>(select(due, next_phase, last)));
-        const V skipped = convert<Real>(phase - last);
+    VIVACE_INLINE void record_events(Lanes<N> i, const Due& due, const V& v, const V& before, const V& skipped) const {
         const auto unsound = !(abs(v) <= highest_voltage);
         const auto rose =
             ((before < activation_level) & (v >= activation_level)) | ((before < weak_level) & (v >= weak_level));
@@ -137,7 +120,6 @@ private:
                 if (eventful[lane]) record_event(i.first + lane, before[lane], v[lane], skipped[lane]);
             }
         }
-        return skipped;
     }
 
     VIVACE_INLINE void record_event(std::size_t row, Real before, Real v, Real skipped) const {
@@ -151,5 +133,8 @@ private:
                     (static_cast<double>(step) - static_cast<double>(skipped * (v - level) / (v - before))) * dt);
     }
 };
+
+/// Which kernel of a plug-in's table takes a LazyStep of this precision.
+template <class Real> inline constexpr int plugin_kernel = sizeof(Real) == sizeof(float) ? 0 : 1;
 
 }  // namespace vivace::cardiac

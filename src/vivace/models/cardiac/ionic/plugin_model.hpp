@@ -5,7 +5,7 @@
 
 namespace vivace::cardiac {
 
-/// The cell of a plug-in, with the values that its parameters have been given.
+/// The cell of a plug-in, as it is written.
 CellKind plugin_cell(const Plugin& plugin);
 
 }  // namespace vivace::cardiac

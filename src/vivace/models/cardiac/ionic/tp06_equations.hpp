@@ -1,13 +1,15 @@
 #pragma once
 
 // The human ventricular cell of ten Tusscher and Panfilov (2006), with the constants of its CellML version.
-// Units: ms, mV, mM; currents in pA/pF, which is mV/ms. V is a Batch; `parameter(p)` gives one for each Parameter.
+// Units: ms, mV, mM; currents in pA/pF, which is mV/ms. V is a Batch; `parameter[p]` gives one for each Parameter.
 
 #include <array>
 
-#include "vivace/core/math.hpp"
+#include "vivace/models/cardiac/ionic/kinetics.hpp"
 
 namespace vivace::cardiac::tp06 {
+
+using namespace kinetics;
 
 enum State { m, h, j, xr1, xr2, xs, d, f, f2, s, r, f_cass, ryr, ca_i, ca_sr, ca_ss, na_i, k_i, state_count };
 inline constexpr int voltage_gates = f_cass;  // the states before this one depend on the voltage alone
@@ -30,9 +32,14 @@ enum Parameter {
     is_endo,
     na_base,
     k_base,
+    ca_o,
+    per_na_o,  // 1 over what is outside, for each reversal potential
+    per_k_o,
+    per_ks_o,
+    per_ca_o,
+    outward_sodium,  // the exchanger's 2.5 [Na]o^3
     parameter_count
 };
-inline constexpr int conductances = is_endo;
 
 template <class V> using States = std::array<V, state_count>;
 
@@ -57,49 +64,9 @@ inline constexpr std::array<Variant, 3> variants{{
 
 inline constexpr double faraday = 96485.3415;
 inline constexpr double rt_f = 8314.472 * 310 / faraday;
-inline constexpr double k_o = 5.4, ca_o = 2, na_o = 140, na_o_cubed = na_o * na_o * na_o;
 inline constexpr double cytoplasm = 0.016404, reticulum = 0.001094, subspace = 0.00005468;  // volumes
 /// mM/ms in the cytoplasm for a current of 1 pA/pF.
 inline constexpr double per_current = 0.185 / (cytoplasm * faraday);
-
-/// exp of a constant, in plain arithmetic, which every compiler works out in advance. Good to 1e-14 for |x| < 16.
-VIVACE_INLINE double constant_exp(double x) {
-    double sum = 1;
-    VIVACE_UNROLL
-    for (int term = 16; term > 0; --term) sum = 1 + sum * (x / 32) / term;
-    return square(square(square(square(square(sum)))));
-}
-
-/// exp(v / width). Every sigmoid of that width follows from it, and products give other widths, so that most of the
-/// model's exponentials cost a multiplication.
-template <class V> struct Exponential {
-    V value;
-    double width;
-
-    VIVACE_INLINE static Exponential of(const V& v, double width) { return {math::exp(v * (1 / width)), width}; }
-    VIVACE_INLINE Exponential operator*(const Exponential& other) const {
-        return {value * other.value, 1 / (1 / width + 1 / other.width)};
-    }
-    /// exp((v - half) / width)
-    VIVACE_INLINE V from(double half) const { return value * constant_exp(-half / width); }
-    VIVACE_INLINE V falling(double half) const {
-        return reciprocal(multiply_add(value, constant_exp(-half / width), 1));
-    }
-    VIVACE_INLINE V rising(double half) const { return value * reciprocal(value + constant_exp(half / width)); }
-};
-
-template <class V> VIVACE_INLINE V falling(const V& v, double half, double width) {
-    return reciprocal(1 + math::exp((v - half) * (1 / width)));
-}
-template <class V> VIVACE_INLINE V rising(const V& v, double half, double width) { return falling(v, half, -width); }
-template <class V> VIVACE_INLINE V bell(const V& v, double center, double spread) {
-    return math::exp(square(v - center) * (-1 / spread));
-}
-
-/// z / (exp(z) - 1), which is 0/0 at zero.
-template <class V> VIVACE_INLINE V bernoulli(const V& z) {
-    return select(abs(z) < 1e-30, 1, z * reciprocal(math::expm1(z)));
-}
 
 /// Calls `relax(gate, steady, rate)` for each voltage gate, which obeys dw/dt = rate (steady - w).
 template <class V, class Parameters, class Relax>
@@ -149,7 +116,7 @@ VIVACE_INLINE void voltage_gate_kinetics(const V& voltage, const Parameters& par
     relax(f2, 0.67 * e7.falling(-35) + 0.33, reciprocal(562 * bell(v, -27, 240) + 31 * e10.rising(25) + 80 * recovery));
     relax(r, e6.rising(20), reciprocal(9.5 * bell(v, -40, 1800) + 0.8));
 
-    const auto endo = parameter(is_endo) != 0;
+    const auto endo = parameter[is_endo] != 0;
     V s_time = 0;
     if (any(!endo)) s_time = 85 * bell(v, -45, 320) + 5 * e5.falling(20) + 3;
     if (any(endo)) s_time = select(endo, 1000 * bell(v, -67, 1000) + 8, s_time);
@@ -163,53 +130,59 @@ VIVACE_INLINE void calcium_gate_kinetics(const V& subspace_calcium, const Relax&
     relax(f_cass, 0.6 * q + 0.4, reciprocal(80 * q + 2));
 }
 
-/// part / (part + rest)
-template <class V> VIVACE_INLINE V fraction(const V& part, const std::type_identity_t<V>& rest) {
-    return part * reciprocal(part + rest);
-}
-
-/// The share of a change in total calcium that stays free, beside a buffer.
-template <class V> VIVACE_INLINE V free_share(const V& calcium, double buffer, double half) {
-    return fraction(square(calcium + half), buffer * half);
-}
+/// What derivatives() finds on its way. A kernel that has no use for them pays nothing.
+template <class V> struct Details {
+    V i_na, i_k1, i_kr, i_ks, i_to, i_cal, i_bna, i_bca, i_pk, i_pca, i_nak, i_naca;
+    V conductance;   ///< the slope of the ohmic currents in the voltage
+    V release_gain;  ///< 1/ms
+};
 
 /// Returns dV/dt without a stimulus, and sets dy/dt for the states after the gates.
 template <class V, class Parameters>
-VIVACE_INLINE V derivatives(const V& v, const States<V>& y, const Parameters& parameter, States<V>& dy) {
+VIVACE_INLINE V derivatives(const V& v, const States<V>& y, const Parameters& parameter, States<V>& dy,
+                            Details<V>& details) {
     using math::exp;
     using math::log;
-    const V sodium = parameter(na_base) + y[na_i];
-    const V potassium = parameter(k_base) + y[k_i];
-    const V over_na = v + rt_f * log(sodium * (1 / na_o));  // V less each reversal potential
-    const V over_k = v + rt_f * log(potassium * (1 / k_o));
-    const V over_ks = v + rt_f * log((potassium + 0.03 * sodium) * (1 / (k_o + 0.03 * na_o)));
-    const V over_ca = v + (rt_f / 2) * log(y[ca_i] * (1 / ca_o));
+    const V sodium = parameter[na_base] + y[na_i];
+    const V potassium = parameter[k_base] + y[k_i];
+    const V over_na = v + rt_f * log(sodium * parameter[per_na_o]);  // V less each reversal potential
+    const V over_k = v + rt_f * log(potassium * parameter[per_k_o]);
+    const V over_ks = v + rt_f * log((potassium + 0.03 * sodium) * parameter[per_ks_o]);
+    const V over_ca = v + (rt_f / 2) * log(y[ca_i] * parameter[per_ca_o]);
 
-    const V i_na = (parameter(g_na) * cube(y[m]) * y[h] * y[j] + parameter(g_bna)) * over_na;
+    const V fast_sodium = parameter[g_na] * cube(y[m]) * y[h] * y[j];
+    const V i_na = (fast_sodium + parameter[g_bna]) * over_na;
 
     const V open = 0.1 * falling(over_k, 200, 1 / 0.06);
-    const V closed = (3 * exp(0.0002 * (over_k + 100)) + exp(0.1 * (over_k - 10))) * rising(over_k, 0, 2);
-    const V i_k = (parameter(g_k1) * fraction(open, closed) + parameter(g_kr) * y[xr1] * y[xr2] +
-                   parameter(g_to) * y[r] * y[s] + parameter(g_pk) * rising(v, 25, 5.98)) *
-                      over_k +
-                  parameter(g_ks) * square(y[xs]) * over_ks;
+    const V steep = exp(0.1 * (over_k - 10));
+    const V closing = 3 * exp(0.0002 * (over_k + 100)) + steep;
+    const V onset = rising(over_k, 0, 2);
+    const V unblocked = fraction(open, closing * onset);
+    const V rectifier = parameter[g_k1] * unblocked;
+    const V rapid = parameter[g_kr] * y[xr1] * y[xr2];
+    const V transient = parameter[g_to] * y[r] * y[s];
+    const V plateau = parameter[g_pk] * rising(v, 25, 5.98);
+    const V slow = parameter[g_ks] * square(y[xs]);
+    const V i_k = (rectifier + rapid + transient + plateau) * over_k + slow * over_ks;
 
     const V z = (v - 15) * (2 / rt_f);
     const V inside = 0.25 * y[ca_ss];
-    const V driving = bernoulli(z) * (inside - ca_o) + inside * z;  // B(z) (inside exp(z) - outside)
-    const V i_cal = parameter(g_cal) * y[d] * y[f] * y[f2] * y[f_cass] * (2 * faraday) * driving;
-    const V i_ca = parameter(g_bca) * over_ca + parameter(g_pca) * fraction(y[ca_i], 0.0005);
+    const V driving = bernoulli(z) * (inside - parameter[ca_o]) + inside * z;  // B(z) (inside exp(z) - outside)
+    const V i_cal = parameter[g_cal] * y[d] * y[f] * y[f2] * y[f_cass] * (2 * faraday) * driving;
+    const V i_pca = parameter[g_pca] * fraction(y[ca_i], 0.0005);
+    const V i_ca = parameter[g_bca] * over_ca + i_pca;
 
     const V tenth = exp(v * (-0.1 / rt_f));
     const V whole = square(square(square(tenth)) * tenth);
     const V inward = exp(v * (-0.65 / rt_f));  // and exp(0.35 V/RTF) is this over the whole
-    const V i_nak = parameter(p_nak) * (k_o / (k_o + 1)) * sodium *
-                    reciprocal((sodium + 40) * (1 + 0.1245 * tenth + 0.0353 * whole));
-    const V i_naca = parameter(k_naca) * inward * (ca_o * cube(sodium) - (2.5 * na_o_cubed) * whole * y[ca_i]) *
-                     reciprocal(((cube(87.5) + na_o_cubed) * (1.38 + ca_o)) * (1 + 0.1 * inward) * whole);
+    const V i_nak = parameter[p_nak] * sodium * reciprocal((sodium + 40) * (1 + 0.1245 * tenth + 0.0353 * whole));
+    const V i_naca = parameter[k_naca] * inward *
+                     (parameter[ca_o] * cube(sodium) - parameter[outward_sodium] * whole * y[ca_i]) *
+                     reciprocal((1 + 0.1 * inward) * whole);
 
     const V load = 2.5 - 1.5 * fraction(square(y[ca_sr]), square(1.5));
-    const V release = 0.102 * y[ryr] * fraction(0.15 * square(y[ca_ss]), 0.06 * load) * (y[ca_sr] - y[ca_ss]);
+    const V release_gain = 0.102 * y[ryr] * fraction(0.15 * square(y[ca_ss]), 0.06 * load);
+    const V release = release_gain * (y[ca_sr] - y[ca_ss]);
     const V uptake = 0.006375 * fraction(square(y[ca_i]), square(0.00025));
     const V leak = 0.00036 * (y[ca_sr] - y[ca_i]);
     const V transfer = 0.0038 * (y[ca_ss] - y[ca_i]);
@@ -222,7 +195,29 @@ VIVACE_INLINE V derivatives(const V& v, const States<V>& y, const Parameters& pa
                 free_share(y[ca_ss], 0.4, 0.00025);
     dy[na_i] = (i_na + 3 * (i_nak + i_naca)) * -per_current;
     dy[k_i] = (i_k - 2 * i_nak) * -per_current;
+
+    const V blocking = (1 - unblocked) * (0.06 + 0.5 * (1 - onset) + 0.1 * steep * reciprocal(closing));  // 1/mV
+    details = {.i_na = fast_sodium * over_na,
+               .i_k1 = rectifier * over_k,
+               .i_kr = rapid * over_k,
+               .i_ks = slow * over_ks,
+               .i_to = transient * over_k,
+               .i_cal = i_cal,
+               .i_bna = parameter[g_bna] * over_na,
+               .i_bca = parameter[g_bca] * over_ca,
+               .i_pk = plateau * over_k,
+               .i_pca = i_pca,
+               .i_nak = i_nak,
+               .i_naca = i_naca,
+               .conductance = fast_sodium + rectifier * (1 - blocking * over_k) + rapid + transient + plateau + slow,
+               .release_gain = release_gain};
     return -(i_na + i_k + i_cal + i_ca + i_nak + i_naca);
+}
+
+template <class V, class Parameters>
+VIVACE_INLINE V derivatives(const V& v, const States<V>& y, const Parameters& parameter, States<V>& dy) {
+    Details<V> unwanted;
+    return derivatives(v, y, parameter, dy, unwanted);
 }
 
 }  // namespace vivace::cardiac::tp06

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "vivace/models/cardiac/ionic/lazy_step.hpp"
+#include "vivace/models/cardiac/ionic/due_cells.hpp"
 #include "vivace/models/cardiac/ionic/tp06_equations.hpp"
 
 namespace vivace::cardiac {
 
-/// The step of TP06's states, in ms, mV and mM.
+/// The fixed step of TP06's states, in ms, mV and mM.
 ///
 /// A gate obeys dw/dt = (w_inf(V) - w) / tau(V). Rush and Larsen (1978) integrate that exactly at a fixed voltage,
 ///
@@ -15,15 +15,11 @@ namespace vivace::cardiac {
 /// forward Euler steps; or, if `Generalized`, those of first-order generalized Rush-Larsen (Sundnes et al. 2009; Marsh,
 /// Ziaratgahi and Spiteri 2012).
 template <bool Generalized> struct Tp06Step {
-    static constexpr int state_count = tp06::state_count;
-    static constexpr int constant_count = tp06::parameter_count;
-    static constexpr unsigned resident_threads = Generalized ? 512 : 1024;
-
     template <class Real, int N, class Parameters>
     VIVACE_INLINE static Batch<Real, N> evaluate(const DueCells<Real, N>& cells, const Parameters& parameter) {
         using V = Batch<Real, N>;
-        const Method method = cells.step.method;
-        const double dt = cells.step.dt;
+        const Method method = cells.method;
+        const double dt = cells.dt;
         const V& v = cells.voltage;
         const V& before = cells.last_voltage;
         const V steps = max(cells.skipped, 1);

@@ -14,7 +14,7 @@ CellStates<Real>::CellStates(const MonodomainProblem& problem, const Diffusion<R
       stimuli_(diffusion.device(), problem.classes.size()) {
     std::vector<Real> constants;
     std::vector<std::int32_t> first_alike;
-    std::map<std::pair<CellType, std::vector<double>>, std::size_t> first_with;
+    std::map<std::pair<WallLayer, std::vector<double>>, std::size_t> first_with;
     for (const MonodomainProblem::Class& own : problem.classes) {
         const std::vector<double> values = own.cell.constants();
         constants.insert(constants.end(), values.begin(), values.end());
@@ -53,6 +53,12 @@ template <class Real> std::vector<double> CellStates<Real>::download(std::size_t
     return {values.begin(), values.end()};
 }
 
+template <class Real> std::string CellStates<Real>::blame(std::size_t row) const {
+    CellState cell;
+    for (std::size_t k = 0; k < state_count(); ++k) cell.states.push_back(states_.download(k * stride_ + row, 1)[0]);
+    return model().blame(cell);
+}
+
 template <class Real> void CellStates<Real>::lend(std::vector<StateArray>& arrays) const {
     for (std::size_t k = 0; k < state_count(); ++k) {
         const std::string& name = model().description().states[k].name;
@@ -73,7 +79,7 @@ template <class Real> const Buffer<double>& CellStates<Real>::bases_of(std::size
 template <class Real> void CellStates<Real>::list(Archive& archive) {
     for (std::size_t k = 0; k < state_count(); ++k)
         archive.array(model().description().states[k].stored_as, states_, k * stride_);
-    if (model().has_types()) list_types(archive);
+    if (model().description().variants.size() > 1) list_types(archive);
 }
 
 /// A state's base may depend on the cell's type, which a new case may change.

@@ -22,6 +22,7 @@ public:
 
     // For a LazyStep:
     View<Real> states() { return states_.view(); }
+    CellViews<Real> views() { return {states(), stride_, cell_class(), constants(), first_alike(), {}}; }
     View<const Real> stimuli() const { return stimuli_.view(); }
     View<const std::uint16_t> cell_class() const { return classes_->of_row.view(); }
     View<const Real> constants() const { return classes_->constants.view(); }
@@ -30,6 +31,8 @@ public:
 
     std::size_t state_count() const { return states_.size() / stride_; }
     std::vector<double> download(std::size_t state) const;
+    /// What is wrong with the cell in a row that has run away, if anything stands out.
+    std::string blame(std::size_t row) const;
     void lend(std::vector<StateArray>& arrays) const;
     /// Adds its arrays to the current table.
     void list(Archive& archive);

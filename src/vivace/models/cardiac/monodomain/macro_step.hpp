@@ -43,13 +43,21 @@ template <class Real> struct FindRelaxation {
     }
 };
 
+/// The ionic part of dV/dt, as LazyStep extrapolates it.
+template <class Real> struct IonicRate {
+    View<const Real> held, trend;
+    View<const std::int8_t> last_phase;
+    std::int32_t phase;
+};
+
 /// Decides which rows are inactive, and takes them to the end of the macro-step; multirate.hpp has the equations.
 /// It follows the cells' part of the first step.
 template <class Real> struct MacroStep {
     using Lane = Real;
     static constexpr unsigned resident_threads = sizeof(Real) == 4 ? 1024 : 512;
     SellMatrixView<Real> matrix;
-    View<const Real> from, rate, relaxation;
+    View<const Real> from, relaxation;
+    IonicRate<Real> rate;
     View<Real> to, to_as_well;
     View<Real> inflow;  ///< by diffusion in a step; an active row keeps its voltage at the start of the macro-step here
     View<Real> slope;   ///< the whole change in a step
@@ -57,6 +65,7 @@ template <class Real> struct MacroStep {
     View<std::uint8_t> flags;
     std::int32_t macro_step_flag;
     Real dt, steps, substeps;
+    Real lead;              ///< the steps from the first to where the ionic rate has its mean
     Real per_last_step;     ///< 1 over the steps of the macro-step before
     Real relaxation_scale;  ///< shrinks the relaxation factor, for a long macro-step
     Real tolerance, steepest_rise, steepest_fall, steepest_rest;  ///< of the slope
@@ -64,14 +73,17 @@ template <class Real> struct MacroStep {
     Real per_departure;                                           ///< the disturbance for each mV
 
     template <int N> VIVACE_INLINE void operator()(Lanes<N> i) const {
-        for (const View<const Real> array : {rate, relaxation, View<const Real>(inflow), View<const Real>(slope)})
+        for (const View<const Real> array :
+             {rate.held, rate.trend, relaxation, View<const Real>(inflow), View<const Real>(slope)})
             prefetch(array[i.first]);
         const auto own = load(from, i);
         finish(i, own, matrix.change(from, i, own));
     }
 
     template <int N, class V> VIVACE_INLINE void finish(Lanes<N> i, const V& own, const V& change) const {
-        const V ionic = dt * load(rate, i);
+        const V trend = dt * load(rate.trend, i);
+        const V age = convert<Real>(rate.phase - convert<std::int32_t>(load(rate.last_phase, i)));
+        const V ionic = multiply_add(trend, age, dt * load(rate.held, i));
         const V diffusive = substeps * change;
         // Beside inactive rows, an active row's diffusive current is rough. Its mean rate over the last macro-step is
         // not.
@@ -80,7 +92,7 @@ template <class Real> struct MacroStep {
         const V lagging = select(was_active, (own - remembered) * per_last_step - ionic, remembered);
         const V own_relaxation = load(relaxation, i);
         const V relaxed = multiply_add(relaxation_scale * own_relaxation, diffusive - lagging, lagging);
-        const V total = ionic + relaxed;
+        const V total = multiply_add(trend, lead, ionic) + relaxed;
         const V departure = abs(total - load(slope, i));
         // The inflow lags by (1/a - 1) macro-steps, and owes the voltage what it brings in that time. At rest the
         // cell holds the voltage itself.

@@ -45,7 +45,7 @@ std::vector<float> calcium_of(const Monodomain& tissue, const CellKind& cell) {
 }
 
 double cell_bytes(const IonicModel& model, Precision precision, int kept_beats) {
-    return static_cast<double>(model.description().states.size() + 12) * (precision == Precision::single ? 4 : 8) +
+    return static_cast<double>(model.description().states.size() + 13) * (precision == Precision::single ? 4 : 8) +
            16 * (1 + kept_beats) + 16;
 }
 

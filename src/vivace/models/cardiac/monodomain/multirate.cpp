@@ -11,6 +11,10 @@ namespace {
 constexpr double growth_in_a_macro_step = 2;
 /// In mV, by which an inactive row's voltage may lag. Where unlike cells are coupled it shifts their repolarization.
 constexpr double greatest_lag_error = 0.3;
+/// In ms, while anything moves.
+constexpr double longest_macro_step = 0.2;
+/// In ms. The coasting tolerance times this is how far an inactive row's voltage may rise in a macro-step.
+constexpr double drift_time = 1;
 
 }  // namespace
 
@@ -24,6 +28,10 @@ int MultirateStepper<Real>::micro_steps(Diffusion<Real>& diffusion, int substeps
     constexpr double smoothing_time = 0.5;  // ms
     const int lazy_steps = numerics.lazy_steps.value();
     if (numerics.coasting_tolerance.value_or(0) == 0 || lazy_steps == 1) return 1;
+    int longest = lazy_steps;
+    while (longest > 1 && (lazy_steps % longest != 0 || (longest > 2 && longest * dt > 1.25 * longest_macro_step)))
+        --longest;
+    if (longest == 1) return 1;
 
     Buffer<Real> sums = diffusion.make_field();
     Buffer<Real> scratch = diffusion.make_field();
@@ -32,14 +40,14 @@ int MultirateStepper<Real>::micro_steps(Diffusion<Real>& diffusion, int substeps
     const auto longest_for_sums = [&] {
         const double largest =
             std::ranges::max(all_gather(ranks, std::ranges::max(sums.download(0, diffusion.rows().size()))));
-        int steps = lazy_steps;
+        int steps = longest;
         for (int shorter = steps - 1; shorter > 1; --shorter) {
             const double lag = steps * dt * (1 / relaxation_for(largest * steps * substeps) - 1);
             if (lag > longest_lag && lazy_steps % shorter == 0) steps = shorter;
         }
         return steps;
     };
-    if (longest_for_sums() == lazy_steps) return lazy_steps;
+    if (longest_for_sums() == longest) return longest;
     for (std::int64_t step = 0; step < step_at(smoothing_time, dt); ++step) diffusion.step(sums, scratch, substeps);
     return longest_for_sums();
 }
@@ -133,16 +141,18 @@ template <class Real> void MultirateStepper<Real>::diffuse(std::int64_t step, in
 }
 
 template <class Real>
-MacroStep<Real> MultirateStepper<Real>::macro_step(std::int64_t step, View<const Real> ionic_rate, bool all_active) {
+MacroStep<Real> MultirateStepper<Real>::macro_step(std::int64_t step, const IonicRate<Real>& ionic_rate,
+                                                   bool all_active) {
     const int last_length = length_;
     length_ = changing_ || all_active || step % resting_steps_ != 0 ? steps_ : resting_steps_;
-    // A slow rise may be the foot of an upstroke, and is held to the lazy cell's bound. A fall is forgiving.
-    const double rise = numerics_.lazy_tolerance / std::max(length_, lazy_steps_);
+    // A slow rise may be the foot of an upstroke, and is held to a bound. A fall is forgiving.
+    const double drift = numerics_.coasting_tolerance.value() * drift_time;
+    const double rise = drift / std::max<double>(length_, longest_macro_step / dt_);
     const double tolerance = numerics_.coasting_tolerance.value() * dt_;
     return {.matrix = diffusion_.view(),
             .from = field_.view(),
-            .rate = ionic_rate,
             .relaxation = relaxation_.view(),
+            .rate = ionic_rate,
             .to = spare_.view(),
             .to_as_well = scratch_.view(),
             .inflow = inflow_.view(),
@@ -153,12 +163,14 @@ MacroStep<Real> MultirateStepper<Real>::macro_step(std::int64_t step, View<const
             .dt = static_cast<Real>(dt_),
             .steps = static_cast<Real>(length_),
             .substeps = static_cast<Real>(substeps_),
+            // Over the long macro-steps of a tissue at rest the trend could ring.
+            .lead = static_cast<Real>(length_ > steps_ ? 0 : 0.5 * (length_ - 1)),
             .per_last_step = static_cast<Real>(1.0 / last_length),
             .relaxation_scale = static_cast<Real>(1.0 * steps_ / length_),
             .tolerance = static_cast<Real>(all_active ? -1 : tolerance),
             .steepest_rise = static_cast<Real>(rise),
             .steepest_fall = static_cast<Real>(5 * rise),
-            .steepest_rest = static_cast<Real>(numerics_.lazy_tolerance / resting_steps_),
+            .steepest_rest = static_cast<Real>(drift / resting_steps_),
             .greatest_lag_error = static_cast<Real>(greatest_lag_error / steps_),
             .per_departure = static_cast<Real>(growth_in_a_macro_step / tolerance)};
 }

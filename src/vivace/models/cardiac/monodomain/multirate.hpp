@@ -19,7 +19,7 @@ namespace vivace::cardiac {
 ///
 ///     d = n sum_j w_ij (V_j - V_i)      the true inflow by diffusion
 ///     q <- q + a (d - q)                the relaxed inflow, with a = min(1, 1.8 / (L n sum_j |w_ij| + 1))
-///     s = dt r + q                      the slope, with the cell's held rate r (see LazyStep)
+///     s = dt r + q                      the slope, with the mean r of the cell's rate (see LazyStep)
 ///
 /// An *inactive* row goes to V + L s at once, along a straight line. A row is *active*, and takes every step, if
 ///
@@ -35,8 +35,8 @@ namespace vivace::cardiac {
 /// resting cell goes unevaluated.
 template <class Real> class MultirateStepper {
 public:
-    /// The steps of a macro-step: the lazy steps, or a divisor of them on a stiff mesh; 1 for a single rate.
-    /// Collective.
+    /// The steps of a macro-step: a divisor of the lazy steps that lasts about 0.2 ms, or less on a stiff mesh; 1
+    /// for a single rate. Collective.
     static int micro_steps(Diffusion<Real>& diffusion, int substeps, const CellNumerics& numerics, double dt,
                            const Communicator& ranks);
 
@@ -73,7 +73,7 @@ public:
     void diffuse(std::int64_t step, int passes);
 
     /// A macro-step begins with this kernel on all rows, and then with begin_macro_step().
-    MacroStep<Real> macro_step(std::int64_t step, View<const Real> ionic_rate, bool all_active);
+    MacroStep<Real> macro_step(std::int64_t step, const IonicRate<Real>& ionic_rate, bool all_active);
     void begin_macro_step();
     /// Makes every row active from `step` to the end of its macro-step.
     void activate_all(std::int64_t step);

@@ -17,24 +17,30 @@ void CellNumerics::declare(Keys& keys) {
         .choices({"fe", "rl", "lrl", "grl1"});
     keys.add("precision", precision, "Single when fast, double for reference.").choices({"single", "double"});
     keys.add("lazy_steps", lazy_steps,
-             "A quiet cell is evaluated only every so many steps. When fast, tissue of the built-in cell takes those "
-             "in 0.2 ms; otherwise 1.")
+             "A quiet cell is evaluated only every so many steps. When fast, tissue takes those in 0.4 ms, or fewer if "
+             "its cells need that; otherwise 1.")
         .at_least(1)
         .at_most(most_lazy_steps);
     keys.add("lazy_tolerance", lazy_tolerance, "A cell is quiet until its voltage has moved by this much.")
         .unit("mV")
         .at_least(0)
         .at_most(5);
+    keys.add("lazy_error", lazy_error, "Or until the trend of its current has bent the voltage by about this much.")
+        .unit("mV")
+        .at_least(0)
+        .at_most(1);
     keys.add("step_check", step_check, "Refuse a time step that distorts the cell's action potential.");
 }
 
 void CellNumerics::settle(const IonicModel& model, Accuracy accuracy, double step, double lazy_time,
                           Problems& problems) {
     const bool fast = accuracy == Accuracy::fast;
-    if (!precision) precision = fast ? Precision::single : Precision::full;
+    const CellLimits& limits = model.description().limits;
+    lazy_time = std::min(lazy_time, limits.lazy_time);
+    if (!precision) precision = fast && limits.is_single ? Precision::single : Precision::full;
     if (!lazy_steps) {  // an even number, so that a stiff mesh can take shorter macro-steps
         lazy_steps =
-            fast && method == Method::rl && model.description().is_lazy
+            fast && method == Method::rl
                 ? static_cast<int>(std::clamp<double>(2 * std::round(lazy_time / step / 2 + 1e-9), 1, most_lazy_steps))
                 : 1;
     }
@@ -53,12 +59,13 @@ void TissueNumerics::declare(Keys& keys) {
         .choices({"fv", "fem"});
     CellNumerics::declare(keys);
     keys.add("resting_steps", resting_steps,
-             "Like lazy_steps, and a multiple of it, for a cell below -75 mV. When fast, 4 times that for the built-in "
-             "cell.")
+             "Like lazy_steps, and a multiple of it, for a cell below -75 mV. When fast, those in 0.8 ms, or fewer if "
+             "the "
+             "cells need that.")
         .at_least(1)
         .at_most(most_lazy_steps);
     keys.add("coasting_tolerance", coasting_tolerance,
-             "A cell whose dV/dt has changed by less than this takes its lazy_steps in one macro-step, diffusion and "
+             "A cell whose dV/dt has changed by less than this takes 0.2 ms in one macro-step, diffusion and "
              "all. 0.1 when fast; 0 for never.")
         .unit("mV/ms")
         .at_least(0)
@@ -76,13 +83,14 @@ void TissueNumerics::declare(Keys& keys) {
 }
 
 void TissueNumerics::settle(const IonicModel& model, Accuracy accuracy, double step, Problems& problems) {
-    CellNumerics::settle(model, accuracy, step, 0.2, problems);
+    CellNumerics::settle(model, accuracy, step, CellLimits().lazy_time, problems);
     const bool fast = accuracy == Accuracy::fast;
     if (!capacity_floor) capacity_floor = fast ? 0.01 : 0;
     if (!coasting_tolerance) coasting_tolerance = fast ? 0.1 : 0;
     if (!resting_steps) {
-        const bool rests = fast && model.description().is_lazy && *lazy_steps > 1;
-        const int most = std::min(most_lazy_steps, static_cast<int>(std::min(0.8 / step + 1e-9, 1e3)));
+        const bool rests = fast && *lazy_steps > 1;
+        const int most = std::min(
+            most_lazy_steps, static_cast<int>(std::min(model.description().limits.resting_time / step + 1e-9, 1e3)));
         resting_steps = *lazy_steps * (rests ? std::clamp(most / *lazy_steps, 1, 4) : 1);
     }
     if (*resting_steps % *lazy_steps != 0 || (*lazy_steps == 1 && *resting_steps > 1 && method != Method::rl))

@@ -12,13 +12,14 @@ struct CellNumerics {
     Method method = Method::rl;
     std::optional<Precision> precision;
     std::optional<int> lazy_steps;
-    double lazy_tolerance = 0.1;  // at 0.2 a premature beat's slow upstroke can be off by 3% in velocity
+    double lazy_tolerance = 0.5;
+    double lazy_error = 0.002;
     bool step_check = true;
     std::optional<int> resting_steps = {};  ///< these two are keys of a tissue only
     std::optional<double> coasting_tolerance = {};
 
     void declare(Keys& keys);
-    /// `lazy_time` is how long a quiet cell goes unevaluated on the fast path.
+    /// `lazy_time` is how long a quiet cell goes unevaluated on the fast path, if its model bears that.
     void settle(const IonicModel& model, Accuracy accuracy, double step, double lazy_time, Problems& problems);
 };
 

@@ -13,6 +13,15 @@ namespace {
 constexpr std::uint64_t no_failure = std::numeric_limits<std::uint64_t>::max();
 constexpr std::int64_t longest_stretch = 4096;  // steps between pauses
 
+/// A cell that is not evaluated at this step waits for one that a longer interval divides. This is the steepest change
+/// of dV/dt in a step that bends its voltage by no more than `error` in that interval.
+double due_trend(std::int64_t step, double error, double dt) {
+    constexpr std::array intervals{1, 2, 5, 10, 20, 40, 100};
+    std::size_t longer = intervals.size() - 1;
+    while (step % intervals.at(longer - 1) != 0) --longer;
+    return 2 * error / (square(intervals.at(longer)) * dt);
+}
+
 }  // namespace
 
 template <class Real>
@@ -29,6 +38,7 @@ Stepper<Real>::Stepper(std::shared_ptr<Common> common, CellStates<Real> cells, B
       cells_(std::move(cells)),
       last_voltage_(device_, common_->stride),
       held_rate_(device_, common_->stride),
+      rate_trend_(device_, resting_steps_ > 1 ? common_->stride : 0),
       last_phase_(device_, common_->stride),
       maps_(std::move(maps)),
       first_failure_(device_, std::vector{no_failure}),
@@ -67,6 +77,7 @@ Stepper<Real>::Stepper(const Stepper& original) : Stepper(original.common_, orig
     voltage_.copy_from(original.voltage_);
     last_voltage_.copy_from(original.last_voltage_);
     held_rate_.copy_from(original.held_rate_);
+    rate_trend_.copy_from(original.rate_trend_);
     last_phase_.copy_from(original.last_phase_);
 }
 
@@ -127,7 +138,12 @@ template <class Real> bool Stepper<Real>::step_cells() {
 template <class Real> MacroStep<Real> Stepper<Real>::macro_step() {
     // The first whole macro-step after a change measures every row's inflow afresh.
     const bool follows_change = changed_at_ >= 0 && step_ - 1 < changed_at_ + common_->micro_steps;
-    return voltage_.macro_step(step_ - 1, held_rate_.view(), stimulating() || follows_change);
+    return voltage_.macro_step(step_ - 1,
+                               {.held = held_rate_.view(),
+                                .trend = rate_trend_.view(),
+                                .last_phase = last_phase_.view(),
+                                .phase = static_cast<std::int32_t>((step_ - 1) % resting_steps_)},
+                               stimulating() || follows_change);
 }
 
 template <class Real> void Stepper<Real>::pause() {
@@ -145,17 +161,16 @@ template <class Real> LazyStep<Real> Stepper<Real>::lazy_step(bool diffusing, bo
     return {.matrix = voltage_.matrix(step_ - 1, substeps() - 1),
             .from = voltage_.field().view(),
             .to = voltage_.scratch().view(),
-            .states = cells_.states(),
+            .cells = cells_.views(),
+            .model_of_row = {},
+            .model = 0,
             .last_voltage = last_voltage_.view(),
             .held_rate = held_rate_.view(),
+            .rate_trend = resting_steps_ > 1 ? rate_trend_.view() : View<Real>(),
             .last_phase = last_phase_.view(),
-            .cell_class = cells_.cell_class(),
             .stimuli = cells_.stimuli(),
-            .constants = cells_.constants(),
-            .first_alike = cells_.first_alike(),
             .maps = maps_.view(),
             .first_failure = first_failure_.view(),
-            .stride = common_->stride,
             .rows = rows_,
             .method = problem_.numerics.method,
             .dt = problem_.dt,
@@ -168,6 +183,7 @@ template <class Real> LazyStep<Real> Stepper<Real>::lazy_step(bool diffusing, bo
             .tolerance = static_cast<Real>(all_due || next_phase == 0 ? -1 : problem_.numerics.lazy_tolerance),
             .due_above =
                 static_cast<Real>(step_ % lazy_steps_ == 0 ? resting_voltage : std::numeric_limits<double>::infinity()),
+            .due_trend = static_cast<Real>(due_trend(step_, problem_.numerics.lazy_error, problem_.dt)),
             .diffusing = diffusing,
             .stimulating = stimulating()};
 }
@@ -198,13 +214,18 @@ template <class Real> void Stepper<Real>::check_for_failure() const {
     const std::uint64_t first = std::ranges::min(all_gather(ranks_, own));
     if (first == no_failure) return;
     const std::int64_t step = step_ - static_cast<std::uint32_t>(step_ - (first >> 32));
-    const std::string place = own == first ? problem_.place(row) : "";
-    const bool explicit_gates = problem_.numerics.method == Method::fe;
-    throw NumericalError(
-        "the voltage is NaN or beyond {} mV at {:.6g} ms {}. The likely cause is {}.", LazyStep<Real>::highest_voltage,
-        static_cast<double>(step) * problem_.dt, std::ranges::max(all_gather_text(ranks_, place)),
-        explicit_gates ? "the method \"fe\", which needs a time.step of 0.002 ms or less"
-                       : "a stimulus that is too strong, a time.step that is too long, or an extreme conductance");
+    std::string place = own == first ? problem_.place(row) : "";
+    if (const std::string state = own == first ? cells_.blame(row) : ""; !state.empty()) place += ", where " + state;
+    const CellNumerics& numerics = problem_.numerics;
+    const bool is_rough = resting_steps_ > 1 || numerics.precision == Precision::single;
+    const std::string advice =
+        numerics.method == Method::fe
+            ? "The method \"fe\" needs a time.step of 0.002 ms or less."
+            : fmt::format("Unless a stimulus is too strong or a parameter extreme, try {}a time.step of {:.3g} ms.",
+                          is_rough ? "accuracy = \"reference\", or " : "", problem_.dt / 4);
+    throw NumericalError("the voltage is NaN or beyond {} mV at {:.6g} ms {}. {}", LazyStep<Real>::highest_voltage,
+                         static_cast<double>(step) * problem_.dt, std::ranges::max(all_gather_text(ranks_, place)),
+                         advice);
 }
 
 template <class Real> VoltageField Stepper<Real>::voltage() const {
@@ -222,8 +243,8 @@ template <class Real> std::vector<StateArray> Stepper<Real>::arrays() const {
 template <class Real> Monodomain::Work Stepper<Real>::work() const {
     const auto of_fields = [&](double count) { return count * sizeof(Real) * static_cast<double>(rows_); };
     const auto matrix = static_cast<double>(diffusion().matrix().bytes());
-    const double passes = substeps() * (matrix + of_fields(2)) + of_fields(2);
-    const double macro_steps = voltage_.is_on() ? (matrix + of_fields(13)) * voltage_.macro_steps_a_step() : 0;
+    const double passes = substeps() * (matrix + of_fields(2)) + of_fields(resting_steps_ > 1 ? 3 : 2);
+    const double macro_steps = voltage_.is_on() ? (matrix + of_fields(15)) * voltage_.macro_steps_a_step() : 0;
     const double evaluations = of_fields(2.0 * static_cast<double>(cells_.state_count() + 1)) / resting_steps_;
     return {.bytes_per_step = voltage_.active_share() * passes + macro_steps + evaluations,
             .active_share = voltage_.active_share()};
@@ -246,6 +267,7 @@ template <class Real> void Stepper<Real>::list(Archive& archive, const std::stri
     cells_.list(archive);
     archive.array("last_voltage", last_voltage_);
     archive.array("held_rate", held_rate_);
+    if (resting_steps_ > 1 && archive.has_array("rate_trend")) archive.array("rate_trend", rate_trend_);
     list_ages(archive);
     maps_.list(archive);
 }

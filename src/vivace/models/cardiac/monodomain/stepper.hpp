@@ -87,7 +87,7 @@ private:
     MultirateStepper<Real> voltage_;
     bool diffusing_ = false;  // whether the last step's diffusion is still to come
     CellStates<Real> cells_;
-    Buffer<Real> last_voltage_, held_rate_;
+    Buffer<Real> last_voltage_, held_rate_, rate_trend_;
     Buffer<std::int8_t> last_phase_;
     BeatMaps maps_;
 

@@ -260,7 +260,7 @@ MonodomainProblem Substrate::problem(const LocalRows& rows, const Context& conte
     for (const Region& region : keys_.regions) {
         first_class.push_back(result.classes.size());
         CellKind cell = keys_.medication.treated(region.conducts ? region.cell.kind() : keys_.first_cell());
-        for (const CellType type : region.types()) {
+        for (const WallLayer type : region.types()) {
             cell.type = type;
             result.classes.push_back({.cell = cell});
             region_of.push_back(first_class.size() - 1);

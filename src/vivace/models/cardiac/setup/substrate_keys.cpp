@@ -69,7 +69,7 @@ void Region::declare(Keys& keys) {
 
 void Region::check(Problems& problems) {
     if (layers && (*layers)[0] > (*layers)[1]) problems.add("layers", "must be in ascending order.");
-    if (const auto model = cell.kind().model; layers && !model->has_types())
+    if (const auto model = cell.kind().model; layers && !model->description().has_layers)
         problems.add("layers", "are cell types, which {} does not have.", model->description().title);
     const int given = int{diffusivity.has_value()} + int{conductivity.has_value()} + int{velocity.has_value()};
     if (given > 1) problems.add("", "gives more than one of diffusivity, conductivity and velocity; keep one.");
@@ -78,9 +78,9 @@ void Region::check(Problems& problems) {
     conductivity = {{in_series(0.17, 0.62), in_series(0.019, 0.24), in_series(0.019, 0.24)}};
 }
 
-std::vector<CellType> Region::types() const {
-    if (layers) return {CellType::endo, CellType::mid, CellType::epi};
-    return {cell.type};
+std::vector<WallLayer> Region::types() const {
+    if (layers) return {WallLayer::endo, WallLayer::mid, WallLayer::epi};
+    return {cell.kind().type};
 }
 
 void Membrane::declare(Keys& keys) {
@@ -139,7 +139,7 @@ std::vector<CellKind> SubstrateKeys::cells() const {
     for (const Region& region : regions) {
         if (!region.conducts) continue;
         CellKind cell = medication.treated(region.cell.kind());
-        for (const CellType type : region.types()) {
+        for (const WallLayer type : region.types()) {
             cell.type = type;
             if (seen.insert(cell.identity()).second) cells.push_back(cell);
         }

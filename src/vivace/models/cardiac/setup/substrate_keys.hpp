@@ -46,7 +46,7 @@ struct Region {
     /// Like a drug, a change to the cell acts after the velocity is tuned.
     CellKind cell_to_tune() const { return cell_before_changes ? *cell_before_changes : cell.kind(); }
     /// The cell's type, or those of the layers.
-    std::vector<CellType> types() const;
+    std::vector<WallLayer> types() const;
 };
 
 /// What links conductivities to diffusivities, and currents per volume to currents per capacitance.
