@@ -3,8 +3,33 @@
 #include "commands.hpp"
 #include "vivace/device/cuda.hpp"
 #include "vivace/engine/plugins/cache.hpp"
+#include "vivace/models/cardiac/ionic/plugin_model.hpp"
+#include "vivace/models/cardiac/monodomain/limits.hpp"
 
 namespace vivace::app {
+namespace {
+
+/// Those of a cell model, which are found once; nothing for another kind of plug-in.
+std::optional<cardiac::CellLimits> limits_of(const std::filesystem::path& source) {
+    allow_plugins();
+    const Plugin plugin(source, {});
+    if (plugin.table().kind != PluginKind::cell_model) return {};
+    if (std::optional<cardiac::CellLimits> known = cardiac::stored_limits(plugin)) return known;
+    Log log;
+    const cardiac::CellLimits found =
+        cardiac::find_limits(cardiac::plugin_cell(plugin), {Device::cpu(), serial(), log});
+    cardiac::store_limits(plugin, found);
+    return found;
+}
+
+std::string fast_path(const cardiac::CellLimits& limits) {
+    const char* precision = limits.is_single ? "single" : "double";
+    if (limits.lazy_time == 0) return fmt::format("{} precision; a cell is evaluated at every step", precision);
+    return fmt::format("{} precision; a quiet cell is evaluated every {} ms, and every {} ms at rest", precision,
+                       limits.lazy_time, limits.resting_time);
+}
+
+}  // namespace
 
 Exit compile_command(const Arguments& arguments, const Launch& /*launch*/) {
     const std::filesystem::path source = arguments.subject;
@@ -13,6 +38,8 @@ Exit compile_command(const Arguments& arguments, const Launch& /*launch*/) {
     const Compiled cpu = compile_plugin(source, PluginTarget::cpu);
     if (cpu == Compiled::no_compiler)
         throw InputError("no C++ compiler was found. Install g++ 12 or later, or set CXX to the path of one.");
+
+    const std::optional<cardiac::CellLimits> limits = limits_of(source);
 
     std::string lacking;
     Compiled gpu = Compiled::no_compiler;
@@ -26,9 +53,13 @@ Exit compile_command(const Arguments& arguments, const Launch& /*launch*/) {
     if (arguments.device == "cuda" && !lacking.empty()) throw InputError("cannot compile for CUDA: {}.", lacking);
 
     fmt::print("{} is ready. Name it as a `plugin` in a case, and run that with --plugins.\n", source.string());
-    print_aligned({{"CPU", in_words(cpu)},
-                   {"CUDA", lacking.empty() ? in_words(gpu) : "left out: " + lacking},
-                   {"Kept in", plugin_folder(source)}});
+    std::vector<std::pair<std::string, std::string>> rows{
+        {"CPU", in_words(cpu)},
+        {"CUDA", lacking.empty() ? in_words(gpu) : "left out: " + lacking},
+        {"Kept in", plugin_folder(source)}};
+    if (limits) rows.emplace_back("Fast tissue", fast_path(*limits));
+    if (limits && !limits->caution.empty()) rows.emplace_back("Caution", limits->caution);
+    print_aligned(rows);
     return Exit::finished;
 }
 

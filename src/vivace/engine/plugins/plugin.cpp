@@ -60,7 +60,7 @@ void PluginKernels::run(int kernel, const void* arguments, std::size_t first, st
     parallel_for(device_, (end - first + piece - 1) / piece, run_piece, 4);
 }
 
-Plugin::Plugin(const std::filesystem::path& source, PluginKind kind) : source_(source) {
+Plugin::Plugin(const std::filesystem::path& source, std::optional<PluginKind> kind) : source_(source) {
     if (!plugins_allowed) {
         throw InputError(
             "it is code, which runs only if you ask. If you trust it, run `vivace compile {}` once, and "
@@ -73,13 +73,18 @@ Plugin::Plugin(const std::filesystem::path& source, PluginKind kind) : source_(s
                          source.string());
     }
     table_ = &open_plugin(folder_ / cpu_library);
-    if (table_->kind != kind) {
+    if (kind && table_->kind != kind) {
         throw InputError("it is {}.", kind == PluginKind::behavior ? "a cardiac cell model, not an agent's behavior"
                                                                    : "an agent's behavior, not a cardiac cell model");
     }
     parameter_names_ = declared_names(table_->parameters);
     state_names_ = declared_names(table_->state);
     parameters_.assign(table_->parameters.values, table_->parameters.values + table_->parameters.count);
+}
+
+std::string Plugin::checksum() const {
+    const std::string name = folder_.filename();
+    return name.substr(0, name.find('-'));
 }
 
 PluginKernels Plugin::on(Device device) const {

@@ -29,10 +29,12 @@ private:
 /// A compiled plug-in with values for its parameters. Its code stays loaded until the process ends.
 class Plugin {
 public:
-    /// Throws InputError unless plug-ins are allowed, and this one is compiled and of that kind.
-    Plugin(const std::filesystem::path& source, PluginKind kind);
+    /// Throws InputError unless plug-ins are allowed, and this one is compiled, and of that kind if one is given.
+    Plugin(const std::filesystem::path& source, std::optional<PluginKind> kind);
 
     const std::filesystem::path& source() const { return source_; }
+    /// Of the source.
+    std::string checksum() const;
     /// Where its libraries are kept.
     const std::filesystem::path& folder() const { return folder_; }
     const PluginTable& table() const { return *table_; }

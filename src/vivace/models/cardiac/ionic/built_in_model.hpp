@@ -35,6 +35,7 @@ private:
         CellDescription cell =
             declared_cell(plugin::declared<Cell::template Parameters>(Cell::ParametersText),
                           plugin::declared<Cell::template State>(Cell::StateText), CellEquations<Cell>::functions());
+        cell.is_built_in = true;
         Cell::describe(cell);
         return cell;
     }

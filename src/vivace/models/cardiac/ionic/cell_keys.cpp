@@ -115,7 +115,7 @@ std::string parameter_fault(const IonicModel& model, std::string_view name, doub
     const std::optional<std::size_t> index = model.find_parameter(name);
     if (!index) return model.no_such_parameter(name);
     const CellDescription& cell = model.description();
-    if (cell.conductances.empty() || value > 0) return "";  // nothing is known of a plug-in's
+    if (!cell.is_built_in || value > 0) return "";  // nothing is known of a plug-in's
     if (std::ranges::count(cell.conductances, cell.parameters[*index], &Conductance::name) == 0)
         return "must be above 0.";
     return value == 0 ? "" : "must be at least 0.";

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <memory>
 
@@ -38,6 +39,16 @@ struct CellKind {
 /// With the model's own values.
 inline CellKind published_cell(const std::shared_ptr<const IonicModel>& model) {
     return {.model = model, .parameters = model->description().defaults};
+}
+
+/// Each once, in the order in which they first appear.
+inline std::vector<const IonicModel*> models_of(std::span<const CellKind> cells) {
+    std::vector<const IonicModel*> models;
+    for (const CellKind& cell : cells) {
+        if (std::ranges::none_of(models, [&](const IonicModel* known) { return *known == *cell.model; }))
+            models.push_back(cell.model.get());
+    }
+    return models;
 }
 
 }  // namespace vivace::cardiac

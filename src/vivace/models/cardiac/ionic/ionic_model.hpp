@@ -25,6 +25,7 @@ struct CellLimits {
     double resting_time = 0.8;  ///< the same at rest
     bool is_single = true;      ///< whether single precision will do
     double tolerance = 0.01;    ///< of the adaptive step; 0 if the model needs the fixed one
+    std::string caution = {};   ///< a sentence, if the default time step does not suit it
 };
 
 /// What the rest of the program knows of a cell model.
@@ -52,6 +53,7 @@ struct CellDescription {
     std::vector<State> states;              ///< without the voltage
     std::vector<std::string> currents;
     std::vector<Variant> variants;  ///< one, or one for each layer
+    bool is_built_in = false;
     bool has_layers = false;
     bool has_every_method = false;        ///< or else only Rush-Larsen
     bool is_adaptive = false;             ///< see cell_equations.hpp, also for
@@ -74,6 +76,7 @@ public:
     IonicModel(CellDescription description, const PluginCell& functions);
     virtual ~IonicModel() = default;
 
+    bool operator==(const IonicModel& other) const { return description_.name == other.description_.name; }
     const CellDescription& description() const { return description_; }
     const CellDescription::Variant& variant(WallLayer layer) const;
     /// Which state is the free calcium in the cytoplasm, in mM.
@@ -88,6 +91,7 @@ public:
     std::optional<std::size_t> find_current(std::string_view name) const;
     std::string no_such_current(std::string_view name) const;
 
+    std::size_t constant_count() const { return functions_.constant_count; }
     /// What the kernels read for a cell with these values.
     std::vector<double> constants(std::span<const double> parameters, WallLayer layer) const;
     /// In pA/pF, and positive outward.

@@ -31,14 +31,14 @@ template <class Real> struct LazyStep {
     View<const Real> from;
     View<Real> to;
 
-    CellViews<Real> cells;
-    View<const std::uint8_t> model_of_row;  ///< empty if the tissue has one model
-    std::int32_t model;                     ///< whose rows this pass steps
+    CellViews<Real> cells = {};
+    View<const Real> stimuli = {};               ///< the current into each class of cells
+    View<const std::uint8_t> model_of_row = {};  ///< empty if the tissue has one model
+    std::int32_t model = 0;                      ///< whose rows this pass steps
     View<Real> last_voltage;
     View<Real> held_rate;   ///< the ionic part of r at the last evaluation
     View<Real> rate_trend;  ///< its change in a step; empty if no step is skipped
     View<std::int8_t> last_phase;
-    View<const Real> stimuli;  ///< the current into each class of cells
     BeatMapsView maps;
     View<std::uint64_t> first_failure;  ///< the step's low bits, then the row
     std::size_t rows;

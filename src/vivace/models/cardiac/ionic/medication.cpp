@@ -29,8 +29,9 @@ void Medication::warn(Log& log) const {
 
 CellKind Medication::treated(CellKind cell) const {
     for (const Drug& drug : drugs) {
-        for (const auto& [name, block] : drug.block)
-            *cell.parameter(name) /= 1 + std::pow(drug.level(time) / block.ic50, block.hill);
+        for (const auto& [name, block] : drug.block) {
+            if (double* own = cell.parameter(name)) *own /= 1 + std::pow(drug.level(time) / block.ic50, block.hill);
+        }
     }
     return cell;
 }

@@ -1,12 +1,19 @@
 #include "vivace/models/cardiac/ionic/plugin_model.hpp"
 
+#include <nlohmann/json.hpp>
+
+#include "vivace/io/files.hpp"
+
 namespace vivace::cardiac {
 namespace {
+
+constexpr const char* limits_file = "limits.json";
 
 CellDescription description_of(const Plugin& plugin) {
     const PluginTable& table = plugin.table();
     CellDescription cell = declared_cell(table.parameters, table.state, table.cell);
-    cell.name = plugin.folder().filename();  // which begins with the source's checksum
+    cell.name = "plugin_" + plugin.checksum();
+    cell.limits = stored_limits(plugin).value_or(CellLimits{.lazy_time = 0, .resting_time = 0});
     cell.title = plugin.source().filename();
     for (CellDescription::State& state : cell.states) state.unit = spelled_alike(state.name, "Ca_i") ? "mM" : "";
     return cell;
@@ -35,6 +42,27 @@ CellKind plugin_cell(const Plugin& plugin) {
     CellKind cell = published_cell(std::make_shared<PluginModel>(plugin));
     cell.type = WallLayer::unnamed;
     return cell;
+}
+
+std::optional<CellLimits> stored_limits(const Plugin& plugin) {
+    const std::filesystem::path file = plugin.folder() / limits_file;
+    if (!exists(file)) return {};
+    const Json stored = Json::parse(read_file(file), nullptr, false);
+    if (!stored.is_object()) return {};
+    return CellLimits{.lazy_time = stored.at("lazy_time"),
+                      .resting_time = stored.at("resting_time"),
+                      .is_single = stored.at("is_single"),
+                      .tolerance = stored.at("tolerance"),
+                      .caution = stored.at("caution")};
+}
+
+void store_limits(const Plugin& plugin, const CellLimits& limits) {
+    const Json stored{{"lazy_time", limits.lazy_time},
+                      {"resting_time", limits.resting_time},
+                      {"is_single", limits.is_single},
+                      {"tolerance", limits.tolerance},
+                      {"caution", limits.caution}};
+    write_file(plugin.folder() / limits_file, stored.dump());
 }
 
 }  // namespace vivace::cardiac

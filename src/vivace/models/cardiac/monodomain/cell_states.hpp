@@ -4,12 +4,15 @@
 
 #include "vivace/engine/state/archive.hpp"
 #include "vivace/engine/state/state_array.hpp"
-#include "vivace/models/cardiac/monodomain/problem.hpp"
+#include "vivace/models/cardiac/monodomain/cell_constants.hpp"
 #include "vivace/models/cardiac/operator/diffusion.hpp"
 
 namespace vivace::cardiac {
 
-/// The cells in a rank's rows: their states but for the voltage, their classes, and their ionic model's kernel.
+/// The cells in a rank's rows: their states but for the voltage, their classes, and their ionic models' kernels.
+///
+/// Each model has its states in all rows, and those in the rows of another model stay as they are published. With
+/// several models, a state's name begins with its model's and a dot.
 template <class Real> class CellStates {
 public:
     /// In their initial state. The problem must outlive this and its copies.
@@ -19,18 +22,14 @@ public:
 
     /// Sets the current into each class.
     void stimulate(const std::vector<Real>& currents) { stimuli_.upload(currents); }
+    /// Completes the step with each model's cells in turn, and runs it.
+    void advance(LazyStep<Real> step, std::size_t first, std::size_t end);
 
-    // For a LazyStep:
-    View<Real> states() { return states_.view(); }
-    CellViews<Real> views() { return {states(), stride_, cell_class(), constants(), first_alike(), {}}; }
-    View<const Real> stimuli() const { return stimuli_.view(); }
-    View<const std::uint16_t> cell_class() const { return classes_->of_row.view(); }
-    View<const Real> constants() const { return classes_->constants.view(); }
-    View<const std::int32_t> first_alike() const { return classes_->first_alike.view(); }
-    const CellKernel<Real>& kernel() const { return classes_->kernel; }
-
-    std::size_t state_count() const { return states_.size() / stride_; }
-    std::vector<double> download(std::size_t state) const;
+    /// Of the model that has most.
+    std::size_t state_count() const;
+    std::vector<double> download(const IonicModel& model, std::size_t state) const;
+    /// In mM; NaN in the rows of a model without it.
+    std::vector<float> calcium() const;
     /// What is wrong with the cell in a row that has run away, if anything stands out.
     std::string blame(std::size_t row) const;
     void lend(std::vector<StateArray>& arrays) const;
@@ -38,23 +37,32 @@ public:
     void list(Archive& archive);
 
 private:
-    /// What never changes, and so is shared by copies.
-    struct Classes {
-        Buffer<std::uint16_t> of_row;
-        Buffer<Real> constants;
-        Buffer<std::int32_t> first_alike;
+    struct Model {
+        const IonicModel& equations;
+        std::string prefix;
+        CellConstants<Real> constants;
         CellKernel<Real> kernel;
+        const std::vector<CellDescription::State>& states() const { return equations.description().states; }
+    };
+    /// What never changes, and so is shared by copies.
+    struct Fixed {
+        std::vector<Model> models;
+        std::vector<std::uint8_t> model_of_class;
+        Buffer<std::uint16_t> class_of_row;
+        Buffer<std::uint8_t> model_of_row;  ///< empty if there is one model
     };
 
-    const IonicModel& model() const { return *problem_.classes.at(0).cell.model; }
-    const Buffer<double>& bases_of(std::size_t state) const;
-    void list_types(Archive& archive);
+    static Fixed classify(const MonodomainProblem& problem, const Diffusion<Real>& diffusion);
+    std::vector<std::uint16_t> classes() const { return fixed_->class_of_row.download(0, rows_); }
+    const Buffer<double>& bases_of(std::size_t model, std::size_t state) const;
+    void list_layers(Archive& archive, std::size_t model);
 
     const MonodomainProblem& problem_;
     std::size_t rows_, stride_;
-    std::shared_ptr<const Classes> classes_;
-    Buffer<Real> states_, stimuli_;
-    mutable std::map<std::size_t, Buffer<double>> lent_bases_;  // made when first asked for
+    std::shared_ptr<const Fixed> fixed_;
+    std::vector<Buffer<Real>> states_;  // of each model
+    Buffer<Real> stimuli_;
+    mutable std::map<std::pair<std::size_t, std::size_t>, Buffer<double>> lent_bases_;  // made when first asked for
 };
 
 }  // namespace vivace::cardiac

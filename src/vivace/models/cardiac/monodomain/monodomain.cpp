@@ -1,6 +1,5 @@
 #include "vivace/models/cardiac/monodomain/monodomain.hpp"
 
-#include <limits>
 #include <numeric>
 
 #include "vivace/models/cardiac/monodomain/stepper.hpp"
@@ -28,25 +27,17 @@ std::vector<CellState> cells_of(const Monodomain& tissue, const IonicModel& mode
     std::vector<CellState> cells;
     for (const double voltage : voltages_of<double>(tissue)) cells.push_back({.voltage = voltage, .states = {}});
     for (std::size_t state = 0; state < model.description().states.size(); ++state) {
-        const std::vector<double> values = tissue.cell_states(state);
+        const std::vector<double> values = tissue.cell_states(model, state);
         for (std::size_t row = 0; row < cells.size(); ++row) cells[row].states.push_back(values[row]);
     }
     return cells;
 }
 
-std::vector<float> calcium_of(const Monodomain& tissue, const CellKind& cell) {
-    const std::optional<std::size_t> state = cell.model->calcium();
-    if (!state) return std::vector(tissue.maps().rows(), std::numeric_limits<float>::quiet_NaN());
-    const std::vector<double> offsets = tissue.cell_states(*state);
-    std::vector<float> levels(offsets.size());
-    std::ranges::transform(offsets, levels.begin(),
-                           [base = cell.bases()[*state]](double offset) { return static_cast<float>(base + offset); });
-    return levels;
-}
-
-double cell_bytes(const IonicModel& model, Precision precision, int kept_beats) {
-    return static_cast<double>(model.description().states.size() + 13) * (precision == Precision::single ? 4 : 8) +
-           16 * (1 + kept_beats) + 16;
+double cell_bytes(std::span<const CellKind> cells, bool has_maps, Precision precision, int kept_beats) {
+    std::size_t numbers = 13;
+    for (const IonicModel* model : models_of(cells))
+        numbers += model->description().states.size() + (has_maps ? model->constant_count() + 1 : 0);
+    return static_cast<double>(numbers) * (precision == Precision::single ? 4 : 8) + 16 * (1 + kept_beats) + 16;
 }
 
 }  // namespace vivace::cardiac

@@ -21,8 +21,10 @@ public:
     /// Collective.
     virtual VoltageSamples advance(double until) = 0;
 
-    /// One of the ionic model's states in this rank's rows, as it is stored.
-    virtual std::vector<double> cell_states(std::size_t state) const = 0;
+    /// One of an ionic model's states in this rank's rows, as it is stored.
+    virtual std::vector<double> cell_states(const IonicModel& model, std::size_t state) const = 0;
+    /// Their free calcium in mM; NaN for a model without it.
+    virtual std::vector<float> calcium() const = 0;
     virtual std::vector<StateArray> arrays() const = 0;
     virtual Work work() const = 0;
 };
@@ -34,13 +36,10 @@ std::unique_ptr<Monodomain> make_monodomain(const DiffusionOperator& diffusion, 
 /// One cell of each class, with nothing between them, on this rank alone.
 std::unique_ptr<Monodomain> make_single_cells(MonodomainProblem problem, const Context& context);
 
-/// The whole state of each of this rank's rows, which are all of this model.
+/// The whole state of each of this rank's rows that are of this model. The others' mean nothing.
 std::vector<CellState> cells_of(const Monodomain& tissue, const IonicModel& model);
 
-/// Their free calcium in mM; NaN for a model without it.
-std::vector<float> calcium_of(const Monodomain& tissue, const CellKind& cell);
-
 /// What a device holds for each unknown beside the matrix.
-double cell_bytes(const IonicModel& model, Precision precision, int kept_beats);
+double cell_bytes(std::span<const CellKind> cells, bool has_maps, Precision precision, int kept_beats);
 
 }  // namespace vivace::cardiac

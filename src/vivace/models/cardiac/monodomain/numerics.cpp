@@ -11,6 +11,15 @@ constexpr int most_lazy_steps = 100;  // a cell's phase is one signed byte
 
 }  // namespace
 
+int lazy_steps_within(double time, double step) {
+    return static_cast<int>(std::clamp<double>(2 * std::round(time / step / 2 + 1e-9), 1, most_lazy_steps));
+}
+
+int resting_steps_within(double time, int lazy_steps, double step) {
+    const int most = static_cast<int>(std::min<double>(time / step + 1e-9, most_lazy_steps));
+    return lazy_steps * (lazy_steps > 1 ? std::clamp(most / lazy_steps, 1, 4) : 1);
+}
+
 void CellNumerics::declare(Keys& keys) {
     keys.add("method", method,
              "Forward Euler; Rush-Larsen for all gates, or for m alone; or first-order generalized Rush-Larsen.")
@@ -34,16 +43,19 @@ void CellNumerics::declare(Keys& keys) {
 
 void CellNumerics::settle(const IonicModel& model, Accuracy accuracy, double step, double lazy_time,
                           Problems& problems) {
+    CellLimits limits = model.description().limits;
+    limits.lazy_time = std::min(limits.lazy_time, lazy_time);
+    settle(limits, accuracy, step);
+    check_method(model, problems);
+}
+
+void CellNumerics::settle(const CellLimits& limits, Accuracy accuracy, double step) {
     const bool fast = accuracy == Accuracy::fast;
-    const CellLimits& limits = model.description().limits;
-    lazy_time = std::min(lazy_time, limits.lazy_time);
     if (!precision) precision = fast && limits.is_single ? Precision::single : Precision::full;
-    if (!lazy_steps) {  // an even number, so that a stiff mesh can take shorter macro-steps
-        lazy_steps =
-            fast && method == Method::rl
-                ? static_cast<int>(std::clamp<double>(2 * std::round(lazy_time / step / 2 + 1e-9), 1, most_lazy_steps))
-                : 1;
-    }
+    if (!lazy_steps) lazy_steps = fast && method == Method::rl ? lazy_steps_within(limits.lazy_time, step) : 1;
+}
+
+void CellNumerics::check_method(const IonicModel& model, Problems& problems) const {
     if (!model.description().has_every_method && method != Method::rl) {
         problems.add("numerics.method", "must be \"rl\" for {}, which says itself how each state is stepped.",
                      model.description().title);
@@ -82,25 +94,40 @@ void TissueNumerics::declare(Keys& keys) {
              "Look for growing modes of the finite volumes before the run, and repair them.");
 }
 
-void TissueNumerics::settle(const IonicModel& model, Accuracy accuracy, double step, Problems& problems) {
-    CellNumerics::settle(model, accuracy, step, CellLimits().lazy_time, problems);
+void TissueNumerics::settle(std::span<const CellKind> cells, Accuracy accuracy, double step, Problems& problems) {
+    CellLimits limits;
+    for (const CellKind& cell : cells) {
+        const CellLimits& own = cell.model->description().limits;
+        limits.lazy_time = std::min(limits.lazy_time, own.lazy_time);
+        limits.resting_time = std::min(limits.resting_time, own.resting_time);
+        limits.is_single = limits.is_single && own.is_single;
+    }
+    CellNumerics::settle(limits, accuracy, step);
+    for (const IonicModel* model : models_of(cells)) check_method(*model, problems);
     const bool fast = accuracy == Accuracy::fast;
     if (!capacity_floor) capacity_floor = fast ? 0.01 : 0;
-    if (!coasting_tolerance) coasting_tolerance = fast ? 0.1 : 0;
-    if (!resting_steps) {
-        const bool rests = fast && *lazy_steps > 1;
-        const int most = std::min(
-            most_lazy_steps, static_cast<int>(std::min(model.description().limits.resting_time / step + 1e-9, 1e3)));
-        resting_steps = *lazy_steps * (rests ? std::clamp(most / *lazy_steps, 1, 4) : 1);
-    }
+    if (!coasting_tolerance) coasting_tolerance = fast ? fast_coasting_tolerance : 0;
+    if (!resting_steps) resting_steps = resting_steps_within(fast ? limits.resting_time : 0, *lazy_steps, step);
     if (*resting_steps % *lazy_steps != 0 || (*lazy_steps == 1 && *resting_steps > 1 && method != Method::rl))
         problems.add("numerics.resting_steps", "must be a multiple of lazy_steps, {}, and needs the method \"rl\".",
                      *lazy_steps);
 }
 
+void TissueNumerics::keep_within(const CellLimits& limits, double step) {
+    lazy_steps = std::min(lazy_steps.value(), lazy_steps_within(limits.lazy_time, step));
+    const double resting_time = std::min(resting_steps.value() * step, limits.resting_time);
+    resting_steps = resting_steps_within(resting_time, *lazy_steps, step);
+}
+
 void migrate_numerics(Json& stored_case) {
     Json& numerics = stored_case["numerics"];
     if (numerics.is_object() && !numerics.contains("step_check")) numerics["step_check"] = false;
+    if (numerics.contains("lazy_error")) return;
+    const auto forget_layer = [](Json& owner) {
+        if (owner.contains("cell") && owner["cell"].contains("plugin")) owner["cell"].erase("type");
+    };
+    forget_layer(stored_case);
+    if (stored_case.contains("region")) std::ranges::for_each(stored_case["region"], forget_layer);
 }
 
 }  // namespace vivace::cardiac

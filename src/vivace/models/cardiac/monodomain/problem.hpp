@@ -11,19 +11,29 @@ namespace vivace::cardiac {
 
 /// All that a stepper is given beside its diffusion: the cells at a tissue's unknowns, and what is done to them.
 struct MonodomainProblem {
+    /// A parameter that is a factor times one of the `parameter_maps`.
+    struct Varied {
+        std::size_t parameter, map;
+        double factor;
+        auto operator<=>(const Varied&) const = default;
+    };
     /// Cells that are alike: those of one kind, under the same stimuli.
     struct Class {
         CellKind cell;
         CellState initial = cell.initial_state();
         std::vector<std::size_t> stimuli = {};
+        std::vector<Varied> varied = {};
     };
-    std::vector<Class> classes;  ///< all of one ionic model
+    std::vector<Class> classes;
     std::vector<Pulses> stimuli;
 
     // For each unknown of the tissue, or of this rank's part. A stepper reads these as it is made, and keeps neither.
     std::vector<std::uint16_t> cell_class;
     std::vector<std::size_t> class_sizes;  ///< as add_stimulus() counts them
     std::span<const std::int32_t> ids;     ///< in the user's numbering; none if that is the unknowns' own
+
+    /// A number for each of this rank's rows. A stepper does not keep these either.
+    std::vector<std::vector<double>> parameter_maps;
 
     std::vector<std::int32_t> sampled;                  ///< unknowns whose voltage is wanted at every step
     std::function<std::string(std::size_t row)> place;  ///< of one of this rank's rows, for a message

@@ -59,6 +59,7 @@ Stepper<Real>::Stepper(DiffusionOperator::Matrix<Real> matrix, int substeps, Mon
                                               .problem = std::move(problem)})) {
     const std::vector<std::uint16_t> cell_class = std::exchange(common_->problem.cell_class, {});
     const std::span<const std::int32_t> ids = std::exchange(common_->problem.ids, {});
+    common_->problem.parameter_maps = {};
     common_->ids = tabulate(device_, rows_, [&](std::size_t row) -> std::uint64_t {
         const std::int32_t unknown = diffusion().rows().unknowns[row];
         return ids.empty() ? unknown : ids[unknown];
@@ -120,9 +121,7 @@ template <class Real> bool Stepper<Real>::step_cells() {
     if (switched) voltage_.activate_all(step_);
 
     LazyStep<Real> step = lazy_step(fused, switched);
-    const auto run = [&](std::size_t first, std::size_t end) {
-        if (first < end) cells_.kernel()(step, first, end);
-    };
+    const auto run = [&](std::size_t first, std::size_t end) { cells_.advance(step, first, end); };
     if (begins_macro_step) {
         step.matrix.active = {};
         step.to = voltage_.field().view();
@@ -161,14 +160,10 @@ template <class Real> LazyStep<Real> Stepper<Real>::lazy_step(bool diffusing, bo
     return {.matrix = voltage_.matrix(step_ - 1, substeps() - 1),
             .from = voltage_.field().view(),
             .to = voltage_.scratch().view(),
-            .cells = cells_.views(),
-            .model_of_row = {},
-            .model = 0,
             .last_voltage = last_voltage_.view(),
             .held_rate = held_rate_.view(),
             .rate_trend = resting_steps_ > 1 ? rate_trend_.view() : View<Real>(),
             .last_phase = last_phase_.view(),
-            .stimuli = cells_.stimuli(),
             .maps = maps_.view(),
             .first_failure = first_failure_.view(),
             .rows = rows_,

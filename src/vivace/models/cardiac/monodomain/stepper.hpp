@@ -20,7 +20,10 @@ public:
     VoltageField voltage() const override;
     const BeatMaps& maps() const override { return maps_; }
     VoltageSamples advance(double until) override;
-    std::vector<double> cell_states(std::size_t state) const override { return cells_.download(state); }
+    std::vector<double> cell_states(const IonicModel& model, std::size_t state) const override {
+        return cells_.download(model, state);
+    }
+    std::vector<float> calcium() const override { return cells_.calcium(); }
     std::vector<StateArray> arrays() const override;
     Work work() const override;
     void state(Archive& archive) override;

@@ -23,7 +23,14 @@ std::vector<std::int32_t> prepace(MonodomainProblem& tissue, const Prepacing& pa
         const auto solver = make_single_cells(cells, context.alone_on(Device::cpu()));
         const double end = pacing.beats * pacing.period;
         while (solver->steps() < step_at(end, cells.dt)) solver->advance(end);
-        return std::pair(cells_of(*solver, *kinds.at(0).model), solver->maps().activations());
+        std::vector<CellState> states(kinds.size());
+        for (const IonicModel* model : models_of(kinds)) {
+            const std::vector<CellState> found = cells_of(*solver, *model);
+            for (std::size_t k = 0; k < kinds.size(); ++k) {
+                if (*kinds[k].model == *model) states[k] = found[k];
+            }
+        }
+        return std::pair(states, solver->maps().activations());
     };
     const auto paced = prepare_once(
         context,

@@ -27,6 +27,12 @@ bool has_layers(const SubstrateKeys& keys) {
     return std::ranges::any_of(keys.regions, [](const Region& region) { return region.layers.has_value(); });
 }
 
+std::vector<double> picked(const std::vector<double>& values, std::span<const std::int32_t> places) {
+    std::vector<double> found(places.size());
+    std::ranges::transform(places, found.begin(), [&](std::int32_t place) { return values[place]; });
+    return found;
+}
+
 }  // namespace
 
 bool is_worth_a_gpu(const SubstrateKeys& keys, double steps) {
@@ -37,16 +43,6 @@ bool is_worth_a_gpu(const SubstrateKeys& keys, double steps) {
     const double unknowns = volumes ? elements : elements / 3;
     // A GPU takes about a second to start, and as long for a step of a few thousand unknowns as a core does.
     return unknowns >= 1e4 && unknowns * steps >= 3e8;
-}
-
-TrialBeats try_cells(const SubstrateKeys& keys, double dt, Thresholds& thresholds, std::string_view levels,
-                     const Context& context, Problems& problems) {
-    keys.first_cell().model->kernels(context.device);
-    TrialBeats trial(keys.cells(), keys.numerics, context);
-    if (!problems.given(key_path(levels, "repolarization"))) trial.fit_repolarization(thresholds, dt);
-    trial.check_time_step(dt, problems);
-    problems.raise();
-    return trial;
 }
 
 Substrate::Substrate(SubstrateKeys& keys, Use use, const Context& context, Plan& plan, Problems& problems)
@@ -78,6 +74,8 @@ void Substrate::prepare_whole(const Context& context, Plan& plan, Problems& prob
                   {"unknowns", std::to_string(tissue().unknowns())}};
     warn_of_mesh(tissue_, keys_.regions, diffusivities_, context);
     if (keys_.ecg) place_electrodes(problems);
+    for (const ParameterMap& map : keys_.parameter_maps)
+        maps_.push_back(map.at_unknowns(tissue(), fmt::format("parameter_map[{}]", maps_.size()), problems));
     problems.raise();
     tune(context, plan, problems);
     for (std::size_t i = 0; i < diffusivities_.size(); ++i)
@@ -104,6 +102,8 @@ void Substrate::take_part(const Context& context, Problems& problems) {
                                    [&] { return share_out(whole().get(), depths_, layout(), context, problems); });
     tissue_ = {.value = {part.value, &part->tissue}, .id = part.id};
     depths_ = part->depths;
+    maps_.resize(keys_.parameter_maps.size());
+    for (std::vector<double>& map : maps_) map = picked(broadcast(context.ranks, map), tissue().place()->numbers);
 }
 
 std::vector<std::int32_t> Substrate::located(const std::vector<std::int32_t>& unknowns,
@@ -128,8 +128,8 @@ void Substrate::plan_for(double elements, int corners, const Context& context, P
     const bool volumes = numerics.scheme == Scheme::fv;
     const double share = elements / (volumes || corners == 2 ? 1 : corners == 3 ? 2 : 5) / use_.parts;
     const double matrix = 2 + 16 * (numerics.precision == Precision::single ? 6 : 10);
-    const double cells =
-        use_.copies * cell_bytes(*keys_.first_cell().model, numerics.precision.value(), use_.kept_beats);
+    const double cells = use_.copies * cell_bytes(keys_.cells(), !keys_.parameter_maps.empty(),
+                                                  numerics.precision.value(), use_.kept_beats);
     // A rank's own rows are assembled on the host, at 16 bytes an entry. A part has a rim of its neighbors' elements.
     const double mesh = 170 * elements;
     const bool is_cut = use_.parts > 1;
@@ -262,7 +262,7 @@ MonodomainProblem Substrate::problem(const LocalRows& rows, const Context& conte
         CellKind cell = keys_.medication.treated(region.conducts ? region.cell.kind() : keys_.first_cell());
         for (const WallLayer type : region.types()) {
             cell.type = type;
-            result.classes.push_back({.cell = cell});
+            result.classes.push_back({.cell = cell, .varied = keys_.varied_in(region)});
             region_of.push_back(first_class.size() - 1);
         }
     }
@@ -274,6 +274,7 @@ MonodomainProblem Substrate::problem(const LocalRows& rows, const Context& conte
         const auto layer = layers ? std::ranges::upper_bound(*layers, depth_of(unknown)) - layers->begin() : 0;
         return static_cast<std::uint16_t>(first_class[region] + layer);
     });
+    for (const std::vector<double>& map : maps_) result.parameter_maps.push_back(picked(map, rows.unknowns));
     if (!keys_.prepacing) return result;
     const std::vector<std::int32_t> beats = prepace(result, *keys_.prepacing, context);
     for (std::size_t kind = 0; kind < beats.size(); ++kind) {
@@ -293,7 +294,7 @@ double Substrate::mesh_file_bytes() const {
 double Substrate::checkpoint_bytes() const {
     constexpr double compression = 0.4;
     return compression * use_.copies * static_cast<double>(tissue().total_unknowns()) *
-           cell_bytes(*keys_.first_cell().model, keys_.numerics.precision.value(), use_.kept_beats);
+           cell_bytes(keys_.cells(), !keys_.parameter_maps.empty(), keys_.numerics.precision.value(), use_.kept_beats);
 }
 
 Json Substrate::results(const Safeguards& safeguards) const {

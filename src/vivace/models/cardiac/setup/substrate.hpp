@@ -5,7 +5,7 @@
 #include "vivace/models/cardiac/operator/fibers.hpp"
 #include "vivace/models/cardiac/setup/shared_input.hpp"
 #include "vivace/models/cardiac/setup/substrate_keys.hpp"
-#include "vivace/models/cardiac/setup/trial_beats.hpp"
+#include "vivace/models/cardiac/setup/try_cells.hpp"
 
 namespace vivace::cardiac {
 
@@ -78,14 +78,10 @@ private:
     std::span<const double> depths_;     // of the nodes of tissue()
     std::map<std::size_t, Vec3> tuned_;  // diffusivities, by region
     Diffusivities diffusivities_;
+    std::vector<std::vector<double>> maps_;  // of parameters, at the unknowns
 };
 
 /// For so many steps, as far as the keys tell.
 bool is_worth_a_gpu(const SubstrateKeys& keys, double steps);
-
-/// Makes sure that the cells can run on the device at this time step, and fits the level of repolarization in the table
-/// `levels` to them, unless the case gives it. Throws InputError.
-TrialBeats try_cells(const SubstrateKeys& keys, double dt, Thresholds& thresholds, std::string_view levels,
-                     const Context& context, Problems& problems);
 
 }  // namespace vivace::cardiac

@@ -98,6 +98,7 @@ void Prepacing::declare(Keys& keys) {
 void SubstrateKeys::declare(Keys& keys) {
     keys.add("mesh", mesh, "The tissue's shape.").required();
     keys.add("region", regions, "The cells and the coupling of a part of the mesh. Every tag needs a region.");
+    keys.add("parameter_map", parameter_maps, "A parameter of the cells that varies from place to place.");
     keys.add("membrane", membrane, "What converts conductivities, and currents per volume.");
     keys.add("anatomy", anatomy, "The ventricles' surfaces, for fibers, layers, standard sites and standard leads.");
     keys.add("fibers", fibers, "Make fibers and sheets by rule, in place of the mesh's own.");
@@ -113,15 +114,26 @@ void SubstrateKeys::settle(Accuracy accuracy, double step, Problems& problems) {
     if (mesh.heart && !mesh.fiber && !fibers) fibers.emplace();
     if (regions.empty() && mesh.heart) regions = infarcted_regions();
     if (regions.empty()) regions.emplace_back().check(problems);
-    const std::shared_ptr<const IonicModel> model = first_cell().model;
-    numerics.settle(*model, accuracy, step, problems);
-    medication.check(*model, problems);
-    for (std::size_t i = 0; i < regions.size(); ++i) {
-        if (!regions[i].conducts || regions[i].cell.kind().model->description().name == model->description().name)
-            continue;
-        problems.add(fmt::format("region[{}].cell", i),
-                     "is of another model than an earlier region's. A tissue has one: name the same plugin in each "
-                     "region that conducts, and vary its parameters.");
+    std::vector<CellKind> kinds = cells();
+    if (kinds.empty()) kinds = {first_cell()};
+    numerics.settle(kinds, accuracy, step, problems);
+    const std::vector<const IonicModel*> models = models_of(kinds);
+    const auto require_parameter = [&](const std::string& name, const std::string& key) {
+        if (std::ranges::none_of(models,
+                                 [&](const IonicModel* model) { return model->find_parameter(name).has_value(); }))
+            problems.add(key, "{}", models[0]->no_such_parameter(name));
+    };
+    for (std::size_t i = 0; i < medication.drugs.size(); ++i) {
+        for (const auto& [name, block] : medication.drugs[i].block)
+            require_parameter(name, fmt::format("drug[{}].block.{}", i, name));
+    }
+    for (std::size_t i = 0; i < parameter_maps.size(); ++i) {
+        const std::string& name = parameter_maps[i].name;
+        const std::string key = fmt::format("parameter_map[{}].name", i);
+        require_parameter(name, key);
+        const auto is_same = [&](const ParameterMap& other) { return spelled_alike(other.name, name); };
+        if (std::ranges::any_of(std::span(parameter_maps).first(i), is_same))
+            problems.add(key, "has an earlier map; keep one.");
     }
 }
 
@@ -145,6 +157,33 @@ std::vector<CellKind> SubstrateKeys::cells() const {
         }
     }
     return cells;
+}
+
+std::vector<CellKind> SubstrateKeys::extreme_cells() const {
+    std::vector<CellKind> found = cells();
+    for (const Region& region : regions) {
+        if (!region.conducts) continue;
+        for (const auto& [parameter, map, factor] : varied_in(region)) {
+            const auto [lowest, highest] = parameter_maps[map].range();
+            CellKind cell = medication.treated(region.cell.kind());
+            for (const WallLayer type : region.types()) {
+                for (const double number : {lowest, highest}) {
+                    cell.type = type;
+                    cell.parameters[parameter] = factor * number;
+                    found.push_back(cell);
+                }
+            }
+        }
+    }
+    return found;
+}
+
+std::vector<MonodomainProblem::Varied> SubstrateKeys::varied_in(const Region& region) const {
+    std::vector<MonodomainProblem::Varied> varied;
+    for (std::size_t i = 0; i < parameter_maps.size() && region.conducts; ++i) {
+        if (const auto effect = parameter_maps[i].effect_on(region.cell, medication, i)) varied.push_back(*effect);
+    }
+    return varied;
 }
 
 CellKind SubstrateKeys::first_cell() const {

@@ -8,6 +8,7 @@
 #include "vivace/models/cardiac/monodomain/pulses.hpp"
 #include "vivace/models/cardiac/observe/ecg_keys.hpp"
 #include "vivace/models/cardiac/operator/fibers.hpp"
+#include "vivace/models/cardiac/setup/parameter_map.hpp"
 
 namespace vivace::cardiac {
 
@@ -72,6 +73,7 @@ struct Prepacing : Pulses {
 struct SubstrateKeys {
     MeshKeys mesh;
     std::vector<Region> regions;
+    std::vector<ParameterMap> parameter_maps;
     Membrane membrane;
     AnatomyKeys anatomy;
     std::optional<FiberRule> fibers;
@@ -90,6 +92,10 @@ struct SubstrateKeys {
     CellKind first_cell() const;
     /// Each kind of cell that conducts, as the drugs leave it; once, however many regions have it.
     std::vector<CellKind> cells() const;
+    /// Those, and each of them at the lowest and the highest number of each map, once the maps are loaded.
+    std::vector<CellKind> extreme_cells() const;
+    /// What the maps do to a region's cells.
+    std::vector<MonodomainProblem::Varied> varied_in(const Region& region) const;
 };
 
 }  // namespace vivace::cardiac

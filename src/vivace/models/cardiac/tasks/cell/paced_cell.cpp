@@ -60,7 +60,7 @@ public:
     }
 
     Row observe() override {
-        return {{"voltage", voltages_of<float>(*solver_)[0]}, {"calcium", calcium_of(*solver_, cell_)[0]}};
+        return {{"voltage", voltages_of<float>(*solver_)[0]}, {"calcium", solver_->calcium()[0]}};
     }
 
     std::vector<StateArray> arrays() override { return solver_->arrays(); }

@@ -72,7 +72,7 @@ std::vector<Field> TissueSimulation::fields(const std::vector<std::string>& name
         if (name == "voltage") {
             add("mV", voltages_of<float>(*solver_));
         } else if (name == "calcium") {
-            add("mM", calcium_of(*solver_, keys_.first_cell()));
+            add("mM", solver_->calcium());
         } else if (name == "activations") {
             add("", solver_->maps().activations());
         } else {
