@@ -11,10 +11,14 @@ def log_uniform(random, low, high):
     return float(np.exp(random.uniform(np.log(low), np.log(high))))
 
 
-def draw_cell(random):
+def draw_cell(random, models):
+    model = random.choice(models) if len(models) > 1 else models[0]
     ranges = {"gNa": (0.35, 2), "gCaL": (0.15, 1.5), "gKr": (0.3, 3), "gKs": (0.2, 3), "gto": (0.3, 2), "gK1": (0.6, 2)}
+    if model == "mitchell_schaeffer":
+        ranges = {"gIn": (0.7, 2), "gOut": (0.7, 1.5)}
     scale = [f"{name} = {log_uniform(random, *bounds):.3f}" for name, bounds in ranges.items() if random.random() < 0.4]
-    return f'{{ type = "{random.choice(["endo", "mid", "epi"])}", scale = {{ {", ".join(scale)} }} }}'
+    layer = random.choice(["endo", "mid", "epi"]) if model in ("tp06", "ord") else "epi"
+    return f'{{ model = "{model}", type = "{layer}", scale = {{ {", ".join(scale)} }} }}'
 
 
 def draw_mesh(random, folder, dimensions, spacing, voxels):
@@ -38,7 +42,7 @@ def draw_mesh(random, folder, dimensions, spacing, voxels):
     return length
 
 
-def draw_case(seed, folder):
+def draw_case(seed, folder, models):
     """A beat and a premature one. Returns the time step and the times of the pulses."""
     random = np.random.default_rng(seed)
     dimensions = random.choice([1, 1, 2, 3, 3])
@@ -53,7 +57,7 @@ def draw_case(seed, folder):
     regions = ""
     for tag, along in (1, diffusivity), (2, diffusivity * log_uniform(random, 0.4, 1.5)):
         across = along * log_uniform(random, 0.25, 1)
-        regions += f"[[region]]\ntag = {tag}\ncell = {draw_cell(random)}\n"
+        regions += f"[[region]]\ntag = {tag}\ncell = {draw_cell(random, models)}\n"
         regions += f"diffusivity = {{ along = {along}, across = {across} }}\n"
     (folder / "case.toml").write_text(f"""
         model = "cardiac"
@@ -91,8 +95,8 @@ def errors(found, right, pulses):
     return worst
 
 
-def hold_to_the_reference(vivace, seed):
-    step, pulses = draw_case(seed, vivace.folder)
+def hold_to_the_reference(vivace, seed, models=("tp06",)):
+    step, pulses = draw_case(seed, vivace.folder, models)
     right = beats_of(vivace, "accuracy=reference")
     found = errors(beats_of(vivace), right, pulses)
     if max(found.values()) < 1:
@@ -118,3 +122,13 @@ def test_the_fast_path_keeps_velocities_durations_and_blocks(vivace, seed):
 @pytest.mark.parametrize("seed", range(4, 300))
 def test_the_fast_path_keeps_them_in_many_more_cases(vivace, seed):
     hold_to_the_reference(vivace, seed)
+
+
+MODELS = [["ord"], ["courtemanche"], ["mitchell_schaeffer"], ["tp06", "ord", "courtemanche"]]
+
+
+@pytest.mark.parametrize(
+    "seed", [seed if seed < 304 else pytest.param(seed, marks=pytest.mark.slow) for seed in range(300, 420)]
+)
+def test_the_fast_path_keeps_them_with_the_other_cells(vivace, seed):
+    hold_to_the_reference(vivace, seed, MODELS[seed % len(MODELS)])

@@ -14,6 +14,7 @@ from .read import Cell
 
 SPAN = graph.leaf("step", "step.span", 0.02)
 PER_SPAN = graph.leaf("step", "step.per_span", 50)
+TRIAL = graph.leaf("step", "trial", 0)  # the argument of a steady state that depends on its own state
 
 Rates = dict[Node, Node]  # by state
 
@@ -129,7 +130,9 @@ def choose_scheme(cell: Cell) -> Scheme:
         if each.relaxes and each.is_gate:
             gates[each.state] = make("relax", each.state, *each.relaxes)
         elif each.relaxes:
-            relaxing[each.state] = make("relax", add(each.state, _back(each.state)), *each.relaxes)
+            y, steady = each.state, each.relaxes[0]
+            feedback = [substituted(steady, y, TRIAL)] if y.name in steady.inputs else []
+            relaxing[y] = make("relax", add(y, _back(y)), *each.relaxes, *feedback)
 
     others = [each for each in cell.equations[1:] if not each.relaxes]
     shares = [each.state for each in others if each.is_dimensionless and _is_affine(f, [each.state])]

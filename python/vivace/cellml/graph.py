@@ -38,7 +38,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = CONDITIONS | {
     "pow": np.power,
     "sign_of_power": lambda n: np.power(-1.0, n),
     "select": np.where,
-    "relax": lambda y, steady, rate: rate * (steady - y),
+    "relax": lambda y, steady, rate, *_: rate * (steady - y),
 }
 STEEPEST = 0.25  # 1/mV; up to this slope, exp(slope V) fits a float at any voltage that a cell survives
 

@@ -2,10 +2,12 @@
 
 import math
 import textwrap
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from . import graph
 from .analysis import cheaper_exponentials, singular_voltages
-from .blocks import Rates, Scheme, choose_scheme
+from .blocks import TRIAL, Rates, Scheme, choose_scheme
 from .calculus import slope
 from .graph import CONDITIONS, LITERAL, MINUS_ONE, ONE, ZERO, Node
 from .read import Cell
@@ -119,11 +121,23 @@ class _Kernel(_Body):
         for target, node in values.items():
             self.lines.append(f"{target} = {self.operand(node)};")
 
-    def assign_in_scope(self, opening: str, values: dict[str, Node]) -> None:
+    @contextmanager
+    def scope(self, opening: str, closing: str) -> Iterator[None]:
         outer_lines, outer_names = self.lines, dict(self.names)
         self.lines = []
-        self.assign(values)
-        self.lines, self.names = [*outer_lines, opening, *(4 * " " + line for line in self.lines)], outer_names
+        yield
+        self.lines = [*outer_lines, opening, *(4 * " " + line for line in self.lines), closing]
+        self.names = outer_names
+
+    def formula(self, node: Node) -> str:
+        if node.op != "relax" or len(node.args) == 3:
+            return super().formula(node)
+        words = [self.operand(arg) for arg in node.args[:3]]
+        name = f"steady{len(self.names)}"
+        with self.scope(f"const auto {name} = [&](const Value& {TRIAL.name}) -> Value {{", "};"):
+            result = self.operand(node.args[3])
+            self.lines.append(f"return {result};")
+        return f"step.relax({', '.join(words)}, {name})"
 
     def operand(self, node: Node) -> str:
         if node.rank == graph.CONSTANT:
@@ -160,12 +174,10 @@ def _rates(cell: Cell, scheme: Scheme, constants: dict[Node, int]) -> _Kernel:
             kernel.operand(each.derivative)
     same = {target: node for target, node in fixed.items() if node is midpoint[target]}
     kernel.assign(same)
-    for opening, values in (
-        ("if constexpr (std::remove_cvref_t<decltype(step)>::is_midpoint) {", midpoint),
-        ("} else {", fixed),
-    ):
-        kernel.assign_in_scope(opening, {target: node for target, node in values.items() if target not in same})
-    kernel.lines.append("}")
+    is_midpoint = "std::remove_cvref_t<decltype(step)>::is_midpoint"
+    for condition, values in (is_midpoint, midpoint), ("!" + is_midpoint, fixed):
+        with kernel.scope(f"if constexpr ({condition}) {{", "}"):
+            kernel.assign({target: node for target, node in values.items() if target not in same})
     return kernel
 
 

@@ -37,6 +37,25 @@ template <class V, class State, class Currents, bool Midpoint> struct CellStep {
         return (start - steady) * per_span * math::expm1(rate * -span);
     }
 
+    /// The same for a state whose steady value `steady_at(y)` depends on the state itself. Where that is steep, a
+    /// whole step would leap past the point at which the two meet, so bisection cuts it short there.
+    template <class Steady>
+    VIVACE_INLINE V relax(const V& start, const V& steady, const V& rate, const Steady& steady_at) const {
+        const V mean = relax(start, steady, rate);
+        const auto passes = [&](const V& share) {
+            const V reached = multiply_add(share * span, mean, start);
+            return (steady_at(reached) - reached) * mean < 0;
+        };
+        const auto too_far = passes(1);
+        if (!any(too_far)) return mean;
+        V share = 0;
+        for (int halvings = 1; halvings <= 8; ++halvings) {
+            const V further = share + 1.0 / (1 << halvings);
+            share = select(passes(further), share, further);
+        }
+        return select(too_far, share * mean, mean);
+    }
+
     /// The block step of the voltage alone, given the membrane's slope conductance in 1/ms. A fixed step is short
     /// enough for Euler's method, and a midpoint step is not.
     VIVACE_INLINE V voltage(const V& rate, const V& conductance, const V& back_voltage) const {

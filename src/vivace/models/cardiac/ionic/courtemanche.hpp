@@ -139,14 +139,18 @@ private:
         const auto& i = step.currents;
         dy.f_Ca = step.relax(y.f_Ca + step.back.f_Ca, reciprocal(1 + y.Ca_i * (1 / 0.00035)), 0.5);
 
-        const V release_gain = 30 * p.gRel * square(y.u) * y.v * y.w;
+        const V unblocked = 30 * p.gRel * square(y.u) * y.w;
+        const V release_gain = unblocked * y.v;
         const V release = release_gain * (y.Ca_rel - y.Ca_i);
         // The paper's Fn, over the width of its sigmoids. These are cut off short of the denormal numbers.
-        const V signal =
-            (junction * release - (capacitance / (2 * faraday)) * (0.5 * i.ICaL - 0.2 * i.INaCa)) * (1 / 1.367e-3);
-        const V triggered = rising(max(signal, 220), 250, 1);
+        const V from_outside = (capacitance / (2 * faraday) / 1.367e-3) * (0.2 * i.INaCa - 0.5 * i.ICaL);
+        const auto signal = [&](const V& v) {
+            return multiply_add((junction / 1.367e-3) * unblocked * (y.Ca_rel - y.Ca_i), v, from_outside);
+        };
+        const auto available = [&](const V& v) { return falling(min(signal(v), 80), 50, 1); };
+        const V triggered = rising(max(signal(y.v), 220), 250, 1);
         dy.u = step.relax(y.u + step.back.u, triggered, 1 / 8.0);
-        dy.v = step.relax(y.v + step.back.v, falling(min(signal, 80), 50, 1), reciprocal(1.91 + 2.09 * triggered));
+        dy.v = step.relax(y.v + step.back.v, available(y.v), reciprocal(1.91 + 2.09 * triggered), available);
 
         const V uptake = 0.005 * p.gUp * (fraction(y.Ca_i, 0.00092) - y.Ca_up * (1 / 15.0));
         const V refill = (y.Ca_up - y.Ca_rel) * (1 / 180.0);

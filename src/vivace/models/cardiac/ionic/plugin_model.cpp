@@ -47,8 +47,7 @@ CellKind plugin_cell(const Plugin& plugin) {
 std::optional<CellLimits> stored_limits(const Plugin& plugin) {
     const std::filesystem::path file = plugin.folder() / limits_file;
     if (!exists(file)) return {};
-    const Json stored = Json::parse(read_file(file), nullptr, false);
-    if (!stored.is_object()) return {};
+    const Json stored = Json::parse(read_file(file));
     return CellLimits{.lazy_time = stored.at("lazy_time"),
                       .resting_time = stored.at("resting_time"),
                       .is_single = stored.at("is_single"),
@@ -62,7 +61,7 @@ void store_limits(const Plugin& plugin, const CellLimits& limits) {
                       {"is_single", limits.is_single},
                       {"tolerance", limits.tolerance},
                       {"caution", limits.caution}};
-    write_file(plugin.folder() / limits_file, stored.dump());
+    publish(plugin.folder() / limits_file, [&](const std::filesystem::path& file) { write_file(file, stored.dump()); });
 }
 
 }  // namespace vivace::cardiac
