@@ -11,7 +11,7 @@ def log_uniform(random, low, high):
     return float(np.exp(random.uniform(np.log(low), np.log(high))))
 
 
-def draw_cell(random, models):
+def built_in_cell(random, models=("tp06",)):
     model = random.choice(models) if len(models) > 1 else models[0]
     ranges = {"gNa": (0.35, 2), "gCaL": (0.15, 1.5), "gKr": (0.3, 3), "gKs": (0.2, 3), "gto": (0.3, 2), "gK1": (0.6, 2)}
     if model == "mitchell_schaeffer":
@@ -42,7 +42,7 @@ def draw_mesh(random, folder, dimensions, spacing, voxels):
     return length
 
 
-def draw_case(seed, folder, models):
+def draw_case(seed, folder, draw_cell):
     """A beat and a premature one. Returns the time step and the times of the pulses."""
     random = np.random.default_rng(seed)
     dimensions = random.choice([1, 1, 2, 3, 3])
@@ -57,7 +57,7 @@ def draw_case(seed, folder, models):
     regions = ""
     for tag, along in (1, diffusivity), (2, diffusivity * log_uniform(random, 0.4, 1.5)):
         across = along * log_uniform(random, 0.25, 1)
-        regions += f"[[region]]\ntag = {tag}\ncell = {draw_cell(random, models)}\n"
+        regions += f"[[region]]\ntag = {tag}\ncell = {draw_cell(random)}\n"
         regions += f"diffusivity = {{ along = {along}, across = {across} }}\n"
     (folder / "case.toml").write_text(f"""
         model = "cardiac"
@@ -77,7 +77,7 @@ def draw_case(seed, folder, models):
 
 def beats_of(vivace, *settings):
     """For each beat, every unknown's activation and duration."""
-    vivace.run("case.toml", "--force", "--threads=1", *(f"--set={setting}" for setting in settings))
+    vivace.run("case.toml", "--force", "--plugins", "--threads=1", *(f"--set={setting}" for setting in settings))
     with h5py.File(vivace.folder / "out/maps.vtkhdf") as file:
         maps = file["VTKHDF/PointData" if "VTKHDF/PointData/activation" in file else "VTKHDF/CellData"]
         return np.array([[maps[f"{name}_{beat}"][:] for name in ("activation", "duration")] for beat in (1, 2)], float)
@@ -95,8 +95,8 @@ def errors(found, right, pulses):
     return worst
 
 
-def hold_to_the_reference(vivace, seed, models=("tp06",)):
-    step, pulses = draw_case(seed, vivace.folder, models)
+def hold_to_the_reference(vivace, seed, draw_cell=built_in_cell):
+    step, pulses = draw_case(seed, vivace.folder, draw_cell)
     right = beats_of(vivace, "accuracy=reference")
     found = errors(beats_of(vivace), right, pulses)
     if max(found.values()) < 1:
@@ -131,4 +131,4 @@ MODELS = [["ord"], ["courtemanche"], ["mitchell_schaeffer"], ["tp06", "ord", "co
     "seed", [seed if seed < 304 else pytest.param(seed, marks=pytest.mark.slow) for seed in range(300, 420)]
 )
 def test_the_fast_path_keeps_them_with_the_other_cells(vivace, seed):
-    hold_to_the_reference(vivace, seed, MODELS[seed % len(MODELS)])
+    hold_to_the_reference(vivace, seed, lambda random: built_in_cell(random, MODELS[seed % len(MODELS)]))

@@ -31,8 +31,10 @@ def leaves(tree, path=""):
 def assert_as_expected(stored):
     """Later releases may add results, and set-up goes through the system's libm."""
     expected, found = leaves(json.loads(stored.folder.with_name("expected.json").read_text())), leaves(stored.results)
+    # The heart's results were made with another rule for skipping steps, which moves its times by 0.02%.
+    tolerance = 5e-4 if stored.summary["model"] == "cardiac" else 1e-5
     assert {name: found.get(name, "missing") for name in expected} == {
-        name: pytest.approx(value, rel=1e-5, abs=1e-7) if isinstance(value, float) else value
+        name: pytest.approx(value, rel=tolerance, abs=1e-7) if isinstance(value, float) else value
         for name, value in expected.items()
     }
 

@@ -134,11 +134,10 @@ def test_a_case_starts_from_the_same_model_only(vivace, run, write):
         ("region[0].cell.parameters.tau_clos=1", 'did you mean "tau_close"?'),
         ("drug[0].block.gKr.ic50=1", "is not a parameter of mine.hpp"),
         ("region[0].cell.scale.gKr=0.5", "Set such a name under `parameters`"),
-        ("region[0].cell.type=endo", "is for the built-in cell"),
-        ("region[0].layers=[0.3, 0.6]", "a plug-in does not have"),
-        ("numerics.method=grl1", 'must be "rl" for a plug-in'),
-        ('region=[{ tag = 0, cell.plugin = "mine.hpp" }, {}]', "A tissue has one"),
-        ("region=[{ cell.parameters.g_in = 1 }]", "there is no `plugin` beside them"),
+        ("region[0].cell.type=endo", "is for cells that have layers"),
+        ("region[0].layers=[0.3, 0.6]", "mine.hpp does not have"),
+        ("numerics.method=grl1", 'must be "rl" for mine.hpp'),
+        ("region[0].cell.initial.n=1", "is not a state of mine.hpp"),
     ],
 )
 def test_keys_that_do_not_fit_are_explained(vivace, run, write, cable, setting, message):

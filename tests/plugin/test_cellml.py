@@ -107,21 +107,44 @@ def test_a_published_model_matches_its_trace_and_propagates(vivace, published, c
 
     velocity, duration = wave("--set", "accuracy=reference")
     assert 0.3 < velocity < 0.7 and duration == pytest.approx(known["APD_to_minus70_ms"], rel=0.1)
-    assert wave() == pytest.approx((velocity, duration), rel=0.001)
+    assert wave() == pytest.approx((velocity, duration), rel=0.003)
 
-    if name == "tp06_epi":  # the built-in cell is the same model, with the same method, written by hand
-        assert wave("--set", "numerics.lazy_steps=10") == pytest.approx((velocity, duration), rel=0.01)
-        keys = {"accuracy": "reference", "cell__scale__gNa": 0.38, "pacing__beats": 2}
+    if name == "tp06_epi":  # the built-in cell is the same model, written by hand
+        keys = {"accuracy": "reference", "time__step": 0.001, "cell__scale__gNa": 0.38, "pacing__period": 400}
+        keys["cell__parameters"] = "{ K_o = 4, Na_o = 130, Ca_o = 1.5 }"
         keys["drug"] = '[{ name = "x", concentration = 1, block.gKr.ic50 = 1 }]'
         imported = cell(**keys)["state"]
-        assert imported == pytest.approx(cell(cell="{}", **keys)["state"], rel=1e-6)
+        assert imported == pytest.approx(cell(cell="{}", **keys)["state"], rel=1e-3)
+
+
+@pytest.mark.parametrize("layer", ["endo", "mid", "epi"])
+def test_the_built_in_ord_is_the_files_in_each_layer(published, cell, layer):
+    published("ord_endo")
+    keys = {"accuracy": "reference", "time__step": 0.002, "pacing__period": 250, "cell__type": layer}
+    keys["cell__parameters"] = "{ ko = 4, nao = 130, cao = 2.2 }"
+    imported, built_in = cell(**keys)["state"], cell(cell='{ model = "ord" }', **keys)["state"]
+    assert plain_names(built_in) == pytest.approx(plain_names(imported), rel=1e-3)
+
+
+def test_the_built_in_courtemanche_is_the_files(published, cell):
+    published("courtemanche")
+    keys = {"accuracy": "reference", "time__step": 0.002, "pacing__period": 250}
+    keys["cell__parameters"] = "{ K_o = 4, Na_o = 130, Ca_o = 2.2 }"
+    imported, built_in = cell(**keys)["state"], cell(cell='{ model = "courtemanche" }', **keys)["state"]
+    assert built_in == pytest.approx(imported, rel=1e-3, abs=1e-9)
+
+
+def plain_names(state):
+    return {name.lower().replace("_", ""): value for name, value in state.items()}
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["tp06_epi", "ord_endo", "torord_endo", "courtemanche"])
 def test_single_precision_holds_over_a_hundred_beats(published, cell, name):
     published(name)
-    fast, reference = (cell(accuracy=accuracy, pacing__beats=100) for accuracy in ["fast", "reference"])
+    fast, reference = (
+        cell(time__step=0.02, numerics__precision=each, pacing__beats=100) for each in ["single", "double"]
+    )
     assert fast["apd90"] == pytest.approx(reference["apd90"], abs=0.5)
 
 

@@ -23,12 +23,14 @@ def test_code_is_compiled_and_loaded_only_on_request(vivace, examples, write, tm
     vivace.environment["CUDACXX"] = "no-such-nvcc"
     assert "left out" in vivace("compile", "mine.hpp").out
     assert "cannot compile for CUDA" in vivace("compile", "mine.hpp", "--device", "cuda", status=2).err
+    (tmp_path / "loaded").unlink()  # compiling has tried the cell
     for command in "check", "run":
         assert "add --plugins" in vivace(command, case, status=2).err
     assert not (tmp_path / "loaded").exists()
 
     vivace.environment["CXX"] = "no-such-compiler"
     assert "compiled earlier" in vivace("compile", write("the same $(text).hpp", source), "--device", "cpu").out
+    (tmp_path / "loaded").unlink()
     summary = vivace.run(case, "--plugins")
     assert (tmp_path / "loaded").exists() and str(tmp_path / "mine.hpp") in summary["provenance"]["inputs"]
     assert vivace.run("out/case.toml", "--plugins", out="again")["state_hash"] == summary["state_hash"]

@@ -123,10 +123,9 @@ class _Kernel(_Body):
 
     @contextmanager
     def scope(self, opening: str, closing: str) -> Iterator[None]:
-        outer_lines, outer_names = self.lines, dict(self.names)
-        self.lines = []
+        first, outer_names = len(self.lines), dict(self.names)
         yield
-        self.lines = [*outer_lines, opening, *(4 * " " + line for line in self.lines), closing]
+        self.lines[first:] = [opening, *(4 * " " + line for line in self.lines[first:]), closing]
         self.names = outer_names
 
     def formula(self, node: Node) -> str:

@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "support.hpp"
 #include "vivace/engine/output/outcome.hpp"
 #include "vivace/engine/run/simulation.hpp"
@@ -38,6 +40,57 @@ TEST_F(CardiacCell, MatchesTheCellmlModels) {
         const Json results = first_beat(std::string("time.step = 0.001\ncell = ") + cell);
         EXPECT_NEAR(results["apd90"], apd90, 0.05) << cell;
         EXPECT_NEAR(results["peak"], peak, 0.2) << cell;
+    }
+}
+
+TEST_F(CardiacCell, OrdAndCourtemancheMatchTheirCellmlModels) {
+    for (const auto& [keys, apd90, peak] :
+         {std::tuple{"cell = { model = 'ord', type = 'endo' }\npacing.amplitude = 80\npacing.duration = 0.5", 303.18,
+                     44.56},
+          {"cell.model = 'courtemanche'\npacing.amplitude = 20\npacing.duration = 2", 306.84, 24.49}}) {
+        const Json results = first_beat(std::string("time.step = 0.001\n") + keys);
+        EXPECT_NEAR(results["apd90"], apd90, 0.1) << keys;
+        EXPECT_NEAR(results["peak"], peak, 0.2) << keys;
+    }
+}
+
+TEST_F(CardiacCell, TheNamedCurrentsAddUpToTheVoltagesRate) {
+    for (CellKind cell : built_in_cells()) {
+        cell.start[0] = -20;
+        MonodomainProblem problem;
+        problem.classes = {{.cell = cell}};
+        problem.numerics = {.precision = Precision::full, .lazy_steps = 1};
+        problem.dt = 1e-3;
+        const auto solver = make_single_cells(problem, context);
+        while (solver->steps() < 20000) solver->advance(20);
+        const CellState plateau = cells_of(*solver, *cell.model).at(0);
+        solver->advance(20.001);
+        const double rate = (cells_of(*solver, *cell.model).at(0).voltage - plateau.voltage) / problem.dt;
+        const std::vector<double> currents = cell.currents(plateau);
+        EXPECT_NEAR(std::accumulate(currents.begin(), currents.end(), 0.0), -rate, 1e-3)
+            << cell.model->description().name;
+        EXPECT_GT(std::ranges::max(currents), 0.3) << cell.model->description().name;
+    }
+}
+
+TEST_F(CardiacCell, StartsFromTheStateThatItIsGiven) {
+    for (const std::string model : {"tp06", "ord", "courtemanche"}) {
+        const Json results =
+            first_beat(fmt::format("cell = {{ model = '{}', initial = {{ V = -78, nai = 12 }} }}", model));
+        EXPECT_EQ(results["rest"], -78) << model;
+        EXPECT_NEAR(results["state"]["Na_i"], 12, 0.2) << model;
+    }
+}
+
+TEST_F(CardiacCell, ValuesThatCannotBeAreRefused) {
+    for (const auto& [keys, message] : {std::pair{"cell.parameters.K_o = 0", "K_o must be above 0"},
+                                        {"cell.parameters.gKr = -1", "gKr must be at least 0"},
+                                        {"cell.parameters.Ko2 = 1", "is not a parameter of TP06"},
+                                        {"cell.scale.gNaL = 2", "is not a parameter of TP06"},
+                                        {"cell.initial.Ca_i = 0", "must be above 0"},
+                                        {"cell.initial.xr = 0", "is not a state of TP06"},
+                                        {"cell = { model = 'courtemanche', type = 'mid' }", "has none"}}) {
+        EXPECT_THAT(test::message_of<InputError>([&, text = keys] { first_beat(text); }), testing::HasSubstr(message));
     }
 }
 

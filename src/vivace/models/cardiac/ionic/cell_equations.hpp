@@ -51,6 +51,8 @@ template <class Model> inline constexpr bool has_layers = requires {
     Model::derive(typename Model::template Parameters<double>{}, WallLayer{});
 };
 
+template <class Model> inline constexpr bool has_constants = requires { typename Model::template Constants<double>; };
+
 template <class Model> auto derive(const typename Model::template Parameters<double>& parameters, WallLayer layer) {
     if constexpr (has_layers<Model>) {
         return Model::derive(parameters, layer);
@@ -201,7 +203,7 @@ private:
     }
 
     template <class T> VIVACE_INLINE static decltype(auto) as_model_reads(const T* constants) {
-        if constexpr (requires { typename Model::template Constants<T>; }) {
+        if constexpr (detail::has_constants<Model>) {
             return *reinterpret_cast<const typename Model::template Constants<T>*>(constants);
         } else if constexpr (plugin::has_derive<Model>) {
             return constants;

@@ -1,6 +1,7 @@
 #include "vivace/models/cardiac/ionic/ionic_model.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "vivace/core/text.hpp"
 #include "vivace/engine/plugins/plugin.hpp"
@@ -87,20 +88,22 @@ std::vector<double> IonicModel::currents(const CellState& cell, std::span<const 
 
 std::string IonicModel::blame(const CellState& cell) const {
     const CellDescription::Variant& published = description_.variants.back();
-    const auto first_that = [&](const auto& is_wrong) -> std::string {
-        for (std::size_t k = cell.states.size(); k-- > 0;) {  // gates come first, and are seldom at fault
-            const double value = published.bases[k] + cell.states[k];
-            if (is_wrong(value, published.bases[k] + published.initial.states[k]))
-                return fmt::format("{} is {}", description_.states[k].name,
-                                   std::isnan(value) ? "NaN" : fmt::format("{:.3g}", value));
-        }
-        return "";
-    };
-    std::string found =
-        first_that([](double now, double start) { return std::abs(now) > 1e3 * (1 + std::abs(start)); });
-    if (found.empty()) found = first_that([](double now, double start) { return start > 0 && now < -1e-3 * start; });
-    if (found.empty()) found = first_that([](double now, double /*start*/) { return std::isnan(now); });
-    return found;
+    std::string words;
+    int worst = 0;
+    // Gates are seldom at fault. NaN spreads, so a state that is huge or negative says more.
+    for (std::size_t k = description_.gate_count; k < cell.states.size(); ++k) {
+        const double now = published.bases[k] + cell.states[k];
+        const double start = published.bases[k] + published.initial.states[k];
+        const bool is_huge = std::abs(now) > 1e3 * (1 + std::abs(start));
+        const bool is_negative =
+            start > 1e-9 && now < (std::cmp_less(k, description_.gate_count + description_.chain_count) ? -1e-3 : 0);
+        const int guilt = is_huge ? 3 : is_negative ? 2 : int{std::isnan(now)};
+        if (guilt == 0 || guilt < worst) continue;
+        worst = guilt;
+        words =
+            fmt::format("{} is {}", description_.states[k].name, std::isnan(now) ? "NaN" : fmt::format("{:.3g}", now));
+    }
+    return words;
 }
 
 }  // namespace vivace::cardiac

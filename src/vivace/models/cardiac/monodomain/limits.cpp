@@ -79,7 +79,7 @@ private:
 
     /// From the middle of the upstroke.
     static double apd90(std::span<const double> voltage, double dt) {
-        const auto upstroke = voltage.first(std::min<std::size_t>(voltage.size(), step_at(100, dt)));
+        const auto upstroke = voltage.first(std::min<std::size_t>(voltage.size(), step_at(70, dt)));
         const auto peak = std::ranges::max_element(upstroke);
         const double height = *peak - voltage[0];
         const auto rise = std::ranges::find_if(voltage, [&](double v) { return v > *peak - 0.5 * height; });

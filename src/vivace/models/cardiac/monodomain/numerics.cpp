@@ -102,7 +102,9 @@ void TissueNumerics::settle(std::span<const CellKind> cells, Accuracy accuracy, 
         limits.resting_time = std::min(limits.resting_time, own.resting_time);
         limits.is_single = limits.is_single && own.is_single;
     }
+    const bool is_open = !lazy_steps;
     CellNumerics::settle(limits, accuracy, step);
+    while (is_open && resting_steps && *resting_steps % *lazy_steps != 0) --*lazy_steps;
     for (const IonicModel* model : models_of(cells)) check_method(*model, problems);
     const bool fast = accuracy == Accuracy::fast;
     if (!capacity_floor) capacity_floor = fast ? 0.01 : 0;
