@@ -54,11 +54,10 @@ Exit compile_command(const Arguments& arguments, const Launch& /*launch*/) {
 
     fmt::print("{} is ready. Name it as a `plugin` in a case, and run that with --plugins.\n", source.string());
     std::vector<std::pair<std::string, std::string>> rows{
-        {"CPU", in_words(cpu)},
-        {"CUDA", lacking.empty() ? in_words(gpu) : "left out: " + lacking},
-        {"Kept in", plugin_folder(source)}};
+        {"CPU", in_words(cpu)}, {"CUDA", lacking.empty() ? in_words(gpu) : "left out: " + lacking}};
     if (limits) rows.emplace_back("Fast tissue", fast_path(*limits));
     if (limits && !limits->caution.empty()) rows.emplace_back("Caution", limits->caution);
+    rows.emplace_back("Kept in", plugin_folder(source));
     print_aligned(rows);
     return Exit::finished;
 }

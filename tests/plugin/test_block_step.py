@@ -116,9 +116,14 @@ def test_a_stiff_chain_settles_and_keeps_its_sum(vivace, toy, paced):
 
 def test_single_precision_keeps_a_slow_flux_out_of_a_full_state(vivace, toy, paced):
     toy({"free": 1, "bound": 0}, "dot(free) = 1e-7 * bound - 1e-6 * free", "dot(bound) = 1e-6 * free - 1e-7 * bound")
-    state = state_after(paced, vivace, "pacing.beats=5")
-    bound = (1 - np.exp(-1.1e-6 * 5000)) / 1.1
-    assert [state["free"], state["bound"]] == pytest.approx([1 - bound, bound], abs=2e-5)
+    state = state_after(paced, vivace, "pacing.beats=100")
+    bound = (1 - np.exp(-1.1e-6 * 1e5)) / 1.1
+    assert [state["free"], state["bound"]] == pytest.approx([1 - bound, bound], abs=2e-6)
+
+
+def test_single_precision_keeps_changes_below_its_last_digit(vivace, toy, paced):
+    toy({"slow": 0.75}, "dot(slow) = 1e-7")
+    assert state_after(paced, vivace, "pacing.beats=10")["slow"] == pytest.approx(0.751, abs=1e-6)
 
 
 def test_a_leak_that_is_shut_by_default_is_not_taken_for_a_conserved_sum(vivace, toy, paced):

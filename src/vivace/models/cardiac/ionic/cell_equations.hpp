@@ -229,7 +229,7 @@ private:
             Model::gates(with_bases(y), p, dy, step);
             const V late = cells.skipped * cells.dt;
             for_gates([&](int k) {
-                y[k] = multiply_add(late, plugin::members<V>(dy)[k], y[k]);
+                y[k] = cells.advanced(y[k], late, plugin::members<V>(dy)[k]);
                 if (is_gate(k)) cells.set_state(k - 1, y[k]);
             });
         }
@@ -245,7 +245,7 @@ private:
         plugin::unrolled<state_count - gate_count>([&](int other) {
             const int k = gate_count + other + 1;
             sum += plugin::members<V>(dy)[k];
-            sound.set_state(k - 1, multiply_add(span, plugin::members<V>(dy)[k], y[k]));
+            sound.set_state(k - 1, cells.advanced(y[k], span, plugin::members<V>(dy)[k]));
         });
         return multiply_add(V(0), sum, rate);
     }

@@ -31,6 +31,7 @@ template <class Real, int N> struct DueCells {
     typename V::Truth due;
     Method method;
     double dt;       ///< ms
+    Real dither;     ///< see advanced()
     V voltage;       ///< mV
     V last_voltage;  ///< at the last evaluation
     V stimulus;      ///< pA/pF; positive excites
@@ -39,6 +40,18 @@ template <class Real, int N> struct DueCells {
     VIVACE_INLINE V state(int k) const { return load(views.states + k * views.stride, rows); }
     VIVACE_INLINE void set_state(int k, const V& value) const {
         store_where(due, views.states + k * views.stride, rows, value);
+    }
+
+    /// y + span rate. In single precision a slow change would be rounded the same way step after step, or away
+    /// altogether. So a `dither` is added first, which over the steps spreads evenly from -1/2 to 1/2 of the last
+    /// digit.
+    VIVACE_INLINE V advanced(const V& y, const V& span, const V& rate) const {
+        if constexpr (sizeof(Real) == sizeof(float)) {
+            const V leading_digit = reinterpret<float>(reinterpret<std::int32_t>(y) & 0x7f800000);
+            return y + multiply_add(span, rate, leading_digit * (dither * 0x1p-23F));
+        } else {
+            return multiply_add(span, rate, y);
+        }
     }
 
     /// Each lane's constants. A CPU lays them out in the `room`.

@@ -52,6 +52,7 @@ template <class Real> struct LazyStep {
     Real tolerance;         ///< negative where every cell is due
     Real due_above;         ///< a voltage
     Real due_trend;         ///< a cell with a steeper one cannot wait any longer
+    Real dither;            ///< see DueCells
     bool diffusing, stimulating;
 
     /// `Cell` has a `state_count`, and an evaluate() of DueCells.
@@ -93,6 +94,7 @@ template <class Real> struct LazyStep {
                                                              .due = due & (abs(v) <= highest_voltage),
                                                              .method = method,
                                                              .dt = dt,
+                                                             .dither = dither,
                                                              .voltage = v,
                                                              .last_voltage = before,
                                                              .stimulus = stimulus,

@@ -13,6 +13,11 @@ namespace {
 constexpr std::uint64_t no_failure = std::numeric_limits<std::uint64_t>::max();
 constexpr std::int64_t longest_stretch = 4096;  // steps between pauses
 
+/// From -1/2 to 1/2. The multiples of the golden ratio spread evenly, and so does every k-th of them.
+float dither_at(std::int64_t step) {
+    return static_cast<float>(static_cast<std::uint64_t>(step) * 0x9e3779b97f4a7c15 >> 40) * 0x1p-24F - 0.5F;
+}
+
 /// A cell that is not evaluated at this step waits for one that a longer interval divides. This is the steepest change
 /// of dV/dt in a step that bends its voltage by no more than `error` in that interval.
 double due_trend(std::int64_t step, double error, double dt) {
@@ -179,6 +184,7 @@ template <class Real> LazyStep<Real> Stepper<Real>::lazy_step(bool diffusing, bo
             .due_above =
                 static_cast<Real>(step_ % lazy_steps_ == 0 ? resting_voltage : std::numeric_limits<double>::infinity()),
             .due_trend = static_cast<Real>(due_trend(step_, problem_.numerics.lazy_error, problem_.dt)),
+            .dither = dither_at(step_),
             .diffusing = diffusing,
             .stimulating = stimulating()};
 }
