@@ -157,8 +157,17 @@ def test_a_failure_names_the_state_and_the_remedy(toy, paced):
         voltage="log(store) - 80 - V",
     )
     message = " ".join(paced(status=3).err.split())
-    for text in " ".join(printed.split()), message:
-        assert "where store is -" in text and "a time.step of 0.005 ms" in text
+    printed = " ".join(printed.split())
+    assert "where store is -" in printed and "No shorter step helps" in printed
+    assert "where store is -" in message and "a time.step of 0.005 ms" in message
+
+
+def test_a_stiff_membrane_is_told_its_step(toy, paced):
+    assert "needs a time.step of 0.005 ms or less" in " ".join(
+        toy({"x": 0}, "dot(x) = 0", voltage="300 * (-80 - V)").split()
+    )
+    assert "needs a time.step of 0.005 ms or less" in " ".join(paced(status=3).err.split())
+    paced("time.step=0.005")
 
 
 def test_lazy_steps_follow_the_model_and_its_parameters(vivace, toy, write):

@@ -25,6 +25,7 @@ struct CellLimits {
     double resting_time = 0.8;  ///< the same at rest
     bool is_single = true;      ///< whether single precision will do
     double tolerance = 0.01;    ///< of the adaptive step; 0 if the model needs the fixed one
+    double longest_step = 1;    ///< ms, at which it does not run away, if that is below the default
     std::string caution = {};   ///< a sentence, if the default time step does not suit it
 };
 

@@ -52,15 +52,14 @@ std::optional<CellLimits> stored_limits(const Plugin& plugin) {
                       .resting_time = stored.at("resting_time"),
                       .is_single = stored.at("is_single"),
                       .tolerance = stored.at("tolerance"),
+                      .longest_step = stored.at("longest_step"),
                       .caution = stored.at("caution")};
 }
 
 void store_limits(const Plugin& plugin, const CellLimits& limits) {
-    const Json stored{{"lazy_time", limits.lazy_time},
-                      {"resting_time", limits.resting_time},
-                      {"is_single", limits.is_single},
-                      {"tolerance", limits.tolerance},
-                      {"caution", limits.caution}};
+    const Json stored{{"lazy_time", limits.lazy_time},       {"resting_time", limits.resting_time},
+                      {"is_single", limits.is_single},       {"tolerance", limits.tolerance},
+                      {"longest_step", limits.longest_step}, {"caution", limits.caution}};
     publish(plugin.folder() / limits_file, [&](const std::filesystem::path& file) { write_file(file, stored.dump()); });
 }
 

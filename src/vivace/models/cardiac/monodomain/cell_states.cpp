@@ -112,12 +112,12 @@ template <class Real> std::vector<float> CellStates<Real>::calcium() const {
     return levels;
 }
 
-template <class Real> std::string CellStates<Real>::blame(std::size_t row) const {
-    const std::size_t m = fixed_->model_of_class[fixed_->class_of_row.download(row, 1)[0]];
+template <class Real> CellState CellStates<Real>::state_at(std::size_t row) const {
+    const std::size_t m = index_at(row);
     CellState cell;
     for (std::size_t k = 0; k < fixed_->models[m].states().size(); ++k)
         cell.states.push_back(states_[m].download(k * stride_ + row, 1)[0]);
-    return fixed_->models[m].equations.blame(cell);
+    return cell;
 }
 
 template <class Real> void CellStates<Real>::lend(std::vector<StateArray>& arrays) const {

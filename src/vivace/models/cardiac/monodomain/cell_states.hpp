@@ -30,8 +30,9 @@ public:
     std::vector<double> download(const IonicModel& model, std::size_t state) const;
     /// In mM; NaN in the rows of a model without it.
     std::vector<float> calcium() const;
-    /// What is wrong with the cell in a row that has run away, if anything stands out.
-    std::string blame(std::size_t row) const;
+    const IonicModel& model_at(std::size_t row) const { return fixed_->models[index_at(row)].equations; }
+    /// Without the voltage.
+    CellState state_at(std::size_t row) const;
     void lend(std::vector<StateArray>& arrays) const;
     /// Adds its arrays to the current table.
     void list(Archive& archive);
@@ -54,6 +55,9 @@ private:
 
     static Fixed classify(const MonodomainProblem& problem, const Diffusion<Real>& diffusion);
     std::vector<std::uint16_t> classes() const { return fixed_->class_of_row.download(0, rows_); }
+    std::size_t index_at(std::size_t row) const {
+        return fixed_->model_of_class[fixed_->class_of_row.download(row, 1)[0]];
+    }
     const Buffer<double>& bases_of(std::size_t model, std::size_t state) const;
     void list_layers(Archive& archive, std::size_t model);
 

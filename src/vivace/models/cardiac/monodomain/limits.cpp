@@ -27,7 +27,7 @@ public:
 
     TwoBeats(const CellKind& cell, double dt, const Context& context)
         : cell_(cell), dt_(dt), context_(context.alone_on(Device::cpu())) {
-        while (pulses_.duration < 4 && plain(dt, 50).peak < 0) pulses_.duration *= 2;
+        while (pulses_.duration < 4 && upstroke(dt).peak < 0) pulses_.duration *= 2;
         const double first = plain(dt, longest_).durations[0];
         if (std::isnan(first)) return;
         pulses_.beats = 2;
@@ -36,6 +36,7 @@ public:
     }
 
     Outcome plain(double dt) const { return plain(dt, longest_); }
+    Outcome upstroke(double dt) const { return plain(dt, 50); }
 
     Outcome fast(const CellLimits& limits) const {
         CellNumerics numerics;
@@ -107,6 +108,13 @@ bool lower_until_agreed(CellLimits& limits, const TwoBeats& beats, const TwoBeat
     return false;
 }
 
+std::optional<double> longest_sound_step(const TwoBeats& beats) {
+    for (const double dt : {0.01, 0.005, 0.002, 0.001, 0.0005}) {
+        if (beats.upstroke(dt).failure.empty() && beats.plain(dt).failure.empty()) return dt;
+    }
+    return {};
+}
+
 }  // namespace
 
 CellLimits find_limits(const CellKind& cell, const Context& context) {
@@ -118,7 +126,12 @@ CellLimits find_limits(const CellKind& cell, const Context& context) {
         lower_until_agreed(limits, beats, right);
     }
     if (!right.failure.empty()) {
-        limits.caution = "At the default time step " + right.failure;
+        const std::optional<double> sound = longest_sound_step(beats);
+        limits.longest_step = sound.value_or(limits.longest_step);
+        limits.caution =
+            fmt::format("At the default time step {}. {}", right.failure.substr(0, right.failure.find(". ")),
+                        sound ? fmt::format("It needs a time.step of {} ms or less.", *sound)
+                              : "No shorter step helps, so look for a fault in its equations.");
     } else if (!beats.plain(default_time_step / 2).agrees_with(right)) {
         limits.caution = fmt::format(
             "Halving the default time step of {} ms changes its APD90 by over 1 ms and 0.5%, or its calcium by over "

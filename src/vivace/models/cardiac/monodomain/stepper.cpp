@@ -215,18 +215,24 @@ template <class Real> void Stepper<Real>::check_for_failure() const {
     const std::uint64_t first = std::ranges::min(all_gather(ranks_, own));
     if (first == no_failure) return;
     const std::int64_t step = step_ - static_cast<std::uint32_t>(step_ - (first >> 32));
-    std::string place = own == first ? problem_.place(row) : "";
-    if (const std::string state = own == first ? cells_.blame(row) : ""; !state.empty()) place += ", where " + state;
-    const CellNumerics& numerics = problem_.numerics;
-    const bool is_rough = resting_steps_ > 1 || numerics.precision == Precision::single;
-    const std::string advice =
-        numerics.method == Method::fe
-            ? "The method \"fe\" needs a time.step of 0.002 ms or less."
-            : fmt::format("Unless a stimulus is too strong or a parameter extreme, try {}a time.step of {:.3g} ms.",
-                          is_rough ? "accuracy = \"reference\", or " : "", problem_.dt / 4);
-    throw NumericalError("the voltage is NaN or beyond {} mV at {:.6g} ms {}. {}", LazyStep<Real>::highest_voltage,
-                         static_cast<double>(step) * problem_.dt, std::ranges::max(all_gather_text(ranks_, place)),
-                         advice);
+    const std::string words = own == first ? explain_failure(row) : "";
+    throw NumericalError("the voltage is NaN or beyond {} mV at {:.6g} ms {}", LazyStep<Real>::highest_voltage,
+                         static_cast<double>(step) * problem_.dt, std::ranges::max(all_gather_text(ranks_, words)));
+}
+
+/// Where it is, which state is to blame, and what to try.
+template <class Real> std::string Stepper<Real>::explain_failure(std::size_t row) const {
+    const IonicModel& model = cells_.model_at(row);
+    const std::string state = model.blame(cells_.state_at(row));
+    const std::string place = problem_.place(row) + (state.empty() ? "" : ", where " + state);
+    if (problem_.numerics.method == Method::fe)
+        return place + R"(. The method "fe" needs a time.step of 0.002 ms or less.)";
+    if (const double needed = model.description().limits.longest_step; needed < problem_.dt)
+        return fmt::format("{}. {} is stiff, and needs a time.step of {} ms or less.", place, model.description().title,
+                           needed);
+    const bool is_rough = resting_steps_ > 1 || std::is_same_v<Real, float>;
+    return fmt::format("{}. Unless a stimulus is too strong or a parameter extreme, try {}a time.step of {:.3g} ms.",
+                       place, is_rough ? R"(accuracy = "reference", or )" : "", problem_.dt / 4);
 }
 
 template <class Real> VoltageField Stepper<Real>::voltage() const {

@@ -75,6 +75,7 @@ private:
     LazyStep<Real> lazy_step(bool diffusing, bool all_due);
     void finish_diffusion();
     void check_for_failure() const;
+    std::string explain_failure(std::size_t row) const;
     void list_ages(Archive& archive);
 
     std::shared_ptr<Common> common_;
