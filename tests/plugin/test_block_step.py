@@ -9,12 +9,14 @@ import os
 import tomllib
 from pathlib import Path
 
+import h5py
 import myokit
 import myokit.formats
 import numpy as np
 import pytest
 
 from app.test_cardiac_shortcuts import hold_to_the_reference
+from vivace.cellml import to_header
 
 TOY = """
 [[model]]
@@ -232,6 +234,18 @@ def test_a_premature_beat_has_its_known_velocity_and_duration(vivace, published,
     traces = table(vivace, "probes.csv")
     durations = [apd90(traces["time"], traces["middle"], start) for start in (10, 324)]
     assert durations == pytest.approx([273.2, 198.9], abs=time)
+
+
+def test_few_steps_of_a_cable_are_evaluated(vivace, published, write):
+    published("ToRORd_dynCl_endo")
+    header = to_header(vivace.folder / "cell.cellml")
+    header = header.replace(");\n    VIVACE_CURRENTS", ", evaluations = 0);\n    VIVACE_CURRENTS")
+    header = header.replace("step.currents.INa =", "dy.evaluations = step.per_span; step.currents.INa =")
+    vivace("compile", write("counting.hpp", header), "--device=cpu")
+    case = CABLE.replace("cell.cellml", "counting.hpp").replace("time.end = 650", "time.end = 1000")
+    vivace.run(write("cable.toml", case), "--plugins")
+    with h5py.File(next((vivace.folder / "out/checkpoint").glob("*.h5"))) as shard:
+        assert 0.025 < shard["tables/unknowns/evaluations less 0"][:].mean() / 50000 < 0.006
 
 
 @pytest.mark.parametrize(
