@@ -24,6 +24,8 @@ const PluginTable& open_plugin(const std::filesystem::path& library) {
     return table;
 }
 
+}  // namespace
+
 std::vector<std::string> declared_names(const PluginNumbers& numbers) {
     std::vector<std::string> names;
     std::istringstream text(numbers.text);
@@ -33,7 +35,13 @@ std::vector<std::string> declared_names(const PluginNumbers& numbers) {
     return names;
 }
 
-}  // namespace
+std::optional<std::size_t> find_name(std::span<const std::string> names, std::string_view name) {
+    const auto alike = [&](const std::string& own) { return spelled_alike(own, name); };
+    auto found = std::ranges::find(names, name);
+    if (found == names.end() && std::ranges::count_if(names, alike) == 1) found = std::ranges::find_if(names, alike);
+    if (found == names.end()) return {};
+    return found - names.begin();
+}
 
 void allow_plugins(bool allowed) { plugins_allowed = allowed; }
 
@@ -52,7 +60,7 @@ void PluginKernels::run(int kernel, const void* arguments, std::size_t first, st
     parallel_for(device_, (end - first + piece - 1) / piece, run_piece, 4);
 }
 
-Plugin::Plugin(const std::filesystem::path& source, PluginKind kind) : source_(source) {
+Plugin::Plugin(const std::filesystem::path& source, std::optional<PluginKind> kind) : source_(source) {
     if (!plugins_allowed) {
         throw InputError(
             "it is code, which runs only if you ask. If you trust it, run `vivace compile {}` once, and "
@@ -65,13 +73,18 @@ Plugin::Plugin(const std::filesystem::path& source, PluginKind kind) : source_(s
                          source.string());
     }
     table_ = &open_plugin(folder_ / cpu_library);
-    if (table_->kind != kind) {
+    if (kind && table_->kind != kind) {
         throw InputError("it is {}.", kind == PluginKind::behavior ? "a cardiac cell model, not an agent's behavior"
                                                                    : "an agent's behavior, not a cardiac cell model");
     }
     parameter_names_ = declared_names(table_->parameters);
     state_names_ = declared_names(table_->state);
     parameters_.assign(table_->parameters.values, table_->parameters.values + table_->parameters.count);
+}
+
+std::string Plugin::checksum() const {
+    const std::string name = folder_.filename();
+    return name.substr(0, name.find('-'));
 }
 
 PluginKernels Plugin::on(Device device) const {
@@ -86,11 +99,8 @@ PluginKernels Plugin::on(Device device) const {
 }
 
 double* Plugin::parameter(std::string_view name) {
-    const auto alike = [&](const std::string& own) { return spelled_alike(own, name); };
-    auto found = std::ranges::find(parameter_names_, name);
-    if (found == parameter_names_.end() && std::ranges::count_if(parameter_names_, alike) == 1)
-        found = std::ranges::find_if(parameter_names_, alike);
-    return found == parameter_names_.end() ? nullptr : &parameters_[found - parameter_names_.begin()];
+    const std::optional<std::size_t> found = find_name(parameter_names_, name);
+    return found ? &parameters_[*found] : nullptr;
 }
 
 std::string Plugin::no_such_parameter(std::string_view name) const {

@@ -20,7 +20,10 @@ public:
     VoltageField voltage() const override;
     const BeatMaps& maps() const override { return maps_; }
     VoltageSamples advance(double until) override;
-    std::vector<double> cell_states(std::size_t state) const override { return cells_.download(state); }
+    std::vector<double> cell_states(const IonicModel& model, std::size_t state) const override {
+        return cells_.download(model, state);
+    }
+    std::vector<float> calcium() const override { return cells_.calcium(); }
     std::vector<StateArray> arrays() const override;
     Work work() const override;
     void state(Archive& archive) override;
@@ -72,6 +75,7 @@ private:
     LazyStep<Real> lazy_step(bool diffusing, bool all_due);
     void finish_diffusion();
     void check_for_failure() const;
+    std::string explain_failure(std::size_t row) const;
     void list_ages(Archive& archive);
 
     std::shared_ptr<Common> common_;
@@ -87,7 +91,7 @@ private:
     MultirateStepper<Real> voltage_;
     bool diffusing_ = false;  // whether the last step's diffusion is still to come
     CellStates<Real> cells_;
-    Buffer<Real> last_voltage_, held_rate_;
+    Buffer<Real> last_voltage_, held_rate_, rate_trend_;
     Buffer<std::int8_t> last_phase_;
     BeatMaps maps_;
 
