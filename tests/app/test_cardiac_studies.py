@@ -142,3 +142,57 @@ def test_the_twelve_leads_follow_from_their_electrodes(vivace, tmp_path):
     assert leads["aVR"] + leads["aVL"] + leads["aVF"] == pytest.approx(0, abs=1e-9)
     # A wave from the apex runs away from the left leg and the left chest, and toward the right arm.
     assert leads["II"].sum() < 0 < leads["aVR"].sum() and leads["V4"].sum() < 0
+
+
+SHEET = """
+model = "cardiac"
+mesh = { box = [6, 3, 0.5], spacing = 0.25 }
+time.end = 30
+stimulus = [{ box = { min = [0, 0, 0], max = [1, 3, 1] }, amplitude = 60 }]
+probe = [{ name = "behind", at = [6, 0, 0] }]
+"""
+
+
+@pytest.mark.parametrize("scheme", ["fv", "fem"])
+def test_a_line_of_lesions_blocks_unless_it_has_a_gap(vivace, tmp_path, scheme):
+    (tmp_path / "sheet.toml").write_text(SHEET)
+
+    def run(*lesions, **options):
+        settings = f"--set=numerics.scheme={scheme}", f"--set=lesion=[{','.join(lesions)}]"
+        return vivace.run("sheet.toml", "--force", "--threads=1", *settings, **options)
+
+    def arrival(summary):
+        return summary["results"]["probes"]["behind"]["activation"]
+
+    short = "{ box = { min = [2.9, 0, 0], max = [3.1, 1.5, 1] } }"
+    detour = run(short)
+    assert arrival(detour)[0] > arrival(run())[0] + 1
+    assert run(short, ranks=2)["state_hash"] == detour["state_hash"]
+
+    points = pv.read(tmp_path / "out/maps.vtkhdf").points
+    line = np.flatnonzero(np.isclose(points[:, 0], 3) & np.isclose(points[:, 2], 0) & np.isclose(points[:, 1] % 0.5, 0))
+    np.savetxt(tmp_path / "line.vtx", line, "%d", header=f"{len(line)}\nintra", comments="")
+    blocked = run("{ nodes = 'line.vtx', margin = 0.8 }")
+    assert arrival(blocked) == []
+    assert blocked["results"]["lesion_volume"] == pytest.approx(2 * 0.73 * 3 * 0.5, rel=0.1)
+
+    missed = "--set=lesion=[{ ball = { center = [20, 0, 0], radius = 1 } }]"
+    assert "lesion[0] takes no tissue" in vivace("check", "sheet.toml", missed, status=2).err
+
+
+def test_the_lesions_of_an_ablation_serve_in_another_case(vivace, ring, tmp_path):
+    first = vivace.run(ring, "--threads=1", "--set=ablation={}", ranks=2)["results"]
+    assert first["inducible"] and first["ablation"]["inducible"] is False
+    assert [circuit["sites"] for circuit in first["circuits"]] == [first["induced_sites"]]
+    mesh = pv.read(tmp_path / "out/circuits.vtkhdf").compute_cell_sizes()
+    assert mesh["Length"][mesh["lesion"] == 1].sum() == pytest.approx(first["ablation"]["volume"], rel=1e-4)
+    with (tmp_path / "out/trials.csv").open() as file:
+        assert {(row["round"], row["verdict"] == "induced") for row in csv.DictReader(file)} == {
+            ("1", True),
+            ("1", False),
+            ("2", False),
+        }
+
+    settings = "--set=lesion=[{ nodes = 'out/lesions.vtx' }]", "--set=site=[{ name = 'far', at = [-15.45, -11.23, 0] }]"
+    again = vivace.run(ring, "--threads=1", *settings, out="again")["results"]
+    assert again["inducible"] is False and again["lesion_volume"] == pytest.approx(first["ablation"]["volume"])

@@ -147,6 +147,60 @@ Json cardiac_reentry(const Context& context) {
     return facts;
 }
 
+/// An adult's ventricles with their ECG, or at `size` a smaller heart. The probes lie in the septum and the lateral
+/// wall.
+std::string adult_heart(double size, const std::string& stimuli) {
+    return fmt::format(R"(
+        mesh = {{ heart = {{ size = {} }}, spacing = 0.35 }}
+        numerics.scheme = "fem"
+        ecg = {{}}
+        probe = [{{ name = "septum", at = [{}, 0, {}] }}, {{ name = "wall", at = [0, {}, {}] }}]
+        stimulus = [{}])",
+                       size, -17 * size, -10 * size, 19 * size, -10 * size, stimuli);
+}
+
+Json errors_in_beat(const Timed& fast, const Timed& reference, std::size_t beat, double pulse) {
+    Json errors;
+    for (std::size_t probe = 0; probe < fast.probes.size(); ++probe) {
+        const Probes::Beats& own = fast.probes.at(probe);
+        const Probes::Beats& known = reference.probes.at(probe);
+        errors["velocity_percent"].push_back(
+            100 * ((known.activation.at(beat) - pulse) / (own.activation.at(beat) - pulse) - 1));
+        errors["duration_ms"].push_back(own.duration.at(beat) - known.duration.at(beat));
+    }
+    return errors;
+}
+
+Json cardiac_adult(const Context& context) {
+    const std::string sinus = "{ surface = 4, amplitude = 80, start = 5 }";
+    const Timed fast = run_wave(adult_heart(1.6, sinus), 1000, "fast", context);
+    Json facts = speed_of(fast, context);
+    facts["seconds_per_simulated_second"] = fast.solve_seconds;
+    context.log.note("{}", facts.dump());
+    const std::string small = adult_heart(0.8, sinus);
+    facts["error"] =
+        errors_in_beat(run_wave(small, 500, "fast", context), run_wave(small, 500, "reference", context), 0, 5);
+    return facts;
+}
+
+Json cardiac_tachycardia(const Context& context) {
+    const auto paced = [](double size, int beats) {
+        return adult_heart(
+            size, fmt::format("{{ {0}, period = 600, beats = {1} }}, {{ {0}, start = {2} }}",
+                              fmt::format("ball = {{ center = [0, 0, {}], radius = 2 }}, amplitude = 100", -40 * size),
+                              beats, 600 * (beats - 1) + 370));
+    };
+    const Timed fast = run_wave(paced(1.6, 8), 8000, "fast", context, 5500);
+    Json facts = speed_of(fast, context);
+    facts["seconds_per_simulated_second"] = fast.solve_seconds / 2.5;
+    facts["activations_at_a_probe"] = fast.probes[0].activation;
+    context.log.note("{}", facts.dump());
+    // The error is that of the premature beat, in a smaller heart after one beat.
+    facts["error"] = errors_in_beat(run_wave(paced(0.8, 1), 900, "fast", context),
+                                    run_wave(paced(0.8, 1), 900, "reference", context), 1, 370);
+    return facts;
+}
+
 Json cardiac_cpu(const Context& context) {
     // The wave's crossing is timed, which is when the multirate scheme saves least. A whole beat is run on a bar.
     const Vec3 slab{{20, 7, 3}};
@@ -168,5 +222,7 @@ vivace::Benchmarks vivace::cardiac_benchmarks() {
     return {{"cardiac-gpu", "One beat, 1 s, in a slab of 12.29 million tetrahedra.", cardiac_gpu},
             {"cardiac-heart", "The same in an unstructured ventricle of that size.", cardiac_heart},
             {"cardiac-reentry", "Half a second of a scroll wave in the slab, with fibers that turn.", cardiac_reentry},
+            {"cardiac-adult", "A beat of an adult's ventricles on 4.8 million nodes, with the ECG.", cardiac_adult},
+            {"cardiac-tachycardia", "Sustained re-entry in that heart, after a premature beat.", cardiac_tachycardia},
             {"cardiac-cpu", "The wave crossing Niederer's slab at 0.25 mm.", cardiac_cpu}};
 }

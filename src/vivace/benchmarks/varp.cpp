@@ -19,10 +19,11 @@ Json timed_study(const std::string& keys, const Context& context) {
     while (!study.finished()) study.work();
     Json facts{{"unknowns", prepared.tissue().unknowns()},  {"setup_seconds", setup_seconds},
                {"solve_seconds", solve.seconds()},          {"steps", study.progress().steps},
-               {"peak_bytes", context.device.peak_bytes()}, {"bytes_per_lone_step", study.bytes_per_step()}};
-    for (std::size_t site = 0; site < study.scans().size(); ++site) {
+               {"peak_bytes", context.device.peak_bytes()}, {"bytes_per_lone_step", study.round().bytes_per_step()}};
+    for (std::size_t site = 0; site < study.round().scans().size(); ++site) {
         std::string verdicts;  // from the longest interval down: I induced, c captured, - not
-        for (const Trial& trial : study.scans()[site].record.trials) verdicts += "-cI"[static_cast<int>(trial.verdict)];
+        for (const Trial& trial : study.round().scans()[site].record.trials)
+            verdicts += "-cI"[static_cast<int>(trial.verdict)];
         facts["verdicts"][prepared.sites[site].name] = verdicts;
     }
     return facts;

@@ -23,7 +23,7 @@ struct Study {
     const VarpSetup& setup() const { return dynamic_cast<const VarpCase&>(loaded.parameters()).setup(); }
     const std::vector<Trial>& trials() {
         while (!job.finished()) job.work();
-        return job.scans()[0].record.trials;
+        return job.round().scans()[0].record.trials;
     }
     /// I for induced, c for captured and - for not.
     std::string verdicts() {
@@ -54,6 +54,31 @@ TEST_P(CardiacPacing, TheRingIsInducibleInAWindowOfIntervals) {
     EXPECT_NEAR(trial.cycle_length, 445, 12);
     // The wave leaves the border zone, nodes 0 to 80, next to the site, which it had blocked.
     EXPECT_THAT(reference.setup().tissue().ids().at(trial.exit), testing::AllOf(testing::Ge(70), testing::Le(110)));
+}
+
+TEST_P(CardiacPacing, OneLesionCuresTheRingAlsoAcrossStops) {
+    VIVACE_NEEDS_SHARED();
+    const std::string keys = ring_study(
+        "protocol.watch = 1400\nprotocol.premature = { beats = 1, longest = 340, shortest = 330 }\nablation = {}");
+    Study unbroken(keys, plain_context());
+    EXPECT_EQ(unbroken.verdicts(), "cc");
+
+    auto study = std::make_unique<Study>(keys, context());
+    while (!study->job.finished()) {
+        study->job.work();
+        auto resumed = std::make_unique<Study>(keys, context());
+        Snapshot(study->job).restore(resumed->job);
+        study = std::move(resumed);
+    }
+    EXPECT_EQ(state_hash(study->job, test::world(), device()), state_hash(unbroken.job, serial(), Device::cpu()));
+    Outcome outcome;
+    study->job.conclude(outcome, {});
+    if (!test::world().is_root()) return;
+    EXPECT_EQ(outcome.results["inducible"], true);
+    const Json& ablation = outcome.results["ablation"];
+    EXPECT_EQ(ablation["inducible"], false);
+    EXPECT_EQ(ablation["lesions"].size(), 1);
+    EXPECT_NEAR(ablation["volume"].get<double>(), 5, 0.5);  // the length within 2.5 mm of a point
 }
 
 TEST_P(CardiacPacing, TheRingsWaveComesRoundOnTime) {
@@ -144,7 +169,7 @@ TEST(CardiacScan, ResumesFromAnyPause) {
         scan = std::move(resumed);
     }
     EXPECT_EQ(study.verdicts(), "ccI");
-    EXPECT_EQ(to_json(scan->record), to_json(study.job.scans()[0].record));
+    EXPECT_EQ(to_json(scan->record), to_json(study.job.round().scans()[0].record));
 }
 
 }  // namespace

@@ -105,9 +105,11 @@ void Discretization::assign_regions(const TissueLayout& layout, Problems& proble
         const std::int16_t region = region_of(e);
         return layout.regions[region].conducts && !is_bath(e) ? region : std::int16_t{-1};
     });
+    for (const std::int32_t element : layout.ablated) element_region_[element] = -1;
     measure_regions(layout.regions.size());
     if (std::ranges::none_of(element_region_, [](std::int16_t region) { return region >= 0; }))
-        problems.add("region", "leaves no element that conducts{}.", without_fiber_ > 0 ? " and has a fiber" : "");
+        problems.add(layout.ablated.empty() ? "region" : "lesion", "leaves no element that conducts{}.",
+                     without_fiber_ > 0 ? " and has a fiber" : "");
 }
 
 void Discretization::measure_regions(std::size_t regions) {
@@ -216,6 +218,10 @@ void Discretization::number_unknowns(const Bounds& frame) {
     parallel_for(device_, clumps_.size(), [&](std::size_t i) {
         clumps_[i] = bounds_of(std::span(positions_).subspan(i * clump, std::min(clump, unknowns() - i * clump)));
     });
+}
+
+std::vector<std::int32_t> Discretization::numbers_in(const Discretization& other) const {
+    return tabulate(device_, unknowns(), [&](std::size_t unknown) { return other.unknown_of()[ids_[unknown]]; });
 }
 
 std::vector<std::int32_t> Discretization::unknowns_in(const Bounds& box) const {

@@ -26,8 +26,9 @@ struct TissueLayout {
     std::vector<RegionTags> regions = std::vector<RegionTags>(1);
     std::optional<Vec3> fiber = {}, sheet = {};  ///< for all elements, in place of the mesh's own
     bool allows_absent_tags = false;
-    bool finds_faces = true;           ///< which across() and the finite volumes need
-    std::optional<Bounds> frame = {};  ///< of the space-filling curve, if not around the mesh's own nodes
+    bool finds_faces = true;                     ///< which across() and the finite volumes need
+    std::optional<Bounds> frame = {};            ///< of the space-filling curve, if not around the mesh's own nodes
+    std::span<const std::int32_t> ablated = {};  ///< elements that do not conduct, whatever their region
 };
 
 /// How a rank's part of a tissue lies in the whole. The part has the rank's own unknowns and all that their rows read,
@@ -50,6 +51,7 @@ public:
     Discretization(std::shared_ptr<const Mesh> mesh, const TissueLayout& layout, Device device, Problems& problems);
 
     const Mesh& mesh() const { return *mesh_; }
+    const std::shared_ptr<const Mesh>& shared_mesh() const { return mesh_; }
     /// The host's threads that made it.
     Device device() const { return device_; }
     Scheme scheme() const { return scheme_; }
@@ -85,6 +87,8 @@ public:
     const std::vector<std::int32_t>& ids() const { return ids_; }
     /// The other way around; -1 where there is none.
     const std::vector<std::int32_t>& unknown_of() const { return unknown_of_; }
+    /// Each unknown's number in another tissue on the same mesh; -1 where that has none.
+    std::vector<std::int32_t> numbers_in(const Discretization& other) const;
     const std::vector<Vec3>& positions() const { return positions_; }
     const std::vector<double>& mass() const { return mass_; }  ///< a length, area or volume
     const std::vector<std::uint16_t>& regions() const { return regions_; }

@@ -73,9 +73,11 @@ template <class Real> struct MacroStep {
     Real per_departure;                                           ///< the disturbance for each mV
 
     template <int N> VIVACE_INLINE void operator()(Lanes<N> i) const {
-        for (const View<const Real> array :
-             {rate.held, rate.trend, relaxation, View<const Real>(inflow), View<const Real>(slope)})
-            prefetch(array[i.first]);
+        prefetch(rate.held[i.first]);
+        prefetch(rate.trend[i.first]);
+        prefetch(relaxation[i.first]);
+        prefetch(inflow[i.first]);
+        prefetch(slope[i.first]);
         const auto own = load(from, i);
         finish(i, own, matrix.change(from, i, own));
     }

@@ -80,6 +80,21 @@ void Substrate::prepare_whole(const Context& context, Plan& plan, Problems& prob
     tune(context, plan, problems);
     for (std::size_t i = 0; i < diffusivities_.size(); ++i)
         diffusivities_[i] = keys_.regions[i].coupling.value_or(1) * diffusivities_[i];
+    if (keys_.lesions.empty()) return;
+    ablate(ablated_elements(tissue(), keys_.lesions, problems), context, problems);
+    plan.sizes.emplace_back("lesions", fmt::format("{} elements", ablated_.size()));
+}
+
+void Substrate::ablate(std::span<const std::int32_t> elements, const Context& context, Problems& problems) {
+    const Log::Stage stage(context.log, "making the lesions");
+    ablated_.insert(ablated_.end(), elements.begin(), elements.end());
+    TissueLayout layout = this->layout();
+    layout.ablated = ablated_;
+    const SharedInput<Discretization> before = tissue_;
+    whole_ = tissue_ = prepare_once(context, {before.id, ablated_}, [&] {
+        return Discretization(before->shared_mesh(), layout, context.device, problems);
+    });
+    for (std::vector<double>& map : maps_) map = picked(map, tissue().numbers_in(*before));
 }
 
 /// What the root has settled.
@@ -303,6 +318,7 @@ Json Substrate::results(const Safeguards& safeguards) const {
                  {"diffusion_substeps", safeguards.substeps},
                  {"added_capacity", safeguards.added_capacity},
                  {"repaired_share", safeguards.repaired_share}};
+    if (!ablated_.empty()) results["lesion_volume"] = measure_of(whole()->mesh(), ablated_);
     for (const auto& [region, found] : tuned_)
         results["tuned"].push_back(
             {{"region", region}, {"along", found[0]}, {"across", found[1]}, {"normal", found[2]}});

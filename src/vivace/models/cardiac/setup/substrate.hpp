@@ -13,7 +13,7 @@ namespace vivace::cardiac {
 ///
 /// Each stage is a shared input, so runs with one cache repeat only the stages whose own inputs differ:
 ///
-///     mesh -> anatomy -> wall coordinates -> fibers -> discretization -> tuned velocities -> diffusion operator
+///     mesh -> anatomy -> wall coordinates -> fibers -> discretization -> tuned velocities -> lesions -> diffusion
 ///
 /// Where ranks share the tissue, only the root goes through these, and then sends each rank its part.
 ///
@@ -32,6 +32,11 @@ public:
 
     /// Fills in the keys' defaults, and the plan's sizes, memory and inputs. The keys must outlive this. Collective.
     Substrate(SubstrateKeys& keys, Use use, const Context& context, Plan& plan, Problems& problems);
+
+    /// Makes scar of these elements, which conduct so far. The velocities stay as they were tuned. For a whole tissue.
+    void ablate(std::span<const std::int32_t> elements, const Context& context, Problems& problems);
+    /// All that have been.
+    const std::vector<std::int32_t>& ablated() const { return ablated_; }
 
     /// This rank's part, or all of it.
     const Discretization& tissue() const { return *tissue_; }
@@ -78,6 +83,7 @@ private:
     std::span<const double> depths_;     // of the nodes of tissue()
     std::map<std::size_t, Vec3> tuned_;  // diffusivities, by region
     Diffusivities diffusivities_;
+    std::vector<std::int32_t> ablated_;
     std::vector<std::vector<double>> maps_;  // of parameters, at the unknowns
 };
 

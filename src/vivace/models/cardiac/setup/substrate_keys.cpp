@@ -99,6 +99,7 @@ void SubstrateKeys::declare(Keys& keys) {
     keys.add("mesh", mesh, "The tissue's shape.").required();
     keys.add("region", regions, "The cells and the coupling of a part of the mesh. Every tag needs a region.");
     keys.add("parameter_map", parameter_maps, "A parameter of the cells that varies from place to place.");
+    keys.add("lesion", lesions, "A place that is ablated before the run, and conducts no more than scar.");
     keys.add("membrane", membrane, "What converts conductivities, and currents per volume.");
     keys.add("anatomy", anatomy, "The ventricles' surfaces, for fibers, layers, standard sites and standard leads.");
     keys.add("fibers", fibers, "Make fibers and sheets by rule, in place of the mesh's own.");

@@ -8,6 +8,7 @@
 #include "vivace/models/cardiac/monodomain/pulses.hpp"
 #include "vivace/models/cardiac/observe/ecg_keys.hpp"
 #include "vivace/models/cardiac/operator/fibers.hpp"
+#include "vivace/models/cardiac/setup/lesion.hpp"
 #include "vivace/models/cardiac/setup/parameter_map.hpp"
 
 namespace vivace::cardiac {
@@ -74,6 +75,7 @@ struct SubstrateKeys {
     MeshKeys mesh;
     std::vector<Region> regions;
     std::vector<ParameterMap> parameter_maps;
+    std::vector<LesionKeys> lesions;
     Membrane membrane;
     AnatomyKeys anatomy;
     std::optional<FiberRule> fibers;

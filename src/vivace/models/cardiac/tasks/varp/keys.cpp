@@ -86,11 +86,24 @@ void SiteKeys::check(Problems& problems) {
     if (!name) problems.add("name", "is missing.");
 }
 
+void AblationKeys::declare(Keys& keys) {
+    keys.add("radius", radius, "A lesion takes the tissue within this distance of a circuit's narrowest cut.")
+        .unit("mm")
+        .above(0);
+    keys.add("rounds", rounds, "How often at most lesions are made, and the whole study is repeated.")
+        .at_least(1)
+        .at_most(100);
+    keys.add("block", block, "Neighbors that are activated this far apart have a line of block between them.")
+        .unit("ms")
+        .above(0);
+}
+
 void VarpKeys::declare(Keys& keys) {
     SubstrateKeys::declare(keys);
     keys.add("time", time, "In what steps.");
     keys.add("protocol", protocol, "What is done at each site.");
     keys.add("site", sites, "A place to pace. Without any, all standard ones: 19 in two ventricles, 17 in one.");
+    keys.add("ablation", ablation, "Ablate each circuit where it is narrowest, and pace again until none is induced.");
     keys.add("thresholds", thresholds, "How activation and repolarization are detected.");
     keys.add("output", output, "What is written, and when.");
 }

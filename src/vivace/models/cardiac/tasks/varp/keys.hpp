@@ -59,11 +59,18 @@ struct SiteKeys {
     void check(Problems& problems);
 };
 
+struct AblationKeys {
+    double radius = 2.5, block = 40;
+    int rounds = 5;
+    void declare(Keys& keys);
+};
+
 /// The virtual pacing study, as a case describes it.
 struct VarpKeys : SubstrateKeys {
     TimeStep time;
     Protocol protocol;
     std::vector<SiteKeys> sites;
+    std::optional<AblationKeys> ablation;
     Thresholds thresholds;
     Output output;
 

@@ -7,6 +7,14 @@ const Trial* ScanRecord::inducing() const {
     return found == trials.end() ? nullptr : &*found;
 }
 
+void SiteFindings::list_circuit(Archive& archive, const std::string& table, std::span<const std::int32_t> ids,
+                                bool holds) {
+    if (record.inducing() == nullptr) return;
+    const std::vector<std::uint64_t> own(ids.begin(), holds ? ids.end() : ids.begin());
+    archive.table(table, own);
+    archive.array("time", circuit);
+}
+
 Json to_json(const ScanRecord& record) {
     Json json{{"begun", record.begun},         {"finished", record.finished},        {"trials", Json::array()},
               {"chosen", record.chosen},       {"launched", record.launched},        {"waiting", record.waiting},

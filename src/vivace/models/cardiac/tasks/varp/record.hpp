@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "vivace/engine/state/archive.hpp"
 #include "vivace/models/cardiac/observe/ecg.hpp"
 
 namespace vivace::cardiac {
@@ -39,6 +40,16 @@ struct ScanRecord {
 
     /// The first that induced, if any.
     const Trial* inducing() const;
+};
+
+/// What pacing at one site has shown.
+struct SiteFindings {
+    ScanRecord record;
+    /// Of the first trial that induced: when each unknown was activated in the last cycle, or NaN.
+    std::vector<float> circuit;
+
+    /// In a table that only the rank that `holds` it has rows of; `ids` are those of the unknowns.
+    void list_circuit(Archive& archive, const std::string& table, std::span<const std::int32_t> ids, bool holds);
 };
 
 Json to_json(const ScanRecord& record);

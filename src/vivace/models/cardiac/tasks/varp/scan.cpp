@@ -53,7 +53,7 @@ void IntervalScan::try_first_pulse() const {
     for (double time = keys_.protocol.stimulus.duration; far_activations(tissue) == 0;) {
         if (time > keys_.protocol.train.period ||
             (tissue.steps() > 0 && highest_voltage(tissue) < keys_.thresholds.repolarization)) {
-            throw InputError(
+            throw LostCapture(
                 "S1 does not capture at the site \"{}\": nothing {:g} mm from it is activated. Raise the site's radius "
                 "or "
                 "protocol.stimulus.amplitude, or move the site; the mesh may also be too coarse to carry a wave.",
@@ -97,7 +97,7 @@ std::int64_t IntervalScan::advance_trunk() {
     note_progress(tissue, record.trunk);
     if (record.chosen.empty() && tissue.steps() == step_of(fork) &&
         far_activations(tissue) < keys_.protocol.train.beats) {
-        throw InputError(
+        throw LostCapture(
             "only {} of the {} S1 pulses captured at the site \"{}\". Lengthen protocol.train.period, or raise the "
             "stimulus.",
             far_activations(tissue), keys_.protocol.train.beats, excerpt(setup_.sites[site_].name));
@@ -207,12 +207,15 @@ void IntervalScan::close_group() {
     record.launched = 0;
     record.finished = shortest.base() == first || std::ssize(record.chosen) + 1 == keys_.protocol.premature.beats ||
                       (!keys_.protocol.exhaustive && record.inducing() != nullptr);
-    if (record.finished) {
-        record.trunk = {};
-        return trunk_.reset();
-    }
+    if (record.finished) return finish();
     record.chosen = shortest->intervals;
     trunk_->set_pulses(site_, keys_.pulses(last_pulse(), 1));
+}
+
+void IntervalScan::finish() {
+    record.finished = true;
+    record.trunk = {};
+    trunk_.reset();
 }
 
 void IntervalScan::list(Archive& archive, bool holds) {
@@ -231,11 +234,7 @@ void IntervalScan::list(Archive& archive, bool holds) {
         const std::string table = table_of(std::to_string(b));
         holds ? branches_[b].list(archive, table, record.branches[b].step) : archive.table(table, {});
     }
-    if (record.inducing() == nullptr) return;
-    const std::vector<std::int32_t>& own = setup_.tissue().ids();
-    const std::vector<std::uint64_t> ids(own.begin(), holds ? own.end() : own.begin());
-    archive.table(table_of("circuit"), ids);
-    archive.array("time", circuit);
+    list_circuit(archive, table_of("circuit"), setup_.tissue().ids(), holds);
 }
 
 }  // namespace vivace::cardiac

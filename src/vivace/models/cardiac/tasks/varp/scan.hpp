@@ -1,33 +1,37 @@
 #pragma once
 
+#include "vivace/core/error.hpp"
 #include "vivace/models/cardiac/monodomain/branch.hpp"
 #include "vivace/models/cardiac/tasks/varp/record.hpp"
 #include "vivace/models/cardiac/tasks/varp/setup.hpp"
 
 namespace vivace::cardiac {
 
+/// A pulse of the S1 train has started no wave.
+struct LostCapture : InputError {
+    using InputError::InputError;
+};
+
 /// The protocol at one site. A trunk gets the S1 train, and is kept at the shortest interval after it. Groups of
 /// branches start from there, each getting one premature beat and ending when its tissue is at rest. The trunk then
 /// takes the shortest of these beats that captured, and the next premature beat is tried in the same way.
-class IntervalScan {
+class IntervalScan : public SiteFindings {
 public:
     /// `rest` is the tissue before any pulse, with a silent stimulus for each site.
     IntervalScan(const VarpSetup& setup, std::size_t site, const Branch& rest, const Observers& observers,
                  int together);
 
-    /// Throws InputError unless one pulse starts a wave.
+    /// Throws LostCapture unless one pulse starts a wave.
     void try_first_pulse() const;
 
-    /// Moves on by a few milliseconds. Returns the steps taken, over all branches.
+    /// Moves on by a few milliseconds. Returns the steps taken, over all branches. Throws LostCapture.
     std::int64_t advance();
+    /// Ends the scan with the trials that it has.
+    void finish();
 
     /// The cells, in tables that only the rank that `holds` the site has rows of. When restoring, `record` must be
     /// in place.
     void list(Archive& archive, bool holds);
-
-    ScanRecord record;
-    /// Of the first trial that induced: when each unknown was activated in the last cycle, or NaN.
-    std::vector<float> circuit;
 
 private:
     std::int64_t step_of(double time) const { return step_at(time, keys_.time.step); }

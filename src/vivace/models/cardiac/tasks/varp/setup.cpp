@@ -126,7 +126,7 @@ VarpSetup set_up_study(VarpKeys& keys, const Context& context, Plan& plan, Probl
                          context.ranks.size());
     plan.sizes.emplace_back("sites", std::to_string(keys.sites.size()));
     plan.disk = setup.substrate.mesh_file_bytes() + 2 * setup.substrate.checkpoint_bytes();
-    plan.files = {"trials.csv", "ecg.csv", "circuits.vtkhdf"};
+    plan.files = {"trials.csv", "ecg.csv", "circuits.vtkhdf", "lesions.vtx"};
     return setup;
 }
 
@@ -134,6 +134,26 @@ MonodomainProblem VarpSetup::problem(const LocalRows& rows, const Context& conte
     MonodomainProblem result = substrate.problem(rows, context);
     for (const Site& site : sites) result.add_stimulus(keys.pulses(0, 0), site.unknowns);
     return result;
+}
+
+VarpSetup VarpSetup::ablated(std::span<const std::int32_t> elements, const Context& context) const {
+    const Document none("", "ablation");
+    Problems problems(none);
+    VarpSetup after = *this;
+    after.substrate.ablate(elements, context, problems);
+    const Discretization& left = after.tissue();
+    const std::vector<std::int32_t> numbers = tissue().numbers_in(left);
+    for (std::size_t i = 0; i < sites.size(); ++i) {
+        Site& site = after.sites[i];
+        for (std::int32_t& unknown : site.unknowns) unknown = numbers[unknown];
+        if (std::ranges::min(site.unknowns) < 0) {
+            site.center = left.positions()[nearest_unknowns(left, site.center)[0]];
+            site.unknowns =
+                unknowns_near(left, site.center, keys.sites[i].radius.value_or(keys.protocol.stimulus.radius.value()));
+        }
+        site.is_far = far_from(site, left, keys.protocol.capture_distance, context.device);
+    }
+    return after;
 }
 
 }  // namespace vivace::cardiac

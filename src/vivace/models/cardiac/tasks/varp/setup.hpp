@@ -22,6 +22,8 @@ struct VarpSetup {
     const Discretization& tissue() const { return substrate.tissue(); }
     /// With a silent stimulus for each site.
     MonodomainProblem problem(const LocalRows& rows, const Context& context) const;
+    /// With scar in place of these elements. A site that they touch moves to the nearest tissue that is left.
+    VarpSetup ablated(std::span<const std::int32_t> elements, const Context& context) const;
 };
 
 /// Fills in the keys' last defaults, and the plan. The keys must outlive the result.

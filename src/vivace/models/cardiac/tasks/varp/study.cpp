@@ -5,89 +5,107 @@
 
 namespace vivace::cardiac {
 
-PacingStudy::PacingStudy(const VarpSetup& setup, const Context& context) : setup_(setup), ranks_(context.ranks) {
-    fail_together(ranks_, [&] {
-        const Context alone = context.alone();
-        const DiffusionOperator diffusion = setup.substrate.diffusion(alone);
-        safeguards_ = diffusion.safeguards;
-        const Branch& rest = rest_.emplace(diffusion, setup.problem(diffusion.rows(), alone), alone);
-        const Observers& observers = observers_.emplace(setup.substrate.observers(diffusion.rows(), alone));
-        scans_.reserve(setup.sites.size());
-        for (std::size_t site = 0; site < setup.sites.size(); ++site) {
-            const IntervalScan& scan =
-                scans_.emplace_back(setup, site, rest, observers, setup.keys.together(context.device));
-            if (holds(site)) scan.try_first_pulse();
-        }
-    });
+PacingStudy::PacingStudy(const VarpSetup& setup, const Context& context) : setup_(setup), context_(context) {
+    fail_together(context.ranks, [&] { round_ = std::make_unique<PacingRound>(setup, true, context); });
+    safeguards_ = round_->safeguards();
 }
 
 Job::Progress PacingStudy::progress() const {
-    // A site's length is not known until it ends, so one under way counts by its train and its trials so far.
-    const Protocol& protocol = setup_.keys.protocol;
-    const double train = protocol.train.beats * protocol.train.period;
-    const double trial = protocol.train.period;
-    const double whole =
-        train + trial * protocol.premature.beats * static_cast<double>(protocol.premature.intervals().size());
-    double sites = 0;
-    std::size_t finished = 0;
-    std::size_t trials = 0;
-    for (const IntervalScan& scan : scans_) {
-        const ScanRecord& record = scan.record;
-        const double done = std::min(static_cast<double>(record.trunk.step) * setup_.keys.time.step, train) +
-                            trial * static_cast<double>(record.trials.size());
-        sites += record.finished ? 1 : std::min(done / whole, 0.99);
-        finished += record.finished ? 1 : 0;
-        trials += record.trials.size();
-    }
-    return {sites / static_cast<double>(scans_.size()),
-            fmt::format("{} of {} sites, {} trials", finished, scans_.size(), trials), steps_};
+    Progress progress = round_->progress();
+    progress.steps = steps_;
+    if (!setup_.keys.ablation || finished()) return progress;
+    // There may always be one more round.
+    progress.fraction = 1 - std::ldexp(1 - progress.fraction / 2, -static_cast<int>(past_.size()));
+    progress.position.insert(0, fmt::format("round {}, ", past_.size() + 1));
+    return progress;
 }
 
-bool PacingStudy::finished() const {
-    return std::ranges::all_of(scans_, [](const IntervalScan& scan) { return scan.record.finished; });
+bool PacingStudy::wants_lesions() const {
+    const std::optional<AblationKeys>& ablation = setup_.keys.ablation;
+    return ablation && std::ssize(past_) < ablation->rounds && (past_.empty() || !past_.back().lesions.empty()) &&
+           std::ranges::any_of(round_->scans(), [](const IntervalScan& scan) { return scan.record.inducing(); });
 }
+
+bool PacingStudy::finished() const { return round_->finished() && !wants_lesions(); }
 
 void PacingStudy::work() {
-    Json news = Json::array();
-    std::int64_t steps = 0;
-    fail_together(ranks_, [&] {
-        const Stopwatch watch;
-        for (std::size_t site = 0; site < scans_.size() && watch.seconds() < 1; ++site) {
-            IntervalScan& scan = scans_[site];
-            if (!holds(site) || scan.record.finished) continue;
-            do steps += scan.advance();
-            while (!scan.record.finished && watch.seconds() < 1);
-            if (ranks_.size() > 1) news.push_back({site, to_json(scan.record)});
-        }
+    if (round_->finished()) return ablate();
+    steps_ += round_->work();
+}
+
+void PacingStudy::ablate() {
+    std::vector<SiteFindings> sites = round_->findings();
+    std::string planned;
+    on_root(context_.ranks, [&] {
+        const Log::Stage stage(context_.log, "finding the isthmuses");
+        Json::to_cbor(Json(plan_lesions(round_->tissue(), sites, setup_.keys.ablation.value())), planned);
     });
-    steps_ += all_sum(ranks_, steps);
-    std::string own;
-    Json::to_cbor(news, own);
-    for (const std::string& message : all_gather_text(ranks_, own)) {
-        for (const Json& item : Json::from_cbor(message))
-            scans_[item[0].get<std::size_t>()].record = record_from(item[1]);
+    past_.push_back({renumbered(std::move(sites)), Json::from_cbor(all_gather_text(context_.ranks, planned)[0])});
+    if (!past_.back().lesions.empty()) fail_together(context_.ranks, [&] { begin_round_after_lesions(); });
+}
+
+void PacingStudy::begin_round_after_lesions() {
+    std::vector<std::int32_t> elements;
+    for (const RoundFindings& round : past_) {
+        for (const Lesion& lesion : round.lesions)
+            elements.insert(elements.end(), lesion.elements.begin(), lesion.elements.end());
     }
+    if (elements.empty()) return;
+    VarpSetup next = setup_.ablated(elements, context_.alone());
+    round_.reset();  // first, since a device may hold only one
+    round_ = std::make_unique<PacingRound>(ablated_.emplace(std::move(next)), false, context_);
+}
+
+std::vector<SiteFindings> PacingStudy::renumbered(std::vector<SiteFindings> sites) const {
+    if (!ablated_) return sites;
+    const std::vector<std::int32_t> numbers = ablated_->tissue().numbers_in(setup_.tissue());
+    for (SiteFindings& site : sites) {
+        for (Trial& trial : site.record.trials) trial.exit = trial.exit < 0 ? -1 : numbers[trial.exit];
+        if (site.circuit.empty()) continue;
+        const std::vector<float> own = std::exchange(site.circuit, std::vector(setup_.tissue().unknowns(), NAN));
+        for (std::size_t unknown = 0; unknown < own.size(); ++unknown) site.circuit[numbers[unknown]] = own[unknown];
+    }
+    return sites;
 }
 
 void PacingStudy::state(Archive& archive) {
     Json steps = steps_;  // which depend on how the branches were grouped
     archive.note("steps", steps);
     steps.get_to(steps_);
-    for (std::size_t site = 0; site < scans_.size(); ++site) {
-        Json record = to_json(scans_[site].record);
-        archive.value(fmt::format("site_{}", site), record);
-        if (archive.restoring()) scans_[site].record = record_from(record);
-        scans_[site].list(archive, holds(site));
+    if (setup_.keys.ablation) list_past_rounds(archive);
+    round_->list(archive);
+}
+
+void PacingStudy::list_past_rounds(Archive& archive) {
+    Json rounds = Json::array();
+    for (const RoundFindings& round : past_) {
+        rounds.push_back({{"sites", Json::array()}, {"lesions", round.lesions}});
+        for (const SiteFindings& site : round.sites) rounds.back()["sites"].push_back(to_json(site.record));
+    }
+    archive.value("rounds", rounds);
+    if (archive.restoring()) {
+        past_.clear();
+        for (const Json& round : rounds) {
+            past_.push_back({{}, round.at("lesions")});
+            for (const Json& record : round.at("sites")) past_.back().sites.push_back({record_from(record), {}});
+        }
+        begin_round_after_lesions();
+    }
+    for (std::size_t round = 0; round < past_.size(); ++round) {
+        for (std::size_t site = 0; site < past_[round].sites.size(); ++site) {
+            past_[round].sites[site].list_circuit(archive, fmt::format("round_{}_site_{}_circuit", round, site),
+                                                  setup_.tissue().ids(), context_.ranks.is_root());
+        }
     }
 }
 
 void PacingStudy::conclude(Outcome& outcome, const Destination& destination) {
-    for (std::size_t site = 0; site < scans_.size(); ++site) {
-        std::vector<float> circuit = join_on_root(ranks_, holds(site) ? scans_[site].circuit : std::vector<float>());
-        if (ranks_.is_root()) scans_[site].circuit = std::move(circuit);
-    }
-    on_root(ranks_,
-            [&] { give_verdict(setup_, scans_, observers_.value().ecg, safeguards_, outcome, destination.folder); });
+    std::vector<RoundFindings> rounds = past_;
+    if (past_.empty() || !past_.back().lesions.empty()) rounds.push_back({renumbered(round_->findings()), {}});
+    on_root(context_.ranks, [&] {
+        outcome.results = setup_.substrate.results(safeguards_);
+        give_verdict(setup_, rounds, finished(), round_->ecg(), outcome, destination.folder);
+    });
 }
 
 }  // namespace vivace::cardiac

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "vivace/engine/run/job.hpp"
-#include "vivace/models/cardiac/tasks/varp/scan.hpp"
+#include "vivace/models/cardiac/tasks/varp/ablation.hpp"
+#include "vivace/models/cardiac/tasks/varp/round.hpp"
 
 namespace vivace::cardiac {
 
-/// The scans of all sites, which are dealt to the ranks in turn. Each rank holds the whole tissue. A site can take
+/// A round of pacing; and with `ablation`, lesions and further rounds while re-entry is induced. A site can take
 /// hours, so this is a job of its own and not a Task: it stops and resumes in the middle of a beat.
 class PacingStudy final : public Job {
 public:
@@ -18,18 +18,22 @@ public:
     void state(Archive& archive) override;
     void conclude(Outcome& outcome, const Destination& destination) override;
 
-    const std::vector<IntervalScan>& scans() const { return scans_; }
-    double bytes_per_step() const { return rest_.value().tissue().work().bytes_per_step; }
+    /// The one under way, or the last.
+    const PacingRound& round() const { return *round_; }
 
 private:
-    bool holds(std::size_t site) const { return static_cast<int>(site) % ranks_.size() == ranks_.rank(); }
+    bool wants_lesions() const;
+    void ablate();
+    void begin_round_after_lesions();
+    std::vector<SiteFindings> renumbered(std::vector<SiteFindings> sites) const;
+    void list_past_rounds(Archive& archive);
 
     const VarpSetup& setup_;
-    const Communicator& ranks_;
-    std::optional<Branch> rest_;
-    std::optional<Observers> observers_;
-    Safeguards safeguards_;
-    std::vector<IntervalScan> scans_;
+    Context context_;
+    std::vector<RoundFindings> past_;  // the last has no lesions if no circuit could be cut, and is then round_ too
+    std::optional<VarpSetup> ablated_;
+    std::unique_ptr<PacingRound> round_;
+    Safeguards safeguards_;  // of the first round
     std::int64_t steps_ = 0;
 };
 

@@ -7,8 +7,7 @@
 
 #include "vivace/core/text.hpp"
 #include "vivace/models/cardiac/mesh/segments.hpp"
-#include "vivace/models/cardiac/mesh/surface.hpp"
-#include "vivace/models/cardiac/observe/plots.hpp"
+#include "vivace/models/cardiac/tasks/varp/circuits.hpp"
 
 namespace vivace::cardiac {
 namespace {
@@ -21,33 +20,44 @@ std::string beats_of(std::span<const double> intervals) {
     return text;
 }
 
-class StudyFindings {
+/// Why finding no re-entry at a site would prove nothing; empty if it does.
+std::string doubt_about(const ScanRecord& record, const std::string& site) {
+    if (!record.finished) return "the study is not finished";
+    if (record.trials.empty()) return fmt::format("S1 did not capture at {}", site);
+    if (std::ranges::any_of(record.trials, &Trial::outlasted_watch))
+        return fmt::format("tissue paced at {} was still active when the watch ended; lengthen protocol.watch", site);
+    if (std::ranges::all_of(record.trials, [](const Trial& trial) { return trial.verdict == Verdict::no_capture; }))
+        return fmt::format("no premature beat captured at {}; raise protocol.premature.longest", site);
+    return "";
+}
+
+Json inducibility(bool induced, const std::string& doubt) { return induced || doubt.empty() ? Json(induced) : Json(); }
+
+class RoundVerdict {
 public:
-    StudyFindings(const VarpSetup& setup, const std::vector<IntervalScan>& scans)
+    RoundVerdict(const VarpSetup& setup, std::span<const SiteFindings> scans)
         : setup_(setup), keys_(setup.keys), scans_(scans) {
         for (std::size_t site = 0; site < scans.size(); ++site) {
             if (record(site).inducing() != nullptr) induced_.push_back(site);
-            const std::vector<Trial>& trials = record(site).trials;
-            const bool captured =
-                std::ranges::any_of(trials, [](const Trial& trial) { return trial.verdict != Verdict::no_capture; });
-            if (!record(site).finished) {
-                doubt_ = "the study is not finished";
-            } else if (doubt_.empty() && std::ranges::any_of(trials, &Trial::outlasted_watch)) {
-                doubt_ = fmt::format(
-                    "tissue paced at {} was still active when the watch ended; lengthen protocol.watch", name(site));
-            } else if (doubt_.empty() && !captured) {
-                doubt_ = fmt::format("no premature beat captured at {}; raise protocol.premature.longest", name(site));
-            }
+            if (doubt_.empty() || !record(site).finished) doubt_ = doubt_about(record(site), name(site));
         }
     }
 
-    void state_verdict(Outcome& outcome) const {
-        outcome.results["inducible"] = !induced_.empty() ? Json(true) : doubt_.empty() ? Json(false) : Json();
-        outcome.results["induced_sites"] = Json::array();
-        for (const std::size_t site : induced_) outcome.results["induced_sites"].push_back(name(site));
-        for (std::size_t site = 0; site < scans_.size(); ++site)
-            outcome.results["sites"][name(site)] = results_of(site);
+    Json results() const {
+        Json results{{"inducible", inducibility(!induced_.empty(), doubt_)}, {"induced_sites", Json::array()}};
+        for (const std::size_t site : induced_) results["induced_sites"].push_back(name(site));
+        for (std::size_t site = 0; site < scans_.size(); ++site) results["sites"][name(site)] = results_of(site);
+        return results;
+    }
 
+    /// After the lesions.
+    std::string what_is_left() const {
+        if (!induced_.empty()) return fmt::format("re-entry is still induced at {} site(s)", induced_.size());
+        return doubt_.empty() ? "none is induced" : "there is no verdict, since " + doubt_;
+    }
+
+    void state_verdict(Outcome& outcome) const {
+        outcome.results.update(results());
         outcome.facts = {{"Sites with re-entry", fmt::format("{} of {}", induced_.size(), scans_.size())}};
         if (!induced_.empty()) {
             const Trial& trial = *record(induced_[0]).inducing();
@@ -128,51 +138,18 @@ public:
                      true}};
     }
 
-    void add_circuits(Outcome& outcome, ResultsFolder* folder) const {
-        if (induced_.empty()) return;
-        const Surface surface(setup_.tissue());
-        std::vector<Field> fields;
-        std::vector<Layer> layers;
-        for (const std::size_t site : induced_) {
-            fields.push_back(on_mesh(setup_.tissue(), fmt::format("site_{}", site), "ms", scans_[site].circuit));
-            layers.push_back(
-                {name(site) + ": time since the exit (ms)", {{"", surface.sample(reader_of(fields.back().values))}}});
-        }
-        outcome.figures.push_back(
-            {"The circuit",
-             "Activation in the last cycle of the watch. The wave runs from dark to light, and scar is left out.",
-             surface.scene(std::move(layers))});
-        if (folder == nullptr) return outcome.maps.swap(fields);
-        folder->publish("circuits.vtkhdf", [&](const std::filesystem::path& file) {
-            write_vtkhdf(file, setup_.tissue().mesh(), fields, setup_.tissue().device());
-        });
-    }
-
-    void add_ecg(const Ecg& ecg, Outcome& outcome) const {
-        const std::size_t site = induced_.empty() ? 0 : induced_[0];
-        const Series leads = ecg.leads(induced_.empty() ? record(site).first_ecg : record(site).inducing_ecg);
-        if (leads.rows.empty()) return;
-        std::vector<Plot::Mark> marks{{(keys_.protocol.train.beats - 1) * keys_.protocol.train.period, "S1"}};
-        for (const double interval : (induced_.empty() ? record(site).trials[0] : *record(site).inducing()).intervals)
-            marks.push_back({marks.back().x + interval, fmt::format("S{}", marks.size() + 1)});
-        for (Figure& figure : ecg_figures(leads, marks)) {
-            figure.caption.insert(0, fmt::format("Paced at {}. ", name(site)));
-            outcome.figures.push_back(std::move(figure));
-        }
-        outcome.results["ecg_site"] = name(site);
-        outcome.tables["ecg.csv"] = leads;
-    }
-
-    std::string trials_csv() const {
-        std::string text = "site,beat,interval,earlier_intervals,verdict,cycle_length,exit_x,exit_y,exit_z\n";
+    /// The lines of trials.csv, each with this ending.
+    std::string trial_lines(const std::string& ending) const {
+        std::string text;
         for (std::size_t site = 0; site < scans_.size(); ++site) {
             for (const Trial& trial : record(site).trials) {
                 const std::vector<double>& intervals = trial.intervals;
                 text += fmt::format(
-                    "{},S{},{},{},{},{}\n", csv_field(name(site)), intervals.size() + 1, intervals.back(),
+                    "{},S{},{},{},{},{}{}\n", csv_field(name(site)), intervals.size() + 1, intervals.back(),
                     fmt::join(intervals.begin(), intervals.end() - 1, " "), Json(trial.verdict).get<std::string>(),
                     trial.exit < 0 ? ",,,"
-                                   : fmt::format("{:.6g},{:.6g}", trial.cycle_length, fmt::join(exit_of(trial), ",")));
+                                   : fmt::format("{:.6g},{:.6g}", trial.cycle_length, fmt::join(exit_of(trial), ",")),
+                    ending);
             }
         }
         return text;
@@ -189,9 +166,10 @@ private:
     }
 
     Json results_of(std::size_t site) const {
-        Json results{{"at", std::array<double, 3>(setup_.sites[site].center)},
-                     {"finished", record(site).finished},
-                     {"inducible", record(site).inducing() != nullptr}};
+        Json results{
+            {"at", std::array<double, 3>(setup_.sites[site].center)},
+            {"finished", record(site).finished},
+            {"inducible", inducibility(record(site).inducing() != nullptr, doubt_about(record(site), name(site)))}};
         results.update(circuit_of(record(site).inducing()));
         for (const char* list : {"no_capture", "captured", "induced", "trials"}) results[list] = Json::array();
         for (const Trial& trial : record(site).trials) {
@@ -207,23 +185,75 @@ private:
 
     const VarpSetup& setup_;
     const VarpKeys& keys_;
-    const std::vector<IntervalScan>& scans_;
+    std::span<const SiteFindings> scans_;
     std::vector<std::size_t> induced_;
     std::string doubt_;  // why finding no re-entry would prove nothing
 };
 
+void add_ablation(const VarpSetup& setup, std::span<const RoundFindings> rounds, bool finished, Outcome& outcome) {
+    const Mesh& mesh = setup.tissue().mesh();
+    Json& results = outcome.results["ablation"] = {{"lesions", Json::array()}, {"rounds", Json::array()}};
+    Table table{{"Round", "Circuit induced at", "Isthmus (mm²)", "Lesion (mm³)", "At (mm)"}, {}};
+    double total = 0;
+    for (std::size_t round = 0; round < rounds.size(); ++round) {
+        for (const Lesion& lesion : rounds[round].lesions) {
+            const std::string& site = setup.sites[lesion.site].name;
+            const double volume = measure_of(mesh, lesion.elements);
+            total += volume;
+            results["lesions"].push_back({{"round", round + 1},
+                                          {"site", site},
+                                          {"isthmus", lesion.isthmus},
+                                          {"volume", volume},
+                                          {"at", lesion.at}});
+            table.rows.push_back({std::to_string(round + 1), site, fmt::format("{:.3g}", lesion.isthmus),
+                                  fmt::format("{:.4g}", volume), format_point(Vec3{lesion.at})});
+        }
+        if (round == 0) continue;
+        const RoundVerdict again(setup, rounds[round].sites);
+        results["rounds"].push_back(again.results());
+        for (Json& site : results["rounds"].back()["sites"]) site.erase("at");  // which a lesion may have moved
+        outcome.figures.push_back(again.table());
+        outcome.figures.back().title += fmt::format(", in round {}", round + 1);
+    }
+    const RoundVerdict last(setup, rounds.back().sites);
+    results["inducible"] = finished ? last.results()["inducible"] : Json();
+    results["volume"] = total;
+    if (table.rows.empty()) {
+        if (results["inducible"] == true) outcome.answer += " Nothing was ablated, since no circuit has a closed path.";
+        return;
+    }
+    outcome.answer +=
+        fmt::format(" After {} lesion(s) of {:.0f} mm³ in all, {}.", table.rows.size(), total, last.what_is_left());
+    outcome.facts.push_back({"Ablated", fmt::format("{:.0f} mm³", total)});
+    outcome.figures.push_back(
+        {"Lesions",
+         "Each lies around the narrowest cut of a circuit that the lesions before it had left. This "
+         "is research, and no treatment plan.",
+         table});
+}
+
 }  // namespace
 
-void give_verdict(const VarpSetup& setup, const std::vector<IntervalScan>& scans, const std::optional<Ecg>& ecg,
-                  const Safeguards& safeguards, Outcome& outcome, ResultsFolder* folder) {
-    const StudyFindings findings(setup, scans);
-    outcome.results = setup.substrate.results(safeguards);
-    findings.state_verdict(outcome);
-    outcome.figures.push_back(findings.table());
-    if (const auto& anatomy = setup.substrate.anatomy()) outcome.figures.push_back(findings.bulls_eye(*anatomy));
-    findings.add_circuits(outcome, folder);
-    if (ecg) findings.add_ecg(*ecg, outcome);
-    outcome.tables["trials.csv"] = findings.trials_csv();
+void give_verdict(const VarpSetup& setup, std::span<const RoundFindings> rounds, bool finished,
+                  const std::optional<Ecg>& ecg, Outcome& outcome, ResultsFolder* folder) {
+    const RoundVerdict first(setup, rounds[0].sites);
+    first.state_verdict(outcome);
+    outcome.figures.push_back(first.table());
+    if (const auto& anatomy = setup.substrate.anatomy()) outcome.figures.push_back(first.bulls_eye(*anatomy));
+    show_circuits(setup, rounds, ecg, outcome);
+    if (setup.keys.ablation) {
+        add_ablation(setup, rounds, finished, outcome);
+        show_lesions(setup, rounds, outcome);
+    }
+    write_circuits(setup, rounds, outcome, folder);
+
+    std::string trials = "site,beat,interval,earlier_intervals,verdict,cycle_length,exit_x,exit_y,exit_z";
+    trials += setup.keys.ablation ? ",round\n" : "\n";
+    for (std::size_t round = 0; round < rounds.size(); ++round) {
+        trials += RoundVerdict(setup, rounds[round].sites)
+                      .trial_lines(setup.keys.ablation ? fmt::format(",{}", round + 1) : "");
+    }
+    outcome.tables["trials.csv"] = trials;
 }
 
 }  // namespace vivace::cardiac

@@ -1,0 +1,79 @@
+#include "vivace/models/cardiac/setup/lesion.hpp"
+
+#include "vivace/io/meshes/read_mesh.hpp"
+
+namespace vivace::cardiac {
+namespace {
+
+std::span<const std::int32_t> elements_of(const Discretization& tissue, std::int32_t unknown) {
+    const std::int32_t& id = tissue.ids()[unknown];
+    return tissue.scheme() == Scheme::fv ? std::span(&id, 1) : tissue.elements_at(id);
+}
+
+/// From which a lesion's margin is measured. Single nodes are no unknowns of the finite volumes.
+std::vector<Vec3> points_of(const Discretization& tissue, const Place& place, std::span<const std::int32_t> unknowns) {
+    const std::vector<Vec3>& all = place.nodes ? tissue.mesh().points : tissue.positions();
+    const std::vector<std::int32_t> listed =
+        place.nodes ? read_node_set(*place.nodes, all.size()) : std::vector(unknowns.begin(), unknowns.end());
+    return tabulate(tissue.device(), listed.size(), [&](std::size_t k) { return all[listed[k]]; });
+}
+
+}  // namespace
+
+void LesionKeys::declare(Keys& keys) {
+    Place::declare(keys);
+    keys.add("margin", margin, "The lesion also takes the tissue within this distance of its place.")
+        .unit("mm")
+        .above(0);
+}
+
+std::vector<std::int32_t> elements_around(const Discretization& tissue, std::span<const std::int32_t> unknowns,
+                                          std::span<const Vec3> points, double margin) {
+    const Mesh& mesh = tissue.mesh();
+    std::vector<std::uint8_t> is_taken(mesh.elements());
+    for (const std::int32_t unknown : unknowns) {
+        for (const std::int32_t element : elements_of(tissue, unknown)) is_taken[element] = 1;
+    }
+    const double reach = margin + (tissue.scheme() == Scheme::fv ? 0 : tissue.mean_edge());
+    const auto around_point = [&](std::size_t k) {
+        for (const std::int32_t unknown : unknowns_near(tissue, points[k], reach)) {
+            for (const std::int32_t element : elements_of(tissue, unknown)) {
+                const std::atomic_ref taken(is_taken[element]);
+                if (taken.load(std::memory_order_relaxed) == 0 && norm(mesh.centroid(element) - points[k]) < margin)
+                    taken.store(1, std::memory_order_relaxed);
+            }
+        }
+    };
+    parallel_for(tissue.device(), points.size(), around_point);
+    return indices_where(tissue.device(), is_taken.size(), [&](std::size_t element) { return is_taken[element] != 0; });
+}
+
+std::vector<std::int32_t> ablated_elements(const Discretization& tissue, std::span<const LesionKeys> lesions,
+                                           Problems& problems) {
+    std::vector<std::int32_t> all;
+    for (std::size_t i = 0; i < lesions.size(); ++i) {
+        const LesionKeys& lesion = lesions[i];
+        const std::vector<std::int32_t> unknowns = select_unknowns(tissue, lesion);
+        const std::vector<std::int32_t> own =
+            elements_around(tissue, unknowns, lesion.margin ? points_of(tissue, lesion, unknowns) : std::vector<Vec3>(),
+                            lesion.margin.value_or(0));
+        if (own.empty()) {
+            problems.add(fmt::format("lesion[{}]", i),
+                         "takes no tissue that conducts. The mesh's mean edge is {:.3g} mm; a line or a point needs a "
+                         "margin.",
+                         tissue.mean_edge());
+        }
+        all.insert(all.end(), own.begin(), own.end());
+    }
+    std::sort(all.begin(), all.end());
+    all.erase(std::unique(all.begin(), all.end()), all.end());
+    return all;
+}
+
+double measure_of(const Mesh& mesh, std::span<const std::int32_t> elements) {
+    double sum = 0;
+    for (const std::int32_t element : elements) sum += mesh.measure(element);
+    return sum;
+}
+
+}  // namespace vivace::cardiac

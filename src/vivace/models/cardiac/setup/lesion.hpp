@@ -1,0 +1,25 @@
+#pragma once
+
+#include "vivace/models/cardiac/setup/sites.hpp"
+
+namespace vivace::cardiac {
+
+/// A [[lesion]]: a place that conducts no more, like scar.
+struct LesionKeys : Place {
+    std::optional<double> margin;
+    void declare(Keys& keys);
+};
+
+/// The conducting elements that have one of these unknowns, or their center within `margin` of one of the `points`; in
+/// ascending order.
+std::vector<std::int32_t> elements_around(const Discretization& tissue, std::span<const std::int32_t> unknowns,
+                                          std::span<const Vec3> points, double margin);
+
+/// Those that the lesions take. Notes a problem for each that takes none.
+std::vector<std::int32_t> ablated_elements(const Discretization& tissue, std::span<const LesionKeys> lesions,
+                                           Problems& problems);
+
+/// Their length, area or volume.
+double measure_of(const Mesh& mesh, std::span<const std::int32_t> elements);
+
+}  // namespace vivace::cardiac
