@@ -87,15 +87,23 @@ TEST_P(AgentBits, EveryEventHasOneHashWithinEachBounds) {
     }
 }
 
-/// One rank keeps its lists through a meal, while boxes and a resume build them anew.
+/// One rank keeps its lists through a meal, while ranks and periodic bounds build them anew.
 TEST_P(AgentBits, MealsAmongGiantsHaveOneHash) {
-    const std::string feast = cube_of(150) + R"(
+    const std::string feast = cube_of(300) + R"(
         cells = [{ type = 'prey', ball = { radius = 90, spacing = 15 } }, { type = 'eater', ball = { radius = 90, count = 40 } },
                  { type = 'giant', points = [[90, 0, 0], [-70, 60, 0]] }]
         type.prey = { cycle = 'none', set.apoptosis = 0.02 }
         type.eater = { cycle = 'none', set = { apoptosis = 0, 'phagocytose apoptotic cell' = 0.5, 'migration speed' = 1 } }
         type.giant = { cycle = 'none', volume.total = 3e5, set.apoptosis = 0 })";
-    EXPECT_GT(expect_one_hash(feast, {}, 36)["eaten"], 30);
+    for (const char* repulsion : {"10", "12"}) {  // alike, and not
+        const std::string setting =
+            fmt::format("type.giant.set={{ apoptosis = 0, 'cell-cell repulsion' = {} }}", repulsion);
+        EXPECT_GT(expect_one_hash(feast, {setting}, 18)["eaten"], 30);
+        TestTissue rebuilt(plain_context(), feast, {setting, "domain.bounds=periodic"});  // which has ghosts
+        EXPECT_LT(
+            norm(TestTissue(context(), feast, {setting}).at(12).positions().back() - rebuilt.at(12).positions().back()),
+            1e-9);
+    }
 }
 
 TEST_P(AgentBits, APeriodicPlaneHasOneHash) {

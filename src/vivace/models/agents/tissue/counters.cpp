@@ -34,7 +34,8 @@ void Tissue::collect_counters(bool with_ghosts) {
     const std::int64_t gone = all.removed + all.eaten + all.absorbed;
     has_gone_ = has_gone_ || gone > 0;
     must_sort_ = must_sort_ || 64 * gone > ledger.cells();
-    const bool meals_are_shown = !has_ghosts() && !model_.cuts_off;  // which depends on the largest radius
+    // A cut-off depends on the largest radius, and uniform forces do not read who is gone.
+    const bool meals_are_shown = !has_ghosts() && !model_.cuts_off && !model_.uniform_traits;
     stale_ = stale_ || all.lists_expired + all.absorbed + (meals_are_shown ? 0 : all.eaten) > 0;
     step_too_large_ = step_too_large_ || all.step_too_large > 0;
 }

@@ -57,7 +57,8 @@ struct MarkNearSlices {
     }
 };
 
-/// One sweep. A row that joins the zone goes back to the voltage that it had at the start of the macro-step.
+/// One sweep. A row that joins the zone goes back to the voltage that it had at the start of the macro-step. Few slices
+/// are near, so each place of the launch looks at several.
 template <class Real> struct SpreadDisturbance {
     using Lane = Real;
     SellMatrixView<Real> matrix;
@@ -68,10 +69,31 @@ template <class Real> struct SpreadDisturbance {
     View<const Real> start_voltage;
     View<Real> voltage, inflow;  ///< as in MacroStep
     Real passes;
+    std::size_t rows;
+    std::size_t first_slice = 0, end_slice = 0;
 
-    template <int N> VIVACE_INLINE void operator()(Lanes<N> i) const {
+    static constexpr std::size_t slices_each = 8;
+    VIVACE_INLINE std::size_t launched_slices() const {
+        return (end_slice - first_slice + slices_each - 1) / slices_each;
+    }
+
+    template <int N> VIVACE_INLINE void operator()(Lanes<N> place) const {
+        const std::size_t first = first_slice + place.first / Slice::rows;
+        unsigned near = 0;
+        VIVACE_UNROLL
+        for (std::size_t k = 0; k < slices_each; ++k) {
+            const std::size_t slice = first + k * launched_slices();
+            if (slice < end_slice && is_near[slice] != 0) near |= 1U << k;
+        }
+        for (std::size_t slice = first; near != 0; near >>= 1, slice += launched_slices()) {
+            if ((near & 1) != 0) spread(Lanes<N>{slice * Slice::rows + place.first % Slice::rows});
+        }
+    }
+
+private:
+    template <int N> VIVACE_INLINE void spread(Lanes<N> i) const {
         using V = Batch<Real, N>;
-        if (is_near[i.first / Slice::rows] == 0) return;
+        if (i.first >= rows) return;
         const auto own_flags = convert<std::int32_t>(load(flags, i));
         const typename V::Truth inactive = (own_flags & std::int32_t{ActiveSet<Real>::stepping}) == 0;
         if (!any(inactive)) return store(to, i, load(from, i));

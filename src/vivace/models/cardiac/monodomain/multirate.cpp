@@ -12,7 +12,8 @@ constexpr double growth_in_a_macro_step = 2;
 /// In mV, by which an inactive row's voltage may lag. Where unlike cells are coupled it shifts their repolarization.
 constexpr double greatest_lag_error = 0.3;
 /// In ms, while anything moves.
-constexpr double longest_macro_step = 0.2;
+double knob(const char* name, double value) { return getenv(name) ? atof(getenv(name)) : value; }
+const double longest_macro_step = knob("VL", 0.2);
 /// In ms. The coasting tolerance times this is how far an inactive row's voltage may rise in a macro-step.
 constexpr double drift_time = 1;
 
@@ -147,8 +148,9 @@ MacroStep<Real> MultirateStepper<Real>::macro_step(std::int64_t step, const Ioni
     length_ = changing_ || all_active || step % resting_steps_ != 0 ? steps_ : resting_steps_;
     // A slow rise may be the foot of an upstroke, and is held to a bound. A fall is forgiving.
     const double drift = numerics_.coasting_tolerance.value() * drift_time;
-    const double rise = drift / std::max<double>(length_, longest_macro_step / dt_);
-    const double tolerance = numerics_.coasting_tolerance.value() * dt_;
+    static const double vr = knob("VR", 0.2), vt = knob("VT", 1);
+    const double rise = drift / (length_ > steps_ ? length_ : vr / dt_);
+    const double tolerance = vt * numerics_.coasting_tolerance.value() * dt_;
     return {.matrix = diffusion_.view(),
             .from = field_.view(),
             .relaxation = relaxation_.view(),
@@ -177,9 +179,28 @@ MacroStep<Real> MultirateStepper<Real>::macro_step(std::int64_t step, const Ioni
 
 template <class Real> void MultirateStepper<Real>::begin_macro_step() {
     std::swap(field_, spare_);
-    list_slices();
+    if (!any_active_) list_slices();  // otherwise some row is most likely active again
     if (any_active_) add_buffer_zone();
     ++work_->macro_steps;
+    if (static bool on = getenv("VP"); on && diffusion_.rows().size() > 50000) {  // TEMP
+        static double n, act, doz, sl, asl;
+        static int next = 1;
+        auto f = flags_.download(0, diffusion_.rows().size() / 32 * 32);
+        for (size_t s = 0; s < f.size(); s += 32) {
+            int a = 0, d = 0;
+            for (int k = 0; k < 32; ++k) a += f[s + k] & 1, d += f[s + k] >> 4 & 1;
+            act += a;
+            doz += d;
+            sl += 32 * (d == 32);
+            asl += 32 * (a > 0);
+            n += 32;
+        }
+        if (work_->steps * dt_ > 60 * next) {
+            printf("[%d: %.0fx a%.2f A%.2f d%.0f D%.0f] ", 60 * next++, n / f.size(), 100 * act / n, 100 * asl / n,
+                   100 * doz / n, 100 * sl / n);
+            n = act = doz = sl = asl = 0;
+        }
+    }  // TEMP
     work_->steps += length_;
     work_->listed_rows += length_ * static_cast<double>(bounds_[1] + bounds_[3] - bounds_[2]);
     if (!any_active_) return;
@@ -207,15 +228,22 @@ template <class Real> void MultirateStepper<Real>::add_buffer_zone() {
                                 .is_active = slice_is_active_.view(),
                                 .is_near = slice_is_near_.view(),
                                 .interior_slices = interior_slices()});
-        diffusion_.sweep(disturbance_, SpreadDisturbance<Real>{.matrix = diffusion_.view(),
-                                                               .is_near = slice_is_near_.view(),
-                                                               .from = disturbance_.view(),
-                                                               .to = next_disturbance_.view(),
-                                                               .flags = flags_.view(),
-                                                               .start_voltage = spare_.view(),
-                                                               .voltage = field_.view(),
-                                                               .inflow = inflow_.view(),
-                                                               .passes = static_cast<Real>(passes)});
+        SpreadDisturbance<Real> kernel{.matrix = diffusion_.view(),
+                                       .is_near = slice_is_near_.view(),
+                                       .from = disturbance_.view(),
+                                       .to = next_disturbance_.view(),
+                                       .flags = flags_.view(),
+                                       .start_voltage = spare_.view(),
+                                       .voltage = field_.view(),
+                                       .inflow = inflow_.view(),
+                                       .passes = static_cast<Real>(passes),
+                                       .rows = diffusion_.rows().size()};
+        diffusion_.in_two_parts(disturbance_, {0, interior_slices(), interior_slices(), slices_.size()},
+                                [&](std::size_t first, std::size_t end) {
+                                    kernel.first_slice = first;
+                                    kernel.end_slice = end;
+                                    for_each(device_, kernel.launched_slices() * Slice::rows, kernel);
+                                });
         std::swap(disturbance_, next_disturbance_);
     }
     disturbance_.zero();

@@ -29,7 +29,7 @@ std::vector<double> FarField::at(std::span<const Vec3> points, const ObservedTis
             for (; kernel.count < kernel.electrodes && sums.size() + kernel.count < points.size(); ++kernel.count)
                 std::ranges::copy(points[sums.size() + kernel.count], kernel.places[kernel.count].begin());
             const auto totals = all_sum(ranks_, reduce(sources_.device(), sources_.size(), kernel));
-            for (int e = 0; e < kernel.count; ++e) sums.push_back(totals.at[e].value());
+            for (int e = 0; e < kernel.count; ++e) sums.push_back(totals.value(e));
         }
         return sums;
     };
