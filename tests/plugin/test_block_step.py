@@ -245,7 +245,7 @@ def test_few_steps_of_a_cable_are_evaluated(vivace, published, write):
     case = CABLE.replace("cell.cellml", "counting.hpp").replace("time.end = 650", "time.end = 1000")
     vivace.run(write("cable.toml", case), "--plugins")
     with h5py.File(next((vivace.folder / "out/checkpoint").glob("*.h5"))) as shard:
-        assert 0.025 < shard["tables/unknowns/evaluations less 0"][:].mean() / 50000 < 0.006
+        assert 0.025 < shard["tables/unknowns/evaluations less 0"][:].mean() / 50000 < 0.06
 
 
 @pytest.mark.parametrize(

@@ -115,7 +115,7 @@ def _pool_steps(f: Rates, voltage: Node, pools: list[Node]) -> tuple[Rates, Rate
         for share in shares:
             fixed[y] = mul(fixed[y], divide(substituted(share, y, halfway), share))
 
-    with_voltage = {y: row | {voltage: slope(f[y], voltage)} for y, row in ({voltage: {}} | jacobian).items()}
+    with_voltage = {y: jacobian.get(y, {}) | {voltage: slope(f[y], voltage)} for y in (voltage, *jacobian)}
     midpoint = _block_step(f, with_voltage, is_midpoint=True)
     shift = add(_back(voltage), mul(_implicit_span(with_voltage[voltage][voltage]), midpoint[voltage]))
     return fixed, midpoint, shift

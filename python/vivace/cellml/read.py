@@ -102,8 +102,9 @@ def _summands(formula: myokit.Expression) -> list[myokit.Variable]:
         return [formula.var(), *_summands(formula.var().rhs())]
     is_sum = isinstance(formula, myokit.Plus | myokit.Minus | myokit.PrefixMinus)
     is_scaled = isinstance(formula, myokit.Multiply | myokit.Divide) and len(varying) == 1
-    if not is_sum and not is_scaled or any(isinstance(each, myokit.Name) and each.var().is_state() for each in varying):
-        return []  # a driving force V - E is no sum of currents
+    has_state = any(isinstance(each, myokit.Name) and each.var().is_state() for each in varying)  # as V - E has
+    if has_state or not (is_sum or is_scaled):
+        return []
     return [variable for operand in varying for variable in _summands(operand)]
 
 
