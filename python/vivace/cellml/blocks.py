@@ -24,8 +24,8 @@ class Scheme:
     states: list[Node]  # the voltage; what follows it alone; other chains; the rest
     chain_count: int  # of the states in those other chains
     gates: Rates
-    fixed: Rates  # of all others, from the start of a step
-    midpoint: Rates  # and from its predicted middle
+    fixed: Rates  # of all others, in a fixed step
+    midpoint: Rates  # and in an adaptive one
     voltage_shift: Node  # in a midpoint step: from the predicted voltage to the one that the currents flow at
 
 
@@ -77,9 +77,9 @@ def _is_closed(f: Rates, chain: list[Node]) -> bool:
     return all(abs(sum(rates)) <= 1e-12 * sum(map(abs, rates)) for rates in trials)
 
 
-def _block_step(f: Rates, jacobian: dict[Node, Rates], is_midpoint: bool, is_closed: bool = False) -> Rates:
+def _block_step(f: Rates, jacobian: dict[Node, Rates], is_closed: bool = False, is_gate: bool = False) -> Rates:
     block = list(jacobian)
-    back = {y: _back(y) if is_midpoint else ZERO for y in block}
+    back = {y: ZERO if is_gate else _back(y) for y in block}
     spans = {y: _implicit_span(jacobian[y].get(y, ZERO)) for y in block}
     matrix = {i: {i: ONE} for i in block}
     for i, row in jacobian.items():
@@ -109,14 +109,14 @@ def _pool_steps(f: Rates, voltage: Node, pools: list[Node]) -> tuple[Rates, Rate
     held = frozenset(_terms(f[voltage])).union(*buffering.values())
     jacobian = _jacobian(f, pools, held)
 
-    fixed = {voltage: f[voltage]} | _block_step(f, jacobian, is_midpoint=False)
+    fixed = {voltage: f[voltage]} | _block_step(f, jacobian)
     for y, shares in buffering.items():
-        halfway = add(y, mul(mul(HALF, SPAN), fixed[y]))
+        halfway = add(add(y, _back(y)), mul(mul(HALF, SPAN), fixed[y]))
         for share in shares:
             fixed[y] = mul(fixed[y], divide(substituted(share, y, halfway), share))
 
     with_voltage = {y: jacobian.get(y, {}) | {voltage: slope(f[y], voltage)} for y in (voltage, *jacobian)}
-    midpoint = _block_step(f, with_voltage, is_midpoint=True)
+    midpoint = _block_step(f, with_voltage)
     shift = add(_back(voltage), mul(_implicit_span(with_voltage[voltage][voltage]), midpoint[voltage]))
     return fixed, midpoint, shift
 
@@ -142,15 +142,10 @@ def choose_scheme(cell: Cell) -> Scheme:
     fixed, midpoint, shift = _pool_steps(f, voltage, pools)
 
     constant = {y.name for y, rate in f.items() if rate is ZERO}
-    chained: list[Node] = []
+    chained: Rates = {}
     for chain in chains:
-        jacobian, is_closed = _jacobian(f, chain), _is_closed(f, chain)
-        from_start = _block_step(f, jacobian, is_midpoint=False, is_closed=is_closed)
-        if all(f[y].inputs <= constant | {voltage.name, *(each.name for each in chain)} for y in chain):
-            gates |= from_start
-        else:
-            chained += chain
-            fixed |= from_start
-            midpoint |= _block_step(f, jacobian, is_midpoint=True, is_closed=is_closed)
+        is_gate = all(f[y].inputs <= constant | {voltage.name, *(each.name for each in chain)} for y in chain)
+        (gates if is_gate else chained).update(_block_step(f, _jacobian(f, chain), _is_closed(f, chain), is_gate))
     rest = [y for y in f if y in pools or y in relaxing]
-    return Scheme([voltage, *gates, *chained, *rest], len(chained), gates, fixed | relaxing, midpoint | relaxing, shift)
+    both = chained | relaxing
+    return Scheme([voltage, *gates, *chained, *rest], len(chained), gates, fixed | both, midpoint | both, shift)

@@ -219,7 +219,7 @@ private:
         Values<V> y;
         plugin::unrolled<state_count>([&](int k) { y[k + 1] = cells.state(k); });
         const V span = max(cells.skipped, 1) * cells.dt;
-        const State<V> back = zeros<V>();
+        State<V> back = zeros<V>();
         typename Model::template Currents<V> unwanted;
         const Step<V, false> step{cells.stimulus, span, 1 / span, back, unwanted};
         if constexpr (plugin::has_gates<Model>) {
@@ -230,24 +230,37 @@ private:
             const V late = cells.skipped * cells.dt;
             for_gates([&](int k) {
                 y[k] = cells.advanced(y[k], late, plugin::members<V>(dy)[k]);
-                if (is_gate(k)) cells.set_state(k - 1, y[k]);
+                cells.set_state(k - 1, y[k]);
             });
         }
         y[0] = cells.voltage;
-        State<V> dy = zeros<V>();
-        Model::rates(with_bases(y), p, dy, step);
 
-        // A state that has made dV/dt NaN stays as it is, for the message. One that turns NaN takes dV/dt with it.
-        const V rate = plugin::members<V>(dy)[0];
-        DueCells<Real, N> sound = cells;
-        sound.due = cells.due & (abs(rate) <= std::numeric_limits<float>::max());
-        V sum = -0.0;
-        plugin::unrolled<state_count - gate_count>([&](int other) {
-            const int k = gate_count + other + 1;
-            sum += plugin::members<V>(dy)[k];
-            sound.set_state(k - 1, cells.advanced(y[k], span, plugin::members<V>(dy)[k]));
-        });
-        return multiply_add(V(0), sum, rate);
+        // Calcium's release feeds on itself, and one stage over the skipped steps would distort it. So those take the
+        // mean of two, as in Heun's method: the first brings `y` to the present, where the second finds the currents.
+        const auto is_behind = cells.due & (cells.skipped > (is_adaptive ? 1 : HUGE_VAL));
+        const V skipped_time = select(is_behind, span - cells.dt, 0);
+        V rate = 0;
+        for (int stage = any(is_behind) ? 0 : 1; stage < 2; ++stage) {
+            State<V> dy = zeros<V>();
+            Model::rates(with_bases(y), p, dy, step);
+            rate = plugin::members<V>(dy)[0];
+            // A state that has made dV/dt NaN stays as it is, for the message. One that turns NaN takes dV/dt with it.
+            DueCells<Real, N> sound = cells;
+            sound.due = (stage == 0 ? is_behind : cells.due) & (abs(rate) <= std::numeric_limits<float>::max());
+            const V share = stage == 0 ? 0.5 * skipped_time : span - 0.5 * skipped_time;
+            V sum = -0.0;
+            plugin::unrolled<state_count - gate_count>([&](int other) {
+                const int k = gate_count + other + 1;
+                const V& mean = plugin::members<V>(dy)[k];
+                sum += mean;
+                sound.set_state(k - 1, cells.advanced(cells.state(k - 1), share, mean));
+                const V change = select(is_behind, skipped_time * mean, 0);
+                y[k] += change;
+                reinterpret_cast<V*>(&back)[k] = -change;
+            });
+            rate = multiply_add(V(0), sum, rate);
+        }
+        return rate;
     }
 
     static void derive(const double* parameters, int layer, double* constants) {

@@ -24,7 +24,8 @@ template <class V> struct Pool {
 /// This block step is our own. The diagonal Theta gives a slow state the trapezoidal rule and a fast one backward
 /// Euler. It scales columns, so what the states exchange is conserved.
 template <class V, class State, class Currents, bool Midpoint> struct CellStep {
-    /// Whether `y` is a prediction of the state halfway through the step. Otherwise it is the state at its start.
+    /// Whether `y` is a prediction of the state halfway through the step. Otherwise it is the state at its start, or
+    /// in the second stage after skipped steps a prediction of its end.
     static constexpr bool is_midpoint = Midpoint;
 
     V stimulus;          ///< pA/pF; positive excites
@@ -72,12 +73,12 @@ template <class V, class State, class Currents, bool Midpoint> struct CellStep {
         return {a.rate - a.drain * widening, b.rate + b.drain * widening};
     }
 
-    /// The mean `rate` of a pool whose `share` of free ions is `share_at(y)`, with that share taken halfway through
-    /// the step. Without this a rapid buffer would lose matter.
+    /// The mean `rate` of a pool whose `share` of free ions is `share_at(y)`, with that share taken halfway from the
+    /// `start` of the step. Without this a rapid buffer would lose matter.
     template <class Share>
-    VIVACE_INLINE V buffered(const V& rate, const V& y, const V& share, const Share& share_at) const {
+    VIVACE_INLINE V buffered(const V& rate, const V& start, const V& share, const Share& share_at) const {
         if constexpr (Midpoint) return rate;
-        return rate * share_at(multiply_add(0.5 * span, rate, y)) * reciprocal(share);
+        return rate * share_at(multiply_add(0.5 * span, rate, start)) * reciprocal(share);
     }
 
 private:

@@ -163,8 +163,8 @@ private:
         const auto mean = step.exchange(
             {in_junction * (refill - release), in_junction * release_gain, step.back.Ca_rel},
             {in_cytoplasm * to_cytoplasm, in_cytoplasm * release_gain * (junction / cytoplasm), step.back.Ca_i});
-        dy.Ca_rel = step.buffered(mean[0], y.Ca_rel, in_junction, junction_share);
-        dy.Ca_i = step.buffered(mean[1], y.Ca_i, in_cytoplasm, cytoplasm_share);
+        dy.Ca_rel = step.buffered(mean[0], y.Ca_rel + step.back.Ca_rel, in_junction, junction_share);
+        dy.Ca_i = step.buffered(mean[1], y.Ca_i + step.back.Ca_i, in_cytoplasm, cytoplasm_share);
         dy.Ca_up = uptake - refill * (junction / store);
     }
 };

@@ -223,9 +223,10 @@ private:
         const auto mean =
             step.exchange({in_subspace * to_subspace, 5 * in_subspace, step.back.Ca_ss},
                           {in_myoplasm * to_myoplasm, (5 * subspace / myoplasm) * in_myoplasm, step.back.Ca_i});
-        dy.Ca_ss = step.buffered(mean[0], y.Ca_ss, in_subspace, subspace_share);
-        dy.Ca_i = step.buffered(mean[1], y.Ca_i, in_myoplasm, myoplasm_share);
-        dy.Ca_jsr = step.buffered(in_junction * (refill - release), y.Ca_jsr, in_junction, junction_share);
+        dy.Ca_ss = step.buffered(mean[0], y.Ca_ss + step.back.Ca_ss, in_subspace, subspace_share);
+        dy.Ca_i = step.buffered(mean[1], y.Ca_i + step.back.Ca_i, in_myoplasm, myoplasm_share);
+        dy.Ca_jsr =
+            step.buffered(in_junction * (refill - release), y.Ca_jsr + step.back.Ca_jsr, in_junction, junction_share);
         dy.Ca_nsr = uptake - refill * (junction / network);
     }
 };
