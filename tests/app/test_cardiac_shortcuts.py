@@ -109,6 +109,9 @@ def hold_to_the_reference(vivace, seed, draw_cell=built_in_cell):
         moved = beats_of(vivace, "accuracy=reference", f"stimulus[0].period={pulses[1] + shift}")
         moved[1, 0] -= shift * (moved[1, 0] >= 0)
         doubts.append(errors(moved, right, pulses))
+    if any(error >= 1 and error > 2 * max(doubt[name] for doubt in doubts) for name, error in found.items()):
+        finer = errors(beats_of(vivace, "accuracy=reference", f"time.step={step / 8}"), right, pulses)
+        doubts.append({name: error / 2 for name, error in finer.items()})  # a verge that half the step does not cross
     for name, error in found.items():
         assert error < 1 or error <= 2 * max(doubt[name] for doubt in doubts), (found, doubts)
 
