@@ -37,6 +37,7 @@ template <bool Generalized> struct Tp06With : Tp06Step<Generalized> {
                              {"kNaCa", "Sodium-calcium exchanger."}};
         for (CellDescription::State& state : cell.states) state.stored_as = state.name;
         for (int k = tp06::ca_i; k < tp06::state_count; ++k) cell.states[k].unit = "mM";
+        cell.limits.resting_time = 1.6;
         cell.variants.clear();
         for (const tp06::Variant& variant : tp06::variants) {
             const auto& [voltage, states] = variant.initial;

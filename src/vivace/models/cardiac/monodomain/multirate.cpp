@@ -6,16 +6,18 @@
 namespace vivace::cardiac {
 namespace {
 
-/// The foot of a wave grows by about exp(c^2 t / D), which is 2 in a macro-step of 0.2 ms. A faster one piles up
+/// The foot of a wave grows by about exp(c^2 t / D), which is 2 in 0.2 ms. A faster one piles up
 /// disturbance at the edge of the active rows, and so reaches further.
 constexpr double growth_in_a_macro_step = 2;
 /// In mV, by which an inactive row's voltage may lag. Where unlike cells are coupled it shifts their repolarization.
 constexpr double greatest_lag_error = 0.3;
 /// In ms, while anything moves.
-double knob(const char* name, double value) { return getenv(name) ? atof(getenv(name)) : value; }
-const double longest_macro_step = knob("VL", 0.2);
-/// In ms. The coasting tolerance times this is how far an inactive row's voltage may rise in a macro-step.
+constexpr double longest_macro_step = 0.4;
+/// In ms. The coasting tolerance times this is how far a row at rest may drift in a long macro-step.
 constexpr double drift_time = 1;
+/// An inactive row's voltage may rise this many times as fast as the coasting tolerance, and fall five times as fast
+/// again: a slow rise may be the foot of an upstroke, while a fall is forgiving.
+constexpr double steepest_rise = 5;
 
 }  // namespace
 
@@ -146,11 +148,9 @@ MacroStep<Real> MultirateStepper<Real>::macro_step(std::int64_t step, const Ioni
                                                    bool all_active) {
     const int last_length = length_;
     length_ = changing_ || all_active || step % resting_steps_ != 0 ? steps_ : resting_steps_;
-    // A slow rise may be the foot of an upstroke, and is held to a bound. A fall is forgiving.
+    const double tolerance = numerics_.coasting_tolerance.value() * dt_;
     const double drift = numerics_.coasting_tolerance.value() * drift_time;
-    static const double vr = knob("VR", 0.2), vt = knob("VT", 1);
-    const double rise = drift / (length_ > steps_ ? length_ : vr / dt_);
-    const double tolerance = vt * numerics_.coasting_tolerance.value() * dt_;
+    const double rise = length_ > steps_ ? drift / length_ : steepest_rise * tolerance;
     return {.matrix = diffusion_.view(),
             .from = field_.view(),
             .relaxation = relaxation_.view(),
@@ -182,25 +182,6 @@ template <class Real> void MultirateStepper<Real>::begin_macro_step() {
     if (!any_active_) list_slices();  // otherwise some row is most likely active again
     if (any_active_) add_buffer_zone();
     ++work_->macro_steps;
-    if (static bool on = getenv("VP"); on && diffusion_.rows().size() > 50000) {  // TEMP
-        static double n, act, doz, sl, asl;
-        static int next = 1;
-        auto f = flags_.download(0, diffusion_.rows().size() / 32 * 32);
-        for (size_t s = 0; s < f.size(); s += 32) {
-            int a = 0, d = 0;
-            for (int k = 0; k < 32; ++k) a += f[s + k] & 1, d += f[s + k] >> 4 & 1;
-            act += a;
-            doz += d;
-            sl += 32 * (d == 32);
-            asl += 32 * (a > 0);
-            n += 32;
-        }
-        if (work_->steps * dt_ > 60 * next) {
-            printf("[%d: %.0fx a%.2f A%.2f d%.0f D%.0f] ", 60 * next++, n / f.size(), 100 * act / n, 100 * asl / n,
-                   100 * doz / n, 100 * sl / n);
-            n = act = doz = sl = asl = 0;
-        }
-    }  // TEMP
     work_->steps += length_;
     work_->listed_rows += length_ * static_cast<double>(bounds_[1] + bounds_[3] - bounds_[2]);
     if (!any_active_) return;

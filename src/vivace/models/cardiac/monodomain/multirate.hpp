@@ -35,7 +35,7 @@ namespace vivace::cardiac {
 /// resting cell goes unevaluated.
 template <class Real> class MultirateStepper {
 public:
-    /// The steps of a macro-step: a divisor of the lazy steps that lasts about 0.2 ms, or less on a stiff mesh; 1
+    /// The steps of a macro-step: a divisor of the lazy steps that lasts about 0.4 ms, or less on a stiff mesh; 1
     /// for a single rate. Collective.
     static int micro_steps(Diffusion<Real>& diffusion, int substeps, const CellNumerics& numerics, double dt,
                            const Communicator& ranks);

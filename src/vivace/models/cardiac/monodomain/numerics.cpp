@@ -71,13 +71,11 @@ void TissueNumerics::declare(Keys& keys) {
         .choices({"fv", "fem"});
     CellNumerics::declare(keys);
     keys.add("resting_steps", resting_steps,
-             "Like lazy_steps, and a multiple of it, for a cell below -75 mV. When fast, those in 0.8 ms, or fewer if "
-             "the "
-             "cells need that.")
+             "Like lazy_steps, and a multiple of it, for a cell below -75 mV. When fast, those in 1.6 ms for TP06, and in 0.8 ms or fewer for other cells.")
         .at_least(1)
         .at_most(most_lazy_steps);
     keys.add("coasting_tolerance", coasting_tolerance,
-             "A cell whose dV/dt has changed by less than this takes 0.2 ms in one macro-step, diffusion and "
+             "A cell whose dV/dt has changed by less than this takes 0.4 ms in one macro-step, diffusion and "
              "all. 0.1 when fast; 0 for never.")
         .unit("mV/ms")
         .at_least(0)
@@ -95,7 +93,7 @@ void TissueNumerics::declare(Keys& keys) {
 }
 
 void TissueNumerics::settle(std::span<const CellKind> cells, Accuracy accuracy, double step, Problems& problems) {
-    CellLimits limits;
+    CellLimits limits = cells.front().model->description().limits;
     for (const CellKind& cell : cells) {
         const CellLimits& own = cell.model->description().limits;
         limits.lazy_time = std::min(limits.lazy_time, own.lazy_time);

@@ -109,11 +109,24 @@ void IntervalScan::launch_group() {
     const double longest = intervals_[record.launched++];
     while (record.launched < intervals_.size() && std::ssize(record.waiting) + 1 < together_)
         record.waiting.push_back(intervals_[record.launched++]);
-    record.branches = {{longest, record.trunk.step, record.trunk.ecg}};
-    branches_.push_back(pulsed(*trunk_, last_pulse() + longest, 1));
+    if (head_start_ && head_start_->record.step > step_of(last_pulse() + intervals_[record.launched - 1]))
+        head_start_.reset();
+    record.branches = {head_start_ ? head_start_->record : record.trunk};
+    record.branches[0].interval = longest;
+    branches_.push_back(pulsed(head_start_ ? head_start_->tissue : trunk_.value(), last_pulse() + longest, 1));
+}
+
+void IntervalScan::keep_head_start() {
+    constexpr std::size_t intervals_served = 5;
+    const std::size_t last = record.launched + intervals_served - 1;
+    if (head_start_ || last >= intervals_.size()) return;
+    const std::int64_t step = record.branches[0].step;
+    const double until = last_pulse() + intervals_[last];
+    if (step > step_of(until - between_looks) && step <= step_of(until)) head_start_.emplace(HeadStart{branches_[0], record.branches[0]});
 }
 
 std::int64_t IntervalScan::advance_branches() {
+    keep_head_start();
     const std::int64_t now = branches_[0].tissue().steps();
     while (!record.waiting.empty() && now == step_of(last_pulse() + record.waiting.back())) {
         record.branches.push_back({record.waiting.back(), now, record.branches[0].ecg});
@@ -205,6 +218,7 @@ void IntervalScan::close_group() {
     const auto shortest = std::find_if(trials.rbegin(), std::reverse_iterator(first),
                                        [](const Trial& trial) { return trial.verdict == Verdict::captured; });
     record.launched = 0;
+    head_start_.reset();
     record.finished = shortest.base() == first || std::ssize(record.chosen) + 1 == keys_.protocol.premature.beats ||
                       (!keys_.protocol.exhaustive && record.inducing() != nullptr);
     if (record.finished) return finish();

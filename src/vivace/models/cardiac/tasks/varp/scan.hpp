@@ -46,6 +46,7 @@ private:
     std::int64_t advance_trunk();
     void launch_group();
     std::int64_t advance_branches();
+    void keep_head_start();
     void judge(std::size_t branch, bool at_rest);
     void close_group();
 
@@ -58,6 +59,12 @@ private:
     std::vector<double> intervals_;
     std::optional<Branch> trunk_;
     std::vector<Branch> branches_;
+    /// The trunk's future, shortly before the intervals that come next. It only saves steps, and so is no part of the state.
+    struct HeadStart {
+        Branch tissue;
+        ScanRecord::Branch record;
+    };
+    std::optional<HeadStart> head_start_;
 };
 
 }  // namespace vivace::cardiac

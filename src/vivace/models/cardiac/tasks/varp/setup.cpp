@@ -105,11 +105,11 @@ VarpSetup set_up_study(VarpKeys& keys, const Context& context, Plan& plan, Probl
     const bool standard =
         !given || std::ranges::any_of(keys.sites, [](const SiteKeys& site) { return site.standard.has_value(); });
     TrialBeats trial = try_cells(keys, keys.time.step, keys.thresholds, "thresholds", context, problems);
-    // The tissue at rest, the saved state and the branches each keep two beats: the second shows the circuit's exit.
+    // The tissue at rest, the two saved states and the branches each keep two beats: the second shows the circuit's exit.
     const Substrate::Use use{.dt = keys.time.step,
                              .thresholds = keys.thresholds,
                              .kept_beats = 2,
-                             .copies = 2 + keys.together(context.device),
+                             .copies = 3 + keys.together(context.device),
                              .parts = 1,
                              .needs_anatomy = standard ? "a standard site" : ""};
     VarpSetup setup{.keys = keys, .substrate = {keys, use, context, plan, problems}};
