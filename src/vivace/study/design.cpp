@@ -35,14 +35,6 @@ void collect_entries(const Json& table, const std::string& path, Json& entries) 
     }
 }
 
-Json entries_of(const Document& study, const std::string& table) {
-    const Json given = study.root().value(table, Json::object());
-    if (!given.is_object()) throw InputError("{}: {} must be a table, written [{}].", study.where(table), table, table);
-    Json entries = Json::object();
-    collect_entries(given, "", entries);
-    return entries;
-}
-
 std::vector<CubePoint> points_of(const Document& study, std::size_t dimensions) {
     Sampling sampling;
     Document own = study.part([](const std::string&) { return false; });
@@ -55,6 +47,14 @@ std::vector<CubePoint> points_of(const Document& study, std::size_t dimensions) 
 }
 
 }  // namespace
+
+Json entries_of(const Document& study, const std::string& table) {
+    const Json given = study.root().value(table, Json::object());
+    if (!given.is_object()) throw InputError("{}: {} must be a table, written [{}].", study.where(table), table, table);
+    Json entries = Json::object();
+    collect_entries(given, "", entries);
+    return entries;
+}
 
 double FreeParameter::number_at(double fraction) const {
     if (!whole) return *parse_number<double>(fmt::format("{:.9g}", range.at(fraction)));  // as it is shown
@@ -119,7 +119,7 @@ Design read_design(const Document& study, const std::function<bool(const FreePar
     if (runs > most_runs) problems.add("sweep", "makes {:.0f} runs; the most is {:.0f}.", runs, most_runs);
     problems.raise();
 
-    Design design;
+    Design design{.factors = {}, .points = points.size()};
     const auto count = static_cast<std::size_t>(runs);
     std::size_t stride = count;  // the last key varies fastest
     for (const auto& [key, list] : lists.items()) {

@@ -22,6 +22,9 @@ struct FreeParameter {
     Json value_at(double fraction) const;
 };
 
+/// The entries of one of a study's tables, by their dotted names. Throws InputError if it is no table.
+Json entries_of(const Document& study, const std::string& table);
+
 /// Reads a table of `key = [low, high]` or `key = { low, high, log }`, apart from some keys.
 std::vector<FreeParameter> read_free_parameters(const Document& study, const std::string& table,
                                                 const std::vector<std::string>& others = {});
@@ -34,6 +37,7 @@ struct Design {
         Json values;  ///< one for each run
     };
     std::vector<Factor> factors;
+    std::size_t points = 1;  ///< of the sample, which vary fastest
     std::size_t runs() const { return factors.front().values.size(); }
 };
 

@@ -4,6 +4,9 @@
 #include <cmath>
 #include <numbers>
 
+#include "vivace/core/error.hpp"
+#include "vivace/engine/case/potencies.hpp"
+
 namespace vivace {
 namespace {
 
@@ -47,6 +50,14 @@ void Drug::Block::declare(Keys& keys) {
     keys.add("hill", hill, "The Hill coefficient.").above(0);
 }
 
+void Drug::Potencies::declare(Keys& keys) {
+    keys.add("file", file, "A table with a row for each drug, and columns such as hERG_IC50, hERG_h and Cmax.")
+        .required();
+    keys.add("unit", unit, "Of the concentrations whose headings state none, such as \"nM\".");
+    keys.add("channels", channels,
+             "For a channel of the table, the cell's parameter that it scales, if that has an unusual name.");
+}
+
 void Drug::declare(Keys& keys) {
     keys.add("file", file, "A TOML file with one [[drug]], which gives every key that is not given here.");
     keys.add("name", name, "For the report. It is required, here or in the file.");
@@ -57,12 +68,27 @@ void Drug::declare(Keys& keys) {
     keys.add("ec50", ec50, "Tumor: the level in tissue that kills at half the highest rate.").unit("uM").above(0);
     keys.add("max_kill", max_kill, "Tumor: the highest death rate that it adds.").unit("1/day").at_least(0);
     keys.add("block", block, "Heart: the conductances that it blocks, by name.");
+    keys.add("potencies", potencies,
+             "Heart: a table of IC50s and Hill coefficients, in which the name finds this drug.")
+        .shorthand("file");
+    keys.add("multiple", multiple, "A factor on the plasma level.").at_least(0);
 }
 
-void Drug::check(Problems& problems) const {
-    if (!problems.given("name")) problems.add("name", "is missing.");
-    if (!problems.given("concentration") && !problems.given("doses") && !problems.given("table")) {
-        problems.add("", "is never given. Add a concentration, doses or a table.");
+void Drug::check(Problems& problems) {
+    if (!problems.given("name")) return problems.add("name", "is missing.");
+    bool is_given = problems.given("concentration") || problems.given("doses") || problems.given("table");
+    if (potencies) {
+        try {
+            PotencyRow row = read_potencies(potencies->file, name, potencies->unit);
+            potencies->blocks = std::move(row.blocks);
+            if (row.cmax && !std::exchange(is_given, true)) concentration = *row.cmax;
+        } catch (const InputError& error) {
+            return problems.add("potencies", "cannot be used: {}", error.what());
+        }
+    }
+    if (!is_given) {
+        problems.add("", "is never given. Add a concentration, doses or a table{}.",
+                     potencies ? "; or a Cmax among its potencies" : "");
     }
     if (table.size() == 1) problems.add("table", "needs two samples at least.");
     for (std::size_t i = 1; i < table.size(); ++i) {
@@ -75,9 +101,10 @@ double Drug::level(double time) const {
     double sum = concentration;
     for (const Dose& dose : doses) sum += course_of(dose, std::numbers::ln2 / half_life, time).present;
     for (std::size_t i = 1; i < table.size(); ++i) {
-        if (table[i - 1].time <= time && time <= table[i].time) return sum + between(table[i - 1], table[i], time);
+        if (table[i - 1].time <= time && time <= table[i].time)
+            return multiple * (sum + between(table[i - 1], table[i], time));
     }
-    return sum;
+    return multiple * sum;
 }
 
 double Drug::mean_level(double from, double to) const {
@@ -93,7 +120,7 @@ double Drug::mean_level(double from, double to) const {
         const double last = std::min(to, table[i].time);
         if (first < last) area += (last - first) * between(table[i - 1], table[i], (first + last) / 2);
     }
-    return concentration + std::max(area, 0.0) / (to - from);
+    return multiple * (concentration + std::max(area, 0.0) / (to - from));
 }
 
 std::vector<double> Drug::events() const {

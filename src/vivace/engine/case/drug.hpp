@@ -6,8 +6,8 @@
 namespace vivace {
 
 /// A [[drug]], described once for every model that takes one. A model ignores the effects that are another's.
-/// Its plasma level is the sum of a constant, of doses that are cleared at a first-order rate, and of a table.
-/// In every model its times are in days and its concentrations in uM.
+/// Its plasma level is a multiple of the sum of a constant, of doses that are cleared at a first-order rate, and of a
+/// table. In every model its times are in days and its concentrations in uM.
 struct Drug {
     struct Dose {
         double time = 0, concentration = 0, duration = 0;
@@ -21,6 +21,14 @@ struct Drug {
         double ic50 = 0, hill = 1;
         void declare(Keys& keys);
     };
+    /// A table with a row for each drug (see potencies.hpp).
+    struct Potencies {
+        std::filesystem::path file;
+        std::string unit;
+        Named<std::string> channels;
+        Named<Block> blocks;  ///< this drug's, by the table's names for the channels; from check()
+        void declare(Keys& keys);
+    };
 
     std::optional<std::filesystem::path> file;  ///< which has been read into the rest by then
     std::string name;
@@ -30,9 +38,11 @@ struct Drug {
     std::vector<Sample> table;
     double ec50 = 0.3, max_kill = 1.5;
     Named<Block> block;
+    std::optional<Potencies> potencies;
+    double multiple = 1;
 
     void declare(Keys& keys);
-    void check(Problems& problems) const;
+    void check(Problems& problems);
 
     /// The plasma level. A bolus counts from its own time on.
     double level(double time) const;

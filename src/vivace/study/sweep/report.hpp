@@ -1,9 +1,7 @@
 #pragma once
 
-#include "vivace/core/log.hpp"
 #include "vivace/engine/output/outcome.hpp"
-#include "vivace/study/design.hpp"
-#include "vivace/study/workers/protocol.hpp"
+#include "vivace/study/sweep/table.hpp"
 
 namespace vivace {
 
@@ -15,14 +13,14 @@ struct Response {
     void declare(Keys& keys);
 };
 
-struct SweepRow {
-    RunStatus status;
-    Json numbers = Json::object();
+/// What a sweep's report is made of, beside its table.
+struct SweepReport {
+    std::vector<Response> responses;
+    std::size_t controls;  ///< a run's change counts from the run with its number modulo this
+    std::optional<Figure> acceptance = {};
+    std::vector<Figure> traces = {};
+
+    void add_to(Outcome& outcome, const Design& design, const SweepTable& table, Log& log) const;
 };
-
-std::string sweep_table(const Design& design, const std::vector<SweepRow>& rows);
-
-void report_sweep(const Design& design, const std::vector<SweepRow>& rows, std::vector<Response> responses, Log& log,
-                  Outcome& outcome);
 
 }  // namespace vivace

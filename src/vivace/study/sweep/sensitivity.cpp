@@ -43,10 +43,12 @@ std::optional<Sensitivity> sensitivity_of(const Design& design, const std::vecto
         known.push_back(response[run]);
     }
     if (known.empty() || std::ranges::min(known) == std::ranges::max(known)) return {};
+    std::vector<Columns> own_terms;
+    for (const Design::Factor& factor : design.factors) own_terms.push_back(terms_of(factor, runs));
     const auto fit_without = [&](std::size_t omitted) {
         Columns columns{std::vector<double>(runs.size(), 1)};
         for (std::size_t f = 0; f < design.factors.size(); ++f) {
-            if (f != omitted) std::ranges::move(terms_of(design.factors[f], runs), back_inserter(columns));
+            if (f != omitted) std::ranges::copy(own_terms[f], back_inserter(columns));
         }
         return fit_linear(columns, known);
     };

@@ -1,26 +1,21 @@
+#include <numeric>
+#include <regex>
+
 #include "vivace/core/memory_error.hpp"
-#include "vivace/engine/output/report.hpp"
 #include "vivace/io/files.hpp"
-#include "vivace/study/study.hpp"
+#include "vivace/study/sweep/acceptance.hpp"
 #include "vivace/study/sweep/report.hpp"
+#include "vivace/study/sweep/traces.hpp"
 
 namespace vivace {
 namespace {
 
 enum class Keep { results, folders };
 
-/// The summary of a run that need not be done again, or null. One that has kept too little is erased.
-Json kept_summary(const RunRequest& request) {
-    if (!exists(request.folder / "summary.json")) return nullptr;
-    try {
-        Json summary = read_summary(request.folder);
-        if (request.is_brief || !summary.contains("brief")) return summary["status"] == "finished" ? summary : Json();
-    } catch (const InputError&) {
-        if (file_size(request.folder / "summary.json") > 0) throw;  // or else a failure of power has emptied it
-    }
-    ResultsFolder::erase(request.folder);
-    return nullptr;
-}
+/// More runs than these go in batches, if their task can.
+constexpr std::size_t most_unbatched = 32;
+
+constexpr std::array other_tables{"sweep", "sample", "accept"};
 
 class Sweep {
 public:
@@ -33,67 +28,99 @@ public:
         }
         design_ = read_design(study, [&](const FreeParameter& parameter) { return is_whole(parameter); });
         for (const Design::Factor& factor : design_.factors) refuse_setting_of(factor.key, options);
-        rows_.resize(design_.runs());
-        for (std::size_t i = 0; i < cases_.size(); ++i) plan(cases_[i].first, snapshots_[i]);
+        if (is_paired_ && (design_.factors.front().sampled || !design_.factors.back().sampled))
+            throw InputError("{}: paired needs both a [sweep] and a [sample].", study.where("paired"));
+        for (std::size_t i = 0; i < cases_.size(); ++i)
+            plan(swept_.emplace_back(SweptCase{cases_[i].first, &snapshots_[i]}));
+        acceptance_.emplace(study, std::bind_front(&Sweep::unit_of, this));
     }
 
     RunResult run(WorkerPool& pool) {
+        std::vector<std::string> files{"sweep.csv"};
+        if (acceptance_->is_stated()) files.emplace_back("accepted.csv");
         StudyFolder folder(
-            options_,
-            {.study = text_, .files = {"sweep.csv"}, .inputs = inputs_, .cases = snapshots_, .identity = identity_});
-        std::vector<RunRequest> requests;
-        std::vector<Part*> parts;
+            options_, {.study = text_, .files = files, .inputs = inputs_, .cases = snapshots_, .identity = identity_});
+        std::vector<std::unique_ptr<CaseRuns>> runs;
+        std::vector<CaseRuns::Order> orders;
         std::size_t outdated = 0;
-        std::map<const CaseSnapshot*, std::shared_ptr<const std::string>> sources;
-        for (const CaseSnapshot& snapshot : snapshots_)
-            sources[&snapshot] = std::make_shared<std::string>(snapshot.text());
-        for (Part& part : parts_) {
-            if (!part.status.stopped()) continue;
-            if (erase_if_outdated(part.request.folder, part.revision)) ++outdated;
-            if (Json summary = kept_summary(part.request); !summary.is_null()) {
-                part.status = {.exit = static_cast<int>(Exit::finished), .summary = std::move(summary)};
-                continue;
-            }
-            part.request.source = sources[part.snapshot];
-            requests.push_back(part.request);
-            parts.push_back(&part);
+        for (SweptCase& swept : swept_) {
+            runs.push_back(swept.batch_sizes ? runs_in_batches(swept, folder.files(), pool.seats(gains_from_gpu()))
+                                             : runs_in_folders(swept, options_, keep_ != Keep::folders));
+            outdated += runs.back()->restore();
+            std::ranges::move(runs.back()->orders(), back_inserter(orders));
         }
         warn_of_outdated(outdated, "runs", context_.log);
-        folder.claim(requests);
-        std::size_t done = parts_.size() - requests.size();
-        pool.run_all(std::move(requests), context_.stop, [&](std::size_t number, RunStatus status) {
-            status.summary = {{"results", std::move(status.summary["results"])},
-                              {"warnings", status.summary["warnings"]}};
-            parts[number]->status = std::move(status);
-            ++done;
-            context_.log.progress(static_cast<double>(done) / static_cast<double>(parts_.size()),
-                                  fmt::format("{} of {} runs", done, parts_.size()));
-        });
-        context_.log.clear_bar();
+        carry_out(std::move(orders), design_.runs() * swept_.size(), folder, pool);
+        repeat_runs_warnings();
 
         RunResult result;
-        result.finished = collect();
-        const std::string table = sweep_table(design_, rows_);
-        folder.files().write("sweep.csv", table);
-        report_sweep(design_, rows_, responses_, context_.log, result.outcome);
-        const RunStatus& first = rows_[0].status;
-        const bool all_failed = result.finished && result.outcome.results["finished"] == 0;
+        result.finished = std::ranges::none_of(
+            swept_, [](const SweptCase& swept) { return std::ranges::any_of(swept.results, &VariantResult::stopped); });
+        SweepTable table(swept_);
+        SweepReport report{.responses = responses_, .controls = is_paired_ ? design_.points : 1};
+        if (acceptance_->is_stated())
+            report.acceptance = acceptance_->judge(table, is_paired_ ? design_.points : design_.runs(), context_.log);
+        write_tables(table, folder.files());
+        for (std::size_t i = 0; i < swept_.size(); ++i) {
+            std::vector<CaseRuns::Order> again = runs[i]->fetch_traces(runs_to_trace(table));
+            if (result.finished) carry_out(std::move(again), 0, folder, pool);
+            std::ranges::move(trace_figures(design_, table, swept_[i]), back_inserter(report.traces));
+        }
+        report.add_to(result.outcome, design_, table, context_.log);
+
+        const SweepTable::Status& first = table.statuses[0];
+        const bool all_failed = result.finished && table.count("finished") == 0;
         const std::string error = all_failed ? "every run failed, the first thus: " + first.message : "";
-        folder.conclude("sweep", checksum_of_bytes(table), context_, result, error);
-        if (all_failed) throw Error(first.failure(), error);
+        folder.conclude("sweep", checksum(folder.files().path() / "sweep.csv"), context_, result, error);
+        if (all_failed) throw Error(first.exit, error);
         return result;
     }
 
 private:
-    /// One case of one run.
-    struct Part {
-        std::size_t run;
-        std::string name;
-        RunRequest request;
-        const CaseSnapshot* snapshot;
-        RunStatus status;
-        int revision = 0;
-    };
+    /// `in_all` is the number of runs that the progress counts to, or 0.
+    void carry_out(std::vector<CaseRuns::Order> orders, std::size_t in_all, StudyFolder& folder,
+                   WorkerPool& pool) const {
+        std::vector<RunRequest> requests;
+        std::size_t left = 0;
+        for (CaseRuns::Order& order : orders) {
+            requests.push_back(std::move(order.request));
+            left += order.runs;
+        }
+        folder.claim(requests);
+        pool.run_all(std::move(requests), context_.stop, [&](std::size_t number, RunStatus status) {
+            orders[number].take(std::move(status));
+            left -= orders[number].runs;
+            if (in_all == 0) return;
+            context_.log.progress(1 - static_cast<double>(left) / static_cast<double>(in_all),
+                                  fmt::format("{} of {} runs", in_all - left, in_all));
+        });
+        context_.log.clear_bar();
+    }
+
+    void write_tables(const SweepTable& table, ResultsFolder& folder) const {
+        folder.remove("accepted.csv");
+        folder.write("sweep.csv", [&](std::ostream& file) { table.print(design_, false, file); });
+        if (!table.accepted.empty())
+            folder.write("accepted.csv", [&](std::ostream& file) { table.print(design_, true, file); });
+    }
+
+    bool gains_from_gpu() const {
+        return std::ranges::any_of(swept_, [&](const SweptCase& swept) {
+            return swept.batch_sizes ? design_.runs() >= swept.batch_sizes->worth_a_gpu
+                                     : std::ranges::any_of(swept.variants, &SweptCase::Variant::gains_from_gpu);
+        });
+    }
+
+    /// Of a column of the table; empty if it has none.
+    std::string unit_of(const std::string& result) const {
+        for (const SweptCase& swept : swept_) {
+            if (!swept.name.empty() && !result.starts_with(swept.name + ".")) continue;
+            const std::string own = result.substr(swept.name.empty() ? 0 : swept.name.size() + 1);
+            const std::string unit = swept.units.of(std::regex_replace(own, std::regex(R"(\[\d+\])"), "")).value_or("");
+            return unit == "1" || unit == ResultUnits::count ? "" : unit;
+        }
+        return "";
+    }
 
     void read_own_keys(const Document& study) {
         std::filesystem::path only;
@@ -104,7 +131,9 @@ private:
             keys.add("response", responses_, "The results that the report follows.").or_single();
             keys.add("keep", keep_, "Each run's results and series, or its whole folder.")
                 .choices({"results", "folders"});
-            for (const char* table : {"sweep", "sample"}) keys.add(table, read_elsewhere_, "");
+            keys.add("paired", is_paired_,
+                     "Whether a point's run in the first combination is the control of its others.");
+            for (const char* table : other_tables) keys.add(table, read_elsewhere_, "");
         };
         const auto check = [&](Problems& problems) {
             const auto is_plain = [](unsigned char letter) {
@@ -117,8 +146,9 @@ private:
                                  "must be named in letters, digits, - and _, since folders take its name.");
             }
         };
-        inputs_ = read_keys(study.part([](const std::string& key) { return key != "sweep" && key != "sample"; }),
-                            {Slot::Table{declare, check}});
+        inputs_ =
+            read_keys(study.part([](const std::string& key) { return std::ranges::count(other_tables, key) == 0; }),
+                      {Slot::Table{declare, check}});
         if (!has_several) cases_ = {{"", only}};
     }
 
@@ -147,83 +177,121 @@ private:
         return false;
     }
 
-    /// Reads every variant of a case. One that is refused counts as failed, unless all are.
-    void plan(const std::string& name, CaseSnapshot& snapshot) {
-        const std::filesystem::path& out = options_.run.out;
+    /// The sizes of a case's batches, if its runs go in any. Throws InputError if a wide sample of many is refused
+    /// whole.
+    std::optional<Batchable::Sizes> batch_sizes_of(const SweptCase& swept) const {
+        constexpr std::size_t most_tries = 1000;
+        if (design_.runs() <= most_unbatched) return {};
+        const bool has_folders =
+            keep_ || (options_.run.mode == ResultsFolder::Mode::resume && exists(options_.run.out / "runs"));
+        std::vector<std::size_t> runs(design_.runs());
+        std::iota(runs.begin(), runs.end(), 0);
+        std::string refusal;
+        for (const std::size_t run : sample_of(std::move(runs), most_tries)) {
+            try {
+                const LoadedCase loaded = swept.snapshot->load(swept.settings_of(run, options_.file));
+                const Batchable* task = batchable(loaded.parameters());
+                return task != nullptr && !has_folders ? task->batch_sizes() : std::nullopt;
+            } catch (const InputError& error) {
+                if (refusal.empty()) refusal = error.what();
+            }
+        }
+        throw InputError("{}", refusal);
+    }
+
+    /// Reads the variants of a case. One that is refused counts as failed, unless all are. Of those that go in batches,
+    /// only such are read as may name a new file.
+    void plan(SweptCase& swept) {
+        const std::vector<std::string> typed = typed_settings(swept.name);
+        swept.typed = parse_settings(typed);
+        for (const Design::Factor& factor : design_.factors) {
+            const std::optional<std::string> key = key_for(swept.name, factor.key);
+            if (key) swept.keys.push_back(*key), swept.factors.push_back(&factor);
+        }
+        swept.batch_sizes = batch_sizes_of(swept);
+        swept.results.resize(design_.runs());
+
+        Reading reading;
+        std::set<std::string> seen;  // the listed settings of the variants that were read
+        for (std::size_t run = 0; run < design_.runs(); ++run) {
+            // The settings count as text among what must be the same for a resume.
+            std::vector<std::string> texts = typed;
+            std::vector<std::string> fresh;
+            for (std::size_t k = 0; k < swept.keys.size(); ++k) {
+                const Json& value = swept.factors[k]->values[run];
+                texts.push_back(Setting{swept.keys[k], value, ""}.text());
+                if (!swept.factors[k]->sampled && !value.is_number() && !seen.contains(texts.back()))
+                    fresh.push_back(texts.back());
+            }
+            identity_.push_back(std::move(texts));
+            swept.variants.push_back(run > 0 ? swept.variants.back() : SweptCase::Variant{});
+            if (swept.batch_sizes && reading.one_fits && fresh.empty()) continue;
+            try {
+                read_variant(swept, run, reading);
+                seen.insert(fresh.begin(), fresh.end());
+            } catch (const InputError& error) {
+                swept.results[run] = {.exit = Exit::bad_input, .message = error.what()};
+                if (++reading.refused == design_.runs()) throw InputError("{}", swept.results[0].message);
+            }
+        }
+        if (!reading.one_fits) throw MemoryError("{}", reading.shortage);
+        warn_of_failures();
+    }
+
+    struct Reading {
         std::size_t refused = 0;
         bool one_fits = false;
         std::string shortage;
-        for (std::size_t run = 0; run < design_.runs(); ++run) {
-            // The settings count as text among what must be the same for a resume.
-            std::vector<std::string> texts = typed_settings(name);
-            RunRequest request{.source = nullptr,
-                               .settings = parse_settings(texts),
-                               .folder = absolute(out / run_folder(run, name)),
-                               .is_brief = keep_ == Keep::results};
-            for (const Design::Factor& factor : design_.factors) {
-                const std::optional<std::string> key = key_for(name, factor.key);
-                if (!key) continue;
-                request.settings.push_back({*key, factor.values[run], options_.file});
-                texts.push_back(request.settings.back().text());
+    };
+
+    void read_variant(SweptCase& swept, std::size_t run, Reading& reading) {
+        LoadedCase loaded = swept.snapshot->load(swept.settings_of(run, options_.file));
+        const auto* task = dynamic_cast<const Batchable*>(&loaded.parameters());
+        swept.variants[run] = {.revision = loaded.revision(),
+                               .gains_from_gpu = loaded.parameters().gains_from_gpu(),
+                               .trace_start = task != nullptr ? task->trace_start() : 0};
+        const auto is_new = [&](const std::filesystem::path& input) { return std::ranges::count(inputs_, input) == 0; };
+        const bool is_first = run == reading.refused;
+        const Json identity = is_first || std::ranges::any_of(loaded.inputs(), is_new) ? identity_of(loaded) : Json();
+        try {
+            // Some names are known only once the files are read.
+            if (swept.snapshot->add_variant(loaded) || !reading.one_fits) {
+                swept.snapshot->check(loaded);
+                swept.units = loaded.parameters().units();
             }
-            identity_.push_back(texts);
-            Part& part = parts_.emplace_back(Part{run, name, std::move(request), &snapshot, {}});
-            try {
-                LoadedCase loaded = snapshot.load(part.request.settings);
-                part.request.gains_from_gpu = loaded.parameters().gains_from_gpu();
-                part.revision = loaded.revision();
-                const auto is_new = [&](const std::filesystem::path& input) {
-                    return std::ranges::count(inputs_, input) == 0;
-                };
-                const bool is_first = run == refused;
-                const Json identity =
-                    is_first || std::ranges::any_of(loaded.inputs(), is_new) ? identity_of(loaded) : Json();
-                try {
-                    // Some names are known only once the files are read.
-                    if (snapshot.add_variant(loaded) || !one_fits) snapshot.check(loaded);
-                    one_fits = true;
-                } catch (const MemoryError& error) {
-                    shortage = error.what();  // which may be over when the run's turn comes
-                } catch (const InputError&) {
-                    if (is_first) throw;  // a later one fails in its own run
-                }
-                if (!identity.is_null()) identity_.push_back(identity);
-                for (const std::filesystem::path& input : loaded.inputs()) {
-                    if (is_new(input)) inputs_.push_back(input);
-                }
-            } catch (const InputError& error) {
-                part.status = {.exit = static_cast<int>(Exit::bad_input), .message = error.what()};
-                if (++refused == design_.runs()) throw InputError("{}", parts_[parts_.size() - refused].status.message);
-            }
+            reading.one_fits = true;
+        } catch (const MemoryError& error) {
+            reading.shortage = error.what();  // which may be over when the run's turn comes
+        } catch (const InputError&) {
+            if (is_first) throw;  // a later one fails in its own run
         }
-        if (!one_fits) throw MemoryError("{}", shortage);
-        warn_of_failures();
+        if (!identity.is_null()) identity_.push_back(identity);
+        for (const std::filesystem::path& input : loaded.inputs()) {
+            if (is_new(input)) inputs_.push_back(input);
+        }
     }
 
     void warn_of_failures() const {
         int warnings = 0;
-        for (const Part& part : parts_) {
-            if (part.status.finished() || part.status.stopped() || ++warnings > 10) continue;
-            context_.log.warn("run {} fails: {}", part.run, part.status.message);
+        for (const SweptCase& swept : swept_) {
+            for (std::size_t run = 0; run < swept.results.size(); ++run) {
+                const VariantResult& result = swept.results[run];
+                if (result.finished() || result.stopped() || ++warnings > 10) continue;
+                context_.log.warn("run {} fails: {}", run, result.message);
+            }
         }
     }
 
-    /// Returns whether no run is left to do.
-    bool collect() {
+    void repeat_runs_warnings() const {
         warn_of_failures();
-        for (SweepRow& row : rows_) row.status.exit = 0;
-        std::vector<std::pair<std::string, Json>> finished;
-        for (const Part& part : parts_) {
-            SweepRow& row = rows_[part.run];
-            if (!part.status.finished()) {
-                if (row.status.finished() || row.status.stopped()) row.status = part.status;
-                continue;
+        std::vector<std::pair<std::string, Json>> warned;
+        for (const SweptCase& swept : swept_) {
+            for (std::size_t run = 0; run < swept.results.size(); ++run) {
+                const std::vector<std::string>& warnings = swept.results[run].warnings;
+                if (!warnings.empty()) warned.emplace_back(fmt::format("run {}", run), warnings);
             }
-            row.numbers.update(numbers_of(part.status.summary["results"], part.name));
-            finished.emplace_back(fmt::format("run {}", part.run), part.status.summary["warnings"]);
         }
-        repeat_warnings(finished, context_.log);
-        return std::ranges::none_of(parts_, &RunStatus::stopped, &Part::status);
+        repeat_warnings(warned, context_.log);
     }
 
     const StudyOptions& options_;
@@ -232,13 +300,14 @@ private:
     Named<std::filesystem::path> cases_;
     std::vector<CaseSnapshot> snapshots_;  // one for each case
     std::vector<Response> responses_;
-    Keep keep_ = Keep::results;
+    std::optional<Keep> keep_;
+    bool is_paired_ = false;
     std::optional<bool> read_elsewhere_;  // declared so that a misspelled table gets its suggestion
     std::vector<std::filesystem::path> inputs_;
     Design design_;
     Json identity_;
-    std::vector<Part> parts_;
-    std::vector<SweepRow> rows_;
+    std::vector<SweptCase> swept_;
+    std::optional<Acceptance> acceptance_;
 };
 
 }  // namespace

@@ -33,6 +33,17 @@ template <class Choose> Json paired_values(const Json& a, const Json& b, const C
     return list;
 }
 
+/// Gives `shared` the stored keys that today's case leaves without any value.
+void take_unset(Json& shared, const Json& today, const Json& stored) {
+    for (const auto& [key, value] : stored.items()) {
+        if (!today.contains(key)) {
+            shared[key] = value;
+        } else if (value.is_object() && today[key].is_object() && shared.contains(key)) {
+            take_unset(shared[key], today[key], value);
+        }
+    }
+}
+
 /// A study of version 0.1 kept no snapshot, but its best values and its runs have resolved cases. Null without any.
 Json resolved_case_in(const fs::path& folder, const std::string& name) {
     std::vector<fs::path> files{folder / "best.toml"};
@@ -137,7 +148,7 @@ void CaseSnapshot::require_unchanged(const fs::path& input) const {
 
 bool CaseSnapshot::add_variant(LoadedCase& loaded) {
     const auto if_equal = [](const Json& a, const Json& b) { return a == b ? a : Json(); };
-    shared_ = shared_.is_null() ? loaded.resolved() : paired_values(shared_, loaded.resolved(), if_equal);
+    shared_ = shared_.is_null() ? first_ = loaded.resolved() : paired_values(shared_, loaded.resolved(), if_equal);
     bool may_read_more = false;
     for (const fs::path& input : loaded.inputs()) {
         if (!add_input(input)) continue;
@@ -183,6 +194,7 @@ bool CaseSnapshot::resume(const fs::path& folder) {
     // A default that differs from variant to variant follows from other keys, and is left to do so.
     const Json today = paired_values(shared_, stored, [](const Json& own, const Json&) { return own; });
     shared_ = paired_values(shared_, stored, [](const Json&, const Json& earlier) { return earlier; });
+    take_unset(shared_, first_, stored);
     defaults_moved_ = shared_ != today;
     return true;
 }

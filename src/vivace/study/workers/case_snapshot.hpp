@@ -57,6 +57,7 @@ private:
     bool reads_unnamed_files_ = false;
     bool is_frozen_ = false;
     bool blames_study_ = false;    ///< for all settings, once those that were typed have been checked
+    Json first_;                   ///< the resolved values of the first variant
     Json shared_;                  ///< the resolved values that all variants have in common
     bool defaults_moved_ = false;  ///< whether those are an earlier release's, and not today's
 };

@@ -9,6 +9,15 @@ constexpr int most_tries = 3;  // to start a worker in one seat, and to give a r
 
 }  // namespace
 
+std::vector<Seat> WorkerPool::seats(bool gains_from_gpu) {
+    if (workers_.empty()) {
+        for (Seat& seat : host_.seats(gains_from_gpu)) workers_.push_back({std::move(seat)});
+    }
+    std::vector<Seat> all;
+    std::ranges::transform(workers_, back_inserter(all), &Worker::seat);
+    return all;
+}
+
 WorkerPool::Ticket WorkerPool::submit(RunRequest request) {
     runs_.emplace(next_ticket_, Run{std::move(request)});
     waiting_.push_back(next_ticket_);
@@ -71,9 +80,7 @@ void WorkerPool::retire(Worker& worker) {
 void WorkerPool::start_workers() {
     if (waiting_.empty()) return;
     if (workers_.empty()) {
-        const auto gains_from_gpu = [](const auto& run) { return run.second.request.gains_from_gpu; };
-        for (Seat& seat : host_.seats(std::ranges::any_of(runs_, gains_from_gpu)))
-            workers_.push_back({std::move(seat)});
+        seats(std::ranges::any_of(runs_, [](const auto& run) { return run.second.request.gains_from_gpu; }));
     }
     for (Worker& worker : std::span(workers_).first(std::min(workers_.size(), runs_.size()))) {
         if (worker.state != Worker::State::absent) continue;

@@ -20,6 +20,9 @@ public:
 
     explicit WorkerPool(WorkerHost& host) : host_(host) {}
 
+    /// Where its workers will be. The first call decides that, or else the first runs do.
+    std::vector<Seat> seats(bool gains_from_gpu);
+
     /// Runs begin in the order of their tickets.
     Ticket submit(RunRequest request);
 

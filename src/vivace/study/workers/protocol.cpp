@@ -23,14 +23,16 @@ Json to_message(const RunRequest& request) {
             {"folder", request.folder.native()},
             {"is_brief", request.is_brief},
             {"gains_from_gpu", request.gains_from_gpu},
-            {"max_seconds", request.max_seconds ? Json(*request.max_seconds) : Json()}};
+            {"max_seconds", request.max_seconds ? Json(*request.max_seconds) : Json()},
+            {"batch", request.batch}};
 }
 
 RunRequest request_in(const Json& message) {
     RunRequest request{.source = std::make_shared<std::string>(message.at("source").get<std::string>()),
                        .folder = message.at("folder").get<std::string>(),
                        .is_brief = message.at("is_brief"),
-                       .gains_from_gpu = message.at("gains_from_gpu")};
+                       .gains_from_gpu = message.at("gains_from_gpu"),
+                       .batch = message.at("batch")};
     for (const Json& setting : message.at("settings")) request.settings.push_back({setting[0], setting[1]});
     if (const Json& seconds = message.at("max_seconds"); !seconds.is_null())
         request.max_seconds = seconds.get<double>();

@@ -25,6 +25,7 @@ struct RunRequest {
     bool is_brief = false;              ///< as in FolderOptions
     bool gains_from_gpu = true;
     std::optional<double> max_seconds = {};
+    Json batch = {};  ///< a BatchOrder, for many runs in one. Their results come back as its status's summary
 };
 
 struct RunStatus {

@@ -8,6 +8,7 @@
 #include "vivace/core/memory_error.hpp"
 #include "vivace/engine/context/input_cache.hpp"
 #include "vivace/engine/run.hpp"
+#include "vivace/study/workers/batch.hpp"
 #include "vivace/study/workers/case_snapshot.hpp"
 #include "vivace/study/workers/channel.hpp"
 
@@ -120,7 +121,9 @@ void serve_pool(const std::string& device, const Perform& perform) {
         const RunRequest request = request_in(run.message.at("run"));
         if (request.max_seconds) run.stop.request_after(*request.max_seconds);
         const auto open = [&](const LoadedCase& loaded, Log& log) {
-            return Context{.device = loaded.open_device(device, run.message.at("threads")),
+            const int threads = run.message.at("threads");
+            const bool fills_gpu = !request.batch.is_null() && request.gains_from_gpu;
+            return Context{.device = fills_gpu ? Device::open(device, threads) : loaded.open_device(device, threads),
                            .ranks = serial(),
                            .log = log,
                            .stop = run.stop,
@@ -142,6 +145,7 @@ Perform variant_performer() {
                                                                               const OpenContext& open) mutable {
         if (!snapshot || source != *request.source) snapshot = CaseSnapshot::from_text(*request.source);
         source = *request.source;
+        if (!request.batch.is_null()) return run_batch(*snapshot, request, open);
         LoadedCase loaded = snapshot->load(request.settings);
         Log silent;
         if (request.folder.empty()) return run(loaded, open(loaded, silent));

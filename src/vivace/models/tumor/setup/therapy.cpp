@@ -94,7 +94,8 @@ Json Therapy::history(double day) const {
     for (const Drug& drug : drugs) {
         Json& doses = given["drugs"][drug.name];
         for (const Drug::Dose& dose : drug.doses) {
-            if (is_past(dose.time)) doses.push_back({dose.time, dose.concentration, dose.duration, drug.half_life});
+            if (is_past(dose.time))
+                doses.push_back({dose.time, drug.multiple * dose.concentration, dose.duration, drug.half_life});
         }
         if (doses.is_array()) std::sort(doses.begin(), doses.end());
     }
