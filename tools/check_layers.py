@@ -13,7 +13,7 @@ ORDER = {
     "io": ". text|hdf5 meshes|images|cytometry|particles",
     "engine": "context state|plugins output case run .",
     "models/agents": "state mechanics phenotype domain setup substances tissue stages|output|physicell .",
-    "models/cardiac": "mesh operator observe ionic monodomain setup tasks .",
+    "models/cardiac": "mesh operator observe adaptive ionic monodomain population setup tasks .",
     "models/cardiac/tasks": "tissue|cell|varp",
     "models/proliferation": "cytometry branching lineages experiment forward|fit|peaks .",
     "models/receptors": "system dynamics|points output simulate|analyze .",

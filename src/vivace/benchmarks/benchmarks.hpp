@@ -22,6 +22,7 @@ Benchmarks job_benchmarks();
 Benchmarks agents_benchmarks();
 Benchmarks cardiac_benchmarks();
 Benchmarks varp_benchmarks();
+Benchmarks population_benchmarks();
 Benchmarks proliferation_benchmarks();
 Benchmarks receptors_benchmarks();
 Benchmarks tumor_benchmarks();
@@ -29,8 +30,9 @@ Benchmarks scaling_benchmarks();
 
 inline Benchmarks all_benchmarks() {
     Benchmarks all;
-    for (const auto& list : {job_benchmarks, agents_benchmarks, cardiac_benchmarks, varp_benchmarks,
-                             proliferation_benchmarks, receptors_benchmarks, tumor_benchmarks, scaling_benchmarks})
+    for (const auto& list :
+         {job_benchmarks, agents_benchmarks, cardiac_benchmarks, varp_benchmarks, population_benchmarks,
+          proliferation_benchmarks, receptors_benchmarks, tumor_benchmarks, scaling_benchmarks})
         std::ranges::move(list(), back_inserter(all));
     return all;
 }

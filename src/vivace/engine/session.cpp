@@ -54,7 +54,9 @@ bool Session::advance(double until) {
                          until, loop().end(), loop().time_unit());
     }
     if (reached(simulation().time(), until)) return true;
-    const auto done = [&] { return std::pair(simulation().steps(), loop().recording().series.rows.size()); };
+    const auto done = [&] {
+        return std::tuple(simulation().time(), simulation().steps(), loop().recording().series.rows.size());
+    };
     const auto before = done();
     const Stopwatch working;
     execution_.work(series_alone, until);

@@ -44,7 +44,7 @@ struct PluginTable {
     int version;
     PluginKind kind;
     PluginNumbers parameters, state;
-    PluginKernel* kernels[3];  ///< numbered by the model; null where the plug-in has no use for one
+    PluginKernel* kernels[4];  ///< numbered by the model; null where the plug-in has no use for one
 
     PluginCell cell;
 

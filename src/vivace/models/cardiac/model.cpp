@@ -10,8 +10,9 @@ Model model() {
     return {"cardiac",
             "The electrical wave in heart muscle, by the monodomain equation.",
             {{"tissue", "A wave in a cable, a surface or a volume.", make_case<TissueCase>, /*revision=*/1},
-             {"cell", "One paced cell. The results describe its last beat.", make_case<CellCase>},
-             {"restitution", "How one cell's action potential shortens with its rest.", make_case<RestitutionCase>},
+             {"cell", "One paced cell. The results describe its last beat.", make_case<CellCase>, /*revision=*/1},
+             {"restitution", "How one cell's action potential shortens with its rest.", make_case<RestitutionCase>,
+              /*revision=*/1},
              {"varp", "Virtual pacing: can premature beats start re-entry?", make_case<VarpCase>, /*revision=*/1}}};
 }
 

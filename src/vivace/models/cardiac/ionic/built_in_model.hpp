@@ -1,7 +1,7 @@
 #pragma once
 
 // A built-in cell is a model as cell_equations.hpp describes it, in a header of its own, which is named in
-// built_in_cells.cpp and in kernels.cu. It also has
+// built_in_cells.cpp, kernels.cu and paced_kernels.cu. It also has
 //
 //     static void describe(CellDescription& cell);  // adds its name, units and conductances to what it declares
 //     static constexpr unsigned resident_threads;   // on a GPU, in single precision: 512, or 1024 if it is small
@@ -26,6 +26,13 @@ public:
                     return for_each(device, first, end, BuiltInStep<typename Cell::Grl1, Real>{step});
             }
             for_each(device, first, end, BuiltInStep<Cell, Real>{step});
+        };
+        return {run, run};
+    }
+
+    PacedKernels paced_kernels(Device device) const override {
+        const auto run = [device]<class Real>(const PacedBeats<Real>& beats, std::size_t count) {
+            for_each(device, count, BuiltInBeats<Cell, Real>{beats});
         };
         return {run, run};
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "vivace/models/cardiac/adaptive/paced_beats.hpp"
 #include "vivace/models/cardiac/ionic/cell_equations.hpp"
 #include "vivace/models/cardiac/ionic/lazy_step.hpp"
 
@@ -14,9 +15,22 @@ template <class Model, class Real> struct BuiltInStep {
     template <int N> VIVACE_INLINE void operator()(Lanes<N> i) const { step.template advance<CellEquations<Model>>(i); }
 };
 
+/// The beats of lone cells of a built-in model.
+template <class Model, class Real> struct BuiltInBeats {
+    using Lane = Real;
+    PacedBeats<Real> beats;
+
+    template <int N> VIVACE_INLINE void operator()(Lanes<N> i) const {
+        beats.template advance<CellEquations<Model>>(i);
+    }
+};
+
 }  // namespace vivace::cardiac
 
 /// For a .cu file that includes launch.cuh.
 #define VIVACE_CELL_KERNELS(Model)                                 \
     VIVACE_FOR_EACH(::vivace::cardiac::BuiltInStep<Model, float>); \
     VIVACE_FOR_EACH(::vivace::cardiac::BuiltInStep<Model, double>)
+#define VIVACE_PACED_KERNELS(Model)                                 \
+    VIVACE_FOR_EACH(::vivace::cardiac::BuiltInBeats<Model, float>); \
+    VIVACE_FOR_EACH(::vivace::cardiac::BuiltInBeats<Model, double>)

@@ -28,6 +28,7 @@ public:
 
     /// With its parameters set, and then scaled.
     CellKind kind() const;
+    const IonicModel& equations() const { return *published().model; }
 
 private:
     const CellKind& published() const;

@@ -70,6 +70,12 @@ template <class Real>
 using CellKernel = std::function<void(const LazyStep<Real>& step, std::size_t first, std::size_t end)>;
 using CellKernels = std::tuple<CellKernel<float>, CellKernel<double>>;
 
+template <class Real> struct PacedBeats;
+
+/// Takes so many lone cells through their beats.
+template <class Real> using PacedKernel = std::function<void(const PacedBeats<Real>& beats, std::size_t count)>;
+using PacedKernels = std::tuple<PacedKernel<float>, PacedKernel<double>>;
+
 /// The equations of a cell, built in or a plug-in's. A model never changes, and is shared by all its cells, which each
 /// have their own values for its parameters (see CellKind).
 class IonicModel {
@@ -102,6 +108,8 @@ public:
 
     /// Throws InputError unless the model can run there.
     virtual CellKernels kernels(Device device) const = 0;
+    /// The same, for a model that is adaptive.
+    virtual PacedKernels paced_kernels(Device device) const = 0;
 
 private:
     CellDescription description_;

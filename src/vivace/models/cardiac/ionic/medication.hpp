@@ -16,6 +16,8 @@ struct Medication {
     void check(const IonicModel& model, Problems& problems) const;
     /// Says which drugs have no effect.
     void warn(Log& log) const;
+    /// Says which channels of their tables the model lacks.
+    void warn_of_channels(const IonicModel& model, Log& log) const;
 
     /// The cell with each blocked conductance times 1 / (1 + (level / ic50)^hill), for every drug.
     CellKind treated(CellKind cell) const;

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "vivace/io/files.hpp"
+#include "vivace/models/cardiac/adaptive/paced_beats.hpp"
 
 namespace vivace::cardiac {
 namespace {
@@ -28,6 +29,14 @@ public:
         const PluginKernels compiled = plugin_.on(device);
         const auto run = [compiled]<class Real>(const LazyStep<Real>& step, std::size_t first, std::size_t end) {
             compiled.run(plugin_kernel<Real>, &step, first, end);
+        };
+        return {run, run};
+    }
+
+    PacedKernels paced_kernels(Device device) const override {
+        const PluginKernels compiled = plugin_.on(device);
+        const auto run = [compiled]<class Real>(const PacedBeats<Real>& beats, std::size_t count) {
+            compiled.run(paced_plugin_kernel<Real>, &beats, 0, count);
         };
         return {run, run};
     }

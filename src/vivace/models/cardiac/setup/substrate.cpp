@@ -275,6 +275,7 @@ MonodomainProblem Substrate::problem(const LocalRows& rows, const Context& conte
     for (const Region& region : keys_.regions) {
         first_class.push_back(result.classes.size());
         CellKind cell = keys_.medication.treated(region.conducts ? region.cell.kind() : keys_.first_cell());
+        keys_.medication.warn_of_channels(*cell.model, context.log);
         for (const WallLayer type : region.types()) {
             cell.type = type;
             result.classes.push_back({.cell = cell, .varied = keys_.varied_in(region)});

@@ -93,6 +93,9 @@ void Prepacing::declare(Keys& keys) {
     keys.add("period", period, "From one to the next, and from the last to time 0.").unit("ms").above(0);
     keys.add("amplitude", amplitude, "Of each pulse.").unit("pA/pF");
     keys.add("duration", duration, "Of each pulse.").unit("ms").above(0);
+    keys.add("adaptive", adaptive,
+             "Whether the cells that can do so take the adaptive step. They do unless the case gives time.step or "
+             "numerics.method.");
 }
 
 void SubstrateKeys::declare(Keys& keys) {
@@ -111,6 +114,8 @@ void SubstrateKeys::declare(Keys& keys) {
 
 void SubstrateKeys::settle(Accuracy accuracy, double step, Problems& problems) {
     if (prepacing) prepacing->check_timing("prepacing", step, problems);
+    if (prepacing && !prepacing->adaptive)
+        prepacing->adaptive = !problems.given("time.step") && !problems.given("numerics.method");
     if (fibers && mesh.fiber && !mesh.box) problems.add("fibers", "and mesh.fiber both give the fibers; keep one.");
     if (mesh.heart && !mesh.fiber && !fibers) fibers.emplace();
     if (regions.empty() && mesh.heart) regions = infarcted_regions();

@@ -67,6 +67,7 @@ struct Membrane {
 /// Pacing of one cell of each region, whose final state the tissue starts in.
 struct Prepacing : Pulses {
     Prepacing() : Pulses{.amplitude = 52, .duration = 1} {}
+    std::optional<bool> adaptive;
     void declare(Keys& keys);
 };
 

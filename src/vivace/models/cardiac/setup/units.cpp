@@ -13,6 +13,12 @@ ResultUnits result_units(const IonicModel& model) {
                        {"ms", {"sites.*", "ablation.*", "circuits.*"}}}};
     for (const CellDescription::State& state : model.description().states)
         units.rules.push_back({state.unit, {"state." + state.name}});
+    units.rules.push_back({"pA/pF", model.description().currents});
+    units.rules.insert(units.rules.end(), {{"ms", {"triangulation", "calcium_duration"}},
+                                           {"mV/ms", {"upstroke_velocity"}},
+                                           {"mM", {"calcium_peak"}},
+                                           {"uC/uF", {"qnet"}},
+                                           {ResultUnits::count, {"abnormal_beats"}}});
     units.rules.insert(units.rules.end(),
                        {{"1", {"*share", "added_capacity", "steepest_slope"}},
                         {ResultUnits::count, {"unknowns", "diffusion_substeps", "most_activations"}},

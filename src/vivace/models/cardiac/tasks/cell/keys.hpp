@@ -6,16 +6,33 @@
 #include "vivace/models/cardiac/monodomain/pulses.hpp"
 #include "vivace/models/cardiac/observe/thresholds.hpp"
 #include "vivace/models/cardiac/operator/time_step.hpp"
+#include "vivace/models/cardiac/population/population.hpp"
 
 namespace vivace::cardiac {
 
-/// What the tasks on single cells share. They run through the tissue's own kernel, with an unknown for each cell.
+/// The tissue's keys, but for a method that may be left open, and with the adaptive step's.
+struct SingleCellNumerics : CellNumerics {
+    std::optional<Method> fixed_method;
+    std::optional<double> tolerance;
+
+    void declare(Keys& keys);
+};
+
+/// What the tasks on single cells share. They take the adaptive step, or else run through the tissue's own kernel.
 struct SingleCellKeys {
-    TimeStep time;
+    struct Time {
+        std::optional<double> step;  ///< none for the adaptive step, once the keys are settled
+        void declare(Keys& keys);
+    };
+    Time time;
     CellKeys cell;
     Medication medication;
     Thresholds thresholds;
-    CellNumerics numerics;
+    SingleCellNumerics numerics;
+
+    bool is_adaptive() const { return !time.step; }
+    AdaptiveStepping stepping() const { return {numerics.precision.value(), numerics.tolerance.value(), thresholds}; }
+    double shortest_step() const { return time.step.value_or(PacedBeats<double>::shortest); }
 
     /// The cell as the drugs leave it.
     CellKind treated_cell() const { return medication.treated(cell.kind()); }
@@ -33,8 +50,13 @@ struct PacedCellKeys : SingleCellKeys {
         Pacing() : Pulses{.amplitude = 52, .duration = 1, .start = 10} {}
         void declare(Keys& keys);
     };
+    struct Output : TimedOutput {
+        Output() : TimedOutput("ms", {}, {}) {}
+        std::vector<std::string> currents;
+        void declare(Keys& keys);
+    };
     Pacing pacing;
-    TimedOutput output{"ms", {}, {}};
+    Output output;
 
     double end() const { return pacing.beats * pacing.period; }
 
