@@ -5,6 +5,7 @@
 #include "vivace/engine/plugins/cache.hpp"
 #include "vivace/models/cardiac/ionic/plugin_model.hpp"
 #include "vivace/models/cardiac/monodomain/limits.hpp"
+#include "vivace/models/cardiac/population/tolerance.hpp"
 
 namespace vivace::app {
 namespace {
@@ -16,8 +17,9 @@ std::optional<cardiac::CellLimits> limits_of(const std::filesystem::path& source
     if (plugin.table().kind != PluginKind::cell_model) return {};
     if (std::optional<cardiac::CellLimits> known = cardiac::stored_limits(plugin)) return known;
     Log log;
-    const cardiac::CellLimits found =
-        cardiac::find_limits(cardiac::plugin_cell(plugin), {Device::cpu(), serial(), log});
+    const Context context{Device::cpu(), serial(), log};
+    cardiac::CellLimits found = cardiac::find_limits(cardiac::plugin_cell(plugin), context);
+    found.tolerance = cardiac::find_tolerance(cardiac::plugin_cell(plugin), context);
     cardiac::store_limits(plugin, found);
     return found;
 }
@@ -56,6 +58,12 @@ Exit compile_command(const Arguments& arguments, const Launch& /*launch*/) {
     std::vector<std::pair<std::string, std::string>> rows{
         {"CPU", in_words(cpu)}, {"CUDA", lacking.empty() ? in_words(gpu) : "left out: " + lacking}};
     if (limits) rows.emplace_back("Fast tissue", fast_path(*limits));
+    if (limits) {
+        rows.emplace_back("Single cells",
+                          limits->tolerance > 0
+                              ? fmt::format("the adaptive step, at a tolerance of {} mV", limits->tolerance)
+                              : "the fixed step");
+    }
     if (limits && !limits->caution.empty()) rows.emplace_back("Caution", limits->caution);
     rows.emplace_back("Kept in", plugin_folder(source));
     print_aligned(rows);

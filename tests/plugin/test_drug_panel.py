@@ -24,7 +24,10 @@ def test_qnet_and_apd90_are_myokits(vivace, write, shared, tmp_path):
         f"{{ name = '{name.replace('control', 'sotalol')}', concentration = '{cmax} nM', potencies = {table} }}"
         for name, (cmax, *_) in KNOWN.items()
     ]
-    write("cell.toml", 'model = "cardiac"\ntask = "cell"\ncell.plugin = "cell.cellml"\npacing = { amplitude = 53, period = 2000 }')
+    write(
+        "cell.toml",
+        'model = "cardiac"\ntask = "cell"\ncell.plugin = "cell.cellml"\npacing = { amplitude = 53, period = 2000 }',
+    )
     write("study.toml", f'case = "cell.toml"\n[sweep]\n"drug[0]" = [{", ".join(drugs)}]\npacing.beats = [100, 1000]')
     assert "left out" not in vivace("sweep", "study.toml", "--plugins", "--out=out").err
     rows = list(csv.DictReader((tmp_path / "out/sweep.csv").read_text().splitlines()))
@@ -43,5 +46,7 @@ def test_a_population_of_an_imported_model_has_its_single_runs_bits(vivace, writ
     write("study.toml", 'case = "cell.toml"\n[sample]\ncount = 33\n"cell.parameters.GKr_b" = [0.02, 0.05]')
     assert "warning" not in vivace("sweep", "study.toml", "--plugins", "--out=out", "--device", device).err
     row = list(csv.DictReader((tmp_path / "out/sweep.csv").read_text().splitlines()))[-1]
-    alone = vivace.run("cell.toml", "--plugins", f"--set=cell.parameters.GKr_b={row['cell.parameters.GKr_b']}", out="one")
+    alone = vivace.run(
+        "cell.toml", "--plugins", f"--set=cell.parameters.GKr_b={row['cell.parameters.GKr_b']}", out="one"
+    )
     assert [float(row[name]) for name in ["apd90", "qnet"]] == [alone["results"][name] for name in ["apd90", "qnet"]]

@@ -95,7 +95,9 @@ def test_an_interrupted_population_repeats_no_finished_batch(vivace, study, tmp_
     written = first.stat().st_mtime_ns
     vivace(*command, "--out=out", "--resume")
     assert (tmp_path / "out/sweep.csv").read_text() == (tmp_path / "unbroken/sweep.csv").read_text()
-    size = {name: sum(file.stat().st_size for file in tmp_path.glob(f"{name}/batches/*")) for name in ["out", "unbroken"]}
+    size = {
+        name: sum(file.stat().st_size for file in tmp_path.glob(f"{name}/batches/*")) for name in ["out", "unbroken"]
+    }
     assert first.stat().st_mtime_ns == written and size["out"] < 1.02 * size["unbroken"]
 
     first.write_bytes(first.read_bytes()[:1000])
@@ -144,11 +146,13 @@ def test_a_bad_population_is_refused_before_the_first_run(vivace, study, tmp_pat
 def test_the_example_ranks_its_drugs_against_each_cells_control(vivace, tmp_path):
     vivace("new", "studies/panel")
     vivace("sweep", "panel/study.toml", "--out=out", "--set=pacing.beats=10")
-    assert results_of(tmp_path / "out")["ranking"]["drug[0].name"][:2] == ["herganol", "mildamine"]
+    assert results_of(tmp_path / "out")["ranking"]["drug[0].name"][::3] == ["herganol", "calcipine"]
     rows = rows_of(tmp_path / "out/sweep.csv")
     flags = [row["accepted"] for row in rows]
     assert flags == flags[:64] * 16 and 16 < flags[:64].count("1") < 64
 
-    changes = [float(row["apd90"]) - float(rows[i % 64]["apd90"]) for i, row in enumerate(rows[:256]) if flags[i] == "1"]
+    changes = [
+        float(row["apd90"]) - float(rows[i % 64]["apd90"]) for i, row in enumerate(rows[:256]) if flags[i] == "1"
+    ]
     table = figures_of(tmp_path / "out")["Ranking by Fall in qNet (%)"]
     assert float(table["rows"][0][2]) == pytest.approx(sum(changes) / len(changes), rel=1e-3)

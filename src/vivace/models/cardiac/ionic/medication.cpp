@@ -75,10 +75,16 @@ void Medication::declare(Keys& keys) {
         .at_least(0);
 }
 
-void Medication::check(const IonicModel& model, Problems& problems) const {
+void Medication::check_potencies(const IonicModel& model, Problems& problems) const {
     for (std::size_t i = 0; i < drugs.size(); ++i) {
         if (const auto& table = drugs[i].potencies)
             check_channels(*table, fmt::format("drug[{}].potencies", i), model, problems);
+    }
+}
+
+void Medication::check(const IonicModel& model, Problems& problems) const {
+    check_potencies(model, problems);
+    for (std::size_t i = 0; i < drugs.size(); ++i) {
         for (const auto& [name, block] : drugs[i].block) {
             if (model.find_parameter(name)) continue;
             problems.add(fmt::format("drug[{}].block.{}", i, name), "{}", model.no_such_parameter(name));

@@ -14,6 +14,8 @@ struct Medication {
     void declare(Keys& keys);
     /// Against the model of the cells that will be treated.
     void check(const IonicModel& model, Problems& problems) const;
+    /// The part of that for their tables.
+    void check_potencies(const IonicModel& model, Problems& problems) const;
     /// Says which drugs have no effect.
     void warn(Log& log) const;
     /// Says which channels of their tables the model lacks.

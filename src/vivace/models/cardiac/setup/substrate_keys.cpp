@@ -133,6 +133,7 @@ void SubstrateKeys::settle(Accuracy accuracy, double step, Problems& problems) {
         for (const auto& [name, block] : medication.drugs[i].block)
             require_parameter(name, fmt::format("drug[{}].block.{}", i, name));
     }
+    if (models.size() == 1) medication.check_potencies(*models[0], problems);
     for (std::size_t i = 0; i < parameter_maps.size(); ++i) {
         const std::string& name = parameter_maps[i].name;
         const std::string key = fmt::format("parameter_map[{}].name", i);

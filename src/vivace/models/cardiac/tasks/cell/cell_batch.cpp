@@ -10,10 +10,10 @@ namespace {
 Series thinned(const BeatTrace& trace) {
     constexpr std::size_t most_points = 320;
     const bool has_calcium = !std::isnan(trace[0].calcium);
-    Series series{{"time (ms)", "voltage (mV)", "calcium (mM)"}, {}};
+    Series series{{"time (ms)", "voltage (mV)", "calcium (µM)"}, {}};
     series.columns.resize(has_calcium ? 3 : 2);
     for (const std::size_t k : evenly_spread(trace.size(), most_points))
-        series.rows.emplace_back(std::vector{trace[k].time, trace[k].voltage, trace[k].calcium})
+        series.rows.emplace_back(std::vector{trace[k].time, trace[k].voltage, 1000 * trace[k].calcium})
             .resize(series.columns.size());
     return series;
 }
