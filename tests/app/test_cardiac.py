@@ -144,12 +144,13 @@ def test_start_from_goes_on_as_if_unbroken(vivace, cable):
     assert fast == pytest.approx(second, rel=0.01)
 
 
-def test_prepacing_starts_the_tissue_in_the_paced_cells_state(vivace, cable, tmp_path):
+@pytest.mark.parametrize("step", [[], ["time.step=0.02"]], ids=["adaptive", "fixed"])
+def test_prepacing_starts_the_tissue_in_the_paced_cells_state(vivace, cable, tmp_path, step):
     (tmp_path / "cell.toml").write_text(
         'model = "cardiac"\ntask = "cell"\naccuracy = "reference"\npacing = { beats = 3, period = 400, start = 0 }'
     )
-    cell = vivace.run("cell.toml", out="cell")["results"]
-    vivace.run(cable, *settings("prepacing={ beats = 3, period = 400 }"))
+    cell = vivace.run("cell.toml", *settings(*step), out="cell")["results"]
+    vivace.run(cable, *settings("prepacing={ beats = 3, period = 400 }", *step))
     first_row = np.genfromtxt(tmp_path / "out/series.csv", delimiter=",", names=True)[0]
     assert len(cell["apd90_by_beat"]) == 3
     assert first_row["voltage_max"] == pytest.approx(cell["state"]["V"], abs=1e-8)

@@ -28,11 +28,12 @@ def leaves(tree, path=""):
     return {name: leaf for key, branch in branches for name, leaf in leaves(branch, f"{path}/{key}").items()}
 
 
-def assert_as_expected(stored):
+def assert_as_expected(stored, but=()):
     """Later releases may add results, and set-up goes through the system's libm."""
     expected, found = leaves(json.loads(stored.folder.with_name("expected.json").read_text())), leaves(stored.results)
     # The heart's results were made with another rule for skipping steps, which moves its times by 0.02%.
     tolerance = 5e-4 if stored.summary["model"] == "cardiac" else 1e-5
+    expected = {name: value for name, value in expected.items() if name not in but}
     assert {name: found.get(name, "missing") for name in expected} == {
         name: pytest.approx(value, rel=tolerance, abs=1e-7) if isinstance(value, float) else value
         for name, value in expected.items()
@@ -103,10 +104,12 @@ def test_a_stored_sweep_is_recognized_and_finished(vivace, results):
 
 
 @pytest.mark.parametrize("sample", CALIBRATIONS)
-def test_a_stored_calibration_opens_and_its_trials_serve_again(vivace, results):
+def test_a_stored_calibration_opens_and_resumes_to_its_estimates(vivace, results):
+    """Its solver has been revised, so its trials are done again, with its stored step. Those then serve."""
     assert_as_expected(vv.open(results))
     vivace("report", "results")
+    assert "are done again" in vivace("calibrate", "study.toml", "--out", "results", "--resume").err
+    assert_as_expected(vv.open(results), but=["/runs"])
     trials = json.loads((results / "trials.json").read_text())
     vivace("calibrate", "study.toml", "--out", "results", "--resume")
-    assert_as_expected(vv.open(results))
     assert json.loads((results / "trials.json").read_text()) == trials

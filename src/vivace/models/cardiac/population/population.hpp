@@ -1,7 +1,7 @@
 #pragma once
 
 #include "vivace/core/precision.hpp"
-#include "vivace/engine/context/stop_token.hpp"
+#include "vivace/engine/case/case.hpp"
 #include "vivace/models/cardiac/adaptive/paced_beats.hpp"
 #include "vivace/models/cardiac/monodomain/pulses.hpp"
 #include "vivace/models/cardiac/population/biomarkers.hpp"
@@ -20,6 +20,10 @@ struct AdaptiveStepping {
 /// Whether the model's cells take the adaptive step unless a case says otherwise.
 inline bool takes_adaptive_step(const IonicModel& model) {
     return model.description().is_adaptive && model.description().limits.tolerance > 0;
+}
+
+inline double default_tolerance(const IonicModel& model, Accuracy accuracy) {
+    return model.description().limits.tolerance / (accuracy == Accuracy::fast ? 1 : 10);
 }
 
 /// All that a member of a population has come to.

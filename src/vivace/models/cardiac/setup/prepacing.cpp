@@ -37,7 +37,7 @@ std::vector<PrepacedCell> prepace_adaptively(const std::vector<CellKind>& kinds,
     std::vector<Population::Member> members;
     for (const CellKind& kind : kinds) members.push_back({kind, pacing});
     Population cells(std::move(members),
-                     {.tolerance = kinds[0].model->description().limits.tolerance, .thresholds = thresholds},
+                     {.tolerance = default_tolerance(*kinds[0].model, pacing.accuracy), .thresholds = thresholds},
                      context.device.host());
     cells.advance(pacing.beats - 1, Population::whole_beat);
     cells.require_sound();
@@ -64,7 +64,7 @@ std::vector<std::int32_t> prepace(MonodomainProblem& tissue, const Prepacing& pa
                        : prepace_with_fixed_step(kinds, tissue, pacing, context);
         };
         const auto paced = prepare_once(context,
-                                        {values_of(kinds), values_of(pacing), tissue.numerics.method,
+                                        {values_of(kinds), values_of(pacing), pacing.accuracy, tissue.numerics.method,
                                          tissue.numerics.precision.value(), tissue.dt, values_of(tissue.thresholds)},
                                         pace);
         for (std::size_t i = 0; i < classes.size(); ++i) {

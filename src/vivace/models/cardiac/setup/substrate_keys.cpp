@@ -114,6 +114,7 @@ void SubstrateKeys::declare(Keys& keys) {
 
 void SubstrateKeys::settle(Accuracy accuracy, double step, Problems& problems) {
     if (prepacing) prepacing->check_timing("prepacing", step, problems);
+    if (prepacing) prepacing->accuracy = accuracy;
     if (prepacing && !prepacing->adaptive)
         prepacing->adaptive = !problems.given("time.step") && !problems.given("numerics.method");
     if (fibers && mesh.fiber && !mesh.box) problems.add("fibers", "and mesh.fiber both give the fibers; keep one.");

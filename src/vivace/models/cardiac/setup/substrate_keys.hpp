@@ -68,6 +68,7 @@ struct Membrane {
 struct Prepacing : Pulses {
     Prepacing() : Pulses{.amplitude = 52, .duration = 1} {}
     std::optional<bool> adaptive;
+    Accuracy accuracy = Accuracy::fast;  ///< the case's
     void declare(Keys& keys);
 };
 

@@ -45,8 +45,7 @@ void SingleCellKeys::settle(Accuracy accuracy, Problems& problems) {
         return problems.add("numerics.tolerance", "is for the adaptive step, which {} cannot take.",
                             model->description().title);
     if (!asks_for_fixed && (numerics.tolerance || takes_adaptive_step(*model))) {
-        if (!numerics.tolerance)
-            numerics.tolerance = model->description().limits.tolerance / (accuracy == Accuracy::fast ? 1 : 10);
+        if (!numerics.tolerance) numerics.tolerance = default_tolerance(*model, accuracy);
         return;
     }
     if (!time.step) time.step = default_time_step;
