@@ -57,8 +57,8 @@ Exit compile_command(const Arguments& arguments, const Launch& /*launch*/) {
     fmt::print("{} is ready. Name it as a `plugin` in a case, and run that with --plugins.\n", source.string());
     std::vector<std::pair<std::string, std::string>> rows{
         {"CPU", in_words(cpu)}, {"CUDA", lacking.empty() ? in_words(gpu) : "left out: " + lacking}};
-    if (limits) rows.emplace_back("Fast tissue", fast_path(*limits));
     if (limits) {
+        rows.emplace_back("Fast tissue", fast_path(*limits));
         rows.emplace_back("Single cells",
                           limits->tolerance > 0
                               ? fmt::format("the adaptive step, at a tolerance of {} mV", limits->tolerance)

@@ -105,7 +105,8 @@ def test_either_step_starts_from_the_other(cell, first, second):
 
 
 def test_strong_block_gives_afterdepolarizations_and_then_no_repolarization(cell):
-    keys = "pacing = { period = 4000, beats = 3 }\n[cell]\nmodel = 'ord'\ntype = 'endo'\nparameters = { Ca_o = 2, Na_o = 137 }\n"
+    keys = "pacing = { period = 4000, beats = 3 }\n[cell]\nmodel = 'ord'\ntype = 'endo'\n"
+    keys += "parameters = { Ca_o = 2, Na_o = 137 }\n"
     mild, strong = (cell(keys + f"scale = {{ gKr = {left}, gCaL = 1.5 }}")["results"] for left in [0.25, 0.15])
     assert not mild["afterdepolarization"] and mild["abnormal_beats"] == 0
     assert strong["afterdepolarization"] and not strong["repolarization_failure"] and strong["abnormal_beats"] >= 1
@@ -137,7 +138,8 @@ def test_restitution_and_prepacing_agree_with_a_short_fixed_step(vivace, tmp_pat
         TABLE,
         "Patch clamp, March\n\n" + TABLE.replace(",", ";").replace(".", ",").replace("\n", "\r\n\r\n"),
         TABLE.upper().replace(",", "\t").replace("NA\t", "\t"),
-        "Compound,Cmax_uM,IC50 IKr [uM],IKr Hill,Cav1.2 IC50 (µM),Cav1.2 hill,INaL_IC50_nM\nBeta,0.1,2.5,1.25,0.15,1.5,800",
+        "Compound,Cmax_uM,IC50 IKr [uM],IKr Hill,Cav1.2 IC50 (µM),Cav1.2 hill,INaL_IC50_nM\n"
+        "Beta,0.1,2.5,1.25,0.15,1.5,800",
     ],
     ids=["clean", "german", "capitals", "other names"],
 )

@@ -119,7 +119,7 @@ def test_runs_are_accepted_by_their_results_and_their_traces_overlaid(vivace, st
     accepted, rejected = figures_of(tmp_path / "out")["Traces of voltage (mV)"]["curves"]
     assert accepted["x"].count(None) == min(len(within), 48) and rejected["name"] == "Rejected"
     ends = [x for x, y in zip(accepted["x"], accepted["y"], strict=True) if x and x > 20 and -72 < y < -60]
-    assert ends and 275 < min(ends) and max(ends) < 325
+    assert ends and min(ends) > 275 and max(ends) < 325
 
     assert 'did you mean "apd90"' in vivace(*study(design + "[accept]\napd9 = [1, 2]"), "--out=out", "--resume").err
     vivace(*study(design), "--out=out", "--resume")

@@ -1,19 +1,15 @@
-#include <numeric>
 #include <regex>
 
-#include "vivace/core/memory_error.hpp"
 #include "vivace/io/files.hpp"
 #include "vivace/study/sweep/acceptance.hpp"
 #include "vivace/study/sweep/report.hpp"
 #include "vivace/study/sweep/traces.hpp"
+#include "vivace/study/sweep/variants.hpp"
 
 namespace vivace {
 namespace {
 
 enum class Keep { results, folders };
-
-/// More runs than these go in batches, if their task can.
-constexpr std::size_t most_unbatched = 32;
 
 constexpr std::array other_tables{"sweep", "sample", "accept"};
 
@@ -177,98 +173,20 @@ private:
         return false;
     }
 
-    /// The sizes of a case's batches, if its runs go in any. Throws InputError if a wide sample of many is refused
-    /// whole.
-    std::optional<Batchable::Sizes> batch_sizes_of(const SweptCase& swept) const {
-        constexpr std::size_t most_tries = 1000;
-        if (design_.runs() <= most_unbatched) return {};
-        const bool has_folders =
-            keep_ || (options_.run.mode == ResultsFolder::Mode::resume && exists(options_.run.out / "runs"));
-        std::vector<std::size_t> runs(design_.runs());
-        std::iota(runs.begin(), runs.end(), 0);
-        std::string refusal;
-        for (const std::size_t run : sample_of(std::move(runs), most_tries)) {
-            try {
-                const LoadedCase loaded = swept.snapshot->load(swept.settings_of(run, options_.file));
-                const Batchable* task = batchable(loaded.parameters());
-                return task != nullptr && !has_folders ? task->batch_sizes() : std::nullopt;
-            } catch (const InputError& error) {
-                if (refusal.empty()) refusal = error.what();
-            }
-        }
-        throw InputError("{}", refusal);
-    }
-
-    /// Reads the variants of a case. One that is refused counts as failed, unless all are. Of those that go in batches,
-    /// only such are read as may name a new file.
     void plan(SweptCase& swept) {
-        const std::vector<std::string> typed = typed_settings(swept.name);
-        swept.typed = parse_settings(typed);
         for (const Design::Factor& factor : design_.factors) {
             const std::optional<std::string> key = key_for(swept.name, factor.key);
             if (key) swept.keys.push_back(*key), swept.factors.push_back(&factor);
         }
-        swept.batch_sizes = batch_sizes_of(swept);
-        swept.results.resize(design_.runs());
-
-        Reading reading;
-        std::set<std::string> seen;  // the listed settings of the variants that were read
-        for (std::size_t run = 0; run < design_.runs(); ++run) {
-            // The settings count as text among what must be the same for a resume.
-            std::vector<std::string> texts = typed;
-            std::vector<std::string> fresh;
-            for (std::size_t k = 0; k < swept.keys.size(); ++k) {
-                const Json& value = swept.factors[k]->values[run];
-                texts.push_back(Setting{swept.keys[k], value, ""}.text());
-                if (!swept.factors[k]->sampled && !value.is_number() && !seen.contains(texts.back()))
-                    fresh.push_back(texts.back());
-            }
-            identity_.push_back(std::move(texts));
-            swept.variants.push_back(run > 0 ? swept.variants.back() : SweptCase::Variant{});
-            if (swept.batch_sizes && reading.one_fits && fresh.empty()) continue;
-            try {
-                read_variant(swept, run, reading);
-                seen.insert(fresh.begin(), fresh.end());
-            } catch (const InputError& error) {
-                swept.results[run] = {.exit = Exit::bad_input, .message = error.what()};
-                if (++reading.refused == design_.runs()) throw InputError("{}", swept.results[0].message);
-            }
-        }
-        if (!reading.one_fits) throw MemoryError("{}", reading.shortage);
+        const bool resumes_folders =
+            options_.run.mode == ResultsFolder::Mode::resume && exists(options_.run.out / "runs");
+        read_variants(swept,
+                      {.study = options_.file,
+                       .typed = typed_settings(swept.name),
+                       .runs = design_.runs(),
+                       .may_batch = !keep_ && !resumes_folders},
+                      identity_, inputs_);
         warn_of_failures();
-    }
-
-    struct Reading {
-        std::size_t refused = 0;
-        bool one_fits = false;
-        std::string shortage;
-    };
-
-    void read_variant(SweptCase& swept, std::size_t run, Reading& reading) {
-        LoadedCase loaded = swept.snapshot->load(swept.settings_of(run, options_.file));
-        const auto* task = dynamic_cast<const Batchable*>(&loaded.parameters());
-        swept.variants[run] = {.revision = loaded.revision(),
-                               .gains_from_gpu = loaded.parameters().gains_from_gpu(),
-                               .trace_start = task != nullptr ? task->trace_start() : 0};
-        const auto is_new = [&](const std::filesystem::path& input) { return std::ranges::count(inputs_, input) == 0; };
-        const bool is_first = run == reading.refused;
-        const Json identity = is_first || std::ranges::any_of(loaded.inputs(), is_new) ? identity_of(loaded) : Json();
-        try {
-            // Some names are known only once the files are read.
-            if (swept.snapshot->add_variant(loaded) || !reading.one_fits) {
-                swept.snapshot->check(loaded);
-                swept.units = loaded.parameters().units();
-            }
-            reading.one_fits = true;
-        } catch (const MemoryError& error) {
-            reading.shortage = error.what();  // which may be over when the run's turn comes
-        } catch (const InputError&) {
-            if (is_first) throw;  // a later one fails in its own run
-        }
-        if (!identity.is_null()) identity_.push_back(identity);
-        for (const std::filesystem::path& input : loaded.inputs()) {
-            if (is_new(input)) inputs_.push_back(input);
-        }
     }
 
     void warn_of_failures() const {

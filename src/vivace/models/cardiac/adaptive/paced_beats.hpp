@@ -86,11 +86,9 @@ template <class Real> struct PacedBeats {
     }
 
 private:
-    /// Unrolled on a GPU, whose registers have no index.
+    /// Unrolled, since a GPU's registers have no index.
     template <int Count, class Body> VIVACE_INLINE static void for_fields(const Body& body) {
-#ifdef __CUDA_ARCH__
-#pragma unroll
-#endif
+        VIVACE_UNROLL
         for (int k = 0; k < Count; ++k) body(k);
     }
 
