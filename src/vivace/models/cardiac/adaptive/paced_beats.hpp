@@ -152,7 +152,7 @@ private:
         }
         const V strain = square(h) * sqrt(squares) / (tolerance * (h + lane.last_step));  // (h / g)^2
         const auto passes = is_due & ((strain < 16) | (min(h, lane.next_step) <= shortest));
-        const auto is_sound = (abs(multiply_add(h, d[0], y[0])) <= highest_voltage) & (strain == strain);
+        const auto is_sound = (abs(multiply_add(h, d[0], y[0])) <= highest_voltage) & (strain >= 0);  // not NaN
         const auto is_taken = passes & is_sound;
         lane.tries += select(is_due, V(1), 0);
         lane.failed_beat = select((passes & !is_sound) | (is_due & (lane.tries > most_tries + lane.period)), beat + 1,
