@@ -83,7 +83,7 @@ def test_a_train_that_is_too_quick_fails(vivace, ring):
         (["anatomy.endo=7"], "anatomy.endo selects no node. The mesh's surfaces are 1 (endo), 2 (epi) and 3 (base)"),
         (["mesh={ box = [9, 2, 2], spacing = 0.5 }", "region=[]", "site=[]"], "a standard site needs that surface"),
         (["ecg.electrodes.a=[3.5, 0, 0]"], "is in the tissue"),
-        (["drug=[{ name = 'a', concentration = 1, block.gKx.ic50 = 1 }]"], "not one of the cell's conductances"),
+        (["drug=[{ name = 'a', concentration = 1, block.gKx.ic50 = 1 }]"], "not a parameter of TP06"),
         (
             [
                 "mesh.spacing=0.01",
