@@ -14,8 +14,12 @@ struct Medication {
     void declare(Keys& keys);
     /// Against the model of the cells that will be treated.
     void check(const IonicModel& model, Problems& problems) const;
+    /// The part of that for their tables.
+    void check_potencies(const IonicModel& model, Problems& problems) const;
     /// Says which drugs have no effect.
     void warn(Log& log) const;
+    /// Says which channels of their tables the model lacks.
+    void warn_of_channels(const IonicModel& model, Log& log) const;
 
     /// The cell with each blocked conductance times 1 / (1 + (level / ic50)^hill), for every drug.
     CellKind treated(CellKind cell) const;

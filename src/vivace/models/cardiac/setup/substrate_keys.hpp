@@ -67,6 +67,8 @@ struct Membrane {
 /// Pacing of one cell of each region, whose final state the tissue starts in.
 struct Prepacing : Pulses {
     Prepacing() : Pulses{.amplitude = 52, .duration = 1} {}
+    std::optional<bool> adaptive;
+    Accuracy accuracy = Accuracy::fast;  ///< the case's
     void declare(Keys& keys);
 };
 
