@@ -6,7 +6,7 @@
 namespace vivace::cardiac {
 namespace {
 
-/// The foot of a wave grows by about exp(c^2 t / D), which is 2 in 0.2 ms. A faster one piles up
+/// The foot of a wave grows by about exp(c^2 t / D), which is about 2 in a macro-step. A faster one piles up
 /// disturbance at the edge of the active rows, and so reaches further.
 constexpr double growth_in_a_macro_step = 2;
 /// In mV, by which an inactive row's voltage may lag. Where unlike cells are coupled it shifts their repolarization.
