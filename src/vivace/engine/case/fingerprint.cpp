@@ -1,6 +1,7 @@
 #include "vivace/engine/case/fingerprint.hpp"
 
 #include <functional>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <set>
 
@@ -70,19 +71,25 @@ Json fingerprint(const Json& resolved, const Json& checksums) {
 Json without_defaults(const Json& fingerprint, const Document& document) {
     Json given = Json::object();
     for (const auto& [path, value] : fingerprint.items()) {
-        if (is_file(value) || document.gives(path)) given[path] = value;
+        if (is_file(value) || document.gives(path)) given.get_ref<Json::object_t&>().emplace_back(path, value);
     }
     return given;
 }
 
 void require_same_case(const Json& stored, const Json& current, const Document& document,
                        const std::vector<std::string>& free_keys) {
-    Json either = stored;
-    either.update(current);
-    for (const auto& [path, value] : either.items()) {
+    std::map<std::string, std::array<Json, 2>> values;  // before, and now
+    std::vector<std::string> paths;
+    for (const int which : {0, 1}) {
+        for (const auto& [path, value] : (which == 0 ? stored : current).items()) {
+            if (!values.contains(path)) paths.push_back(path);
+            values[path].at(which) = value;
+        }
+    }
+    for (const std::string& path : paths) {
         if (std::ranges::any_of(free_keys, std::bind_front(lies_within, path))) continue;
-        const Json before = stored.value(path, Json());
-        const Json now = current.value(path, Json());
+        const auto& [before, now] = values[path];
+        const Json& value = now.is_null() ? before : now;
         if (before == now || (path == "time.end" && now > before)) continue;
         if (before.is_null() && !is_file(value) && !document.gives(path)) continue;
         const std::string change =

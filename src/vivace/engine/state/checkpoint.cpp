@@ -150,7 +150,7 @@ std::string write_checkpoint(const fs::path& folder, Stateful& subject, const Js
         Json manifest{
             {"format", checkpoint_format}, {"generation", generation}, {"checksums", sums}, {"state_hash", digits}};
         manifest.update(about);
-        manifest["seal"] = seal_of(Json::parse(json_text(manifest)));  // as it will be read
+        manifest["seal"] = seal_of(parse_json(json_text(manifest)));  // as it will be read
         if (generation_at(folder / manifest_name) > 0) write(previous_name, read_file(folder / manifest_name));
         write(manifest_name, json_text(manifest));
         remove_unnamed();

@@ -11,7 +11,7 @@ std::optional<Figure> slices_figure(const Frames& frames, ResultsFolder& folder,
         return Layer::Frame{fmt::format("day {:.4g}", time), sampled(read, grid, plane)};
     };
     for (const LabeledField& field : fields) {
-        Layer layer = frames.layer(folder, field.name, field.label, 11, slice);
+        Layer layer = frames.layer(folder, field.name, field.label, 9, slice);
         if (!layer.frames.empty()) map.layers.push_back(std::move(layer));
     }
     if (map.layers.empty()) return {};

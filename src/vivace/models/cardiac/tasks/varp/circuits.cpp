@@ -51,7 +51,7 @@ std::vector<Circuit> distinct_circuits(const VarpSetup& setup, std::span<const R
 
 /// A movie of one cycle, and its map of activation.
 std::vector<Layer> circuit_layers(const Circuit& circuit, const Discretization& tissue, const Surface& surface) {
-    constexpr int frames = 16;
+    constexpr int frames = 12;
     // Phases are averaged as directions, since the cycle's end is also its start.
     const auto sampled = [&](double shift) {
         const std::vector<double> values = tabulate(tissue.device(), tissue.unknowns(),
@@ -63,7 +63,7 @@ std::vector<Layer> circuit_layers(const Circuit& circuit, const Discretization& 
     const auto in_ms = [&](double shift) {
         return tabulate(Device::cpu(), sines.size(), [&](std::size_t point) {
             const double turns = shift + std::atan2(sines[point], cosines[point]) / (2 * std::numbers::pi);
-            return static_cast<float>(std::round((turns - std::floor(turns)) * circuit.cycle()));
+            return static_cast<float>(2 * std::round((turns - std::floor(turns)) * circuit.cycle() / 2));
         });
     };
     Layer movie{"Time until the next activation (ms)", {}};
