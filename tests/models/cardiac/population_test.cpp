@@ -39,8 +39,8 @@ std::vector<std::uint64_t> bits_of(Population& cells, std::size_t member) {
     numbers.insert(numbers.end(),
                    {beat.apd90, beat.apd50, beat.peak, beat.qnet, beat.calcium_duration, state.lane.steps[0]});
     std::erase_if(numbers, [](double number) { return std::isnan(number); });
-    std::vector<std::uint64_t> bits;
-    for (const double number : numbers) bits.push_back(std::bit_cast<std::uint64_t>(number));
+    std::vector<std::uint64_t> bits(numbers.size());
+    std::ranges::transform(numbers, bits.begin(), [](double number) { return std::bit_cast<std::uint64_t>(number); });
     return bits;
 }
 

@@ -55,7 +55,7 @@ std::vector<std::pair<std::size_t, Drug::Block>> blocks_of(const Drug& drug, con
 void check_channels(const Drug::Potencies& table, const std::string& key, const IonicModel& model, Problems& problems) {
     for (const auto& [channel, name] : table.channels) {
         if (!model.find_parameter(name))
-            problems.add(key + ".channels." + channel, "{}", model.no_such_parameter(name));
+            problems.add(fmt::format("{}.channels.{}", key, channel), "{}", model.no_such_parameter(name));
     }
     std::map<std::size_t, std::string> blocked_by;
     for (const auto& [channel, block] : table.blocks) {

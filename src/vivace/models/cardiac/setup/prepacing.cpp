@@ -35,6 +35,7 @@ std::vector<PrepacedCell> prepace_with_fixed_step(const std::vector<CellKind>& k
 std::vector<PrepacedCell> prepace_adaptively(const std::vector<CellKind>& kinds, const Thresholds& thresholds,
                                              const Prepacing& pacing, const Context& context) {
     std::vector<Population::Member> members;
+    members.reserve(kinds.size());
     for (const CellKind& kind : kinds) members.push_back({kind, pacing});
     Population cells(std::move(members),
                      {.tolerance = default_tolerance(*kinds[0].model, pacing.accuracy), .thresholds = thresholds},
