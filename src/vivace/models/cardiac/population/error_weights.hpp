@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "vivace/models/cardiac/ionic/ionic_model.hpp"
 
 namespace vivace::cardiac {
