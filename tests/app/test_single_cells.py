@@ -183,3 +183,29 @@ def test_a_bad_table_of_drugs_is_refused_with_its_cause(refusal, tmp_path, old, 
 
 def test_an_unknown_current_is_refused(refusal):
     assert "is not a current of TP06" in refusal("output.currents = 'INaL'")
+
+
+def test_a_beat_that_begins_depolarized_has_no_duration(cell):
+    """The second pulse comes on the first beat's plateau."""
+    results = cell("pacing = { period = 200, beats = 2 }")["results"]
+    assert results["rest"] > -30 and results["apd90"] is None and results["repolarization_failure"]
+
+
+@pytest.mark.parametrize("heading", ["_n", " nH", " slope", "_Hill_coef"])
+def test_hill_coefficients_are_found_under_other_headings(cell, vivace, tmp_path, heading):
+    (tmp_path / "drugs.csv").write_text(TABLE)
+    clean = cell(BETA)["state_hash"]
+    (tmp_path / "drugs.csv").write_text(TABLE.replace("_h", heading))
+    assert cell(BETA)["state_hash"] == clean
+    (tmp_path / "drugs.csv").write_text(TABLE.replace("hERG_h", "hERG steepness"))
+    assert '"hERG steepness" is not understood' in vivace("check", "cell.toml", status=2).err
+
+
+def test_tissue_in_high_potassium_starts_at_rest(vivace, tmp_path):
+    (tmp_path / "cable.toml").write_text("""model = "cardiac"
+        mesh = { box = 2, spacing = 0.25 }
+        time.end = 50
+        region = [{ cell.parameters.K_o = 12 }]""")
+    vivace.run("cable.toml", "--threads=1")
+    voltages = [float(row["voltage_max"]) for row in csv.DictReader((tmp_path / "out/series.csv").open())]
+    assert voltages == approx([-65] * len(voltages), abs=2.5) and max(voltages) - min(voltages) < 0.1

@@ -25,8 +25,9 @@ struct PotencyColumn {
 PotencyColumn potency_column(const std::string& title, std::size_t index) {
     using enum PotencyColumn::Kind;
     static const std::regex unit_last("(.*)[ _]((?:[pnum]|µ|μ)M)", std::regex::icase);
-    static const std::regex channel_first("(.+?)[ _.-]+(ic50|h|hill|hill[ _]coefficient)", std::regex::icase);
-    static const std::regex channel_last("(ic50|h|hill)[ _.-]+(.+)", std::regex::icase);
+    static const std::regex channel_first(
+        "(.+?)[ _.-]+(ic50|n?h|n|(?:hill[ _]?)?(?:slope|coef|coeff|coefficient)|hill)", std::regex::icase);
+    static const std::regex channel_last("(ic50|n?h|hill|slope)[ _.-]+(.+)", std::regex::icase);
     Heading heading = split_heading(title);
     if (heading.name.size() > 200) return {};
     std::smatch parts;
@@ -43,7 +44,7 @@ PotencyColumn potency_column(const std::string& title, std::size_t index) {
     if (std::regex_match(heading.name, parts, channel_first)) return of_channel(parts[2], parts[1]);
     if (std::regex_match(heading.name, parts, channel_last)) return of_channel(parts[1], parts[2]);
     const std::string name = lowercase(heading.name);
-    if (name == "cmax" || name == "therapeutic") return {cmax, "", quantity};
+    if (name == "cmax" || name == "therapeutic" || name == "eftpc" || name == "etpc") return {cmax, "", quantity};
     return {name == "drug" || name == "compound" || name == "name" ? drug : other, "", quantity};
 }
 
@@ -67,6 +68,7 @@ public:
             if (column.kind != Kind::hill || find(Kind::ic50, column.channel) != nullptr) continue;
             throw InputError(R"({}: "{}" has no column of IC50s.)", table_.where_header(), title_of(column));
         }
+        refuse_unread_hill_columns();
     }
 
     PotencyRow of(const std::string& drug) const {
@@ -83,6 +85,22 @@ public:
 
 private:
     const std::string& title_of(const PotencyColumn& column) const { return table_.names()[column.quantity.index]; }
+
+    /// A column that is named after a channel without Hill coefficients may well be those.
+    void refuse_unread_hill_columns() const {
+        for (const PotencyColumn& column : columns_) {
+            if (column.kind != Kind::ic50 || find(Kind::hill, column.channel) != nullptr) continue;
+            for (const std::string& title : table_.names()) {
+                const std::string name = lowercase(title);
+                if (potency_column(title, 0).kind != Kind::other || name.find("ic50") != std::string::npos ||
+                    !name.starts_with(lowercase(column.channel)))
+                    continue;
+                throw InputError(
+                    R"({}: "{}" is not understood. If it holds Hill coefficients, head it "{}_h"; or else remove it.)",
+                    table_.where_header(), title, column.channel);
+            }
+        }
+    }
 
     const PotencyColumn* find(Kind kind, const std::string& channel = "") const {
         const PotencyColumn wanted{kind, channel, {}};

@@ -16,7 +16,7 @@ template <class V> struct BeatRecord {
     /// An early afterdepolarization is a rise of more than 1 mV between 30% and 90% repolarization. It begins at least
     /// 100 ms after the pulse, which tells it from the dome that follows a notch.
     static constexpr double least_rebound = 1, earliest_rebound = 100;
-    /// A period that ends above this voltage has failed to repolarize.
+    /// A period that begins or ends above this voltage has failed to repolarize.
     static constexpr double depolarized = -40;
 
     V rest, peak, peak_time, upstroke;
@@ -53,7 +53,8 @@ template <class V> struct BeatRecord {
         const auto note_fall = [&](V& time, const V& level) {
             time = select(peaks, -1, select((time < 0) & (before > level) & (after <= level), time_at(level), time));
         };
-        const V height = peak - rest;
+        // A beat that begins within the last has no rest to fall back to, and so no APD.
+        const V height = select(rest > levels.weak, 1e4, peak - rest);
         note_fall(half_fallen, peak - 0.5 * height);
         note_fall(fallen, peak - 0.9 * height);
         note_fall(repolarized, levels.repolarization);
@@ -69,7 +70,7 @@ template <class V> struct BeatRecord {
 
     /// At the end of its period.
     VIVACE_INLINE auto has_not_repolarized(const V& voltage) const {
-        return (voltage > depolarized) | ((weakly_activated >= 0) & (fallen < 0));
+        return (max(rest, voltage) > depolarized) | ((weakly_activated >= 0) & (fallen < 0));
     }
 
     /// When the action potential began, or -1. A peak below the level of activation that comes with the pulse may be no

@@ -29,22 +29,17 @@ void LesionKeys::declare(Keys& keys) {
 
 std::vector<std::int32_t> elements_around(const Discretization& tissue, std::span<const std::int32_t> unknowns,
                                           std::span<const Vec3> points, double margin) {
-    const Mesh& mesh = tissue.mesh();
-    std::vector<std::uint8_t> is_taken(mesh.elements());
-    for (const std::int32_t unknown : unknowns) {
-        for (const std::int32_t element : elements_of(tissue, unknown)) is_taken[element] = 1;
-    }
-    const double reach = margin + (tissue.scheme() == Scheme::fv ? 0 : tissue.mean_edge());
-    const auto around_point = [&](std::size_t k) {
-        for (const std::int32_t unknown : unknowns_near(tissue, points[k], reach)) {
-            for (const std::int32_t element : elements_of(tissue, unknown)) {
-                const std::atomic_ref taken(is_taken[element]);
-                if (taken.load(std::memory_order_relaxed) == 0 && norm(mesh.centroid(element) - points[k]) < margin)
-                    taken.store(1, std::memory_order_relaxed);
-            }
+    std::vector<std::uint8_t> is_taken(tissue.mesh().elements());
+    const auto take = [&](std::span<const std::int32_t> some) {
+        for (const std::int32_t unknown : some) {
+            for (const std::int32_t element : elements_of(tissue, unknown))
+                std::atomic_ref(is_taken[element]).store(1, std::memory_order_relaxed);
         }
     };
-    parallel_for(tissue.device(), points.size(), around_point);
+    take(unknowns);
+    // A node takes the elements around it, which reach about half an edge further.
+    const double reach = margin - (tissue.scheme() == Scheme::fv ? 0 : tissue.mean_edge() / 2);
+    parallel_for(tissue.device(), points.size(), [&](std::size_t k) { take(unknowns_near(tissue, points[k], reach)); });
     return indices_where(tissue.device(), is_taken.size(), [&](std::size_t element) { return is_taken[element] != 0; });
 }
 
@@ -59,8 +54,8 @@ std::vector<std::int32_t> ablated_elements(const Discretization& tissue, std::sp
                             lesion.margin.value_or(0));
         if (own.empty()) {
             problems.add(fmt::format("lesion[{}]", i),
-                         "takes no tissue that conducts. The mesh's mean edge is {:.3g} mm; a line or a point needs a "
-                         "margin.",
+                         "takes no tissue that conducts: it lies in scar or off the mesh, names a tag that no element "
+                         "has, or is thinner than the mean edge of {:.3g} mm and needs a margin.",
                          tissue.mean_edge());
         }
         all.insert(all.end(), own.begin(), own.end());

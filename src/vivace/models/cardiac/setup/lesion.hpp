@@ -10,7 +10,7 @@ struct LesionKeys : Place {
     void declare(Keys& keys);
 };
 
-/// The conducting elements that have one of these unknowns, or their center within `margin` of one of the `points`; in
+/// The conducting elements that have one of these unknowns, or lie within about `margin` of one of the `points`; in
 /// ascending order.
 std::vector<std::int32_t> elements_around(const Discretization& tissue, std::span<const std::int32_t> unknowns,
                                           std::span<const Vec3> points, double margin);

@@ -47,19 +47,20 @@ std::vector<PrepacedCell> prepace_adaptively(const std::vector<CellKind>& kinds,
     return paced;
 }
 
-}  // namespace
-
-std::vector<std::int32_t> prepace(MonodomainProblem& tissue, const Prepacing& pacing, const Context& context) {
+std::vector<std::int32_t> prepace_some(MonodomainProblem& tissue, bool (*is_chosen)(const CellKind&),
+                                       const Prepacing& pacing, const Context& context) {
     std::map<std::string, std::vector<std::size_t>> classes_by_model;
-    for (std::size_t k = 0; k < tissue.classes.size(); ++k)
-        classes_by_model[tissue.classes[k].cell.model->description().name].push_back(k);
+    for (std::size_t k = 0; k < tissue.classes.size(); ++k) {
+        const CellKind& cell = tissue.classes[k].cell;
+        if (is_chosen(cell)) classes_by_model[cell.model->description().name].push_back(k);
+    }
 
     std::vector<std::int32_t> activations(tissue.classes.size());
     for (const auto& [model, classes] : classes_by_model) {
         std::vector<CellKind> kinds;
         for (const std::size_t k : classes) kinds.push_back(tissue.classes[k].cell);
         const auto pace = [&] {
-            context.log.note("pre-pacing for {} beats", pacing.beats);
+            if (pacing.amplitude != 0) context.log.note("pre-pacing for {} beats", pacing.beats);
             return pacing.adaptive == true && takes_adaptive_step(*kinds[0].model)
                        ? prepace_adaptively(kinds, tissue.thresholds, pacing, context)
                        : prepace_with_fixed_step(kinds, tissue, pacing, context);
@@ -74,6 +75,29 @@ std::vector<std::int32_t> prepace(MonodomainProblem& tissue, const Prepacing& pa
         }
     }
     return activations;
+}
+
+bool starts_far_from_rest(const CellKind& cell) {
+    const CellDescription& model = cell.model->description();
+    const std::optional<std::size_t> potassium = cell.model->find_parameter("K_o");
+    return model.is_built_in && cell.start.empty() && potassium &&
+           cell.parameters[*potassium] != model.defaults[*potassium];
+}
+
+}  // namespace
+
+std::vector<std::int32_t> prepace(MonodomainProblem& tissue, const Prepacing& pacing, const Context& context) {
+    return prepace_some(
+        tissue, [](const CellKind& /*cell*/) { return true; }, pacing, context);
+}
+
+void settle_to_potassium(MonodomainProblem& tissue, const Context& context) {
+    Prepacing pause;
+    pause.amplitude = 0;
+    pause.beats = 1;
+    pause.period = 3000;
+    pause.adaptive = true;
+    prepace_some(tissue, starts_far_from_rest, pause, context);
 }
 
 }  // namespace vivace::cardiac

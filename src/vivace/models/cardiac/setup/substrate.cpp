@@ -291,7 +291,10 @@ MonodomainProblem Substrate::problem(const LocalRows& rows, const Context& conte
         return static_cast<std::uint16_t>(first_class[region] + layer);
     });
     for (const std::vector<double>& map : maps_) result.parameter_maps.push_back(picked(map, rows.unknowns));
-    if (!keys_.prepacing) return result;
+    if (!keys_.prepacing) {
+        settle_to_potassium(result, context);
+        return result;
+    }
     const std::vector<std::int32_t> beats = prepace(result, *keys_.prepacing, context);
     for (std::size_t kind = 0; kind < beats.size(); ++kind) {
         if (beats[kind] >= keys_.prepacing->beats) continue;

@@ -4,13 +4,13 @@ namespace vivace::cardiac {
 
 ResultUnits result_units(const IonicModel& model) {
     // Probes, electrodes, sites and states have names of the user's own, so their rules come first.
-    ResultUnits units{{{"ms", {"probes:time", "ecg:time", "probes.*"}},
-                       {"mV", {"probes:*", "ecg:*", "state.V"}},
-                       {"mm", {"sites.*.at", "sites.*.exit", "ablation.*.at", "ablation.*.exit"}},
-                       {"mm^3", {"lesion_volume", "ablation.volume", "ablation.lesions.volume"}},
-                       {"mm^2", {"ablation.lesions.isthmus"}},
-                       {ResultUnits::count, {"ablation.lesions.round", "circuits.round", "trials:round"}},
-                       {"ms", {"sites.*", "ablation.*", "circuits.*"}}}};
+    ResultUnits units{
+        {{"ms", {"probes:time", "ecg:time", "probes.*"}},
+         {"mV", {"probes:*", "ecg:*", "state.V"}},
+         {"mm", {"sites.*.at", "sites.*.exit", "ablation.*.at", "ablation.*.exit"}},
+         {"", {"lesion_volume", "ablation.volume", "ablation.lesions.volume", "ablation.lesions.isthmus"}},
+         {ResultUnits::count, {"ablation.lesions.round", "circuits.round", "trials:round"}},
+         {"ms", {"sites.*", "ablation.*", "circuits.*"}}}};
     for (const CellDescription::State& state : model.description().states)
         units.rules.push_back({state.unit, {"state." + state.name}});
     units.rules.push_back({"pA/pF", model.description().currents});

@@ -35,6 +35,8 @@ Plan CellCase::prepare(const Context& context, Problems& problems) {
     if (step) plan.sizes = {{"steps", std::to_string(step_at(keys_.end(), *step))}};
     const double beat_steps = step ? 2 * keys_.pacing.period / *step : keys_.pacing.beats + keys_.pacing.period;
     plan.memory.host = 100 * (beat_steps + keys_.end() / keys_.output.every.value());
+    const auto columns = static_cast<double>(3 + keys_.output.currents.size());
+    plan.disk = 40 * columns * keys_.end() / keys_.output.every.value();  // as text, and in two checkpoints
     return plan;
 }
 

@@ -22,16 +22,16 @@ std::vector<Lesion> plan_lesions(const Discretization& tissue, std::span<const S
         const std::vector<float> phases = tabulate(tissue.device(), tissue.unknowns(), [&](std::size_t unknown) {
             return is_left(tissue.ids()[unknown]) ? sites[site].circuit[unknown] : NAN;
         });
-        const Isthmus isthmus = find_isthmus(tissue, phases, trial->cycle_length, keys.block);
-        if (isthmus.points.empty()) continue;
-
-        std::vector<std::int32_t> elements = elements_around(tissue, isthmus.unknowns, isthmus.points, keys.radius);
-        std::erase_if(elements, [&](std::int32_t element) { return is_ablated[element]; });
-        for (const std::int32_t element : elements) is_ablated[element] = true;
-        Vec3 center{};
-        for (const Vec3& point : isthmus.points) center += (1 / static_cast<double>(isthmus.points.size())) * point;
-        const Vec3 at = std::ranges::min(isthmus.points, {}, [&](const Vec3& point) { return norm(point - center); });
-        lesions.push_back({.site = site, .isthmus = isthmus.area, .at = at, .elements = std::move(elements)});
+        for (const Isthmus& isthmus : find_isthmuses(tissue, phases, trial->cycle_length, keys.block)) {
+            std::vector<std::int32_t> elements = elements_around(tissue, isthmus.unknowns, isthmus.points, keys.radius);
+            std::erase_if(elements, [&](std::int32_t element) { return is_ablated[element]; });
+            for (const std::int32_t element : elements) is_ablated[element] = true;
+            Vec3 center{};
+            for (const Vec3& point : isthmus.points) center += (1 / static_cast<double>(isthmus.points.size())) * point;
+            const Vec3 at =
+                std::ranges::min(isthmus.points, {}, [&](const Vec3& point) { return norm(point - center); });
+            lesions.push_back({.site = site, .isthmus = isthmus.area, .at = at, .elements = std::move(elements)});
+        }
     }
     return lesions;
 }

@@ -5,10 +5,10 @@
 
 namespace vivace::cardiac {
 
-/// What is ablated to end one circuit.
+/// What is ablated at one isthmus.
 struct Lesion {
-    std::size_t site = 0;  ///< from which that was induced
-    double isthmus = 0;    ///< the area of its narrowest cut
+    std::size_t site = 0;  ///< from which its circuit was induced
+    double isthmus = 0;    ///< the area of its cut
     std::array<double, 3> at{};
     std::vector<std::int32_t> elements;
 };
@@ -22,7 +22,7 @@ struct RoundFindings {
     std::vector<Lesion> lesions;
 };
 
-/// One for each site's circuit that those before it leave a way round.
+/// One for each isthmus of each site's circuit that those before it leave a way round.
 std::vector<Lesion> plan_lesions(const Discretization& tissue, std::span<const SiteFindings> sites,
                                  const AblationKeys& keys);
 

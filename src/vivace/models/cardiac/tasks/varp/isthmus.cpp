@@ -38,7 +38,7 @@ public:
         form_clumps();
     }
 
-    Isthmus narrowest() const {
+    std::vector<Isthmus> narrowest() const {
         const std::vector<CircuitLink> links = links_between_clumps();
         const double unit = 1e-3 * std::pow(tissue_.mean_edge(), tissue_.mesh().corners - 2);
         std::vector<FlowLink> unrolled;
@@ -58,16 +58,30 @@ public:
         };
         std::vector<CircuitLink> cut = collect<CircuitLink>(tissue_.device(), tissue_.unknowns(), add_if_cut);
         merge_links(cut);
-        Isthmus isthmus;
-        for (const CircuitLink& link : cut) {
-            isthmus.area += link.area;
-            isthmus.unknowns.insert(isthmus.unknowns.end(), {link.from, link.to});
-            isthmus.points.push_back(0.5 * (tissue_.positions()[link.from] + tissue_.positions()[link.to]));
-        }
-        return isthmus;
+        return in_pieces(std::move(cut));
     }
 
 private:
+    Vec3 middle_of(const CircuitLink& link) const {
+        return 0.5 * (tissue_.positions()[link.from] + tissue_.positions()[link.to]);
+    }
+
+    /// Links that are within two edges of each other belong together.
+    std::vector<Isthmus> in_pieces(std::vector<CircuitLink> cut) const {
+        std::vector<Isthmus> pieces;
+        for (auto next = cut.begin(), found = next; next != cut.end(); ++next) {
+            if (next == found) pieces.emplace_back(), ++found;
+            Isthmus& piece = pieces.back();
+            piece.area += next->area;
+            piece.unknowns.insert(piece.unknowns.end(), {next->from, next->to});
+            const Vec3& at = piece.points.emplace_back(middle_of(*next));
+            found = std::partition(found, cut.end(), [&](const CircuitLink& link) {
+                return norm(middle_of(link) - at) < 2 * tissue_.mean_edge();
+            });
+        }
+        return pieces;
+    }
+
     /// Calls `visit(neighbor, area)` for each face of a finite volume. A node has instead a share of each element for
     /// each edge, such that a plane through many elements cuts about its own area.
     template <class Visit> void for_faces(std::size_t unknown, const Visit& visit) const {
@@ -171,7 +185,8 @@ private:
 
 }  // namespace
 
-Isthmus find_isthmus(const Discretization& tissue, std::span<const float> phases, double cycle, double block) {
+std::vector<Isthmus> find_isthmuses(const Discretization& tissue, std::span<const float> phases, double cycle,
+                                    double block) {
     return CircuitNetwork(tissue, phases, cycle, block).narrowest();
 }
 

@@ -8,7 +8,8 @@ namespace vivace::cardiac {
 namespace {
 
 /// Why a point is no place to pace; or nothing, if it is in conducting tissue or on its surface.
-std::string objection_to(const Discretization& tissue, const Vec3& point) {
+std::string objection_to(const Substrate& substrate, const Vec3& point) {
+    const Discretization& tissue = substrate.tissue();
     const Mesh& mesh = tissue.mesh();
     std::array<double, 2> nearest{1e300, 1e300};  // element that does not conduct, and that does
     std::array<std::size_t, 2> element{};
@@ -20,9 +21,9 @@ std::string objection_to(const Discretization& tissue, const Vec3& point) {
         }
     }
     if (nearest[1] <= mesh.mean_edge(element[1])) return "";
-    if (nearest[0] <= mesh.mean_edge(element[0]))
-        return fmt::format("is in scar: tag {} does not conduct there", mesh.tags[element[0]]);
-    return "is off the mesh";
+    if (nearest[0] > mesh.mean_edge(element[0])) return "is off the mesh";
+    if (std::ranges::count(substrate.ablated(), element[0]) > 0) return "is in a lesion";
+    return fmt::format("is in scar: tag {} does not conduct there", mesh.tags[element[0]]);
 }
 
 std::vector<bool> far_from(const Site& site, const Discretization& tissue, double distance, Device device) {
@@ -62,7 +63,7 @@ void add_site(VarpSetup& setup, const SiteKeys& keys, const std::string& key, De
                 key, "{} has no conducting inner wall to lie on. A right ventricle needs anatomy.right_endo.", called);
         }
         site.center = *center;
-        if (const std::string objection = keys.at ? objection_to(tissue, *center) : ""; !objection.empty()) {
+        if (const std::string objection = keys.at ? objection_to(setup.substrate, *center) : ""; !objection.empty()) {
             return problems.add(key, "{} at {} {}. The nearest conducting tissue is at {} mm.", called,
                                 format_point(*center), objection,
                                 format_point(tissue.positions()[nearest_unknowns(tissue, *center)[0]]));
@@ -105,7 +106,8 @@ VarpSetup set_up_study(VarpKeys& keys, const Context& context, Plan& plan, Probl
     const bool standard =
         !given || std::ranges::any_of(keys.sites, [](const SiteKeys& site) { return site.standard.has_value(); });
     TrialBeats trial = try_cells(keys, keys.time.step, keys.thresholds, "thresholds", context, problems);
-    // The tissue at rest, the two saved states and the branches each keep two beats: the second shows the circuit's exit.
+    // The tissue at rest, the two saved states and the branches each keep two beats: the second shows the circuit's
+    // exit.
     const Substrate::Use use{.dt = keys.time.step,
                              .thresholds = keys.thresholds,
                              .kept_beats = 2,

@@ -193,7 +193,11 @@ private:
 void add_ablation(const VarpSetup& setup, std::span<const RoundFindings> rounds, bool finished, Outcome& outcome) {
     const Mesh& mesh = setup.tissue().mesh();
     Json& results = outcome.results["ablation"] = {{"lesions", Json::array()}, {"rounds", Json::array()}};
-    Table table{{"Round", "Circuit induced at", "Isthmus (mm²)", "Lesion (mm³)", "At (mm)"}, {}};
+    constexpr std::array units{"", "mm", "mm²", "mm³"};
+    const char* unit = units.at(mesh.corners - 1);
+    Table table{{"Round", "Circuit induced at", with_unit("Isthmus", units.at(mesh.corners - 2)),
+                 with_unit("Lesion", unit), "At (mm)"},
+                {}};
     double total = 0;
     for (std::size_t round = 0; round < rounds.size(); ++round) {
         for (const Lesion& lesion : rounds[round].lesions) {
@@ -222,9 +226,9 @@ void add_ablation(const VarpSetup& setup, std::span<const RoundFindings> rounds,
         if (results["inducible"] == true) outcome.answer += " Nothing was ablated, since no circuit has a closed path.";
         return;
     }
-    outcome.answer +=
-        fmt::format(" After {} lesion(s) of {:.0f} mm³ in all, {}.", table.rows.size(), total, last.what_is_left());
-    outcome.facts.push_back({"Ablated", fmt::format("{:.0f} mm³", total)});
+    outcome.answer += fmt::format(" After {} lesion(s) of {:.0f} {} in all, {}.", table.rows.size(), total, unit,
+                                  last.what_is_left());
+    outcome.facts.push_back({"Ablated", fmt::format("{:.0f} {}", total, unit)});
     outcome.figures.push_back(
         {"Lesions",
          "Each lies around the narrowest cut of a circuit that the lesions before it had left. This "
