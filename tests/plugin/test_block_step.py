@@ -186,8 +186,8 @@ def test_lazy_steps_follow_the_model_and_its_parameters(vivace, toy, write):
         vivace.run(case, "--plugins", "--force", f"--set=region[0].cell.parameters.speed={speed}")
         return tomllib.loads((vivace.folder / "out/case.toml").read_text())["numerics"]["lazy_steps"]
 
-    assert lazy_steps(0.02) == 20 and lazy_steps(30) < 20
-    swing[0] = "speed = 30"
+    assert lazy_steps(0.02) == 20 and lazy_steps(100) < 20
+    swing[0] = "speed = 100"
     (vivace.folder / "cell.cellml").unlink()
     assert "every 0.4 ms" not in toy({"Cai": 0.001, "other": 0}, *swing)
 

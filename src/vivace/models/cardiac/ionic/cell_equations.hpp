@@ -181,7 +181,7 @@ private:
     static constexpr auto initial = std::bit_cast<Values<double>>(State<double>{});
     static constexpr std::uint64_t qnet_members = detail::qnet_members(Model::CurrentsText);
 
-    VIVACE_INLINE static constexpr bool is_gate(int k) { return k > 0 && k <= gate_count; }
+    VIVACE_INLINE static constexpr bool is_gate(int k) { return k != 0 && k <= gate_count; }
     /// Any state may be a gate in a model that does not say which are.
     template <class Body> VIVACE_INLINE static void for_gates(const Body& body) {
         plugin::unrolled<is_adaptive ? gate_count : state_count>([&](int k) { body(k + 1); });

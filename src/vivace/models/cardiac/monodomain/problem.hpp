@@ -15,7 +15,7 @@ struct MonodomainProblem {
     struct Varied {
         std::size_t parameter, map;
         double factor;
-        auto operator<=>(const Varied&) const = default;
+        auto operator<=>(const Varied&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
     };
     /// Cells that are alike: those of one kind, under the same stimuli.
     struct Class {
