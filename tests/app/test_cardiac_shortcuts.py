@@ -116,15 +116,9 @@ def hold_to_the_reference(vivace, seed, draw_cell=built_in_cell):
         assert error < 1 or error <= 2 * max(doubt[name] for doubt in doubts), (found, doubts)
 
 
-MISSES = {23: "a duration is 1.25 ms too long", 368: "an arrival is off by 1.6%, and a duration by 1.3 ms"}
-
-
 def seeds(first, end, quick=0):
-    def marks(seed):
-        missed = [pytest.mark.xfail(reason=MISSES[seed], strict=True)] if seed in MISSES else []
-        return missed + ([pytest.mark.slow] if seed >= first + quick else [])
-
-    return pytest.mark.parametrize("seed", [pytest.param(seed, marks=marks(seed)) for seed in range(first, end)])
+    marks = [[]] * quick + [pytest.mark.slow] * (end - first - quick)
+    return pytest.mark.parametrize("seed", [pytest.param(first + k, marks=own) for k, own in enumerate(marks)])
 
 
 @seeds(0, 4, quick=4)

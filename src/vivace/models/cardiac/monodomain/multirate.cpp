@@ -6,11 +6,11 @@
 namespace vivace::cardiac {
 namespace {
 
-/// The foot of a wave grows by about exp(c^2 t / D), which is about 2 in a macro-step. A faster one piles up
-/// disturbance at the edge of the active rows, and so reaches further.
-constexpr double growth_in_a_macro_step = 2;
+/// In ms. The foot of a wave grows as exp(c^2 t / D), and so doubles in about this time. It piles up disturbance at the
+/// edge of the active rows, and so reaches further.
+constexpr double foot_doubling_time = 0.2;
 /// In mV, by which an inactive row's voltage may lag. Where unlike cells are coupled it shifts their repolarization.
-constexpr double greatest_lag_error = 0.3;
+constexpr double greatest_lag_error = 0.2;
 /// In ms, while anything moves.
 constexpr double longest_macro_step = 0.4;
 /// In ms. The coasting tolerance times this is how far a row at rest may drift in a long macro-step.
@@ -151,30 +151,31 @@ MacroStep<Real> MultirateStepper<Real>::macro_step(std::int64_t step, const Ioni
     const double tolerance = numerics_.coasting_tolerance.value() * dt_;
     const double drift = numerics_.coasting_tolerance.value() * drift_time;
     const double rise = length_ > steps_ ? drift / length_ : steepest_rise * tolerance;
-    return {.matrix = diffusion_.view(),
-            .from = field_.view(),
-            .relaxation = relaxation_.view(),
-            .rate = ionic_rate,
-            .to = spare_.view(),
-            .to_as_well = scratch_.view(),
-            .inflow = inflow_.view(),
-            .slope = slope_.view(),
-            .disturbance = disturbance_.view(),
-            .flags = flags_.view(),
-            .macro_step_flag = macro_step_flag(),
-            .dt = static_cast<Real>(dt_),
-            .steps = static_cast<Real>(length_),
-            .substeps = static_cast<Real>(substeps_),
-            // Over the long macro-steps of a tissue at rest the trend could ring.
-            .lead = static_cast<Real>(length_ > steps_ ? 0 : 0.5 * (length_ - 1)),
-            .per_last_step = static_cast<Real>(1.0 / last_length),
-            .relaxation_scale = static_cast<Real>(1.0 * steps_ / length_),
-            .tolerance = static_cast<Real>(all_active ? -1 : tolerance),
-            .steepest_rise = static_cast<Real>(rise),
-            .steepest_fall = static_cast<Real>(5 * rise),
-            .steepest_rest = static_cast<Real>(drift / resting_steps_),
-            .greatest_lag_error = static_cast<Real>(greatest_lag_error / steps_),
-            .per_departure = static_cast<Real>(growth_in_a_macro_step / tolerance)};
+    return {
+        .matrix = diffusion_.view(),
+        .from = field_.view(),
+        .relaxation = relaxation_.view(),
+        .rate = ionic_rate,
+        .to = spare_.view(),
+        .to_as_well = scratch_.view(),
+        .inflow = inflow_.view(),
+        .slope = slope_.view(),
+        .disturbance = disturbance_.view(),
+        .flags = flags_.view(),
+        .macro_step_flag = macro_step_flag(),
+        .dt = static_cast<Real>(dt_),
+        .steps = static_cast<Real>(length_),
+        .substeps = static_cast<Real>(substeps_),
+        // Over the long macro-steps of a tissue at rest the trend could ring.
+        .lead = static_cast<Real>(length_ > steps_ ? 0 : 0.5 * (length_ - 1)),
+        .per_last_step = static_cast<Real>(1.0 / last_length),
+        .relaxation_scale = static_cast<Real>(1.0 * steps_ / length_),
+        .tolerance = static_cast<Real>(all_active ? -1 : tolerance),
+        .steepest_rise = static_cast<Real>(rise),
+        .steepest_fall = static_cast<Real>(5 * rise),
+        .steepest_rest = static_cast<Real>(drift / resting_steps_),
+        .greatest_lag_error = static_cast<Real>(greatest_lag_error / steps_),
+        .per_departure = static_cast<Real>(std::max(2.0, std::exp2(steps_ * dt_ / foot_doubling_time)) / tolerance)};
 }
 
 template <class Real> void MultirateStepper<Real>::begin_macro_step() {

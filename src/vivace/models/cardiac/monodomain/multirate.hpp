@@ -24,7 +24,7 @@ namespace vivace::cardiac {
 /// An *inactive* row goes to V + L s at once, along a straight line. A row is *active*, and takes every step, if
 ///
 /// - s differs from that of the macro-step before by more than coasting_tolerance x dt, or is steep;
-/// - its inflow lags so far that the voltage is held back by more than 0.3 mV, which is |q| L (1/a - 1);
+/// - its inflow lags so far that the voltage is held back by more than 0.2 mV, which is |q| L (1/a - 1);
 /// - an active row's disturbance will reach it within the macro-step (buffer_zone.hpp); or
 /// - a stimulus acts anywhere, or the case has just changed.
 ///
