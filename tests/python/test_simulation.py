@@ -35,7 +35,7 @@ def test_steps_and_looks_do_not_change_the_run(tmp_path):
     ("example", "changes", "name"),
     [
         ("agents/division", {"time.end": 0.1}, "radius"),
-        ("cardiac/cell", {}, "voltage"),
+        ("cardiac/cell", {"time.step": 0.02}, "voltage"),
         ("cardiac/niederer", SLAB, "voltage"),
         ("tumor/spheroid", {"time.end": 0.1}, "viable"),
     ],

@@ -120,7 +120,6 @@ Json cardiac_reentry(const Context& context) {
     // A plane wave, and then a pulse across its tail. A short action potential lets the scroll fit in the slab.
     constexpr auto keys = R"(
         mesh = {{ box = [40, 40, {0}], spacing = 0.25, fiber_turn = 120 }}
-        numerics = {{ {2} }}
         maps.activation = -30  # such weak beats may not reach 0 mV
         region = [{{ cell = {{ type = "endo", scale = {{ gKr = 6, gKs = 6, gCaL = 0.15 }} }} }}]
         stimulus = [{{ box = {{ min = [0, 0, 0], max = [1, 40, {0}] }}, amplitude = 80 }},
@@ -128,22 +127,16 @@ Json cardiac_reentry(const Context& context) {
         probe = [{{ name = "near", at = [5, 35, 0] }}, {{ name = "far", at = [35, 35, 0] }}])";
     constexpr double pulse = 120;
     // Scroll waves are chaotic, so the error is that of the first turn, in a thinner slab.
-    const Timed reference = run_wave(fmt::format(keys, 1, pulse, ""), pulse + 200, "reference", context);
+    const Timed reference = run_wave(fmt::format(keys, 1, pulse), pulse + 200, "reference", context);
     const auto travel = [](const Timed& run) { return run.probes[1].activation.at(1) - pulse; };
-    const auto measure = [&](const char* numerics) {
-        const Timed fast = run_wave(fmt::format(keys, 20, pulse, numerics), pulse + 650, "fast", context, pulse + 150);
-        const Timed thin = run_wave(fmt::format(keys, 1, pulse, numerics), pulse + 200, "fast", context);
-        Json facts = speed_of(fast, context);
-        facts["seconds_per_simulated_second"] = 2 * fast.solve_seconds;
-        facts["excited_share_at_the_end"] = fast.excited_share;
-        facts["activations_at_a_probe"] = fast.probes[1].activation;
-        facts["error"] = {{"velocity_percent", 100 * (travel(reference) / travel(thin) - 1)},
-                          {"duration_ms", thin.probes[0].duration.at(0) - reference.probes[0].duration.at(0)}};
-        return facts;
-    };
-    Json facts = measure("");
-    context.log.note("{}", facts.dump());
-    facts["with_looser_tolerances"] = measure("lazy_tolerance = 0.6, coasting_tolerance = 0.4");
+    const Timed fast = run_wave(fmt::format(keys, 20, pulse), pulse + 650, "fast", context, pulse + 150);
+    const Timed thin = run_wave(fmt::format(keys, 1, pulse), pulse + 200, "fast", context);
+    Json facts = speed_of(fast, context);
+    facts["seconds_per_simulated_second"] = 2 * fast.solve_seconds;
+    facts["excited_share_at_the_end"] = fast.excited_share;
+    facts["activations_at_a_probe"] = fast.probes[1].activation;
+    facts["error"] = {{"velocity_percent", 100 * (travel(reference) / travel(thin) - 1)},
+                      {"duration_ms", thin.probes[0].duration.at(0) - reference.probes[0].duration.at(0)}};
     return facts;
 }
 

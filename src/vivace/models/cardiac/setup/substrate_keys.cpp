@@ -119,8 +119,13 @@ void SubstrateKeys::settle(Accuracy accuracy, double step, Problems& problems) {
         prepacing->adaptive = !problems.given("time.step") && !problems.given("numerics.method");
     if (fibers && mesh.fiber && !mesh.box) problems.add("fibers", "and mesh.fiber both give the fibers; keep one.");
     if (mesh.heart && !mesh.fiber && !fibers) fibers.emplace();
-    if (regions.empty() && mesh.heart) regions = infarcted_regions();
-    if (regions.empty()) regions.emplace_back().check(problems);
+    if (regions.empty()) {
+        regions = mesh.heart ? infarcted_regions() : std::vector<Region>(1);
+        for (Region& region : regions) {
+            region.cell.check(problems);
+            region.check(problems);
+        }
+    }
     std::vector<CellKind> kinds = cells();
     if (kinds.empty()) kinds = {first_cell()};
     numerics.settle(kinds, accuracy, step, problems);
