@@ -9,8 +9,7 @@ namespace {
 
 Json timed_study(const std::string& keys, const Context& context) {
     const Stopwatch setup;
-    LoadedCase loaded(model(),
-                      Document("model = 'cardiac'\ntask = 'varp'\n" + keys, "benchmark"));
+    LoadedCase loaded(model(), Document("model = 'cardiac'\ntask = 'varp'\n" + keys, "benchmark"));
     loaded.prepare(context);
     const VarpSetup& prepared = dynamic_cast<const VarpCase&>(loaded.parameters()).setup();
     PacingStudy study(prepared, context);
@@ -73,5 +72,5 @@ Json adult_study(const Context& context) {
 vivace::Benchmarks vivace::varp_benchmarks() {
     using namespace cardiac;
     return {{"varp", "Every S2 at two sites of the generated heart, with 2 million tetrahedra.", varp_benchmark},
-{"varp-adult", "S2 to S4 at all 19 sites of an adult's ventricles, on 4.8 million nodes.", adult_study}};
+            {"varp-adult", "S2 to S4 at all 19 sites of an adult's ventricles, on 4.8 million nodes.", adult_study}};
 }

@@ -71,7 +71,8 @@ void TissueNumerics::declare(Keys& keys) {
         .choices({"fv", "fem"});
     CellNumerics::declare(keys);
     keys.add("resting_steps", resting_steps,
-             "Like lazy_steps, and a multiple of it, for a cell below -75 mV. When fast, those in 1.6 ms for TP06, and in 0.8 ms or fewer for other cells.")
+             "Like lazy_steps, and a multiple of it, for a cell below -75 mV. When fast, those in 1.6 ms for TP06, and "
+             "in 0.8 ms or fewer for other cells.")
         .at_least(1)
         .at_most(most_lazy_steps);
     keys.add("coasting_tolerance", coasting_tolerance,

@@ -59,7 +59,8 @@ void Protocol::declare(Keys& keys) {
     keys.add("reentry", reentry, "What counts as induced.");
     keys.add("exhaustive", exhaustive, "Try every interval, also after re-entry or a lost capture.");
     keys.add("together", together,
-             "How many intervals advance on one read of the matrix. It changes no result. By default 1; on a GPU 4, if the scan is exhaustive or at reference accuracy.")
+             "How many intervals advance on one read of the matrix. It changes no result. By default 1; on a GPU 4, if "
+             "the scan is exhaustive or at reference accuracy.")
         .at_least(1)
         .at_most(Branch::most_together);
 }
@@ -117,8 +118,8 @@ void VarpKeys::settle(Accuracy accuracy, Problems& problems) {
     }
 }
 
-/// A group wastes the intervals past the last that is needed. That pays only where every step reads the whole matrix, and
-/// not on a CPU, whose time goes to the gathers.
+/// A group wastes the intervals past the last that is needed. That pays only where every step reads the whole matrix,
+/// and not on a CPU, whose time goes to the gathers.
 int VarpKeys::together(Device device) const {
     const bool pays = device.is_gpu() && (protocol.exhaustive || numerics.coasting_tolerance == 0);
     return protocol.together.value_or(pays ? Branch::most_together : 1);

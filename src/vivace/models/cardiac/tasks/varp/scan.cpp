@@ -122,7 +122,8 @@ void IntervalScan::keep_head_start() {
     if (head_start_ || last >= intervals_.size()) return;
     const std::int64_t step = record.branches[0].step;
     const double until = last_pulse() + intervals_[last];
-    if (step > step_of(until - between_looks) && step <= step_of(until)) head_start_.emplace(HeadStart{branches_[0], record.branches[0]});
+    if (step > step_of(until - between_looks) && step <= step_of(until))
+        head_start_.emplace(HeadStart{branches_[0], record.branches[0]});
 }
 
 std::int64_t IntervalScan::advance_branches() {

@@ -59,7 +59,8 @@ private:
     std::vector<double> intervals_;
     std::optional<Branch> trunk_;
     std::vector<Branch> branches_;
-    /// The trunk's future, shortly before the intervals that come next. It only saves steps, and so is no part of the state.
+    /// The trunk's future, shortly before the intervals that come next. It only saves steps, and so is no part of the
+    /// state.
     struct HeadStart {
         Branch tissue;
         ScanRecord::Branch record;
