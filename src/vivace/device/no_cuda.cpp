@@ -28,6 +28,6 @@ void synchronize() { absent(); }
 void check_launch() { absent(); }
 
 OwnStream::OwnStream(Device /*device*/) {}
-OwnStream::~OwnStream() = default;
+OwnStream::~OwnStream() {}  // NOLINT(modernize-use-equals-default): with CUDA it is not trivial
 
 }  // namespace vivace::cuda
