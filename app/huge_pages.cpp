@@ -7,10 +7,15 @@
 
 #include "vivace/device/pages.hpp"
 
-void* operator new(std::size_t bytes) {
+void* operator new(std::size_t bytes, const std::nothrow_t& /*tag*/) noexcept {
     void* memory = std::malloc(bytes > 0 ? bytes : 1);
+    if (memory != nullptr) vivace::prefer_huge_pages(memory, bytes);
+    return memory;
+}
+
+void* operator new(std::size_t bytes) {
+    void* memory = operator new(bytes, std::nothrow);
     if (memory == nullptr) throw std::bad_alloc();
-    vivace::prefer_huge_pages(memory, bytes);
     return memory;
 }
 
