@@ -1,21 +1,16 @@
 #include "vivace/models/cardiac/setup/lesion.hpp"
 
 #include "vivace/io/meshes/read_mesh.hpp"
+#include "vivace/models/cardiac/setup/picked.hpp"
 
 namespace vivace::cardiac {
 namespace {
 
-std::span<const std::int32_t> elements_of(const Discretization& tissue, std::int32_t unknown) {
-    const std::int32_t& id = tissue.ids()[unknown];
-    return tissue.scheme() == Scheme::fv ? std::span(&id, 1) : tissue.elements_at(id);
-}
-
 /// From which a lesion's margin is measured. Single nodes are no unknowns of the finite volumes.
 std::vector<Vec3> points_of(const Discretization& tissue, const Place& place, std::span<const std::int32_t> unknowns) {
-    const std::vector<Vec3>& all = place.nodes ? tissue.mesh().points : tissue.positions();
-    const std::vector<std::int32_t> listed =
-        place.nodes ? read_node_set(*place.nodes, all.size()) : std::vector(unknowns.begin(), unknowns.end());
-    return tabulate(tissue.device(), listed.size(), [&](std::size_t k) { return all[listed[k]]; });
+    const std::vector<Vec3>& nodes = tissue.mesh().points;
+    return place.nodes ? picked(nodes, read_node_set(*place.nodes, nodes.size()))
+                       : picked(tissue.positions(), unknowns);
 }
 
 }  // namespace
@@ -25,6 +20,11 @@ void LesionKeys::declare(Keys& keys) {
     keys.add("margin", margin, "The lesion also takes the tissue within this distance of its place.")
         .unit("mm")
         .above(0);
+}
+
+std::span<const std::int32_t> elements_of(const Discretization& tissue, std::size_t unknown) {
+    const std::int32_t& id = tissue.ids()[unknown];
+    return tissue.scheme() == Scheme::fv ? std::span(&id, 1) : tissue.elements_at(id);
 }
 
 std::vector<std::int32_t> elements_around(const Discretization& tissue, std::span<const std::int32_t> unknowns,

@@ -10,6 +10,9 @@ struct LesionKeys : Place {
     void declare(Keys& keys);
 };
 
+/// A finite volume's own element, or those around a node. The unknown is gone once all of them are ablated.
+std::span<const std::int32_t> elements_of(const Discretization& tissue, std::size_t unknown);
+
 /// The conducting elements that have one of these unknowns, or lie within about `margin` of one of the `points`; in
 /// ascending order.
 std::vector<std::int32_t> elements_around(const Discretization& tissue, std::span<const std::int32_t> unknowns,

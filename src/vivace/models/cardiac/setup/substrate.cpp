@@ -8,6 +8,7 @@
 #include "vivace/models/cardiac/operator/partition.hpp"
 #include "vivace/models/cardiac/setup/load_mesh.hpp"
 #include "vivace/models/cardiac/setup/mesh_checks.hpp"
+#include "vivace/models/cardiac/setup/picked.hpp"
 #include "vivace/models/cardiac/setup/prepacing.hpp"
 #include "vivace/models/cardiac/setup/sites.hpp"
 #include "vivace/models/cardiac/setup/tissue_part.hpp"
@@ -25,12 +26,6 @@ Vec3 given_diffusivity(const Region& region, const Membrane& membrane) {
 
 bool has_layers(const SubstrateKeys& keys) {
     return std::ranges::any_of(keys.regions, [](const Region& region) { return region.layers.has_value(); });
-}
-
-std::vector<double> picked(const std::vector<double>& values, std::span<const std::int32_t> places) {
-    std::vector<double> found(places.size());
-    std::ranges::transform(places, found.begin(), [&](std::int32_t place) { return values[place]; });
-    return found;
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include "vivace/comm/collectives.hpp"
 #include "vivace/models/cardiac/operator/partition.hpp"
+#include "vivace/models/cardiac/setup/picked.hpp"
 
 namespace vivace::cardiac {
 namespace {
@@ -52,12 +53,6 @@ template <class List> auto deal(const Communicator& ranks, const List& list_for)
     std::vector<Values> lists(ranks.size());
     for (int rank = 0; rank < ranks.size() && ranks.is_root(); ++rank) lists[rank] = list_for(rank);
     return std::move(all_to_all<typename Values::value_type>(ranks, {lists.begin(), lists.end()})[0]);
-}
-
-/// Those of the values that these indices name; none if there are no values.
-template <class Values> auto picked(const Values& values, const Indices& indices) {
-    return tabulate(Device::cpu(), values.empty() ? 0 : indices.size(),
-                    [&](std::size_t k) { return values[indices[k]]; });
 }
 
 struct WholeTissue {

@@ -12,15 +12,14 @@ std::vector<Lesion> plan_lesions(const Discretization& tissue, std::span<const S
                                  const AblationKeys& keys) {
     std::vector<Lesion> lesions;
     std::vector<bool> is_ablated(tissue.mesh().elements());
-    const auto is_left = [&](std::int32_t id) {
-        if (tissue.scheme() == Scheme::fv) return !is_ablated[id];
-        return !std::ranges::all_of(tissue.elements_at(id), [&](std::int32_t element) { return is_ablated[element]; });
+    const auto is_left = [&](std::size_t unknown) {
+        return !std::ranges::all_of(elements_of(tissue, unknown), [&](std::int32_t e) { return is_ablated[e]; });
     };
     for (std::size_t site = 0; site < sites.size(); ++site) {
         const Trial* trial = sites[site].record.inducing();
         if (trial == nullptr) continue;
         const std::vector<float> phases = tabulate(tissue.device(), tissue.unknowns(), [&](std::size_t unknown) {
-            return is_left(tissue.ids()[unknown]) ? sites[site].circuit[unknown] : NAN;
+            return is_left(unknown) ? sites[site].circuit[unknown] : NAN;
         });
         for (const Isthmus& isthmus : find_isthmuses(tissue, phases, trial->cycle_length, keys.block)) {
             std::vector<std::int32_t> elements = elements_around(tissue, isthmus.unknowns, isthmus.points, keys.radius);

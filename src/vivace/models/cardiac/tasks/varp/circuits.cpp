@@ -103,10 +103,8 @@ std::vector<float> lesion_rounds(const Mesh& mesh, std::span<const RoundFindings
 /// For each unknown, the latest of those rounds; 0 unless all its elements are ablated.
 std::vector<float> rounds_at_unknowns(const Discretization& tissue, std::span<const float> of_elements) {
     return tabulate(tissue.device(), tissue.unknowns(), [&](std::size_t unknown) {
-        const std::int32_t id = tissue.ids()[unknown];
-        if (tissue.scheme() == Scheme::fv) return of_elements[id];
         const auto round_of = [&](std::int32_t element) { return of_elements[element]; };
-        const auto [first, last] = std::ranges::minmax(tissue.elements_at(id), {}, round_of);
+        const auto [first, last] = std::ranges::minmax(elements_of(tissue, unknown), {}, round_of);
         return round_of(first) > 0 ? round_of(last) : 0;
     });
 }
